@@ -106,7 +106,7 @@ func (s step) abreast(m Machine) int {
 	if s.relation != "" || s.traits&divides != 0 || s.Width == 2 {
 		return 1
 	}
-	return HowManyAbreast(m, 4, len(s.inputs()), s.vector)
+	return HowManyAbreast(m, len(s.inputs()), s.vector)
 }
 
 // broadcast returns the lanes that all hold one element.

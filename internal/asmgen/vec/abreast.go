@@ -13,12 +13,14 @@ type Abreast struct {
 func NewAbreast(l Lanes, count int) *Abreast { return &Abreast{lanes: l, count: count} }
 
 // Gather returns the vectors that part gives, for each k under the count, as one.
-func (a *Abreast) Gather(part func(k int) Vec) Vec { return number[Vec](&a.vecs, each(a.count, part)) }
+func (a *Abreast) Gather(part func(k int) Vec) Vec {
+	return number[Vec](&a.vecs, listOf(a.count, part))
+}
 
 // Parts is the inverse of Gather.
 func (a *Abreast) Parts(v Vec) []Vec { return a.vecs[v] }
 
-func each[T any](count int, part func(k int) T) []T {
+func listOf[T any](count int, part func(k int) T) []T {
 	parts := make([]T, count)
 	for k := range parts {
 		parts[k] = part(k)
@@ -32,7 +34,7 @@ func (a *Abreast) Has(op Op, t Type) bool { return a.lanes.Has(op, t) }
 // Do implements Lanes.
 func (a *Abreast) Do(op Op, t Type, operands ...Vec) Vec {
 	return a.Gather(func(k int) Vec {
-		return a.lanes.Do(op, t, each(len(operands), func(j int) Vec { return a.vecs[operands[j]][k] })...)
+		return a.lanes.Do(op, t, listOf(len(operands), func(j int) Vec { return a.vecs[operands[j]][k] })...)
 	})
 }
 
@@ -49,7 +51,7 @@ func (a *Abreast) Shift(width int, v Vec, count int) Vec {
 
 // Compare implements Lanes.
 func (a *Abreast) Compare(r Relation, t Type, x, y Vec) Mask {
-	return number[Mask](&a.masks, each(a.count, func(k int) Mask { return a.lanes.Compare(r, t, a.vecs[x][k], a.vecs[y][k]) }))
+	return number[Mask](&a.masks, listOf(a.count, func(k int) Mask { return a.lanes.Compare(r, t, a.vecs[x][k], a.vecs[y][k]) }))
 }
 
 // Select implements Lanes.
@@ -57,15 +59,22 @@ func (a *Abreast) Select(t Type, m Mask, yes, no Vec) Vec {
 	return a.Gather(func(k int) Vec { return a.lanes.Select(t, a.masks[m][k], a.vecs[yes][k], a.vecs[no][k]) })
 }
 
-// HowManyAbreast returns how many vectors, up to most, have room to go through a formula together.
-// The formula has so many operands, and the leaf keeps one more vector beside them.
-func HowManyAbreast(m Machine, most, operands int, formula func(l Lanes, in []Vec) Vec) int {
+// HowManyAbreast returns how many vectors have room to go through a formula together, and keeps registers for them.
+// The formula has so many operands, and the leaf keeps one more vector beside them. A leaf asks at most once.
+func HowManyAbreast(m Machine, operands int, formula func(l Lanes, in []Vec) Vec) int {
 	const masks, spare = 7, 3 // the fewest registers for masks on any tier, and those that one instruction may use up
+	s, surveying := m.(*survey)
+	if !surveying {
+		return m.(hoisted).abreast
+	}
 	p := &pressure{Lanes: m}
-	p.value(false, int(formula(p, each(operands, func(int) Vec { return Vec(p.value(false)) }))))
+	p.value(false, int(formula(p, listOf(operands, func(int) Vec { return Vec(p.value(false)) }))))
 	vectors, shared := p.peak(func(life) bool { return true }), operands+spare
-	most = min(most, masks/max(p.peak(func(l life) bool { return l.mask }), 1))
-	return max((room(m, most*vectors+shared)-shared)/vectors, 1)
+	most := min(s.target.abreast, masks/max(p.peak(func(l life) bool { return l.mask }), 1))
+	if s.abreast = max(min(most, (s.target.registers-shared)/vectors), 1); s.abreast > 1 {
+		s.room = s.abreast*vectors + shared
+	}
+	return s.abreast
 }
 
 // pressure is the Lanes that emits nothing, and notes how long each value lives. Value i is made at time i.

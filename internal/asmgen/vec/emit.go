@@ -14,6 +14,7 @@ type Leaf func(m Machine) (least int)
 type target struct {
 	asm.Tier
 	registers int // for vectors
+	abreast   int // the most vectors that a formula should take together
 	has       func(op Op, t Type) bool
 	converts  func(to, from Type) bool
 	emit      func(p *asm.Package, name string, leaf Leaf, slots []*asm.Slot)
@@ -21,7 +22,7 @@ type target struct {
 
 var targets = []target{x86Target(asm.AVX2, 16), x86Target(asm.AVX512, 32), neonTarget}
 
-// working is how many vector registers are left for a leaf's own values, unless it asks for room. The rest may hold constants.
+// working is how many vector registers are left for a leaf's own values, unless HowManyAbreast needs more or fewer. The rest may hold constants.
 const working = 10
 
 // Emit adds leaf to the slots, for each tier that has all the instructions it uses.
@@ -32,22 +33,13 @@ func Emit(p *asm.Package, name string, leaf Leaf, slots ...*asm.Slot) {
 			continue
 		}
 		t.emit(p, name, func(m Machine) int {
-			h := hoisted{m, map[constant]Vec{}, s.room}
+			h := hoisted{m, map[constant]Vec{}, s.abreast}
 			for _, c := range s.constants[:min(len(s.constants), t.registers-s.room)] {
 				h.loaded[c] = m.Constant(c.width, c.bits)
 			}
 			return leaf(h)
 		}, slots)
 	}
-}
-
-// room asks for so many vector registers for a leaf's own values, and returns how many it has.
-func room(m Machine, want int) int {
-	if s, ok := m.(*survey); ok {
-		s.room = min(want, s.target.registers)
-		return s.room
-	}
-	return m.(hoisted).room
 }
 
 type constant struct {
@@ -58,8 +50,8 @@ type constant struct {
 // hoisted is a Machine that loaded some constants on entry. It loads the others where they are used.
 type hoisted struct {
 	Machine
-	loaded map[constant]Vec
-	room   int
+	loaded  map[constant]Vec
+	abreast int
 }
 
 func (h hoisted) Constant(width int, bits uint64) Vec {
@@ -74,6 +66,7 @@ type survey struct {
 	target    target
 	constants []constant
 	room      int
+	abreast   int
 	lacking   bool
 }
 

@@ -32,7 +32,7 @@ type pairMask struct {
 const neonSize = 32
 
 var neonTarget = target{
-	Tier: asm.Tier{Name: asm.NEON.Name, Size: neonSize}, registers: working + 12, has: neonHas, converts: neonConverts,
+	Tier: asm.Tier{Name: asm.NEON.Name, Size: neonSize}, registers: working + 12, abreast: 1, has: neonHas, converts: neonConverts,
 	emit: func(p *asm.Package, name string, leaf Leaf, slots []*asm.Slot) {
 		p.ARM(name, neonSize, func(a *asm.ARM) int {
 			return leaf(&neon{a: a, regs: []*asm.Reg{nil}, zeros: map[Vec]bool{}, sums: map[Mem]*asm.Reg{}})

@@ -34,7 +34,7 @@ func OnX86(g *asm.Gen, v asm.Vec, describe func(m Machine, v Vec) Vec) asm.Vec {
 
 func x86Target(tier asm.Tier, registers int) target {
 	return target{
-		Tier: tier, registers: registers,
+		Tier: tier, registers: registers, abreast: 4,
 		has:      func(op Op, t Type) bool { return x86Has(tier, op, t) },
 		converts: func(to, from Type) bool { return x86Converts(tier, to, from) },
 		emit: func(p *asm.Package, name string, leaf Leaf, slots []*asm.Slot) {

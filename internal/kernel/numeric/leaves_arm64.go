@@ -38,6 +38,30 @@ var mulUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint8ScalarYNEON, Name: "mulUint8ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var divUint8Leaves = table.Slot[loop]{
+	{Run: divUint8NEON, Name: "divUint8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint8ScalarYLeaves = table.Slot[loop]{
+	{Run: divUint8ScalarYNEON, Name: "divUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint8ScalarXLeaves = table.Slot[loop]{
+	{Run: divUint8ScalarXNEON, Name: "divUint8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint8Leaves = table.Slot[loop]{
+	{Run: modUint8NEON, Name: "modUint8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint8ScalarYLeaves = table.Slot[loop]{
+	{Run: modUint8ScalarYNEON, Name: "modUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint8ScalarXLeaves = table.Slot[loop]{
+	{Run: modUint8ScalarXNEON, Name: "modUint8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var minimumUint8Leaves = table.Slot[loop]{
 	{Run: minimumUint8NEON, Name: "minimumUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -141,6 +165,19 @@ var leastUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastUint8RowsNEON, Name: "leastUint8RowsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: leastUint8WidenedRowsNEON, Name: "leastUint8WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf2: {
+		{Run: leastUint8Rows2NEON, Name: "leastUint8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf4: {
+		{Run: leastUint8Rows4NEON, Name: "leastUint8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf8: {
+		{Run: leastUint8Rows8NEON, Name: "leastUint8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf16: {
+		{Run: leastUint8Rows16NEON, Name: "leastUint8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -150,6 +187,19 @@ var greatestUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestUint8RowsNEON, Name: "greatestUint8RowsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: greatestUint8WidenedRowsNEON, Name: "greatestUint8WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf2: {
+		{Run: greatestUint8Rows2NEON, Name: "greatestUint8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf4: {
+		{Run: greatestUint8Rows4NEON, Name: "greatestUint8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf8: {
+		{Run: greatestUint8Rows8NEON, Name: "greatestUint8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf16: {
+		{Run: greatestUint8Rows16NEON, Name: "greatestUint8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -158,6 +208,7 @@ var countingUint8Leaves = [foldShapes]table.Slot[fold]{
 		{Run: countingUint8ColumnsNEON, Name: "countingUint8ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	alongRows: {
+		{Run: countingUint8RowsOfBytesNEON, Name: "countingUint8RowsOfBytesNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 		{Run: countingUint8RowsNEON, Name: "countingUint8RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
@@ -200,6 +251,30 @@ var mulUint16Leaves = table.Slot[loop]{
 
 var mulUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint16ScalarYNEON, Name: "mulUint16ScalarYNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint16Leaves = table.Slot[loop]{
+	{Run: divUint16NEON, Name: "divUint16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint16ScalarYLeaves = table.Slot[loop]{
+	{Run: divUint16ScalarYNEON, Name: "divUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint16ScalarXLeaves = table.Slot[loop]{
+	{Run: divUint16ScalarXNEON, Name: "divUint16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint16Leaves = table.Slot[loop]{
+	{Run: modUint16NEON, Name: "modUint16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint16ScalarYLeaves = table.Slot[loop]{
+	{Run: modUint16ScalarYNEON, Name: "modUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint16ScalarXLeaves = table.Slot[loop]{
+	{Run: modUint16ScalarXNEON, Name: "modUint16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var minimumUint16Leaves = table.Slot[loop]{
@@ -305,6 +380,19 @@ var leastUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastUint16RowsNEON, Name: "leastUint16RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: leastUint16WidenedRowsNEON, Name: "leastUint16WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf2: {
+		{Run: leastUint16Rows2NEON, Name: "leastUint16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf4: {
+		{Run: leastUint16Rows4NEON, Name: "leastUint16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf8: {
+		{Run: leastUint16Rows8NEON, Name: "leastUint16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf16: {
+		{Run: leastUint16Rows16NEON, Name: "leastUint16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -314,6 +402,19 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestUint16RowsNEON, Name: "greatestUint16RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: greatestUint16WidenedRowsNEON, Name: "greatestUint16WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf2: {
+		{Run: greatestUint16Rows2NEON, Name: "greatestUint16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf4: {
+		{Run: greatestUint16Rows4NEON, Name: "greatestUint16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf8: {
+		{Run: greatestUint16Rows8NEON, Name: "greatestUint16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf16: {
+		{Run: greatestUint16Rows16NEON, Name: "greatestUint16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -343,6 +444,30 @@ var mulUint32Leaves = table.Slot[loop]{
 
 var mulUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint32ScalarYNEON, Name: "mulUint32ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint32Leaves = table.Slot[loop]{
+	{Run: divUint32NEON, Name: "divUint32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint32ScalarYLeaves = table.Slot[loop]{
+	{Run: divUint32ScalarYNEON, Name: "divUint32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint32ScalarXLeaves = table.Slot[loop]{
+	{Run: divUint32ScalarXNEON, Name: "divUint32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint32Leaves = table.Slot[loop]{
+	{Run: modUint32NEON, Name: "modUint32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint32ScalarYLeaves = table.Slot[loop]{
+	{Run: modUint32ScalarYNEON, Name: "modUint32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint32ScalarXLeaves = table.Slot[loop]{
+	{Run: modUint32ScalarXNEON, Name: "modUint32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var minimumUint32Leaves = table.Slot[loop]{
@@ -505,6 +630,30 @@ var mulUint64Leaves table.Slot[loop]
 
 var mulUint64ScalarYLeaves table.Slot[loop]
 
+var divUint64Leaves = table.Slot[loop]{
+	{Run: divUint64NEON, Name: "divUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint64ScalarYLeaves = table.Slot[loop]{
+	{Run: divUint64ScalarYNEON, Name: "divUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divUint64ScalarXLeaves = table.Slot[loop]{
+	{Run: divUint64ScalarXNEON, Name: "divUint64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint64Leaves = table.Slot[loop]{
+	{Run: modUint64NEON, Name: "modUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint64ScalarYLeaves = table.Slot[loop]{
+	{Run: modUint64ScalarYNEON, Name: "modUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint64ScalarXLeaves = table.Slot[loop]{
+	{Run: modUint64ScalarXNEON, Name: "modUint64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var minimumUint64Leaves = table.Slot[loop]{
 	{Run: minimumUint64NEON, Name: "minimumUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -653,6 +802,30 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var divInt8Leaves = table.Slot[loop]{
+	{Run: divInt8NEON, Name: "divInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divInt8ScalarYLeaves = table.Slot[loop]{
+	{Run: divInt8ScalarYNEON, Name: "divInt8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divInt8ScalarXLeaves = table.Slot[loop]{
+	{Run: divInt8ScalarXNEON, Name: "divInt8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt8Leaves = table.Slot[loop]{
+	{Run: modInt8NEON, Name: "modInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt8ScalarYLeaves = table.Slot[loop]{
+	{Run: modInt8ScalarYNEON, Name: "modInt8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt8ScalarXLeaves = table.Slot[loop]{
+	{Run: modInt8ScalarXNEON, Name: "modInt8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var minimumInt8Leaves = table.Slot[loop]{
 	{Run: minimumInt8NEON, Name: "minimumInt8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -728,6 +901,19 @@ var leastInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastInt8RowsNEON, Name: "leastInt8RowsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: leastInt8WidenedRowsNEON, Name: "leastInt8WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf2: {
+		{Run: leastInt8Rows2NEON, Name: "leastInt8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf4: {
+		{Run: leastInt8Rows4NEON, Name: "leastInt8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf8: {
+		{Run: leastInt8Rows8NEON, Name: "leastInt8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf16: {
+		{Run: leastInt8Rows16NEON, Name: "leastInt8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -737,7 +923,44 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestInt8RowsNEON, Name: "greatestInt8RowsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: greatestInt8WidenedRowsNEON, Name: "greatestInt8WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
+	rowsOf2: {
+		{Run: greatestInt8Rows2NEON, Name: "greatestInt8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf4: {
+		{Run: greatestInt8Rows4NEON, Name: "greatestInt8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf8: {
+		{Run: greatestInt8Rows8NEON, Name: "greatestInt8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf16: {
+		{Run: greatestInt8Rows16NEON, Name: "greatestInt8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+}
+
+var divInt16Leaves = table.Slot[loop]{
+	{Run: divInt16NEON, Name: "divInt16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divInt16ScalarYLeaves = table.Slot[loop]{
+	{Run: divInt16ScalarYNEON, Name: "divInt16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divInt16ScalarXLeaves = table.Slot[loop]{
+	{Run: divInt16ScalarXNEON, Name: "divInt16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt16Leaves = table.Slot[loop]{
+	{Run: modInt16NEON, Name: "modInt16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt16ScalarYLeaves = table.Slot[loop]{
+	{Run: modInt16ScalarYNEON, Name: "modInt16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt16ScalarXLeaves = table.Slot[loop]{
+	{Run: modInt16ScalarXNEON, Name: "modInt16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var minimumInt16Leaves = table.Slot[loop]{
@@ -815,6 +1038,19 @@ var leastInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastInt16RowsNEON, Name: "leastInt16RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: leastInt16WidenedRowsNEON, Name: "leastInt16WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf2: {
+		{Run: leastInt16Rows2NEON, Name: "leastInt16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf4: {
+		{Run: leastInt16Rows4NEON, Name: "leastInt16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf8: {
+		{Run: leastInt16Rows8NEON, Name: "leastInt16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf16: {
+		{Run: leastInt16Rows16NEON, Name: "leastInt16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -824,7 +1060,44 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestInt16RowsNEON, Name: "greatestInt16RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: greatestInt16WidenedRowsNEON, Name: "greatestInt16WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
+	rowsOf2: {
+		{Run: greatestInt16Rows2NEON, Name: "greatestInt16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf4: {
+		{Run: greatestInt16Rows4NEON, Name: "greatestInt16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf8: {
+		{Run: greatestInt16Rows8NEON, Name: "greatestInt16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	rowsOf16: {
+		{Run: greatestInt16Rows16NEON, Name: "greatestInt16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+}
+
+var divInt32Leaves = table.Slot[loop]{
+	{Run: divInt32NEON, Name: "divInt32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divInt32ScalarYLeaves = table.Slot[loop]{
+	{Run: divInt32ScalarYNEON, Name: "divInt32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divInt32ScalarXLeaves = table.Slot[loop]{
+	{Run: divInt32ScalarXNEON, Name: "divInt32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt32Leaves = table.Slot[loop]{
+	{Run: modInt32NEON, Name: "modInt32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt32ScalarYLeaves = table.Slot[loop]{
+	{Run: modInt32ScalarYNEON, Name: "modInt32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt32ScalarXLeaves = table.Slot[loop]{
+	{Run: modInt32ScalarXNEON, Name: "modInt32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var minimumInt32Leaves = table.Slot[loop]{
@@ -933,6 +1206,30 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf16: {
 		{Run: greatestInt32Rows16NEON, Name: "greatestInt32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
+}
+
+var divInt64Leaves = table.Slot[loop]{
+	{Run: divInt64NEON, Name: "divInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divInt64ScalarYLeaves = table.Slot[loop]{
+	{Run: divInt64ScalarYNEON, Name: "divInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var divInt64ScalarXLeaves = table.Slot[loop]{
+	{Run: divInt64ScalarXNEON, Name: "divInt64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt64Leaves = table.Slot[loop]{
+	{Run: modInt64NEON, Name: "modInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt64ScalarYLeaves = table.Slot[loop]{
+	{Run: modInt64ScalarYNEON, Name: "modInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt64ScalarXLeaves = table.Slot[loop]{
+	{Run: modInt64ScalarXNEON, Name: "modInt64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var minimumInt64Leaves = table.Slot[loop]{
@@ -1229,7 +1526,7 @@ var leastFloat32Leaves = [foldShapes]table.Slot[fold]{
 		{Run: leastFloat32ColumnsNEON, Name: "leastFloat32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	alongRows: {
-		{Run: leastFloat32RowsNEON, Name: "leastFloat32RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: leastFloat32RowsNEON, Name: "leastFloat32RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: leastFloat32Rows2NEON, Name: "leastFloat32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1250,7 +1547,7 @@ var greatestFloat32Leaves = [foldShapes]table.Slot[fold]{
 		{Run: greatestFloat32ColumnsNEON, Name: "greatestFloat32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	alongRows: {
-		{Run: greatestFloat32RowsNEON, Name: "greatestFloat32RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: greatestFloat32RowsNEON, Name: "greatestFloat32RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: greatestFloat32Rows2NEON, Name: "greatestFloat32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1466,7 +1763,7 @@ var leastFloat64Leaves = [foldShapes]table.Slot[fold]{
 		{Run: leastFloat64ColumnsNEON, Name: "leastFloat64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	alongRows: {
-		{Run: leastFloat64RowsNEON, Name: "leastFloat64RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: leastFloat64RowsNEON, Name: "leastFloat64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: leastFloat64Rows2NEON, Name: "leastFloat64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1484,7 +1781,7 @@ var greatestFloat64Leaves = [foldShapes]table.Slot[fold]{
 		{Run: greatestFloat64ColumnsNEON, Name: "greatestFloat64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	alongRows: {
-		{Run: greatestFloat64RowsNEON, Name: "greatestFloat64RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		{Run: greatestFloat64RowsNEON, Name: "greatestFloat64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: greatestFloat64Rows2NEON, Name: "greatestFloat64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1515,20 +1812,40 @@ var multiplyingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var repeat1Leaves = table.Slot[fold]{
-	{Run: repeat1NEON, Name: "repeat1NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+var repeat1Leaves = [repeatShapes]table.Slot[fold]{
+	longRepeats: {
+		{Run: repeatLong1NEON, Name: "repeatLong1NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	shortRepeats: {
+		{Run: repeatShort1NEON, Name: "repeatShort1NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
-var repeat2Leaves = table.Slot[fold]{
-	{Run: repeat2NEON, Name: "repeat2NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+var repeat2Leaves = [repeatShapes]table.Slot[fold]{
+	longRepeats: {
+		{Run: repeatLong2NEON, Name: "repeatLong2NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	shortRepeats: {
+		{Run: repeatShort2NEON, Name: "repeatShort2NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
-var repeat4Leaves = table.Slot[fold]{
-	{Run: repeat4NEON, Name: "repeat4NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+var repeat4Leaves = [repeatShapes]table.Slot[fold]{
+	longRepeats: {
+		{Run: repeatLong4NEON, Name: "repeatLong4NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	shortRepeats: {
+		{Run: repeatShort4NEON, Name: "repeatShort4NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
-var repeat8Leaves = table.Slot[fold]{
-	{Run: repeat8NEON, Name: "repeat8NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+var repeat8Leaves = [repeatShapes]table.Slot[fold]{
+	longRepeats: {
+		{Run: repeatLong8NEON, Name: "repeatLong8NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	shortRepeats: {
+		{Run: repeatShort8NEON, Name: "repeatShort8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
 //go:noescape
@@ -1551,6 +1868,24 @@ func mulUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 
 //go:noescape
 func mulUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1634,16 +1969,49 @@ func leastUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func leastUint8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func leastUint8WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func greatestUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func greatestUint8WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func countingUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func countingUint8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func countingUint8RowsOfBytesNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func countingUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -1677,6 +2045,24 @@ func mulUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 
 //go:noescape
 func mulUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1760,10 +2146,40 @@ func leastUint16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func leastUint16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func leastUint16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func greatestUint16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1785,6 +2201,24 @@ func mulUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 
 //go:noescape
 func mulUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1910,6 +2344,24 @@ func subUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 func subUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func divUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func minimumUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2027,6 +2479,24 @@ func addingHighUint64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighUint64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func divInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func minimumInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2087,10 +2557,58 @@ func leastInt8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func leastInt8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func leastInt8WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func greatestInt8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func divInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2153,10 +2671,58 @@ func leastInt16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func leastInt16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func leastInt16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func greatestInt16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func divInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2244,6 +2810,24 @@ func greatestInt32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func divInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2702,13 +3286,25 @@ func multiplyingFloat64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func multiplyingFloat64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat1NEON(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatLong1NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatShort1NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatLong2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatShort2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatLong4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatShort4NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatLong8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatShort8NEON(dst, x unsafe.Pointer, n, rows, stride int)

@@ -202,6 +202,266 @@ DATA dataa769cb92e308f675<>+240(SB)/8, $0x0000000d0000000c
 DATA dataa769cb92e308f675<>+248(SB)/8, $0x0000000f0000000e
 GLOBL dataa769cb92e308f675<>(SB), RODATA|NOPTR, $256
 
+DATA data66293c90e679339e<>+0(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+8(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+16(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+24(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+32(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+40(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+48(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+56(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+64(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+72(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+80(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+88(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+96(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+104(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+112(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+120(SB)/8, $0x0000000000000000
+DATA data66293c90e679339e<>+128(SB)/8, $0x0706050403020100
+DATA data66293c90e679339e<>+136(SB)/8, $0x0f0e0d0c0b0a0908
+DATA data66293c90e679339e<>+144(SB)/8, $0x1716151413121110
+DATA data66293c90e679339e<>+152(SB)/8, $0x1f1e1d1c1b1a1918
+DATA data66293c90e679339e<>+160(SB)/8, $0x2726252423222120
+DATA data66293c90e679339e<>+168(SB)/8, $0x2f2e2d2c2b2a2928
+DATA data66293c90e679339e<>+176(SB)/8, $0x3736353433323130
+DATA data66293c90e679339e<>+184(SB)/8, $0x3f3e3d3c3b3a3938
+DATA data66293c90e679339e<>+192(SB)/8, $0x4746454443424140
+DATA data66293c90e679339e<>+200(SB)/8, $0x4f4e4d4c4b4a4948
+DATA data66293c90e679339e<>+208(SB)/8, $0x5756555453525150
+DATA data66293c90e679339e<>+216(SB)/8, $0x5f5e5d5c5b5a5958
+DATA data66293c90e679339e<>+224(SB)/8, $0x6766656463626160
+DATA data66293c90e679339e<>+232(SB)/8, $0x6f6e6d6c6b6a6968
+DATA data66293c90e679339e<>+240(SB)/8, $0x7776757473727170
+DATA data66293c90e679339e<>+248(SB)/8, $0x7f7e7d7c7b7a7978
+DATA data66293c90e679339e<>+256(SB)/8, $0x0303020201010000
+DATA data66293c90e679339e<>+264(SB)/8, $0x0707060605050404
+DATA data66293c90e679339e<>+272(SB)/8, $0x0b0b0a0a09090808
+DATA data66293c90e679339e<>+280(SB)/8, $0x0f0f0e0e0d0d0c0c
+DATA data66293c90e679339e<>+288(SB)/8, $0x1313121211111010
+DATA data66293c90e679339e<>+296(SB)/8, $0x1717161615151414
+DATA data66293c90e679339e<>+304(SB)/8, $0x1b1b1a1a19191818
+DATA data66293c90e679339e<>+312(SB)/8, $0x1f1f1e1e1d1d1c1c
+DATA data66293c90e679339e<>+320(SB)/8, $0x2323222221212020
+DATA data66293c90e679339e<>+328(SB)/8, $0x2727262625252424
+DATA data66293c90e679339e<>+336(SB)/8, $0x2b2b2a2a29292828
+DATA data66293c90e679339e<>+344(SB)/8, $0x2f2f2e2e2d2d2c2c
+DATA data66293c90e679339e<>+352(SB)/8, $0x3333323231313030
+DATA data66293c90e679339e<>+360(SB)/8, $0x3737363635353434
+DATA data66293c90e679339e<>+368(SB)/8, $0x3b3b3a3a39393838
+DATA data66293c90e679339e<>+376(SB)/8, $0x3f3f3e3e3d3d3c3c
+DATA data66293c90e679339e<>+384(SB)/8, $0x0202010101000000
+DATA data66293c90e679339e<>+392(SB)/8, $0x0504040403030302
+DATA data66293c90e679339e<>+400(SB)/8, $0x0707070606060505
+DATA data66293c90e679339e<>+408(SB)/8, $0x0a0a090909080808
+DATA data66293c90e679339e<>+416(SB)/8, $0x0d0c0c0c0b0b0b0a
+DATA data66293c90e679339e<>+424(SB)/8, $0x0f0f0f0e0e0e0d0d
+DATA data66293c90e679339e<>+432(SB)/8, $0x1212111111101010
+DATA data66293c90e679339e<>+440(SB)/8, $0x1514141413131312
+DATA data66293c90e679339e<>+448(SB)/8, $0x1717171616161515
+DATA data66293c90e679339e<>+456(SB)/8, $0x1a1a191919181818
+DATA data66293c90e679339e<>+464(SB)/8, $0x1d1c1c1c1b1b1b1a
+DATA data66293c90e679339e<>+472(SB)/8, $0x1f1f1f1e1e1e1d1d
+DATA data66293c90e679339e<>+480(SB)/8, $0x2222212121202020
+DATA data66293c90e679339e<>+488(SB)/8, $0x2524242423232322
+DATA data66293c90e679339e<>+496(SB)/8, $0x2727272626262525
+DATA data66293c90e679339e<>+504(SB)/8, $0x2a2a292929282828
+DATA data66293c90e679339e<>+512(SB)/8, $0x0101010100000000
+DATA data66293c90e679339e<>+520(SB)/8, $0x0303030302020202
+DATA data66293c90e679339e<>+528(SB)/8, $0x0505050504040404
+DATA data66293c90e679339e<>+536(SB)/8, $0x0707070706060606
+DATA data66293c90e679339e<>+544(SB)/8, $0x0909090908080808
+DATA data66293c90e679339e<>+552(SB)/8, $0x0b0b0b0b0a0a0a0a
+DATA data66293c90e679339e<>+560(SB)/8, $0x0d0d0d0d0c0c0c0c
+DATA data66293c90e679339e<>+568(SB)/8, $0x0f0f0f0f0e0e0e0e
+DATA data66293c90e679339e<>+576(SB)/8, $0x1111111110101010
+DATA data66293c90e679339e<>+584(SB)/8, $0x1313131312121212
+DATA data66293c90e679339e<>+592(SB)/8, $0x1515151514141414
+DATA data66293c90e679339e<>+600(SB)/8, $0x1717171716161616
+DATA data66293c90e679339e<>+608(SB)/8, $0x1919191918181818
+DATA data66293c90e679339e<>+616(SB)/8, $0x1b1b1b1b1a1a1a1a
+DATA data66293c90e679339e<>+624(SB)/8, $0x1d1d1d1d1c1c1c1c
+DATA data66293c90e679339e<>+632(SB)/8, $0x1f1f1f1f1e1e1e1e
+DATA data66293c90e679339e<>+640(SB)/8, $0x0101010000000000
+DATA data66293c90e679339e<>+648(SB)/8, $0x0302020202020101
+DATA data66293c90e679339e<>+656(SB)/8, $0x0404040403030303
+DATA data66293c90e679339e<>+664(SB)/8, $0x0606050505050504
+DATA data66293c90e679339e<>+672(SB)/8, $0x0707070707060606
+DATA data66293c90e679339e<>+680(SB)/8, $0x0909090808080808
+DATA data66293c90e679339e<>+688(SB)/8, $0x0b0a0a0a0a0a0909
+DATA data66293c90e679339e<>+696(SB)/8, $0x0c0c0c0c0b0b0b0b
+DATA data66293c90e679339e<>+704(SB)/8, $0x0e0e0d0d0d0d0d0c
+DATA data66293c90e679339e<>+712(SB)/8, $0x0f0f0f0f0f0e0e0e
+DATA data66293c90e679339e<>+720(SB)/8, $0x1111111010101010
+DATA data66293c90e679339e<>+728(SB)/8, $0x1312121212121111
+DATA data66293c90e679339e<>+736(SB)/8, $0x1414141413131313
+DATA data66293c90e679339e<>+744(SB)/8, $0x1616151515151514
+DATA data66293c90e679339e<>+752(SB)/8, $0x1717171717161616
+DATA data66293c90e679339e<>+760(SB)/8, $0x1919191818181818
+DATA data66293c90e679339e<>+768(SB)/8, $0x0101000000000000
+DATA data66293c90e679339e<>+776(SB)/8, $0x0202020201010101
+DATA data66293c90e679339e<>+784(SB)/8, $0x0303030303030202
+DATA data66293c90e679339e<>+792(SB)/8, $0x0505040404040404
+DATA data66293c90e679339e<>+800(SB)/8, $0x0606060605050505
+DATA data66293c90e679339e<>+808(SB)/8, $0x0707070707070606
+DATA data66293c90e679339e<>+816(SB)/8, $0x0909080808080808
+DATA data66293c90e679339e<>+824(SB)/8, $0x0a0a0a0a09090909
+DATA data66293c90e679339e<>+832(SB)/8, $0x0b0b0b0b0b0b0a0a
+DATA data66293c90e679339e<>+840(SB)/8, $0x0d0d0c0c0c0c0c0c
+DATA data66293c90e679339e<>+848(SB)/8, $0x0e0e0e0e0d0d0d0d
+DATA data66293c90e679339e<>+856(SB)/8, $0x0f0f0f0f0f0f0e0e
+DATA data66293c90e679339e<>+864(SB)/8, $0x1111101010101010
+DATA data66293c90e679339e<>+872(SB)/8, $0x1212121211111111
+DATA data66293c90e679339e<>+880(SB)/8, $0x1313131313131212
+DATA data66293c90e679339e<>+888(SB)/8, $0x1515141414141414
+DATA data66293c90e679339e<>+896(SB)/8, $0x0100000000000000
+DATA data66293c90e679339e<>+904(SB)/8, $0x0202010101010101
+DATA data66293c90e679339e<>+912(SB)/8, $0x0303030202020202
+DATA data66293c90e679339e<>+920(SB)/8, $0x0404040403030303
+DATA data66293c90e679339e<>+928(SB)/8, $0x0505050505040404
+DATA data66293c90e679339e<>+936(SB)/8, $0x0606060606060505
+DATA data66293c90e679339e<>+944(SB)/8, $0x0707070707070706
+DATA data66293c90e679339e<>+952(SB)/8, $0x0908080808080808
+DATA data66293c90e679339e<>+960(SB)/8, $0x0a0a090909090909
+DATA data66293c90e679339e<>+968(SB)/8, $0x0b0b0b0a0a0a0a0a
+DATA data66293c90e679339e<>+976(SB)/8, $0x0c0c0c0c0b0b0b0b
+DATA data66293c90e679339e<>+984(SB)/8, $0x0d0d0d0d0d0c0c0c
+DATA data66293c90e679339e<>+992(SB)/8, $0x0e0e0e0e0e0e0d0d
+DATA data66293c90e679339e<>+1000(SB)/8, $0x0f0f0f0f0f0f0f0e
+DATA data66293c90e679339e<>+1008(SB)/8, $0x1110101010101010
+DATA data66293c90e679339e<>+1016(SB)/8, $0x1212111111111111
+GLOBL data66293c90e679339e<>(SB), RODATA|NOPTR, $1024
+
+DATA data74d72a18e5a49d91<>+0(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+8(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+16(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+24(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+32(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+40(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+48(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+56(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+64(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+72(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+80(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+88(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+96(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+104(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+112(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+120(SB)/8, $0x0000000000000000
+DATA data74d72a18e5a49d91<>+128(SB)/8, $0x0706050403020100
+DATA data74d72a18e5a49d91<>+136(SB)/8, $0x0f0e0d0c0b0a0908
+DATA data74d72a18e5a49d91<>+144(SB)/8, $0x1716151413121110
+DATA data74d72a18e5a49d91<>+152(SB)/8, $0x1f1e1d1c1b1a1918
+DATA data74d72a18e5a49d91<>+160(SB)/8, $0x2726252423222120
+DATA data74d72a18e5a49d91<>+168(SB)/8, $0x2f2e2d2c2b2a2928
+DATA data74d72a18e5a49d91<>+176(SB)/8, $0x3736353433323130
+DATA data74d72a18e5a49d91<>+184(SB)/8, $0x3f3e3d3c3b3a3938
+DATA data74d72a18e5a49d91<>+192(SB)/8, $0x4746454443424140
+DATA data74d72a18e5a49d91<>+200(SB)/8, $0x4f4e4d4c4b4a4948
+DATA data74d72a18e5a49d91<>+208(SB)/8, $0x5756555453525150
+DATA data74d72a18e5a49d91<>+216(SB)/8, $0x5f5e5d5c5b5a5958
+DATA data74d72a18e5a49d91<>+224(SB)/8, $0x6766656463626160
+DATA data74d72a18e5a49d91<>+232(SB)/8, $0x6f6e6d6c6b6a6968
+DATA data74d72a18e5a49d91<>+240(SB)/8, $0x7776757473727170
+DATA data74d72a18e5a49d91<>+248(SB)/8, $0x7f7e7d7c7b7a7978
+DATA data74d72a18e5a49d91<>+256(SB)/8, $0x0302030201000100
+DATA data74d72a18e5a49d91<>+264(SB)/8, $0x0706070605040504
+DATA data74d72a18e5a49d91<>+272(SB)/8, $0x0b0a0b0a09080908
+DATA data74d72a18e5a49d91<>+280(SB)/8, $0x0f0e0f0e0d0c0d0c
+DATA data74d72a18e5a49d91<>+288(SB)/8, $0x1312131211101110
+DATA data74d72a18e5a49d91<>+296(SB)/8, $0x1716171615141514
+DATA data74d72a18e5a49d91<>+304(SB)/8, $0x1b1a1b1a19181918
+DATA data74d72a18e5a49d91<>+312(SB)/8, $0x1f1e1f1e1d1c1d1c
+DATA data74d72a18e5a49d91<>+320(SB)/8, $0x2322232221202120
+DATA data74d72a18e5a49d91<>+328(SB)/8, $0x2726272625242524
+DATA data74d72a18e5a49d91<>+336(SB)/8, $0x2b2a2b2a29282928
+DATA data74d72a18e5a49d91<>+344(SB)/8, $0x2f2e2f2e2d2c2d2c
+DATA data74d72a18e5a49d91<>+352(SB)/8, $0x3332333231303130
+DATA data74d72a18e5a49d91<>+360(SB)/8, $0x3736373635343534
+DATA data74d72a18e5a49d91<>+368(SB)/8, $0x3b3a3b3a39383938
+DATA data74d72a18e5a49d91<>+376(SB)/8, $0x3f3e3f3e3d3c3d3c
+DATA data74d72a18e5a49d91<>+384(SB)/8, $0x0302010001000100
+DATA data74d72a18e5a49d91<>+392(SB)/8, $0x0504050403020302
+DATA data74d72a18e5a49d91<>+400(SB)/8, $0x0706070607060504
+DATA data74d72a18e5a49d91<>+408(SB)/8, $0x0b0a090809080908
+DATA data74d72a18e5a49d91<>+416(SB)/8, $0x0d0c0d0c0b0a0b0a
+DATA data74d72a18e5a49d91<>+424(SB)/8, $0x0f0e0f0e0f0e0d0c
+DATA data74d72a18e5a49d91<>+432(SB)/8, $0x1312111011101110
+DATA data74d72a18e5a49d91<>+440(SB)/8, $0x1514151413121312
+DATA data74d72a18e5a49d91<>+448(SB)/8, $0x1716171617161514
+DATA data74d72a18e5a49d91<>+456(SB)/8, $0x1b1a191819181918
+DATA data74d72a18e5a49d91<>+464(SB)/8, $0x1d1c1d1c1b1a1b1a
+DATA data74d72a18e5a49d91<>+472(SB)/8, $0x1f1e1f1e1f1e1d1c
+DATA data74d72a18e5a49d91<>+480(SB)/8, $0x2322212021202120
+DATA data74d72a18e5a49d91<>+488(SB)/8, $0x2524252423222322
+DATA data74d72a18e5a49d91<>+496(SB)/8, $0x2726272627262524
+DATA data74d72a18e5a49d91<>+504(SB)/8, $0x2b2a292829282928
+DATA data74d72a18e5a49d91<>+512(SB)/8, $0x0100010001000100
+DATA data74d72a18e5a49d91<>+520(SB)/8, $0x0302030203020302
+DATA data74d72a18e5a49d91<>+528(SB)/8, $0x0504050405040504
+DATA data74d72a18e5a49d91<>+536(SB)/8, $0x0706070607060706
+DATA data74d72a18e5a49d91<>+544(SB)/8, $0x0908090809080908
+DATA data74d72a18e5a49d91<>+552(SB)/8, $0x0b0a0b0a0b0a0b0a
+DATA data74d72a18e5a49d91<>+560(SB)/8, $0x0d0c0d0c0d0c0d0c
+DATA data74d72a18e5a49d91<>+568(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA data74d72a18e5a49d91<>+576(SB)/8, $0x1110111011101110
+DATA data74d72a18e5a49d91<>+584(SB)/8, $0x1312131213121312
+DATA data74d72a18e5a49d91<>+592(SB)/8, $0x1514151415141514
+DATA data74d72a18e5a49d91<>+600(SB)/8, $0x1716171617161716
+DATA data74d72a18e5a49d91<>+608(SB)/8, $0x1918191819181918
+DATA data74d72a18e5a49d91<>+616(SB)/8, $0x1b1a1b1a1b1a1b1a
+DATA data74d72a18e5a49d91<>+624(SB)/8, $0x1d1c1d1c1d1c1d1c
+DATA data74d72a18e5a49d91<>+632(SB)/8, $0x1f1e1f1e1f1e1f1e
+DATA data74d72a18e5a49d91<>+640(SB)/8, $0x0100010001000100
+DATA data74d72a18e5a49d91<>+648(SB)/8, $0x0302030203020100
+DATA data74d72a18e5a49d91<>+656(SB)/8, $0x0504050403020302
+DATA data74d72a18e5a49d91<>+664(SB)/8, $0x0706050405040504
+DATA data74d72a18e5a49d91<>+672(SB)/8, $0x0706070607060706
+DATA data74d72a18e5a49d91<>+680(SB)/8, $0x0908090809080908
+DATA data74d72a18e5a49d91<>+688(SB)/8, $0x0b0a0b0a0b0a0908
+DATA data74d72a18e5a49d91<>+696(SB)/8, $0x0d0c0d0c0b0a0b0a
+DATA data74d72a18e5a49d91<>+704(SB)/8, $0x0f0e0d0c0d0c0d0c
+DATA data74d72a18e5a49d91<>+712(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA data74d72a18e5a49d91<>+720(SB)/8, $0x1110111011101110
+DATA data74d72a18e5a49d91<>+728(SB)/8, $0x1312131213121110
+DATA data74d72a18e5a49d91<>+736(SB)/8, $0x1514151413121312
+DATA data74d72a18e5a49d91<>+744(SB)/8, $0x1716151415141514
+DATA data74d72a18e5a49d91<>+752(SB)/8, $0x1716171617161716
+DATA data74d72a18e5a49d91<>+760(SB)/8, $0x1918191819181918
+DATA data74d72a18e5a49d91<>+768(SB)/8, $0x0100010001000100
+DATA data74d72a18e5a49d91<>+776(SB)/8, $0x0302030201000100
+DATA data74d72a18e5a49d91<>+784(SB)/8, $0x0302030203020302
+DATA data74d72a18e5a49d91<>+792(SB)/8, $0x0504050405040504
+DATA data74d72a18e5a49d91<>+800(SB)/8, $0x0706070605040504
+DATA data74d72a18e5a49d91<>+808(SB)/8, $0x0706070607060706
+DATA data74d72a18e5a49d91<>+816(SB)/8, $0x0908090809080908
+DATA data74d72a18e5a49d91<>+824(SB)/8, $0x0b0a0b0a09080908
+DATA data74d72a18e5a49d91<>+832(SB)/8, $0x0b0a0b0a0b0a0b0a
+DATA data74d72a18e5a49d91<>+840(SB)/8, $0x0d0c0d0c0d0c0d0c
+DATA data74d72a18e5a49d91<>+848(SB)/8, $0x0f0e0f0e0d0c0d0c
+DATA data74d72a18e5a49d91<>+856(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA data74d72a18e5a49d91<>+864(SB)/8, $0x1110111011101110
+DATA data74d72a18e5a49d91<>+872(SB)/8, $0x1312131211101110
+DATA data74d72a18e5a49d91<>+880(SB)/8, $0x1312131213121312
+DATA data74d72a18e5a49d91<>+888(SB)/8, $0x1514151415141514
+DATA data74d72a18e5a49d91<>+896(SB)/8, $0x0100010001000100
+DATA data74d72a18e5a49d91<>+904(SB)/8, $0x0302010001000100
+DATA data74d72a18e5a49d91<>+912(SB)/8, $0x0302030203020302
+DATA data74d72a18e5a49d91<>+920(SB)/8, $0x0504050403020302
+DATA data74d72a18e5a49d91<>+928(SB)/8, $0x0504050405040504
+DATA data74d72a18e5a49d91<>+936(SB)/8, $0x0706070607060504
+DATA data74d72a18e5a49d91<>+944(SB)/8, $0x0706070607060706
+DATA data74d72a18e5a49d91<>+952(SB)/8, $0x0908090809080908
+DATA data74d72a18e5a49d91<>+960(SB)/8, $0x0b0a090809080908
+DATA data74d72a18e5a49d91<>+968(SB)/8, $0x0b0a0b0a0b0a0b0a
+DATA data74d72a18e5a49d91<>+976(SB)/8, $0x0d0c0d0c0b0a0b0a
+DATA data74d72a18e5a49d91<>+984(SB)/8, $0x0d0c0d0c0d0c0d0c
+DATA data74d72a18e5a49d91<>+992(SB)/8, $0x0f0e0f0e0f0e0d0c
+DATA data74d72a18e5a49d91<>+1000(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA data74d72a18e5a49d91<>+1008(SB)/8, $0x1110111011101110
+DATA data74d72a18e5a49d91<>+1016(SB)/8, $0x1312111011101110
+GLOBL data74d72a18e5a49d91<>(SB), RODATA|NOPTR, $1024
+
 TEXT ·addUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
@@ -487,6 +747,520 @@ l2:
 l3:
 	ADD R6<<0, R0, R8
 	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
+	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	ADD R8<<0, R0, R9
+	FMOVD F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.B16]
+	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	ADD R8<<0, R0, R9
+	FMOVD F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.B16]
+	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x6e23fc83 // fdiv v3.4s, v4.4s, v3.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
+	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	ADD R8<<0, R0, R9
+	FMOVD F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
+	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc45 // fdiv v5.4s, v2.4s, v4.4s
+	WORD $0x6e23fc26 // fdiv v6.4s, v1.4s, v3.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc87 // fdiv v7.4s, v4.4s, v6.4s
+	WORD $0x6e25fc68 // fdiv v8.4s, v3.4s, v5.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	ADD R8<<0, R0, R9
+	FMOVD F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.B16]
+	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e24fc65 // fdiv v5.4s, v3.4s, v4.4s
+	WORD $0x6e24fc46 // fdiv v6.4s, v2.4s, v4.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x6e26fca7 // fdiv v7.4s, v5.4s, v6.4s
+	WORD $0x6e26fc88 // fdiv v8.4s, v4.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	ADD R8<<0, R0, R9
+	FMOVD F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.B16]
+	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x6e23fc85 // fdiv v5.4s, v4.4s, v3.4s
+	WORD $0x6e22fc86 // fdiv v6.4s, v4.4s, v2.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e25fcc7 // fdiv v7.4s, v6.4s, v5.4s
+	WORD $0x6e24fcc8 // fdiv v8.4s, v6.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	ADD R8<<0, R0, R9
+	FMOVD F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -1605,10 +2379,10 @@ TEXT ·addingUint8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -1708,30 +2482,28 @@ TEXT ·addingUint8Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23401 // cmgt v1.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
-	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
+	FMOVD 0(R1), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
 	ADD R2<<2, R1, R1
-	FMOVD 0(R1), F3
-	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	FMOVD 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
 	ADD R2<<2, R1, R1
-	WORD $0x4e811845 // uzp1 v5.4s, v2.4s, v1.4s
-	WORD $0x4e831886 // uzp1 v6.4s, v4.4s, v3.4s
-	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
-	WORD $0x4e835882 // uzp2 v2.4s, v4.4s, v3.4s
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea08480 // add v0.4s, v4.4s, v0.4s
 	WORD $0x4ea184a1 // add v1.4s, v5.4s, v1.4s
-	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
-	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
-	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -1756,100 +2528,98 @@ TEXT ·addingUint8Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F3, F4)
 	FLDPQ -192(R4), (F5, F6)
 	WORD $0x4ea53445 // cmgt v5.4s, v2.4s, v5.4s
-	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea63442 // cmgt v2.4s, v2.4s, v6.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e0 // uxtl v0.4s, v7.4h
-	WORD $0x6f10a4e1 // uxtl2 v1.4s, v7.8h
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c0 // uxtl v0.4s, v6.4h
+	WORD $0x6f10a4c1 // uxtl2 v1.4s, v6.8h
 	MOVD $67372036, R4
+	VDUP R4, V6.S4
+	MOVD $50462976, R4
 	VDUP R4, V7.S4
-	MOVD $50462976, R4
+	WORD $0x4ea69c68 // mul v8.4s, v3.4s, v6.4s
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4ea69c86 // mul v6.4s, v4.4s, v6.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VTBL V6.B16, [V0.B16, V1.B16], V6.B16
+	WORD $0x4e651d07 // bic v7.16b, v8.16b, v5.16b
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a500 // uxtl v0.4s, v8.4h
+	WORD $0x6f10a501 // uxtl2 v1.4s, v8.8h
+	MOVD $67372036, R4
 	VDUP R4, V8.S4
-	WORD $0x4ea79c69 // mul v9.4s, v3.4s, v7.4s
-	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4ea79c87 // mul v7.4s, v4.4s, v7.4s
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
-	WORD $0x4e651d28 // bic v8.16b, v9.16b, v5.16b
-	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
-	ADD R2<<1, R1, R1
-	FMOVD 0(R1), F9
-	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
-	WORD $0x2f10a520 // uxtl v0.4s, v9.4h
-	WORD $0x6f10a521 // uxtl2 v1.4s, v9.8h
-	MOVD $67372036, R4
-	VDUP R4, V9.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	FMOVD 0(R1), F9
-	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
-	WORD $0x2f10a520 // uxtl v0.4s, v9.4h
-	WORD $0x6f10a521 // uxtl2 v1.4s, v9.8h
+	FMOVD 0(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a500 // uxtl v0.4s, v8.4h
+	WORD $0x6f10a501 // uxtl2 v1.4s, v8.8h
 	MOVD $67372036, R4
-	VDUP R4, V9.S4
+	VDUP R4, V8.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	FMOVD 0(R1), F11
-	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
-	WORD $0x2f10a560 // uxtl v0.4s, v11.4h
-	WORD $0x6f10a561 // uxtl2 v1.4s, v11.8h
+	FMOVD 0(R1), F10
+	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
+	WORD $0x2f10a540 // uxtl v0.4s, v10.4h
+	WORD $0x6f10a541 // uxtl2 v1.4s, v10.8h
 	MOVD $67372036, R4
+	VDUP R4, V10.S4
+	MOVD $50462976, R4
 	VDUP R4, V11.S4
-	MOVD $50462976, R4
-	VDUP R4, V12.S4
-	WORD $0x4eab9c6d // mul v13.4s, v3.4s, v11.4s
-	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
-	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
-	WORD $0x4eab9c8b // mul v11.4s, v4.4s, v11.4s
-	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4e651dac // bic v12.16b, v13.16b, v5.16b
-	WORD $0x4e661d6b // bic v11.16b, v11.16b, v6.16b
+	WORD $0x4eaa9c6c // mul v12.4s, v3.4s, v10.4s
+	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
+	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
+	WORD $0x4eaa9c8a // mul v10.4s, v4.4s, v10.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4e651d8b // bic v11.16b, v12.16b, v5.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
 	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea78447 // add v7.4s, v2.4s, v7.4s
-	WORD $0x4ea88448 // add v8.4s, v2.4s, v8.4s
-	FSTPQ (F7, F8), 0(R0)
+	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	FSTPQ (F6, F7), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -1874,112 +2644,110 @@ TEXT ·addingUint8Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -320(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F3
-	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVD 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
-	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVD 0(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F9
-	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -2004,192 +2772,190 @@ TEXT ·addingUint8Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -576(R4), (F1, F2)
 	FLDPQ -544(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F3
-	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	FMOVD 8(R1), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVD 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	FMOVD 8(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
-	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
-	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	FMOVD 8(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	FMOVD 8(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVD 0(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	FMOVD 8(R1), F9
-	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	FMOVD 8(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVD 0(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	FMOVD 8(R1), F9
-	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVD 0(R1), F7
-	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	FMOVD 8(R1), F9
-	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	FMOVD 0(R1), F9
-	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	FMOVD 8(R1), F11
-	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
-	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
-	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
+	FMOVD 0(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	FMOVD 8(R1), F10
+	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
+	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
+	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
+	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
 	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -2389,10 +3155,10 @@ TEXT ·leastUint8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -2464,6 +3230,659 @@ l2:
 	ADD $-1, R5, R5
 	CMP $0, R5
 	BNE l1
+	RET
+
+TEXT ·leastUint8WidenedRowsNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $255, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FMOVD 0(R6), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVD 8(R6), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
+	FMOVD 16(R6), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVD 24(R6), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4ea96ce7 // smin v7.4s, v7.4s, v9.4s
+	WORD $0x4ea86cc6 // smin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56c42 // smin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	ADD $32, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FMOVD 0(R6), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea56c42 // smin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	ADD $8, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $8, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<2, R4, R8
+	FLDPQ 32(R8), (F4, F5)
+	ADD R7<<0, R6, R6
+	FMOVD -8(R6), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x6ea48c24 // cmeq v4.4s, v1.4s, v4.4s
+	WORD $0x6ea58c25 // cmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6e671c04 // bsl v4.16b, v0.16b, v7.16b
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea56c63 // smin v3.4s, v3.4s, v5.4s
+l2:
+	WORD $0x4ea36c42 // smin v2.4s, v2.4s, v3.4s
+	WORD $0x4ea36c63 // smin v3.4s, v3.4s, v3.4s
+	VEXT $8, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	VEXT $4, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	FMOVD F2, R6
+	MOVB R6, 0(R0)
+	ADD $1, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·leastUint8Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data2135120b48416d25<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	ADD R2<<2, R1, R1
+	FMOVD 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	ADD R2<<2, R1, R1
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea06c80 // smin v0.4s, v4.4s, v0.4s
+	WORD $0x4ea16ca1 // smin v1.4s, v5.4s, v1.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	FMOVD F0, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastUint8Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD $255, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datab7e2c7f6e4b93015<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -192(R4), (F4, F5)
+	FLDPQ -192(R4), (F6, F7)
+	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea73442 // cmgt v2.4s, v2.4s, v7.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e0 // uxtl v0.4s, v7.4h
+	WORD $0x6f10a4e1 // uxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V8.S4
+	WORD $0x4ea79c89 // mul v9.4s, v4.4s, v7.4s
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V8.B16
+	WORD $0x6e691c68 // bsl v8.16b, v3.16b, v9.16b
+	VMOV V2.B16, V9.B16
+	WORD $0x6e671c69 // bsl v9.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e0 // uxtl v0.4s, v7.4h
+	WORD $0x6f10a4e1 // uxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea79c8b // mul v11.4s, v4.4s, v7.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e671c6b // bsl v11.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e8b194c // uzp1 v12.4s, v10.4s, v11.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x4ea86ce7 // smin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96d88 // smin v8.4s, v12.4s, v9.4s
+	FMOVD 0(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a520 // uxtl v0.4s, v9.4h
+	WORD $0x6f10a521 // uxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea99c8b // mul v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e691c6b // bsl v11.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a520 // uxtl v0.4s, v9.4h
+	WORD $0x6f10a521 // uxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V12.S4
+	WORD $0x4ea99c8d // mul v13.4s, v4.4s, v9.4s
+	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
+	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eac8529 // add v9.4s, v9.4s, v12.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V12.B16
+	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
+	VMOV V2.B16, V13.B16
+	WORD $0x6e691c6d // bsl v13.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e8d198e // uzp1 v14.4s, v12.4s, v13.4s
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
+	WORD $0x4eaa6d29 // smin v9.4s, v9.4s, v10.4s
+	WORD $0x4eab6dca // smin v10.4s, v14.4s, v11.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	FMOVD F7, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastUint8Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $255, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data4e41074c585fe7d5<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -320(R4), (F2, F3)
+	FLDPQ -320(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V5.B16
+	WORD $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	VMOV V0.B16, V4.B16
+	WORD $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a466 // uxtl v6.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e631c26 // bsl v6.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a3 // uzp1 v3.4s, v5.4s, v4.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	WORD $0x4ea56d04 // smin v4.4s, v8.4s, v5.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a8 // uxtl v8.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76d46 // smin v6.4s, v10.4s, v7.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a8 // uxtl v8.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76d46 // smin v6.4s, v10.4s, v7.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4ea // uxtl v10.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e671c2a // bsl v10.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e881927 // uzp1 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea86ce7 // smin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96d88 // smin v8.4s, v12.4s, v9.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	FMOVD F3, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastUint8Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $255, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datad756a6701e792d5d<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -576(R4), (F2, F3)
+	FLDPQ -544(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	FMOVD 8(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e831885 // uzp1 v5.4s, v4.4s, v3.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
+	WORD $0x4e8658e4 // uzp2 v4.4s, v7.4s, v6.4s
+	WORD $0x4ea36ca3 // smin v3.4s, v5.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	FMOVD 0(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	FMOVD 8(R1), F11
+	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
+	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
+	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
+	VMOV V2.B16, V13.B16
+	WORD $0x6e6c1c2d // bsl v13.16b, v1.16b, v12.16b
+	VMOV V0.B16, V12.B16
+	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e89194b // uzp1 v11.4s, v10.4s, v9.4s
+	WORD $0x4e8c19ae // uzp1 v14.4s, v13.4s, v12.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e8c59aa // uzp2 v10.4s, v13.4s, v12.4s
+	WORD $0x4ea96d69 // smin v9.4s, v11.4s, v9.4s
+	WORD $0x4eaa6dca // smin v10.4s, v14.4s, v10.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	FMOVD F3, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
 	RET
 
 TEXT ·greatestUint8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -2654,10 +4073,10 @@ TEXT ·greatestUint8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -2729,6 +4148,611 @@ l2:
 	ADD $-1, R5, R5
 	CMP $0, R5
 	BNE l1
+	RET
+
+TEXT ·greatestUint8WidenedRowsNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FMOVD 0(R6), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	FMOVD 8(R6), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+	FMOVD 16(R6), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	FMOVD 24(R6), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	ADD $32, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FMOVD 0(R6), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	ADD $8, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $8, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<2, R4, R8
+	FLDPQ 32(R8), (F3, F4)
+	ADD R7<<0, R6, R6
+	FMOVD -8(R6), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x6ea38c03 // cmeq v3.4s, v0.4s, v3.4s
+	WORD $0x6ea48c04 // cmeq v4.4s, v0.4s, v4.4s
+	WORD $0x4e631cc3 // bic v3.16b, v6.16b, v3.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+l2:
+	WORD $0x4ea26421 // smax v1.4s, v1.4s, v2.4s
+	WORD $0x4ea26442 // smax v2.4s, v2.4s, v2.4s
+	VEXT $8, V1.B16, V1.B16, V3.B16
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	VEXT $4, V1.B16, V1.B16, V3.B16
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	FMOVD F1, R6
+	MOVB R6, 0(R0)
+	ADD $1, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·greatestUint8Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data2135120b48416d25<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	ADD R2<<2, R1, R1
+	FMOVD 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	ADD R2<<2, R1, R1
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	FMOVD F0, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestUint8Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datab7e2c7f6e4b93015<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -192(R4), (F3, F4)
+	FLDPQ -192(R4), (F5, F6)
+	WORD $0x4ea53445 // cmgt v5.4s, v2.4s, v5.4s
+	WORD $0x4ea63442 // cmgt v2.4s, v2.4s, v6.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c0 // uxtl v0.4s, v6.4h
+	WORD $0x6f10a4c1 // uxtl2 v1.4s, v6.8h
+	MOVD $67372036, R4
+	VDUP R4, V6.S4
+	MOVD $50462976, R4
+	VDUP R4, V7.S4
+	WORD $0x4ea69c68 // mul v8.4s, v3.4s, v6.4s
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4ea69c86 // mul v6.4s, v4.4s, v6.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VTBL V6.B16, [V0.B16, V1.B16], V6.B16
+	WORD $0x4e651d07 // bic v7.16b, v8.16b, v5.16b
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a500 // uxtl v0.4s, v8.4h
+	WORD $0x6f10a501 // uxtl2 v1.4s, v8.8h
+	MOVD $67372036, R4
+	VDUP R4, V8.S4
+	MOVD $50462976, R4
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	FMOVD 0(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a500 // uxtl v0.4s, v8.4h
+	WORD $0x6f10a501 // uxtl2 v1.4s, v8.8h
+	MOVD $67372036, R4
+	VDUP R4, V8.S4
+	MOVD $50462976, R4
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F10
+	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
+	WORD $0x2f10a540 // uxtl v0.4s, v10.4h
+	WORD $0x6f10a541 // uxtl2 v1.4s, v10.8h
+	MOVD $67372036, R4
+	VDUP R4, V10.S4
+	MOVD $50462976, R4
+	VDUP R4, V11.S4
+	WORD $0x4eaa9c6c // mul v12.4s, v3.4s, v10.4s
+	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
+	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
+	WORD $0x4eaa9c8a // mul v10.4s, v4.4s, v10.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4e651d8b // bic v11.16b, v12.16b, v5.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4ea965a9 // smax v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
+	FMOVD F6, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestUint8Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data4e41074c585fe7d5<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -320(R4), (F1, F2)
+	FLDPQ -320(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestUint8Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datad756a6701e792d5d<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -576(R4), (F1, F2)
+	FLDPQ -544(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	FMOVD 8(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	FMOVD 0(R1), F6
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	FMOVD 0(R1), F8
+	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	FMOVD 8(R1), F10
+	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
+	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
+	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
+	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4ea965a9 // smax v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
 	RET
 
 TEXT ·countingUint8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -3048,10 +5072,10 @@ TEXT ·countingUint8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -3148,6 +5172,116 @@ l2:
 	BNE l1
 	RET
 
+TEXT ·countingUint8RowsOfBytesNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD $1, R0
+	VDUP R0, V1.B16
+	MOVD $255, R0
+	VDUP R0, V2.H8
+	MOVD $65535, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	ADD $-128, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FLDPQ 0(R6), (F6, F7)
+	WORD $0x6e216cc6 // umin v6.16b, v6.16b, v1.16b
+	WORD $0x6e216ce7 // umin v7.16b, v7.16b, v1.16b
+	FLDPQ 32(R6), (F8, F9)
+	WORD $0x6e216d08 // umin v8.16b, v8.16b, v1.16b
+	WORD $0x6e216d29 // umin v9.16b, v9.16b, v1.16b
+	WORD $0x4e2884c6 // add v6.16b, v6.16b, v8.16b
+	WORD $0x4e2984e7 // add v7.16b, v7.16b, v9.16b
+	FLDPQ 64(R6), (F8, F9)
+	WORD $0x6e216d08 // umin v8.16b, v8.16b, v1.16b
+	WORD $0x6e216d29 // umin v9.16b, v9.16b, v1.16b
+	FLDPQ 96(R6), (F10, F11)
+	WORD $0x6e216d4a // umin v10.16b, v10.16b, v1.16b
+	WORD $0x6e216d6b // umin v11.16b, v11.16b, v1.16b
+	WORD $0x4e2a8508 // add v8.16b, v8.16b, v10.16b
+	WORD $0x4e2b8529 // add v9.16b, v9.16b, v11.16b
+	WORD $0x4e2884c6 // add v6.16b, v6.16b, v8.16b
+	WORD $0x4e2984e7 // add v7.16b, v7.16b, v9.16b
+	WORD $0x4e268484 // add v4.16b, v4.16b, v6.16b
+	WORD $0x4e2784a5 // add v5.16b, v5.16b, v7.16b
+	ADD $128, R6, R6
+	ADD $-128, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $128, R7, R7
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FLDPQ 0(R6), (F6, F7)
+	WORD $0x6e216cc6 // umin v6.16b, v6.16b, v1.16b
+	WORD $0x6e216ce7 // umin v7.16b, v7.16b, v1.16b
+	WORD $0x4e268484 // add v4.16b, v4.16b, v6.16b
+	WORD $0x4e2784a5 // add v5.16b, v5.16b, v7.16b
+	ADD $32, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $32, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<0, R4, R8
+	FLDPQ 32(R8), (F6, F7)
+	ADD R7<<0, R6, R6
+	FLDPQ -32(R6), (F8, F9)
+	WORD $0x6e216d08 // umin v8.16b, v8.16b, v1.16b
+	WORD $0x6e216d29 // umin v9.16b, v9.16b, v1.16b
+	WORD $0x6e268c06 // cmeq v6.16b, v0.16b, v6.16b
+	WORD $0x6e278c07 // cmeq v7.16b, v0.16b, v7.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e268484 // add v4.16b, v4.16b, v6.16b
+	WORD $0x4e2784a5 // add v5.16b, v5.16b, v7.16b
+l2:
+	WORD $0x4e221c86 // and v6.16b, v4.16b, v2.16b
+	WORD $0x4e221ca7 // and v7.16b, v5.16b, v2.16b
+	WORD $0x6f180484 // ushr v4.8h, v4.8h, #8
+	WORD $0x6f1804a5 // ushr v5.8h, v5.8h, #8
+	WORD $0x4e6484c4 // add v4.8h, v6.8h, v4.8h
+	WORD $0x4e6584e5 // add v5.8h, v7.8h, v5.8h
+	WORD $0x4e231c86 // and v6.16b, v4.16b, v3.16b
+	WORD $0x4e231ca7 // and v7.16b, v5.16b, v3.16b
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x4ea484c4 // add v4.4s, v6.4s, v4.4s
+	WORD $0x4ea584e5 // add v5.4s, v7.4s, v5.4s
+	WORD $0x4ea58484 // add v4.4s, v4.4s, v5.4s
+	WORD $0x4ea584a5 // add v5.4s, v5.4s, v5.4s
+	VEXT $8, V4.B16, V4.B16, V6.B16
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	VEXT $4, V4.B16, V4.B16, V6.B16
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	FMOVS F4, 0(R0)
+	ADD $4, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·countingUint8Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
@@ -3165,34 +5299,32 @@ TEXT ·countingUint8Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F2, F3)
 	FLDPQ -128(R4), (F2, F3)
 	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	WORD $0x4ea33402 // cmgt v2.4s, v0.4s, v3.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F2
-	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
-	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
-	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
-	WORD $0x4ea16c63 // smin v3.4s, v3.4s, v1.4s
+	FMOVD 0(R1), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a402 // uxtl v2.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
 	WORD $0x4ea16c42 // smin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
 	ADD R2<<2, R1, R1
-	FMOVD 0(R1), F4
-	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
-	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
-	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
-	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	FMOVD 0(R1), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
 	WORD $0x4ea16c84 // smin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea16c63 // smin v3.4s, v3.4s, v1.4s
 	ADD R2<<2, R1, R1
-	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
-	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
-	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
-	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4e801845 // uzp1 v5.4s, v2.4s, v0.4s
+	WORD $0x4e831886 // uzp1 v6.4s, v4.4s, v3.4s
+	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
+	WORD $0x4e835882 // uzp2 v2.4s, v4.4s, v3.4s
+	WORD $0x4ea084a0 // add v0.4s, v5.4s, v0.4s
 	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
-	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	FSTPQ (F2, F3), 0(R0)
+	FSTPQ (F0, F2), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -3219,108 +5351,106 @@ TEXT ·countingUint8Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F4, F5)
 	FLDPQ -192(R4), (F6, F7)
 	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
-	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea73442 // cmgt v2.4s, v2.4s, v7.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea36d20 // smin v0.4s, v9.4s, v3.4s
-	WORD $0x4ea36d01 // smin v1.4s, v8.4s, v3.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	WORD $0x4ea36d00 // smin v0.4s, v8.4s, v3.4s
+	WORD $0x4ea36ce1 // smin v1.4s, v7.4s, v3.4s
 	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
 	VDUP R4, V8.S4
-	MOVD $50462976, R4
+	WORD $0x4ea79c89 // mul v9.4s, v4.4s, v7.4s
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	WORD $0x4e661d28 // bic v8.16b, v9.16b, v6.16b
+	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	WORD $0x4ea36d40 // smin v0.4s, v10.4s, v3.4s
+	WORD $0x4ea36d21 // smin v1.4s, v9.4s, v3.4s
+	MOVD $67372036, R4
 	VDUP R4, V9.S4
-	WORD $0x4ea89c8a // mul v10.4s, v4.4s, v8.4s
-	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
-	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
-	WORD $0x4ea89ca8 // mul v8.4s, v5.4s, v8.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
-	WORD $0x4e661d49 // bic v9.16b, v10.16b, v6.16b
-	WORD $0x4e671d08 // bic v8.16b, v8.16b, v7.16b
-	ADD R2<<1, R1, R1
-	FMOVD 0(R1), F10
-	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
-	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
-	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
-	WORD $0x4ea36d60 // smin v0.4s, v11.4s, v3.4s
-	WORD $0x4ea36d41 // smin v1.4s, v10.4s, v3.4s
-	MOVD $67372036, R4
-	VDUP R4, V10.S4
 	MOVD $50462976, R4
-	VDUP R4, V11.S4
-	WORD $0x4eaa9c8c // mul v12.4s, v4.4s, v10.4s
-	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
-	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
-	WORD $0x4eaa9caa // mul v10.4s, v5.4s, v10.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
-	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
-	WORD $0x4e661d8b // bic v11.16b, v12.16b, v6.16b
-	WORD $0x4e671d4a // bic v10.16b, v10.16b, v7.16b
+	VDUP R4, V10.S4
+	WORD $0x4ea99c8b // mul v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4e661d6a // bic v10.16b, v11.16b, v6.16b
+	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
-	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
-	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
-	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
+	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
 	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	FMOVD 0(R1), F10
-	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
-	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
-	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
-	WORD $0x4ea36d60 // smin v0.4s, v11.4s, v3.4s
-	WORD $0x4ea36d41 // smin v1.4s, v10.4s, v3.4s
+	FMOVD 0(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	WORD $0x4ea36d40 // smin v0.4s, v10.4s, v3.4s
+	WORD $0x4ea36d21 // smin v1.4s, v9.4s, v3.4s
 	MOVD $67372036, R4
-	VDUP R4, V10.S4
+	VDUP R4, V9.S4
 	MOVD $50462976, R4
-	VDUP R4, V11.S4
-	WORD $0x4eaa9c8c // mul v12.4s, v4.4s, v10.4s
-	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
-	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
-	WORD $0x4eaa9caa // mul v10.4s, v5.4s, v10.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
-	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
-	WORD $0x4e661d8b // bic v11.16b, v12.16b, v6.16b
-	WORD $0x4e671d4a // bic v10.16b, v10.16b, v7.16b
+	VDUP R4, V10.S4
+	WORD $0x4ea99c8b // mul v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4e661d6a // bic v10.16b, v11.16b, v6.16b
+	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
 	ADD R2<<1, R1, R1
-	FMOVD 0(R1), F12
-	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
-	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
-	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
-	WORD $0x4ea36da0 // smin v0.4s, v13.4s, v3.4s
-	WORD $0x4ea36d81 // smin v1.4s, v12.4s, v3.4s
+	FMOVD 0(R1), F11
+	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
+	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
+	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
+	WORD $0x4ea36d80 // smin v0.4s, v12.4s, v3.4s
+	WORD $0x4ea36d61 // smin v1.4s, v11.4s, v3.4s
 	MOVD $67372036, R4
+	VDUP R4, V11.S4
+	MOVD $50462976, R4
 	VDUP R4, V12.S4
-	MOVD $50462976, R4
-	VDUP R4, V13.S4
-	WORD $0x4eac9c8e // mul v14.4s, v4.4s, v12.4s
-	WORD $0x4ead85ce // add v14.4s, v14.4s, v13.4s
-	VTBL V14.B16, [V0.B16, V1.B16], V14.B16
-	WORD $0x4eac9cac // mul v12.4s, v5.4s, v12.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
-	WORD $0x4e661dcd // bic v13.16b, v14.16b, v6.16b
-	WORD $0x4e671d8c // bic v12.16b, v12.16b, v7.16b
+	WORD $0x4eab9c8d // mul v13.4s, v4.4s, v11.4s
+	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
+	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
+	WORD $0x4eab9cab // mul v11.4s, v5.4s, v11.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4e661dac // bic v12.16b, v13.16b, v6.16b
+	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e8a196e // uzp1 v14.4s, v11.4s, v10.4s
-	WORD $0x4e8c19af // uzp1 v15.4s, v13.4s, v12.4s
-	WORD $0x4e8a596a // uzp2 v10.4s, v11.4s, v10.4s
-	WORD $0x4e8c59ab // uzp2 v11.4s, v13.4s, v12.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4eab85eb // add v11.4s, v15.4s, v11.4s
-	WORD $0x4e89190c // uzp1 v12.4s, v8.4s, v9.4s
-	WORD $0x4e8b194d // uzp1 v13.4s, v10.4s, v11.4s
-	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
-	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
+	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
+	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
 	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4ea88448 // add v8.4s, v2.4s, v8.4s
-	WORD $0x4ea98449 // add v9.4s, v2.4s, v9.4s
-	FSTPQ (F8, F9), 0(R0)
+	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -3347,128 +5477,126 @@ TEXT ·countingUint8Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F2, F3)
 	FLDPQ -320(R4), (F2, F3)
 	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F4
-	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
-	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
-	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
-	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	FMOVD 0(R1), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
 	WORD $0x4ea16c84 // smin v4.4s, v4.4s, v1.4s
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	WORD $0x4e631c84 // bic v4.16b, v4.16b, v3.16b
+	WORD $0x4ea16c63 // smin v3.4s, v3.4s, v1.4s
+	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F6
-	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
-	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
-	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
-	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
+	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
+	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
+	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	FMOVD 0(R1), F6
-	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	WORD $0x4e631d08 // bic v8.16b, v8.16b, v3.16b
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
-	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
-	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
-	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
+	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
-	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
-	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	FMOVD 0(R1), F6
-	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	WORD $0x4e631d08 // bic v8.16b, v8.16b, v3.16b
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
-	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
-	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
-	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
+	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	FMOVD 0(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	WORD $0x4e631d08 // bic v8.16b, v8.16b, v3.16b
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F10
-	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
-	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
-	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
-	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
+	FMOVD 0(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
-	WORD $0x4e631d4a // bic v10.16b, v10.16b, v3.16b
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
-	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
-	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
-	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
-	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
-	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
+	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
-	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
-	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
-	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	WORD $0x4ea58405 // add v5.4s, v0.4s, v5.4s
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
+	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -3495,224 +5623,222 @@ TEXT ·countingUint8Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -576(R4), (F2, F3)
 	FLDPQ -544(R4), (F2, F3)
 	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F4
-	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
-	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
-	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
-	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	FMOVD 0(R1), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
 	WORD $0x4ea16c84 // smin v4.4s, v4.4s, v1.4s
-	FMOVD 8(R1), F6
-	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	WORD $0x4ea16c63 // smin v3.4s, v3.4s, v1.4s
+	FMOVD 8(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
-	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
-	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
-	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
+	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
+	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
+	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	FMOVD 0(R1), F6
-	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
-	FMOVD 8(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	FMOVD 8(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	WORD $0x4e631d08 // bic v8.16b, v8.16b, v3.16b
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
-	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
-	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
-	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
+	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
-	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
-	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	FMOVD 0(R1), F6
-	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
-	FMOVD 8(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	FMOVD 8(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	WORD $0x4e631d08 // bic v8.16b, v8.16b, v3.16b
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
-	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
-	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
-	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
+	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	FMOVD 0(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	FMOVD 8(R1), F10
-	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
-	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
-	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
-	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 8(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
-	WORD $0x4e631d4a // bic v10.16b, v10.16b, v3.16b
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
-	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
-	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
-	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
-	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
-	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
+	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
-	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
-	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	FMOVD 0(R1), F6
-	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 0(R1), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
-	FMOVD 8(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
+	FMOVD 8(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	WORD $0x4e631d08 // bic v8.16b, v8.16b, v3.16b
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
-	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
-	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
-	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
+	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	FMOVD 0(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	FMOVD 8(R1), F10
-	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
-	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
-	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
-	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 8(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
-	WORD $0x4e631d4a // bic v10.16b, v10.16b, v3.16b
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
-	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
-	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
-	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
+	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
 	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
-	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
-	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	FMOVD 0(R1), F8
-	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	FMOVD 0(R1), F7
+	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	FMOVD 8(R1), F10
-	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
-	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
-	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
-	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
+	FMOVD 8(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
-	WORD $0x4e631d4a // bic v10.16b, v10.16b, v3.16b
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
-	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
-	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
-	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
+	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
 	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	FMOVD 0(R1), F10
-	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
-	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
-	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
-	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
+	FMOVD 0(R1), F9
+	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	FMOVD 8(R1), F12
-	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
-	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
-	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
-	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	FMOVD 8(R1), F11
+	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
+	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
+	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
 	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
-	WORD $0x4e621dad // bic v13.16b, v13.16b, v2.16b
-	WORD $0x4e631d8c // bic v12.16b, v12.16b, v3.16b
+	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
+	WORD $0x4e621d8c // bic v12.16b, v12.16b, v2.16b
+	WORD $0x4e601d6b // bic v11.16b, v11.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8a196e // uzp1 v14.4s, v11.4s, v10.4s
-	WORD $0x4e8c19af // uzp1 v15.4s, v13.4s, v12.4s
-	WORD $0x4e8a596a // uzp2 v10.4s, v11.4s, v10.4s
-	WORD $0x4e8c59ab // uzp2 v11.4s, v13.4s, v12.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4eab85eb // add v11.4s, v15.4s, v11.4s
-	WORD $0x4e89190c // uzp1 v12.4s, v8.4s, v9.4s
-	WORD $0x4e8b194d // uzp1 v13.4s, v10.4s, v11.4s
-	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
-	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
+	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
+	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
 	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
-	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
-	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
-	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
-	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
-	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
-	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	WORD $0x4ea58405 // add v5.4s, v0.4s, v5.4s
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
+	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -4007,6 +6133,492 @@ l2:
 l3:
 	ADD R6<<1, R0, R8
 	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
+	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.H8]
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.H8]
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x6e23fc83 // fdiv v3.4s, v4.4s, v3.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
+	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
+	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc45 // fdiv v5.4s, v2.4s, v4.4s
+	WORD $0x6e23fc26 // fdiv v6.4s, v1.4s, v3.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc87 // fdiv v7.4s, v4.4s, v6.4s
+	WORD $0x6e25fc68 // fdiv v8.4s, v3.4s, v5.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.H8]
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e24fc65 // fdiv v5.4s, v3.4s, v4.4s
+	WORD $0x6e24fc46 // fdiv v6.4s, v2.4s, v4.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x6e26fca7 // fdiv v7.4s, v5.4s, v6.4s
+	WORD $0x6e26fc88 // fdiv v8.4s, v4.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.H8]
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x6e23fc85 // fdiv v5.4s, v4.4s, v3.4s
+	WORD $0x6e22fc86 // fdiv v6.4s, v4.4s, v2.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e25fcc7 // fdiv v7.4s, v6.4s, v5.4s
+	WORD $0x6e24fcc8 // fdiv v8.4s, v6.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -5208,10 +7820,10 @@ TEXT ·addingUint16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -5305,28 +7917,26 @@ TEXT ·addingUint16Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23401 // cmgt v1.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F1
-	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
-	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
+	FMOVQ 0(R1), F0
+	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
 	ADD R2<<2, R1, R1
-	FMOVQ 0(R1), F3
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	FMOVQ 0(R1), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
 	ADD R2<<2, R1, R1
-	WORD $0x4e811845 // uzp1 v5.4s, v2.4s, v1.4s
-	WORD $0x4e831886 // uzp1 v6.4s, v4.4s, v3.4s
-	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
-	WORD $0x4e835882 // uzp2 v2.4s, v4.4s, v3.4s
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea08480 // add v0.4s, v4.4s, v0.4s
 	WORD $0x4ea184a1 // add v1.4s, v5.4s, v1.4s
-	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
-	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
-	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -5351,96 +7961,94 @@ TEXT ·addingUint16Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F3, F4)
 	FLDPQ -192(R4), (F5, F6)
 	WORD $0x4ea53445 // cmgt v5.4s, v2.4s, v5.4s
-	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea63442 // cmgt v2.4s, v2.4s, v6.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F7
-	WORD $0x2f10a4e0 // uxtl v0.4s, v7.4h
-	WORD $0x6f10a4e1 // uxtl2 v1.4s, v7.8h
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c0 // uxtl v0.4s, v6.4h
+	WORD $0x6f10a4c1 // uxtl2 v1.4s, v6.8h
 	MOVD $67372036, R4
+	VDUP R4, V6.S4
+	MOVD $50462976, R4
 	VDUP R4, V7.S4
-	MOVD $50462976, R4
+	WORD $0x4ea69c68 // mul v8.4s, v3.4s, v6.4s
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4ea69c86 // mul v6.4s, v4.4s, v6.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VTBL V6.B16, [V0.B16, V1.B16], V6.B16
+	WORD $0x4e651d07 // bic v7.16b, v8.16b, v5.16b
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F8
+	WORD $0x2f10a500 // uxtl v0.4s, v8.4h
+	WORD $0x6f10a501 // uxtl2 v1.4s, v8.8h
+	MOVD $67372036, R4
 	VDUP R4, V8.S4
-	WORD $0x4ea79c69 // mul v9.4s, v3.4s, v7.4s
-	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4ea79c87 // mul v7.4s, v4.4s, v7.4s
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
-	WORD $0x4e651d28 // bic v8.16b, v9.16b, v5.16b
-	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
-	ADD R2<<1, R1, R1
-	FMOVQ 0(R1), F9
-	WORD $0x2f10a520 // uxtl v0.4s, v9.4h
-	WORD $0x6f10a521 // uxtl2 v1.4s, v9.8h
-	MOVD $67372036, R4
-	VDUP R4, V9.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	FMOVQ 0(R1), F9
-	WORD $0x2f10a520 // uxtl v0.4s, v9.4h
-	WORD $0x6f10a521 // uxtl2 v1.4s, v9.8h
+	FMOVQ 0(R1), F8
+	WORD $0x2f10a500 // uxtl v0.4s, v8.4h
+	WORD $0x6f10a501 // uxtl2 v1.4s, v8.8h
 	MOVD $67372036, R4
-	VDUP R4, V9.S4
+	VDUP R4, V8.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	FMOVQ 0(R1), F11
-	WORD $0x2f10a560 // uxtl v0.4s, v11.4h
-	WORD $0x6f10a561 // uxtl2 v1.4s, v11.8h
+	FMOVQ 0(R1), F10
+	WORD $0x2f10a540 // uxtl v0.4s, v10.4h
+	WORD $0x6f10a541 // uxtl2 v1.4s, v10.8h
 	MOVD $67372036, R4
+	VDUP R4, V10.S4
+	MOVD $50462976, R4
 	VDUP R4, V11.S4
-	MOVD $50462976, R4
-	VDUP R4, V12.S4
-	WORD $0x4eab9c6d // mul v13.4s, v3.4s, v11.4s
-	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
-	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
-	WORD $0x4eab9c8b // mul v11.4s, v4.4s, v11.4s
-	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4e651dac // bic v12.16b, v13.16b, v5.16b
-	WORD $0x4e661d6b // bic v11.16b, v11.16b, v6.16b
+	WORD $0x4eaa9c6c // mul v12.4s, v3.4s, v10.4s
+	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
+	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
+	WORD $0x4eaa9c8a // mul v10.4s, v4.4s, v10.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4e651d8b // bic v11.16b, v12.16b, v5.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
 	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea78447 // add v7.4s, v2.4s, v7.4s
-	WORD $0x4ea88448 // add v8.4s, v2.4s, v8.4s
-	FSTPQ (F7, F8), 0(R0)
+	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	FSTPQ (F6, F7), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -5465,104 +8073,102 @@ TEXT ·addingUint16Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -320(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F3
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVQ 0(R1), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F5
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
-	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVQ 0(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F9
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -5587,176 +8193,174 @@ TEXT ·addingUint16Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -576(R4), (F1, F2)
 	FLDPQ -544(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F3
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	FMOVQ 16(R1), F5
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVQ 0(R1), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	FMOVQ 16(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
-	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
-	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	FMOVQ 16(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	FMOVQ 16(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVQ 0(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	FMOVQ 16(R1), F9
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	FMOVQ 16(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVQ 0(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	FMOVQ 16(R1), F9
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVQ 0(R1), F7
-	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
-	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
-	FMOVQ 16(R1), F9
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	FMOVQ 0(R1), F9
-	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
-	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	FMOVQ 16(R1), F11
-	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
-	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
+	FMOVQ 0(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	FMOVQ 16(R1), F10
+	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
+	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
+	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
 	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -5956,10 +8560,10 @@ TEXT ·leastUint16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -6028,6 +8632,619 @@ l2:
 	ADD $-1, R5, R5
 	CMP $0, R5
 	BNE l1
+	RET
+
+TEXT ·leastUint16WidenedRowsNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $65535, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FMOVQ 0(R6), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVQ 16(R6), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
+	FMOVQ 32(R6), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVQ 48(R6), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4ea96ce7 // smin v7.4s, v7.4s, v9.4s
+	WORD $0x4ea86cc6 // smin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56c42 // smin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	ADD $64, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FMOVQ 0(R6), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea56c42 // smin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	ADD $16, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $8, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<2, R4, R8
+	FLDPQ 32(R8), (F4, F5)
+	ADD R7<<1, R6, R6
+	FMOVQ -16(R6), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x6ea48c24 // cmeq v4.4s, v1.4s, v4.4s
+	WORD $0x6ea58c25 // cmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6e671c04 // bsl v4.16b, v0.16b, v7.16b
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea56c63 // smin v3.4s, v3.4s, v5.4s
+l2:
+	WORD $0x4ea36c42 // smin v2.4s, v2.4s, v3.4s
+	WORD $0x4ea36c63 // smin v3.4s, v3.4s, v3.4s
+	VEXT $8, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	VEXT $4, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	FMOVD F2, R6
+	MOVH R6, 0(R0)
+	ADD $2, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·leastUint16Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data2135120b48416d25<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F0
+	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	ADD R2<<2, R1, R1
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea06c80 // smin v0.4s, v4.4s, v0.4s
+	WORD $0x4ea16ca1 // smin v1.4s, v5.4s, v1.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	FMOVQ F0, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastUint16Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD $65535, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datab7e2c7f6e4b93015<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -192(R4), (F4, F5)
+	FLDPQ -192(R4), (F6, F7)
+	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea73442 // cmgt v2.4s, v2.4s, v7.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F7
+	WORD $0x2f10a4e0 // uxtl v0.4s, v7.4h
+	WORD $0x6f10a4e1 // uxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V8.S4
+	WORD $0x4ea79c89 // mul v9.4s, v4.4s, v7.4s
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V8.B16
+	WORD $0x6e691c68 // bsl v8.16b, v3.16b, v9.16b
+	VMOV V2.B16, V9.B16
+	WORD $0x6e671c69 // bsl v9.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x2f10a4e0 // uxtl v0.4s, v7.4h
+	WORD $0x6f10a4e1 // uxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea79c8b // mul v11.4s, v4.4s, v7.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e671c6b // bsl v11.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e8b194c // uzp1 v12.4s, v10.4s, v11.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x4ea86ce7 // smin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96d88 // smin v8.4s, v12.4s, v9.4s
+	FMOVQ 0(R1), F9
+	WORD $0x2f10a520 // uxtl v0.4s, v9.4h
+	WORD $0x6f10a521 // uxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea99c8b // mul v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e691c6b // bsl v11.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x2f10a520 // uxtl v0.4s, v9.4h
+	WORD $0x6f10a521 // uxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V12.S4
+	WORD $0x4ea99c8d // mul v13.4s, v4.4s, v9.4s
+	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
+	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eac8529 // add v9.4s, v9.4s, v12.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V12.B16
+	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
+	VMOV V2.B16, V13.B16
+	WORD $0x6e691c6d // bsl v13.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e8d198e // uzp1 v14.4s, v12.4s, v13.4s
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
+	WORD $0x4eaa6d29 // smin v9.4s, v9.4s, v10.4s
+	WORD $0x4eab6dca // smin v10.4s, v14.4s, v11.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	FMOVQ F7, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastUint16Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $65535, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data4e41074c585fe7d5<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -320(R4), (F2, F3)
+	FLDPQ -320(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V5.B16
+	WORD $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	VMOV V0.B16, V4.B16
+	WORD $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F3
+	WORD $0x2f10a466 // uxtl v6.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e631c26 // bsl v6.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a3 // uzp1 v3.4s, v5.4s, v4.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	WORD $0x4ea56d04 // smin v4.4s, v8.4s, v5.4s
+	FMOVQ 0(R1), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x2f10a4a8 // uxtl v8.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76d46 // smin v6.4s, v10.4s, v7.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x2f10a4a8 // uxtl v8.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76d46 // smin v6.4s, v10.4s, v7.4s
+	FMOVQ 0(R1), F7
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x2f10a4ea // uxtl v10.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e671c2a // bsl v10.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e881927 // uzp1 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea86ce7 // smin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96d88 // smin v8.4s, v12.4s, v9.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	FMOVQ F3, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastUint16Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $65535, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datad756a6701e792d5d<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -576(R4), (F2, F3)
+	FLDPQ -544(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	FMOVQ 16(R1), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e831885 // uzp1 v5.4s, v4.4s, v3.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
+	WORD $0x4e8658e4 // uzp2 v4.4s, v7.4s, v6.4s
+	WORD $0x4ea36ca3 // smin v3.4s, v5.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	FMOVQ 0(R1), F9
+	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
+	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	FMOVQ 16(R1), F11
+	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
+	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
+	VMOV V2.B16, V13.B16
+	WORD $0x6e6c1c2d // bsl v13.16b, v1.16b, v12.16b
+	VMOV V0.B16, V12.B16
+	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e89194b // uzp1 v11.4s, v10.4s, v9.4s
+	WORD $0x4e8c19ae // uzp1 v14.4s, v13.4s, v12.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e8c59aa // uzp2 v10.4s, v13.4s, v12.4s
+	WORD $0x4ea96d69 // smin v9.4s, v11.4s, v9.4s
+	WORD $0x4eaa6dca // smin v10.4s, v14.4s, v10.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	FMOVQ F3, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
 	RET
 
 TEXT ·greatestUint16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -6218,10 +9435,10 @@ TEXT ·greatestUint16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -6290,6 +9507,571 @@ l2:
 	ADD $-1, R5, R5
 	CMP $0, R5
 	BNE l1
+	RET
+
+TEXT ·greatestUint16WidenedRowsNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FMOVQ 0(R6), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	FMOVQ 16(R6), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+	FMOVQ 32(R6), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	FMOVQ 48(R6), F7
+	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
+	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	ADD $64, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FMOVQ 0(R6), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	ADD $16, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $8, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<2, R4, R8
+	FLDPQ 32(R8), (F3, F4)
+	ADD R7<<1, R6, R6
+	FMOVQ -16(R6), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x6ea38c03 // cmeq v3.4s, v0.4s, v3.4s
+	WORD $0x6ea48c04 // cmeq v4.4s, v0.4s, v4.4s
+	WORD $0x4e631cc3 // bic v3.16b, v6.16b, v3.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+l2:
+	WORD $0x4ea26421 // smax v1.4s, v1.4s, v2.4s
+	WORD $0x4ea26442 // smax v2.4s, v2.4s, v2.4s
+	VEXT $8, V1.B16, V1.B16, V3.B16
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	VEXT $4, V1.B16, V1.B16, V3.B16
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	FMOVD F1, R6
+	MOVH R6, 0(R0)
+	ADD $2, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·greatestUint16Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data2135120b48416d25<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F0
+	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	ADD R2<<2, R1, R1
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	FMOVQ F0, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestUint16Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datab7e2c7f6e4b93015<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -192(R4), (F3, F4)
+	FLDPQ -192(R4), (F5, F6)
+	WORD $0x4ea53445 // cmgt v5.4s, v2.4s, v5.4s
+	WORD $0x4ea63442 // cmgt v2.4s, v2.4s, v6.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c0 // uxtl v0.4s, v6.4h
+	WORD $0x6f10a4c1 // uxtl2 v1.4s, v6.8h
+	MOVD $67372036, R4
+	VDUP R4, V6.S4
+	MOVD $50462976, R4
+	VDUP R4, V7.S4
+	WORD $0x4ea69c68 // mul v8.4s, v3.4s, v6.4s
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4ea69c86 // mul v6.4s, v4.4s, v6.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VTBL V6.B16, [V0.B16, V1.B16], V6.B16
+	WORD $0x4e651d07 // bic v7.16b, v8.16b, v5.16b
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F8
+	WORD $0x2f10a500 // uxtl v0.4s, v8.4h
+	WORD $0x6f10a501 // uxtl2 v1.4s, v8.8h
+	MOVD $67372036, R4
+	VDUP R4, V8.S4
+	MOVD $50462976, R4
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	FMOVQ 0(R1), F8
+	WORD $0x2f10a500 // uxtl v0.4s, v8.4h
+	WORD $0x6f10a501 // uxtl2 v1.4s, v8.8h
+	MOVD $67372036, R4
+	VDUP R4, V8.S4
+	MOVD $50462976, R4
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x2f10a540 // uxtl v0.4s, v10.4h
+	WORD $0x6f10a541 // uxtl2 v1.4s, v10.8h
+	MOVD $67372036, R4
+	VDUP R4, V10.S4
+	MOVD $50462976, R4
+	VDUP R4, V11.S4
+	WORD $0x4eaa9c6c // mul v12.4s, v3.4s, v10.4s
+	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
+	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
+	WORD $0x4eaa9c8a // mul v10.4s, v4.4s, v10.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4e651d8b // bic v11.16b, v12.16b, v5.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4ea965a9 // smax v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	FMOVQ F6, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestUint16Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data4e41074c585fe7d5<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -320(R4), (F1, F2)
+	FLDPQ -320(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	FMOVQ F2, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestUint16Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datad756a6701e792d5d<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -576(R4), (F1, F2)
+	FLDPQ -544(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	FMOVQ 16(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	FMOVQ 0(R1), F6
+	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
+	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	FMOVQ 0(R1), F8
+	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
+	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
+	FMOVQ 16(R1), F10
+	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
+	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
+	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4ea965a9 // smax v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	FMOVQ F2, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
 	RET
 
 TEXT ·addUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -6577,6 +10359,492 @@ l2:
 l3:
 	ADD R6<<2, R0, R8
 	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
+	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
+	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
+	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
+	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x4e831883 // uzp1 v3.4s, v4.4s, v3.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x4e8418a4 // uzp1 v4.4s, v5.4s, v4.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e821861 // uzp1 v1.4s, v3.4s, v2.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x4e8418a4 // uzp1 v4.4s, v5.4s, v4.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e821861 // uzp1 v1.4s, v3.4s, v2.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
+	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
+	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e64fc45 // fdiv v5.2d, v2.2d, v4.2d
+	WORD $0x6e63fc26 // fdiv v6.2d, v1.2d, v3.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
+	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
+	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e66fc87 // fdiv v7.2d, v4.2d, v6.2d
+	WORD $0x6e65fc68 // fdiv v8.2d, v3.2d, v5.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x4e831883 // uzp1 v3.4s, v4.4s, v3.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc65 // fdiv v5.2d, v3.2d, v4.2d
+	WORD $0x6e64fc46 // fdiv v6.2d, v2.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e66fca7 // fdiv v7.2d, v5.2d, v6.2d
+	WORD $0x6e66fc88 // fdiv v8.2d, v4.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x4e8418a4 // uzp1 v4.4s, v5.4s, v4.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e821861 // uzp1 v1.4s, v3.4s, v2.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x6e63fc85 // fdiv v5.2d, v4.2d, v3.2d
+	WORD $0x6e62fc86 // fdiv v6.2d, v4.2d, v2.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e65fcc7 // fdiv v7.2d, v6.2d, v5.2d
+	WORD $0x6e64fcc8 // fdiv v8.2d, v6.2d, v4.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x4e8418a4 // uzp1 v4.4s, v5.4s, v4.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e821861 // uzp1 v1.4s, v3.4s, v2.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -7994,10 +12262,10 @@ TEXT ·addingUint32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -8088,28 +12356,26 @@ TEXT ·addingUint32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23401 // cmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F1
-	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
-	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
+	FMOVQ 0(R1), F0
+	WORD $0x2f20a401 // uxtl v1.2d, v0.2s
+	WORD $0x6f20a400 // uxtl2 v0.2d, v0.4s
 	ADD R2<<1, R1, R1
-	FMOVQ 0(R1), F3
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
+	FMOVQ 0(R1), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
 	ADD R2<<1, R1, R1
-	WORD $0x4ec11845 // uzp1 v5.2d, v2.2d, v1.2d
-	WORD $0x4ec31886 // uzp1 v6.2d, v4.2d, v3.2d
-	WORD $0x4ec15841 // uzp2 v1.2d, v2.2d, v1.2d
-	WORD $0x4ec35882 // uzp2 v2.2d, v4.2d, v3.2d
+	WORD $0x4ec01824 // uzp1 v4.2d, v1.2d, v0.2d
+	WORD $0x4ec21865 // uzp1 v5.2d, v3.2d, v2.2d
+	WORD $0x4ec05820 // uzp2 v0.2d, v1.2d, v0.2d
+	WORD $0x4ec25861 // uzp2 v1.2d, v3.2d, v2.2d
+	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
 	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
-	WORD $0x4ee18401 // add v1.2d, v0.2d, v1.2d
-	WORD $0x4ee28402 // add v2.2d, v0.2d, v2.2d
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -8134,56 +12400,54 @@ TEXT ·addingUint32Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F1, F2)
 	FLDPQ -192(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F3
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVQ 0(R1), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F5
-	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
-	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVQ 0(R1), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec31887 // uzp1 v7.2d, v4.2d, v3.2d
-	WORD $0x4ec518c8 // uzp1 v8.2d, v6.2d, v5.2d
-	WORD $0x4ec35883 // uzp2 v3.2d, v4.2d, v3.2d
-	WORD $0x4ec558c4 // uzp2 v4.2d, v6.2d, v5.2d
+	WORD $0x4ec21866 // uzp1 v6.2d, v3.2d, v2.2d
+	WORD $0x4ec418a7 // uzp1 v7.2d, v5.2d, v4.2d
+	WORD $0x4ec25862 // uzp2 v2.2d, v3.2d, v2.2d
+	WORD $0x4ec458a3 // uzp2 v3.2d, v5.2d, v4.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R1), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x2f20a4c7 // uxtl v7.2d, v6.2s
+	WORD $0x6f20a4c6 // uxtl2 v6.2d, v6.4s
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4ec418a8 // uzp1 v8.2d, v5.2d, v4.2d
+	WORD $0x4ec618e9 // uzp1 v9.2d, v7.2d, v6.2d
+	WORD $0x4ec458a4 // uzp2 v4.2d, v5.2d, v4.2d
+	WORD $0x4ec658e5 // uzp2 v5.2d, v7.2d, v6.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FMOVQ 0(R1), F5
-	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
-	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F7
-	WORD $0x2f20a4e8 // uxtl v8.2d, v7.2s
-	WORD $0x6f20a4e7 // uxtl2 v7.2d, v7.4s
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4ec518c9 // uzp1 v9.2d, v6.2d, v5.2d
-	WORD $0x4ec7190a // uzp1 v10.2d, v8.2d, v7.2d
-	WORD $0x4ec558c5 // uzp2 v5.2d, v6.2d, v5.2d
-	WORD $0x4ec75906 // uzp2 v6.2d, v8.2d, v7.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -8208,92 +12472,90 @@ TEXT ·addingUint32Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -288(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F3
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	FMOVQ 16(R1), F5
-	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
-	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVQ 0(R1), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
+	FMOVQ 16(R1), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec31887 // uzp1 v7.2d, v4.2d, v3.2d
-	WORD $0x4ec518c8 // uzp1 v8.2d, v6.2d, v5.2d
-	WORD $0x4ec35883 // uzp2 v3.2d, v4.2d, v3.2d
-	WORD $0x4ec558c4 // uzp2 v4.2d, v6.2d, v5.2d
+	WORD $0x4ec21866 // uzp1 v6.2d, v3.2d, v2.2d
+	WORD $0x4ec418a7 // uzp1 v7.2d, v5.2d, v4.2d
+	WORD $0x4ec25862 // uzp2 v2.2d, v3.2d, v2.2d
+	WORD $0x4ec458a3 // uzp2 v3.2d, v5.2d, v4.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FMOVQ 0(R1), F5
-	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
-	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
-	FMOVQ 16(R1), F7
-	WORD $0x2f20a4e8 // uxtl v8.2d, v7.2s
-	WORD $0x6f20a4e7 // uxtl2 v7.2d, v7.4s
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	FMOVQ 0(R1), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	FMOVQ 16(R1), F6
+	WORD $0x2f20a4c7 // uxtl v7.2d, v6.2s
+	WORD $0x6f20a4c6 // uxtl2 v6.2d, v6.4s
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec518c9 // uzp1 v9.2d, v6.2d, v5.2d
-	WORD $0x4ec7190a // uzp1 v10.2d, v8.2d, v7.2d
-	WORD $0x4ec558c5 // uzp2 v5.2d, v6.2d, v5.2d
-	WORD $0x4ec75906 // uzp2 v6.2d, v8.2d, v7.2d
+	WORD $0x4ec418a8 // uzp1 v8.2d, v5.2d, v4.2d
+	WORD $0x4ec618e9 // uzp1 v9.2d, v7.2d, v6.2d
+	WORD $0x4ec458a4 // uzp2 v4.2d, v5.2d, v4.2d
+	WORD $0x4ec658e5 // uzp2 v5.2d, v7.2d, v6.2d
+	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R1), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	FMOVQ 16(R1), F6
+	WORD $0x2f20a4c7 // uxtl v7.2d, v6.2s
+	WORD $0x6f20a4c6 // uxtl2 v6.2d, v6.4s
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4ec418a8 // uzp1 v8.2d, v5.2d, v4.2d
+	WORD $0x4ec618e9 // uzp1 v9.2d, v7.2d, v6.2d
+	WORD $0x4ec458a4 // uzp2 v4.2d, v5.2d, v4.2d
+	WORD $0x4ec658e5 // uzp2 v5.2d, v7.2d, v6.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FMOVQ 0(R1), F5
-	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
-	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
-	FMOVQ 16(R1), F7
-	WORD $0x2f20a4e8 // uxtl v8.2d, v7.2s
-	WORD $0x6f20a4e7 // uxtl2 v7.2d, v7.4s
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4ec518c9 // uzp1 v9.2d, v6.2d, v5.2d
-	WORD $0x4ec7190a // uzp1 v10.2d, v8.2d, v7.2d
-	WORD $0x4ec558c5 // uzp2 v5.2d, v6.2d, v5.2d
-	WORD $0x4ec75906 // uzp2 v6.2d, v8.2d, v7.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	FMOVQ 0(R1), F7
-	WORD $0x2f20a4e8 // uxtl v8.2d, v7.2s
-	WORD $0x6f20a4e7 // uxtl2 v7.2d, v7.4s
-	FMOVQ 16(R1), F9
-	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
-	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVQ 0(R1), F6
+	WORD $0x2f20a4c7 // uxtl v7.2d, v6.2s
+	WORD $0x6f20a4c6 // uxtl2 v6.2d, v6.4s
+	FMOVQ 16(R1), F8
+	WORD $0x2f20a509 // uxtl v9.2d, v8.2s
+	WORD $0x6f20a508 // uxtl2 v8.2d, v8.4s
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec7190b // uzp1 v11.2d, v8.2d, v7.2d
-	WORD $0x4ec9194c // uzp1 v12.2d, v10.2d, v9.2d
-	WORD $0x4ec75907 // uzp2 v7.2d, v8.2d, v7.2d
-	WORD $0x4ec95948 // uzp2 v8.2d, v10.2d, v9.2d
+	WORD $0x4ec618ea // uzp1 v10.2d, v7.2d, v6.2d
+	WORD $0x4ec8192b // uzp1 v11.2d, v9.2d, v8.2d
+	WORD $0x4ec658e6 // uzp2 v6.2d, v7.2d, v6.2d
+	WORD $0x4ec85927 // uzp2 v7.2d, v9.2d, v8.2d
+	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
 	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	WORD $0x4ee88588 // add v8.2d, v12.2d, v8.2d
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -8493,10 +12755,10 @@ TEXT ·leastUint32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -8566,8 +12828,6 @@ l2:
 TEXT ·leastUint32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
-	MOVD $4294967295, R0
-	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -8577,27 +12837,25 @@ TEXT ·leastUint32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F2, F3)
-	FLDPQ -128(R4), (F2, F3)
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<2, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<2, R1, R1
-	WORD $0x4e821805 // uzp1 v5.4s, v0.4s, v2.4s
-	WORD $0x4e841866 // uzp1 v6.4s, v3.4s, v4.4s
-	WORD $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	WORD $0x4e845862 // uzp2 v2.4s, v3.4s, v4.4s
-	WORD $0x6ea06ca0 // umin v0.4s, v5.4s, v0.4s
-	WORD $0x6ea26cc2 // umin v2.4s, v6.4s, v2.4s
-	WORD $0x6ea06c20 // umin v0.4s, v1.4s, v0.4s
-	WORD $0x6ea26c22 // umin v2.4s, v1.4s, v2.4s
-	FSTPQ (F0, F2), 0(R0)
+	WORD $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e835841 // uzp2 v1.4s, v2.4s, v3.4s
+	WORD $0x6ea06c80 // umin v0.4s, v4.4s, v0.4s
+	WORD $0x6ea16ca1 // umin v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -8711,8 +12969,6 @@ l1:
 	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
 	WORD $0x6ea76d67 // umin v7.4s, v11.4s, v7.4s
 	WORD $0x6ea86d88 // umin v8.4s, v12.4s, v8.4s
-	WORD $0x6ea76c67 // umin v7.4s, v3.4s, v7.4s
-	WORD $0x6ea86c68 // umin v8.4s, v3.4s, v8.4s
 	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -8835,8 +13091,6 @@ l1:
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
 	WORD $0x6ea36ce3 // umin v3.4s, v7.4s, v3.4s
 	WORD $0x6ea46d04 // umin v4.4s, v8.4s, v4.4s
-	WORD $0x6ea36c23 // umin v3.4s, v1.4s, v3.4s
-	WORD $0x6ea46c24 // umin v4.4s, v1.4s, v4.4s
 	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -9015,8 +13269,6 @@ l1:
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
 	WORD $0x6ea36ce3 // umin v3.4s, v7.4s, v3.4s
 	WORD $0x6ea46d04 // umin v4.4s, v8.4s, v4.4s
-	WORD $0x6ea36c23 // umin v3.4s, v1.4s, v3.4s
-	WORD $0x6ea46c24 // umin v4.4s, v1.4s, v4.4s
 	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -9215,10 +13467,10 @@ TEXT ·greatestUint32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -9300,24 +13552,22 @@ TEXT ·greatestUint32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23401 // cmgt v1.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<2, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<2, R1, R1
-	WORD $0x4e821825 // uzp1 v5.4s, v1.4s, v2.4s
-	WORD $0x4e841866 // uzp1 v6.4s, v3.4s, v4.4s
-	WORD $0x4e825821 // uzp2 v1.4s, v1.4s, v2.4s
-	WORD $0x4e845862 // uzp2 v2.4s, v3.4s, v4.4s
+	WORD $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e835841 // uzp2 v1.4s, v2.4s, v3.4s
+	WORD $0x6ea06480 // umax v0.4s, v4.4s, v0.4s
 	WORD $0x6ea164a1 // umax v1.4s, v5.4s, v1.4s
-	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
-	WORD $0x6ea16401 // umax v1.4s, v0.4s, v1.4s
-	WORD $0x6ea26402 // umax v2.4s, v0.4s, v2.4s
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -9342,88 +13592,86 @@ TEXT ·greatestUint32Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F3, F4)
 	FLDPQ -192(R4), (F5, F6)
 	WORD $0x4ea53445 // cmgt v5.4s, v2.4s, v5.4s
-	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea63442 // cmgt v2.4s, v2.4s, v6.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
 	FLDPQ 0(R1), (F0, F1)
 	MOVD $67372036, R4
+	VDUP R4, V6.S4
+	MOVD $50462976, R4
 	VDUP R4, V7.S4
-	MOVD $50462976, R4
+	WORD $0x4ea69c68 // mul v8.4s, v3.4s, v6.4s
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4ea69c86 // mul v6.4s, v4.4s, v6.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VTBL V6.B16, [V0.B16, V1.B16], V6.B16
+	WORD $0x4e651d07 // bic v7.16b, v8.16b, v5.16b
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FLDPQ 0(R1), (F0, F1)
+	MOVD $67372036, R4
 	VDUP R4, V8.S4
-	WORD $0x4ea79c69 // mul v9.4s, v3.4s, v7.4s
-	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4ea79c87 // mul v7.4s, v4.4s, v7.4s
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
-	WORD $0x4e651d28 // bic v8.16b, v9.16b, v5.16b
-	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
-	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F0, F1)
-	MOVD $67372036, R4
-	VDUP R4, V9.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
 	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
-	WORD $0x6ea86588 // umax v8.4s, v12.4s, v8.4s
 	FLDPQ 0(R1), (F0, F1)
 	MOVD $67372036, R4
-	VDUP R4, V9.S4
+	VDUP R4, V8.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
 	FLDPQ 0(R1), (F0, F1)
 	MOVD $67372036, R4
+	VDUP R4, V10.S4
+	MOVD $50462976, R4
 	VDUP R4, V11.S4
-	MOVD $50462976, R4
-	VDUP R4, V12.S4
-	WORD $0x4eab9c6d // mul v13.4s, v3.4s, v11.4s
-	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
-	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
-	WORD $0x4eab9c8b // mul v11.4s, v4.4s, v11.4s
-	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4e651dac // bic v12.16b, v13.16b, v5.16b
-	WORD $0x4e661d6b // bic v11.16b, v11.16b, v6.16b
+	WORD $0x4eaa9c6c // mul v12.4s, v3.4s, v10.4s
+	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
+	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
+	WORD $0x4eaa9c8a // mul v10.4s, v4.4s, v10.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4e651d8b // bic v11.16b, v12.16b, v5.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
-	WORD $0x6ea965a9 // umax v9.4s, v13.4s, v9.4s
-	WORD $0x6eaa65ca // umax v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
 	WORD $0x6ea86588 // umax v8.4s, v12.4s, v8.4s
-	WORD $0x6ea76447 // umax v7.4s, v2.4s, v7.4s
-	WORD $0x6ea86448 // umax v8.4s, v2.4s, v8.4s
-	FSTPQ (F7, F8), 0(R0)
+	WORD $0x6ea965a9 // umax v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
+	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
+	FSTPQ (F6, F7), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -9448,88 +13696,86 @@ TEXT ·greatestUint32Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -320(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
 	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	FLDPQ 0(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
 	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
-	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
 	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	FLDPQ 0(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
 	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FLDPQ 0(R1), (F8, F9)
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	FLDPQ 0(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
 	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
-	WORD $0x6ea86588 // umax v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
-	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	WORD $0x6ea36403 // umax v3.4s, v0.4s, v3.4s
-	WORD $0x6ea46404 // umax v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
+	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -9554,144 +13800,142 @@ TEXT ·greatestUint32Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -576(R4), (F1, F2)
 	FLDPQ -544(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
 	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
-	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
 	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
-	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
 	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
 	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
-	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
 	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
-	WORD $0x6ea86588 // umax v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
 	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
-	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
 	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
 	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
-	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
 	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
-	WORD $0x6ea86588 // umax v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
 	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
 	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
-	WORD $0x6ea86588 // umax v8.4s, v12.4s, v8.4s
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
-	WORD $0x4e621d8c // bic v12.16b, v12.16b, v2.16b
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
+	WORD $0x4e601d6b // bic v11.16b, v11.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8a192d // uzp1 v13.4s, v9.4s, v10.4s
-	WORD $0x4e8c196e // uzp1 v14.4s, v11.4s, v12.4s
-	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
-	WORD $0x4e8c596a // uzp2 v10.4s, v11.4s, v12.4s
+	WORD $0x4e89190c // uzp1 v12.4s, v8.4s, v9.4s
+	WORD $0x4e8b194d // uzp1 v13.4s, v10.4s, v11.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x6ea86588 // umax v8.4s, v12.4s, v8.4s
 	WORD $0x6ea965a9 // umax v9.4s, v13.4s, v9.4s
-	WORD $0x6eaa65ca // umax v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
-	WORD $0x6ea86588 // umax v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	WORD $0x6ea36403 // umax v3.4s, v0.4s, v3.4s
-	WORD $0x6ea46404 // umax v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
+	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -9902,6 +14146,444 @@ l2:
 l3:
 	ADD R6<<3, R0, R8
 	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F3, F4), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divUint64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e63fc25 // fdiv v5.2d, v1.2d, v3.2d
+	WORD $0x6e64fc46 // fdiv v6.2d, v2.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e65fc67 // fdiv v7.2d, v3.2d, v5.2d
+	WORD $0x6e66fc88 // fdiv v8.2d, v4.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F3, F4), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc45 // fdiv v5.2d, v2.2d, v4.2d
+	WORD $0x6e64fc66 // fdiv v6.2d, v3.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e66fc87 // fdiv v7.2d, v4.2d, v6.2d
+	WORD $0x6e66fca8 // fdiv v8.2d, v5.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e62fc85 // fdiv v5.2d, v4.2d, v2.2d
+	WORD $0x6e63fc86 // fdiv v6.2d, v4.2d, v3.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e64fcc7 // fdiv v7.2d, v6.2d, v4.2d
+	WORD $0x6e65fcc8 // fdiv v8.2d, v6.2d, v5.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -11725,10 +16407,10 @@ TEXT ·addingUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -11807,24 +16489,22 @@ TEXT ·addingUint64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23401 // cmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec21825 // uzp1 v5.2d, v1.2d, v2.2d
-	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
-	WORD $0x4ec25821 // uzp2 v1.2d, v1.2d, v2.2d
-	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
+	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
+	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
+	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
+	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
 	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
-	WORD $0x4ee18401 // add v1.2d, v0.2d, v1.2d
-	WORD $0x4ee28402 // add v2.2d, v0.2d, v2.2d
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -11849,48 +16529,46 @@ TEXT ·addingUint64Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F1, F2)
 	FLDPQ -192(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -11915,76 +16593,74 @@ TEXT ·addingUint64Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -288(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec818eb // uzp1 v11.2d, v7.2d, v8.2d
-	WORD $0x4eca192c // uzp1 v12.2d, v9.2d, v10.2d
-	WORD $0x4ec858e7 // uzp2 v7.2d, v7.2d, v8.2d
-	WORD $0x4eca5928 // uzp2 v8.2d, v9.2d, v10.2d
+	WORD $0x4ec718ca // uzp1 v10.2d, v6.2d, v7.2d
+	WORD $0x4ec9190b // uzp1 v11.2d, v8.2d, v9.2d
+	WORD $0x4ec758c6 // uzp2 v6.2d, v6.2d, v7.2d
+	WORD $0x4ec95907 // uzp2 v7.2d, v8.2d, v9.2d
+	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
 	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	WORD $0x4ee88588 // add v8.2d, v12.2d, v8.2d
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -12254,10 +16930,10 @@ TEXT ·leastUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -12346,8 +17022,6 @@ l2:
 TEXT ·leastUint64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
-	MOVD $-1, R0
-	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -12357,31 +17031,27 @@ TEXT ·leastUint64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F2, F3)
-	FLDPQ -128(R4), (F2, F3)
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec21805 // uzp1 v5.2d, v0.2d, v2.2d
-	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
-	WORD $0x4ec25800 // uzp2 v0.2d, v0.2d, v2.2d
-	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
-	WORD $0x6ee53403 // cmhi v3.2d, v0.2d, v5.2d
-	WORD $0x6ee63444 // cmhi v4.2d, v2.2d, v6.2d
-	WORD $0x6e601ca3 // bsl v3.16b, v5.16b, v0.16b
-	WORD $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
-	WORD $0x6ee13460 // cmhi v0.2d, v3.2d, v1.2d
-	WORD $0x6ee13482 // cmhi v2.2d, v4.2d, v1.2d
-	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	FSTPQ (F0, F2), 0(R0)
+	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
+	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
+	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
+	WORD $0x6ee43402 // cmhi v2.2d, v0.2d, v4.2d
+	WORD $0x6ee53423 // cmhi v3.2d, v1.2d, v5.2d
+	WORD $0x6e601c82 // bsl v2.16b, v4.16b, v0.16b
+	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -12461,11 +17131,7 @@ l1:
 	WORD $0x6ee434c8 // cmhi v8.2d, v6.2d, v4.2d
 	WORD $0x6e651c67 // bsl v7.16b, v3.16b, v5.16b
 	WORD $0x6e661c88 // bsl v8.16b, v4.16b, v6.16b
-	WORD $0x6ee134e3 // cmhi v3.2d, v7.2d, v1.2d
-	WORD $0x6ee13504 // cmhi v4.2d, v8.2d, v1.2d
-	WORD $0x6e671c23 // bsl v3.16b, v1.16b, v7.16b
-	WORD $0x6e681c24 // bsl v4.16b, v1.16b, v8.16b
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -12581,11 +17247,7 @@ l1:
 	WORD $0x6ee434c8 // cmhi v8.2d, v6.2d, v4.2d
 	WORD $0x6e651c67 // bsl v7.16b, v3.16b, v5.16b
 	WORD $0x6e661c88 // bsl v8.16b, v4.16b, v6.16b
-	WORD $0x6ee134e3 // cmhi v3.2d, v7.2d, v1.2d
-	WORD $0x6ee13504 // cmhi v4.2d, v8.2d, v1.2d
-	WORD $0x6e671c23 // bsl v3.16b, v1.16b, v7.16b
-	WORD $0x6e681c24 // bsl v4.16b, v1.16b, v8.16b
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -12853,10 +17515,10 @@ TEXT ·greatestUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -12957,28 +17619,24 @@ TEXT ·greatestUint64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23401 // cmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec21825 // uzp1 v5.2d, v1.2d, v2.2d
-	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
-	WORD $0x4ec25821 // uzp2 v1.2d, v1.2d, v2.2d
-	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
+	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
+	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
+	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
+	WORD $0x6ee43402 // cmhi v2.2d, v0.2d, v4.2d
 	WORD $0x6ee53423 // cmhi v3.2d, v1.2d, v5.2d
-	WORD $0x6ee63444 // cmhi v4.2d, v2.2d, v6.2d
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
 	WORD $0x6e651c23 // bsl v3.16b, v1.16b, v5.16b
-	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
-	WORD $0x6ee03461 // cmhi v1.2d, v3.2d, v0.2d
-	WORD $0x6ee03482 // cmhi v2.2d, v4.2d, v0.2d
-	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
-	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -13003,56 +17661,52 @@ TEXT ·greatestUint64Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F1, F2)
 	FLDPQ -192(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x6ee63444 // cmhi v4.2d, v2.2d, v6.2d
 	WORD $0x6ee73465 // cmhi v5.2d, v3.2d, v7.2d
-	WORD $0x6ee83486 // cmhi v6.2d, v4.2d, v8.2d
+	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
-	WORD $0x6e681c86 // bsl v6.16b, v4.16b, v8.16b
-	FLDPQ 0(R1), (F3, F4)
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41869 // uzp1 v9.2d, v3.2d, v4.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec858e4 // uzp2 v4.2d, v7.2d, v8.2d
+	WORD $0x4ec31848 // uzp1 v8.2d, v2.2d, v3.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec758c3 // uzp2 v3.2d, v6.2d, v7.2d
+	WORD $0x6ee83446 // cmhi v6.2d, v2.2d, v8.2d
 	WORD $0x6ee93467 // cmhi v7.2d, v3.2d, v9.2d
-	WORD $0x6eea3488 // cmhi v8.2d, v4.2d, v10.2d
+	WORD $0x6e681c46 // bsl v6.16b, v2.16b, v8.16b
 	WORD $0x6e691c67 // bsl v7.16b, v3.16b, v9.16b
-	WORD $0x6e6a1c88 // bsl v8.16b, v4.16b, v10.16b
-	WORD $0x4ec618a3 // uzp1 v3.2d, v5.2d, v6.2d
-	WORD $0x4ec818e4 // uzp1 v4.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x4ec51882 // uzp1 v2.2d, v4.2d, v5.2d
+	WORD $0x4ec718c3 // uzp1 v3.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x6ee23486 // cmhi v6.2d, v4.2d, v2.2d
 	WORD $0x6ee334a7 // cmhi v7.2d, v5.2d, v3.2d
-	WORD $0x6ee434c8 // cmhi v8.2d, v6.2d, v4.2d
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
-	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	WORD $0x6ee034e3 // cmhi v3.2d, v7.2d, v0.2d
-	WORD $0x6ee03504 // cmhi v4.2d, v8.2d, v0.2d
-	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F6, F7), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -13077,92 +17731,88 @@ TEXT ·greatestUint64Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -288(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x6ee63444 // cmhi v4.2d, v2.2d, v6.2d
 	WORD $0x6ee73465 // cmhi v5.2d, v3.2d, v7.2d
-	WORD $0x6ee83486 // cmhi v6.2d, v4.2d, v8.2d
+	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
-	WORD $0x6e681c86 // bsl v6.16b, v4.16b, v8.16b
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41869 // uzp1 v9.2d, v3.2d, v4.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec858e4 // uzp2 v4.2d, v7.2d, v8.2d
+	WORD $0x4ec31848 // uzp1 v8.2d, v2.2d, v3.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec758c3 // uzp2 v3.2d, v6.2d, v7.2d
+	WORD $0x6ee83446 // cmhi v6.2d, v2.2d, v8.2d
 	WORD $0x6ee93467 // cmhi v7.2d, v3.2d, v9.2d
-	WORD $0x6eea3488 // cmhi v8.2d, v4.2d, v10.2d
+	WORD $0x6e681c46 // bsl v6.16b, v2.16b, v8.16b
 	WORD $0x6e691c67 // bsl v7.16b, v3.16b, v9.16b
-	WORD $0x6e6a1c88 // bsl v8.16b, v4.16b, v10.16b
-	WORD $0x4ec618a3 // uzp1 v3.2d, v5.2d, v6.2d
-	WORD $0x4ec818e4 // uzp1 v4.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x4ec51882 // uzp1 v2.2d, v4.2d, v5.2d
+	WORD $0x4ec718c3 // uzp1 v3.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x6ee23486 // cmhi v6.2d, v4.2d, v2.2d
 	WORD $0x6ee334a7 // cmhi v7.2d, v5.2d, v3.2d
-	WORD $0x6ee434c8 // cmhi v8.2d, v6.2d, v4.2d
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
-	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41869 // uzp1 v9.2d, v3.2d, v4.2d
-	WORD $0x4ec618aa // uzp1 v10.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31848 // uzp1 v8.2d, v2.2d, v3.2d
+	WORD $0x4ec51889 // uzp1 v9.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x6ee83444 // cmhi v4.2d, v2.2d, v8.2d
 	WORD $0x6ee93465 // cmhi v5.2d, v3.2d, v9.2d
-	WORD $0x6eea3486 // cmhi v6.2d, v4.2d, v10.2d
+	WORD $0x6e681c44 // bsl v4.16b, v2.16b, v8.16b
 	WORD $0x6e691c65 // bsl v5.16b, v3.16b, v9.16b
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F8, F9)
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec4186b // uzp1 v11.2d, v3.2d, v4.2d
-	WORD $0x4eca192c // uzp1 v12.2d, v9.2d, v10.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4eca5924 // uzp2 v4.2d, v9.2d, v10.2d
+	WORD $0x4ec3184a // uzp1 v10.2d, v2.2d, v3.2d
+	WORD $0x4ec9190b // uzp1 v11.2d, v8.2d, v9.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec95903 // uzp2 v3.2d, v8.2d, v9.2d
+	WORD $0x6eea3448 // cmhi v8.2d, v2.2d, v10.2d
 	WORD $0x6eeb3469 // cmhi v9.2d, v3.2d, v11.2d
-	WORD $0x6eec348a // cmhi v10.2d, v4.2d, v12.2d
+	WORD $0x6e6a1c48 // bsl v8.16b, v2.16b, v10.16b
 	WORD $0x6e6b1c69 // bsl v9.16b, v3.16b, v11.16b
-	WORD $0x6e6c1c8a // bsl v10.16b, v4.16b, v12.16b
-	WORD $0x4ec618a3 // uzp1 v3.2d, v5.2d, v6.2d
-	WORD $0x4eca1924 // uzp1 v4.2d, v9.2d, v10.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4eca5926 // uzp2 v6.2d, v9.2d, v10.2d
+	WORD $0x4ec51882 // uzp1 v2.2d, v4.2d, v5.2d
+	WORD $0x4ec91903 // uzp1 v3.2d, v8.2d, v9.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec95905 // uzp2 v5.2d, v8.2d, v9.2d
+	WORD $0x6ee23488 // cmhi v8.2d, v4.2d, v2.2d
 	WORD $0x6ee334a9 // cmhi v9.2d, v5.2d, v3.2d
-	WORD $0x6ee434ca // cmhi v10.2d, v6.2d, v4.2d
+	WORD $0x6e621c88 // bsl v8.16b, v4.16b, v2.16b
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
-	WORD $0x6e641cca // bsl v10.16b, v6.16b, v4.16b
-	WORD $0x4ec818e3 // uzp1 v3.2d, v7.2d, v8.2d
-	WORD $0x4eca1924 // uzp1 v4.2d, v9.2d, v10.2d
-	WORD $0x4ec858e5 // uzp2 v5.2d, v7.2d, v8.2d
-	WORD $0x4eca5926 // uzp2 v6.2d, v9.2d, v10.2d
+	WORD $0x4ec718c2 // uzp1 v2.2d, v6.2d, v7.2d
+	WORD $0x4ec91903 // uzp1 v3.2d, v8.2d, v9.2d
+	WORD $0x4ec758c4 // uzp2 v4.2d, v6.2d, v7.2d
+	WORD $0x4ec95905 // uzp2 v5.2d, v8.2d, v9.2d
+	WORD $0x6ee23486 // cmhi v6.2d, v4.2d, v2.2d
 	WORD $0x6ee334a7 // cmhi v7.2d, v5.2d, v3.2d
-	WORD $0x6ee434c8 // cmhi v8.2d, v6.2d, v4.2d
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
-	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	WORD $0x6ee034e3 // cmhi v3.2d, v7.2d, v0.2d
-	WORD $0x6ee03504 // cmhi v4.2d, v8.2d, v0.2d
-	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F6, F7), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -13410,10 +18060,10 @@ TEXT ·addingHighUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -13504,28 +18154,26 @@ TEXT ·addingHighUint64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23401 // cmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x6f600400 // ushr v0.2d, v0.2d, #32
 	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
+	ADD R2<<1, R1, R1
+	FLDPQ 0(R1), (F2, F3)
 	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
-	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F3, F4)
 	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
-	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
 	ADD R2<<1, R1, R1
-	WORD $0x4ec21825 // uzp1 v5.2d, v1.2d, v2.2d
-	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
-	WORD $0x4ec25821 // uzp2 v1.2d, v1.2d, v2.2d
-	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
+	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
+	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
+	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
+	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
 	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
-	WORD $0x4ee18401 // add v1.2d, v0.2d, v1.2d
-	WORD $0x4ee28402 // add v2.2d, v0.2d, v2.2d
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -13550,56 +18198,54 @@ TEXT ·addingHighUint64Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F1, F2)
 	FLDPQ -192(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
 	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
+	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FLDPQ 0(R1), (F4, F5)
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F5, F6)
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
-	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
-	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
 	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
-	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -13624,92 +18270,90 @@ TEXT ·addingHighUint64Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -288(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
 	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
+	FLDPQ 32(R1), (F4, F5)
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
-	FLDPQ 32(R1), (F5, F6)
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
-	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
+	FLDPQ 32(R1), (F6, F7)
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	FLDPQ 32(R1), (F7, F8)
 	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
-	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
+	FLDPQ 32(R1), (F6, F7)
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	FLDPQ 32(R1), (F7, F8)
 	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
-	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
 	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
+	FLDPQ 32(R1), (F8, F9)
 	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
-	FLDPQ 32(R1), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
-	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec818eb // uzp1 v11.2d, v7.2d, v8.2d
-	WORD $0x4eca192c // uzp1 v12.2d, v9.2d, v10.2d
-	WORD $0x4ec858e7 // uzp2 v7.2d, v7.2d, v8.2d
-	WORD $0x4eca5928 // uzp2 v8.2d, v9.2d, v10.2d
-	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	WORD $0x4ee88588 // add v8.2d, v12.2d, v8.2d
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD $0x4ec718ca // uzp1 v10.2d, v6.2d, v7.2d
+	WORD $0x4ec9190b // uzp1 v11.2d, v8.2d, v9.2d
+	WORD $0x4ec758c6 // uzp2 v6.2d, v6.2d, v7.2d
+	WORD $0x4ec95907 // uzp2 v7.2d, v8.2d, v9.2d
 	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -13717,6 +18361,536 @@ l1:
 	BLE l1
 l2:
 	ADD $4, R3, R3
+	RET
+
+TEXT ·divInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F1
+	WORD $0x0f08a421 // sxtl v1.8h, v1.8b
+	WORD $0x0f10a422 // sxtl v2.4s, v1.4h
+	WORD $0x4f10a421 // sxtl2 v1.4s, v1.8h
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	ADD R8<<0, R0, R9
+	FMOVD F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divInt8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $128, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V2.B16]
+	WORD $0x6f280442 // ushr v2.4s, v2.4s, #24
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4ea18445 // add v5.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea18447 // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
+	WORD $0x6e27fca5 // fdiv v5.4s, v5.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x6ea184c6 // sub v6.4s, v6.4s, v1.4s
+	WORD $0x6ea184a5 // sub v5.4s, v5.4s, v1.4s
+	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
+	WORD $0x4e0518a5 // uzp1 v5.16b, v5.16b, v5.16b
+	ADD R8<<0, R0, R9
+	FMOVD F5, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e431882 // uzp1 v2.8h, v4.8h, v3.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	ADD R6<<0, R0, R8
+	FMOVD F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divInt8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $128, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V2.B16]
+	WORD $0x6f280442 // ushr v2.4s, v2.4s, #24
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea18445 // add v5.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x6e24fca4 // fdiv v4.4s, v5.4s, v4.4s
+	WORD $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea18447 // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e26fce6 // fdiv v6.4s, v7.4s, v6.4s
+	WORD $0x6e25fce5 // fdiv v5.4s, v7.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x6ea184c6 // sub v6.4s, v6.4s, v1.4s
+	WORD $0x6ea184a5 // sub v5.4s, v5.4s, v1.4s
+	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
+	WORD $0x4e0518a5 // uzp1 v5.16b, v5.16b, v5.16b
+	ADD R8<<0, R0, R9
+	FMOVD F5, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e431882 // uzp1 v2.8h, v4.8h, v3.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	ADD R6<<0, R0, R8
+	FMOVD F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F1
+	WORD $0x0f08a421 // sxtl v1.8h, v1.8b
+	WORD $0x0f10a422 // sxtl v2.4s, v1.4h
+	WORD $0x4f10a421 // sxtl2 v1.4s, v1.8h
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc45 // fdiv v5.4s, v2.4s, v4.4s
+	WORD $0x6e23fc26 // fdiv v6.4s, v1.4s, v3.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc87 // fdiv v7.4s, v4.4s, v6.4s
+	WORD $0x6e25fc68 // fdiv v8.4s, v3.4s, v5.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	ADD R8<<0, R0, R9
+	FMOVD F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $128, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V2.B16]
+	WORD $0x6f280442 // ushr v2.4s, v2.4s, #24
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4ea18445 // add v5.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e25fc86 // fdiv v6.4s, v4.4s, v5.4s
+	WORD $0x6e25fc67 // fdiv v7.4s, v3.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea18447 // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6e27fcc8 // fdiv v8.4s, v6.4s, v7.4s
+	WORD $0x6e27fca9 // fdiv v9.4s, v5.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x6ea184c6 // sub v6.4s, v6.4s, v1.4s
+	WORD $0x6ea184a5 // sub v5.4s, v5.4s, v1.4s
+	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
+	WORD $0x4e0518a5 // uzp1 v5.16b, v5.16b, v5.16b
+	ADD R8<<0, R0, R9
+	FMOVD F5, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e431882 // uzp1 v2.8h, v4.8h, v3.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	ADD R6<<0, R0, R8
+	FMOVD F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $128, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V2.B16]
+	WORD $0x6f280442 // ushr v2.4s, v2.4s, #24
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea18445 // add v5.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x6e24fca6 // fdiv v6.4s, v5.4s, v4.4s
+	WORD $0x6e23fca7 // fdiv v7.4s, v5.4s, v3.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea18447 // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e26fce8 // fdiv v8.4s, v7.4s, v6.4s
+	WORD $0x6e25fce9 // fdiv v9.4s, v7.4s, v5.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x6ea184c6 // sub v6.4s, v6.4s, v1.4s
+	WORD $0x6ea184a5 // sub v5.4s, v5.4s, v1.4s
+	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
+	WORD $0x4e0518a5 // uzp1 v5.16b, v5.16b, v5.16b
+	ADD R8<<0, R0, R9
+	FMOVD F5, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e431882 // uzp1 v2.8h, v4.8h, v3.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	ADD R6<<0, R0, R8
+	FMOVD F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
 	RET
 
 TEXT ·minimumInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -14537,10 +19711,10 @@ TEXT ·addingInt8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -14640,30 +19814,28 @@ TEXT ·addingInt8Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23401 // cmgt v1.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F1
-	WORD $0x0f08a421 // sxtl v1.8h, v1.8b
-	WORD $0x0f10a422 // sxtl v2.4s, v1.4h
-	WORD $0x4f10a421 // sxtl2 v1.4s, v1.8h
+	FMOVD 0(R1), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
 	ADD R2<<2, R1, R1
-	FMOVD 0(R1), F3
-	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
-	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
-	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	FMOVD 0(R1), F2
+	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
 	ADD R2<<2, R1, R1
-	WORD $0x4e811845 // uzp1 v5.4s, v2.4s, v1.4s
-	WORD $0x4e831886 // uzp1 v6.4s, v4.4s, v3.4s
-	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
-	WORD $0x4e835882 // uzp2 v2.4s, v4.4s, v3.4s
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea08480 // add v0.4s, v4.4s, v0.4s
 	WORD $0x4ea184a1 // add v1.4s, v5.4s, v1.4s
-	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
-	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
-	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -14688,100 +19860,98 @@ TEXT ·addingInt8Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F3, F4)
 	FLDPQ -192(R4), (F5, F6)
 	WORD $0x4ea53445 // cmgt v5.4s, v2.4s, v5.4s
-	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea63442 // cmgt v2.4s, v2.4s, v6.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
-	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	FMOVD 0(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c0 // sxtl v0.4s, v6.4h
+	WORD $0x4f10a4c1 // sxtl2 v1.4s, v6.8h
 	MOVD $67372036, R4
+	VDUP R4, V6.S4
+	MOVD $50462976, R4
 	VDUP R4, V7.S4
-	MOVD $50462976, R4
+	WORD $0x4ea69c68 // mul v8.4s, v3.4s, v6.4s
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4ea69c86 // mul v6.4s, v4.4s, v6.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VTBL V6.B16, [V0.B16, V1.B16], V6.B16
+	WORD $0x4e651d07 // bic v7.16b, v8.16b, v5.16b
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a500 // sxtl v0.4s, v8.4h
+	WORD $0x4f10a501 // sxtl2 v1.4s, v8.8h
+	MOVD $67372036, R4
 	VDUP R4, V8.S4
-	WORD $0x4ea79c69 // mul v9.4s, v3.4s, v7.4s
-	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4ea79c87 // mul v7.4s, v4.4s, v7.4s
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
-	WORD $0x4e651d28 // bic v8.16b, v9.16b, v5.16b
-	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
-	ADD R2<<1, R1, R1
-	FMOVD 0(R1), F9
-	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
-	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
-	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
-	MOVD $67372036, R4
-	VDUP R4, V9.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	FMOVD 0(R1), F9
-	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
-	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
-	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	FMOVD 0(R1), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a500 // sxtl v0.4s, v8.4h
+	WORD $0x4f10a501 // sxtl2 v1.4s, v8.8h
 	MOVD $67372036, R4
-	VDUP R4, V9.S4
+	VDUP R4, V8.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	FMOVD 0(R1), F11
-	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
-	WORD $0x0f10a560 // sxtl v0.4s, v11.4h
-	WORD $0x4f10a561 // sxtl2 v1.4s, v11.8h
+	FMOVD 0(R1), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a540 // sxtl v0.4s, v10.4h
+	WORD $0x4f10a541 // sxtl2 v1.4s, v10.8h
 	MOVD $67372036, R4
+	VDUP R4, V10.S4
+	MOVD $50462976, R4
 	VDUP R4, V11.S4
-	MOVD $50462976, R4
-	VDUP R4, V12.S4
-	WORD $0x4eab9c6d // mul v13.4s, v3.4s, v11.4s
-	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
-	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
-	WORD $0x4eab9c8b // mul v11.4s, v4.4s, v11.4s
-	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4e651dac // bic v12.16b, v13.16b, v5.16b
-	WORD $0x4e661d6b // bic v11.16b, v11.16b, v6.16b
+	WORD $0x4eaa9c6c // mul v12.4s, v3.4s, v10.4s
+	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
+	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
+	WORD $0x4eaa9c8a // mul v10.4s, v4.4s, v10.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4e651d8b // bic v11.16b, v12.16b, v5.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
 	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea78447 // add v7.4s, v2.4s, v7.4s
-	WORD $0x4ea88448 // add v8.4s, v2.4s, v8.4s
-	FSTPQ (F7, F8), 0(R0)
+	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	FSTPQ (F6, F7), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -14806,112 +19976,110 @@ TEXT ·addingInt8Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -320(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F3
-	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
-	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
-	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
-	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVD 0(R1), F2
+	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F5
-	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVD 0(R1), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
-	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	FMOVD 0(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVD 0(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVD 0(R1), F9
-	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -14936,192 +20104,190 @@ TEXT ·addingInt8Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -576(R4), (F1, F2)
 	FLDPQ -544(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVD 0(R1), F3
-	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
-	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
-	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
-	FMOVD 8(R1), F5
-	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVD 0(R1), F2
+	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	FMOVD 8(R1), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
-	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
-	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	FMOVD 8(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	FMOVD 0(R1), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	FMOVD 8(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVD 0(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	FMOVD 8(R1), F9
-	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVD 0(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVD 0(R1), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVD 8(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVD 0(R1), F5
-	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	FMOVD 8(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVD 0(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	FMOVD 8(R1), F9
-	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVD 0(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	FMOVD 0(R1), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVD 8(R1), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVD 0(R1), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	FMOVD 8(R1), F9
-	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	FMOVD 0(R1), F9
-	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	FMOVD 8(R1), F11
-	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
-	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
-	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
+	FMOVD 0(R1), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	FMOVD 8(R1), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54b // sxtl v11.4s, v10.4h
+	WORD $0x4f10a54a // sxtl2 v10.4s, v10.8h
+	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
 	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -15321,10 +20487,10 @@ TEXT ·leastInt8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -15396,6 +20562,659 @@ l2:
 	ADD $-1, R5, R5
 	CMP $0, R5
 	BNE l1
+	RET
+
+TEXT ·leastInt8WidenedRowsNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $127, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FMOVD 0(R6), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVD 8(R6), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
+	FMOVD 16(R6), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVD 24(R6), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4ea96ce7 // smin v7.4s, v7.4s, v9.4s
+	WORD $0x4ea86cc6 // smin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56c42 // smin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	ADD $32, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FMOVD 0(R6), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4ea56c42 // smin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	ADD $8, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $8, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<2, R4, R8
+	FLDPQ 32(R8), (F4, F5)
+	ADD R7<<0, R6, R6
+	FMOVD -8(R6), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x6ea48c24 // cmeq v4.4s, v1.4s, v4.4s
+	WORD $0x6ea58c25 // cmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6e671c04 // bsl v4.16b, v0.16b, v7.16b
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea56c63 // smin v3.4s, v3.4s, v5.4s
+l2:
+	WORD $0x4ea36c42 // smin v2.4s, v2.4s, v3.4s
+	WORD $0x4ea36c63 // smin v3.4s, v3.4s, v3.4s
+	VEXT $8, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	VEXT $4, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	FMOVD F2, R6
+	MOVB R6, 0(R0)
+	ADD $1, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·leastInt8Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data2135120b48416d25<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	ADD R2<<2, R1, R1
+	FMOVD 0(R1), F2
+	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	ADD R2<<2, R1, R1
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea06c80 // smin v0.4s, v4.4s, v0.4s
+	WORD $0x4ea16ca1 // smin v1.4s, v5.4s, v1.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	FMOVD F0, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastInt8Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD $127, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datab7e2c7f6e4b93015<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -192(R4), (F4, F5)
+	FLDPQ -192(R4), (F6, F7)
+	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea73442 // cmgt v2.4s, v2.4s, v7.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
+	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V8.S4
+	WORD $0x4ea79c89 // mul v9.4s, v4.4s, v7.4s
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V8.B16
+	WORD $0x6e691c68 // bsl v8.16b, v3.16b, v9.16b
+	VMOV V2.B16, V9.B16
+	WORD $0x6e671c69 // bsl v9.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
+	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea79c8b // mul v11.4s, v4.4s, v7.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e671c6b // bsl v11.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e8b194c // uzp1 v12.4s, v10.4s, v11.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x4ea86ce7 // smin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96d88 // smin v8.4s, v12.4s, v9.4s
+	FMOVD 0(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
+	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea99c8b // mul v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e691c6b // bsl v11.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
+	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V12.S4
+	WORD $0x4ea99c8d // mul v13.4s, v4.4s, v9.4s
+	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
+	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eac8529 // add v9.4s, v9.4s, v12.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V12.B16
+	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
+	VMOV V2.B16, V13.B16
+	WORD $0x6e691c6d // bsl v13.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e8d198e // uzp1 v14.4s, v12.4s, v13.4s
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
+	WORD $0x4eaa6d29 // smin v9.4s, v9.4s, v10.4s
+	WORD $0x4eab6dca // smin v10.4s, v14.4s, v11.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	FMOVD F7, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastInt8Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $127, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data4e41074c585fe7d5<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -320(R4), (F2, F3)
+	FLDPQ -320(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V5.B16
+	WORD $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	VMOV V0.B16, V4.B16
+	WORD $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a466 // sxtl v6.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e631c26 // bsl v6.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a3 // uzp1 v3.4s, v5.4s, v4.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	WORD $0x4ea56d04 // smin v4.4s, v8.4s, v5.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a8 // sxtl v8.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76d46 // smin v6.4s, v10.4s, v7.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a8 // sxtl v8.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76d46 // smin v6.4s, v10.4s, v7.4s
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4ea // sxtl v10.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e671c2a // bsl v10.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e881927 // uzp1 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea86ce7 // smin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96d88 // smin v8.4s, v12.4s, v9.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	FMOVD F3, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastInt8Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $127, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datad756a6701e792d5d<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -576(R4), (F2, F3)
+	FLDPQ -544(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	FMOVD 8(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e831885 // uzp1 v5.4s, v4.4s, v3.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
+	WORD $0x4e8658e4 // uzp2 v4.4s, v7.4s, v6.4s
+	WORD $0x4ea36ca3 // smin v3.4s, v5.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	FMOVD 0(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	FMOVD 8(R1), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
+	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
+	VMOV V2.B16, V13.B16
+	WORD $0x6e6c1c2d // bsl v13.16b, v1.16b, v12.16b
+	VMOV V0.B16, V12.B16
+	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e89194b // uzp1 v11.4s, v10.4s, v9.4s
+	WORD $0x4e8c19ae // uzp1 v14.4s, v13.4s, v12.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e8c59aa // uzp2 v10.4s, v13.4s, v12.4s
+	WORD $0x4ea96d69 // smin v9.4s, v11.4s, v9.4s
+	WORD $0x4eaa6dca // smin v10.4s, v14.4s, v10.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	FMOVD F3, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
 	RET
 
 TEXT ·greatestInt8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -15588,10 +21407,10 @@ TEXT ·greatestInt8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -15662,6 +21481,1161 @@ l2:
 	ADD R3<<0, R1, R1
 	ADD $-1, R5, R5
 	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·greatestInt8WidenedRowsNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $4294967168, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FMOVD 0(R6), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVD 8(R6), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	FMOVD 16(R6), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVD 24(R6), F8
+	WORD $0x0f08a508 // sxtl v8.8h, v8.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4ea964e7 // smax v7.4s, v7.4s, v9.4s
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56442 // smax v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	ADD $32, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FMOVD 0(R6), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4ea56442 // smax v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	ADD $8, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $8, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<2, R4, R8
+	FLDPQ 32(R8), (F4, F5)
+	ADD R7<<0, R6, R6
+	FMOVD -8(R6), F6
+	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x6ea48c24 // cmeq v4.4s, v1.4s, v4.4s
+	WORD $0x6ea58c25 // cmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6e671c04 // bsl v4.16b, v0.16b, v7.16b
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+l2:
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	WORD $0x4ea36463 // smax v3.4s, v3.4s, v3.4s
+	VEXT $8, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	VEXT $4, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	FMOVD F2, R6
+	MOVB R6, 0(R0)
+	ADD $1, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·greatestInt8Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data2135120b48416d25<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	ADD R2<<2, R1, R1
+	FMOVD 0(R1), F2
+	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	ADD R2<<2, R1, R1
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	FMOVD F0, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestInt8Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD $4294967168, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datab7e2c7f6e4b93015<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -192(R4), (F4, F5)
+	FLDPQ -192(R4), (F6, F7)
+	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea73442 // cmgt v2.4s, v2.4s, v7.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
+	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V8.S4
+	WORD $0x4ea79c89 // mul v9.4s, v4.4s, v7.4s
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V8.B16
+	WORD $0x6e691c68 // bsl v8.16b, v3.16b, v9.16b
+	VMOV V2.B16, V9.B16
+	WORD $0x6e671c69 // bsl v9.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
+	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea79c8b // mul v11.4s, v4.4s, v7.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e671c6b // bsl v11.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e8b194c // uzp1 v12.4s, v10.4s, v11.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96588 // smax v8.4s, v12.4s, v9.4s
+	FMOVD 0(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
+	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea99c8b // mul v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e691c6b // bsl v11.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	FMOVD 0(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
+	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V12.S4
+	WORD $0x4ea99c8d // mul v13.4s, v4.4s, v9.4s
+	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
+	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eac8529 // add v9.4s, v9.4s, v12.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V12.B16
+	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
+	VMOV V2.B16, V13.B16
+	WORD $0x6e691c6d // bsl v13.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e8d198e // uzp1 v14.4s, v12.4s, v13.4s
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
+	WORD $0x4eaa6529 // smax v9.4s, v9.4s, v10.4s
+	WORD $0x4eab65ca // smax v10.4s, v14.4s, v11.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	FMOVD F7, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestInt8Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $4294967168, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data4e41074c585fe7d5<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -320(R4), (F2, F3)
+	FLDPQ -320(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V5.B16
+	WORD $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	VMOV V0.B16, V4.B16
+	WORD $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a466 // sxtl v6.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e631c26 // bsl v6.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a3 // uzp1 v3.4s, v5.4s, v4.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	WORD $0x4ea56504 // smax v4.4s, v8.4s, v5.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a8 // sxtl v8.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea664a5 // smax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76546 // smax v6.4s, v10.4s, v7.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a8 // sxtl v8.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea664a5 // smax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76546 // smax v6.4s, v10.4s, v7.4s
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4ea // sxtl v10.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e671c2a // bsl v10.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e881927 // uzp1 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96588 // smax v8.4s, v12.4s, v9.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	FMOVD F3, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestInt8Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $4294967168, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datad756a6701e792d5d<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -576(R4), (F2, F3)
+	FLDPQ -544(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVD 0(R1), F3
+	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	FMOVD 8(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e831885 // uzp1 v5.4s, v4.4s, v3.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
+	WORD $0x4e8658e4 // uzp2 v4.4s, v7.4s, v6.4s
+	WORD $0x4ea364a3 // smax v3.4s, v5.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea564e5 // smax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea564e5 // smax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76527 // smax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	FMOVD 0(R1), F5
+	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVD 8(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea564e5 // smax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76527 // smax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	FMOVD 0(R1), F7
+	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVD 8(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76527 // smax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	FMOVD 0(R1), F9
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	FMOVD 8(R1), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
+	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
+	VMOV V2.B16, V13.B16
+	WORD $0x6e6c1c2d // bsl v13.16b, v1.16b, v12.16b
+	VMOV V0.B16, V12.B16
+	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e89194b // uzp1 v11.4s, v10.4s, v9.4s
+	WORD $0x4e8c19ae // uzp1 v14.4s, v13.4s, v12.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e8c59aa // uzp2 v10.4s, v13.4s, v12.4s
+	WORD $0x4ea96569 // smax v9.4s, v11.4s, v9.4s
+	WORD $0x4eaa65ca // smax v10.4s, v14.4s, v10.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	FMOVD F3, 0(R0)
+	ADD $8, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·divInt16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x0f10a422 // sxtl v2.4s, v1.4h
+	WORD $0x4f10a421 // sxtl2 v1.4s, v1.8h
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divInt16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $32768, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V2.H8]
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4ea18445 // add v5.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea18447 // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
+	WORD $0x6e27fca5 // fdiv v5.4s, v5.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x6ea184c6 // sub v6.4s, v6.4s, v1.4s
+	WORD $0x6ea184a5 // sub v5.4s, v5.4s, v1.4s
+	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e431882 // uzp1 v2.8h, v4.8h, v3.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divInt16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $32768, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V2.H8]
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea18445 // add v5.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x6e24fca4 // fdiv v4.4s, v5.4s, v4.4s
+	WORD $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea18447 // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e26fce6 // fdiv v6.4s, v7.4s, v6.4s
+	WORD $0x6e25fce5 // fdiv v5.4s, v7.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x6ea184c6 // sub v6.4s, v6.4s, v1.4s
+	WORD $0x6ea184a5 // sub v5.4s, v5.4s, v1.4s
+	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e431882 // uzp1 v2.8h, v4.8h, v3.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x0f10a422 // sxtl v2.4s, v1.4h
+	WORD $0x4f10a421 // sxtl2 v1.4s, v1.8h
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc45 // fdiv v5.4s, v2.4s, v4.4s
+	WORD $0x6e23fc26 // fdiv v6.4s, v1.4s, v3.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc87 // fdiv v7.4s, v4.4s, v6.4s
+	WORD $0x6e25fc68 // fdiv v8.4s, v3.4s, v5.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $32768, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V2.H8]
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4ea18445 // add v5.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e25fc86 // fdiv v6.4s, v4.4s, v5.4s
+	WORD $0x6e25fc67 // fdiv v7.4s, v3.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea18447 // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6e27fcc8 // fdiv v8.4s, v6.4s, v7.4s
+	WORD $0x6e27fca9 // fdiv v9.4s, v5.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x6ea184c6 // sub v6.4s, v6.4s, v1.4s
+	WORD $0x6ea184a5 // sub v5.4s, v5.4s, v1.4s
+	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e431882 // uzp1 v2.8h, v4.8h, v3.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $32768, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V2.H8]
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4ea18445 // add v5.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x6e24fca6 // fdiv v6.4s, v5.4s, v4.4s
+	WORD $0x6e23fca7 // fdiv v7.4s, v5.4s, v3.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	WORD $0x4ea18447 // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e26fce8 // fdiv v8.4s, v7.4s, v6.4s
+	WORD $0x6e25fce9 // fdiv v9.4s, v7.4s, v5.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x6ea184c6 // sub v6.4s, v6.4s, v1.4s
+	WORD $0x6ea184a5 // sub v5.4s, v5.4s, v1.4s
+	WORD $0x4e4518c5 // uzp1 v5.8h, v6.8h, v5.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e431882 // uzp1 v2.8h, v4.8h, v3.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
 	BNE l1
 	RET
 
@@ -16522,10 +23496,10 @@ TEXT ·addingInt16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -16619,28 +23593,26 @@ TEXT ·addingInt16Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23401 // cmgt v1.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F1
-	WORD $0x0f10a422 // sxtl v2.4s, v1.4h
-	WORD $0x4f10a421 // sxtl2 v1.4s, v1.8h
+	FMOVQ 0(R1), F0
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
 	ADD R2<<2, R1, R1
-	FMOVQ 0(R1), F3
-	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
-	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	FMOVQ 0(R1), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
 	ADD R2<<2, R1, R1
-	WORD $0x4e811845 // uzp1 v5.4s, v2.4s, v1.4s
-	WORD $0x4e831886 // uzp1 v6.4s, v4.4s, v3.4s
-	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
-	WORD $0x4e835882 // uzp2 v2.4s, v4.4s, v3.4s
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea08480 // add v0.4s, v4.4s, v0.4s
 	WORD $0x4ea184a1 // add v1.4s, v5.4s, v1.4s
-	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
-	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
-	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -16665,96 +23637,94 @@ TEXT ·addingInt16Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F3, F4)
 	FLDPQ -192(R4), (F5, F6)
 	WORD $0x4ea53445 // cmgt v5.4s, v2.4s, v5.4s
-	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea63442 // cmgt v2.4s, v2.4s, v6.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F7
-	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
-	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	FMOVQ 0(R1), F6
+	WORD $0x0f10a4c0 // sxtl v0.4s, v6.4h
+	WORD $0x4f10a4c1 // sxtl2 v1.4s, v6.8h
 	MOVD $67372036, R4
+	VDUP R4, V6.S4
+	MOVD $50462976, R4
 	VDUP R4, V7.S4
-	MOVD $50462976, R4
+	WORD $0x4ea69c68 // mul v8.4s, v3.4s, v6.4s
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4ea69c86 // mul v6.4s, v4.4s, v6.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VTBL V6.B16, [V0.B16, V1.B16], V6.B16
+	WORD $0x4e651d07 // bic v7.16b, v8.16b, v5.16b
+	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F8
+	WORD $0x0f10a500 // sxtl v0.4s, v8.4h
+	WORD $0x4f10a501 // sxtl2 v1.4s, v8.8h
+	MOVD $67372036, R4
 	VDUP R4, V8.S4
-	WORD $0x4ea79c69 // mul v9.4s, v3.4s, v7.4s
-	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4ea79c87 // mul v7.4s, v4.4s, v7.4s
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
-	WORD $0x4e651d28 // bic v8.16b, v9.16b, v5.16b
-	WORD $0x4e661ce7 // bic v7.16b, v7.16b, v6.16b
-	ADD R2<<1, R1, R1
-	FMOVQ 0(R1), F9
-	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
-	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
-	MOVD $67372036, R4
-	VDUP R4, V9.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	FMOVQ 0(R1), F9
-	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
-	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	FMOVQ 0(R1), F8
+	WORD $0x0f10a500 // sxtl v0.4s, v8.4h
+	WORD $0x4f10a501 // sxtl2 v1.4s, v8.8h
 	MOVD $67372036, R4
-	VDUP R4, V9.S4
+	VDUP R4, V8.S4
 	MOVD $50462976, R4
-	VDUP R4, V10.S4
-	WORD $0x4ea99c6b // mul v11.4s, v3.4s, v9.4s
-	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4ea99c89 // mul v9.4s, v4.4s, v9.4s
-	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
-	WORD $0x4e651d6a // bic v10.16b, v11.16b, v5.16b
-	WORD $0x4e661d29 // bic v9.16b, v9.16b, v6.16b
+	VDUP R4, V9.S4
+	WORD $0x4ea89c6a // mul v10.4s, v3.4s, v8.4s
+	WORD $0x4ea9854a // add v10.4s, v10.4s, v9.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4ea89c88 // mul v8.4s, v4.4s, v8.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VTBL V8.B16, [V0.B16, V1.B16], V8.B16
+	WORD $0x4e651d49 // bic v9.16b, v10.16b, v5.16b
+	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
 	ADD R2<<1, R1, R1
-	FMOVQ 0(R1), F11
-	WORD $0x0f10a560 // sxtl v0.4s, v11.4h
-	WORD $0x4f10a561 // sxtl2 v1.4s, v11.8h
+	FMOVQ 0(R1), F10
+	WORD $0x0f10a540 // sxtl v0.4s, v10.4h
+	WORD $0x4f10a541 // sxtl2 v1.4s, v10.8h
 	MOVD $67372036, R4
+	VDUP R4, V10.S4
+	MOVD $50462976, R4
 	VDUP R4, V11.S4
-	MOVD $50462976, R4
-	VDUP R4, V12.S4
-	WORD $0x4eab9c6d // mul v13.4s, v3.4s, v11.4s
-	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
-	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
-	WORD $0x4eab9c8b // mul v11.4s, v4.4s, v11.4s
-	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
-	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
-	WORD $0x4e651dac // bic v12.16b, v13.16b, v5.16b
-	WORD $0x4e661d6b // bic v11.16b, v11.16b, v6.16b
+	WORD $0x4eaa9c6c // mul v12.4s, v3.4s, v10.4s
+	WORD $0x4eab858c // add v12.4s, v12.4s, v11.4s
+	VTBL V12.B16, [V0.B16, V1.B16], V12.B16
+	WORD $0x4eaa9c8a // mul v10.4s, v4.4s, v10.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VTBL V10.B16, [V0.B16, V1.B16], V10.B16
+	WORD $0x4e651d8b // bic v11.16b, v12.16b, v5.16b
+	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
 	ADD R2<<1, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
-	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
 	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4ea78447 // add v7.4s, v2.4s, v7.4s
-	WORD $0x4ea88448 // add v8.4s, v2.4s, v8.4s
-	FSTPQ (F7, F8), 0(R0)
+	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	FSTPQ (F6, F7), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -16779,104 +23749,102 @@ TEXT ·addingInt16Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -320(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F3
-	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
-	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
-	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVQ 0(R1), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F5
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVQ 0(R1), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
-	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	FMOVQ 0(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F8
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVQ 0(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F9
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -16901,176 +23869,174 @@ TEXT ·addingInt16Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -576(R4), (F1, F2)
 	FLDPQ -544(R4), (F1, F2)
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F3
-	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
-	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
-	FMOVQ 16(R1), F5
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVQ 0(R1), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	FMOVQ 16(R1), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e831887 // uzp1 v7.4s, v4.4s, v3.4s
-	WORD $0x4e8518c8 // uzp1 v8.4s, v6.4s, v5.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e8558c4 // uzp2 v4.4s, v6.4s, v5.4s
+	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
+	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
+	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
+	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
-	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	FMOVQ 16(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	FMOVQ 0(R1), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	FMOVQ 16(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVQ 0(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	FMOVQ 16(R1), F9
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVQ 0(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
 	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVQ 16(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
+	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	FMOVQ 0(R1), F5
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	FMOVQ 16(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8518c9 // uzp1 v9.4s, v6.4s, v5.4s
-	WORD $0x4e87190a // uzp1 v10.4s, v8.4s, v7.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e875906 // uzp2 v6.4s, v8.4s, v7.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
-	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVQ 0(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	FMOVQ 16(R1), F9
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVQ 0(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
+	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
 	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	FMOVQ 0(R1), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVQ 16(R1), F8
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
+	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	FMOVQ 0(R1), F7
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	FMOVQ 16(R1), F9
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e87190b // uzp1 v11.4s, v8.4s, v7.4s
-	WORD $0x4e89194c // uzp1 v12.4s, v10.4s, v9.4s
-	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
-	WORD $0x4e895948 // uzp2 v8.4s, v10.4s, v9.4s
 	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	FMOVQ 0(R1), F9
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	FMOVQ 16(R1), F11
-	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
-	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	WORD $0x4e611d8c // bic v12.16b, v12.16b, v1.16b
-	WORD $0x4e621d6b // bic v11.16b, v11.16b, v2.16b
+	FMOVQ 0(R1), F8
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	FMOVQ 16(R1), F10
+	WORD $0x0f10a54b // sxtl v11.4s, v10.4h
+	WORD $0x4f10a54a // sxtl2 v10.4s, v10.8h
+	WORD $0x4e611d6b // bic v11.16b, v11.16b, v1.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4e89194d // uzp1 v13.4s, v10.4s, v9.4s
-	WORD $0x4e8b198e // uzp1 v14.4s, v12.4s, v11.4s
-	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
-	WORD $0x4e8b598a // uzp2 v10.4s, v12.4s, v11.4s
+	WORD $0x4e88192c // uzp1 v12.4s, v9.4s, v8.4s
+	WORD $0x4e8a196d // uzp1 v13.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
 	WORD $0x4ea985a9 // add v9.4s, v13.4s, v9.4s
-	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
-	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
-	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
-	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e8718ca // uzp1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e89190b // uzp1 v11.4s, v8.4s, v9.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e895907 // uzp2 v7.4s, v8.4s, v9.4s
 	WORD $0x4ea68546 // add v6.4s, v10.4s, v6.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
-	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea48504 // add v4.4s, v8.4s, v4.4s
-	WORD $0x4ea38403 // add v3.4s, v0.4s, v3.4s
-	WORD $0x4ea48404 // add v4.4s, v0.4s, v4.4s
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ea58525 // add v5.4s, v9.4s, v5.4s
+	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
+	WORD $0x4ea284c2 // add v2.4s, v6.4s, v2.4s
+	WORD $0x4ea384e3 // add v3.4s, v7.4s, v3.4s
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -17270,10 +24236,10 @@ TEXT ·leastInt16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -17342,6 +24308,619 @@ l2:
 	ADD $-1, R5, R5
 	CMP $0, R5
 	BNE l1
+	RET
+
+TEXT ·leastInt16WidenedRowsNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $32767, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FMOVQ 0(R6), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVQ 16(R6), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
+	FMOVQ 32(R6), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVQ 48(R6), F8
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4ea96ce7 // smin v7.4s, v7.4s, v9.4s
+	WORD $0x4ea86cc6 // smin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56c42 // smin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	ADD $64, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FMOVQ 0(R6), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4ea56c42 // smin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	ADD $16, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $8, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<2, R4, R8
+	FLDPQ 32(R8), (F4, F5)
+	ADD R7<<1, R6, R6
+	FMOVQ -16(R6), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x6ea48c24 // cmeq v4.4s, v1.4s, v4.4s
+	WORD $0x6ea58c25 // cmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6e671c04 // bsl v4.16b, v0.16b, v7.16b
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea56c63 // smin v3.4s, v3.4s, v5.4s
+l2:
+	WORD $0x4ea36c42 // smin v2.4s, v2.4s, v3.4s
+	WORD $0x4ea36c63 // smin v3.4s, v3.4s, v3.4s
+	VEXT $8, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	VEXT $4, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	FMOVD F2, R6
+	MOVH R6, 0(R0)
+	ADD $2, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·leastInt16Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data2135120b48416d25<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F0
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	ADD R2<<2, R1, R1
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea06c80 // smin v0.4s, v4.4s, v0.4s
+	WORD $0x4ea16ca1 // smin v1.4s, v5.4s, v1.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	FMOVQ F0, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastInt16Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD $32767, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datab7e2c7f6e4b93015<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -192(R4), (F4, F5)
+	FLDPQ -192(R4), (F6, F7)
+	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea73442 // cmgt v2.4s, v2.4s, v7.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
+	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V8.S4
+	WORD $0x4ea79c89 // mul v9.4s, v4.4s, v7.4s
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V8.B16
+	WORD $0x6e691c68 // bsl v8.16b, v3.16b, v9.16b
+	VMOV V2.B16, V9.B16
+	WORD $0x6e671c69 // bsl v9.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
+	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea79c8b // mul v11.4s, v4.4s, v7.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e671c6b // bsl v11.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e8b194c // uzp1 v12.4s, v10.4s, v11.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x4ea86ce7 // smin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96d88 // smin v8.4s, v12.4s, v9.4s
+	FMOVQ 0(R1), F9
+	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
+	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea99c8b // mul v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e691c6b // bsl v11.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
+	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V12.S4
+	WORD $0x4ea99c8d // mul v13.4s, v4.4s, v9.4s
+	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
+	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eac8529 // add v9.4s, v9.4s, v12.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V12.B16
+	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
+	VMOV V2.B16, V13.B16
+	WORD $0x6e691c6d // bsl v13.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e8d198e // uzp1 v14.4s, v12.4s, v13.4s
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
+	WORD $0x4eaa6d29 // smin v9.4s, v9.4s, v10.4s
+	WORD $0x4eab6dca // smin v10.4s, v14.4s, v11.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	FMOVQ F7, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastInt16Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $32767, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data4e41074c585fe7d5<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -320(R4), (F2, F3)
+	FLDPQ -320(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V5.B16
+	WORD $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	VMOV V0.B16, V4.B16
+	WORD $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F3
+	WORD $0x0f10a466 // sxtl v6.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e631c26 // bsl v6.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a3 // uzp1 v3.4s, v5.4s, v4.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46c63 // smin v3.4s, v3.4s, v4.4s
+	WORD $0x4ea56d04 // smin v4.4s, v8.4s, v5.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a8 // sxtl v8.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76d46 // smin v6.4s, v10.4s, v7.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a8 // sxtl v8.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76d46 // smin v6.4s, v10.4s, v7.4s
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4ea // sxtl v10.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e671c2a // bsl v10.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e881927 // uzp1 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea86ce7 // smin v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96d88 // smin v8.4s, v12.4s, v9.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	FMOVQ F3, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·leastInt16Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $32767, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datad756a6701e792d5d<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -576(R4), (F2, F3)
+	FLDPQ -544(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	FMOVQ 16(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e831885 // uzp1 v5.4s, v4.4s, v3.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
+	WORD $0x4e8658e4 // uzp2 v4.4s, v7.4s, v6.4s
+	WORD $0x4ea36ca3 // smin v3.4s, v5.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea56ce5 // smin v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76d27 // smin v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	FMOVQ 0(R1), F9
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	FMOVQ 16(R1), F11
+	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
+	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
+	VMOV V2.B16, V13.B16
+	WORD $0x6e6c1c2d // bsl v13.16b, v1.16b, v12.16b
+	VMOV V0.B16, V12.B16
+	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e89194b // uzp1 v11.4s, v10.4s, v9.4s
+	WORD $0x4e8c19ae // uzp1 v14.4s, v13.4s, v12.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e8c59aa // uzp2 v10.4s, v13.4s, v12.4s
+	WORD $0x4ea96d69 // smin v9.4s, v11.4s, v9.4s
+	WORD $0x4eaa6dca // smin v10.4s, v14.4s, v10.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56d25 // smin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66d46 // smin v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	FMOVQ F3, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
 	RET
 
 TEXT ·greatestInt16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -17534,10 +25113,10 @@ TEXT ·greatestInt16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -17605,6 +25184,1121 @@ l2:
 	ADD R3<<0, R1, R1
 	ADD $-1, R5, R5
 	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·greatestInt16WidenedRowsNEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $4294934528, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $data4f3bbc79078eb2e5<>(SB), R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l4
+l3:
+	FMOVQ 0(R6), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	FMOVQ 16(R6), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	FMOVQ 32(R6), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	FMOVQ 48(R6), F8
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4ea964e7 // smax v7.4s, v7.4s, v9.4s
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56442 // smax v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	ADD $64, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
+	FMOVQ 0(R6), F4
+	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
+	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x4ea56442 // smax v2.4s, v2.4s, v5.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	ADD $16, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l5
+l6:
+	ADD $8, R7, R7
+	CMP $0, R7
+	BEQ l2
+	ADD R7<<2, R4, R8
+	FLDPQ 32(R8), (F4, F5)
+	ADD R7<<1, R6, R6
+	FMOVQ -16(R6), F6
+	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
+	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
+	WORD $0x6ea48c24 // cmeq v4.4s, v1.4s, v4.4s
+	WORD $0x6ea58c25 // cmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6e671c04 // bsl v4.16b, v0.16b, v7.16b
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+l2:
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	WORD $0x4ea36463 // smax v3.4s, v3.4s, v3.4s
+	VEXT $8, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	VEXT $4, V2.B16, V2.B16, V4.B16
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	FMOVD F2, R6
+	MOVH R6, 0(R0)
+	ADD $2, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·greatestInt16Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data2135120b48416d25<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F0
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	ADD R2<<2, R1, R1
+	WORD $0x4e801824 // uzp1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e821865 // uzp1 v5.4s, v3.4s, v2.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x4e825861 // uzp2 v1.4s, v3.4s, v2.4s
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	FMOVQ F0, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestInt16Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD $4294934528, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datab7e2c7f6e4b93015<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -192(R4), (F4, F5)
+	FLDPQ -192(R4), (F6, F7)
+	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
+	WORD $0x4ea73442 // cmgt v2.4s, v2.4s, v7.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
+	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V8.S4
+	WORD $0x4ea79c89 // mul v9.4s, v4.4s, v7.4s
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V8.B16
+	WORD $0x6e691c68 // bsl v8.16b, v3.16b, v9.16b
+	VMOV V2.B16, V9.B16
+	WORD $0x6e671c69 // bsl v9.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e0 // sxtl v0.4s, v7.4h
+	WORD $0x4f10a4e1 // sxtl2 v1.4s, v7.8h
+	MOVD $67372036, R4
+	VDUP R4, V7.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea79c8b // mul v11.4s, v4.4s, v7.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea79ca7 // mul v7.4s, v5.4s, v7.4s
+	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
+	VTBL V7.B16, [V0.B16, V1.B16], V7.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e671c6b // bsl v11.16b, v3.16b, v7.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e8b194c // uzp1 v12.4s, v10.4s, v11.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96588 // smax v8.4s, v12.4s, v9.4s
+	FMOVQ 0(R1), F9
+	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
+	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V10.S4
+	WORD $0x4ea99c8b // mul v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa856b // add v11.4s, v11.4s, v10.4s
+	VTBL V11.B16, [V0.B16, V1.B16], V11.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6b1c6a // bsl v10.16b, v3.16b, v11.16b
+	VMOV V2.B16, V11.B16
+	WORD $0x6e691c6b // bsl v11.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x0f10a520 // sxtl v0.4s, v9.4h
+	WORD $0x4f10a521 // sxtl2 v1.4s, v9.8h
+	MOVD $67372036, R4
+	VDUP R4, V9.S4
+	MOVD $50462976, R4
+	VDUP R4, V12.S4
+	WORD $0x4ea99c8d // mul v13.4s, v4.4s, v9.4s
+	WORD $0x4eac85ad // add v13.4s, v13.4s, v12.4s
+	VTBL V13.B16, [V0.B16, V1.B16], V13.B16
+	WORD $0x4ea99ca9 // mul v9.4s, v5.4s, v9.4s
+	WORD $0x4eac8529 // add v9.4s, v9.4s, v12.4s
+	VTBL V9.B16, [V0.B16, V1.B16], V9.B16
+	VMOV V6.B16, V12.B16
+	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
+	VMOV V2.B16, V13.B16
+	WORD $0x6e691c6d // bsl v13.16b, v3.16b, v9.16b
+	ADD R2<<1, R1, R1
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e8d198e // uzp1 v14.4s, v12.4s, v13.4s
+	WORD $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e8d598b // uzp2 v11.4s, v12.4s, v13.4s
+	WORD $0x4eaa6529 // smax v9.4s, v9.4s, v10.4s
+	WORD $0x4eab65ca // smax v10.4s, v14.4s, v11.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	FMOVQ F7, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestInt16Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $4294934528, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $data4e41074c585fe7d5<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -320(R4), (F2, F3)
+	FLDPQ -320(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V5.B16
+	WORD $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	VMOV V0.B16, V4.B16
+	WORD $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F3
+	WORD $0x0f10a466 // sxtl v6.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e631c26 // bsl v6.16b, v1.16b, v3.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8418a3 // uzp1 v3.4s, v5.4s, v4.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
+	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	WORD $0x4ea56504 // smax v4.4s, v8.4s, v5.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a8 // sxtl v8.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea664a5 // smax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76546 // smax v6.4s, v10.4s, v7.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a8 // sxtl v8.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8618e5 // uzp1 v5.4s, v7.4s, v6.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
+	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
+	WORD $0x4ea664a5 // smax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76546 // smax v6.4s, v10.4s, v7.4s
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4ea // sxtl v10.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e671c2a // bsl v10.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e881927 // uzp1 v7.4s, v9.4s, v8.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e885928 // uzp2 v8.4s, v9.4s, v8.4s
+	WORD $0x4e8a5969 // uzp2 v9.4s, v11.4s, v10.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+	WORD $0x4ea96588 // smax v8.4s, v12.4s, v9.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	FMOVQ F3, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·greatestInt16Rows16NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $4294934528, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD $0, R4
+	MOVD n+16(FP), R5
+	ADD R5<<3, R4, R4
+	MOVD $datad756a6701e792d5d<>(SB), R5
+	ADD R4<<3, R5, R4
+	FLDPQ -576(R4), (F2, F3)
+	FLDPQ -544(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	ADD $-8, R3, R3
+	CMP $0, R3
+	BLT l2
+l1:
+	FMOVQ 0(R1), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	FMOVQ 16(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	VMOV V2.B16, V7.B16
+	WORD $0x6e661c27 // bsl v7.16b, v1.16b, v6.16b
+	VMOV V0.B16, V6.B16
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e831885 // uzp1 v5.4s, v4.4s, v3.4s
+	WORD $0x4e8618e8 // uzp1 v8.4s, v7.4s, v6.4s
+	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
+	WORD $0x4e8658e4 // uzp2 v4.4s, v7.4s, v6.4s
+	WORD $0x4ea364a3 // smax v3.4s, v5.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea564e5 // smax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea564e5 // smax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76527 // smax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
+	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
+	FMOVQ 16(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	VMOV V2.B16, V9.B16
+	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	VMOV V0.B16, V8.B16
+	WORD $0x6e671c28 // bsl v8.16b, v1.16b, v7.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e88192a // uzp1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e885926 // uzp2 v6.4s, v9.4s, v8.4s
+	WORD $0x4ea564e5 // smax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76527 // smax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	FMOVQ 0(R1), F7
+	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	FMOVQ 16(R1), F9
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	VMOV V2.B16, V11.B16
+	WORD $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	VMOV V0.B16, V10.B16
+	WORD $0x6e691c2a // bsl v10.16b, v1.16b, v9.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e871909 // uzp1 v9.4s, v8.4s, v7.4s
+	WORD $0x4e8a196c // uzp1 v12.4s, v11.4s, v10.4s
+	WORD $0x4e875907 // uzp2 v7.4s, v8.4s, v7.4s
+	WORD $0x4e8a5968 // uzp2 v8.4s, v11.4s, v10.4s
+	WORD $0x4ea76527 // smax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	FMOVQ 0(R1), F9
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	FMOVQ 16(R1), F11
+	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
+	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
+	VMOV V2.B16, V13.B16
+	WORD $0x6e6c1c2d // bsl v13.16b, v1.16b, v12.16b
+	VMOV V0.B16, V12.B16
+	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4e89194b // uzp1 v11.4s, v10.4s, v9.4s
+	WORD $0x4e8c19ae // uzp1 v14.4s, v13.4s, v12.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e8c59aa // uzp2 v10.4s, v13.4s, v12.4s
+	WORD $0x4ea96569 // smax v9.4s, v11.4s, v9.4s
+	WORD $0x4eaa65ca // smax v10.4s, v14.4s, v10.4s
+	WORD $0x4e8818eb // uzp1 v11.4s, v7.4s, v8.4s
+	WORD $0x4e8a192c // uzp1 v12.4s, v9.4s, v10.4s
+	WORD $0x4e8858e7 // uzp2 v7.4s, v7.4s, v8.4s
+	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
+	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	FMOVQ F3, 0(R0)
+	ADD $16, R0, R0
+	ADD $-8, R3, R3
+	MOVD $0, R4
+	CMP R3, R4
+	BLE l1
+l2:
+	ADD $8, R3, R3
+	RET
+
+TEXT ·divInt32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x0f20a422 // sxtl v2.2d, v1.2s
+	WORD $0x4f20a421 // sxtl2 v1.2d, v1.4s
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
+	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x4e831883 // uzp1 v3.4s, v4.4s, v3.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divInt32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.D2
+	MOVD $4843621399236968448, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V2.S4]
+	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	WORD $0x4ee18484 // add v4.2d, v4.2d, v1.2d
+	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4ee18445 // add v5.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
+	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
+	WORD $0x4ee184c6 // add v6.2d, v6.2d, v1.2d
+	WORD $0x4ee184a5 // add v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4ee18447 // add v7.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x6e67fcc6 // fdiv v6.2d, v6.2d, v7.2d
+	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
+	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
+	WORD $0x4e8518c5 // uzp1 v5.4s, v6.4s, v5.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e831882 // uzp1 v2.4s, v4.4s, v3.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divInt32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.D2
+	MOVD $4843621399236968448, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V2.S4]
+	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	WORD $0x4ee18445 // add v5.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4ee18484 // add v4.2d, v4.2d, v1.2d
+	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x6e64fca4 // fdiv v4.2d, v5.2d, v4.2d
+	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
+	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
+	WORD $0x4ee18447 // add v7.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee184c6 // add v6.2d, v6.2d, v1.2d
+	WORD $0x4ee184a5 // add v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x6e66fce6 // fdiv v6.2d, v7.2d, v6.2d
+	WORD $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
+	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
+	WORD $0x4e8518c5 // uzp1 v5.4s, v6.4s, v5.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e831882 // uzp1 v2.4s, v4.4s, v3.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x0f20a422 // sxtl v2.2d, v1.2s
+	WORD $0x4f20a421 // sxtl2 v1.2d, v1.4s
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e64fc45 // fdiv v5.2d, v2.2d, v4.2d
+	WORD $0x6e63fc26 // fdiv v6.2d, v1.2d, v3.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
+	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e66fc87 // fdiv v7.2d, v4.2d, v6.2d
+	WORD $0x6e65fc68 // fdiv v8.2d, v3.2d, v5.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x4e831883 // uzp1 v3.4s, v4.4s, v3.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.D2
+	MOVD $4843621399236968448, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V2.S4]
+	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	WORD $0x4ee18484 // add v4.2d, v4.2d, v1.2d
+	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4ee18445 // add v5.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x6e65fc86 // fdiv v6.2d, v4.2d, v5.2d
+	WORD $0x6e65fc67 // fdiv v7.2d, v3.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
+	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
+	WORD $0x4ee184c6 // add v6.2d, v6.2d, v1.2d
+	WORD $0x4ee184a5 // add v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4ee18447 // add v7.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x6e67fcc8 // fdiv v8.2d, v6.2d, v7.2d
+	WORD $0x6e67fca9 // fdiv v9.2d, v5.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
+	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
+	WORD $0x4e8518c5 // uzp1 v5.4s, v6.4s, v5.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e831882 // uzp1 v2.4s, v4.4s, v3.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.D2
+	MOVD $4843621399236968448, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V2.S4]
+	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	WORD $0x4ee18445 // add v5.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4ee18484 // add v4.2d, v4.2d, v1.2d
+	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x6e64fca6 // fdiv v6.2d, v5.2d, v4.2d
+	WORD $0x6e63fca7 // fdiv v7.2d, v5.2d, v3.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
+	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
+	WORD $0x4ee18447 // add v7.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee184c6 // add v6.2d, v6.2d, v1.2d
+	WORD $0x4ee184a5 // add v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x6e66fce8 // fdiv v8.2d, v7.2d, v6.2d
+	WORD $0x6e65fce9 // fdiv v9.2d, v7.2d, v5.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
+	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
+	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
+	WORD $0x4e8518c5 // uzp1 v5.4s, v6.4s, v5.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e831882 // uzp1 v2.4s, v4.4s, v3.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
 	BNE l1
 	RET
 
@@ -18593,10 +27287,10 @@ TEXT ·addingInt32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -18687,28 +27381,26 @@ TEXT ·addingInt32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23401 // cmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F1
-	WORD $0x0f20a422 // sxtl v2.2d, v1.2s
-	WORD $0x4f20a421 // sxtl2 v1.2d, v1.4s
+	FMOVQ 0(R1), F0
+	WORD $0x0f20a401 // sxtl v1.2d, v0.2s
+	WORD $0x4f20a400 // sxtl2 v0.2d, v0.4s
 	ADD R2<<1, R1, R1
-	FMOVQ 0(R1), F3
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	FMOVQ 0(R1), F2
+	WORD $0x0f20a443 // sxtl v3.2d, v2.2s
+	WORD $0x4f20a442 // sxtl2 v2.2d, v2.4s
 	ADD R2<<1, R1, R1
-	WORD $0x4ec11845 // uzp1 v5.2d, v2.2d, v1.2d
-	WORD $0x4ec31886 // uzp1 v6.2d, v4.2d, v3.2d
-	WORD $0x4ec15841 // uzp2 v1.2d, v2.2d, v1.2d
-	WORD $0x4ec35882 // uzp2 v2.2d, v4.2d, v3.2d
+	WORD $0x4ec01824 // uzp1 v4.2d, v1.2d, v0.2d
+	WORD $0x4ec21865 // uzp1 v5.2d, v3.2d, v2.2d
+	WORD $0x4ec05820 // uzp2 v0.2d, v1.2d, v0.2d
+	WORD $0x4ec25861 // uzp2 v1.2d, v3.2d, v2.2d
+	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
 	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
-	WORD $0x4ee18401 // add v1.2d, v0.2d, v1.2d
-	WORD $0x4ee28402 // add v2.2d, v0.2d, v2.2d
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -18733,56 +27425,54 @@ TEXT ·addingInt32Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F1, F2)
 	FLDPQ -192(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F3
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
-	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	FMOVQ 0(R1), F2
+	WORD $0x0f20a443 // sxtl v3.2d, v2.2s
+	WORD $0x4f20a442 // sxtl2 v2.2d, v2.4s
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F5
-	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
-	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVQ 0(R1), F4
+	WORD $0x0f20a485 // sxtl v5.2d, v4.2s
+	WORD $0x4f20a484 // sxtl2 v4.2d, v4.4s
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec31887 // uzp1 v7.2d, v4.2d, v3.2d
-	WORD $0x4ec518c8 // uzp1 v8.2d, v6.2d, v5.2d
-	WORD $0x4ec35883 // uzp2 v3.2d, v4.2d, v3.2d
-	WORD $0x4ec558c4 // uzp2 v4.2d, v6.2d, v5.2d
+	WORD $0x4ec21866 // uzp1 v6.2d, v3.2d, v2.2d
+	WORD $0x4ec418a7 // uzp1 v7.2d, v5.2d, v4.2d
+	WORD $0x4ec25862 // uzp2 v2.2d, v3.2d, v2.2d
+	WORD $0x4ec458a3 // uzp2 v3.2d, v5.2d, v4.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R1), F4
+	WORD $0x0f20a485 // sxtl v5.2d, v4.2s
+	WORD $0x4f20a484 // sxtl2 v4.2d, v4.4s
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x0f20a4c7 // sxtl v7.2d, v6.2s
+	WORD $0x4f20a4c6 // sxtl2 v6.2d, v6.4s
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4ec418a8 // uzp1 v8.2d, v5.2d, v4.2d
+	WORD $0x4ec618e9 // uzp1 v9.2d, v7.2d, v6.2d
+	WORD $0x4ec458a4 // uzp2 v4.2d, v5.2d, v4.2d
+	WORD $0x4ec658e5 // uzp2 v5.2d, v7.2d, v6.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FMOVQ 0(R1), F5
-	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
-	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F7
-	WORD $0x0f20a4e8 // sxtl v8.2d, v7.2s
-	WORD $0x4f20a4e7 // sxtl2 v7.2d, v7.4s
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4ec518c9 // uzp1 v9.2d, v6.2d, v5.2d
-	WORD $0x4ec7190a // uzp1 v10.2d, v8.2d, v7.2d
-	WORD $0x4ec558c5 // uzp2 v5.2d, v6.2d, v5.2d
-	WORD $0x4ec75906 // uzp2 v6.2d, v8.2d, v7.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -18807,92 +27497,90 @@ TEXT ·addingInt32Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -288(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FMOVQ 0(R1), F3
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	FMOVQ 16(R1), F5
-	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
-	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
-	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
-	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	FMOVQ 0(R1), F2
+	WORD $0x0f20a443 // sxtl v3.2d, v2.2s
+	WORD $0x4f20a442 // sxtl2 v2.2d, v2.4s
+	FMOVQ 16(R1), F4
+	WORD $0x0f20a485 // sxtl v5.2d, v4.2s
+	WORD $0x4f20a484 // sxtl2 v4.2d, v4.4s
+	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec31887 // uzp1 v7.2d, v4.2d, v3.2d
-	WORD $0x4ec518c8 // uzp1 v8.2d, v6.2d, v5.2d
-	WORD $0x4ec35883 // uzp2 v3.2d, v4.2d, v3.2d
-	WORD $0x4ec558c4 // uzp2 v4.2d, v6.2d, v5.2d
+	WORD $0x4ec21866 // uzp1 v6.2d, v3.2d, v2.2d
+	WORD $0x4ec418a7 // uzp1 v7.2d, v5.2d, v4.2d
+	WORD $0x4ec25862 // uzp2 v2.2d, v3.2d, v2.2d
+	WORD $0x4ec458a3 // uzp2 v3.2d, v5.2d, v4.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FMOVQ 0(R1), F5
-	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
-	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
-	FMOVQ 16(R1), F7
-	WORD $0x0f20a4e8 // sxtl v8.2d, v7.2s
-	WORD $0x4f20a4e7 // sxtl2 v7.2d, v7.4s
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	FMOVQ 0(R1), F4
+	WORD $0x0f20a485 // sxtl v5.2d, v4.2s
+	WORD $0x4f20a484 // sxtl2 v4.2d, v4.4s
+	FMOVQ 16(R1), F6
+	WORD $0x0f20a4c7 // sxtl v7.2d, v6.2s
+	WORD $0x4f20a4c6 // sxtl2 v6.2d, v6.4s
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec518c9 // uzp1 v9.2d, v6.2d, v5.2d
-	WORD $0x4ec7190a // uzp1 v10.2d, v8.2d, v7.2d
-	WORD $0x4ec558c5 // uzp2 v5.2d, v6.2d, v5.2d
-	WORD $0x4ec75906 // uzp2 v6.2d, v8.2d, v7.2d
+	WORD $0x4ec418a8 // uzp1 v8.2d, v5.2d, v4.2d
+	WORD $0x4ec618e9 // uzp1 v9.2d, v7.2d, v6.2d
+	WORD $0x4ec458a4 // uzp2 v4.2d, v5.2d, v4.2d
+	WORD $0x4ec658e5 // uzp2 v5.2d, v7.2d, v6.2d
+	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R1), F4
+	WORD $0x0f20a485 // sxtl v5.2d, v4.2s
+	WORD $0x4f20a484 // sxtl2 v4.2d, v4.4s
+	FMOVQ 16(R1), F6
+	WORD $0x0f20a4c7 // sxtl v7.2d, v6.2s
+	WORD $0x4f20a4c6 // sxtl2 v6.2d, v6.4s
+	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4ec418a8 // uzp1 v8.2d, v5.2d, v4.2d
+	WORD $0x4ec618e9 // uzp1 v9.2d, v7.2d, v6.2d
+	WORD $0x4ec458a4 // uzp2 v4.2d, v5.2d, v4.2d
+	WORD $0x4ec658e5 // uzp2 v5.2d, v7.2d, v6.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FMOVQ 0(R1), F5
-	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
-	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
-	FMOVQ 16(R1), F7
-	WORD $0x0f20a4e8 // sxtl v8.2d, v7.2s
-	WORD $0x4f20a4e7 // sxtl2 v7.2d, v7.4s
-	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
-	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4ec518c9 // uzp1 v9.2d, v6.2d, v5.2d
-	WORD $0x4ec7190a // uzp1 v10.2d, v8.2d, v7.2d
-	WORD $0x4ec558c5 // uzp2 v5.2d, v6.2d, v5.2d
-	WORD $0x4ec75906 // uzp2 v6.2d, v8.2d, v7.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	FMOVQ 0(R1), F7
-	WORD $0x0f20a4e8 // sxtl v8.2d, v7.2s
-	WORD $0x4f20a4e7 // sxtl2 v7.2d, v7.4s
-	FMOVQ 16(R1), F9
-	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
-	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
-	WORD $0x4e611d4a // bic v10.16b, v10.16b, v1.16b
-	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	FMOVQ 0(R1), F6
+	WORD $0x0f20a4c7 // sxtl v7.2d, v6.2s
+	WORD $0x4f20a4c6 // sxtl2 v6.2d, v6.4s
+	FMOVQ 16(R1), F8
+	WORD $0x0f20a509 // sxtl v9.2d, v8.2s
+	WORD $0x4f20a508 // sxtl2 v8.2d, v8.4s
+	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec7190b // uzp1 v11.2d, v8.2d, v7.2d
-	WORD $0x4ec9194c // uzp1 v12.2d, v10.2d, v9.2d
-	WORD $0x4ec75907 // uzp2 v7.2d, v8.2d, v7.2d
-	WORD $0x4ec95948 // uzp2 v8.2d, v10.2d, v9.2d
+	WORD $0x4ec618ea // uzp1 v10.2d, v7.2d, v6.2d
+	WORD $0x4ec8192b // uzp1 v11.2d, v9.2d, v8.2d
+	WORD $0x4ec658e6 // uzp2 v6.2d, v7.2d, v6.2d
+	WORD $0x4ec85927 // uzp2 v7.2d, v9.2d, v8.2d
+	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
 	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	WORD $0x4ee88588 // add v8.2d, v12.2d, v8.2d
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -19092,10 +27780,10 @@ TEXT ·leastInt32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -19165,8 +27853,6 @@ l2:
 TEXT ·leastInt32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
-	MOVD $2147483647, R0
-	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -19176,27 +27862,25 @@ TEXT ·leastInt32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F2, F3)
-	FLDPQ -128(R4), (F2, F3)
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<2, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<2, R1, R1
-	WORD $0x4e821805 // uzp1 v5.4s, v0.4s, v2.4s
-	WORD $0x4e841866 // uzp1 v6.4s, v3.4s, v4.4s
-	WORD $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	WORD $0x4e845862 // uzp2 v2.4s, v3.4s, v4.4s
-	WORD $0x4ea06ca0 // smin v0.4s, v5.4s, v0.4s
-	WORD $0x4ea26cc2 // smin v2.4s, v6.4s, v2.4s
-	WORD $0x4ea06c20 // smin v0.4s, v1.4s, v0.4s
-	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
-	FSTPQ (F0, F2), 0(R0)
+	WORD $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e835841 // uzp2 v1.4s, v2.4s, v3.4s
+	WORD $0x4ea06c80 // smin v0.4s, v4.4s, v0.4s
+	WORD $0x4ea16ca1 // smin v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -19310,8 +27994,6 @@ l1:
 	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
 	WORD $0x4ea76d67 // smin v7.4s, v11.4s, v7.4s
 	WORD $0x4ea86d88 // smin v8.4s, v12.4s, v8.4s
-	WORD $0x4ea76c67 // smin v7.4s, v3.4s, v7.4s
-	WORD $0x4ea86c68 // smin v8.4s, v3.4s, v8.4s
 	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -19434,8 +28116,6 @@ l1:
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
 	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
 	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
-	WORD $0x4ea36c23 // smin v3.4s, v1.4s, v3.4s
-	WORD $0x4ea46c24 // smin v4.4s, v1.4s, v4.4s
 	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -19614,8 +28294,6 @@ l1:
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
 	WORD $0x4ea36ce3 // smin v3.4s, v7.4s, v3.4s
 	WORD $0x4ea46d04 // smin v4.4s, v8.4s, v4.4s
-	WORD $0x4ea36c23 // smin v3.4s, v1.4s, v3.4s
-	WORD $0x4ea46c24 // smin v4.4s, v1.4s, v4.4s
 	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -19816,10 +28494,10 @@ TEXT ·greatestInt32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -19889,8 +28567,6 @@ l2:
 TEXT ·greatestInt32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
-	MOVD $2147483648, R0
-	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -19900,27 +28576,25 @@ TEXT ·greatestInt32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F2, F3)
-	FLDPQ -128(R4), (F2, F3)
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<2, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<2, R1, R1
-	WORD $0x4e821805 // uzp1 v5.4s, v0.4s, v2.4s
-	WORD $0x4e841866 // uzp1 v6.4s, v3.4s, v4.4s
-	WORD $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	WORD $0x4e845862 // uzp2 v2.4s, v3.4s, v4.4s
-	WORD $0x4ea064a0 // smax v0.4s, v5.4s, v0.4s
-	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
-	WORD $0x4ea06420 // smax v0.4s, v1.4s, v0.4s
-	WORD $0x4ea26422 // smax v2.4s, v1.4s, v2.4s
-	FSTPQ (F0, F2), 0(R0)
+	WORD $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e835841 // uzp2 v1.4s, v2.4s, v3.4s
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -20034,8 +28708,6 @@ l1:
 	WORD $0x4e8a5928 // uzp2 v8.4s, v9.4s, v10.4s
 	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
 	WORD $0x4ea86588 // smax v8.4s, v12.4s, v8.4s
-	WORD $0x4ea76467 // smax v7.4s, v3.4s, v7.4s
-	WORD $0x4ea86468 // smax v8.4s, v3.4s, v8.4s
 	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -20158,8 +28830,6 @@ l1:
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
 	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
 	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
-	WORD $0x4ea36423 // smax v3.4s, v1.4s, v3.4s
-	WORD $0x4ea46424 // smax v4.4s, v1.4s, v4.4s
 	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -20338,8 +29008,6 @@ l1:
 	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
 	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
 	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
-	WORD $0x4ea36423 // smax v3.4s, v1.4s, v3.4s
-	WORD $0x4ea46424 // smax v4.4s, v1.4s, v4.4s
 	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
@@ -20348,6 +29016,444 @@ l1:
 	BLE l1
 l2:
 	ADD $8, R3, R3
+	RET
+
+TEXT ·divInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F3, F4), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divInt64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·divInt64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e63fc25 // fdiv v5.2d, v1.2d, v3.2d
+	WORD $0x6e64fc46 // fdiv v6.2d, v2.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e65fc67 // fdiv v7.2d, v3.2d, v5.2d
+	WORD $0x6e66fc88 // fdiv v8.2d, v4.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F3, F4), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc45 // fdiv v5.2d, v2.2d, v4.2d
+	WORD $0x6e64fc66 // fdiv v6.2d, v3.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e66fc87 // fdiv v7.2d, v4.2d, v6.2d
+	WORD $0x6e66fca8 // fdiv v8.2d, v5.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e62fc85 // fdiv v5.2d, v4.2d, v2.2d
+	WORD $0x6e63fc86 // fdiv v6.2d, v4.2d, v3.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e64fcc7 // fdiv v7.2d, v6.2d, v4.2d
+	WORD $0x6e65fcc8 // fdiv v8.2d, v6.2d, v5.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
 	RET
 
 TEXT ·minimumInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -21569,10 +30675,10 @@ TEXT ·addingInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -21651,24 +30757,22 @@ TEXT ·addingInt64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F1, F2)
 	FLDPQ -128(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23401 // cmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec21825 // uzp1 v5.2d, v1.2d, v2.2d
-	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
-	WORD $0x4ec25821 // uzp2 v1.2d, v1.2d, v2.2d
-	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
+	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
+	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
+	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
+	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
 	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
-	WORD $0x4ee18401 // add v1.2d, v0.2d, v1.2d
-	WORD $0x4ee28402 // add v2.2d, v0.2d, v2.2d
-	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -21693,48 +30797,46 @@ TEXT ·addingInt64Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F1, F2)
 	FLDPQ -192(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
-	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -21759,76 +30861,74 @@ TEXT ·addingInt64Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F1, F2)
 	FLDPQ -288(R4), (F1, F2)
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
 	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
+	WORD $0x4e601ce7 // bic v7.16b, v7.16b, v0.16b
+	ADD R2<<0, R1, R1
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	WORD $0x4e611d08 // bic v8.16b, v8.16b, v1.16b
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec818eb // uzp1 v11.2d, v7.2d, v8.2d
-	WORD $0x4eca192c // uzp1 v12.2d, v9.2d, v10.2d
-	WORD $0x4ec858e7 // uzp2 v7.2d, v7.2d, v8.2d
-	WORD $0x4eca5928 // uzp2 v8.2d, v9.2d, v10.2d
+	WORD $0x4ec718ca // uzp1 v10.2d, v6.2d, v7.2d
+	WORD $0x4ec9190b // uzp1 v11.2d, v8.2d, v9.2d
+	WORD $0x4ec758c6 // uzp2 v6.2d, v6.2d, v7.2d
+	WORD $0x4ec95907 // uzp2 v7.2d, v8.2d, v9.2d
+	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
 	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	WORD $0x4ee88588 // add v8.2d, v12.2d, v8.2d
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
-	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
-	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
-	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
+	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
+	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	FSTPQ (F3, F4), 0(R0)
+	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -22098,10 +31198,10 @@ TEXT ·leastInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -22190,8 +31290,6 @@ l2:
 TEXT ·leastInt64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -22201,31 +31299,27 @@ TEXT ·leastInt64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F2, F3)
-	FLDPQ -128(R4), (F2, F3)
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec21805 // uzp1 v5.2d, v0.2d, v2.2d
-	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
-	WORD $0x4ec25800 // uzp2 v0.2d, v0.2d, v2.2d
-	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
-	WORD $0x4ee53403 // cmgt v3.2d, v0.2d, v5.2d
-	WORD $0x4ee63444 // cmgt v4.2d, v2.2d, v6.2d
-	WORD $0x6e601ca3 // bsl v3.16b, v5.16b, v0.16b
-	WORD $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
-	WORD $0x4ee13460 // cmgt v0.2d, v3.2d, v1.2d
-	WORD $0x4ee13482 // cmgt v2.2d, v4.2d, v1.2d
-	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	FSTPQ (F0, F2), 0(R0)
+	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
+	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
+	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
+	WORD $0x4ee43402 // cmgt v2.2d, v0.2d, v4.2d
+	WORD $0x4ee53423 // cmgt v3.2d, v1.2d, v5.2d
+	WORD $0x6e601c82 // bsl v2.16b, v4.16b, v0.16b
+	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -22305,11 +31399,7 @@ l1:
 	WORD $0x4ee434c8 // cmgt v8.2d, v6.2d, v4.2d
 	WORD $0x6e651c67 // bsl v7.16b, v3.16b, v5.16b
 	WORD $0x6e661c88 // bsl v8.16b, v4.16b, v6.16b
-	WORD $0x4ee134e3 // cmgt v3.2d, v7.2d, v1.2d
-	WORD $0x4ee13504 // cmgt v4.2d, v8.2d, v1.2d
-	WORD $0x6e671c23 // bsl v3.16b, v1.16b, v7.16b
-	WORD $0x6e681c24 // bsl v4.16b, v1.16b, v8.16b
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -22425,11 +31515,7 @@ l1:
 	WORD $0x4ee434c8 // cmgt v8.2d, v6.2d, v4.2d
 	WORD $0x6e651c67 // bsl v7.16b, v3.16b, v5.16b
 	WORD $0x6e661c88 // bsl v8.16b, v4.16b, v6.16b
-	WORD $0x4ee134e3 // cmgt v3.2d, v7.2d, v1.2d
-	WORD $0x4ee13504 // cmgt v4.2d, v8.2d, v1.2d
-	WORD $0x6e671c23 // bsl v3.16b, v1.16b, v7.16b
-	WORD $0x6e681c24 // bsl v4.16b, v1.16b, v8.16b
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -22699,10 +31785,10 @@ TEXT ·greatestInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -22791,8 +31877,6 @@ l2:
 TEXT ·greatestInt64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -22802,31 +31886,27 @@ TEXT ·greatestInt64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F2, F3)
-	FLDPQ -128(R4), (F2, F3)
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
+	FLDPQ -128(R4), (F1, F2)
+	FLDPQ -128(R4), (F1, F2)
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F2)
+	FLDPQ 0(R1), (F0, F1)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R1), (F2, F3)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec21805 // uzp1 v5.2d, v0.2d, v2.2d
-	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
-	WORD $0x4ec25800 // uzp2 v0.2d, v0.2d, v2.2d
-	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
-	WORD $0x4ee53403 // cmgt v3.2d, v0.2d, v5.2d
-	WORD $0x4ee63444 // cmgt v4.2d, v2.2d, v6.2d
-	WORD $0x6e651c03 // bsl v3.16b, v0.16b, v5.16b
-	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
-	WORD $0x4ee13460 // cmgt v0.2d, v3.2d, v1.2d
-	WORD $0x4ee13482 // cmgt v2.2d, v4.2d, v1.2d
-	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	FSTPQ (F0, F2), 0(R0)
+	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
+	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
+	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
+	WORD $0x4ee43402 // cmgt v2.2d, v0.2d, v4.2d
+	WORD $0x4ee53423 // cmgt v3.2d, v1.2d, v5.2d
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e651c23 // bsl v3.16b, v1.16b, v5.16b
+	FSTPQ (F2, F3), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -22906,11 +31986,7 @@ l1:
 	WORD $0x4ee434c8 // cmgt v8.2d, v6.2d, v4.2d
 	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
 	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	WORD $0x4ee134e3 // cmgt v3.2d, v7.2d, v1.2d
-	WORD $0x4ee13504 // cmgt v4.2d, v8.2d, v1.2d
-	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	WORD $0x6e611d04 // bsl v4.16b, v8.16b, v1.16b
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -23026,11 +32102,7 @@ l1:
 	WORD $0x4ee434c8 // cmgt v8.2d, v6.2d, v4.2d
 	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
 	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	WORD $0x4ee134e3 // cmgt v3.2d, v7.2d, v1.2d
-	WORD $0x4ee13504 // cmgt v4.2d, v8.2d, v1.2d
-	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	WORD $0x6e611d04 // bsl v4.16b, v8.16b, v1.16b
-	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -23382,10 +32454,10 @@ TEXT ·addingHighInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
 	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
@@ -23502,36 +32574,34 @@ TEXT ·addingHighInt64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -128(R4), (F2, F3)
 	FLDPQ -128(R4), (F2, F3)
 	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	WORD $0x4ee33402 // cmgt v2.2d, v0.2d, v3.2d
+	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 0(R1), (F0, F2)
+	WORD $0x6f600400 // ushr v0.2d, v0.2d, #32
 	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
-	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
+	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
-	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F3, F4)
+	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
-	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
+	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
 	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
-	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
 	ADD R2<<1, R1, R1
-	WORD $0x4ec31846 // uzp1 v6.2d, v2.2d, v3.2d
-	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
-	WORD $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
-	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
+	WORD $0x4ec21805 // uzp1 v5.2d, v0.2d, v2.2d
+	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
+	WORD $0x4ec25800 // uzp2 v0.2d, v0.2d, v2.2d
+	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
+	WORD $0x4ee084a0 // add v0.2d, v5.2d, v0.2d
 	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee28402 // add v2.2d, v0.2d, v2.2d
-	WORD $0x4ee38403 // add v3.2d, v0.2d, v3.2d
-	FSTPQ (F2, F3), 0(R0)
+	FSTPQ (F0, F2), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -23558,72 +32628,70 @@ TEXT ·addingHighInt64Rows4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -192(R4), (F2, F3)
 	FLDPQ -192(R4), (F2, F3)
 	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F3, F4)
+	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
-	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
+	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
 	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD $0x4e621c63 // bic v3.16b, v3.16b, v2.16b
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	ADD R2<<0, R1, R1
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
+	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
+	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
 	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
-	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
-	WORD $0x4e631ca5 // bic v5.16b, v5.16b, v3.16b
-	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F6, F7)
-	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
-	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
 	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
-	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
-	WORD $0x4e631ce7 // bic v7.16b, v7.16b, v3.16b
+	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
-	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
-	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
-	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
+	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
+	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
+	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
+	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
 	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
+	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
 	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
-	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
-	WORD $0x4e631ce7 // bic v7.16b, v7.16b, v3.16b
+	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 0(R1), (F7, F8)
+	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
 	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
-	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
+	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
 	WORD $0x6e211d08 // eor v8.16b, v8.16b, v1.16b
-	WORD $0x6e211d29 // eor v9.16b, v9.16b, v1.16b
+	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
 	WORD $0x6ee18508 // sub v8.2d, v8.2d, v1.2d
-	WORD $0x6ee18529 // sub v9.2d, v9.2d, v1.2d
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	WORD $0x4e631d29 // bic v9.16b, v9.16b, v3.16b
+	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec718ca // uzp1 v10.2d, v6.2d, v7.2d
-	WORD $0x4ec9190b // uzp1 v11.2d, v8.2d, v9.2d
-	WORD $0x4ec758c6 // uzp2 v6.2d, v6.2d, v7.2d
-	WORD $0x4ec95907 // uzp2 v7.2d, v8.2d, v9.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
-	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
-	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
-	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
+	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
+	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
+	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
+	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	WORD $0x4ee58405 // add v5.2d, v0.2d, v5.2d
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
+	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
+	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
+	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
+	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
+	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -23650,124 +32718,122 @@ TEXT ·addingHighInt64Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	FLDPQ -320(R4), (F2, F3)
 	FLDPQ -288(R4), (F2, F3)
 	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F3, F4)
+	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
-	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
+	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
 	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	FLDPQ 32(R1), (F5, F6)
+	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
+	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
+	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
 	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
-	FLDPQ 32(R1), (F6, F7)
-	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
-	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
 	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
-	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
-	WORD $0x4e621cc6 // bic v6.16b, v6.16b, v2.16b
-	WORD $0x4e631ce7 // bic v7.16b, v7.16b, v3.16b
+	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
-	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
-	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
-	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
+	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
+	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
+	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
+	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
 	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
+	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
 	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
-	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
-	FLDPQ 32(R1), (F8, F9)
+	FLDPQ 32(R1), (F7, F8)
+	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
 	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
-	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
+	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
 	WORD $0x6e211d08 // eor v8.16b, v8.16b, v1.16b
-	WORD $0x6e211d29 // eor v9.16b, v9.16b, v1.16b
+	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
 	WORD $0x6ee18508 // sub v8.2d, v8.2d, v1.2d
-	WORD $0x6ee18529 // sub v9.2d, v9.2d, v1.2d
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	WORD $0x4e631d29 // bic v9.16b, v9.16b, v3.16b
+	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec718ca // uzp1 v10.2d, v6.2d, v7.2d
-	WORD $0x4ec9190b // uzp1 v11.2d, v8.2d, v9.2d
-	WORD $0x4ec758c6 // uzp2 v6.2d, v6.2d, v7.2d
-	WORD $0x4ec95907 // uzp2 v7.2d, v8.2d, v9.2d
+	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
+	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
+	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
+	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
 	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
-	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
-	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
-	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
+	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
+	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
+	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
+	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
 	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
-	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R1), (F5, F6)
+	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
+	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
 	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
+	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
 	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
+	FLDPQ 32(R1), (F7, F8)
+	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
+	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
+	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
+	WORD $0x6e211d08 // eor v8.16b, v8.16b, v1.16b
 	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
-	FLDPQ 32(R1), (F8, F9)
-	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
-	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
-	WORD $0x6e211d08 // eor v8.16b, v8.16b, v1.16b
-	WORD $0x6e211d29 // eor v9.16b, v9.16b, v1.16b
 	WORD $0x6ee18508 // sub v8.2d, v8.2d, v1.2d
-	WORD $0x6ee18529 // sub v9.2d, v9.2d, v1.2d
-	WORD $0x4e621d08 // bic v8.16b, v8.16b, v2.16b
-	WORD $0x4e631d29 // bic v9.16b, v9.16b, v3.16b
+	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
+	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec718ca // uzp1 v10.2d, v6.2d, v7.2d
-	WORD $0x4ec9190b // uzp1 v11.2d, v8.2d, v9.2d
-	WORD $0x4ec758c6 // uzp2 v6.2d, v6.2d, v7.2d
-	WORD $0x4ec95907 // uzp2 v7.2d, v8.2d, v9.2d
+	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
+	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
+	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
+	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
 	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
-	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 0(R1), (F7, F8)
+	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
 	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
-	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
+	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
 	WORD $0x6e211d08 // eor v8.16b, v8.16b, v1.16b
-	WORD $0x6e211d29 // eor v9.16b, v9.16b, v1.16b
+	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
 	WORD $0x6ee18508 // sub v8.2d, v8.2d, v1.2d
-	WORD $0x6ee18529 // sub v9.2d, v9.2d, v1.2d
-	FLDPQ 32(R1), (F10, F11)
+	FLDPQ 32(R1), (F9, F10)
+	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
-	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
+	WORD $0x6e211d29 // eor v9.16b, v9.16b, v1.16b
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
-	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
+	WORD $0x6ee18529 // sub v9.2d, v9.2d, v1.2d
 	WORD $0x6ee1854a // sub v10.2d, v10.2d, v1.2d
-	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
-	WORD $0x4e621d4a // bic v10.16b, v10.16b, v2.16b
-	WORD $0x4e631d6b // bic v11.16b, v11.16b, v3.16b
+	WORD $0x4e621d29 // bic v9.16b, v9.16b, v2.16b
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
 	ADD R2<<0, R1, R1
-	WORD $0x4ec9190c // uzp1 v12.2d, v8.2d, v9.2d
-	WORD $0x4ecb194d // uzp1 v13.2d, v10.2d, v11.2d
-	WORD $0x4ec95908 // uzp2 v8.2d, v8.2d, v9.2d
-	WORD $0x4ecb5949 // uzp2 v9.2d, v10.2d, v11.2d
-	WORD $0x4ee88588 // add v8.2d, v12.2d, v8.2d
-	WORD $0x4ee985a9 // add v9.2d, v13.2d, v9.2d
-	WORD $0x4ec718ca // uzp1 v10.2d, v6.2d, v7.2d
-	WORD $0x4ec9190b // uzp1 v11.2d, v8.2d, v9.2d
-	WORD $0x4ec758c6 // uzp2 v6.2d, v6.2d, v7.2d
-	WORD $0x4ec95907 // uzp2 v7.2d, v8.2d, v9.2d
-	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
+	WORD $0x4ec818eb // uzp1 v11.2d, v7.2d, v8.2d
+	WORD $0x4eca192c // uzp1 v12.2d, v9.2d, v10.2d
+	WORD $0x4ec858e7 // uzp2 v7.2d, v7.2d, v8.2d
+	WORD $0x4eca5928 // uzp2 v8.2d, v9.2d, v10.2d
 	WORD $0x4ee78567 // add v7.2d, v11.2d, v7.2d
-	WORD $0x4ec51888 // uzp1 v8.2d, v4.2d, v5.2d
-	WORD $0x4ec718c9 // uzp1 v9.2d, v6.2d, v7.2d
-	WORD $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
-	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
-	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
+	WORD $0x4ee88588 // add v8.2d, v12.2d, v8.2d
+	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
+	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
+	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
+	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
 	WORD $0x4ee58525 // add v5.2d, v9.2d, v5.2d
-	WORD $0x4ee48404 // add v4.2d, v0.2d, v4.2d
-	WORD $0x4ee58405 // add v5.2d, v0.2d, v5.2d
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4ee68546 // add v6.2d, v10.2d, v6.2d
+	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
+	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
+	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
+	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ee48504 // add v4.2d, v8.2d, v4.2d
+	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -27055,10 +36121,124 @@ l1:
 	VMOV V0.B16, V9.B16
 	ADD R5<<2, R1, R8
 	MOVD R3, R9
-	ADD $-4, R9, R9
+	ADD $-8, R9, R9
 	CMP $0, R9
 	BLT l4
 l3:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F10, F11)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	ADD R4<<1, R8, R12
+	FLDPQ 0(R12), (F12, F13)
+	ADD R6<<0, R8, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R10), (F12, F13)
+	ADD R4<<0, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	ADD R4<<1, R10, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R6<<0, R10, R19
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R12), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 32(R15), (F14, F15)
+	FLDPQ 32(R19), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R11), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R12), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R14), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 64(R15), (F14, F15)
+	FLDPQ 64(R19), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R11), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R12), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R14), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 96(R15), (F14, F15)
+	FLDPQ 96(R19), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l3
+l4:
+	ADD $8, R9, R9
+	ADD $-4, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
 	FLDPQ 0(R8), (F10, F11)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F12, F13)
@@ -27114,13 +36294,13 @@ l3:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R8), (F10, F11)
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
@@ -27137,8 +36317,8 @@ l5:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $1, R9, R9
 	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
 	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
@@ -27167,20 +36347,62 @@ l6:
 l2:
 	ADD $-8, R2, R7
 	CMP R5, R2
-	BLE l9
-l8:
+	BLE l11
+l10:
 	CMP R7, R5
-	BLE l7
+	BLE l9
 	MOVD R7, R5
-l7:
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	ADD R5<<2, R1, R8
 	MOVD R3, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l13
+l12:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F4, F5)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	ADD R4<<1, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R10), (F6, F7)
+	ADD R4<<0, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	ADD R4<<1, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R6<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l12
+l13:
+	ADD $8, R9, R9
 	ADD $-4, R9, R9
 	CMP $0, R9
-	BLT l11
-l10:
+	BLT l15
+l14:
 	FLDPQ 0(R8), (F4, F5)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F6, F7)
@@ -27200,13 +36422,13 @@ l10:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l10
-l11:
+	BLE l14
+l15:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l13
-l12:
+	BLT l17
+l16:
 	FLDPQ 0(R8), (F4, F5)
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
@@ -27214,8 +36436,8 @@ l12:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l12
-l13:
+	BLE l16
+l17:
 	ADD $1, R9, R9
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
@@ -27225,8 +36447,8 @@ l13:
 	FSTPQ (F4, F5), 0(R8)
 	ADD $8, R5, R5
 	CMP R2, R5
-	BLT l8
-l9:
+	BLT l10
+l11:
 	RET
 
 TEXT ·addingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -27241,13 +36463,13 @@ TEXT ·addingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
+	MOVD R1, R6
+	MOVD R2, R7
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
-	MOVD R1, R6
-	MOVD R2, R7
-	ADD $-64, R7, R7
+	ADD $-256, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
@@ -27257,6 +36479,42 @@ l3:
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	FLDPQ 128(R6), (F8, F9)
 	FLDPQ 192(R6), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 256(R6), (F8, F9)
+	FLDPQ 320(R6), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 384(R6), (F10, F11)
+	FLDPQ 448(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 512(R6), (F8, F9)
+	FLDPQ 576(R6), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 640(R6), (F10, F11)
+	FLDPQ 704(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 768(R6), (F10, F11)
+	FLDPQ 832(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 896(R6), (F12, F13)
+	FLDPQ 960(R6), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
@@ -27273,53 +36531,191 @@ l3:
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 288(R6), (F8, F9)
+	FLDPQ 352(R6), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 416(R6), (F10, F11)
+	FLDPQ 480(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 544(R6), (F8, F9)
+	FLDPQ 608(R6), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 672(R6), (F10, F11)
+	FLDPQ 736(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 800(R6), (F10, F11)
+	FLDPQ 864(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 928(R6), (F12, F13)
+	FLDPQ 992(R6), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	ADD $256, R6, R6
-	ADD $-64, R7, R7
+	ADD $1024, R6, R6
+	ADD $-256, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l3
 l4:
-	ADD $64, R7, R7
-	ADD $-16, R7, R7
+	ADD $256, R7, R7
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F6, F7)
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FLDPQ 32(R6), (F6, F7)
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	ADD $64, R6, R6
-	ADD $-16, R7, R7
+	FLDPQ 0(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 128(R6), (F12, F13)
+	FLDPQ 192(R6), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 256(R6), (F12, F13)
+	FLDPQ 320(R6), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 384(R6), (F14, F15)
+	FLDPQ 448(R6), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 96(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 160(R6), (F12, F13)
+	FLDPQ 224(R6), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 288(R6), (F12, F13)
+	FLDPQ 352(R6), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 416(R6), (F14, F15)
+	FLDPQ 480(R6), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	ADD $512, R6, R6
+	ADD $-128, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l5
 l6:
+	ADD $128, R7, R7
+	ADD $-64, R7, R7
+	CMP $0, R7
+	BLT l8
+l7:
+	FLDPQ 0(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 128(R6), (F12, F13)
+	FLDPQ 192(R6), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 96(R6), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 160(R6), (F12, F13)
+	FLDPQ 224(R6), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	ADD $256, R6, R6
+	ADD $-64, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l7
+l8:
+	ADD $64, R7, R7
+	ADD $-16, R7, R7
+	CMP $0, R7
+	BLT l10
+l9:
+	FLDPQ 0(R6), (F10, F11)
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 32(R6), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	ADD $64, R6, R6
+	ADD $-16, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l9
+l10:
 	ADD $16, R7, R7
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<2, R4, R8
-	FLDPQ 0(R8), (F6, F7)
+	FLDPQ 0(R8), (F10, F11)
 	ADD R7<<2, R6, R6
-	FLDPQ -64(R6), (F8, F9)
-	WORD $0x6ea68c06 // cmeq v6.4s, v0.4s, v6.4s
-	WORD $0x6ea78c07 // cmeq v7.4s, v0.4s, v7.4s
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	FLDPQ -64(R6), (F12, F13)
+	WORD $0x6eaa8c0a // cmeq v10.4s, v0.4s, v10.4s
+	WORD $0x6eab8c0b // cmeq v11.4s, v0.4s, v11.4s
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ -32(R6), (F12, F13)
+	WORD $0x6eaa8c0a // cmeq v10.4s, v0.4s, v10.4s
+	WORD $0x6eab8c0b // cmeq v11.4s, v0.4s, v11.4s
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+l2:
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FLDPQ 32(R8), (F6, F7)
-	FLDPQ -32(R6), (F8, F9)
-	WORD $0x6ea68c06 // cmeq v6.4s, v0.4s, v6.4s
-	WORD $0x6ea78c07 // cmeq v7.4s, v0.4s, v7.4s
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-l2:
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
@@ -27996,87 +37392,60 @@ TEXT ·leastFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
 	MOVD R1, R6
 	MOVD R2, R7
-	ADD $-64, R7, R7
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
-	FLDPQ 0(R6), (F7, F8)
-	FLDPQ 64(R6), (F9, F10)
-	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
-	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
-	FLDPQ 128(R6), (F9, F10)
-	FLDPQ 192(R6), (F11, F12)
-	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
-	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	FLDPQ 64(R6), (F7, F8)
 	FLDPQ 96(R6), (F9, F10)
-	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
-	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
-	FLDPQ 160(R6), (F9, F10)
-	FLDPQ 224(R6), (F11, F12)
-	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
 	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
 	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	ADD $256, R6, R6
-	ADD $-64, R7, R7
+	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	ADD $128, R6, R6
+	ADD $-32, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l3
 l4:
-	ADD $64, R7, R7
-	ADD $-16, R7, R7
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F7, F8)
-	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	FLDPQ 32(R6), (F7, F8)
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	ADD $64, R6, R6
-	ADD $-16, R7, R7
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	ADD $32, R6, R6
+	ADD $-8, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l5
 l6:
-	ADD $16, R7, R7
+	ADD $8, R7, R7
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<2, R4, R8
-	FLDPQ 0(R8), (F7, F8)
+	FLDPQ 32(R8), (F5, F6)
 	ADD R7<<2, R6, R6
-	FLDPQ -64(R6), (F9, F10)
-	WORD $0x6ea78c27 // cmeq v7.4s, v1.4s, v7.4s
-	WORD $0x6ea88c28 // cmeq v8.4s, v1.4s, v8.4s
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	FLDPQ 32(R8), (F7, F8)
-	FLDPQ -32(R6), (F9, F10)
-	WORD $0x6ea78c27 // cmeq v7.4s, v1.4s, v7.4s
-	WORD $0x6ea88c28 // cmeq v8.4s, v1.4s, v8.4s
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-l2:
+	FLDPQ -32(R6), (F7, F8)
+	WORD $0x6ea58c25 // cmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6ea68c26 // cmeq v6.4s, v1.4s, v6.4s
+	WORD $0x6e671c05 // bsl v5.16b, v0.16b, v7.16b
+	WORD $0x6e681c06 // bsl v6.16b, v0.16b, v8.16b
 	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
 	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+l2:
 	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
 	WORD $0x4ea4f484 // fmin v4.4s, v4.4s, v4.4s
 	VEXT $8, V3.B16, V3.B16, V5.B16
@@ -28100,10 +37469,8 @@ l2:
 TEXT ·leastFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
-	MOVD $2139095040, R0
-	VDUP R0, V1.S4
 	MOVD $2143289344, R0
-	VDUP R0, V2.S4
+	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -28113,31 +37480,29 @@ TEXT ·leastFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F3, F4)
-	FLDPQ -128(R4), (F3, F4)
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
+	FLDPQ -128(R4), (F2, F3)
+	FLDPQ -128(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R1), (F0, F2)
 	ADD R2<<2, R1, R1
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F3, F4)
 	ADD R2<<2, R1, R1
-	WORD $0x4e831806 // uzp1 v6.4s, v0.4s, v3.4s
-	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
-	WORD $0x4e835800 // uzp2 v0.4s, v0.4s, v3.4s
-	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
-	WORD $0x4ea0f4c0 // fmin v0.4s, v6.4s, v0.4s
-	WORD $0x4ea3f4e3 // fmin v3.4s, v7.4s, v3.4s
-	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
-	WORD $0x4ea3f423 // fmin v3.4s, v1.4s, v3.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4e821805 // uzp1 v5.4s, v0.4s, v2.4s
+	WORD $0x4e841866 // uzp1 v6.4s, v3.4s, v4.4s
+	WORD $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	WORD $0x4e845862 // uzp2 v2.4s, v3.4s, v4.4s
+	WORD $0x4ea0f4a0 // fmin v0.4s, v5.4s, v0.4s
+	WORD $0x4ea2f4c2 // fmin v2.4s, v6.4s, v2.4s
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -28253,8 +37618,6 @@ l1:
 	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
 	WORD $0x4ea8f588 // fmin v8.4s, v12.4s, v8.4s
 	WORD $0x4ea9f5a9 // fmin v9.4s, v13.4s, v9.4s
-	WORD $0x4ea8f468 // fmin v8.4s, v3.4s, v8.4s
-	WORD $0x4ea9f469 // fmin v9.4s, v3.4s, v9.4s
 	WORD $0x4e28e50a // fcmeq v10.4s, v8.4s, v8.4s
 	WORD $0x4e29e52b // fcmeq v11.4s, v9.4s, v9.4s
 	WORD $0x6e641d0a // bsl v10.16b, v8.16b, v4.16b
@@ -28383,8 +37746,6 @@ l1:
 	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea4f504 // fmin v4.4s, v8.4s, v4.4s
 	WORD $0x4ea5f525 // fmin v5.4s, v9.4s, v5.4s
-	WORD $0x4ea4f424 // fmin v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5f425 // fmin v5.4s, v1.4s, v5.4s
 	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
 	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
@@ -28569,8 +37930,6 @@ l1:
 	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4ea4f504 // fmin v4.4s, v8.4s, v4.4s
 	WORD $0x4ea5f525 // fmin v5.4s, v9.4s, v5.4s
-	WORD $0x4ea4f424 // fmin v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5f425 // fmin v5.4s, v1.4s, v5.4s
 	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
 	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
@@ -28799,87 +38158,60 @@ TEXT ·greatestFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
 	MOVD R1, R6
 	MOVD R2, R7
-	ADD $-64, R7, R7
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
-	FLDPQ 0(R6), (F7, F8)
-	FLDPQ 64(R6), (F9, F10)
-	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
-	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
-	FLDPQ 128(R6), (F9, F10)
-	FLDPQ 192(R6), (F11, F12)
-	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
-	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
-	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
-	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
+	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	FLDPQ 64(R6), (F7, F8)
 	FLDPQ 96(R6), (F9, F10)
-	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
-	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
-	FLDPQ 160(R6), (F9, F10)
-	FLDPQ 224(R6), (F11, F12)
-	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
 	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
 	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
 	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-	ADD $256, R6, R6
-	ADD $-64, R7, R7
+	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	ADD $128, R6, R6
+	ADD $-32, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l3
 l4:
-	ADD $64, R7, R7
-	ADD $-16, R7, R7
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F7, F8)
-	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
-	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
-	FLDPQ 32(R6), (F7, F8)
-	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-	ADD $64, R6, R6
-	ADD $-16, R7, R7
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	ADD $32, R6, R6
+	ADD $-8, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l5
 l6:
-	ADD $16, R7, R7
+	ADD $8, R7, R7
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<2, R4, R8
-	FLDPQ 0(R8), (F7, F8)
+	FLDPQ 32(R8), (F5, F6)
 	ADD R7<<2, R6, R6
-	FLDPQ -64(R6), (F9, F10)
-	WORD $0x6ea78c27 // cmeq v7.4s, v1.4s, v7.4s
-	WORD $0x6ea88c28 // cmeq v8.4s, v1.4s, v8.4s
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
-	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
-	FLDPQ 32(R8), (F7, F8)
-	FLDPQ -32(R6), (F9, F10)
-	WORD $0x6ea78c27 // cmeq v7.4s, v1.4s, v7.4s
-	WORD $0x6ea88c28 // cmeq v8.4s, v1.4s, v8.4s
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-l2:
+	FLDPQ -32(R6), (F7, F8)
+	WORD $0x6ea58c25 // cmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6ea68c26 // cmeq v6.4s, v1.4s, v6.4s
+	WORD $0x6e671c05 // bsl v5.16b, v0.16b, v7.16b
+	WORD $0x6e681c06 // bsl v6.16b, v0.16b, v8.16b
 	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
 	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+l2:
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
 	WORD $0x4e24f484 // fmax v4.4s, v4.4s, v4.4s
 	VEXT $8, V3.B16, V3.B16, V5.B16
@@ -28903,10 +38235,8 @@ l2:
 TEXT ·greatestFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
-	MOVD $4286578688, R0
-	VDUP R0, V1.S4
 	MOVD $2143289344, R0
-	VDUP R0, V2.S4
+	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -28916,31 +38246,29 @@ TEXT ·greatestFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F3, F4)
-	FLDPQ -128(R4), (F3, F4)
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
+	FLDPQ -128(R4), (F2, F3)
+	FLDPQ -128(R4), (F2, F3)
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R1), (F0, F2)
 	ADD R2<<2, R1, R1
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F3, F4)
 	ADD R2<<2, R1, R1
-	WORD $0x4e831806 // uzp1 v6.4s, v0.4s, v3.4s
-	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
-	WORD $0x4e835800 // uzp2 v0.4s, v0.4s, v3.4s
-	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
-	WORD $0x4e20f4c0 // fmax v0.4s, v6.4s, v0.4s
-	WORD $0x4e23f4e3 // fmax v3.4s, v7.4s, v3.4s
-	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4e821805 // uzp1 v5.4s, v0.4s, v2.4s
+	WORD $0x4e841866 // uzp1 v6.4s, v3.4s, v4.4s
+	WORD $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	WORD $0x4e845862 // uzp2 v2.4s, v3.4s, v4.4s
+	WORD $0x4e20f4a0 // fmax v0.4s, v5.4s, v0.4s
+	WORD $0x4e22f4c2 // fmax v2.4s, v6.4s, v2.4s
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -29056,8 +38384,6 @@ l1:
 	WORD $0x4e8b5949 // uzp2 v9.4s, v10.4s, v11.4s
 	WORD $0x4e28f588 // fmax v8.4s, v12.4s, v8.4s
 	WORD $0x4e29f5a9 // fmax v9.4s, v13.4s, v9.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
-	WORD $0x4e29f469 // fmax v9.4s, v3.4s, v9.4s
 	WORD $0x4e28e50a // fcmeq v10.4s, v8.4s, v8.4s
 	WORD $0x4e29e52b // fcmeq v11.4s, v9.4s, v9.4s
 	WORD $0x6e641d0a // bsl v10.16b, v8.16b, v4.16b
@@ -29186,8 +38512,6 @@ l1:
 	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4e24f504 // fmax v4.4s, v8.4s, v4.4s
 	WORD $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
-	WORD $0x4e25f425 // fmax v5.4s, v1.4s, v5.4s
 	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
 	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
@@ -29372,8 +38696,6 @@ l1:
 	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
 	WORD $0x4e24f504 // fmax v4.4s, v8.4s, v4.4s
 	WORD $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
-	WORD $0x4e25f425 // fmax v5.4s, v1.4s, v5.4s
 	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
 	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
@@ -29414,10 +38736,124 @@ l1:
 	VMOV V0.B16, V9.B16
 	ADD R5<<2, R1, R8
 	MOVD R3, R9
-	ADD $-4, R9, R9
+	ADD $-8, R9, R9
 	CMP $0, R9
 	BLT l4
 l3:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F10, F11)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	ADD R4<<1, R8, R12
+	FLDPQ 0(R12), (F12, F13)
+	ADD R6<<0, R8, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R10), (F12, F13)
+	ADD R4<<0, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	ADD R4<<1, R10, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R6<<0, R10, R19
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R12), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 32(R15), (F14, F15)
+	FLDPQ 32(R19), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R11), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R12), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R14), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 64(R15), (F14, F15)
+	FLDPQ 64(R19), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R11), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R12), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R14), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 96(R15), (F14, F15)
+	FLDPQ 96(R19), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l3
+l4:
+	ADD $8, R9, R9
+	ADD $-4, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
 	FLDPQ 0(R8), (F10, F11)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F12, F13)
@@ -29473,13 +38909,13 @@ l3:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R8), (F10, F11)
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
@@ -29496,8 +38932,8 @@ l5:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $1, R9, R9
 	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
 	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
@@ -29526,20 +38962,62 @@ l6:
 l2:
 	ADD $-8, R2, R7
 	CMP R5, R2
-	BLE l9
-l8:
+	BLE l11
+l10:
 	CMP R7, R5
-	BLE l7
+	BLE l9
 	MOVD R7, R5
-l7:
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	ADD R5<<2, R1, R8
 	MOVD R3, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l13
+l12:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F4, F5)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	ADD R4<<1, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R10), (F6, F7)
+	ADD R4<<0, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	ADD R4<<1, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R6<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l12
+l13:
+	ADD $8, R9, R9
 	ADD $-4, R9, R9
 	CMP $0, R9
-	BLT l11
-l10:
+	BLT l15
+l14:
 	FLDPQ 0(R8), (F4, F5)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F6, F7)
@@ -29559,13 +39037,13 @@ l10:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l10
-l11:
+	BLE l14
+l15:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l13
-l12:
+	BLT l17
+l16:
 	FLDPQ 0(R8), (F4, F5)
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
@@ -29573,8 +39051,8 @@ l12:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l12
-l13:
+	BLE l16
+l17:
 	ADD $1, R9, R9
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
@@ -29584,8 +39062,8 @@ l13:
 	FSTPQ (F4, F5), 0(R8)
 	ADD $8, R5, R5
 	CMP R2, R5
-	BLT l8
-l9:
+	BLT l10
+l11:
 	RET
 
 TEXT ·multiplyingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -29602,13 +39080,13 @@ TEXT ·multiplyingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
+	MOVD R1, R6
+	MOVD R2, R7
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
-	MOVD R1, R6
-	MOVD R2, R7
-	ADD $-64, R7, R7
+	ADD $-256, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
@@ -29618,6 +39096,42 @@ l3:
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	FLDPQ 128(R6), (F9, F10)
 	FLDPQ 192(R6), (F11, F12)
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FLDPQ 256(R6), (F9, F10)
+	FLDPQ 320(R6), (F11, F12)
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 384(R6), (F11, F12)
+	FLDPQ 448(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FLDPQ 512(R6), (F9, F10)
+	FLDPQ 576(R6), (F11, F12)
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 640(R6), (F11, F12)
+	FLDPQ 704(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 768(R6), (F11, F12)
+	FLDPQ 832(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FLDPQ 896(R6), (F13, F14)
+	FLDPQ 960(R6), (F15, F16)
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
@@ -29634,53 +39148,191 @@ l3:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FLDPQ 288(R6), (F9, F10)
+	FLDPQ 352(R6), (F11, F12)
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 416(R6), (F11, F12)
+	FLDPQ 480(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FLDPQ 544(R6), (F9, F10)
+	FLDPQ 608(R6), (F11, F12)
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 672(R6), (F11, F12)
+	FLDPQ 736(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 800(R6), (F11, F12)
+	FLDPQ 864(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FLDPQ 928(R6), (F13, F14)
+	FLDPQ 992(R6), (F15, F16)
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	ADD $256, R6, R6
-	ADD $-64, R7, R7
+	ADD $1024, R6, R6
+	ADD $-256, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l3
 l4:
-	ADD $64, R7, R7
-	ADD $-16, R7, R7
+	ADD $256, R7, R7
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F7, F8)
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	FLDPQ 32(R6), (F7, F8)
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	ADD $64, R6, R6
-	ADD $-16, R7, R7
+	FLDPQ 0(R6), (F11, F12)
+	FLDPQ 64(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FLDPQ 128(R6), (F13, F14)
+	FLDPQ 192(R6), (F15, F16)
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FLDPQ 256(R6), (F13, F14)
+	FLDPQ 320(R6), (F15, F16)
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	FLDPQ 384(R6), (F15, F16)
+	FLDPQ 448(R6), (F17, F18)
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	FLDPQ 32(R6), (F11, F12)
+	FLDPQ 96(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FLDPQ 160(R6), (F13, F14)
+	FLDPQ 224(R6), (F15, F16)
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FLDPQ 288(R6), (F13, F14)
+	FLDPQ 352(R6), (F15, F16)
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	FLDPQ 416(R6), (F15, F16)
+	FLDPQ 480(R6), (F17, F18)
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	ADD $512, R6, R6
+	ADD $-128, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l5
 l6:
+	ADD $128, R7, R7
+	ADD $-64, R7, R7
+	CMP $0, R7
+	BLT l8
+l7:
+	FLDPQ 0(R6), (F11, F12)
+	FLDPQ 64(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FLDPQ 128(R6), (F13, F14)
+	FLDPQ 192(R6), (F15, F16)
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	FLDPQ 32(R6), (F11, F12)
+	FLDPQ 96(R6), (F13, F14)
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	FLDPQ 160(R6), (F13, F14)
+	FLDPQ 224(R6), (F15, F16)
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	ADD $256, R6, R6
+	ADD $-64, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l7
+l8:
+	ADD $64, R7, R7
+	ADD $-16, R7, R7
+	CMP $0, R7
+	BLT l10
+l9:
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	FLDPQ 32(R6), (F11, F12)
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	ADD $64, R6, R6
+	ADD $-16, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l9
+l10:
 	ADD $16, R7, R7
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<2, R4, R8
-	FLDPQ 0(R8), (F7, F8)
+	FLDPQ 0(R8), (F11, F12)
 	ADD R7<<2, R6, R6
-	FLDPQ -64(R6), (F9, F10)
-	WORD $0x6ea78c27 // cmeq v7.4s, v1.4s, v7.4s
-	WORD $0x6ea88c28 // cmeq v8.4s, v1.4s, v8.4s
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
+	FLDPQ -64(R6), (F13, F14)
+	WORD $0x6eab8c2b // cmeq v11.4s, v1.4s, v11.4s
+	WORD $0x6eac8c2c // cmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	FLDPQ 32(R8), (F11, F12)
+	FLDPQ -32(R6), (F13, F14)
+	WORD $0x6eab8c2b // cmeq v11.4s, v1.4s, v11.4s
+	WORD $0x6eac8c2c // cmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+l2:
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	FLDPQ 32(R8), (F7, F8)
-	FLDPQ -32(R6), (F9, F10)
-	WORD $0x6ea78c27 // cmeq v7.4s, v1.4s, v7.4s
-	WORD $0x6ea88c28 // cmeq v8.4s, v1.4s, v8.4s
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-l2:
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
@@ -34453,10 +44105,124 @@ l1:
 	VMOV V0.B16, V9.B16
 	ADD R5<<3, R1, R8
 	MOVD R3, R9
-	ADD $-4, R9, R9
+	ADD $-8, R9, R9
 	CMP $0, R9
 	BLT l4
 l3:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F10, F11)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	ADD R4<<1, R8, R12
+	FLDPQ 0(R12), (F12, F13)
+	ADD R6<<0, R8, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R10), (F12, F13)
+	ADD R4<<0, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	ADD R4<<1, R10, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R6<<0, R10, R19
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R12), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 32(R15), (F14, F15)
+	FLDPQ 32(R19), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R11), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R12), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R14), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 64(R15), (F14, F15)
+	FLDPQ 64(R19), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R11), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R12), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R14), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 96(R15), (F14, F15)
+	FLDPQ 96(R19), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l3
+l4:
+	ADD $8, R9, R9
+	ADD $-4, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
 	FLDPQ 0(R8), (F10, F11)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F12, F13)
@@ -34512,13 +44278,13 @@ l3:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R8), (F10, F11)
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
@@ -34535,8 +44301,8 @@ l5:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $1, R9, R9
 	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
 	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
@@ -34565,20 +44331,62 @@ l6:
 l2:
 	ADD $-4, R2, R7
 	CMP R5, R2
-	BLE l9
-l8:
+	BLE l11
+l10:
 	CMP R7, R5
-	BLE l7
+	BLE l9
 	MOVD R7, R5
-l7:
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	ADD R5<<3, R1, R8
 	MOVD R3, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l13
+l12:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F4, F5)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	ADD R4<<1, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R10), (F6, F7)
+	ADD R4<<0, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD R4<<1, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R6<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l12
+l13:
+	ADD $8, R9, R9
 	ADD $-4, R9, R9
 	CMP $0, R9
-	BLT l11
-l10:
+	BLT l15
+l14:
 	FLDPQ 0(R8), (F4, F5)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F6, F7)
@@ -34598,13 +44406,13 @@ l10:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l10
-l11:
+	BLE l14
+l15:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l13
-l12:
+	BLT l17
+l16:
 	FLDPQ 0(R8), (F4, F5)
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
@@ -34612,8 +44420,8 @@ l12:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l12
-l13:
+	BLE l16
+l17:
 	ADD $1, R9, R9
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
@@ -34623,8 +44431,8 @@ l13:
 	FSTPQ (F4, F5), 0(R8)
 	ADD $4, R5, R5
 	CMP R2, R5
-	BLT l8
-l9:
+	BLT l10
+l11:
 	RET
 
 TEXT ·addingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -34639,13 +44447,13 @@ TEXT ·addingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
+	MOVD R1, R6
+	MOVD R2, R7
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
-	MOVD R1, R6
-	MOVD R2, R7
-	ADD $-32, R7, R7
+	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
@@ -34655,6 +44463,42 @@ l3:
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	FLDPQ 128(R6), (F8, F9)
 	FLDPQ 192(R6), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 256(R6), (F8, F9)
+	FLDPQ 320(R6), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 384(R6), (F10, F11)
+	FLDPQ 448(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 512(R6), (F8, F9)
+	FLDPQ 576(R6), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 640(R6), (F10, F11)
+	FLDPQ 704(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 768(R6), (F10, F11)
+	FLDPQ 832(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 896(R6), (F12, F13)
+	FLDPQ 960(R6), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
@@ -34671,53 +44515,191 @@ l3:
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 288(R6), (F8, F9)
+	FLDPQ 352(R6), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 416(R6), (F10, F11)
+	FLDPQ 480(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 544(R6), (F8, F9)
+	FLDPQ 608(R6), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 672(R6), (F10, F11)
+	FLDPQ 736(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 800(R6), (F10, F11)
+	FLDPQ 864(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 928(R6), (F12, F13)
+	FLDPQ 992(R6), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	ADD $256, R6, R6
-	ADD $-32, R7, R7
+	ADD $1024, R6, R6
+	ADD $-128, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l3
 l4:
-	ADD $32, R7, R7
-	ADD $-8, R7, R7
+	ADD $128, R7, R7
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F6, F7)
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	FLDPQ 32(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	ADD $64, R6, R6
-	ADD $-8, R7, R7
+	FLDPQ 0(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 128(R6), (F12, F13)
+	FLDPQ 192(R6), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 256(R6), (F12, F13)
+	FLDPQ 320(R6), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 384(R6), (F14, F15)
+	FLDPQ 448(R6), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 96(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 160(R6), (F12, F13)
+	FLDPQ 224(R6), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 288(R6), (F12, F13)
+	FLDPQ 352(R6), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 416(R6), (F14, F15)
+	FLDPQ 480(R6), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	ADD $512, R6, R6
+	ADD $-64, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l5
 l6:
+	ADD $64, R7, R7
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l8
+l7:
+	FLDPQ 0(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 128(R6), (F12, F13)
+	FLDPQ 192(R6), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 96(R6), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 160(R6), (F12, F13)
+	FLDPQ 224(R6), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	ADD $256, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l7
+l8:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l10
+l9:
+	FLDPQ 0(R6), (F10, F11)
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 32(R6), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	ADD $64, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l9
+l10:
 	ADD $8, R7, R7
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<3, R4, R8
-	FLDPQ 0(R8), (F6, F7)
+	FLDPQ 0(R8), (F10, F11)
 	ADD R7<<3, R6, R6
-	FLDPQ -64(R6), (F8, F9)
-	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
-	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	FLDPQ -64(R6), (F12, F13)
+	WORD $0x6eea8c0a // cmeq v10.2d, v0.2d, v10.2d
+	WORD $0x6eeb8c0b // cmeq v11.2d, v0.2d, v11.2d
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ -32(R6), (F12, F13)
+	WORD $0x6eea8c0a // cmeq v10.2d, v0.2d, v10.2d
+	WORD $0x6eeb8c0b // cmeq v11.2d, v0.2d, v11.2d
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+l2:
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	FLDPQ 32(R8), (F6, F7)
-	FLDPQ -32(R6), (F8, F9)
-	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
-	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-l2:
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
@@ -35171,87 +45153,60 @@ TEXT ·leastFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
 	MOVD R1, R6
 	MOVD R2, R7
-	ADD $-32, R7, R7
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
-	FLDPQ 0(R6), (F7, F8)
-	FLDPQ 64(R6), (F9, F10)
-	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
-	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
-	FLDPQ 128(R6), (F9, F10)
-	FLDPQ 192(R6), (F11, F12)
-	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
-	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	FLDPQ 64(R6), (F7, F8)
 	FLDPQ 96(R6), (F9, F10)
-	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
-	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
-	FLDPQ 160(R6), (F9, F10)
-	FLDPQ 224(R6), (F11, F12)
-	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
 	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
 	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	ADD $256, R6, R6
-	ADD $-32, R7, R7
+	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	ADD $128, R6, R6
+	ADD $-16, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l3
 l4:
-	ADD $32, R7, R7
-	ADD $-8, R7, R7
+	ADD $16, R7, R7
+	ADD $-4, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F7, F8)
-	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R6), (F7, F8)
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	ADD $64, R6, R6
-	ADD $-8, R7, R7
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	ADD $32, R6, R6
+	ADD $-4, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l5
 l6:
-	ADD $8, R7, R7
+	ADD $4, R7, R7
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<3, R4, R8
-	FLDPQ 0(R8), (F7, F8)
+	FLDPQ 32(R8), (F5, F6)
 	ADD R7<<3, R6, R6
-	FLDPQ -64(R6), (F9, F10)
-	WORD $0x6ee78c27 // cmeq v7.2d, v1.2d, v7.2d
-	WORD $0x6ee88c28 // cmeq v8.2d, v1.2d, v8.2d
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R8), (F7, F8)
-	FLDPQ -32(R6), (F9, F10)
-	WORD $0x6ee78c27 // cmeq v7.2d, v1.2d, v7.2d
-	WORD $0x6ee88c28 // cmeq v8.2d, v1.2d, v8.2d
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-l2:
+	FLDPQ -32(R6), (F7, F8)
+	WORD $0x6ee58c25 // cmeq v5.2d, v1.2d, v5.2d
+	WORD $0x6ee68c26 // cmeq v6.2d, v1.2d, v6.2d
+	WORD $0x6e671c05 // bsl v5.16b, v0.16b, v7.16b
+	WORD $0x6e681c06 // bsl v6.16b, v0.16b, v8.16b
 	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
 	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+l2:
 	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
 	WORD $0x4ee4f484 // fmin v4.2d, v4.2d, v4.2d
 	VEXT $8, V3.B16, V3.B16, V5.B16
@@ -35272,10 +45227,8 @@ l2:
 TEXT ·leastFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
-	MOVD $9218868437227405312, R0
-	VDUP R0, V1.D2
 	MOVD $9221120237041090560, R0
-	VDUP R0, V2.D2
+	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -35285,31 +45238,29 @@ TEXT ·leastFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F3, F4)
-	FLDPQ -128(R4), (F3, F4)
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	WORD $0x4ee43400 // cmgt v0.2d, v0.2d, v4.2d
+	FLDPQ -128(R4), (F2, F3)
+	FLDPQ -128(R4), (F2, F3)
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R1), (F0, F2)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F3, F4)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec31806 // uzp1 v6.2d, v0.2d, v3.2d
-	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
-	WORD $0x4ec35800 // uzp2 v0.2d, v0.2d, v3.2d
-	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
-	WORD $0x4ee0f4c0 // fmin v0.2d, v6.2d, v0.2d
-	WORD $0x4ee3f4e3 // fmin v3.2d, v7.2d, v3.2d
-	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
-	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	WORD $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4ec21805 // uzp1 v5.2d, v0.2d, v2.2d
+	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
+	WORD $0x4ec25800 // uzp2 v0.2d, v0.2d, v2.2d
+	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
+	WORD $0x4ee0f4a0 // fmin v0.2d, v5.2d, v0.2d
+	WORD $0x4ee2f4c2 // fmin v2.2d, v6.2d, v2.2d
+	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -35385,8 +45336,6 @@ l1:
 	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
 	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
-	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
-	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
 	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
 	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
@@ -35495,8 +45444,6 @@ l1:
 	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
 	WORD $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
-	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
-	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
 	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
 	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
@@ -35725,87 +45672,60 @@ TEXT ·greatestFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
 	MOVD R1, R6
 	MOVD R2, R7
-	ADD $-32, R7, R7
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	ADD $-16, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
-	FLDPQ 0(R6), (F7, F8)
-	FLDPQ 64(R6), (F9, F10)
-	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
-	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
-	FLDPQ 128(R6), (F9, F10)
-	FLDPQ 192(R6), (F11, F12)
-	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
-	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
-	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	FLDPQ 64(R6), (F7, F8)
 	FLDPQ 96(R6), (F9, F10)
-	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
-	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
-	FLDPQ 160(R6), (F9, F10)
-	FLDPQ 224(R6), (F11, F12)
-	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
 	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
 	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	ADD $256, R6, R6
-	ADD $-32, R7, R7
+	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	ADD $128, R6, R6
+	ADD $-16, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l3
 l4:
-	ADD $32, R7, R7
-	ADD $-8, R7, R7
+	ADD $16, R7, R7
+	ADD $-4, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F7, F8)
-	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R6), (F7, F8)
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	ADD $64, R6, R6
-	ADD $-8, R7, R7
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	ADD $32, R6, R6
+	ADD $-4, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l5
 l6:
-	ADD $8, R7, R7
+	ADD $4, R7, R7
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<3, R4, R8
-	FLDPQ 0(R8), (F7, F8)
+	FLDPQ 32(R8), (F5, F6)
 	ADD R7<<3, R6, R6
-	FLDPQ -64(R6), (F9, F10)
-	WORD $0x6ee78c27 // cmeq v7.2d, v1.2d, v7.2d
-	WORD $0x6ee88c28 // cmeq v8.2d, v1.2d, v8.2d
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R8), (F7, F8)
-	FLDPQ -32(R6), (F9, F10)
-	WORD $0x6ee78c27 // cmeq v7.2d, v1.2d, v7.2d
-	WORD $0x6ee88c28 // cmeq v8.2d, v1.2d, v8.2d
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-l2:
+	FLDPQ -32(R6), (F7, F8)
+	WORD $0x6ee58c25 // cmeq v5.2d, v1.2d, v5.2d
+	WORD $0x6ee68c26 // cmeq v6.2d, v1.2d, v6.2d
+	WORD $0x6e671c05 // bsl v5.16b, v0.16b, v7.16b
+	WORD $0x6e681c06 // bsl v6.16b, v0.16b, v8.16b
 	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
 	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+l2:
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
 	WORD $0x4e64f484 // fmax v4.2d, v4.2d, v4.2d
 	VEXT $8, V3.B16, V3.B16, V5.B16
@@ -35826,10 +45746,8 @@ l2:
 TEXT ·greatestFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
-	MOVD $-4503599627370496, R0
-	VDUP R0, V1.D2
 	MOVD $9221120237041090560, R0
-	VDUP R0, V2.D2
+	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -35839,31 +45757,29 @@ TEXT ·greatestFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F3, F4)
-	FLDPQ -128(R4), (F3, F4)
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	WORD $0x4ee43400 // cmgt v0.2d, v0.2d, v4.2d
+	FLDPQ -128(R4), (F2, F3)
+	FLDPQ -128(R4), (F2, F3)
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R1), (F0, F2)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F3, F4)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec31806 // uzp1 v6.2d, v0.2d, v3.2d
-	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
-	WORD $0x4ec35800 // uzp2 v0.2d, v0.2d, v3.2d
-	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
-	WORD $0x4e60f4c0 // fmax v0.2d, v6.2d, v0.2d
-	WORD $0x4e63f4e3 // fmax v3.2d, v7.2d, v3.2d
-	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	WORD $0x4e63f423 // fmax v3.2d, v1.2d, v3.2d
-	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
-	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	WORD $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4ec21805 // uzp1 v5.2d, v0.2d, v2.2d
+	WORD $0x4ec41866 // uzp1 v6.2d, v3.2d, v4.2d
+	WORD $0x4ec25800 // uzp2 v0.2d, v0.2d, v2.2d
+	WORD $0x4ec45862 // uzp2 v2.2d, v3.2d, v4.2d
+	WORD $0x4e60f4a0 // fmax v0.2d, v5.2d, v0.2d
+	WORD $0x4e62f4c2 // fmax v2.2d, v6.2d, v2.2d
+	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	FSTPQ (F3, F4), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -35939,8 +45855,6 @@ l1:
 	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
 	WORD $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
-	WORD $0x4e64f424 // fmax v4.2d, v1.2d, v4.2d
-	WORD $0x4e65f425 // fmax v5.2d, v1.2d, v5.2d
 	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
 	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
@@ -36049,8 +45963,6 @@ l1:
 	WORD $0x4ec758c5 // uzp2 v5.2d, v6.2d, v7.2d
 	WORD $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
 	WORD $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
-	WORD $0x4e64f424 // fmax v4.2d, v1.2d, v4.2d
-	WORD $0x4e65f425 // fmax v5.2d, v1.2d, v5.2d
 	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
 	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
@@ -36091,10 +46003,124 @@ l1:
 	VMOV V0.B16, V9.B16
 	ADD R5<<3, R1, R8
 	MOVD R3, R9
-	ADD $-4, R9, R9
+	ADD $-8, R9, R9
 	CMP $0, R9
 	BLT l4
 l3:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F10, F11)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	ADD R4<<1, R8, R12
+	FLDPQ 0(R12), (F12, F13)
+	ADD R6<<0, R8, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R10), (F12, F13)
+	ADD R4<<0, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	ADD R4<<1, R10, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R6<<0, R10, R19
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R12), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 32(R15), (F14, F15)
+	FLDPQ 32(R19), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R11), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R12), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R14), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 64(R15), (F14, F15)
+	FLDPQ 64(R19), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R11), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R12), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R14), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 96(R15), (F14, F15)
+	FLDPQ 96(R19), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l3
+l4:
+	ADD $8, R9, R9
+	ADD $-4, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
 	FLDPQ 0(R8), (F10, F11)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F12, F13)
@@ -36150,13 +46176,13 @@ l3:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R8), (F10, F11)
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
@@ -36173,8 +46199,8 @@ l5:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $1, R9, R9
 	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
 	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
@@ -36203,20 +46229,62 @@ l6:
 l2:
 	ADD $-4, R2, R7
 	CMP R5, R2
-	BLE l9
-l8:
+	BLE l11
+l10:
 	CMP R7, R5
-	BLE l7
+	BLE l9
 	MOVD R7, R5
-l7:
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	ADD R5<<3, R1, R8
 	MOVD R3, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l13
+l12:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F4, F5)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	ADD R4<<1, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R10), (F6, F7)
+	ADD R4<<0, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	ADD R4<<1, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R6<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l12
+l13:
+	ADD $8, R9, R9
 	ADD $-4, R9, R9
 	CMP $0, R9
-	BLT l11
-l10:
+	BLT l15
+l14:
 	FLDPQ 0(R8), (F4, F5)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F6, F7)
@@ -36236,13 +46304,13 @@ l10:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l10
-l11:
+	BLE l14
+l15:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l13
-l12:
+	BLT l17
+l16:
 	FLDPQ 0(R8), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
@@ -36250,8 +46318,8 @@ l12:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l12
-l13:
+	BLE l16
+l17:
 	ADD $1, R9, R9
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
@@ -36261,8 +46329,8 @@ l13:
 	FSTPQ (F4, F5), 0(R8)
 	ADD $4, R5, R5
 	CMP R2, R5
-	BLT l8
-l9:
+	BLT l10
+l11:
 	RET
 
 TEXT ·multiplyingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -36279,13 +46347,13 @@ TEXT ·multiplyingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $data4f3bbc79078eb2e5<>(SB), R4
 	MOVD rows+24(FP), R5
 l1:
+	MOVD R1, R6
+	MOVD R2, R7
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
-	MOVD R1, R6
-	MOVD R2, R7
-	ADD $-32, R7, R7
+	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
@@ -36295,6 +46363,42 @@ l3:
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	FLDPQ 128(R6), (F9, F10)
 	FLDPQ 192(R6), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 256(R6), (F9, F10)
+	FLDPQ 320(R6), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 384(R6), (F11, F12)
+	FLDPQ 448(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 512(R6), (F9, F10)
+	FLDPQ 576(R6), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 640(R6), (F11, F12)
+	FLDPQ 704(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 768(R6), (F11, F12)
+	FLDPQ 832(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 896(R6), (F13, F14)
+	FLDPQ 960(R6), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
@@ -36311,53 +46415,191 @@ l3:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 288(R6), (F9, F10)
+	FLDPQ 352(R6), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 416(R6), (F11, F12)
+	FLDPQ 480(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	FLDPQ 544(R6), (F9, F10)
+	FLDPQ 608(R6), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 672(R6), (F11, F12)
+	FLDPQ 736(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 800(R6), (F11, F12)
+	FLDPQ 864(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 928(R6), (F13, F14)
+	FLDPQ 992(R6), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	ADD $256, R6, R6
-	ADD $-32, R7, R7
+	ADD $1024, R6, R6
+	ADD $-128, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l3
 l4:
-	ADD $32, R7, R7
-	ADD $-8, R7, R7
+	ADD $128, R7, R7
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F7, F8)
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R6), (F7, F8)
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	ADD $64, R6, R6
-	ADD $-8, R7, R7
+	FLDPQ 0(R6), (F11, F12)
+	FLDPQ 64(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 128(R6), (F13, F14)
+	FLDPQ 192(R6), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 256(R6), (F13, F14)
+	FLDPQ 320(R6), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 384(R6), (F15, F16)
+	FLDPQ 448(R6), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FLDPQ 32(R6), (F11, F12)
+	FLDPQ 96(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 160(R6), (F13, F14)
+	FLDPQ 224(R6), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 288(R6), (F13, F14)
+	FLDPQ 352(R6), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	FLDPQ 416(R6), (F15, F16)
+	FLDPQ 480(R6), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	ADD $512, R6, R6
+	ADD $-64, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
 	BLE l5
 l6:
+	ADD $64, R7, R7
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l8
+l7:
+	FLDPQ 0(R6), (F11, F12)
+	FLDPQ 64(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 128(R6), (F13, F14)
+	FLDPQ 192(R6), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FLDPQ 32(R6), (F11, F12)
+	FLDPQ 96(R6), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FLDPQ 160(R6), (F13, F14)
+	FLDPQ 224(R6), (F15, F16)
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	ADD $256, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l7
+l8:
+	ADD $32, R7, R7
+	ADD $-8, R7, R7
+	CMP $0, R7
+	BLT l10
+l9:
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FLDPQ 32(R6), (F11, F12)
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	ADD $64, R6, R6
+	ADD $-8, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l9
+l10:
 	ADD $8, R7, R7
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<3, R4, R8
-	FLDPQ 0(R8), (F7, F8)
+	FLDPQ 0(R8), (F11, F12)
 	ADD R7<<3, R6, R6
-	FLDPQ -64(R6), (F9, F10)
-	WORD $0x6ee78c27 // cmeq v7.2d, v1.2d, v7.2d
-	WORD $0x6ee88c28 // cmeq v8.2d, v1.2d, v8.2d
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
+	FLDPQ -64(R6), (F13, F14)
+	WORD $0x6eeb8c2b // cmeq v11.2d, v1.2d, v11.2d
+	WORD $0x6eec8c2c // cmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	FLDPQ 32(R8), (F11, F12)
+	FLDPQ -32(R6), (F13, F14)
+	WORD $0x6eeb8c2b // cmeq v11.2d, v1.2d, v11.2d
+	WORD $0x6eec8c2c // cmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+l2:
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R8), (F7, F8)
-	FLDPQ -32(R6), (F9, F10)
-	WORD $0x6ee78c27 // cmeq v7.2d, v1.2d, v7.2d
-	WORD $0x6ee88c28 // cmeq v8.2d, v1.2d, v8.2d
-	WORD $0x6e691c07 // bsl v7.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c08 // bsl v8.16b, v0.16b, v10.16b
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-l2:
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
@@ -36619,7 +46861,7 @@ l2:
 	ADD $4, R3, R3
 	RET
 
-TEXT ·repeat1NEON(SB), NOSPLIT|NOFRAME, $0-40
+TEXT ·repeatLong1NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -36628,12 +46870,15 @@ l1:
 	MOVD R1, R4
 	VLD1R (R4), [V0.B16]
 	MOVD $0, R4
+	CMP R4, R2
+	BLE l3
 l2:
 	ADD R4<<0, R0, R5
 	FSTPQ (F0, F0), 0(R5)
 	ADD $32, R4, R4
 	CMP R2, R4
 	BLT l2
+l3:
 	ADD $1, R1, R1
 	ADD R2<<0, R0, R0
 	ADD $-1, R3, R3
@@ -36641,7 +46886,61 @@ l2:
 	BNE l1
 	RET
 
-TEXT ·repeat2NEON(SB), NOSPLIT|NOFRAME, $0-40
+TEXT ·repeatShort1NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD $0, R3
+	ADD R2<<3, R3, R4
+	ADD R4<<3, R3, R3
+	MOVD $data66293c90e679339e<>(SB), R4
+	ADD R3<<1, R4, R3
+	MOVD rows+24(FP), R4
+	ADD $-8, R4, R4
+	CMP $0, R4
+	BLT l2
+l1:
+	FMOVD 0(R1), F2
+	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	MOVD R3, R5
+	MOVD R2, R6
+l3:
+	FMOVD 0(R5), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	VMOV V3.B16, V0.B16
+	VMOV V2.B16, V1.B16
+	MOVD $67372036, R7
+	VDUP R7, V6.S4
+	MOVD $50462976, R7
+	VDUP R7, V7.S4
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	VTBL V5.B16, [V0.B16, V1.B16], V5.B16
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea78484 // add v4.4s, v4.4s, v7.4s
+	VTBL V4.B16, [V0.B16, V1.B16], V4.B16
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	FMOVD F4, 0(R0)
+	ADD $8, R0, R0
+	ADD $8, R5, R5
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l3
+	ADD $8, R1, R1
+	ADD $-8, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l1
+l2:
+	ADD $8, R4, R4
+	RET
+
+TEXT ·repeatLong2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -36650,12 +46949,15 @@ l1:
 	MOVD R1, R4
 	VLD1R (R4), [V0.H8]
 	MOVD $0, R4
+	CMP R4, R2
+	BLE l3
 l2:
 	ADD R4<<0, R0, R5
 	FSTPQ (F0, F0), 0(R5)
 	ADD $32, R4, R4
 	CMP R2, R4
 	BLT l2
+l3:
 	ADD $2, R1, R1
 	ADD R2<<0, R0, R0
 	ADD $-1, R3, R3
@@ -36663,7 +46965,59 @@ l2:
 	BNE l1
 	RET
 
-TEXT ·repeat4NEON(SB), NOSPLIT|NOFRAME, $0-40
+TEXT ·repeatShort2NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD $0, R3
+	ADD R2<<3, R3, R4
+	ADD R4<<3, R3, R3
+	MOVD $data66293c90e679339e<>(SB), R4
+	ADD R3<<1, R4, R3
+	MOVD rows+24(FP), R4
+	ADD $-8, R4, R4
+	CMP $0, R4
+	BLT l2
+l1:
+	FMOVQ 0(R1), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	MOVD R3, R5
+	MOVD R2, R6
+l3:
+	FMOVD 0(R5), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	VMOV V3.B16, V0.B16
+	VMOV V2.B16, V1.B16
+	MOVD $67372036, R7
+	VDUP R7, V6.S4
+	MOVD $50462976, R7
+	VDUP R7, V7.S4
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	VTBL V5.B16, [V0.B16, V1.B16], V5.B16
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea78484 // add v4.4s, v4.4s, v7.4s
+	VTBL V4.B16, [V0.B16, V1.B16], V4.B16
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	FMOVQ F4, 0(R0)
+	ADD $16, R0, R0
+	ADD $8, R5, R5
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l3
+	ADD $16, R1, R1
+	ADD $-8, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l1
+l2:
+	ADD $8, R4, R4
+	RET
+
+TEXT ·repeatLong4NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -36672,12 +47026,15 @@ l1:
 	MOVD R1, R4
 	VLD1R (R4), [V0.S4]
 	MOVD $0, R4
+	CMP R4, R2
+	BLE l3
 l2:
 	ADD R4<<0, R0, R5
 	FSTPQ (F0, F0), 0(R5)
 	ADD $32, R4, R4
 	CMP R2, R4
 	BLT l2
+l3:
 	ADD $4, R1, R1
 	ADD R2<<0, R0, R0
 	ADD $-1, R3, R3
@@ -36685,7 +47042,56 @@ l2:
 	BNE l1
 	RET
 
-TEXT ·repeat8NEON(SB), NOSPLIT|NOFRAME, $0-40
+TEXT ·repeatShort4NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD $0, R3
+	ADD R2<<3, R3, R4
+	ADD R4<<3, R3, R3
+	MOVD $data66293c90e679339e<>(SB), R4
+	ADD R3<<1, R4, R3
+	MOVD rows+24(FP), R4
+	ADD $-8, R4, R4
+	CMP $0, R4
+	BLT l2
+l1:
+	FLDPQ 0(R1), (F2, F3)
+	MOVD R3, R5
+	MOVD R2, R6
+l3:
+	FMOVD 0(R5), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	VMOV V2.B16, V0.B16
+	VMOV V3.B16, V1.B16
+	MOVD $67372036, R7
+	VDUP R7, V6.S4
+	MOVD $50462976, R7
+	VDUP R7, V7.S4
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	VTBL V5.B16, [V0.B16, V1.B16], V5.B16
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea78484 // add v4.4s, v4.4s, v7.4s
+	VTBL V4.B16, [V0.B16, V1.B16], V4.B16
+	FSTPQ (F5, F4), 0(R0)
+	ADD $32, R0, R0
+	ADD $8, R5, R5
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l3
+	ADD $32, R1, R1
+	ADD $-8, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l1
+l2:
+	ADD $8, R4, R4
+	RET
+
+TEXT ·repeatLong8NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -36694,15 +47100,67 @@ l1:
 	MOVD R1, R4
 	VLD1R (R4), [V0.D2]
 	MOVD $0, R4
+	CMP R4, R2
+	BLE l3
 l2:
 	ADD R4<<0, R0, R5
 	FSTPQ (F0, F0), 0(R5)
 	ADD $32, R4, R4
 	CMP R2, R4
 	BLT l2
+l3:
 	ADD $8, R1, R1
 	ADD R2<<0, R0, R0
 	ADD $-1, R3, R3
 	CMP $0, R3
 	BNE l1
+	RET
+
+TEXT ·repeatShort8NEON(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD $0, R3
+	ADD R2<<3, R3, R4
+	ADD R4<<3, R3, R3
+	MOVD $data74d72a18e5a49d91<>(SB), R4
+	ADD R3<<1, R4, R3
+	MOVD rows+24(FP), R4
+	ADD $-4, R4, R4
+	CMP $0, R4
+	BLT l2
+l1:
+	FLDPQ 0(R1), (F2, F3)
+	MOVD R3, R5
+	MOVD R2, R6
+l3:
+	FMOVD 0(R5), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	VMOV V2.B16, V0.B16
+	VMOV V3.B16, V1.B16
+	MOVD $67372036, R7
+	VDUP R7, V6.S4
+	MOVD $50462976, R7
+	VDUP R7, V7.S4
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	VTBL V5.B16, [V0.B16, V1.B16], V5.B16
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea78484 // add v4.4s, v4.4s, v7.4s
+	VTBL V4.B16, [V0.B16, V1.B16], V4.B16
+	FSTPQ (F5, F4), 0(R0)
+	ADD $32, R0, R0
+	ADD $8, R5, R5
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l3
+	ADD $32, R1, R1
+	ADD $-4, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l1
+l2:
+	ADD $4, R4, R4
 	RET

@@ -175,8 +175,6 @@ var leastUint8 = folder{1, 1, foldRows[uint8, uint8, least], foldColumns[uint8, 
 
 var greatestUint8 = folder{1, 1, foldRows[uint8, uint8, greatest], foldColumns[uint8, uint8, greatest], &greatestUint8Leaves}
 
-var countingUint8 = folder{1, 4, foldRows[uint8, int32, counting], foldColumns[uint8, int32, counting], &countingUint8Leaves}
-
 var uint8Loops = Loops{
 	width: 1, steps: &uint8Steps, cumSum: cumSum[uint8]{}, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
