@@ -2055,6 +2055,212 @@ func maskAdd2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
+// sliceSub2Complex64 is the slice kernel that applies sub to a.
+func sliceSub2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))-real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))-imag((*(*complex64)(unsafe.Add(pb, o))))))
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))-real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))-imag((*(*complex64)(unsafe.Add(pb, ob))))))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// gatherSub1Complex64 is the gather kernel that applies sub to a.
+func gatherSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	m := l[0]
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))-real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))-imag((*(*complex64)(unsafe.Add(pb, o))))))
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
+		}
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))-real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))-imag((*(*complex64)(unsafe.Add(pb, ob))))))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// gatherSub2Complex64 is the gather kernel that applies sub to a.
+func gatherSub2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	for i0 := range l[0].N {
+		gatherSub1Complex64[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// pickSub1Complex64 is the pick kernel that applies sub to a.
+func pickSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))-real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))-imag((*(*complex64)(unsafe.Add(pb, ob))))))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// pickSub2Complex64 is the pick kernel that applies sub to a.
+func pickSub2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))-real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))-imag((*(*complex64)(unsafe.Add(pb, ob))))))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickSub1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// maskSub1Complex64 is the mask kernel that applies sub to a.
+func maskSub1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				*(*complex64)(pa) = complex(arith.Settle32(real(*(*complex64)(pa))-real((*(*complex64)(pb)))), arith.Settle32(imag(*(*complex64)(pa))-imag((*(*complex64)(pb)))))
+			}
+		}
+		return
+	}
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))-real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))-imag((*(*complex64)(unsafe.Add(pb, o))))))
+					o = o + int(unsafe.Sizeof(*new(complex64)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))-real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))-imag((*(*complex64)(unsafe.Add(pb, ob))))))
+					oa, ob = oa+sa, ob+sb
+				}
+			}
+		}
+	}
+}
+
+// maskSub2Complex64 is the mask kernel that applies sub to a.
+func maskSub2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*complex64)(pa) = complex(arith.Settle32(real(*(*complex64)(pa))-real((*(*complex64)(pb)))), arith.Settle32(imag(*(*complex64)(pa))-imag((*(*complex64)(pb)))))
+			}
+		}
+		return
+	}
+	for i0 := range l[0].N {
+		maskSub1Complex64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
 // sliceMul2Complex64 is the slice kernel that applies mul to a.
 func sliceMul2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2268,6 +2474,222 @@ func maskMul2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 	for i0 := range l[0].N {
 		maskMul1Complex64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// sliceDiv2Complex64 is the slice kernel that applies div to a.
+func sliceDiv2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))))
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(re), arith.Settle32(im))
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// gatherDiv1Complex64 is the gather kernel that applies div to a.
+func gatherDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	m := l[0]
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))))
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(re), arith.Settle32(im))
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
+		}
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// gatherDiv2Complex64 is the gather kernel that applies div to a.
+func gatherDiv2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	for i0 := range l[0].N {
+		gatherDiv1Complex64[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// pickDiv1Complex64 is the pick kernel that applies div to a.
+func pickDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+		*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// pickDiv2Complex64 is the pick kernel that applies div to a.
+func pickDiv2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickDiv1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// maskDiv1Complex64 is the mask kernel that applies div to a.
+func maskDiv1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				re, im := arith.Quotient(real(*(*complex64)(pa)), imag(*(*complex64)(pa)), real((*(*complex64)(pb))), imag((*(*complex64)(pb))))
+				*(*complex64)(pa) = complex(arith.Settle32(re), arith.Settle32(im))
+			}
+		}
+		return
+	}
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))))
+					*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(re), arith.Settle32(im))
+					o = o + int(unsafe.Sizeof(*new(complex64)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+					*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
+					oa, ob = oa+sa, ob+sb
+				}
+			}
+		}
+	}
+}
+
+// maskDiv2Complex64 is the mask kernel that applies div to a.
+func maskDiv2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				re, im := arith.Quotient(real(*(*complex64)(pa)), imag(*(*complex64)(pa)), real((*(*complex64)(pb))), imag((*(*complex64)(pb))))
+				*(*complex64)(pa) = complex(arith.Settle32(re), arith.Settle32(im))
+			}
+		}
+		return
+	}
+	for i0 := range l[0].N {
+		maskDiv1Complex64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
 }
 
@@ -2723,153 +3145,6 @@ func maskMax2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
-// sliceDivide2Complex64 is the slice kernel that applies divide to a.
-func sliceDivide2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)))
-			}
-			oa, ob = oa+sa, ob+sb
-		}
-	}
-}
-
-// gatherDivide1Complex64 is the gather kernel that applies divide to a.
-func gatherDivide1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	m := l[0]
-	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
-		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)))
-			}
-			oa, ob = oa+sa, ob+sb
-		}
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// gatherDivide2Complex64 is the gather kernel that applies divide to a.
-func gatherDivide2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	for i0 := range l[0].N {
-		gatherDivide1Complex64[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
-	}
-}
-
-// pickDivide1Complex64 is the pick kernel that applies divide to a.
-func pickDivide1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
-		}
-		if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)))
-		}
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// pickDivide2Complex64 is the pick kernel that applies divide to a.
-func pickDivide2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	switch {
-	case n < 8:
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-					*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)))
-				}
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
-		}
-	default:
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickDivide1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
-		}
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// maskDivide1Complex64 is the mask kernel that applies divide to a.
-func maskDivide1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
-	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if n == 1 {
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				if count := *(*int64)(pb) + 1; count > 1 {
-					*(*complex64)(pa) = complex(arith.Settle32(real(*(*complex64)(pa))/float32(count)), arith.Settle32(imag(*(*complex64)(pa))/float32(count)))
-				}
-			}
-		}
-		return
-	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-					*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)))
-				}
-				oa, ob = oa+sa, ob+sb
-			}
-		}
-	}
-}
-
-// maskDivide2Complex64 is the mask kernel that applies divide to a.
-func maskDivide2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	for i0 := range l[0].N {
-		maskDivide1Complex64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
-	}
-}
-
 // accumulate2Complex64 runs the accumulating kernel that k asks for.
 func accumulate2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	switch {
@@ -2889,6 +3164,14 @@ func accumulate2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 		}
 	case k.Family == nest.Mask && k.Op == nest.Add:
 		maskAdd2Complex64(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Sub:
+		sliceSub2Complex64(k, l, a, b, x)
+	case k.Family == nest.Gather && k.Op == nest.Sub:
+		gatherSub2Complex64[int64](k, l, a, b, x)
+	case k.Family == nest.Pick && k.Op == nest.Sub:
+		pickSub2Complex64[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Sub:
+		maskSub2Complex64(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Mul:
 		sliceMul2Complex64(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Mul:
@@ -2897,6 +3180,14 @@ func accumulate2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 		pickMul2Complex64[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Mul:
 		maskMul2Complex64(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Div:
+		sliceDiv2Complex64(k, l, a, b, x)
+	case k.Family == nest.Gather && k.Op == nest.Div:
+		gatherDiv2Complex64[int64](k, l, a, b, x)
+	case k.Family == nest.Pick && k.Op == nest.Div:
+		pickDiv2Complex64[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Div:
+		maskDiv2Complex64(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Min:
 		sliceMin2Complex64(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Min:
@@ -2913,14 +3204,6 @@ func accumulate2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 		pickMax2Complex64[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Max:
 		maskMax2Complex64(k, l, a, b, x)
-	case k.Family == nest.Slice && k.Op == nest.Divide:
-		sliceDivide2Complex64(k, l, a, b, x)
-	case k.Family == nest.Gather && k.Op == nest.Divide:
-		gatherDivide2Complex64[int64](k, l, a, b, x)
-	case k.Family == nest.Pick && k.Op == nest.Divide:
-		pickDivide2Complex64[int64](k, l, a, b, x)
-	case k.Family == nest.Mask && k.Op == nest.Divide:
-		maskDivide2Complex64(k, l, a, b, x)
 	}
 }
 

@@ -2056,6 +2056,212 @@ func maskAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
+// sliceSub2Float8E5M2 is the slice kernel that applies sub to a.
+func sliceSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// gatherSub1Float8E5M2 is the gather kernel that applies sub to a.
+func gatherSub1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	m := l[0]
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
+			}
+		}
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// gatherSub2Float8E5M2 is the gather kernel that applies sub to a.
+func gatherSub2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	for i0 := range l[0].N {
+		gatherSub1Float8E5M2[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// pickSub1Float8E5M2 is the pick kernel that applies sub to a.
+func pickSub1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// pickSub2Float8E5M2 is the pick kernel that applies sub to a.
+func pickSub2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickSub1Float8E5M2[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// maskSub1Float8E5M2 is the mask kernel that applies sub to a.
+func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() - (*(*half.Float8E5M2)(pb)).Float32()))
+			}
+		}
+		return
+	}
+	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+					o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+					oa, ob = oa+sa, ob+sb
+				}
+			}
+		}
+	}
+}
+
+// maskSub2Float8E5M2 is the mask kernel that applies sub to a.
+func maskSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() - (*(*half.Float8E5M2)(pb)).Float32()))
+			}
+		}
+		return
+	}
+	for i0 := range l[0].N {
+		maskSub1Float8E5M2(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
 // sliceMul2Float8E5M2 is the slice kernel that applies mul to a.
 func sliceMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2259,6 +2465,212 @@ func maskMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 	for i0 := range l[0].N {
 		maskMul1Float8E5M2(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// sliceDiv2Float8E5M2 is the slice kernel that applies div to a.
+func sliceDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// gatherDiv1Float8E5M2 is the gather kernel that applies div to a.
+func gatherDiv1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	m := l[0]
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
+			}
+		}
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// gatherDiv2Float8E5M2 is the gather kernel that applies div to a.
+func gatherDiv2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	for i0 := range l[0].N {
+		gatherDiv1Float8E5M2[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// pickDiv1Float8E5M2 is the pick kernel that applies div to a.
+func pickDiv1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// pickDiv2Float8E5M2 is the pick kernel that applies div to a.
+func pickDiv2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickDiv1Float8E5M2[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// maskDiv1Float8E5M2 is the mask kernel that applies div to a.
+func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() / (*(*half.Float8E5M2)(pb)).Float32()))
+			}
+		}
+		return
+	}
+	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+					o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+					oa, ob = oa+sa, ob+sb
+				}
+			}
+		}
+	}
+}
+
+// maskDiv2Float8E5M2 is the mask kernel that applies div to a.
+func maskDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() / (*(*half.Float8E5M2)(pb)).Float32()))
+			}
+		}
+		return
+	}
+	for i0 := range l[0].N {
+		maskDiv1Float8E5M2(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
 }
 
@@ -2674,153 +3086,6 @@ func maskMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
-// sliceDivide2Float8E5M2 is the slice kernel that applies divide to a.
-func sliceDivide2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / float32(count)))
-			}
-			oa, ob = oa+sa, ob+sb
-		}
-	}
-}
-
-// gatherDivide1Float8E5M2 is the gather kernel that applies divide to a.
-func gatherDivide1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	m := l[0]
-	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
-		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / float32(count)))
-			}
-			oa, ob = oa+sa, ob+sb
-		}
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// gatherDivide2Float8E5M2 is the gather kernel that applies divide to a.
-func gatherDivide2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	for i0 := range l[0].N {
-		gatherDivide1Float8E5M2[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
-	}
-}
-
-// pickDivide1Float8E5M2 is the pick kernel that applies divide to a.
-func pickDivide1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
-		}
-		if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-			*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
-		}
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// pickDivide2Float8E5M2 is the pick kernel that applies divide to a.
-func pickDivide2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	switch {
-	case n < 8:
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-					*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
-				}
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
-		}
-	default:
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickDivide1Float8E5M2[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
-		}
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// maskDivide1Float8E5M2 is the mask kernel that applies divide to a.
-func maskDivide1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
-	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if n == 1 {
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				if count := *(*int64)(pb) + 1; count > 1 {
-					*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() / float32(count)))
-				}
-			}
-		}
-		return
-	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / float32(count)))
-				}
-				oa, ob = oa+sa, ob+sb
-			}
-		}
-	}
-}
-
-// maskDivide2Float8E5M2 is the mask kernel that applies divide to a.
-func maskDivide2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	for i0 := range l[0].N {
-		maskDivide1Float8E5M2(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
-	}
-}
-
 // accumulate2Float8E5M2 runs the accumulating kernel that k asks for.
 func accumulate2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	switch {
@@ -2840,6 +3105,14 @@ func accumulate2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer
 		}
 	case k.Family == nest.Mask && k.Op == nest.Add:
 		maskAdd2Float8E5M2(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Sub:
+		sliceSub2Float8E5M2(k, l, a, b, x)
+	case k.Family == nest.Gather && k.Op == nest.Sub:
+		gatherSub2Float8E5M2[int64](k, l, a, b, x)
+	case k.Family == nest.Pick && k.Op == nest.Sub:
+		pickSub2Float8E5M2[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Sub:
+		maskSub2Float8E5M2(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Mul:
 		sliceMul2Float8E5M2(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Mul:
@@ -2848,6 +3121,14 @@ func accumulate2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer
 		pickMul2Float8E5M2[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Mul:
 		maskMul2Float8E5M2(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Div:
+		sliceDiv2Float8E5M2(k, l, a, b, x)
+	case k.Family == nest.Gather && k.Op == nest.Div:
+		gatherDiv2Float8E5M2[int64](k, l, a, b, x)
+	case k.Family == nest.Pick && k.Op == nest.Div:
+		pickDiv2Float8E5M2[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Div:
+		maskDiv2Float8E5M2(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Min:
 		sliceMin2Float8E5M2(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Min:
@@ -2864,14 +3145,6 @@ func accumulate2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer
 		pickMax2Float8E5M2[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Max:
 		maskMax2Float8E5M2(k, l, a, b, x)
-	case k.Family == nest.Slice && k.Op == nest.Divide:
-		sliceDivide2Float8E5M2(k, l, a, b, x)
-	case k.Family == nest.Gather && k.Op == nest.Divide:
-		gatherDivide2Float8E5M2[int64](k, l, a, b, x)
-	case k.Family == nest.Pick && k.Op == nest.Divide:
-		pickDivide2Float8E5M2[int64](k, l, a, b, x)
-	case k.Family == nest.Mask && k.Op == nest.Divide:
-		maskDivide2Float8E5M2(k, l, a, b, x)
 	}
 }
 

@@ -2213,6 +2213,242 @@ func maskAdd2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
+// sliceSub2Uint64 is the slice kernel that applies sub to a.
+func sliceSub2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	if sa == int(unsafe.Sizeof(*new(uint64))) && sb == int(unsafe.Sizeof(*new(uint64))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+			}
+			for ; left > 0; left-- {
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*uint64)(unsafe.Add(pa, oa)) = *(*uint64)(unsafe.Add(pa, oa)) - (*(*uint64)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// gatherSub1Uint64 is the gather kernel that applies sub to a.
+func gatherSub1Uint64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	m := l[0]
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if sa == int(unsafe.Sizeof(*new(uint64))) && sb == int(unsafe.Sizeof(*new(uint64))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+			}
+			for ; left > 0; left-- {
+				*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+			}
+		}
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*uint64)(unsafe.Add(pa, oa)) = *(*uint64)(unsafe.Add(pa, oa)) - (*(*uint64)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// gatherSub2Uint64 is the gather kernel that applies sub to a.
+func gatherSub2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	for i0 := range l[0].N {
+		gatherSub1Uint64[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// pickSub1Uint64 is the pick kernel that applies sub to a.
+func pickSub1Uint64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*uint64)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint64)(unsafe.Add(pa, oa+int(j)*step)) - (*(*uint64)(unsafe.Add(pb, ob)))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// pickSub2Uint64 is the pick kernel that applies sub to a.
+func pickSub2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*uint64)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint64)(unsafe.Add(pa, oa+int(j)*step)) - (*(*uint64)(unsafe.Add(pb, ob)))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickSub1Uint64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// maskSub1Uint64 is the mask kernel that applies sub to a.
+func maskSub1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				*(*uint64)(pa) = *(*uint64)(pa) - (*(*uint64)(pb))
+			}
+		}
+		return
+	}
+	if sa == int(unsafe.Sizeof(*new(uint64))) && sb == int(unsafe.Sizeof(*new(uint64))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left >= 4; left -= 4 {
+					*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(uint64)))
+					*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(uint64)))
+					*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(uint64)))
+					*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(uint64)))
+				}
+				for ; left > 0; left-- {
+					*(*uint64)(unsafe.Add(pa, o)) = *(*uint64)(unsafe.Add(pa, o)) - (*(*uint64)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(uint64)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*uint64)(unsafe.Add(pa, oa)) = *(*uint64)(unsafe.Add(pa, oa)) - (*(*uint64)(unsafe.Add(pb, ob)))
+					oa, ob = oa+sa, ob+sb
+				}
+			}
+		}
+	}
+}
+
+// maskSub2Uint64 is the mask kernel that applies sub to a.
+func maskSub2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*uint64)(pa) = *(*uint64)(pa) - (*(*uint64)(pb))
+			}
+		}
+		return
+	}
+	for i0 := range l[0].N {
+		maskSub1Uint64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
 // sliceMul2Uint64 is the slice kernel that applies mul to a.
 func sliceMul2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2446,6 +2682,212 @@ func maskMul2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 	for i0 := range l[0].N {
 		maskMul1Uint64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// sliceDiv2Uint64 is the slice kernel that applies div to a.
+func sliceDiv2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	if sa == int(unsafe.Sizeof(*new(uint64))) && sb == int(unsafe.Sizeof(*new(uint64))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*uint64)(unsafe.Add(pa, o)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, o)), (*(*uint64)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*uint64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa)), (*(*uint64)(unsafe.Add(pb, ob))))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// gatherDiv1Uint64 is the gather kernel that applies div to a.
+func gatherDiv1Uint64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	m := l[0]
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if sa == int(unsafe.Sizeof(*new(uint64))) && sb == int(unsafe.Sizeof(*new(uint64))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*uint64)(unsafe.Add(pa, o)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, o)), (*(*uint64)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(uint64)))
+			}
+		}
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*uint64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa)), (*(*uint64)(unsafe.Add(pb, ob))))
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// gatherDiv2Uint64 is the gather kernel that applies div to a.
+func gatherDiv2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	for i0 := range l[0].N {
+		gatherDiv1Uint64[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// pickDiv1Uint64 is the pick kernel that applies div to a.
+func pickDiv1Uint64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*uint64)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint64)(unsafe.Add(pb, ob))))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// pickDiv2Uint64 is the pick kernel that applies div to a.
+func pickDiv2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*uint64)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint64)(unsafe.Add(pb, ob))))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickDiv1Uint64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
+// maskDiv1Uint64 is the mask kernel that applies div to a.
+func maskDiv1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				*(*uint64)(pa) = arith.FloorDivide(*(*uint64)(pa), (*(*uint64)(pb)))
+			}
+		}
+		return
+	}
+	if sa == int(unsafe.Sizeof(*new(uint64))) && sb == int(unsafe.Sizeof(*new(uint64))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*uint64)(unsafe.Add(pa, o)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, o)), (*(*uint64)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(uint64)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*uint64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa)), (*(*uint64)(unsafe.Add(pb, ob))))
+					oa, ob = oa+sa, ob+sb
+				}
+			}
+		}
+	}
+}
+
+// maskDiv2Uint64 is the mask kernel that applies div to a.
+func maskDiv2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*uint64)(pa) = arith.FloorDivide(*(*uint64)(pa), (*(*uint64)(pb)))
+			}
+		}
+		return
+	}
+	for i0 := range l[0].N {
+		maskDiv1Uint64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
 }
 
@@ -2921,153 +3363,6 @@ func maskMax2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
-// sliceDivide2Uint64 is the slice kernel that applies divide to a.
-func sliceDivide2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*uint64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa)), count)
-			}
-			oa, ob = oa+sa, ob+sb
-		}
-	}
-}
-
-// gatherDivide1Uint64 is the gather kernel that applies divide to a.
-func gatherDivide1Uint64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	m := l[0]
-	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
-		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*uint64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa)), count)
-			}
-			oa, ob = oa+sa, ob+sb
-		}
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// gatherDivide2Uint64 is the gather kernel that applies divide to a.
-func gatherDivide2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	for i0 := range l[0].N {
-		gatherDivide1Uint64[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
-	}
-}
-
-// pickDivide1Uint64 is the pick kernel that applies divide to a.
-func pickDivide1Uint64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
-		}
-		if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-			*(*uint64)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa+int(j)*step)), count)
-		}
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// pickDivide2Uint64 is the pick kernel that applies divide to a.
-func pickDivide2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	switch {
-	case n < 8:
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-					*(*uint64)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa+int(j)*step)), count)
-				}
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
-		}
-	default:
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickDivide1Uint64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
-		}
-	}
-	return
-fail:
-	k.Failed = true
-}
-
-// maskDivide1Uint64 is the mask kernel that applies divide to a.
-func maskDivide1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
-	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if n == 1 {
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				if count := *(*int64)(pb) + 1; count > 1 {
-					*(*uint64)(pa) = arith.FloorDivide(*(*uint64)(pa), count)
-				}
-			}
-		}
-		return
-	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-					*(*uint64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*uint64)(unsafe.Add(pa, oa)), count)
-				}
-				oa, ob = oa+sa, ob+sb
-			}
-		}
-	}
-}
-
-// maskDivide2Uint64 is the mask kernel that applies divide to a.
-func maskDivide2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	for i0 := range l[0].N {
-		maskDivide1Uint64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
-	}
-}
-
 // accumulate2Uint64 runs the accumulating kernel that k asks for.
 func accumulate2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	switch {
@@ -3087,6 +3382,14 @@ func accumulate2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 	case k.Family == nest.Mask && k.Op == nest.Add:
 		maskAdd2Uint64(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Sub:
+		sliceSub2Uint64(k, l, a, b, x)
+	case k.Family == nest.Gather && k.Op == nest.Sub:
+		gatherSub2Uint64[int64](k, l, a, b, x)
+	case k.Family == nest.Pick && k.Op == nest.Sub:
+		pickSub2Uint64[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Sub:
+		maskSub2Uint64(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Mul:
 		sliceMul2Uint64(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Mul:
@@ -3095,6 +3398,14 @@ func accumulate2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		pickMul2Uint64[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Mul:
 		maskMul2Uint64(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Div:
+		sliceDiv2Uint64(k, l, a, b, x)
+	case k.Family == nest.Gather && k.Op == nest.Div:
+		gatherDiv2Uint64[int64](k, l, a, b, x)
+	case k.Family == nest.Pick && k.Op == nest.Div:
+		pickDiv2Uint64[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Div:
+		maskDiv2Uint64(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Min:
 		sliceMin2Uint64(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Min:
@@ -3111,14 +3422,6 @@ func accumulate2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		pickMax2Uint64[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Max:
 		maskMax2Uint64(k, l, a, b, x)
-	case k.Family == nest.Slice && k.Op == nest.Divide:
-		sliceDivide2Uint64(k, l, a, b, x)
-	case k.Family == nest.Gather && k.Op == nest.Divide:
-		gatherDivide2Uint64[int64](k, l, a, b, x)
-	case k.Family == nest.Pick && k.Op == nest.Divide:
-		pickDivide2Uint64[int64](k, l, a, b, x)
-	case k.Family == nest.Mask && k.Op == nest.Divide:
-		maskDivide2Uint64(k, l, a, b, x)
 	}
 }
 

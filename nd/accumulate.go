@@ -5,6 +5,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/mean"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/op/verb"
 )
@@ -12,20 +13,26 @@ import (
 // Op is how [Accumulate] combines an element with the values sent to it.
 type Op uint8
 
-// The operations. Integer arithmetic wraps, and a NaN spreads.
+// The operations. Each but Mean is a step in the element's own type, as with
+// Go's += and its like: integers wrap, floats are rounded, and a NaN spreads.
 const (
-	Add  Op = iota + 1 // np.add.at
-	Mul                // np.multiply.at
-	Min                // np.minimum.at
-	Max                // np.maximum.at
-	Mean               // the mean of the element and its values, rounded down for integers (torch.scatter_reduce)
+	Add Op = iota + 1 // np.add.at
+	Mul               // np.multiply.at
+	Min               // np.minimum.at
+	Max               // np.maximum.at
+	// Mean is the mean of the element itself and its values (torch.scatter_reduce). It never
+	// overflows, and for integers it is exact, rounded down. [ReduceBy] averages the values alone.
+	Mean
+	Sub // np.subtract.at
+	// Div is np.divide.at, or for integers np.floor_divide.at, where a divisor of 0 is [ErrValue].
+	Div
 )
 
-var opNames = [...]string{Add: "Add", Mul: "Mul", Min: "Min", Max: "Max", Mean: "Mean"}
+var opNames = [...]string{Add: "Add", Mul: "Mul", Min: "Min", Max: "Max", Mean: "Mean", Sub: "Sub", Div: "Div"}
 
-var opKernels = [...]nest.Op{Add: nest.Add, Mul: nest.Mul, Min: nest.Min, Max: nest.Max, Mean: nest.Add}
+var opKernels = [len(opNames)]nest.Op{Add: nest.Add, Mul: nest.Mul, Min: nest.Min, Max: nest.Max, Sub: nest.Sub, Div: nest.Div}
 
-func (op Op) valid() bool { return Add <= op && op <= Mean }
+func (op Op) valid() bool { return Add <= op && int(op) < len(opNames) }
 
 // String returns the name of op.
 func (op Op) String() string {
@@ -40,13 +47,15 @@ func (op Op) String() string {
 // row-major order, so the bits are the same on every CPU and thread count.
 func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
 	if !op.valid() {
-		return errs.New(ErrIndex, "%s is not Add, Mul, Min, Max or Mean", op.String())
+		return errs.New(ErrIndex, "%s is not Add, Sub, Mul, Div, Min, Max or Mean", op.String())
 	}
 	leaf.EnableAccumulate[T]()
 	c := verb.Call{Verb: verb.Set, Op: opKernels[op], Elem: element[T]{}, Array: &a.v, Other: &v.v}
-	if op == Mean {
-		leaf.EnableAccumulate[int64]() // for the counts and the wider sums
-		c.Combine = verb.Mean
+	switch {
+	case op == Mean:
+		c.Combine, c.Mean = verb.Mean, mean.Of[T]()
+	case op == Div && a.v.Type.IsInteger():
+		c.Combine = verb.DivideIntegers
 	}
 	return run(&c, idx)
 }

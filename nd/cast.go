@@ -6,6 +6,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/arith"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 	"github.com/ndkernel/ndkernel/internal/walk"
@@ -36,10 +37,14 @@ func cast[U, T any](d destination[U], a *Array[T]) (Array[U], error) {
 }
 
 // Arange returns a new vector of the integers from start up to, but without,
-// stop, converted as by [Cast] (np.arange). The bounds are stop; start, stop; or
-// start, stop, step. The step may be negative; 0 gives [ErrIndex], as in a slice.
+// stop (np.arange). The bounds are stop; start, stop; or start, stop, step. The
+// step may be negative; 0 gives [ErrIndex], as in a slice. An element beyond the
+// range of T is [ErrValue]. Within it, a float type holds the nearest value that it has.
 func Arange[T Real](bounds ...int) (Array[T], error) {
 	start, step, n, err := progression(bounds)
+	if err == nil && n > 0 {
+		err = checkRange(dtype.Of[T](), start, start+(n-1)*step)
+	}
 	if err != nil {
 		return Array[T]{}, err
 	}
@@ -48,6 +53,16 @@ func Arange[T Real](bounds ...int) (Array[T], error) {
 		elementwise.Ramp(loops.RampOf[T](), &a.v, start, step)
 	}
 	return a, err
+}
+
+// checkRange returns an error unless both ends of a progression are within the range of t.
+func checkRange(t dtype.Type, first, last int) error {
+	for _, x := range [...]int{first, last} {
+		if t.IsFloat() && math.Abs(float64(x)) > t.Max() || t.IsInteger() && !arith.Widen(int64(x), true).Fits(t.Width(), t.IsSigned()) {
+			return errs.New(ErrValue, "Arange reaches %d, which is beyond the range of %s", x, t.String())
+		}
+	}
+	return nil
 }
 
 // progression reads the arguments of Arange.

@@ -19,6 +19,8 @@ const (
 	update    verb = "Update"
 	setScalar verb = "SetScalar"
 	add            = verb(ref.Add)
+	sub            = verb(ref.Sub)
+	div            = verb(ref.Div)
 	mul            = verb(ref.Mul)
 	minimum        = verb(ref.Min)
 	maximum        = verb(ref.Max)
@@ -27,9 +29,9 @@ const (
 
 var (
 	moves         = []verb{getInto, set, fill}
-	accumulations = []verb{add, mul, minimum, maximum, mean}
+	accumulations = []verb{add, sub, div, mul, minimum, maximum, mean}
 	verbs         = slices.Concat([]verb{get, update, setScalar}, moves, accumulations)
-	operations    = map[verb]nd.Op{add: nd.Add, mul: nd.Mul, minimum: nd.Min, maximum: nd.Max, mean: nd.Mean}
+	operations    = map[verb]nd.Op{add: nd.Add, sub: nd.Sub, div: nd.Div, mul: nd.Mul, minimum: nd.Min, maximum: nd.Max, mean: nd.Mean}
 )
 
 func (v verb) writes() bool { return v != get && v != getInto }

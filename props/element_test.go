@@ -130,6 +130,11 @@ func (e *element) randomBits() []byte {
 func (e *element) randomNumbers() []byte {
 	stock := e.randomBits()
 	if e.number.IsInteger() {
+		for b := range slices.Chunk(stock, e.size) {
+			if e.number.Int(b) == 0 { // which would leave few divisions to check
+				b[0] = 1
+			}
+		}
 		return stock
 	}
 	r, part := newDice(1), e.number.Part()

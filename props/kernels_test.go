@@ -15,14 +15,13 @@ import (
 // generatedKernels lists the kernels, as the comment on walk.KernelRun does.
 func generatedKernels() map[walk.KernelRun]bool {
 	kernels := map[walk.KernelRun]bool{}
-	for cell := range ref.Cells(list(int(dtype.Count), int(nest.Mask)+1, int(nest.Divide)+1, nest.MaxRank, 2)) {
+	for cell := range ref.Cells(list(int(dtype.Count), int(nest.Mask)+1, nest.Ops, nest.MaxRank, 2)) {
 		k := walk.KernelRun{Type: dtype.Type(cell[0]), Family: nest.Family(cell[1]), Op: nest.Op(cell[2]), Rank: cell[3] + 1, Narrow: cell[4] == 1}
 		arithmetic := k.Op > nest.Write
 		switch {
 		case k.Family == nest.Slice && k.Op == nest.Read:
 		case k.Narrow && (k.Op > nest.Add || k.Family == nest.Slice || k.Family == nest.Mask):
 		case arithmetic && (k.Type == dtype.Other || k.Type == dtype.Bool || k.Rank == 1):
-		case k.Family == nest.Pick && k.Op == nest.Divide && k.Rank > 2: // a mean lists its elements in one loop
 		default:
 			kernels[k] = true
 			if k.Family == nest.Pick && k.Op <= nest.Add && k.Rank == 2 { // one kernel, which every rank calls
@@ -47,7 +46,7 @@ func (r dice) nested(family nest.Family, loops, inner int) trial {
 	case nest.Gather:
 		c.shape = slices.Insert(shape, axis, OneOf(r, 3, 5))
 		if inner == 2 || loops < 4 && r.OneIn(2) {
-			c.shape[axis] = 100 // sparse enough that a mean sorts its positions
+			c.shape[axis] = 100 // sparse enough that a mean ranks its positions
 		}
 		c.index = index(selecting(ref.Gather, axis, ints(int64(r.IntN(c.shape[axis]-1)), -1)))
 	case nest.Pick:

@@ -255,6 +255,10 @@ func (s *staging) predict(spread []int) {
 	} else {
 		values = Collect(s.call.value.Memory, size, s.call.value.Slots())
 	}
+	if n := s.element.number; s.verb == div && n.IsInteger() && slices.ContainsFunc(spread, func(i int) bool { return n.Int(values[i*size:]) == 0 }) {
+		s.faults = append(s.faults, nd.ErrValue)
+		return
+	}
 	if s.verb.accumulates() {
 		s.element.number.Accumulate(ref.Op(s.verb), array.Memory, s.written, values, spread)
 		return

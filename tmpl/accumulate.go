@@ -13,7 +13,7 @@ import (
 // all families and operations share the outer loops, and start at rank 2.
 func accumulators(e element) Code {
 	var cases, functions []Code
-	for op := nest.Add; op <= nest.Divide; op++ {
+	for op := nest.Add; op < nest.Ops; op++ {
 		for family := nest.Slice; family <= nest.Mask; family++ {
 			k := kernel{e, family, op}
 			run := k.call(2, Id("l"))
@@ -46,7 +46,7 @@ func accumulator(e element, rank int) string { return fmt.Sprint("accumulate", r
 
 // unroll is the number of elements in one turn of k's innermost loop. Costly arithmetic gains nothing from more than one.
 func (k kernel) unroll() int {
-	if k.op <= nest.Write || k.op != nest.Divide && (k.integer() || k.Class == table.Float) {
+	if k.op <= nest.Write || k.op != nest.Div && (k.integer() || k.Class == table.Float) {
 		return unroll
 	}
 	return 1
@@ -54,16 +54,7 @@ func (k kernel) unroll() int {
 
 // accumulate emits k's arithmetic on the elements at addresses a and b.
 func (k kernel) accumulate(a, b Code) Code {
-	if k.op == nest.Divide {
-		count := Id("count")
-		return If(Add(count).Op(":=").Add(load(Int64(), b)).Op("+").Lit(1), Add(count).Op(">").Lit(1)).Block(k.combine(a, count))
-	}
-	return k.combine(a, Parens(k.deref(b)))
-}
-
-// combine emits k's arithmetic on the element at address a and the value v.
-func (k kernel) combine(a, v Code) Code {
-	u := k.deref(a)
+	u, v := k.deref(a), Parens(k.deref(b))
 	var result Code
 	switch k.Class {
 	case table.Complex:
@@ -71,10 +62,7 @@ func (k kernel) combine(a, v Code) Code {
 	case table.Signed, table.Unsigned:
 		result = k.apply(u, v)
 	case table.SmallFloat:
-		if k.op != nest.Divide {
-			v = Add(v).Dot("Float32").Call()
-		}
-		result = Qual(halfPkg, "New"+k.Name).Call(k.settle(k.apply(Parens(u).Dot("Float32").Call(), v)))
+		result = Qual(halfPkg, "New"+k.Name).Call(k.settle(k.apply(Parens(u).Dot("Float32").Call(), Add(v).Dot("Float32").Call())))
 	case table.Float:
 		result = k.settle(k.apply(u, v))
 	default:
@@ -91,17 +79,21 @@ func (k kernel) apply(u, v Code) Code {
 			return Qual(arithPkg, "Sum").Call(u, v)
 		}
 		return Add(u).Op("+").Add(v)
+	case nest.Sub:
+		return Add(u).Op("-").Add(v)
 	case nest.Mul:
 		return times(u, v)
+	case nest.Div:
+		if k.integer() {
+			return Qual(arithPkg, "FloorDivide").Call(u, v)
+		}
+		return Add(u).Op("/").Add(v)
 	case nest.Min:
 		return Min(u, v)
 	case nest.Max:
 		return Max(u, v)
 	}
-	if k.integer() {
-		return Qual(arithPkg, "FloorDivide").Call(u, v)
-	}
-	return Add(u).Op("/").Id(fmt.Sprint("float", k.floatBits())).Call(v)
+	panic("no arithmetic for " + k.op.String())
 }
 
 // settle makes the bits of a NaN result independent of how the kernel was compiled.
@@ -116,12 +108,11 @@ func (k kernel) combineComplex(u, v Code) Code {
 	parts := []Code{Real(u), Imag(u), Real(v), Imag(v)}
 	set := func(re, im Code) Code { return Add(u).Op("=").Id("complex").Call(k.settle(re), k.settle(im)) }
 	switch k.op {
-	case nest.Add:
+	case nest.Add, nest.Sub:
 		return set(k.apply(Real(u), Real(v)), k.apply(Imag(u), Imag(v)))
-	case nest.Divide:
-		return set(k.apply(Real(u), v), k.apply(Imag(u), v))
-	case nest.Mul:
-		return lines([]Code{let([]string{"re", "im"}, Qual(arithPkg, "Product").Call(parts...)), set(Id("re"), Id("im"))})
+	case nest.Mul, nest.Div:
+		name := map[nest.Op]string{nest.Mul: "Product", nest.Div: "Quotient"}[k.op]
+		return lines([]Code{let([]string{"re", "im"}, Qual(arithPkg, name).Call(parts...)), set(Id("re"), Id("im"))})
 	}
 	return If(Qual(arithPkg, "Displaces").Call(append(parts, Lit(k.op == nest.Max))...)).Block(Add(u).Op("=").Add(v))
 }

@@ -41,7 +41,7 @@ func (k kernel) function(rank int) Code {
 		body = append(body, k.slice(rank)...)
 	case k.family == nest.Pick:
 		body = append(body, k.pick(rank)...)
-	case rank == 2 && k.family == nest.Mask && k.op != nest.Divide:
+	case rank == 2 && k.family == nest.Mask:
 		body = append(body, k.shortMask(), around(rank, 1, k.callAt))
 	case rank == 2:
 		body = append(body, around(rank, 1, k.callAt))
@@ -68,7 +68,7 @@ func (k kernel) indexed() bool { return k.family == nest.Gather || k.family == n
 
 // hasLeaves reports whether a plan may give k a leaf.
 func (k kernel) hasLeaves() bool {
-	return !k.generic() && (k.op <= nest.Add || k.op != nest.Divide && k.family != nest.Mask)
+	return !k.generic() && (k.op <= nest.Add || k.family != nest.Mask)
 }
 
 // selected is the condition under which a nest asks for k.

@@ -30,9 +30,6 @@ func (k kernel) slice(rank int) []Code {
 func (k kernel) rows(each func(row ...Code) Code, first ...Code) Code {
 	step := k.move(at("pa", Id("oa")), at("pb", Id("ob")))
 	dense := func(stride string) *Statement { return Id(stride).Op("==").Add(k.width()) }
-	if k.op == nest.Divide {
-		return each(unrolled(1, rowCursors, step)...)
-	}
 	if k.op > nest.Write { // with constant strides, one offset serves both operands
 		both := k.move(at("pa", Id("o")), at("pb", Id("o")))
 		strided := 1

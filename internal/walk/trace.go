@@ -12,7 +12,7 @@ import (
 // Each element type has the kernels of ranks 1 to 6 for Slice with Write, and
 // for Gather, Pick and Mask with Read and Write; those of Gather and Pick come
 // Narrow (int32 index) or not. Numbers also have ranks 2 to 6 for every family
-// with Add, Mul, Min, Max and Divide (the last step of a mean), Narrow only for Add.
+// with Add, Sub, Mul, Div, Min and Max, Narrow only for Add.
 // Rank counts the plan's loops, not the Row of a Gather or Mask.
 type KernelRun struct {
 	Type   dtype.Type

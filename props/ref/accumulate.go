@@ -1,6 +1,9 @@
 package ref
 
-import "math"
+import (
+	"math"
+	"math/big"
+)
 
 // Op is a way of combining a value with an element.
 type Op string
@@ -8,6 +11,8 @@ type Op string
 // The operations of Accumulate.
 const (
 	Add  Op = "add"
+	Sub  Op = "sub"
+	Div  Op = "div"
 	Mul  Op = "mul"
 	Min  Op = "min"
 	Max  Op = "max"
@@ -16,10 +21,15 @@ const (
 
 // Accumulate combines element from[i] of values into element to[i] of data, for each i in order.
 func (n Number) Accumulate(op Op, data []byte, to []int, values []byte, from []int) {
-	hits := make([]int64, len(data)/n.Size)
+	terms := map[int][][]byte{}
 	for i := range to {
 		acc, v := data[to[i]*n.Size:][:n.Size], values[from[i]*n.Size:][:n.Size]
 		switch {
+		case op == Mean:
+			if terms[to[i]] == nil {
+				terms[to[i]] = [][]byte{acc}
+			}
+			terms[to[i]] = append(terms[to[i]], v)
 		case n.IsInteger():
 			n.combineInts(op, acc, v)
 		case n.Class == Complex:
@@ -27,12 +37,9 @@ func (n Number) Accumulate(op Op, data []byte, to []int, values []byte, from []i
 		default:
 			n.combineFloats(op, acc, v)
 		}
-		hits[to[i]]++
 	}
-	for p, count := range hits {
-		if op == Mean && count > 0 {
-			n.divide(data[p*n.Size:], count+1)
-		}
+	for _, t := range terms {
+		n.mean(t)
 	}
 }
 
@@ -43,8 +50,13 @@ func (n Number) combineInts(op Op, acc, v []byte) {
 		less = uint64(y) < uint64(x)
 	}
 	switch {
-	case op == Add || op == Mean:
+	case op == Add:
 		n.PutInt(acc, x+y)
+	case op == Sub:
+		n.PutInt(acc, x-y)
+	case op == Div:
+		quotient := new(big.Rat).SetFrac(n.bigInt(acc), n.bigInt(v))
+		n.putBigInt(acc, new(big.Int).Div(quotient.Num(), quotient.Denom())) // by a positive number, Div rounds down
 	case op == Mul:
 		n.PutInt(acc, x*y)
 	case less == (op == Min):
@@ -53,11 +65,15 @@ func (n Number) combineInts(op Op, acc, v []byte) {
 }
 
 // combineFloats works in float64, which is wide enough that rounding a second
-// time, to a narrower type, gives that type's own sum or product.
+// time, to a narrower type, gives that type's own result.
 func (n Number) combineFloats(op Op, acc, v []byte) {
 	x, y := n.Float(acc), n.Float(v)
 	switch op {
-	case Add, Mean:
+	case Sub:
+		n.PutFloat(acc, x-y)
+	case Div:
+		n.PutFloat(acc, x/y)
+	case Add:
 		n.PutFloat(acc, x+y)
 	case Mul:
 		n.PutFloat(acc, x*y)
@@ -72,15 +88,27 @@ func (n Number) combineComplex(op Op, acc, v []byte) {
 	part := n.Part()
 	a, b := part.Float(acc), part.Float(acc[part.Size:])
 	c, d := part.Float(v), part.Float(v[part.Size:])
-	product := func(x, y float64) float64 { // rounded on its own, never fused
+	round := func(x float64) float64 {
 		var rounded [8]byte
-		part.PutFloat(rounded[:], x*y)
+		part.PutFloat(rounded[:], x)
 		return part.Float(rounded[:])
 	}
+	product := func(x, y float64) float64 { return round(x * y) } // rounded on its own, never fused
 	less := c < a || c == a && d < b
 	switch {
-	case op == Add || op == Mean:
+	case op == Add:
 		a, b = a+c, b+d
+	case op == Sub:
+		a, b = a-c, b-d
+	case op == Div && c == 0 && d == 0:
+		a, b = a/math.Abs(c), b/math.Abs(c)
+	case op == Div: // by Smith's method
+		if math.Abs(c) < math.Abs(d) { // multiply both by -i
+			a, b, c, d = b, -a, d, -c
+		}
+		ratio := round(d / c)
+		scale := round(1 / round(c+product(d, ratio)))
+		a, b = round(a+product(b, ratio))*scale, round(b-product(a, ratio))*scale
 	case op == Mul:
 		a, b = product(a, c)-product(b, d), product(a, d)+product(b, c)
 	case math.IsNaN(a) || math.IsNaN(b):
@@ -89,23 +117,4 @@ func (n Number) combineComplex(op Op, acc, v []byte) {
 	}
 	part.PutFloat(acc, a)
 	part.PutFloat(acc[part.Size:], b)
-}
-
-// divide divides the element at the front of b by a positive count, rounding integers down.
-func (n Number) divide(b []byte, count int64) {
-	switch n.Class {
-	case Unsigned:
-		n.PutInt(b, int64(uint64(n.Int(b))/uint64(count)))
-	case Signed:
-		quotient := n.Int(b) / count
-		if n.Int(b)%count < 0 {
-			quotient--
-		}
-		n.PutInt(b, quotient)
-	default:
-		part := n.Part()
-		for at := 0; at < n.Size; at += part.Size {
-			part.PutFloat(b[at:], part.Float(b[at:])/float64(count))
-		}
-	}
 }

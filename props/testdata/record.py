@@ -22,7 +22,7 @@ NUMBERS = (
     "int8 int16 int32 int64 uint8 uint16 uint32 uint64 "
     "float16 bfloat16 float32 float64 complex64 complex128"
 ).split()
-UFUNCS = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maximum}
+UFUNCS = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maximum, "sub": np.subtract, "div": np.divide}
 REDUCTIONS = {"add": "sum", "mul": "prod", "min": "amin", "max": "amax", "mean": "mean"}
 
 
@@ -253,24 +253,37 @@ def accumulate(name, op):
 
     data, values = some_numbers(5, name), some_numbers(9, name)
     to = [rng.randrange(len(data)) for _ in values]
-    by_torch = op == "mean" or name == "bfloat16"
-    if by_torch and "float16" in name:  # PyTorch rounds halves at the end, and we at each step, so take one step
+    if op == "div" and "int" in name:
+        values = values >> (8 * values.itemsize - 4) | 1  # small, and not 0
+    if name == "bfloat16" and op != "mean":  # PyTorch rounds halves at the end, and we at each step, so take one step
         to, values = rng.sample(range(len(data)), len(data)), values[: len(data)]
     case = {"type": name, "op": op, "data": encode(data), "to": to, "values": encode(values)}
-    if by_torch:
+    if op == "mean" and "int" in name:  # in Python's integers, since PyTorch's sums wrap
+        for p in set(to):
+            terms = [data[p], *values[np.equal(to, p)]]
+            data[p] = sum(map(int, terms)) // len(terms)
+    elif op == "mean":
         target, source = (torch.from_numpy(a).view(getattr(torch, name)) for a in (data, values))
-        target.scatter_reduce_(0, torch.tensor(to), source, REDUCTIONS[op])
+        if "complex" in name:
+            target, source = torch.view_as_real(target), torch.view_as_real(source)
+        wide = torch.float64 if "float16" in name else target.dtype
+        target.copy_(target.to(wide).index_reduce(0, torch.tensor(to), source.to(wide), "mean"))
+    elif name == "bfloat16":
+        target, source = (torch.from_numpy(a).view(getattr(torch, name)) for a in (data, values))
+        if op in REDUCTIONS:
+            target.scatter_reduce_(0, torch.tensor(to), source, REDUCTIONS[op])
+        else:
+            target[to] = getattr(torch, op)(target[to], source)
     else:
         with np.errstate(all="ignore"):
-            UFUNCS[op].at(data, to, values)
+            (np.floor_divide if op == "div" and "int" in name else UFUNCS[op]).at(data, to, values)
     return case | {"want": encode(data)}
 
 
 def main():
     forms = {basic: 700, advanced: 1500, masked: 500, ix: 100}
     forms |= dict.fromkeys((gather, pick, pick_labels, pick_broadcast, coords, on, flat, outer), 200)
-    no_mean = ("uint16", "uint32", "uint64", "complex64", "complex128")  # not in PyTorch, or not exact there
-    pairs = [(name, op) for name in NUMBERS for op in REDUCTIONS if op != "mean" or name not in no_mean]
+    pairs = [(name, op) for name in NUMBERS for op in REDUCTIONS | UFUNCS]
     answers = {
         "numpy": np.__version__,
         "torch": torch.__version__,

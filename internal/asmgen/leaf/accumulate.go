@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	. "github.com/mmcloughlin/avo/operand"
 
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+	"github.com/ndkernel/ndkernel/internal/asmgen/vec"
 )
 
 // arithmetic lists each instruction with its operation, the width of its lanes, and their classes.
@@ -16,12 +19,14 @@ var arithmetic = []struct {
 	classes         string
 }{
 	{"VPADDB", "Add", 1, integers}, {"VPADDW", "Add", 2, integers}, {"VPADDD", "Add", 4, integers}, {"VPADDQ", "Add", 8, integers},
+	{"VPSUBB", "Sub", 1, integers}, {"VPSUBW", "Sub", 2, integers}, {"VPSUBD", "Sub", 4, integers}, {"VPSUBQ", "Sub", 8, integers},
 	{"VPMULLW", "Mul", 2, integers}, {"VPMULLD", "Mul", 4, integers},
 	{"VPMINSB", "Min", 1, "signed"}, {"VPMINSW", "Min", 2, "signed"}, {"VPMINSD", "Min", 4, "signed"},
 	{"VPMINUB", "Min", 1, "unsigned"}, {"VPMINUW", "Min", 2, "unsigned"}, {"VPMINUD", "Min", 4, "unsigned"},
 	{"VPMAXSB", "Max", 1, "signed"}, {"VPMAXSW", "Max", 2, "signed"}, {"VPMAXSD", "Max", 4, "signed"},
 	{"VPMAXUB", "Max", 1, "unsigned"}, {"VPMAXUW", "Max", 2, "unsigned"}, {"VPMAXUD", "Max", 4, "unsigned"},
 	{"VADDPS", "Add", 4, "float"}, {"VADDPD", "Add", 8, "float"}, {"VMULPS", "Mul", 4, "float"}, {"VMULPD", "Mul", 8, "float"},
+	{"VSUBPS", "Sub", 4, "float"}, {"VSUBPD", "Sub", 8, "float"}, {"VDIVPS", "Div", 4, "float"}, {"VDIVPD", "Div", 8, "float"},
 	{"VMINPS", "Min", 4, "float"}, {"VMINPD", "Min", 8, "float"}, {"VMAXPS", "Max", 4, "float"}, {"VMAXPD", "Max", 8, "float"},
 }
 
@@ -32,7 +37,11 @@ const integers = "signed unsigned"
 func (g *gen) accumulators() {
 	tables := map[int]*asm.Slot{}
 	for _, width := range widths {
-		tables[width] = g.Slot(fmt.Sprintf("accumulate%dLeaves", width), "rowsFunc", "numberClasses", "nest.Max + 1", "writers", "mostLanes + 1")
+		tables[width] = g.Slot(fmt.Sprintf("accumulate%dLeaves", width), "rowsFunc", "numberClasses", "nest.Ops", "writers", "mostLanes + 1")
+	}
+	smalls := map[int]*asm.Slot{}
+	for _, width := range widths[:2] {
+		smalls[width] = g.Slot(fmt.Sprintf("addSmall%dLeaves", width), "rowsFunc", "dtype.Count", "writers", "mostLanes + 1")
 	}
 	for _, w := range []walker{strided, listed, scatter64, scatter32} {
 		for _, a := range arithmetic {
@@ -46,14 +55,27 @@ func (g *gen) accumulators() {
 				}
 				g.leaf(fmt.Sprint(w.name, a.instruction, "Of", lanes), t, 0, func() { g.walk(w, m, size) }, slots...)
 			}
-			emit(asm.AVX2, rowSize{lines: 3}, g.combineRow(a.instruction, 32), 0)
+			on := func(size int) func() combiner { return func() combiner { return g.instruction(a.instruction, size) } }
+			emit(asm.AVX2, rowSize{lines: 3}, g.combineRow(on(32)), 0)
 			mostLanes := 1
 			if a.op == "Add" {
 				mostLanes = 4
-				emit(asm.AVX512, rowSize{lines: 3}, g.combineRow(a.instruction, 64), 0)
+				emit(asm.AVX512, rowSize{lines: 3}, g.combineRow(on(64)), 0)
 			}
 			for lanes := 1; lanes <= mostLanes && w.name != strided.name; lanes++ {
-				emit(asm.AVX2, rowSize{lines: min(lanes, 2), unroll: min(mostLanes, 2)}, g.combineLanes(a.instruction, lanes), lanes)
+				emit(asm.AVX2, rowSize{lines: min(lanes, 2), unroll: min(mostLanes, 2)}, g.combineLanes(on(32), lanes), lanes)
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(vec.Smalls)) {
+			width := vec.Smalls[name].Width
+			emit := func(t asm.Tier, size rowSize, m mover, lanes int) {
+				g.leaf(fmt.Sprint(w.name, "Add", name, "Of", lanes), t, 0, func() { g.walk(w, m, size) }, smalls[width].At("dtype."+name, w.name, lanes))
+			}
+			for _, t := range asm.X86Tiers {
+				emit(t, rowSize{lines: 3}, g.combineRow(func() combiner { return g.smallAdder(name, t) }), 0)
+			}
+			if w.name != strided.name {
+				emit(asm.AVX2, rowSize{lines: 1, unroll: 2}, g.combineLanes(func() combiner { return g.smallAdder(name, asm.AVX2) }, 1), 1)
 			}
 		}
 	}
@@ -68,14 +90,40 @@ const (
 	regConstant
 )
 
-// combiner emits the set-up of an instruction on vectors of up to size bytes. It
-// returns the width of a lane, and what emits the instruction on regDst and regSrc.
-func (g *gen) combiner(instruction string, size int) (width int, apply func(size int)) {
+// A combiner is arithmetic on regDst and regSrc, with the result in regDst.
+type combiner struct {
+	width, most int // the bytes in an element, and in all that apply can take at once
+	line        int // the bytes for each turn of a row's loop
+	apply       func(size int)
+}
+
+// smallAdder adds small floats as float32s, a whole vector of them however few are loaded.
+func (g *gen) smallAdder(name string, t asm.Tier) combiner {
+	x86, small, add := &asm.Gen{File: g.File, Tier: t}, vec.Smalls[name], g.instruction("VADDPS", t.Size)
+	most := t.Size / 4 * small.Width
+	return combiner{small.Width, most, most, func(int) {
+		for _, n := range []int{regDst, regSrc} {
+			v := x86.NewVec(t.Size)
+			if w := small.Loaded.Width; w > small.Width {
+				v = x86.Extend("SX", t.Size/w, small.Width, w, vector(n, t.Size/w*small.Width))
+			} else {
+				g.Op(x86.MoveName(t.Size), vector(n, t.Size), v)
+			}
+			x86.StoreVec(vec.OnX86(x86, v, small.Widen).Low(t.Size), vector(n, t.Size))
+		}
+		add.apply(t.Size)
+		sums := x86.LoadVec(t.Size, vector(regDst, t.Size))
+		x86.StoreVec(vec.OnX86(x86, sums, small.Round).Low(t.Size), vector(regDst, t.Size))
+	}}
+}
+
+// instruction emits the set-up of an instruction on vectors of up to size bytes.
+func (g *gen) instruction(instruction string, size int) combiner {
 	suffix := instruction[len(instruction)-2:]
 	if strings.HasPrefix(instruction, "VP") {
-		return map[string]int{"B": 1, "W": 2, "D": 4, "Q": 8}[suffix[1:]], func(size int) {
+		return combiner{map[string]int{"B": 1, "W": 2, "D": 4, "Q": 8}[suffix[1:]], size, 64, func(size int) {
 			g.Op(instruction, vector(regSrc, size), vector(regDst, size), vector(regDst, size))
-		}
+		}}
 	}
 	constant := map[string]uint64{"PS": 0x7fc000007fc00000, "PD": 0x7ff8000000000000} // arith.NaN32 and arith.NaN64
 	if instruction[:4] == "VADD" {
@@ -83,7 +131,7 @@ func (g *gen) combiner(instruction string, size int) (width int, apply func(size
 	}
 	g.VMOVQ(g.Copy(U64(constant[suffix])), vector(regConstant, 16))
 	g.VPBROADCASTQ(vector(regConstant, 16), vector(regConstant, size))
-	return map[string]int{"PS": 4, "PD": 8}[suffix], func(size int) { g.floatOp(instruction, suffix, size) }
+	return combiner{map[string]int{"PS": 4, "PD": 8}[suffix], size, 64, func(size int) { g.floatOp(instruction, suffix, size) }}
 }
 
 // combine applies an instruction to exactly size bytes of memory.
@@ -96,9 +144,10 @@ func (g *gen) combine(apply func(size int), size int, dst, src Mem) {
 
 // combineLanes applies an instruction to a row of a few lanes. Masks would
 // make a row wait for the store to its neighbour, so it takes exact pieces.
-func (g *gen) combineLanes(instruction string, lanes int) mover {
+func (g *gen) combineLanes(setUp func() combiner, lanes int) mover {
 	return func() func(dst, src Mem) {
-		width, apply := g.combiner(instruction, 32)
+		c := setUp()
+		width, apply := c.width, c.apply
 		return func(dst, src Mem) {
 			g.combine(apply, width<<log2(lanes), dst, src)
 			if lanes == 3 {
@@ -108,31 +157,31 @@ func (g *gen) combineLanes(instruction string, lanes int) mover {
 	}
 }
 
-// combineRow applies an instruction to a row: whole lines, in vectors of the given size, then a piece for each bit left in its size.
-func (g *gen) combineRow(instruction string, vector int) mover {
+// combineRow applies an instruction to a row: whole lines, then a piece for each bit left in its size.
+func (g *gen) combineRow(setUp func() combiner) mover {
 	return func() func(dst, src Mem) {
-		least, apply := g.combiner(instruction, vector)
+		c := setUp()
 		bytes, whole := g.InFrame("bytes"), g.Arg("bytes")
-		g.ANDQ(asm.Imm(-64), whole)
+		g.ANDQ(asm.Imm(-c.line), whole)
 		return func(to, from Mem) {
 			dst, src, i, top, done := g.base(to), g.base(from), g.GP64(), g.NewLabel("line"), g.NewLabel("row")
 			g.XORL(i.As32(), i.As32())
 			g.TESTQ(whole, whole)
 			g.Unless("JZ", func() {
 				g.Mark(top)
-				for offset := 0; offset < 64; offset += vector {
-					g.combine(apply, vector, indexed(dst, i, offset), indexed(src, i, offset))
+				for offset := 0; offset < c.line; offset += c.most {
+					g.combine(c.apply, c.most, indexed(dst, i, offset), indexed(src, i, offset))
 				}
-				g.ADDQ(asm.Imm(64), i)
+				g.ADDQ(asm.Imm(c.line), i)
 				g.CMPQ(i, whole)
 				g.JL(top)
 			})
-			for size := 32; size >= least; size /= 2 {
+			for size := c.line / 2; size >= c.width; size /= 2 {
 				g.CMPQ(i, bytes)
 				g.JE(done)
 				g.TESTQ(asm.Imm(size), bytes)
 				g.Unless("JZ", func() {
-					g.combine(apply, size, indexed(dst, i, 0), indexed(src, i, 0))
+					g.combine(c.apply, size, indexed(dst, i, 0), indexed(src, i, 0))
 					g.ADDQ(asm.Imm(size), i)
 				})
 			}

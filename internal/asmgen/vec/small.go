@@ -2,6 +2,7 @@ package vec
 
 // Small is a float of 1 or 2 bytes, which is computed with as a float32.
 type Small struct {
+	Width int // in bytes
 	// Loaded is the type of the lanes that Widen takes. The elements are loaded into them as signed integers.
 	Loaded Type
 	// Widen returns float32s, exactly.
@@ -18,14 +19,14 @@ var (
 // Smalls lists the small floats that have leaves, by their names in package half.
 var Smalls = map[string]Small{
 	"Float16": {
-		int16s,
+		2, int16s,
 		func(m Machine, v Vec) Vec { return m.Convert(float32s, float16s, v) },
 		func(m Machine, v Vec) Vec { return m.Convert(float16s, float32s, v) },
 	},
-	"BFloat16":   {int32s, func(m Machine, v Vec) Vec { return m.Shift(4, v, 16) }, roundToBFloat16},
-	"Float8E4M3": {int16s, widenE4M3, roundToFloat8(20, 0x1p-6, 448)},
+	"BFloat16":   {2, int32s, func(m Machine, v Vec) Vec { return m.Shift(4, v, 16) }, roundToBFloat16},
+	"Float8E4M3": {1, int16s, widenE4M3, roundToFloat8(20, 0x1p-6, 448)},
 	"Float8E5M2": {
-		int16s,
+		1, int16s,
 		func(m Machine, v Vec) Vec { return m.Convert(float32s, float16s, m.Shift(2, v, 8)) },
 		roundToFloat8(21, 0x1p-14, 0x1p16),
 	},

@@ -34,18 +34,41 @@ func Settle64(x float64) float64 {
 // Sum returns a + b. A subtraction's operands cannot be swapped, so the same NaN always survives.
 func Sum[F constraints.Float](a, b F) F { return a - -b }
 
-// FloorDivide divides by a positive count, rounding down as PyTorch's integer mean does.
-func FloorDivide[T constraints.Integer](x T, count int64) T {
-	if x < 0 {
-		return T(^(^int64(x) / count))
+// FloorDivide returns x / y rounded down, as Python's // does. Callers refuse a divisor
+// of 0 beforehand, and one that has appeared since gives 0 rather than a panic.
+func FloorDivide[T constraints.Integer](x, y T) T {
+	if y == 0 {
+		return 0
 	}
-	return T(uint64(x) / uint64(count))
+	q, r := x/y, x%y
+	if r != 0 && r^y < 0 {
+		q--
+	}
+	return q
 }
 
 // Product multiplies two complex numbers given as parts. The conversions keep
 // each step in the parts' own precision, as in NumPy, and forbid fusing them.
 func Product[F constraints.Float](a, b, c, d F) (re, im F) {
 	return F(a*c) - F(b*d), F(a*d) + F(b*c) //nolint:unconvert // they round
+}
+
+// Quotient divides a+bi by c+di by Smith's method, which avoids overflow, in the same steps as NumPy.
+//
+//nolint:unconvert // the conversions forbid fusing
+func Quotient[F constraints.Float](a, b, c, d F) (re, im F) {
+	var zero F
+	switch {
+	case c == 0 && d == 0:
+		return a / zero, b / zero
+	case max(c, -c) >= max(d, -d):
+		ratio := d / c
+		scale := 1 / (c + F(d*ratio))
+		return (a + F(b*ratio)) * scale, (b - F(a*ratio)) * scale
+	}
+	ratio := c / d
+	scale := 1 / (d + F(c*ratio))
+	return (F(a*ratio) + b) * scale, (F(b*ratio) - a) * scale
 }
 
 // Displaces reports whether the complex number c+di takes the place of a+bi as a minimum

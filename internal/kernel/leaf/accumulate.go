@@ -22,31 +22,38 @@ const mostLanes = 4
 
 // accumulateTable has the leaves that combine rows of one width. The last index is the
 // length of the row that a leaf takes, or 0 if it takes any.
-type accumulateTable = [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]
+type accumulateTable = [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
 // accumulateTables has, by log2 of the width, the tables that the program has asked for.
 var accumulateTables [4]atomic.Pointer[accumulateTable]
+
+// addSmallTable has the leaves that add the small floats of one width, and addSmallTables those that the program has asked for.
+type addSmallTable = [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]
+
+var addSmallTables [2]atomic.Pointer[addSmallTable]
 
 // EnableAccumulate makes the leaves that combine elements of type T available. They are half
 // of all this package's code, and this way only a program that accumulates has to link them.
 func EnableAccumulate[T any]() {
 	switch unsafe.Sizeof(*new(T)) {
 	case 1:
-		enable(1, &accumulate1Leaves)
+		enable(&accumulateTables[0], &accumulate1Leaves)
+		enable(&addSmallTables[0], &addSmall1Leaves)
 	case 2:
-		enable(2, &accumulate2Leaves)
+		enable(&accumulateTables[1], &accumulate2Leaves)
+		enable(&addSmallTables[1], &addSmall2Leaves)
 	case 4:
-		enable(4, &accumulate4Leaves)
+		enable(&accumulateTables[2], &accumulate4Leaves)
 	case 8:
-		enable(4, &accumulate4Leaves) // for complex64
+		enable(&accumulateTables[2], &accumulate4Leaves) // for complex64
 		fallthrough
 	default:
-		enable(8, &accumulate8Leaves)
+		enable(&accumulateTables[3], &accumulate8Leaves)
 	}
 }
 
-func enable(width int, leaves *accumulateTable) {
-	if p := &accumulateTables[log2(width)]; p.Load() == nil {
+func enable[T any](p *atomic.Pointer[T], leaves *T) {
+	if p.Load() == nil {
 		p.Store(leaves)
 	}
 }
@@ -57,12 +64,17 @@ func accumulateSlots(t dtype.Type, op nest.Op, walker int) (slots *[mostLanes + 
 	switch {
 	case t.IsInteger():
 		class = classOfInteger(t)
-	case (t == dtype.Complex64 || t == dtype.Complex128) && op == nest.Add:
+	case t.IsSmallFloat() && op == nest.Add:
+		if leaves := addSmallTables[log2(t.Width())].Load(); leaves != nil {
+			slots = &leaves[t][walker]
+		}
+		return slots, 1
+	case t.IsComplex() && (op == nest.Add || op == nest.Sub):
 		parts = 2
-	case t != dtype.Float32 && t != dtype.Float64:
+	case t.Class() != dtype.ClassFloat:
 		return nil, 0
 	}
-	if leaves := accumulateTables[log2(t.Width())-(parts-1)].Load(); leaves != nil && op <= nest.Max {
+	if leaves := accumulateTables[log2(t.Width())-(parts-1)].Load(); leaves != nil {
 		slots = &leaves[class][op][walker]
 	}
 	return slots, parts

@@ -5,6 +5,7 @@
 package leaf
 
 import (
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
@@ -364,7 +365,7 @@ var rowLeaves = [walkers][classes]table.Slot[rowsFunc]{
 	},
 }
 
-var accumulate1Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]{
+var accumulate1Leaves = [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]{
 	signed: {
 		nest.Add: {
 			strided: {
@@ -425,6 +426,29 @@ var accumulate1Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 				4: {
 					{Run: scatter32VPADDBOf4AVX2, Name: "scatter32VPADDBOf4AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVPSUBBOf0AVX2, Name: "stridedVPSUBBOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVPSUBBOf0AVX2, Name: "listedVPSUBBOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVPSUBBOf1AVX2, Name: "listedVPSUBBOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VPSUBBOf0AVX2, Name: "scatter64VPSUBBOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VPSUBBOf1AVX2, Name: "scatter64VPSUBBOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -538,6 +562,29 @@ var accumulate1Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 			},
 		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVPSUBBOf0AVX2, Name: "stridedVPSUBBOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVPSUBBOf0AVX2, Name: "listedVPSUBBOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVPSUBBOf1AVX2, Name: "listedVPSUBBOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VPSUBBOf0AVX2, Name: "scatter64VPSUBBOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VPSUBBOf1AVX2, Name: "scatter64VPSUBBOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
 		nest.Min: {
 			strided: {
 				0: {
@@ -587,7 +634,7 @@ var accumulate1Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 	},
 }
 
-var accumulate2Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]{
+var accumulate2Leaves = [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]{
 	signed: {
 		nest.Add: {
 			strided: {
@@ -648,6 +695,29 @@ var accumulate2Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 				4: {
 					{Run: scatter32VPADDWOf4AVX2, Name: "scatter32VPADDWOf4AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVPSUBWOf0AVX2, Name: "stridedVPSUBWOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVPSUBWOf0AVX2, Name: "listedVPSUBWOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVPSUBWOf1AVX2, Name: "listedVPSUBWOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VPSUBWOf0AVX2, Name: "scatter64VPSUBWOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VPSUBWOf1AVX2, Name: "scatter64VPSUBWOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -784,6 +854,29 @@ var accumulate2Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 			},
 		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVPSUBWOf0AVX2, Name: "stridedVPSUBWOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVPSUBWOf0AVX2, Name: "listedVPSUBWOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVPSUBWOf1AVX2, Name: "listedVPSUBWOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VPSUBWOf0AVX2, Name: "scatter64VPSUBWOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VPSUBWOf1AVX2, Name: "scatter64VPSUBWOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
 		nest.Mul: {
 			strided: {
 				0: {
@@ -856,7 +949,7 @@ var accumulate2Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 	},
 }
 
-var accumulate4Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]{
+var accumulate4Leaves = [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]{
 	signed: {
 		nest.Add: {
 			strided: {
@@ -917,6 +1010,29 @@ var accumulate4Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 				4: {
 					{Run: scatter32VPADDDOf4AVX2, Name: "scatter32VPADDDOf4AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVPSUBDOf0AVX2, Name: "stridedVPSUBDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVPSUBDOf0AVX2, Name: "listedVPSUBDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVPSUBDOf1AVX2, Name: "listedVPSUBDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VPSUBDOf0AVX2, Name: "scatter64VPSUBDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VPSUBDOf1AVX2, Name: "scatter64VPSUBDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1050,6 +1166,29 @@ var accumulate4Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 				4: {
 					{Run: scatter32VPADDDOf4AVX2, Name: "scatter32VPADDDOf4AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVPSUBDOf0AVX2, Name: "stridedVPSUBDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVPSUBDOf0AVX2, Name: "listedVPSUBDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVPSUBDOf1AVX2, Name: "listedVPSUBDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VPSUBDOf0AVX2, Name: "scatter64VPSUBDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VPSUBDOf1AVX2, Name: "scatter64VPSUBDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1209,6 +1348,52 @@ var accumulate4Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 			},
 		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVSUBPSOf0AVX2, Name: "stridedVSUBPSOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVSUBPSOf0AVX2, Name: "listedVSUBPSOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVSUBPSOf1AVX2, Name: "listedVSUBPSOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VSUBPSOf0AVX2, Name: "scatter64VSUBPSOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VSUBPSOf1AVX2, Name: "scatter64VSUBPSOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Div: {
+			strided: {
+				0: {
+					{Run: stridedVDIVPSOf0AVX2, Name: "stridedVDIVPSOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVDIVPSOf0AVX2, Name: "listedVDIVPSOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVDIVPSOf1AVX2, Name: "listedVDIVPSOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VDIVPSOf0AVX2, Name: "scatter64VDIVPSOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VDIVPSOf1AVX2, Name: "scatter64VDIVPSOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
 		nest.Min: {
 			strided: {
 				0: {
@@ -1258,7 +1443,7 @@ var accumulate4Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 	},
 }
 
-var accumulate8Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]{
+var accumulate8Leaves = [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]{
 	signed: {
 		nest.Add: {
 			strided: {
@@ -1319,6 +1504,29 @@ var accumulate8Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 				4: {
 					{Run: scatter32VPADDQOf4AVX2, Name: "scatter32VPADDQOf4AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVPSUBQOf0AVX2, Name: "stridedVPSUBQOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVPSUBQOf0AVX2, Name: "listedVPSUBQOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVPSUBQOf1AVX2, Name: "listedVPSUBQOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VPSUBQOf0AVX2, Name: "scatter64VPSUBQOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VPSUBQOf1AVX2, Name: "scatter64VPSUBQOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1383,6 +1591,29 @@ var accumulate8Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 				4: {
 					{Run: scatter32VPADDQOf4AVX2, Name: "scatter32VPADDQOf4AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVPSUBQOf0AVX2, Name: "stridedVPSUBQOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVPSUBQOf0AVX2, Name: "listedVPSUBQOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVPSUBQOf1AVX2, Name: "listedVPSUBQOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VPSUBQOf0AVX2, Name: "scatter64VPSUBQOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VPSUBQOf1AVX2, Name: "scatter64VPSUBQOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1473,6 +1704,52 @@ var accumulate8Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				},
 			},
 		},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedVSUBPDOf0AVX2, Name: "stridedVSUBPDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVSUBPDOf0AVX2, Name: "listedVSUBPDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVSUBPDOf1AVX2, Name: "listedVSUBPDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VSUBPDOf0AVX2, Name: "scatter64VSUBPDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VSUBPDOf1AVX2, Name: "scatter64VSUBPDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Div: {
+			strided: {
+				0: {
+					{Run: stridedVDIVPDOf0AVX2, Name: "stridedVDIVPDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedVDIVPDOf0AVX2, Name: "listedVDIVPDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedVDIVPDOf1AVX2, Name: "listedVDIVPDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64VDIVPDOf0AVX2, Name: "scatter64VDIVPDOf0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64VDIVPDOf1AVX2, Name: "scatter64VDIVPDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
 		nest.Min: {
 			strided: {
 				0: {
@@ -1517,6 +1794,152 @@ var accumulate8Leaves = [numberClasses][nest.Max + 1][writers][mostLanes + 1]tab
 				1: {
 					{Run: scatter64VMAXPDOf1AVX2, Name: "scatter64VMAXPDOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
+			},
+		},
+	},
+}
+
+var addSmall1Leaves = [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]{
+	dtype.Float8E4M3: {
+		strided: {
+			0: {
+				{Run: stridedAddFloat8E4M3Of0AVX512, Name: "stridedAddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: stridedAddFloat8E4M3Of0AVX2, Name: "stridedAddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		listed: {
+			0: {
+				{Run: listedAddFloat8E4M3Of0AVX512, Name: "listedAddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: listedAddFloat8E4M3Of0AVX2, Name: "listedAddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: listedAddFloat8E4M3Of1AVX2, Name: "listedAddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		scatter64: {
+			0: {
+				{Run: scatter64AddFloat8E4M3Of0AVX512, Name: "scatter64AddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: scatter64AddFloat8E4M3Of0AVX2, Name: "scatter64AddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: scatter64AddFloat8E4M3Of1AVX2, Name: "scatter64AddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		scatter32: {
+			0: {
+				{Run: scatter32AddFloat8E4M3Of0AVX512, Name: "scatter32AddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: scatter32AddFloat8E4M3Of0AVX2, Name: "scatter32AddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: scatter32AddFloat8E4M3Of1AVX2, Name: "scatter32AddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+	},
+	dtype.Float8E5M2: {
+		strided: {
+			0: {
+				{Run: stridedAddFloat8E5M2Of0AVX512, Name: "stridedAddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: stridedAddFloat8E5M2Of0AVX2, Name: "stridedAddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		listed: {
+			0: {
+				{Run: listedAddFloat8E5M2Of0AVX512, Name: "listedAddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: listedAddFloat8E5M2Of0AVX2, Name: "listedAddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: listedAddFloat8E5M2Of1AVX2, Name: "listedAddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		scatter64: {
+			0: {
+				{Run: scatter64AddFloat8E5M2Of0AVX512, Name: "scatter64AddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: scatter64AddFloat8E5M2Of0AVX2, Name: "scatter64AddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: scatter64AddFloat8E5M2Of1AVX2, Name: "scatter64AddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		scatter32: {
+			0: {
+				{Run: scatter32AddFloat8E5M2Of0AVX512, Name: "scatter32AddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: scatter32AddFloat8E5M2Of0AVX2, Name: "scatter32AddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: scatter32AddFloat8E5M2Of1AVX2, Name: "scatter32AddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+	},
+}
+
+var addSmall2Leaves = [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]{
+	dtype.BFloat16: {
+		strided: {
+			0: {
+				{Run: stridedAddBFloat16Of0AVX512, Name: "stridedAddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: stridedAddBFloat16Of0AVX2, Name: "stridedAddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		listed: {
+			0: {
+				{Run: listedAddBFloat16Of0AVX512, Name: "listedAddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: listedAddBFloat16Of0AVX2, Name: "listedAddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: listedAddBFloat16Of1AVX2, Name: "listedAddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		scatter64: {
+			0: {
+				{Run: scatter64AddBFloat16Of0AVX512, Name: "scatter64AddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: scatter64AddBFloat16Of0AVX2, Name: "scatter64AddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: scatter64AddBFloat16Of1AVX2, Name: "scatter64AddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		scatter32: {
+			0: {
+				{Run: scatter32AddBFloat16Of0AVX512, Name: "scatter32AddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: scatter32AddBFloat16Of0AVX2, Name: "scatter32AddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: scatter32AddBFloat16Of1AVX2, Name: "scatter32AddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+	},
+	dtype.Float16: {
+		strided: {
+			0: {
+				{Run: stridedAddFloat16Of0AVX512, Name: "stridedAddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: stridedAddFloat16Of0AVX2, Name: "stridedAddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		listed: {
+			0: {
+				{Run: listedAddFloat16Of0AVX512, Name: "listedAddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: listedAddFloat16Of0AVX2, Name: "listedAddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: listedAddFloat16Of1AVX2, Name: "listedAddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		scatter64: {
+			0: {
+				{Run: scatter64AddFloat16Of0AVX512, Name: "scatter64AddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: scatter64AddFloat16Of0AVX2, Name: "scatter64AddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: scatter64AddFloat16Of1AVX2, Name: "scatter64AddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+		},
+		scatter32: {
+			0: {
+				{Run: scatter32AddFloat16Of0AVX512, Name: "scatter32AddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+				{Run: scatter32AddFloat16Of0AVX2, Name: "scatter32AddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			},
+			1: {
+				{Run: scatter32AddFloat16Of1AVX2, Name: "scatter32AddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 			},
 		},
 	},
@@ -2299,6 +2722,18 @@ func stridedVPADDQOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead in
 func stridedVPADDQOf0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func stridedVPSUBBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedVPSUBWOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedVPSUBDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedVPSUBQOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func stridedVPMULLWOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -2359,6 +2794,18 @@ func stridedVMULPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead in
 func stridedVMULPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func stridedVSUBPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedVSUBPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedVDIVPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedVDIVPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func stridedVMINPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -2369,6 +2816,30 @@ func stridedVMAXPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead in
 
 //go:noescape
 func stridedVMAXPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedAddBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedAddBFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedAddFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedAddFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedAddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedAddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedAddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedAddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedVPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -2441,6 +2912,30 @@ func listedVPADDQOf3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int
 
 //go:noescape
 func listedVPADDQOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVPSUBBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVPSUBBOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVPSUBWOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVPSUBWOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVPSUBDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVPSUBDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVPSUBQOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVPSUBQOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedVPMULLWOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -2575,6 +3070,30 @@ func listedVMULPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int
 func listedVMULPDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func listedVSUBPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVSUBPSOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVSUBPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVSUBPDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVDIVPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVDIVPSOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVDIVPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedVDIVPDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func listedVMINPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -2597,6 +3116,42 @@ func listedVMAXPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int
 
 //go:noescape
 func listedVMAXPDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddBFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedAddFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64VPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -2669,6 +3224,30 @@ func scatter64VPADDQOf3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead 
 
 //go:noescape
 func scatter64VPADDQOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VPSUBBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VPSUBBOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VPSUBWOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VPSUBWOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VPSUBDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VPSUBDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VPSUBQOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VPSUBQOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64VPMULLWOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -2803,6 +3382,30 @@ func scatter64VMULPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead 
 func scatter64VMULPDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func scatter64VSUBPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VSUBPSOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VSUBPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VSUBPDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VDIVPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VDIVPSOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VDIVPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64VDIVPDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func scatter64VMINPSOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -2825,6 +3428,42 @@ func scatter64VMAXPDOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead 
 
 //go:noescape
 func scatter64VMAXPDOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddBFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64AddFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter32VPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -2933,6 +3572,42 @@ func scatter32VADDPDOf3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead 
 
 //go:noescape
 func scatter32VADDPDOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddBFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter32AddFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func shuffle1To1AVX2(a, b, pattern, l unsafe.Pointer, group int)

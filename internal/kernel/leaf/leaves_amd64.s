@@ -16844,6 +16844,412 @@ row4:
 	VZEROUPPER
 	RET
 
+// func stridedVPSUBBOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedVPSUBBOf0AVX2(SB), NOSPLIT, $8-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line3
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VPSUBB  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VPSUBB X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX)(R9*1), X1
+	VPSUBB X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   $+4, R9
+
+skip9:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip10:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip11:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedVPSUBWOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedVPSUBWOf0AVX2(SB), NOSPLIT, $8-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line3
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VPSUBW  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VPSUBW X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX)(R9*1), X1
+	VPSUBW X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   $+4, R9
+
+skip9:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPSUBW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip10:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedVPSUBDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedVPSUBDOf0AVX2(SB), NOSPLIT, $8-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line3
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VPSUBD  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VPSUBD X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX)(R9*1), X1
+	VPSUBD X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   $+4, R9
+
+skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedVPSUBQOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedVPSUBQOf0AVX2(SB), NOSPLIT, $8-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line3
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VPSUBQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VPSUBQ X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func stridedVPMULLWOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2
 TEXT ·stridedVPMULLWOf0AVX2(SB), NOSPLIT, $8-72
@@ -18926,6 +19332,424 @@ row4:
 	VZEROUPPER
 	RET
 
+// func stridedVSUBPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedVSUBPSOf0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	ADDQ      $+32, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip7
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+
+skip7:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip8
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip8:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip9
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedVSUBPDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedVSUBPDOf0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	ADDQ      $+32, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip7
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+
+skip7:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip8
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedVDIVPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedVDIVPSOf0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	ADDQ      $+32, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip7
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+
+skip7:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip8
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip8:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip9
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedVDIVPDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedVDIVPDOf0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	ADDQ      $+32, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip7
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+
+skip7:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip8
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func stridedVMINPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2
 TEXT ·stridedVMINPSOf0AVX2(SB), NOSPLIT, $8-72
@@ -19374,6 +20198,1859 @@ skip7:
 	ADDQ      $+8, R9
 
 skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedAddBFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA bits00007fff00007fff<>+0(SB)/8, $0x00007fff00007fff
+GLOBL bits00007fff00007fff<>(SB), RODATA|NOPTR, $8
+
+DATA bits0000000100000001<>+0(SB)/8, $0x0000000100000001
+GLOBL bits0000000100000001<>(SB), RODATA|NOPTR, $8
+
+DATA bits0040000000400000<>+0(SB)/8, $0x0040000000400000
+GLOBL bits0040000000400000<>(SB), RODATA|NOPTR, $8
+
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+8(SB)/8, $0x0000000000000000
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+16(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+24(SB)/8, $0x0000000000000000
+GLOBL table30c04a3fc044574ee30b91cf98d5c3ed<>(SB), RODATA|NOPTR, $32
+
+// func stridedAddBFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·stridedAddBFloat16Of0AVX512(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), Y0
+	VMOVDQU      (BX)(R9*1), Y1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      Y0, (DX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+16, bytes+32(FP)
+	JZ           skip6
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip7
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip8
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip8:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedAddFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·stridedAddFloat16Of0AVX512(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   Y0, (DX)(R9*1)
+	ADDQ      $+32, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip7
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip7:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip8
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip8:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VMOVDQU64    Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU64    Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VCVTPS2PH    $0x00, Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedAddFloat8E4M3Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA bitsbfffbfffbfffbfff<>+0(SB)/8, $0xbfffbfffbfffbfff
+GLOBL bitsbfffbfffbfffbfff<>(SB), RODATA|NOPTR, $8
+
+DATA bits0080008000800080<>+0(SB)/8, $0x0080008000800080
+GLOBL bits0080008000800080<>(SB), RODATA|NOPTR, $8
+
+DATA bits4000400040004000<>+0(SB)/8, $0x4000400040004000
+GLOBL bits4000400040004000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4380000043800000<>+0(SB)/8, $0x4380000043800000
+GLOBL bits4380000043800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+GLOBL bits7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
+
+DATA bits43e0000043e00000<>+0(SB)/8, $0x43e0000043e00000
+GLOBL bits43e0000043e00000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
+GLOBL bits7f8000007f800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3c8000003c800000<>+0(SB)/8, $0x3c8000003c800000
+GLOBL bits3c8000003c800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0a0000000a000000<>+0(SB)/8, $0x0a0000000a000000
+GLOBL bits0a0000000a000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0000007f0000007f<>+0(SB)/8, $0x0000007f0000007f
+GLOBL bits0000007f0000007f<>(SB), RODATA|NOPTR, $8
+
+DATA table309e9420f417fd082c8e012df6f5118d<>+0(SB)/8, $0x000000000c080400
+DATA table309e9420f417fd082c8e012df6f5118d<>+8(SB)/8, $0x0000000000000000
+DATA table309e9420f417fd082c8e012df6f5118d<>+16(SB)/8, $0x000000000c080400
+DATA table309e9420f417fd082c8e012df6f5118d<>+24(SB)/8, $0x0000000000000000
+GLOBL table309e9420f417fd082c8e012df6f5118d<>(SB), RODATA|NOPTR, $32
+
+// func stridedAddFloat8E4M3Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·stridedAddFloat8E4M3Of0AVX512(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedAddFloat8E5M2Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA bits4780000047800000<>+0(SB)/8, $0x4780000047800000
+GLOBL bits4780000047800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3880000038800000<>+0(SB)/8, $0x3880000038800000
+GLOBL bits3880000038800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0a8000000a800000<>+0(SB)/8, $0x0a8000000a800000
+GLOBL bits0a8000000a800000<>(SB), RODATA|NOPTR, $8
+
+// func stridedAddFloat8E5M2Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·stridedAddFloat8E5M2Of0AVX512(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip9:
 row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
@@ -20744,6 +23421,548 @@ repeat1:
 	VMOVDQU    (CX)(R10*1), Y1
 	VPADDQ     Y1, Y0, Y0
 	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVPSUBBOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVPSUBBOf0AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ ahead+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPSUBB  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VPSUBB X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPSUBB X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip10:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVPSUBBOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVPSUBBOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ ahead+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVPSUBWOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVPSUBWOf0AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ ahead+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPSUBW  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VPSUBW X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPSUBW X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPSUBW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVPSUBWOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVPSUBWOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ ahead+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPSUBW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVPSUBDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVPSUBDOf0AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ ahead+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPSUBD  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VPSUBD X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPSUBD X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVPSUBDOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, MMX+
+TEXT ·listedVPSUBDOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ ahead+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
+	VPSUBD     X1, X0, X0
+	VMOVD      X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVPSUBQOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVPSUBQOf0AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ ahead+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPSUBQ  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VPSUBQ X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVPSUBQOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, MMX+
+TEXT ·listedVPSUBQOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ ahead+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
+	VPSUBQ     X1, X0, X0
+	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
 	DECQ       SI
 	JNZ        repeat1
@@ -23706,6 +26925,580 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func listedVSUBPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVSUBPSOf0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip7
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip7:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip8
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVSUBPSOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVSUBPSOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
+	VSUBPS     X1, X0, X0
+	VCMPPS     $0x03, X0, X0, X3
+	VBLENDVPS  X3, X4, X0, X0
+	VMOVD      X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVSUBPDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVSUBPDOf0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip7
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVSUBPDOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVSUBPDOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
+	VSUBPD     X1, X0, X0
+	VCMPPD     $0x03, X0, X0, X3
+	VBLENDVPD  X3, X4, X0, X0
+	VMOVQ      X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVDIVPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVDIVPSOf0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip7
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip7:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip8
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVDIVPSOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVDIVPSOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
+	VDIVPS     X1, X0, X0
+	VCMPPS     $0x03, X0, X0, X3
+	VBLENDVPS  X3, X4, X0, X0
+	VMOVD      X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVDIVPDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVDIVPDOf0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip6
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip7
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedVDIVPDOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedVDIVPDOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
+	VDIVPD     X1, X0, X0
+	VCMPPD     $0x03, X0, X0, X3
+	VBLENDVPD  X3, X4, X0, X0
+	VMOVQ      X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedVMINPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedVMINPSOf0AVX2(SB), NOSPLIT, $0-72
@@ -24329,6 +28122,2078 @@ repeat1:
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddBFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line2
+
+skip4:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip5
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddBFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·listedAddBFloat16Of0AVX512(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU      (R10)(R12*1), Y0
+	VMOVDQU      (R11)(R12*1), Y1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      Y0, (R10)(R12*1)
+	ADDQ         $+32, R12
+	CMPQ         R12, AX
+	JL           line2
+
+skip4:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+16, bytes+32(FP)
+	JZ           skip5
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddBFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedAddFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip5
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip6
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·listedAddFloat16Of0AVX512(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row3
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VMOVDQU64    Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU64    Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VCVTPS2PH    $0x00, Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedAddFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedAddFloat8E4M3Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line2
+
+skip4:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip5
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip6
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat8E4M3Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·listedAddFloat8E4M3Of0AVX512(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line2
+
+skip4:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip5
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedAddFloat8E4M3Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedAddFloat8E5M2Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line2
+
+skip4:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip5
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip6
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat8E5M2Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·listedAddFloat8E5M2Of0AVX512(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line2
+
+skip4:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip5
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedAddFloat8E5M2Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -28615,6 +34480,1342 @@ fail1:
 	RET
 
 done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VPSUBBOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VPSUBBOf0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPSUBB  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPSUBB X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPSUBB X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip15:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
+
+rows16:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative18
+
+inside19:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip22
+
+line20:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line20
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row21
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPSUBB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row21
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip24
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPSUBB  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip24:
+	CMPQ   R11, bytes+32(FP)
+	JE     row21
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip25
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPSUBB X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip25:
+	CMPQ   R11, bytes+32(FP)
+	JE     row21
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip26
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPSUBB X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip26:
+	CMPQ         R11, bytes+32(FP)
+	JE           row21
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip27
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip27:
+	CMPQ         R11, bytes+32(FP)
+	JE           row21
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip28
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip28:
+row21:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
+
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VPSUBBOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VPSUBBOf1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPSUBB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VPSUBWOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VPSUBWOf0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPSUBW  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPSUBW X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPSUBW X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPSUBW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPSUBW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPSUBW  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row20
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip24
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPSUBW X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip24:
+	CMPQ   R11, bytes+32(FP)
+	JE     row20
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip25
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPSUBW X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPSUBW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row20:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VPSUBWOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VPSUBWOf1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPSUBW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPSUBW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VPSUBDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VPSUBDOf0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPSUBD  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPSUBD X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPSUBD X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line18
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPSUBD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPSUBD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip23
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPSUBD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip24
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPSUBD X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VPSUBDOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, MMX+
+TEXT ·scatter64VPSUBDOf1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  step+48(FP), R10
+	VMOVD  (DX)(R10*1), X0
+	VMOVD  (BX), X1
+	VPSUBD X1, X0, X0
+	VMOVD  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, ahead+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX), X1
+	VPSUBD X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VPSUBQOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VPSUBQOf0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPSUBQ  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPSUBQ X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line17
+
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPSUBQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPSUBQ  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip21:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip22
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPSUBQ X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VPSUBQOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, MMX+
+TEXT ·scatter64VPSUBQOf1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  step+48(FP), R10
+	VMOVQ  (DX)(R10*1), X0
+	VMOVQ  (BX), X1
+	VPSUBQ X1, X0, X0
+	VMOVQ  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, ahead+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX), X1
+	VPSUBQ X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -36288,6 +43489,1382 @@ done11:
 	VZEROUPPER
 	RET
 
+// func scatter64VSUBPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VSUBPSOf0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip13
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line18
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip22
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip22:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip23
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip23:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip24
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VSUBPSOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VSUBPSOf1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVD     (DX)(R10*1), X0
+	VMOVD     (BX), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, ahead+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX), X1
+	VSUBPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VSUBPDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VSUBPDOf0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip20
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VSUBPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip22
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VSUBPDOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VSUBPDOf1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVQ     (DX)(R10*1), X0
+	VMOVQ     (BX), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, ahead+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX), X1
+	VSUBPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VDIVPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VDIVPSOf0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip13
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line18
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip22
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip22:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip23
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip23:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip24
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VDIVPSOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VDIVPSOf1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVD     (DX)(R10*1), X0
+	VMOVD     (BX), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, ahead+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX), X1
+	VDIVPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VDIVPDOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VDIVPDOf0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip20
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VDIVPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip22
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64VDIVPDOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64VDIVPDOf1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVQ     (DX)(R10*1), X0
+	VMOVQ     (BX), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, ahead+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX), X1
+	VDIVPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64VMINPSOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64VMINPSOf0AVX2(SB), NOSPLIT, $16-72
@@ -37763,6 +46340,4916 @@ fail1:
 	RET
 
 done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddBFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip20
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip21
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddBFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter64AddBFloat16Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), Y0
+	VMOVDQU      (SI)(R12*1), Y1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      Y0, (R11)(R12*1)
+	ADDQ         $+32, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+16, bytes+32(FP)
+	JZ           skip10
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip11
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip12
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip12:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU      (R10)(R11*1), Y0
+	VMOVDQU      (SI)(R11*1), Y1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      Y0, (R10)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, AX
+	JL           line18
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+16, bytes+32(FP)
+	JZ           skip21
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip22
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip22:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip23
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip23:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddBFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  ahead+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  ahead+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64AddFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip10
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip11
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip20
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip21
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter64AddFloat16Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip11
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip12
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip12:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU64    Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU64    Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VCVTPS2PH    $0x00, Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        line18
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip22
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip22:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip23
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip23:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU64    Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU64    Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VCVTPS2PH    $0x00, Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64AddFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  ahead+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  ahead+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64AddFloat8E4M3Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat8E4M3Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter64AddFloat8E4M3Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line18
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip21
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip22
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip22:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip23
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip23:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64AddFloat8E4M3Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  ahead+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  ahead+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTB (DX)(R13*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64AddFloat8E5M2Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat8E5M2Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter64AddFloat8E5M2Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line18
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip21
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip22
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip22:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip23
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip23:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64AddFloat8E5M2Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  ahead+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  ahead+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTB (DX)(R13*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -44189,6 +57676,4916 @@ inside17:
 	SUBQ    $+1, DI
 	CMPQ    DI, $+0
 	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddBFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip20
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip21
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddBFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter32AddBFloat16Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), Y0
+	VMOVDQU      (SI)(R12*1), Y1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      Y0, (R11)(R12*1)
+	ADDQ         $+32, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+16, bytes+32(FP)
+	JZ           skip10
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip11
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip12
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip12:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU      (R10)(R11*1), Y0
+	VMOVDQU      (SI)(R11*1), Y1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      Y0, (R10)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, AX
+	JL           line18
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+16, bytes+32(FP)
+	JZ           skip21
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip22
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip22:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip23
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip23:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    Y0, Z0
+	VPSLLD       $0x10, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPADDD       Z2, Z0, Z2
+	VPSRLD       $0x10, Z0, Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z3
+	VPORQ        Z3, Z0, Z0
+	VPBLENDMD    Z2, Z0, K1, Z0
+	VPSRLD       $0x10, Z0, Z0
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddBFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  ahead+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  ahead+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter32AddFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip10
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip11
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip20
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip21
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VXORPS    Y4, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter32AddFloat16Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip11
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip12
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip12:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU64    Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU64    Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VCVTPS2PH    $0x00, Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        line18
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip22
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip22:
+	CMPQ      R11, bytes+32(FP)
+	JE        row19
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip23
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU64 Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, Z0
+	VMOVDQU64 Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Z0, Z0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip23:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU64    Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU64    Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VCVTPS2PH    $0x00, Z0, Y0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter32AddFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  ahead+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  ahead+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter32AddFloat8E4M3Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat8E4M3Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter32AddFloat8E4M3Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line18
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip21
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip22
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip22:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip23
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip23:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z0, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z2
+	VPANDQ       Z2, Z1, Z1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z2
+	VPADDW       Z2, Z1, Z2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x14, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter32AddFloat8E4M3Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  ahead+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  ahead+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTB (DX)(R13*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter32AddFloat8E5M2Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat8E5M2Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter32AddFloat8E5M2Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line18
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip21
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip22
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip22:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip23
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip23:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    Y0, Z0
+	VPSLLW       $0x08, Z0, Z0
+	VCVTPH2PS    Y0, Z0
+	VMOVDQU64    Z0, Z0
+	VPMOVSXBW    Y1, Z1
+	VPSLLW       $0x08, Z1, Z1
+	VCVTPH2PS    Y1, Z1
+	VMOVDQU64    Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VMOVDQU64    Z0, Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPANDQ       Z2, Z0, Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPMINSD      Z3, Z2, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z5
+	VPADDD       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z2
+	VPSUBD       Z5, Z2, Z2
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPSUBD       Z5, Z3, Z3
+	VPSRLD       $0x15, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VPSRLD       $0x1f, Z0, Z0
+	VPSLLD       $0x07, Z0, Z0
+	VPORQ        Z0, Z2, Z0
+	VPMOVDB      Z0, X0
+	VMOVDQU64    Z0, Z0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter32AddFloat8E5M2Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  ahead+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  ahead+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTB (DX)(R13*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
 
 skip15:
 	INCQ (SP)

@@ -32,17 +32,21 @@ type Op uint8
 
 // The operations. A Slice never reads: the planner swaps a and b instead.
 const (
-	Read   Op = iota // b = a
-	Write            // a = b
-	Add              // a += b
-	Mul              // a *= b
-	Min              // a = min(a, b)
-	Max              // a = max(a, b)
-	Divide           // a /= 1+b, where b is an int64 count; a is untouched if b is 0
+	Read  Op = iota // b = a
+	Write           // a = b
+	Add             // a += b
+	Sub             // a -= b
+	Mul             // a *= b
+	Div             // a /= b, rounded down for integers
+	Min             // a = min(a, b)
+	Max             // a = max(a, b)
+
+	// Ops is the number of operations.
+	Ops = iota
 )
 
 func (o Op) String() string {
-	return [...]string{"read", "write", "add", "mul", "min", "max", "divide"}[o]
+	return [Ops]string{"read", "write", "add", "sub", "mul", "div", "min", "max"}[o]
 }
 
 // Loop is an extent, at least 1, and the bytes that each operand moves per step.

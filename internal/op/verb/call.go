@@ -16,6 +16,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/kernel/mean"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/op/mask"
 	"github.com/ndkernel/ndkernel/internal/walk"
@@ -44,8 +45,9 @@ type Call struct {
 	Ranges       []index.Range // for Resolve: on the heap; receives what a view keeps of each axis
 	Loan         alloc.Loan    // after Borrow, the caller returns it
 	Room         int           // for Into
-	// Combine, if set, applies the value of a Set in place of Op. A program that never names Mean does not link it.
+	// Combine, if set, applies the value of a Set in place of Op. A program that never accumulates does not link it.
 	Combine Combiner
+	Mean    mean.Loop // for the Combine of that name
 	Verb    Verb
 	Op      nest.Op
 	Copied  bool // set if the selection is not a view
@@ -56,9 +58,7 @@ type Call struct {
 // frame is the part of a call that other threads may read.
 type frame struct {
 	sel     index.Selection
-	other   index.Selection // for a mean
 	counts  plan.MaskCounts // of the last mask
-	count   int64           // for a mean
 	scratch alloc.Loan
 }
 
@@ -88,7 +88,6 @@ func (c *Call) Do(items []index.Item) error {
 	c.frame = frames.Get().(*frame)
 	err := c.guarded(items)
 	c.sel.Reset()
-	clear(c.other.Terms)
 	c.scratch.Return()
 	c.counts.Snapshot = nest.Snapshot{}
 	frames.Put(c.frame)

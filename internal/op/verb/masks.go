@@ -73,8 +73,8 @@ func (c *Call) keepsMask(t *index.Term) (keep bool, err error) {
 	return !p.listed(t.Size), nil
 }
 
-// prepareMasks replaces masks by the offsets of their true entries, if they are mixed with other arrays
-// or that is faster. It reports whether anything is selected, which a fill may not have known yet.
+// prepareMasks replaces masks by the offsets of their true entries, if they are mixed with other arrays,
+// serve a mean, or that is faster. It reports whether anything is selected, which a fill may not have known yet.
 func (c *Call) prepareMasks() (some bool, err error) {
 	s := &c.sel
 	for i := range s.Terms {
@@ -85,7 +85,7 @@ func (c *Call) prepareMasks() (some bool, err error) {
 		if err := view.CheckVisit(t.Dims, 1); err != nil {
 			return false, err
 		}
-		if len(s.Terms) == 1 {
+		if len(s.Terms) == 1 && c.Mean == nil {
 			if keep, err := c.keepsMask(t); keep || err != nil || t.Size == 0 {
 				return t.Size > 0, err
 			}

@@ -1,205 +1,204 @@
 package verb
 
 import (
-	"math"
+	"math/bits"
 	"slices"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel"
-	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/kernel/mean"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
 
-// A mean adds the values, then divides each element by one more than the times
-// it was chosen. Those are counted first, since counting needs memory.
+// A mean needs all of an element's values at once, so that it can sum them in a wider type.
+// The axes on which the index varies make choices, and each choice is a row that the other
+// axes span. The choices are grouped by their row, and then each group is one job.
 
-// tableFactor is how many times larger than the index a table of counts may be. Past it, sorting is cheaper.
-const tableFactor = 32
+// meanKernel runs a mean's loop on tiles of groups, which are axis 0, and parts of rows.
+type meanKernel struct {
+	loop   mean.Loop
+	groups mean.Groups
+}
 
-// Mean is the Combine of a mean.
+var meanKernels walk.Pool[meanKernel]
+
+// Mean is the Combine of a mean, with the loop in c.Mean.
 func Mean(c *Call, value walk.Operand) error {
 	s := &c.sel
-	// repeats is the times that each choice is made by axes that move nothing.
-	repeats, choices := int64(1), 1
-	indexed := len(s.Terms) > 0 && s.Terms[0].Kind != index.Mask
+	choices, row := s.CopyDims(s.Dims), s.CopyDims(s.Dims)
 	for axis, d := range s.Dims {
-		switch {
-		case indexed && plan.Varies(s.Terms, axis):
-			choices *= d.N
-		case d.Stride == 0 && (indexed || len(s.Terms) == 0 || axis != s.Terms[0].At):
-			repeats *= int64(d.N)
+		if plan.Varies(s.Terms, axis) || d.Stride == 0 {
+			row[axis].N = 1
+		} else {
+			choices[axis].N = 1
 		}
 	}
-	if !indexed {
-		return c.meanOfDistinct(value, repeats)
+	k := meanKernels.Get()
+	defer meanKernels.Put(k)
+	rows, values, err := c.listChoices(choices, &value)
+	if err == nil {
+		k.groups, err = c.group(rows, values)
 	}
-	cells := 1 // of a table with an axis for each way in which choices can differ
-	for i := range s.Terms {
-		cells = saturatingMul(cells, s.Terms[i].Size)
-	}
-	for axis, d := range s.Dims {
-		if d.Stride != 0 && plan.Varies(s.Terms, axis) {
-			cells = saturatingMul(cells, d.N)
-		}
-	}
-	if cells/tableFactor <= choices {
-		return c.meanByTable(value, cells, repeats)
-	}
-	return c.meanBySorting(value, choices, repeats)
-}
-
-func saturatingMul(a, b int) int {
-	if n, ok := view.Mul(a, b); ok {
-		return n
-	}
-	return math.MaxInt
-}
-
-// meanOfDistinct handles slices and masks, which choose every element equally often.
-func (c *Call) meanOfDistinct(value walk.Operand, repeats int64) error {
-	if err := c.apply(nest.Add, &value); err != nil {
-		return err
-	}
-	s := &c.sel
-	for axis, d := range s.Dims {
-		if d.Stride == 0 && (len(s.Terms) == 0 || axis != s.Terms[0].At) {
-			s.Dims[axis].N = 1
-		}
-	}
-	return c.apply(nest.Divide, c.oneCount(repeats))
-}
-
-// oneCount returns an operand that is the same int64 everywhere.
-func (c *Call) oneCount(n int64) *walk.Operand {
-	c.count = n
-	return &walk.Operand{Data: unsafe.Pointer(&c.count)}
-}
-
-// derived returns a copy of the selection for the caller to change.
-func (c *Call) derived() *index.Selection {
-	c.other.Dims, c.other.Terms, c.other.Offset = c.sel.CopyDims(c.sel.Dims), append(c.other.Terms[:0], c.sel.Terms...), 0
-	return &c.other
-}
-
-// meanByTable counts by making the same selection on a table of counts.
-func (c *Call) meanByTable(value walk.Operand, cells int, repeats int64) error {
-	table, err := c.scratch.BorrowChecked(cells, 8)
 	if err != nil {
 		return err
 	}
-	clear(unsafe.Slice((*int64)(table), cells))
-	s, counting := &c.sel, c.derived()
-	// a and b pair each cell of the table with the elements that it counts.
-	a, b, stride := s.NewDims(2 * view.InlineRank)[:0], s.NewDims(2 * view.InlineRank)[:0], 8
-	grow := func(d view.Dim) (step int) {
-		a, b = append(a, d), append(b, view.Dim{N: d.N, Stride: stride})
-		step, stride = stride, stride*d.N
-		return step
+	k.loop = c.Mean
+	w := walk.Start(len(k.groups.Rows))
+	defer w.End()
+	for _, d := range row {
+		w.Shape = append(w.Shape, d.N)
 	}
-	for i := len(s.Terms) - 1; i >= 0; i-- {
-		t := &counting.Terms[i]
-		if t.Over == nil {
-			t.Step = grow(view.Dim{N: t.Size, Stride: t.Step})
-			continue
-		}
-		t.Step = stride
-		for _, d := range slices.Backward(t.Over) {
-			grow(d)
-		}
-		t.Over = nil
-	}
-	for axis, d := range slices.Backward(s.Dims) {
-		switch varies := plan.Varies(s.Terms, axis); {
-		case varies && d.Stride != 0:
-			counting.Dims[axis].Stride = grow(d)
-		case !varies:
-			counting.Dims[axis].N = 1
-			if d.Stride != 0 {
-				a, b = append(a, d), append(b, view.Dim{N: 1})
-			}
-		}
-	}
-	if !walk.Apply(nest.Add, &walk.Operand{Data: table, Element: counts{}, Width: 8, Type: dtype.Int64}, counting, nil, c.oneCount(repeats)) {
-		return errChanged()
-	}
-	if err := c.apply(nest.Add, &value); err != nil {
-		return err
-	}
-	sums := c.elements(c.Array.Shift(s.Offset), a, false)
-	walk.Combine(nest.Divide, &sums, &walk.Operand{Data: table, Dims: b})
+	w.AddLayout(walk.Written, c.Array.Shift(s.Offset), row, value.Width)
+	w.AddLayout(walk.Read, value.Data, firstOf(s.CopyDims(value.Dims), row), value.Width)
+	w.MergeApart(len(row))
+	w.Cut(walk.SmallTile / 4)
+	w.Run(k, (len(values)+len(k.groups.Rows))*view.SizeOfDims(row))
 	return nil
 }
 
-// meanBySorting counts by sorting the offsets of the choices.
-func (c *Call) meanBySorting(value walk.Operand, choices int, repeats int64) error {
-	memory, err := c.scratch.BorrowChecked(choices, 16)
-	if err != nil {
-		return err
-	}
-	s, width := &c.sel, int(c.Array.Width)
-	both := unsafe.Slice((*int64)(memory), 2*choices)
-	offsets, times := both[:choices], both[choices:]
-
-	// List the offsets by reading the selection with an element that is its own address.
-	listing := c.derived()
-	for axis := range s.Dims {
-		if !plan.Varies(s.Terms, axis) {
-			listing.Dims[axis].N = 1
+func (k *meanKernel) Run(t *walk.Tile) {
+	for t.Next() {
+		g, part := k.groups, t.Axes[0]
+		g.Rows, g.Starts = g.Rows[part.Start:][:part.N], g.Starts[part.Start:]
+		t.Operands[0].Dims[0].N, t.Operands[1].Dims[0].N = 1, 1
+		for l := range t.Lines {
+			g.A, g.B, g.N, g.StepA, g.StepB = l.At[0], l.At[1], l.N, l.Stride[0], l.Stride[1]
+			k.loop(g)
 		}
 	}
-	packed := s.CopyDims(listing.Dims)
-	view.Pack(packed, 8)
-	first := c.Array.Shift(s.Offset)
-	if !walk.Apply(nest.Read, &walk.Operand{Data: first, Element: addresses{}, Width: width}, listing, nil, &walk.Operand{Data: memory, Dims: packed}) {
-		return errChanged()
-	}
-	slices.Sort(offsets)
-	lowest, n := offsets[0], -1
-	for _, address := range offsets {
-		if offset := (address - lowest) / int64(width); n < 0 || offset != offsets[n] {
-			n++
-			offsets[n], times[n] = offset, 0
-		}
-		times[n] += repeats
-	}
-	if err := c.apply(nest.Add, &value); err != nil {
-		return err
-	}
-
-	dims, b := append(s.NewDims(len(s.Dims) + 1)[:0], view.Dim{N: n + 1}), append(s.NewDims(len(s.Dims) + 1)[:0], view.Dim{N: n + 1, Stride: 8})
-	for axis, d := range s.Dims {
-		if d.Stride != 0 && !plan.Varies(s.Terms, axis) {
-			dims, b = append(dims, d), append(b, view.Dim{N: 1})
-		}
-	}
-	clear(s.Terms)
-	s.Terms = append(s.Terms[:0], listTerm(s, memory, n+1, 0, int(offsets[n])+1, width))
-	s.Dims, s.Offset = dims, s.Offset+int(uintptr(lowest)-uintptr(first))
-	return c.apply(nest.Divide, &walk.Operand{Data: unsafe.Pointer(&times[0]), Dims: b})
 }
 
-// counts is the Element of a table of counts.
-type counts struct{ opaque }
+// firstOf cuts the axes of a value to their first position wherever the same axis of part has only one.
+func firstOf(value, part []view.Dim) []view.Dim {
+	value = value[max(len(value)-len(part), 0):]
+	for i := range value {
+		value[i].N = min(value[i].N, part[len(part)-len(value)+i].N)
+	}
+	return value
+}
 
-func (counts) Run(k *nest.Nest, a, b, x unsafe.Pointer) { ndkernel.Int64(k, a, b, x) }
+// ints borrows n ints with arbitrary contents.
+func (c *Call) ints(n int) ([]int, error) {
+	p, err := c.scratch.BorrowChecked(n, bits.UintSize/8)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*int)(p), n), nil
+}
 
-// addresses is an Element whose kernel, for a pick, stores the address of each element as an int64.
+// listChoices returns, in row-major order, the offset of each choice's row and that of its values.
+func (c *Call) listChoices(choices []view.Dim, value *walk.Operand) (rows, values []int, err error) {
+	s, n := &c.sel, view.SizeOfDims(choices)
+	if rows, err = c.ints(n); err == nil {
+		values, err = c.ints(n)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	// Reading the selection, with a kernel that stores where each element is, lists the rows.
+	whole, packed, first := s.Dims, s.CopyDims(choices), c.Array.Shift(s.Offset)
+	view.Pack(packed, bits.UintSize/8)
+	s.Dims, rows[0] = choices, int(uintptr(first))
+	ok := len(s.Terms) == 0 || walk.Apply(nest.Read, &walk.Operand{Data: c.Array.Data, Element: addresses{}, Width: value.Width}, s, nil,
+		&walk.Operand{Data: unsafe.Pointer(&rows[0]), Dims: packed})
+	if s.Dims = whole; !ok {
+		return nil, nil, errChanged()
+	}
+	w, i := walk.OverDims(choices), 0
+	defer w.End()
+	w.AddLayout(walk.Read, value.Data, firstOf(s.CopyDims(value.Dims), choices), value.Width)
+	w.Merge()
+	for l := range w.Lines {
+		start := int(uintptr(l.At[0]) - uintptr(value.Data))
+		for j := range l.N {
+			rows[i+j], values[i+j] = rows[i+j]-int(uintptr(first)), start+j*l.Stride[0]
+		}
+		i += l.N
+	}
+	return rows, values, nil
+}
+
+// group sorts the values by their rows, stably, by counting. It overwrites rows.
+func (c *Call) group(rows, values []int) (g mean.Groups, err error) {
+	// tableFactor is how many counts there may be for each choice. Past it, ranking the rows is cheaper.
+	const tableFactor = 16
+	lowest, highest, differing := rows[0], rows[0], 0
+	for _, r := range rows {
+		lowest, highest, differing = min(lowest, r), max(highest, r), differing|(r-rows[0])
+	}
+	shift := bits.TrailingZeros(uint(differing)) % bits.UintSize
+	slots := (highest-lowest)>>shift + 1
+	if g.Rows, err = c.ints(min(len(rows), slots)); err != nil {
+		return g, err
+	}
+	ranked := slots/tableFactor > len(rows)
+	if ranked {
+		copy(g.Rows, rows)
+		slices.Sort(g.Rows)
+		g.Rows = slices.Compact(g.Rows)
+		for i, r := range rows {
+			rows[i], _ = slices.BinarySearch(g.Rows, r)
+		}
+		lowest, shift, slots = 0, 0, len(g.Rows)
+	}
+	next, err := c.ints(slots) // first a count for each slot, then where its next value goes
+	if err == nil {
+		g.Values, err = c.ints(len(values))
+	}
+	if err == nil {
+		g.Starts, err = c.ints(len(g.Rows) + 1)
+	}
+	if err != nil {
+		return g, err
+	}
+	clear(next)
+	for _, r := range rows {
+		next[(r-lowest)>>(shift&63)]++
+	}
+	groups, total := 0, 0
+	for slot, count := range next {
+		if count > 0 {
+			if !ranked {
+				g.Rows[groups] = lowest + slot<<shift
+			}
+			next[slot], g.Starts[groups] = total, total
+			groups, total = groups+1, total+count
+		}
+	}
+	g.Rows, g.Starts[groups] = g.Rows[:groups], total
+	for i, r := range rows {
+		place := &next[(r-lowest)>>(shift&63)]
+		g.Values[*place] = values[i]
+		*place++
+	}
+	return g, nil
+}
+
+// addresses is an Element whose kernel, for a pick or a gather, stores the address of each element as an int.
 type addresses struct{ opaque }
 
 func (addresses) Run(k *nest.Nest, a, b, x unsafe.Pointer) {
-	walk.EachPosition(k.Loops, a, b, x, func(a, b, x unsafe.Pointer) {
-		j, ok := k.Position(x)
-		offset := j * k.Step
-		if k.Pair.Data != nil {
-			second := nest.Nest{Size: k.Pair.Size, Narrow: k.Narrow}
-			j, inside := second.Position(k.Pair.Beside(x))
-			offset, ok = offset+j*k.Pair.Step, ok && inside
+	outer, inner := k.Loops[:len(k.Loops)-1], k.Loops[len(k.Loops)-1]
+	if len(outer) == 0 {
+		outer = once
+	}
+	walk.EachPosition(outer, a, b, x, func(a, b, x unsafe.Pointer) {
+		for i := range inner.N {
+			entry := unsafe.Add(x, i*inner.X)
+			j, ok := k.Position(entry)
+			address := int(uintptr(a)) + i*inner.A + j*k.Step
+			if k.Pair.Data != nil {
+				j, inside := nest.PositionAt(k.Pair.Beside(entry), k.Narrow, k.Pair.Size)
+				address, ok = address+j*k.Pair.Step, ok && inside
+			}
+			for r := range max(k.Row.N, 1) { // a row here repeats one element
+				*(*int)(unsafe.Add(b, i*inner.B+r*k.Row.B)) = address
+			}
+			k.Failed = k.Failed || !ok
 		}
-		*(*int64)(b) = int64(uintptr(a) + uintptr(offset))
-		k.Failed = k.Failed || !ok
 	})
 }
+
+var once = []nest.Loop{{N: 1}}

@@ -35,7 +35,9 @@ func (p *Plan) Tune(swatch *leaf.Swatch) (cost int) {
 	case p.Family == nest.Mask:
 		p.tuneMask(swatch)
 	case p.shuffleChosen():
-	case p.Family == nest.Gather || p.Op != nest.Read && p.Size*abs(p.Step) > farBytes: // a pick gains only the prefetch
+	case p.Family == nest.Gather,
+		p.Op != nest.Read && p.Size*abs(p.Step) > farBytes, // a pick gains only the prefetch,
+		p.Op == nest.Add && p.Type.IsSmallFloat():          // or conversions that Go has no instructions for
 		p.tuneRows(p.Row, swatch)
 	}
 	p.pad()
