@@ -14,6 +14,7 @@ func (k reals[T, N]) Cast() {
 		"to uint8":   func() { cast[uint8, uint8](k) },
 		"to int64":   func() { cast[int64, int64](k) },
 		"to float16": func() { cast[nd.Float16, float32](k) },
+		"to float8":  func() { cast[nd.Float8E4M3, float32](k) },
 		"to float32": func() { cast[float32, float32](k) },
 	})()
 }
@@ -25,7 +26,7 @@ func cast[U nd.Real, W native, T nd.Real, N native](k reals[T, N]) {
 	into(k.call, func(buf []U) (nd.Array[U], error) { return nd.CastInto(buf, a) })
 	loop(k.call, func(out []W) { convert(out, x(), func(v N) W { return W(v) }) })
 	if k.Type == spec.F64 && nameOf[U]().IsSmallFloat() {
-		k.Error = 1e-3 // the loop rounds twice
+		k.Error = map[int]float64{1: 0.13, 2: 1e-3}[nameOf[U]().Width()] // the loop rounds twice
 	}
 	k.numpy("r = a.astype(dtype, order='C')", "np.copyto(out, a, 'unsafe')")
 	k.torch("r = a.to(dtype, memory_format=torch.contiguous_format, copy=True)", "out.copy_(a)")
@@ -197,6 +198,8 @@ func (k reals[T, N]) Accumulate() {
 	add := func(a, v []N, rows []int64) { combineRows(a, v, rows, func(x, y N) N { return x + y }) }
 	how := variant(k.call, map[spec.Via]accumulation{
 		"Add": {nd.Add, 0, add},
+		"Sub": {nd.Sub, 0, func(a, v []N, rows []int64) { combineRows(a, v, rows, func(x, y N) N { return x - y }) }},
+		"Div": {nd.Div, 1, func(a, v []N, rows []int64) { combineRows(a, v, rows, func(x, y N) N { return x / y }) }},
 		"Mul": {nd.Mul, 1, func(a, v []N, rows []int64) { combineRows(a, v, rows, func(x, y N) N { return x * y }) }},
 		"Min": {nd.Min, math.NaN(), func(a, v []N, rows []int64) { combineRows(a, v, rows, func(x, y N) N { return min(x, y) }) }},
 		"Max": {nd.Max, math.NaN(), func(a, v []N, rows []int64) { combineRows(a, v, rows, func(x, y N) N { return max(x, y) }) }},
@@ -230,6 +233,11 @@ func (k reals[T, N]) Accumulate() {
 	loop(k.call, func(out []N) { how.loop(out, x(), rows) })
 	if how.op == nd.Mean {
 		k.Error = 0.2 // an 8-bit float has two bits of fraction
+		k.torch("a.index_reduce_(0, i, v, 'mean')", "j = i.view(-1, *[1] * (v.dim() - 1)).expand(v.shape)\n---\na.scatter_reduce_(0, j, v, 'mean')")
+	}
+	if how.op == nd.Sub {
+		k.numpy("np.subtract.at(a, i, v)")
+		k.torch("a.index_add_(0, i, v, alpha=-1)")
 	}
 	if how.op == nd.Add {
 		k.numpy("np.add.at(a, i, v)")
