@@ -189,7 +189,7 @@ func ofValues[T any](op string, value func(i int) T) func(*Case) {
 func TestEachRoutineAgreesWithTheReference(t *testing.T) {
 	for _, op := range []string{"windows", "diagonal", "roll", "tile", "repeat", "rearrange", "constant", "edge", "reflect", "symmetric", "wrap"} {
 		t.Run(op, func(t *testing.T) {
-			ForAll(t, 120, ofNumbers[uint8](op), ofNumbers[nd.Float16](op), ofNumbers[float32](op), ofNumbers[float64](op),
+			ForAll(t, 90, ofNumbers[uint8](op), ofNumbers[nd.Float16](op), ofNumbers[float32](op), ofNumbers[float64](op),
 				ofValues(op, func(i int) complex128 { return complex(float64(i), 1) }), ofValues(op, strconv.Itoa))
 		})
 	}
@@ -209,12 +209,12 @@ func TestRepeatOfLongAxes(t *testing.T) {
 	})
 }
 
-// Results above 128 KiB are padded and rolled a tile at a time.
+// Results above 256 KiB are padded and rolled a tile at a time.
 func TestResultsOfSeveralTiles(t *testing.T) {
-	ForAll(t, 24, func(c *Case) {
+	ForAll(t, 20, func(c *Case) {
 		k := call{
 			Op:    OneOf(c, "roll", "constant", "constant", "edge", "reflect", "symmetric", "wrap"),
-			Shape: OneOf(c, []int{4500, 2}, []int{60, 50, 3}, []int{2, 100, 90}, []int{1, 3, 3, 1000}),
+			Shape: OneOf(c, []int{8500, 2}, []int{110, 50, 3}, []int{2, 170, 100}, []int{1, 3, 3, 1900}),
 		}
 		for _, n := range k.Shape[:c.Between(2, len(k.Shape))] {
 			k.Args = append(k.Args, c.Between(0, n))

@@ -11,9 +11,6 @@ import (
 // borders. Each combination of runs is a box that one strided copy fills. Since those of a last
 // axis share cache lines, a large result is done a tile at a time, while that is in the cache.
 
-// tileBytes leaves room in the second-level cache for the source. The padding rows of bench/compare set it.
-const tileBytes = walk.LargeTile / 2
-
 // Extend sets dst from src, which has the same rank and continues beyond its ends as the border says.
 // The first axes of src start at the given positions of dst, and the others at 0. For Constant,
 // fill points to the value, on the heap. For the others, src is not empty unless dst is.
@@ -26,7 +23,7 @@ func Extend(e walk.Element, dst, src *view.View, starts []int, border Border, fi
 		starts = starts[:n-1] // that axis stays as it is
 	}
 	empty := src.Size() == 0
-	if !empty && size*int(dst.Width) > tileBytes && interleave(to, from, len(starts)) {
+	if !empty && size*int(dst.Width) > walk.LargeTile && interleave(to, from, len(starts)) {
 		extendTiles(e, dst, src, starts, border, fill)
 		return
 	}
@@ -47,7 +44,7 @@ func interleave(to, from []view.Dim, changed int) bool {
 		return false
 	}
 	last, step := to[changed-1], from[len(from)-1].Stride
-	return last.N*last.Stride < tileBytes && max(step, -step) < cacheLine
+	return last.N*last.Stride < walk.LargeTile && max(step, -step) < cacheLine
 }
 
 // extension is the kernel of extendTiles.
@@ -67,7 +64,7 @@ func extendTiles(e walk.Element, dst, src *view.View, starts []int, border Borde
 	defer extensions.Put(x)
 	defer w.End()
 	x.element, x.dst, x.src, x.fill, x.border, x.changed = e, *dst, *src, fill, border, copy(x.starts[:], starts)
-	w.Cut(tileBytes / int(dst.Width))
+	w.Cut(walk.LargeTile / int(dst.Width))
 	w.Run(x, walk.Cost(dst.Size(), 2*int(dst.Width)))
 }
 
