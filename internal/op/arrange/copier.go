@@ -66,7 +66,7 @@ func (c *copier) copy(rank int, to, from unsafe.Pointer, fill bool) {
 	walk.Combine(nest.Write, &dst, &src)
 }
 
-// copySmall runs the generated kernel on the axes in the order given, joining those that chain.
+// copySmall runs the generated kernel on the axes, joining those that chain.
 func (c *copier) copySmall(axes []nest.Loop, to, from unsafe.Pointer, fill bool) {
 	last := 0
 	c.loops[0].N = 1
@@ -82,6 +82,12 @@ func (c *copier) copySmall(axes []nest.Loop, to, from unsafe.Pointer, fill bool)
 			l = &c.loops[last]
 		}
 		l.N, l.A, l.B = n, a, b
+	}
+	// The kernel makes a call for each turn of the loops outside its last two, so those should be few.
+	for i := range last - 1 {
+		if c.loops[i].N > c.loops[last-1].N {
+			c.loops[i], c.loops[last-1] = c.loops[last-1], c.loops[i]
+		}
 	}
 	c.kernel.Loops = c.loops[:last+1]
 	walk.Invoke(c.element, &c.kernel, to, from, nil)
