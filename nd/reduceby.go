@@ -1,6 +1,7 @@
 package nd
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
@@ -8,6 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 	"github.com/ndkernel/ndkernel/internal/op/group"
 )
 
@@ -54,20 +56,25 @@ func checkGroups(op Op, v, groups *view.View, n int) error {
 func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan *alloc.Loan) error {
 	t := dtype.Of[T]()
 	switch {
-	case v.Size() == 0:
-		return out.Fill(*new(T))
+	case v.Size() == 0 || m.N == 0:
+		return cmp.Or(m.Check(), out.Fill(*new(T)))
 	case op == Mean && t == dtype.Complex64:
-		return reduceWide(op, partsOf[float32](&out.v), partsOf[float32](&v.v), m)
+		return reduceReals(op, partsOf[float32](&out.v), partsOf[float32](&v.v), m)
 	case op == Mean && t == dtype.Complex128:
-		return reduceWide(op, partsOf[float64](&out.v), partsOf[float64](&v.v), m)
+		return reduceReals(op, partsOf[float64](&out.v), partsOf[float64](&v.v), m)
 	case op == Mean || op != Min && op != Max && (t.IsInteger() || t.IsSmallFloat()):
-		return reduceWide(op, out, *v, m)
+		return reduceReals(op, out, *v, m)
+	case op == Add && t.IsFloat() && out.Size() <= group.FewColumns*m.N:
+		return reduceReals(op, out, *v, m)
+	}
+	err := m.Check()
+	if err != nil {
+		return err
 	}
 	// The rest accumulate onto something that changes no result: 0, 1, or one of the group's own rows.
 	var (
 		start         T
 		firsts, empty []int
-		err           error
 	)
 	if op != Add {
 		if firsts, empty, err = m.Firsts(loan); err != nil {
@@ -89,14 +96,20 @@ func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan 
 	return err
 }
 
-// reduceWide combines real numbers in a wider type.
-func reduceWide[T any](op Op, out, v Array[T], m group.Members) error {
-	casts := group.Casts{Widen: loops.Cast[float64, T](), Narrow: loops.Cast[T, float64]()}
+// reduceReals combines real numbers with the loops of package group, mostly in a wider type.
+func reduceReals[T any](op Op, out, v Array[T], m group.Members) error {
+	var wide group.Wide
 	if dtype.Of[T]().IsInteger() {
-		casts = group.Casts{Widen: loops.Cast[int64, T](), Narrow: loops.Cast[T, int64]()}
+		wide = wideOf[int64, T]()
+	} else {
+		wide = wideOf[float64, T]()
 	}
 	src := v.source()
-	return group.Reduce([...]group.Reduction{Add: group.Sum, Mul: group.Product, Mean: group.Mean}[op], casts, &out.v, &src, m)
+	return group.Reduce([...]group.Reduction{Add: group.Sum, Mul: group.Product, Mean: group.Mean}[op], wide, &out.v, &src, m)
+}
+
+func wideOf[W int64 | float64, T any]() group.Wide {
+	return group.Wide{From: loops.Cast[W, T](), To: loops.Cast[T, W](), Add: numeric.For[W]().Step(numeric.Add, numeric.Arrays)}
 }
 
 // partsOf views complex numbers as their two parts, on a new last axis.

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
 
 // Rows is a walk for an operation along one axis. A row is the elements along that axis,
@@ -31,6 +32,25 @@ func StartRows(src *Source, axis int, results ...*view.View) Rows {
 		r.Step = r.Width
 	}
 	return r
+}
+
+// IsOneBlock reports whether the rows of v along axis lie one after another, and are not worth
+// sharing among threads at the given cost. An operation then needs no walk.
+func IsOneBlock(v *view.View, axis, rows, cost int) bool {
+	dims := v.Dims()
+	return (axis == len(dims)-1 || rows == 1) && (rows == 1 || !parallel.Worth(cost)) && view.IsDense(dims, int(v.Width))
+}
+
+// DenseRows returns the tile's rows of an operand, which have n elements step bytes apart, one after another.
+// They are staged unless they lie so already.
+func DenseRows(t *Tile, operand, n, step int) unsafe.Pointer {
+	var buf [view.InlineRank + 1]view.Dim
+	o := &t.Operands[operand]
+	dims := append(append(buf[:0], o.Dims...), view.Dim{N: n, Stride: step})
+	if view.IsDense(dims, o.Width) {
+		return o.Data
+	}
+	return t.StagePart(operand, o.Data, dims)
 }
 
 // CutRows makes tiles of whole rows that can be staged, and enough of them to share.

@@ -24,7 +24,7 @@ func propertiesOf[T nd.Real]() properties {
 var reals = []properties{
 	propertiesOf[int8](), propertiesOf[int16](), propertiesOf[int32](), propertiesOf[int64](),
 	propertiesOf[uint8](), propertiesOf[uint16](), propertiesOf[uint32](), propertiesOf[uint64](),
-	propertiesOf[nd.Float16](), propertiesOf[nd.BFloat16](),
+	propertiesOf[nd.Float8E4M3](), propertiesOf[nd.Float8E5M2](), propertiesOf[nd.Float16](), propertiesOf[nd.BFloat16](),
 	propertiesOf[float32](), propertiesOf[float64](),
 }
 

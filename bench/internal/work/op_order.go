@@ -20,7 +20,7 @@ var _ = addRows("selection", []Row{
 	{"sort nearly sorted", spec.F64.Of(1e6).As("Sort").Ordered(spec.NearlySorted)},
 	{"sort, small", spec.F32.Of(100).As("Sort")},
 	{"sort a thousand", spec.F64.Of(1000).As("Sort")},
-	{"argsort doubles", spec.F64.Of(1e6).As("ArgSort")},
+	{"argsort doubles", spec.F64.Of(100_000).As("ArgSort")},
 	{"argsort, small", spec.F64.Of(100).As("ArgSort")},
 	{"descending sort", spec.F32.Of(8, 128256).As("Top").On(1).K(128256)},
 	{"top 50", spec.F32.Of(8, 128256).As("Top").On(1).K(50)},

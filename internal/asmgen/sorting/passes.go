@@ -91,6 +91,36 @@ func (g *gen) among() int {
 	})
 }
 
+// first tests 64 bytes at a time.
+func (g *gen) first() int {
+	const step = 64
+	dst, x, n, zero := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Constant(1, 0)
+	unwanted := g.Arg("flip")
+	g.Op("NOTQ", unwanted)
+	g.Repeat(g.Slot("rows"), func() {
+		i, hits, found := g.Copy(asm.Imm(0)), g.GP64(), g.NewLabel("found")
+		g.Finish(i, n, step, func() {
+			g.Op("MOVQ", unwanted, hits)
+			for at := 0; at < step; at += g.Size {
+				zeros := g.Bits(g.Equal(1, g.load(asm.At(x, i, 1, at)), zero))
+				if at > 0 {
+					g.Op("SHLQ", operand.U8(at), zeros)
+				}
+				g.Op("XORQ", zeros, hits)
+			}
+			g.Op("JNZ", found)
+		})
+		g.Op("MOVQ", asm.Imm(-step), i) // the count of no bits makes up for it
+		g.Mark(found)
+		g.Op("TZCNTQ", hits, hits)
+		g.Op("ADDQ", hits, i)
+		g.Op("MOVQ", i, operand.Mem{Base: dst})
+		g.Op("ADDQ", asm.Imm(8), dst)
+		g.Op("ADDQ", g.Slot("stride"), x)
+	})
+	return step
+}
+
 func (g *gen) pack(keyWidth int) int {
 	dst, x, least, mask := g.Arg("dst"), g.Arg("x"), g.argument("least"), g.argument("mask")
 	lead, shift := g.Bitwise("VPXOR", mask, g.Constant(8, 1<<64-1)), g.argument("shift")

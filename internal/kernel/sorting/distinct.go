@@ -57,7 +57,7 @@ func NumberByTable[K Key](numbers []int, keys []K, loan *alloc.Loan) (Distinct, 
 }
 
 // NumberByHash numbers the distinct keys in the order in which they first occur, and sets numbers to
-// that of each key. It reports false if there are more than most. It also gives up after a
+// that of each key. It reports false if there are, or seem to be, more than most. It also gives up after a
 // few probes for each key, though with a hash that is seeded at random no keys can bring that about.
 func NumberByHash[K Key](numbers []int, keys []K, most int, loan *alloc.Loan) (Distinct, bool) {
 	const (
@@ -75,8 +75,8 @@ func NumberByHash[K Key](numbers []int, keys []K, most int, loan *alloc.Loan) (D
 	}
 	n, done, probes := 0, 0, 0
 	for size := min(firstSlots, slotsPerKey*most); ; size = min(8*size, slotsPerKey*most) {
-		h := newHash(bits.Len(uint(size - 1)))
-		slots, err := Borrow[int32](loan, 1<<h.bits) // each is a number plus 1, or 0
+		h := newHash(1 << bits.Len(uint(size-1)))
+		slots, err := Borrow[int32](loan, int(h.mask)+1) // each is a number plus 1, or 0
 		if err != nil {
 			return Distinct{}, false
 		}
@@ -107,7 +107,8 @@ func NumberByHash[K Key](numbers []int, keys []K, most int, loan *alloc.Loan) (D
 			numbers[done] = int(*slot - 1)
 			d.Counts[*slot-1]++
 		}
-		if done == len(keys) || n == most {
+		// Among n keys that are drawn from d, about n²/2d are repeats.
+		if repeats := done - n; done == len(keys) || n == most || int64(repeats+1)*4*int64(most) < int64(n)*int64(n) {
 			return Distinct{d.First[:n], d.Counts[:n]}, done == len(keys)
 		}
 	}
@@ -117,12 +118,19 @@ func NumberByHash[K Key](numbers []int, keys []K, most int, loan *alloc.Loan) (D
 // their positions in sorted order. It overwrites those, and counts has room for as many.
 func NumberInOrder[K Key](numbers []int, keys []K, order, counts []int) Distinct {
 	n, previous := 0, ^keys[order[0]]
-	for i, position := range order {
-		// The next group's first is written at every step, and kept if the key is new.
-		key := keys[position]
-		order[n], counts[n] = position, i
-		n += count(key != previous)
-		numbers[position], previous = n-1, key
+	var sorted [256]K // read ahead, so that the cache misses overlap
+	for from := 0; from < len(order); from += len(sorted) {
+		block := order[from:min(from+len(sorted), len(order))]
+		for i, position := range block {
+			sorted[uint8(i)] = keys[position]
+		}
+		for i, position := range block {
+			// The next group's first is written at every step, and kept if the key is new.
+			key := sorted[uint8(i)]
+			order[n], counts[n] = position, from+i
+			n += count(key != previous)
+			numbers[position], previous = n-1, key
+		}
 	}
 	for i := range n - 1 {
 		counts[i] = counts[i+1] - counts[i]

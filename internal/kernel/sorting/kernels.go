@@ -44,6 +44,10 @@ type (
 	// amongFunc sets n booleans to whether each key equals one of the members, at least 1, of set.
 	amongFunc func(dst, x, set unsafe.Pointer, n, members int)
 
+	// firstFunc sets an int for each of the rows of n bytes, which are stride apart, to the position of its
+	// first byte that is not 0, or if flip is -1 that is 0. For a row that has none the position is 0.
+	firstFunc func(dst, x unsafe.Pointer, n, rows, stride int, flip int64)
+
 	// packFunc sets n records from keys whose positions count from first: see Packing.
 	packFunc func(dst, x unsafe.Pointer, n, first int, least, mask int64, shift int)
 
@@ -76,7 +80,10 @@ func start[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData
 func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
 
 // at returns the address of element i, without a bounds check.
-func at[T any](p unsafe.Pointer, i int) *T { return (*T)(unsafe.Add(p, i*width[T]())) }
+func at[T any](p unsafe.Pointer, i int) *T {
+	var v T
+	return (*T)(unsafe.Add(p, i*int(unsafe.Sizeof(v)))) // a call of width would cost a load for each element
+}
 
 // count is 1 for true. It compiles without a branch.
 func count(b bool) int {

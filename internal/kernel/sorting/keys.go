@@ -105,22 +105,22 @@ func restore[E element](dst, src []E, inf E, zeros bool) {
 	}
 }
 
-// Pick sets the elements at dst, of the given width, to those of src at the positions, which must be in range.
-func Pick(dst, src unsafe.Pointer, positions []int, width int) {
+// Pick sets the elements at dst, of the given width, to those at the positions of src, whose stride is step.
+func Pick(dst, src unsafe.Pointer, positions []int, width, step int) {
 	switch width {
 	case 1:
-		pick[int8](dst, src, positions)
+		pick[int8](dst, src, positions, step)
 	case 2:
-		pick[int16](dst, src, positions)
+		pick[int16](dst, src, positions, step)
 	case 4:
-		pick[int32](dst, src, positions)
+		pick[int32](dst, src, positions, step)
 	default:
-		pick[int64](dst, src, positions)
+		pick[int64](dst, src, positions, step)
 	}
 }
 
-func pick[E element](dst, src unsafe.Pointer, positions []int) {
+func pick[E element](dst, src unsafe.Pointer, positions []int, step int) {
 	for i, position := range positions {
-		*at[E](dst, i) = *at[E](src, position)
+		*at[E](dst, i) = *(*E)(unsafe.Add(src, position*step))
 	}
 }

@@ -80,6 +80,11 @@ var pack8Leaves = table.Slot[packFunc]{
 	{Run: pack8AVX2, Name: "pack8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var firstLeaves = table.Slot[firstFunc]{
+	{Run: firstAVX512, Name: "firstAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: firstAVX2, Name: "firstAVX2", Least: 64, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var positionsLeaves = table.Slot[positionsFunc]{
 	{Run: positionsAVX512, Name: "positionsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: positionsAVX2, Name: "positionsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -188,6 +193,12 @@ func pack8AVX2(dst, x unsafe.Pointer, n, first int, least, mask int64, shift int
 
 //go:noescape
 func pack8AVX512(dst, x unsafe.Pointer, n, first int, least, mask int64, shift int)
+
+//go:noescape
+func firstAVX2(dst, x unsafe.Pointer, n, rows, stride int, flip int64)
+
+//go:noescape
+func firstAVX512(dst, x unsafe.Pointer, n, rows, stride int, flip int64)
 
 //go:noescape
 func positionsAVX2(dst, x unsafe.Pointer, n int, mask int64)

@@ -36,6 +36,8 @@ var among8Leaves table.Slot[amongFunc]
 
 var pack8Leaves table.Slot[packFunc]
 
+var firstLeaves table.Slot[firstFunc]
+
 var positionsLeaves table.Slot[positionsFunc]
 
 var elements1Leaves table.Slot[elementsFunc]

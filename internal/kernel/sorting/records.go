@@ -113,6 +113,17 @@ func Reversed[K Key](order []int, keys []K) {
 	}
 }
 
+// ByComparing sets order to the positions of a few keys in sorted order, by counting the keys that precede each.
+func ByComparing[K Key](order []int, keys []K) {
+	for i, key := range keys {
+		before := 0
+		for j, other := range keys {
+			before += count(other < key) | count(other == key)&count(j < i)
+		}
+		order[before] = i
+	}
+}
+
 // ByCounting sets order to the positions of keys in sorted order. It has a count for each possible key from least.
 func ByCounting[K Key](order []int, keys []K, least K, counts []int) {
 	clear(counts)

@@ -163,6 +163,12 @@ func merge[K Key](dst, a, b unsafe.Pointer) (fromB int) {
 	return fromB
 }
 
+// Contains reports whether key is among the ascending keys.
+func Contains[K Key](keys []K, key K) bool {
+	n := notAbove(keys, key)
+	return n > 0 && keys[n-1] == key
+}
+
 // notAbove counts the ascending keys that are at most key.
 func notAbove[K Key](keys []K, key K) (n int) {
 	for left := len(keys); left > 0; left /= 2 {

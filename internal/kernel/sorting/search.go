@@ -1,6 +1,12 @@
 package sorting
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"math/bits"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
+)
 
 // Place sets each of places to how many of the ascending sorted are lower than
 // its key, or with orEqual no higher. There is at least one key.
@@ -8,17 +14,22 @@ import "unsafe"
 // All the keys go down one level of the search together. So there is no branch
 // to mispredict, and their cache misses overlap.
 func Place[K Key](places []int, keys, sorted []K, orEqual bool) {
+	// A place and the steps still to come add up to at most len(sorted), whether or not that is in order.
 	least, most := Bounds(keys)
-	first := 0
-	if least > Lowest[K]() {
-		first = notAbove(sorted, least-1)
+	first, left := 0, len(sorted)
+	for ; left > 0; left /= 2 { // as far as all the keys go the same way
+		half := left - left/2
+		if probe := sorted[first+half-1]; probe < least {
+			first += half
+		} else if probe <= most {
+			break
+		}
 	}
 	for i := range places {
 		places[i] = first
 	}
-	// A place and the steps still to come add up to at most len(sorted), whether or not that is in order.
-	for left := notAbove(sorted[first:], most); left > 0; left /= 2 {
-		half := (left + 1) / 2
+	for ; left > 0; left /= 2 {
+		half := left - left/2
 		descend(places, keys, unsafe.Pointer(&sorted[half-1]), half, orEqual)
 	}
 }
@@ -34,5 +45,50 @@ func descend[K Key](places []int, keys []K, probes unsafe.Pointer, step int, orE
 	}
 	for i, n := range places {
 		places[i] = n + step&-count(*at[K](probes, n) < keys[i])
+	}
+}
+
+// FirstInRows sets each of dst to the position of the first true entry, or if want is false the first
+// false one, in a row of a mask. Rows have n entries and are stride apart. One that has none gives 0.
+func FirstInRows(dst []int, x unsafe.Pointer, n, stride int, want bool) {
+	const piece = 4 * stretch
+	flip, size := int64(count(want)-1), min(n, piece)
+	for row, rows := 0, piece/size; row < len(dst); row += rows {
+		firstKernel.For(size)(start(dst[row:]), unsafe.Add(x, row*stride), size, min(rows, len(dst)-row), stride, flip)
+		for from := 0; n > piece; { // a longer row is alone in its call
+			if entry := *at[uint8](x, row*stride+from+dst[row]); (entry != 0) == want {
+				dst[row] += from
+				break
+			}
+			if from += piece; from >= n {
+				break
+			}
+			rest := min(n-from, piece)
+			firstKernel.For(rest)(start(dst[row:]), unsafe.Add(x, row*stride+from), rest, 1, 0, flip)
+		}
+	}
+}
+
+var firstKernel = table.Kernel[firstFunc]{Go: first, Leaves: &firstLeaves}
+
+// first tests eight bytes at a time.
+func first(dst, x unsafe.Pointer, n, rows, stride int, flip int64) {
+	const lows, tops = 0x7f7f7f7f7f7f7f7f, 0x8080808080808080
+	for r := range rows {
+		row, found := unsafe.Add(x, r*stride), 0
+		if n < 8 {
+			for i := n - 1; i >= 0; i-- {
+				found ^= (found ^ i) & -(count(*at[uint8](row, i) != 0) ^ int(flip&1))
+			}
+		}
+		for from := 0; from < n && n >= 8; from += 8 {
+			i := min(from, n-8)
+			word := binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(row, i))[:])
+			if hits := ((word&lows + lows | word) ^ uint64(flip)) & tops; hits != 0 {
+				found = i + bits.TrailingZeros64(hits)/8
+				break
+			}
+		}
+		*at[int](dst, r) = found
 	}
 }

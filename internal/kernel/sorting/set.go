@@ -52,8 +52,7 @@ func (s *Set[K]) Init(members []K, lookups int, loan *alloc.Loan) error {
 			return nil
 		}
 	}
-	s.hash.bits = bits.Len(uint(len(members))*slotsPerKey - 1)
-	slots, err := Borrow[K](loan, 1<<min(s.hash.bits, bits.UintSize-2))
+	slots, err := Borrow[K](loan, 1<<min(bits.Len(uint(len(members))*slotsPerKey-1), bits.UintSize-2))
 	for s.slots = slots; err == nil && !s.enter(members); {
 	}
 	return err
@@ -61,7 +60,7 @@ func (s *Set[K]) Init(members []K, lookups int, loan *alloc.Loan) error {
 
 // enter fills the slots with a new hash, and reports whether every member found one.
 func (s *Set[K]) enter(members []K) bool {
-	s.hash = newHash(s.hash.bits)
+	s.hash = newHash(len(s.slots))
 	slots, free, h := s.slots, s.least, s.hash
 	for i := range slots {
 		slots[i] = free
@@ -99,17 +98,29 @@ func (s *Set[K]) Has(found []uint8, keys []K) {
 			among[K](start(found), start(keys), start(s.list), len(keys), len(s.list))
 		}
 	case s.marks != nil:
-		marks, least, last := start(s.marks), s.least, uint64(len(s.marks)-1)
-		for i, key := range keys {
-			offset := Spread(least, key)
-			found[i] = *at[uint8](marks, int(last^(offset^last)&-uint64(count(offset < last))))
-		}
+		marked(found, keys, s.marks, s.least)
 	default:
-		slots, free, h := start(s.slots), s.least, s.hash
-		for i, key := range keys {
-			first, second := h.slots(int64(key))
-			found[i] = uint8(count(*at[K](slots, first) == key) | count(*at[K](slots, second) == key) | count(key == free))
-		}
+		hashed(found, keys, start(s.slots), s.least, s.hash)
+	}
+}
+
+// These loops are functions of their own so that their variables fit the registers.
+
+//go:noinline
+func marked[K Key](found []uint8, keys []K, marks []uint8, least K) {
+	base, last, found := start(marks), uint64(len(marks)-1), found[:len(keys)]
+	for i, key := range keys {
+		offset := uint64(key) - uint64(least)
+		found[i] = *at[uint8](base, int(last^(offset^last)&-uint64(count(offset < last))))
+	}
+}
+
+//go:noinline
+func hashed[K Key](found []uint8, keys []K, slots unsafe.Pointer, free K, h hash) {
+	found = found[:len(keys)]
+	for i, key := range keys {
+		first, second := h.slots(int64(key))
+		found[i] = uint8(count(*at[K](slots, first) == key) | count(*at[K](slots, second) == key) | count(key == free))
 	}
 }
 
@@ -123,19 +134,18 @@ func among[K Key](dst, x, set unsafe.Pointer, n, members int) {
 	}
 }
 
-// hash spreads keys over a table of 2^bits slots.
+// hash spreads keys over a table.
 type hash struct {
-	seed, first, second uint64
-	bits                int
+	seed, factor uint64
+	mask         uint64 // one less than the number of slots, which is a power of two
 }
 
-func newHash(bits int) hash { return hash{rand.Uint64(), rand.Uint64() | 1, rand.Uint64() | 1, bits} }
+func newHash(slots int) hash { return hash{rand.Uint64(), rand.Uint64() | 1, uint64(slots - 1)} }
 
-// slots returns two slots for a key. A product alone would put evenly spaced keys
-// in a pattern, so the key is first mixed, in steps that keep different keys apart.
+// slots returns two slots for a key. One product would leave evenly spaced keys in a pattern, so it takes two.
 func (h hash) slots(key int64) (first, second int) {
-	x := (uint64(key) ^ h.seed) * h.first
-	x = (x ^ x>>32) * h.second
-	shift := uint(64-h.bits) & 63
-	return int(x >> shift), int(bits.RotateLeft64(x, h.bits) >> shift)
+	x := (uint64(key) ^ h.seed) * h.factor
+	hi, lo := bits.Mul64(x^x>>32, h.factor)
+	x = hi ^ lo
+	return int(x & h.mask), int(bits.RotateLeft64(x, 32) & h.mask)
 }

@@ -64,6 +64,7 @@ func TestAgainstTheStandardLibrary(t *testing.T) {
 			checkKeys(t, name, r, wide)
 		}
 	}
+	checkFirstInRows(t)
 	checkElements[int8, int32](t, dtype.Uint8)
 	checkElements[int16, int32](t, dtype.Float16)
 	checkElements[int32, int32](t, dtype.Float32)
@@ -154,6 +155,26 @@ func checkElements[E int8 | int16 | int32 | int64, K Key](t *testing.T, of dtype
 			}
 		}
 	})
+}
+
+func checkFirstInRows(t *testing.T) {
+	memory := guardpage.Bytes(t, 10*stretch, true)
+	for _, n := range []int{1, 7, 8, 9, 63, 64, 65, 200, 4*stretch + 3} {
+		for _, want := range []bool{false, true} {
+			for _, where := range []int{n - 1, n / 2, n} {
+				mask := fenced(memory, slices.Repeat([]uint8{128 * uint8(count(!want))}, 2*n))
+				for i := n + where; i < 2*n; i++ {
+					mask[i] = 2 * uint8(count(want))
+				}
+				tabletest.EachTier(func(tier isa.Tier) {
+					got := []int{-1, -1}
+					if FirstInRows(got, start(mask), n, n, want); got[0] != 0 || got[1] != where%n {
+						t.Fatalf("%t from %d of %d on %s: got %v", want, where, n, tier, got)
+					}
+				})
+			}
+		}
+	}
 }
 
 // A network that sorts many rows of zeros and ones is unlikely to lack a comparator.

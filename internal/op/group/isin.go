@@ -78,8 +78,7 @@ func (j *memberJob) Run(t *walk.Tile) {
 func lookUp[K sorting.Key](s *sorting.Set[K], k *rank.Keyer, t *walk.Tile) {
 	room := walk.Scratch[K](t, lookupTile)
 	for t.Next() {
-		keys := room[:t.Size()]
-		rank.Keys(k, keys, t.Dense(0), 0)
+		keys := rank.KeysIn(k, room[:t.Size()], t.Dense(0))
 		s.Has(unsafe.Slice((*uint8)(t.Dense(1)), len(keys)), keys)
 	}
 }

@@ -5,17 +5,17 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
-	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
-// Members says which of N groups each row is in. Unless the user changes them meanwhile, all are in range.
+// Members says which of N groups each row is in. Whatever reads the numbers tests their range as it goes.
 type Members struct {
-	Of []int64
-	N  int
+	Of     []int64
+	N      int
+	signed bool
 }
 
 // castJob widens its operand 0 into an array, tile by tile in row-major order.
@@ -26,10 +26,10 @@ type castJob struct {
 
 var castJobs walk.Pool[castJob]
 
-// MembersOf checks a vector of group numbers against n. Widen casts them to int64, in borrowed memory, if they are not that already.
+// MembersOf takes a vector of numbers for n groups. Widen casts them to int64, in borrowed memory, if they are not that already.
 func MembersOf(groups *walk.Source, widen loops.Step, n int, loan *alloc.Loan) (m Members, err error) {
 	rows := groups.Dims()[0]
-	if m.N = n; rows.N == 0 {
+	if m.N, m.signed = n, groups.Type.IsSigned(); rows.N == 0 {
 		return m, nil
 	}
 	if groups.Width == 8 && rows.Stride == 8 {
@@ -46,13 +46,6 @@ func MembersOf(groups *walk.Source, widen loops.Step, n int, loan *alloc.Loan) (
 		w.Cut(walk.LargeTile / 8)
 		w.Run(j, walk.Cost(rows.N, 16))
 	}
-	if least, most := sorting.Bounds(m.Of); least < 0 || most >= int64(n) {
-		for row, g := range m.Of {
-			if g < 0 || g >= int64(n) {
-				return m, badGroup(g, groups.Type, row, n)
-			}
-		}
-	}
 	return m, nil
 }
 
@@ -62,26 +55,26 @@ func (j *castJob) Run(t *walk.Tile) {
 	}
 }
 
-func badGroup(g int64, t dtype.Type, row, n int) error {
-	const text = "row %d has group number %d, which is out of range for %d groups"
-	e := errs.New(errs.ErrIndex, text, row, g, n)
-	if g < 0 && !t.IsSigned() {
-		e, g = errs.New(errs.ErrIndex, text, row, uint64(g), n), math.MaxInt64
+// Check returns an error for the first number that is out of range.
+func (m Members) Check() error {
+	if len(m.Of) == 0 {
+		return nil
 	}
-	e.Index, e.Size = g, n
-	return e
-}
-
-// Counts returns how many rows each group has, in borrowed memory.
-func (m Members) Counts(loan *alloc.Loan) ([]int, error) {
-	counts, err := sorting.Borrow[int](loan, m.N)
-	sorting.Zero(counts)
-	for _, g := range m.Of {
-		if uint64(g) < uint64(len(counts)) {
-			counts[g]++
+	if least, most := sorting.Bounds(m.Of); least >= 0 && most < int64(m.N) {
+		return nil
+	}
+	const text = "row %d has group number %d, which is out of range for %d groups"
+	for row, g := range m.Of {
+		if uint64(g) >= uint64(m.N) {
+			e := errs.New(errs.ErrIndex, text, row, g, m.N)
+			if g < 0 && !m.signed {
+				e, g = errs.New(errs.ErrIndex, text, row, uint64(g), m.N), math.MaxInt64
+			}
+			e.Index, e.Size = g, m.N
+			return e
 		}
 	}
-	return counts, err
+	return nil
 }
 
 // Firsts returns the first row of each group, or 0 for one that has none, and lists those. Both are in borrowed memory.

@@ -4,11 +4,10 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/walk"
-
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // The shapes at which one method overtakes another, from BenchmarkOpsArgMaxShapes.
@@ -36,6 +35,10 @@ func ArgMax(k Keyer, dst *view.View, src *walk.Source, axis int) error {
 	if dst.Size() == 0 {
 		return nil
 	}
+	if n, rows := src.Dims()[axis].N, dst.Size(); isFewRows(src, axis, rows) {
+		k.Search.Rows.For(n)(dst.Data, src.Data, n, k.Order.Width, rows, n*k.Order.Width, k.Order.Flip, k.Order.Inf)
+		return nil
+	}
 	if err := checkVisit(src, axis); err != nil {
 		return err
 	}
@@ -55,12 +58,18 @@ func ArgMax(k Keyer, dst *view.View, src *walk.Source, axis int) error {
 			size = inner.N
 		}
 		j.Cut(size)
-		j.Walk.Run(j, j.cost(1)+walk.Cost(src.Size(), 4))
+		j.Walk.Run(j, j.cost(dst.Size(), 1)+walk.Cost(src.Size(), 4))
 	default:
 		j.CutRows()
-		j.Walk.Run(j, j.cost(4))
+		j.Walk.Run(j, j.cost(dst.Size(), 4))
 	}
 	return nil
+}
+
+// isFewRows reports whether one call of a loop for rows is quicker than starting a walk.
+func isFewRows(src *walk.Source, axis, rows int) bool {
+	n := src.Dims()[axis].N
+	return n <= longRow && rows < 4*fewColumns && walk.IsOneBlock(&src.View, axis, rows, walk.Cost(rows*n, int(src.Width)))
 }
 
 func (j *argJob) Run(t *walk.Tile) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/walk"
@@ -49,15 +50,27 @@ func (k *Keyer) above(found []int, x unsafe.Pointer, i, n int, bar int64) []int 
 	return found[:k.Search.Above.For(n-i)(unsafe.Pointer(&found[0]), unsafe.Add(x, i*o.Width), len(found), n-i, o.Bits(bar), o.Flip, o.Inf)]
 }
 
-// firstAbove returns the position of the first of the n elements at x whose key exceeds bar, or -1. Found is room for one.
-func (k *Keyer) firstAbove(x unsafe.Pointer, n int, bar int64, found []int) int {
+// hasAbove reports whether any of the n elements at x has a key that exceeds bar. Found is room for one position.
+func (k *Keyer) hasAbove(x unsafe.Pointer, n int, bar int64, found []int) bool {
 	const piece = walk.LargeTile / 8
 	for i := 0; i < n; i += piece {
 		if len(k.above(found[:1], x, i, i+min(piece, n-i), bar)) > 0 {
-			return i + found[0]
+			return true
 		}
 	}
-	return -1
+	return false
+}
+
+// areKeys reports whether each element is its own key.
+func (k *Keyer) areKeys() bool { return k.Order.Flip == 0 && !k.IsFloat() && k.Order.Width >= 4 }
+
+// KeysIn returns the keys of as many elements at x as room holds: there, or where they are if they are their own keys.
+func KeysIn[K sorting.Key](k *Keyer, room []K, x unsafe.Pointer) []K {
+	if k.areKeys() {
+		return unsafe.Slice((*K)(x), len(room))
+	}
+	Keys(k, room, x, 0)
+	return room
 }
 
 // Keys sets keys, which are not empty, from the contiguous elements at x, each xor invert. The caller bounds their number.
@@ -78,6 +91,10 @@ func AllKeys[K sorting.Key](k *Keyer, src *walk.Source, loan *alloc.Loan) ([]K, 
 	keys, err := sorting.Borrow[K](loan, src.Size())
 	if err != nil || len(keys) == 0 {
 		return nil, err
+	}
+	if len(keys) <= walk.SmallTile/8 && view.IsDense(src.Dims(), k.Order.Width) {
+		Keys(k, keys, src.Data, 0)
+		return keys, nil
 	}
 	w, j := walk.Over(&src.View), keysJobs.Get()
 	defer w.End()

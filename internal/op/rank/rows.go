@@ -29,10 +29,10 @@ func scratchOf(t *walk.Tile) scratch {
 	return scratch{t, [2]unsafe.Pointer{t.Scratch(walk.SmallTile), t.Scratch(walk.SmallTile)}}
 }
 
-// cost estimates the nanoseconds for all rows, given those for each on top of reading it.
-func (r *rowwise) cost(perRow int) int {
-	const plenty = 1 << 24 // keeps the product within 32 bits
-	return min(walk.Cost(r.Size()*r.N, 1), plenty)*r.Width + min(r.Size(), plenty/perRow+1)*perRow
+// cost estimates the nanoseconds for so many rows, given those for each on top of reading it.
+func (r *rowwise) cost(rows, perRow int) int {
+	const plenty = 1 << 24 // keeps the products within 32 bits
+	return min(walk.Cost(rows*r.N, 1), plenty)*r.Width + int(min(int64(min(rows, plenty))*int64(perRow), plenty))
 }
 
 // checkVisit refuses a source that would take far too long to search. A row that repeats one element is not searched.

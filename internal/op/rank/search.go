@@ -34,13 +34,14 @@ func SearchSorted(k Keyer, dst *view.View, ints walk.Element, sorted, values *wa
 		return
 	}
 	var loan alloc.Loan
-	w, j := walk.Over(dst), searchJobs.Get()
+	j, n := searchJobs.Get(), dst.Size()
 	defer loan.Return()
-	defer w.End()
 	defer searchJobs.Put(j)
 	*j = searchJob{Keyer: k, orEqual: orEqual, data: sorted.Data, Dim: sorted.Dims()[0]}
 	switch { // a vector whose keys do not fit the memory is read where it lies
-	case j.N/keysPerValue > dst.Size():
+	case k.areKeys() && j.Stride == k.Order.Width:
+		j.keys = j.data
+	case j.N/keysPerValue > n:
 	case k.Wide():
 		keys, _ := AllKeys[int64](&k, sorted, &loan)
 		j.keys = unsafe.Pointer(unsafe.SliceData(keys))
@@ -48,36 +49,46 @@ func SearchSorted(k Keyer, dst *view.View, ints walk.Element, sorted, values *wa
 		keys, _ := AllKeys[int32](&k, sorted, &loan)
 		j.keys = unsafe.Pointer(unsafe.SliceData(keys))
 	}
+	if n <= searchTile && view.IsDense(values.Dims(), k.Order.Width) {
+		j.search(dst.Data, values.Data, n, loan.Borrow(8*searchTile))
+		return
+	}
+	w := walk.Over(dst)
+	defer w.End()
 	w.Add(walk.Read, &values.View, values.Element)
 	w.Add(walk.Written, dst, ints)
 	w.Merge()
 	w.CutForStaging(searchTile)
-	w.Run(j, min(dst.Size(), 1<<24)*5)
+	w.Run(j, min(n, 1<<24)*5)
 }
 
 func (j *searchJob) Run(t *walk.Tile) {
-	if j.Wide() {
-		searchTiles[int64](j, t)
-	} else {
-		searchTiles[int32](j, t)
+	room := t.Scratch(8 * searchTile)
+	for t.Next() {
+		j.search(t.Dense(1), t.Dense(0), t.Size(), room)
 	}
 }
 
-func searchTiles[K sorting.Key](j *searchJob, t *walk.Tile) {
-	room := walk.Scratch[K](t, searchTile)
-	for t.Next() {
-		keys, places := room[:t.Size()], unsafe.Slice((*int)(t.Dense(1)), t.Size())
-		if Keys(&j.Keyer, keys, t.Dense(0), 0); j.keys != nil {
-			sorting.Place(places, keys, unsafe.Slice((*K)(j.keys), j.N), j.orEqual)
-			continue
-		}
-		clear(places)
-		for left := j.N; left > 0; left /= 2 {
-			half := left - left/2
-			for i, n := range places {
-				probe := K(j.key(unsafe.Add(j.data, (n+half-1)*j.Stride), 0))
-				places[i] = n + half&-(count(probe < keys[i])|count(probe == keys[i])&count(j.orEqual))
-			}
+// search places the n values at x, with room for their keys.
+func (j *searchJob) search(dst, x unsafe.Pointer, n int, room unsafe.Pointer) {
+	if places := unsafe.Slice((*int)(dst), n); j.Wide() {
+		place(j, places, KeysIn(&j.Keyer, unsafe.Slice((*int64)(room), n), x))
+	} else {
+		place(j, places, KeysIn(&j.Keyer, unsafe.Slice((*int32)(room), n), x))
+	}
+}
+
+func place[K sorting.Key](j *searchJob, places []int, keys []K) {
+	if j.keys != nil {
+		sorting.Place(places, keys, unsafe.Slice((*K)(j.keys), j.N), j.orEqual)
+		return
+	}
+	clear(places)
+	for left := j.N; left > 0; left /= 2 {
+		half := left - left/2
+		for i, n := range places {
+			probe := K(j.key(unsafe.Add(j.data, (n+half-1)*j.Stride), 0))
+			places[i] = n + half&-(count(probe < keys[i])|count(probe == keys[i])&count(j.orEqual))
 		}
 	}
 }

@@ -67,7 +67,7 @@ func quicksort[K sorting.Key](s *sorting.Sorter[K], keys []K) {
 }
 
 func (j *pieceJob[K]) Run(t *walk.Tile) {
-	s := newSorter[K](t)
+	s := sorting.NewSorter[K](t.Scratch(sorting.SpareBytes))
 	for t.Next() {
 		switch i := t.Number * j.gap; {
 		case j.gap == 1:
@@ -76,10 +76,6 @@ func (j *pieceJob[K]) Run(t *walk.Tile) {
 			j.pieces[i], j.pieces[i+j.gap/2] = s.Split(j.pieces[i])
 		}
 	}
-}
-
-func newSorter[K sorting.Key](t *walk.Tile) sorting.Sorter[K] {
-	return sorting.NewSorter[K](t.Scratch(sorting.SpareBytes))
 }
 
 // byKey has a pool of jobs for each type of key.
@@ -158,7 +154,7 @@ func (r *row[K]) doPart(p pass, lo, hi int) {
 	case countUp:
 		sorting.CountUp(r.positions[lo:hi], lo)
 	case pickValues:
-		sorting.Pick(unsafe.Add(r.values, lo*width), r.src, r.positions[lo:hi], width)
+		sorting.Pick(unsafe.Add(r.values, lo*width), r.src, r.positions[lo:hi], width, width)
 	}
 }
 
