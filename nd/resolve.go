@@ -34,6 +34,7 @@ func Resolve(shape []int, idx ...Index) (s Selection, err error) {
 	if err := run(&c, idx); err != nil {
 		return Selection{}, err
 	}
+	s.outline.Workspace = result.Workspace
 	if s.outline.SetShape(result.Dims()); !c.Copied {
 		s.outline.SetRanges(ranges)
 	}

@@ -1,11 +1,15 @@
 package index
 
-import "github.com/ndkernel/ndkernel/internal/array/view"
+import (
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+)
 
 // Outline is what an index selects from a shape, apart from any data. Like a
 // view.View, it holds a few axes without allocating.
 type Outline struct {
-	IsView bool
+	IsView    bool
+	Workspace *alloc.Workspace // of the first index array that has one
 
 	shape  short[int]
 	ranges short[Range]

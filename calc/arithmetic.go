@@ -1,0 +1,108 @@
+package calc
+
+import (
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/op/formula"
+)
+
+// Add is x + y. Integers wrap.
+func (x Value[T]) Add(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.Add, x.node, y.node)}
+}
+
+// AddScalar is [Value.Add] with one number for y.
+func (x Value[T]) AddScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.Add, x.node, y)}
+}
+
+// Sub is x - y. Integers wrap.
+func (x Value[T]) Sub(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.Sub, x.node, y.node)}
+}
+
+// SubScalar is [Value.Sub] with one number for y.
+func (x Value[T]) SubScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.Sub, x.node, y)}
+}
+
+// Mul is x * y. Integers wrap.
+func (x Value[T]) Mul(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.Mul, x.node, y.node)}
+}
+
+// MulScalar is [Value.Mul] with one number for y.
+func (x Value[T]) MulScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.Mul, x.node, y)}
+}
+
+// Div is x / y for floats, and x // y, rounded down, for integers.
+// An integer divisor of 0 is nd.ErrValue.
+func (x Value[T]) Div(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.Div, x.node, y.node)}
+}
+
+// DivScalar is [Value.Div] with one number for y.
+func (x Value[T]) DivScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.Div, x.node, y)}
+}
+
+// Mod is x % y with the sign of y, as in Python (np.mod).
+// An integer divisor of 0 is nd.ErrValue.
+func (x Value[T]) Mod(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.Mod, x.node, y.node)}
+}
+
+// ModScalar is [Value.Mod] with one number for y.
+func (x Value[T]) ModScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.Mod, x.node, y)}
+}
+
+// Minimum is the lesser of x and y, or NaN if either is (np.minimum).
+func (x Value[T]) Minimum(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.Minimum, x.node, y.node)}
+}
+
+// MinimumScalar is [Value.Minimum] with one number for y.
+func (x Value[T]) MinimumScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.Minimum, x.node, y)}
+}
+
+// Maximum is the greater of x and y, or NaN if either is (np.maximum).
+func (x Value[T]) Maximum(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.Maximum, x.node, y.node)}
+}
+
+// MaximumScalar is [Value.Maximum] with one number for y.
+func (x Value[T]) MaximumScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.Maximum, x.node, y)}
+}
+
+// Clip is x limited to the range from lo to hi (np.clip). If lo is the greater, the result is hi.
+func (x Value[T]) Clip(lo, hi T) Value[T] { return Value[T]{node: formula.Clip(x.node, lo, hi)} }
+
+// Neg is -x. Integers wrap.
+func (x Value[T]) Neg() Value[T] { return Value[T]{node: formula.Step(numeric.Neg, x.node)} }
+
+// Abs is the magnitude of x (np.abs). That of a type's least integer wraps to itself.
+func (x Value[T]) Abs() Value[T] { return Value[T]{node: formula.Step(numeric.Abs, x.node)} }
+
+// Floor is x rounded down (np.floor).
+func (x Value[T]) Floor() Value[T] { return Value[T]{node: formula.Step(numeric.Floor, x.node)} }
+
+// Round is x rounded to the nearest whole number, ties to even (np.round).
+func (x Value[T]) Round() Value[T] { return Value[T]{node: formula.Step(numeric.Round, x.node)} }
+
+// Sqrt is the square root of x (np.sqrt). It needs floats.
+func (x Value[T]) Sqrt() Value[T] { return Value[T]{node: formula.Step(numeric.Sqrt, x.node)} }
+
+// Exp is e to the power of x, within 4 ulp (np.exp). It needs floats.
+func (x Value[T]) Exp() Value[T] { return Value[T]{node: formula.Step(numeric.Exp, x.node)} }
+
+// Log is the natural logarithm of x, within 4 ulp (np.log). It needs floats.
+func (x Value[T]) Log() Value[T] { return Value[T]{node: formula.Step(numeric.Log, x.node)} }
+
+// Sigmoid is 1 / (1 + exp(-x)), within 4 ulp (torch.sigmoid). It needs floats.
+func (x Value[T]) Sigmoid() Value[T] { return Value[T]{node: formula.Step(numeric.Sigmoid, x.node)} }
+
+// Tanh is the hyperbolic tangent of x, within 4 ulp (np.tanh). It needs floats.
+func (x Value[T]) Tanh() Value[T] { return Value[T]{node: formula.Step(numeric.Tanh, x.node)} }

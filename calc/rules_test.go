@@ -1,0 +1,368 @@
+package calc_test
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/calc"
+	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/npy"
+)
+
+// random returns an array of numbers from 0 up to 1.
+func random[T float32 | float64](shape ...int) nd.Array[T] {
+	a, dice := nd.Must(nd.Zeros[T](shape...)), rand.New(rand.NewPCG(1, 2))
+	data, _ := a.Data()
+	for i := range data {
+		data[i] = T(dice.Float64())
+	}
+	return a
+}
+
+func errorOf[V any](_ V, err error) error { return err }
+
+func TestErrorsNameTheirStep(t *testing.T) {
+	x, n := calc.Of(random[float32](2, 3)), calc.Of(nd.Vector([]int8{100, 100, 0}))
+	dst, empty := random[float32](2, 3), x.Get(nd.To(0))
+	vast := calc.Of(nd.Must(nd.Scalar[float64](1).Broadcast(math.MaxInt / 16)))
+	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 26))
+	for _, c := range []struct {
+		err, kind error
+		text      string
+	}{
+		{errorOf(x.Add(x.Transpose()).Sum(7).Eval()), nd.ErrShape, "calc: Add: shape (2, 3) does not broadcast with (3, 2)"},
+		{errorOf(x.Sum(7).Sub(x.Max(8).Neg()).Eval()), nd.ErrShape, "calc: Sum: axis 7 is out of range for rank 2"},
+		{errorOf(calc.Where(x.IsNaN(), x, x.Reshape(6)).Eval()), nd.ErrShape, "calc: Where: shape (2, 3) does not broadcast with (6,)"},
+		{errorOf(x.Mean(1, -1).Eval()), nd.ErrShape, "calc: Mean: axis 1 is repeated"},
+		{errorOf(x.Sum().CumSum(0).Eval()), nd.ErrShape, "calc: CumSum: axis 0"},
+		{errorOf(x.Softmax(2).Eval()), nd.ErrShape, "calc: Softmax: axis 2"},
+		{errorOf(x.Sum(0).Neg().Keep().Eval()), nd.ErrShape, "calc: Keep: only a reduction"},
+		{errorOf(x.Transpose(0).Eval()), nd.ErrShape, "calc: Transpose: "},
+		{errorOf(x.Reshape(4, -1).Eval()), nd.ErrShape, "calc: Reshape: cannot arrange 6 elements"},
+		{errorOf(x.Neg().Get(nd.Ints(2)).Eval()), nd.ErrIndex, "calc: Get: index 2 is out of range"},
+		{errorOf(calc.Of(dst, nd.S("1:2:3:4")).Eval()), nd.ErrSyntax, "calc: Of: "},
+		{errorOf(n.Exp().Eval()), nd.ErrValue, "calc: Exp: this step needs floats, not int8; Cast"},
+		{errorOf(n.LogSoftmax(0).Eval()), nd.ErrValue, "calc: LogSoftmax: this step needs floats"},
+		{errorOf(n.ModScalar(0).Eval()), nd.ErrValue, "calc: ModScalar: an integer is divided by 0"},
+		{errorOf(n.Div(n).Get(nd.To(2)).Eval()), nd.ErrValue, "calc: Div: an integer is divided by 0"},
+		{errorOf(n.CumSum(0).Div(n).Eval()), nd.ErrValue, "calc: CumSum: the result does not fit int8; Cast"},
+		{errorOf(empty.Min(0).Eval()), nd.ErrValue, "calc: Min: there is no Min of nothing"},
+		{errorOf(empty.Mean().Eval()), nd.ErrValue, "calc: Mean: "},
+		{errorOf(calc.Value[int]{}.Eval()), nd.ErrValue, "calc: Eval: a zero Value"},
+		{errorOf(x.Mul(calc.Value[float32]{}).Eval()), nd.ErrValue, "calc: Mul: a zero Value"},
+		{errorOf(calc.Value[int]{}.Keep().Eval()), nd.ErrValue, "calc: Keep: a zero Value"},
+		{errorOf(calc.Cond{}.Or(x.IsNaN()).Count().EvalInto(nil)), nd.ErrValue, "calc: Or: a zero Value"},
+		{calc.Cond{}.Store(nd.Scalar(true)), nd.ErrValue, "calc: Store: a zero Value"},
+		{errorOf(x.Neg().EvalInto(make([]float32, 5))), nd.ErrShortBuffer, "calc: EvalInto: buffer holds 5 elements but the result needs 6"},
+		{x.Neg().Store(dst.ReadOnly()), nd.ErrReadOnly, "calc: Store: "},
+		{x.Neg().Store(dst, nd.Point(0)), nd.ErrShape, "calc: Store: "},
+		{x.Neg().Store(dst, nd.Ints(0, 2)), nd.ErrIndex, "calc: Store: index 2"},
+		{errorOf(vast.Neg().Eval()), nd.ErrTooLarge, "calc: Eval: "},
+		{errorOf(vast.Neg().Sum().Eval()), nd.ErrTooLarge, "calc: Sum: "},
+		{errorOf(vast.Reshape(-1, 1).Add(vast).Max().Eval()), nd.ErrTooLarge, "calc: Add: "},
+	} {
+		if _, typed := errors.AsType[*nd.Error](c.err); !typed || !errors.Is(c.err, c.kind) || !strings.Contains(c.err.Error(), c.text) {
+			t.Errorf("got %v, want %v with %q", c.err, c.kind, c.text)
+		}
+	}
+	if !dst.Equal(random[float32](2, 3)) {
+		t.Error("an error wrote to the destination")
+	}
+	if got, err := vast.Neg().Get(nd.To(2)).Eval(); err != nil || !slices.Equal(got.ToSlice(), []float64{-1, -1}) {
+		t.Errorf("a slice of a vast formula gives %v, %v", got, err)
+	}
+}
+
+func TestAnOperandAboveTheAllocationLimitCanBeReduced(t *testing.T) {
+	a := nd.Must(nd.Zeros[int32](1 << 16))
+	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 10))
+	if sum, err := calc.Of(a).AddScalar(1).Sum().Eval(); err != nil || sum.At() != 1<<16 {
+		t.Errorf("got %v, %v", sum, err)
+	}
+}
+
+func TestOperandsAreReadWhenComputed(t *testing.T) {
+	data, keep, axes := []int{1, 2, 3}, []bool{true, false, false}, []int{0}
+	chosen := calc.Of(nd.Vector(data), nd.Mask(nd.Vector(keep))).MulScalar(10)
+	sum := chosen.Sum(axes...)
+	data[0], keep[2], axes[0] = 5, true, 9
+	if got := nd.Must(chosen.Sub(sum).Eval()).ToSlice(); !slices.Equal(got, []int{-30, -50}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestWorkspaces(t *testing.T) {
+	var first, second nd.Workspace
+	a, rows := random[float32](3, 2), nd.Vector([]int{2, 0, 1})
+	x, inSecond := calc.Of(a), calc.Of(a.In(&second))
+	for name, v := range map[string]calc.Value[float32]{
+		"an operand":     x.Add(calc.Of(a.In(&first)).Neg()).Add(inSecond),
+		"an index array": calc.Of(a, nd.Indices(rows.In(&first))).Add(inSecond).Sum(0),
+	} {
+		for range 2 { // a formula outlives a reset
+			result := nd.Must(v.Eval())
+			second.Reset()
+			if err := errorOf(calc.Of(result).Eval()); err != nil {
+				t.Errorf("%s: the result is in the wrong workspace: %v", name, err)
+			}
+			first.Reset()
+			for _, err := range []error{errorOf(calc.Of(result, nd.To(0)).Sum().Eval()), v.Store(result), calc.Of(result).Store(a)} {
+				if !errors.Is(err, nd.ErrReleased) {
+					t.Errorf("%s: got %v, want ErrReleased", name, err)
+				}
+			}
+		}
+		if got := testing.AllocsPerRun(20, func() { nd.Must(v.Eval()); first.Reset() }); got > 0 && poolsKeep() {
+			t.Errorf("%s: %v allocations", name, got)
+		}
+	}
+	released := rows.In(&first).Clone()
+	first.Reset()
+	if err := errorOf(x.Neg().Get(nd.Indices(released)).Eval()); !errors.Is(err, nd.ErrReleased) {
+		t.Errorf("a released index gives %v", err)
+	}
+}
+
+func TestNamedTypes(t *testing.T) {
+	type meters float64
+	type token int32
+	x := calc.Of(nd.Vector([]meters{1.5, 2.5}), nd.Ints(1, 1, 0))
+	if got := nd.Must(calc.Cast[token](x.MulScalar(2)).Sum().Eval()).At(); got != 13 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestMappedOperand(t *testing.T) {
+	path, a := filepath.Join(t.TempDir(), "a.npy"), random[float32](40, 300)
+	if err := npy.Save(path, a); err != nil {
+		t.Fatal(err)
+	}
+	mapped, err := npy.Map[float32](path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	formula := func(a nd.Array[float32]) nd.Array[float32] {
+		return nd.Must(calc.Of(a, nd.Ints(3, 1)).Sub(calc.Of(a).Mean(0)).Eval())
+	}
+	if got := formula(mapped); !got.Equal(formula(a)) || got.IsReadOnly() {
+		t.Error("a mapped operand gives another result")
+	}
+}
+
+// allocated returns the bytes that f allocates.
+func allocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+// Anything worse than linear would not finish, or would show in the memory that is taken.
+func TestLongFormulas(t *testing.T) {
+	const length = 2000
+	ones := nd.Must(nd.Must(nd.Scalar[int64](1).Broadcast(2, length)).Clone().Reshape(2, length))
+	one := calc.Of(ones)
+	for _, c := range []struct {
+		name  string
+		steps int
+		next  func(x calc.Value[int64]) calc.Value[int64]
+		want  int64
+	}{
+		{"a chain", 10_000, func(x calc.Value[int64]) calc.Value[int64] { return x.AddScalar(1) }, 10_001},
+		{"new terms on the left", 3000, func(x calc.Value[int64]) calc.Value[int64] { return calc.Of(ones).MulScalar(2).Add(x) }, 6001},
+		{"reductions", 1000, func(x calc.Value[int64]) calc.Value[int64] { return one.Add(x.Max(-1).Keep()) }, 1001},
+		{"transposes", 10_000, func(x calc.Value[int64]) calc.Value[int64] { return x.Transpose().Neg() }, 1},
+		{"reuse", 60, func(x calc.Value[int64]) calc.Value[int64] { return x.Add(x) }, 1 << 60},
+		{"reuse through views", 60, func(x calc.Value[int64]) calc.Value[int64] {
+			return x.Get(nd.S(":, 1:")).Add(x.Get(nd.S("::-1, :-1")))
+		}, 1 << 60},
+	} {
+		if testing.Short() && c.steps > 60 {
+			c.want, c.steps = (c.want-1)/10+1, c.steps/10
+		}
+		x := one
+		for range c.steps {
+			x = c.next(x)
+		}
+		bytes := allocated(func() {
+			if got, err := x.Eval(); err != nil || nd.Count(nd.Equal(got, c.want)) != got.Size() {
+				t.Errorf("%s: got %v, %v, want %d", c.name, got, err, c.want)
+			}
+		})
+		if most := uint64(4<<20 + 4000*c.steps); bytes > most && poolsKeep() {
+			t.Errorf("%s: took %d bytes, want at most %d", c.name, bytes, most)
+		}
+	}
+}
+
+func TestLimitOnSteps(t *testing.T) {
+	x := calc.Const(0)
+	for range calc.MaxSteps - 1 {
+		x = x.AddScalar(1)
+	}
+	if got, err := x.Eval(); err != nil || got.At() != calc.MaxSteps-1 {
+		t.Errorf("at the limit: %v, %v", got, err)
+	}
+	var tree func(depth int) calc.Value[int]
+	tree = func(depth int) calc.Value[int] {
+		if depth == 0 {
+			return calc.Const(1)
+		}
+		return tree(depth - 1).Add(tree(depth - 1))
+	}
+	for _, long := range []calc.Value[int]{x.Neg(), tree(16)} {
+		if _, err := long.Eval(); !errors.Is(err, nd.ErrTooLarge) {
+			t.Errorf("past the limit: %v", err)
+		}
+	}
+}
+
+// poolsKeep reports whether a sync.Pool keeps what it is given, which under the race detector it does not.
+func poolsKeep() bool {
+	info, _ := debug.ReadBuildInfo()
+	return info == nil || !slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
+		return s.Key == "-race" || s.Key == "-gcflags"
+	})
+}
+
+func TestComputingAgainAllocatesNothing(t *testing.T) {
+	if !poolsKeep() {
+		t.Skip("this build allocates more")
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection empties the pools
+	a, buf := random[float32](40, 30, 50), make([]float32, 40*30*50)
+	x, rows := calc.Of(a), nd.Vector([]int{3, 1, 4})
+	p, long := x.Softmax(-1), x.Get(nd.Point(0))
+	for range 200 {
+		long = long.Neg()
+	}
+	for name, v := range map[string]calc.Value[float32]{
+		"elementwise": x.MulScalar(2).Add(x).Transpose(2, 0, 1),
+		"copy":        calc.Of(a, nd.S("::2")),
+		"min-p":       calc.Where(p.Less(p.Max(-1).Keep()), calc.Const[float32](0), x),
+		"reductions":  x.Sub(x.Mean(0)).Div(x.Sum()).Max(1).CumSum(0),
+		"gathers":     calc.Of(a, nd.Indices(rows)).Neg().Get(nd.S("..., {}", rows)),
+		"reshape":     x.Transpose().Neg().Reshape(-1).Add(x.Reshape(-1)),
+		"half floats": calc.Cast[float32](calc.Cast[nd.Float16](x).AddScalar(nd.NewFloat16(1)).Softmax(1)),
+		"long":        long,
+	} {
+		dst := nd.Must(v.Eval())
+		all := nd.Must(nd.Arange[int](dst.Dim(0)))
+		for way, f := range map[string]func() error{
+			"Eval":     func() error { return errorOf(v.Eval()) },
+			"EvalInto": func() error { return errorOf(v.EvalInto(buf)) },
+			"Store":    func() error { return v.Store(dst, nd.S("::-1")) },
+			"scatter":  func() error { return v.Store(dst, nd.Indices(all)) },
+		} {
+			run := func() { nd.Must(0, f()) }
+			run()
+			if got, want := testing.AllocsPerRun(5, run), map[string]float64{"Eval": 1}[way]; got > want {
+				t.Errorf("%s, %s: %v allocations, want %v", name, way, got, want)
+			}
+		}
+	}
+	var built calc.Value[float32]
+	if got := testing.AllocsPerRun(5, func() { built = calc.Of(a).Sub(x.Max(-1).Keep()).Softmax(0).MulScalar(2) }); got > 6 {
+		t.Errorf("building six steps takes %v allocations", got)
+	}
+	runtime.KeepAlive(built)
+}
+
+// With a limit on allocations that is below the size of the array, any temporary would be refused.
+func TestFusedFormulasNeedNoTemporary(t *testing.T) {
+	a, b := random[float32](64, 32, 256), random[float32](256, 32, 64)
+	x, y := calc.Of(a), calc.Of(b).Transpose()
+	p, centered := x.Softmax(-1), x.Sub(x.Mean(-1).Keep())
+	e := x.Exp()
+	for name, v := range map[string]calc.Value[float32]{
+		"in place":         x.MulScalar(2).Add(y).Clip(0, 1),
+		"used twice":       e.Div(e.AddScalar(1)),
+		"views":            x.Add(y).Transpose().Neg().Transpose().Get(nd.S("None")).Reshape(64, 32, 256),
+		"split axis":       y.Neg().Reshape(64, 32, 16, 16).Abs().Reshape(64, 32, 256),
+		"min-p":            calc.Where(p.Less(p.Max(-1).Keep().MulScalar(0.05)), calc.Const[float32](0), x),
+		"layer norm":       centered.Div(centered.Mul(centered).Mean(-1).Keep().AddScalar(1e-5).Sqrt()),
+		"middle axis":      x.Mul(y).LogSoftmax(1),
+		"running sums":     p.CumSum(-1).Sub(p),
+		"into a reduction": x.Sub(x.Mul(y).Sum(0)).Div(y.Neg().Get(nd.S("::2")).Max()),
+	} {
+		old := nd.SetMaxBytes(a.Size())
+		err := v.Store(a)
+		if nd.SetMaxBytes(old); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// numpySum adds as NumPy does along a contiguous axis: in halves, down to eight running sums over at most 128 elements.
+func numpySum[T float32 | float64](x []T) (sum T) {
+	if half := len(x) / 2 &^ 7; len(x) > 128 {
+		return numpySum(x[:half]) + numpySum(x[half:])
+	}
+	var r [8]T
+	for ; len(x) >= 8; x = x[8:] {
+		for i := range r {
+			r[i] += x[i]
+		}
+	}
+	sum = ((r[0] + r[1]) + (r[2] + r[3])) + ((r[4] + r[5]) + (r[6] + r[7]))
+	for _, v := range x {
+		sum += v
+	}
+	return sum
+}
+
+func TestSumsAreAsAccurateAsNumPys(t *testing.T) {
+	checkSums[float32](t)
+	checkSums[float64](t)
+}
+
+func checkSums[T float32 | float64](t *testing.T) {
+	for _, c := range []struct {
+		shape []int
+		axis  int
+	}{
+		{[]int{300, 100}, 1}, {[]int{200, 1000}, 1}, {[]int{12, 20000}, 1}, {[]int{100, 300}, 0},
+		{[]int{3000, 70}, 0}, {[]int{20000, 12}, 0}, {[]int{10, 500, 30}, 1},
+	} {
+		a := random[T](c.shape...)
+		rows, n := nd.Must(a.MoveAxis(c.axis, -1)).ToSlice(), c.shape[c.axis]
+		var ours, theirs float64
+		for i, got := range nd.Must(calc.Of(a).Sum(c.axis).Eval()).ToSlice() {
+			var exact compensated
+			for _, v := range rows[i*n:][:n] {
+				exact.add(float64(v))
+			}
+			ours += math.Pow(float64(got)-exact.sum-exact.lost, 2)
+			theirs += math.Pow(float64(numpySum(rows[i*n:][:n]))-exact.sum-exact.lost, 2)
+		}
+		if ours > 1.1*theirs { // equally good orders differ by chance
+			t.Errorf("%T %v along axis %d: the squared error is %g, and NumPy's pairwise sum has %g", T(0), c.shape, c.axis, ours, theirs)
+		}
+	}
+}
+
+func TestConcurrentUse(t *testing.T) {
+	x := calc.Of(random[float32](50, 700))
+	shared := x.Softmax(-1).Sub(x.Mean(0)).Div(x.Sum())
+	want := nd.Must(shared.Eval())
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() {
+			for range 10 {
+				if got, err := shared.Neg().Neg().Eval(); err != nil || !got.Equal(want) {
+					t.Errorf("another result, or %v", err)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
