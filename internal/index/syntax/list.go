@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
@@ -16,11 +17,12 @@ type literal struct {
 	entries  []int
 	slots    []int
 	integers bool
+	start    int // where it is in the text
 }
 
 // list parses a list or tuple.
 func (p *parser) list() Node {
-	var l literal
+	l := literal{start: p.pos}
 	shape := p.entry(&l, 0)
 	switch {
 	case p.err != nil:
@@ -55,7 +57,7 @@ func (p *parser) entry(l *literal, depth int) (shape []int) {
 	n, comma := 0, true
 	for ; p.err == nil && !p.take(closing); n++ {
 		if !comma {
-			p.expected(`"," or "` + closing + `"`)
+			p.expectedComma(closing, p.text[l.start:])
 		}
 		p.rest()
 		start := p.pos
@@ -71,6 +73,15 @@ func (p *parser) entry(l *literal, depth int) (shape []int) {
 		return shape
 	}
 	return append([]int{n}, shape...)
+}
+
+// expectedComma reports what follows an entry of the given list. If that is another entry, it advises commas.
+func (p *parser) expectedComma(closing, list string) {
+	advice := func(string) string { return "" }
+	if rest := p.rest(); rest != "" && strings.ContainsAny(rest[:1], "0123456789-[TF") {
+		advice = listAdvice
+	}
+	p.expectedWith(`"," or "`+closing+`"`, advice, list)
 }
 
 func (p *parser) value(l *literal) {

@@ -13,9 +13,10 @@ import (
 
 // scanner reads the tokens of an expression. After a fault it finds no more of them.
 type scanner struct {
-	text string
-	pos  int
-	err  error
+	text  string
+	pos   int
+	err   error
+	quiet bool // gives no advice, because it is checking some
 }
 
 // space includes the invisible characters that come along when text is copied from a page.
@@ -114,12 +115,18 @@ func (s *scanner) takeInteger(clamp func() bool) (n int, ok bool) {
 }
 
 // expected records that what comes next is not what the grammar needs.
-func (s *scanner) expected(what string) {
+func (s *scanner) expected(what string) { s.expectedWith(what, callAdvice, s.rest()) }
+
+// expectedWith is expected, followed by any advice about the given text.
+func (s *scanner) expectedWith(what string, advice func(string) string, text string) {
 	found := "the end"
 	if word := s.word(); word != "" {
 		found = quote(word)
 	} else if _, size := utf8.DecodeRuneInString(s.rest()); size > 0 {
 		found = quote(s.rest()[:size])
+	}
+	if s.err == nil && !s.quiet {
+		found += advice(text)
 	}
 	s.fail(errs.ErrSyntax, "expected "+what+", found "+found)
 }
