@@ -2,51 +2,38 @@ package npy
 
 import (
 	"archive/zip"
-	"cmp"
-	"compress/bzip2"
-	"compress/flate"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/npyformat"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
 const (
-	// suffix ends the name of each member that holds an array.
-	suffix = ".npy"
 	// maxInflation is the most that deflate can expand: 258 bytes from two bits.
 	maxInflation = 1032
-	// methodBzip2 is the number of that compression method in a zip archive.
-	methodBzip2 = 12
+	// maxPadding bounds the bytes after a member's array. NumPy ignores them, but the checksum covers them.
+	maxPadding = 1 << 20
 )
 
 // An Archive is an open .npz file. It is safe for concurrent use.
 type Archive struct {
-	r       io.ReaderAt
-	file    *os.File // r, if OpenArchive opened it
-	path    string
-	stored  []string          // the names of all members, in order
-	members map[string]member // by those names
-	names   []string          // the names of the arrays, in order
-	arrays  map[string]member // by those names
-}
-
-// A member is a file in the zip archive, with the offset of its content.
-type member struct {
-	*zip.File
-	offset int64
+	r    io.ReaderAt
+	file *os.File // r, if OpenArchive opened it
+	path string
+	directory
 }
 
 // OpenArchive opens the .npz file at path and reads its directory: np.load(path).
-// Members that are not arrays are left out.
+// Members that are not arrays are seen only by [Archive.Entries].
 func OpenArchive(path string) (*Archive, error) {
 	z := &Archive{path: path}
-	f, err := arrayio.Open(path, z.readDirectory)
+	f, err := arrayio.Open(path, z.init)
 	if err != nil {
 		return nil, wrap(path, err)
 	}
@@ -57,13 +44,18 @@ func OpenArchive(path string) (*Archive, error) {
 // NewArchive is like [OpenArchive] for the size bytes that r holds.
 func NewArchive(r io.ReaderAt, size int64) (*Archive, error) {
 	z := &Archive{}
-	if err := z.readDirectory(r, size); err != nil {
+	if err := z.init(r, size); err != nil {
 		return nil, wrap("", err)
 	}
 	return z, nil
 }
 
-// Close closes the file that [OpenArchive] opened. Arrays loaded or mapped from it stay valid.
+func (z *Archive) init(r io.ReaderAt, size int64) error {
+	z.r = r
+	return z.read(r, size)
+}
+
+// Close closes the file that [OpenArchive] opened. Arrays and entries from it stay valid.
 func (z *Archive) Close() error {
 	if z.file == nil {
 		return nil
@@ -76,64 +68,121 @@ func (z *Archive) Names() []string { return slices.Clone(z.names) }
 
 // Stat describes the named array, reading only its header.
 func (z *Archive) Stat(name string) (Info, error) {
-	return withMember(z, name, func(_ member, _ io.Reader, l arrayio.Layout) (Info, error) {
-		return Info{Name: name, Type: l.Type, Shape: l.Shape}, nil
-	})
+	return withMember(z, name, func(_ *member, d arrayio.Data) (Info, error) { return describe(name, d.Type, d.Shape), nil })
 }
 
-// List describes every array, in the order they are stored.
+// List describes every array, in the order they are stored. One that is compressed
+// by a method that Go lacks has a Type that says so, and no Shape.
 func (z *Archive) List() ([]Info, error) {
 	list := make([]Info, len(z.names))
 	for i, name := range z.names {
 		var err error
-		if list[i], err = z.Stat(name); err != nil {
+		if method := z.arrays[name].unreadable(); method != "" {
+			list[i] = Info{Name: name, Type: arrayio.Unreadable + " (" + method + ")"}
+		} else if list[i], err = z.Stat(name); err != nil {
 			return nil, err
 		}
 	}
 	return list, nil
 }
 
-// LoadFrom copies the named array out of z, verifying its checksum: z[name].
-func LoadFrom[T nd.Element](z *Archive, name string) (nd.Array[T], error) {
-	return withMember(z, name, loadMember[T])
+// LoadFrom copies the named array out of z, as [Load] does, and verifies its checksum: z[name].
+func LoadFrom[T Element](z *Archive, name string) (nd.Array[T], error) {
+	return loadMember(z, name, arrayio.Load[T])
+}
+
+// LoadAsFrom is [LoadFrom], converting as [LoadAs] does: z[name].astype(T).
+func LoadAsFrom[T nd.Real](z *Archive, name string) (nd.Array[T], error) {
+	return loadMember(z, name, arrayio.LoadAs[T])
+}
+
+// LoadFieldFrom is [LoadFrom] for one field, as [LoadField] is: z[name][field].
+func LoadFieldFrom[T Element](z *Archive, name, field string) (nd.Array[T], error) {
+	return loadMember(z, name, func(d arrayio.Data) (nd.Array[T], error) { return arrayio.LoadField[T](d, field) })
 }
 
 // MapFrom returns a read-only view of the named array, as [Map] does. Its checksum is
 // not verified. A compressed array cannot be viewed in place, and is loaded instead.
-func MapFrom[T nd.Element](z *Archive, name string) (nd.Array[T], error) {
-	return withMember(z, name, func(m member, r io.Reader, l arrayio.Layout) (nd.Array[T], error) {
-		if m.Method != zip.Store {
-			a, err := loadMember[T](m, r, l)
-			return a.ReadOnly(), err
+func MapFrom[T Element](z *Archive, name string) (nd.Array[T], error) {
+	return withMember(z, name, func(m *member, d arrayio.Data) (nd.Array[T], error) { return arrayio.Map[T](z.inPlace(m, d)) })
+}
+
+func loadMember[V any](z *Archive, name string, load func(arrayio.Data) (V, error)) (V, error) {
+	return withMember(z, name, func(_ *member, d arrayio.Data) (V, error) { return load(d) })
+}
+
+// inPlace returns the data of a member as part of the file, unless it is compressed.
+func (z *Archive) inPlace(m *member, d arrayio.Data) arrayio.Data {
+	if m.Method == zip.Store {
+		d.At, d.Offset = z.r, d.Offset+m.offset
+	}
+	return d
+}
+
+// Entry returns the named array, whatever its type, to be written to another archive unchanged.
+// It is copied as it is stored: not unpacked, and with its checksum.
+func (z *Archive) Entry(name string) (Entry, error) {
+	m, ok := z.arrays[name]
+	if !ok {
+		return Entry{}, wrap(z.path, arrayio.NotFound(name, z.names))
+	}
+	return z.entry(m)
+}
+
+// Entries returns an [Archive.Entry] for each member, in the order they are stored. That
+// includes the members that are not arrays, so writing all of them copies the whole archive.
+func (z *Archive) Entries() ([]Entry, error) {
+	entries := make([]Entry, len(z.members))
+	for i, m := range z.members {
+		var err error
+		if entries[i], err = z.entry(m); err != nil {
+			return nil, err
 		}
-		l.Offset += m.offset
-		return arrayio.Map[T](z.r, l)
-	})
+	}
+	return entries, nil
 }
 
-func loadMember[T nd.Element](m member, r io.Reader, l arrayio.Layout) (nd.Array[T], error) {
-	a, err := arrayio.Read[T](r, l)
-	if err == nil {
-		_, err = io.Copy(io.Discard, r) // The checksum is compared on reaching the end.
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) { // The zip reader drops its last bytes then, so the count is off.
-		err = fmt.Errorf("truncated: it unpacks to less than the %d bytes claimed: %w", m.UncompressedSize64, io.ErrUnexpectedEOF)
-	}
+func (z *Archive) entry(m *member) (Entry, error) {
+	packed, err := arrayio.Section(z.r, m.offset, int64(m.CompressedSize64))
 	if err != nil {
-		return nd.Array[T]{}, err
+		return Entry{}, wrap(z.path, arrayio.Within(m.name, err))
 	}
-	return a, nil
+	// A member that cannot be read can still be copied.
+	s, failure := arrayio.Source{Name: m.name}, error(nil)
+	if s.Layout, failure = withData(m, func(d arrayio.Data) (arrayio.Layout, error) { return d.Layout, nil }); failure != nil {
+		s.Type.Name = arrayio.Unreadable
+	}
+	s.Whole = func() (arrayio.Raw, error) {
+		return withData(m, func(d arrayio.Data) (arrayio.Raw, error) { return d.Raw() })
+	}
+	s.Pieces = func(yield func(arrayio.Raw, error) bool) {
+		yield(withData(m, func(d arrayio.Data) (arrayio.Raw, error) { return d.AsBytes().Raw() }))
+	}
+	if m.Method == zip.Store && failure == nil {
+		s = arrayio.Stored(m.name, s.Layout, packed.Part(int(s.Offset), int(s.Size)))
+	}
+	s.Member = &arrayio.Member{FileHeader: m.FileHeader, Packed: packed}
+	return Entry(s.Entry()), nil
 }
 
-// withMember reads the header of the named array, checks that the sizes it and the directory
-// claim agree, and calls use with a reader of the data.
-func withMember[V any](z *Archive, name string, use func(member, io.Reader, arrayio.Layout) (V, error)) (v V, err error) {
+// withMember is withData for the named array, and says in any error which that is.
+func withMember[V any](z *Archive, name string, use func(*member, arrayio.Data) (V, error)) (v V, err error) {
 	m, ok := z.arrays[name]
 	if !ok {
 		return v, wrap(z.path, arrayio.NotFound(name, z.names))
 	}
-	defer func() { err = wrap(z.path, arrayio.Within(name, zipError(err))) }()
+	v, err = withData(m, func(d arrayio.Data) (V, error) { return use(m, d) })
+	return v, wrap(z.path, arrayio.Within(name, err))
+}
+
+// withData reads the header of a member, checks that the sizes it and the directory
+// claim agree, and calls use with a stream of the data.
+func withData[V any](m *member, use func(arrayio.Data) (V, error)) (v V, err error) {
+	defer func() { err = zipError(err) }()
 	packed, unpacked := m.CompressedSize64, m.UncompressedSize64
+	if method := m.unreadable(); method != "" {
+		return v, arrayio.Errorf(ErrFormat, "%s is unsupported; save it again with np.savez_compressed", method)
+	}
 	if m.Method == zip.Store && unpacked != packed || m.Method == zip.Deflate && unpacked/maxInflation > packed {
 		return v, arrayio.Errorf(ErrFormat, "%d stored bytes cannot unpack to the %d claimed", packed, unpacked)
 	}
@@ -142,121 +191,24 @@ func withMember[V any](z *Archive, name string, use func(member, io.Reader, arra
 		return v, err
 	}
 	defer func() { _ = r.Close() }()
-	l, err := readHeader(r)
+	l, err := npyformat.ReadHeader(r)
 	if err != nil {
 		return v, err
 	}
 	switch need, have := uint64(l.Size), unpacked-uint64(l.Offset); {
 	case have < need:
 		return v, arrayio.Truncated("data", need, have)
-	case have > need && arrayio.Readable(l.Type):
+	case l.Type.Kind == arrayio.Unknown:
+		l.Size = int64(min(have, math.MaxInt64))
+	case have-need >= maxPadding:
 		return v, arrayio.Errorf(ErrFormat, "%d stray bytes follow the data", have-need)
 	}
-	return use(m, r, l)
-}
-
-func (z *Archive) readDirectory(r io.ReaderAt, size int64) error {
-	// The section makes any offset outside the file, even a negative one, an io.EOF.
-	dir, err := zip.NewReader(io.NewSectionReader(r, 0, size), size)
-	if errors.Is(err, zip.ErrFormat) {
-		return arrayio.Errorf(ErrFormat, "not a .npz file, or a truncated one: it has no valid zip directory")
-	}
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // Names are never used as paths.
-		return zipError(err)
-	}
-	dir.RegisterDecompressor(methodBzip2, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
-
-	// As in Python, a member that was appended hides an earlier one of its name.
-	z.r, z.members = r, map[string]member{}
-	var all []member
-	for _, f := range dir.File {
-		offset, err := f.DataOffset()
-		if err != nil {
-			return arrayio.Within(f.Name, zipError(fmt.Errorf("finding its data: %w", err)))
-		}
-		if _, ok := z.members[f.Name]; !ok {
-			z.stored = append(z.stored, f.Name)
-		}
-		z.members[f.Name] = member{f, offset}
-		all = append(all, member{f, offset})
-	}
-	if err := checkExtents(all, size); err != nil {
+	v, err = use(arrayio.Data{Layout: l, Stream: r, Verify: func() error {
+		_, err := io.Copy(io.Discard, r) // The checksum is compared on reaching the end.
 		return err
+	}})
+	if m.Method != zip.Store && errors.Is(err, io.ErrUnexpectedEOF) { // The zip reader drops its last bytes then, so the count is off.
+		err = fmt.Errorf("truncated: it unpacks to less than the %d bytes claimed: %w", unpacked, io.ErrUnexpectedEOF)
 	}
-	return z.nameArrays()
-}
-
-// nameArrays finds the members that are arrays, and names each as NumPy does:
-// without its .npy, unless another array's member has that very name.
-func (z *Archive) nameArrays() error {
-	z.arrays = map[string]member{}
-	for _, full := range z.stored {
-		if strings.HasSuffix(full, "/data.pkl") {
-			return arrayio.Errorf(ErrFormat, "not a .npz file but a PyTorch checkpoint, which is a pickle; save it as safetensors from Python")
-		}
-		if m := z.members[full]; !strings.HasSuffix(full, suffix) && m.startsAsArray() {
-			z.arrays[full] = m
-		}
-	}
-	for _, full := range z.stored {
-		name, suffixed := strings.CutSuffix(full, suffix)
-		_, taken := z.arrays[name]
-		if suffixed && taken {
-			name = full
-		}
-		if (suffixed || taken) && !isResourceFork(name) {
-			z.names, z.arrays[name] = append(z.names, name), z.members[full]
-		}
-	}
-	if len(z.names) == 0 && len(z.stored) > 0 {
-		return arrayio.Errorf(ErrFormat, "not a .npz file but a zip archive of other files, such as %.200q", z.stored[0])
-	}
-	return nil
-}
-
-func (m member) startsAsArray() bool {
-	r, err := m.Open()
-	if err != nil {
-		return false
-	}
-	defer func() { _ = r.Close() }()
-	var start [len(magic)]byte
-	_, err = io.ReadFull(r, start[:])
-	return err == nil && string(start[:]) == magic
-}
-
-// checkExtents refuses members that leave the file or share bytes, which is how
-// a small archive unpacks to more than deflate alone allows.
-func checkExtents(members []member, size int64) error {
-	slices.SortFunc(members, func(a, b member) int { return cmp.Compare(a.offset, b.offset) })
-	var end int64
-	for i, m := range members {
-		if room := uint64(max(size-m.offset, 0)); m.CompressedSize64 > room {
-			return arrayio.Within(m.Name, arrayio.Truncated("member", m.CompressedSize64, room))
-		}
-		if i > 0 && m.offset < end {
-			return arrayio.Errorf(ErrFormat, "members %.200q and %.200q overlap", members[i-1].Name, m.Name)
-		}
-		end = m.offset + int64(m.CompressedSize64)
-	}
-	return nil
-}
-
-// isResourceFork recognises the companion that macOS adds for each file that it zips.
-func isResourceFork(name string) bool {
-	return strings.HasPrefix(name, "__MACOSX/") && strings.Contains(name, "/._")
-}
-
-// zipError marks the errors by which the zip and flate packages report damage as ErrFormat.
-func zipError(err error) error {
-	_, damaged := errors.AsType[flate.CorruptInputError](err)
-	_, damagedBzip2 := errors.AsType[bzip2.StructuralError](err)
-	damaged = damaged || damagedBzip2
-	for _, kind := range []error{zip.ErrFormat, zip.ErrAlgorithm, zip.ErrChecksum, io.EOF, io.ErrUnexpectedEOF} {
-		damaged = damaged || errors.Is(err, kind)
-	}
-	if damaged && !errors.Is(err, ErrFormat) {
-		return fmt.Errorf("%w: %w", ErrFormat, err)
-	}
-	return err
+	return v, err
 }

@@ -27,9 +27,9 @@ func TestArchivesThatNumPyWrites(t *testing.T) {
 		{Name: "fortran", Type: "int64", Shape: shape},
 		{Name: "../odd name é", Type: "uint16", Shape: shape},
 		{Name: "object", Type: "object (|O)", Shape: []int{3}},
-		{Name: "structured", Type: "structured", Shape: []int{2}},
+		{Name: "structured", Type: "structured", Shape: []int{2}, Fields: []npy.Info{{Name: "a]'", Type: "int32"}, {Name: "b", Type: "float32", Shape: []int{2}}}},
 		{Name: "string", Type: "string (<U3)", Shape: []int{1}},
-		{Name: "datetime", Type: "datetime (<M8[D])", Shape: []int{1}},
+		{Name: "datetime", Type: "datetime (<M8[D])", Shape: []int{1}, Unit: "D"},
 	}
 	for _, name := range []string{"stored", "deflated", "zip64"} {
 		z := nd.Must(npy.OpenArchive("testdata/" + name + ".npz"))

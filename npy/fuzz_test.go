@@ -57,14 +57,28 @@ func checkRead[T nd.Element](t *testing.T, b []byte, width int) {
 }
 
 func FuzzArchive(f *testing.F) {
-	for _, name := range []string{"stored", "deflated", "zip64"} {
+	for _, name := range []string{"stored", "deflated", "zip64", "kinds"} {
 		f.Add(filetest.Content(f, "testdata/"+name+".npz"))
 	}
 	f.Add(archive(member{name: "a.npy", content: file(dict("<f4", "(1,)"), "abcd")}))
+	defer nd.SetMaxBytes(nd.SetMaxBytes(16 << 20))
 	f.Fuzz(func(t *testing.T, b []byte) {
 		z, err := npy.NewArchive(bytes.NewReader(b), int64(len(b)))
 		if filetest.Documented(t, err); err != nil {
 			return
+		}
+		entries, err := z.Entries()
+		filetest.OK(t, err)
+		var copied bytes.Buffer
+		if npy.WriteArchive(&copied, entries...) == nil {
+			again, err := npy.NewArchive(bytes.NewReader(copied.Bytes()), int64(copied.Len()))
+			if err != nil || !slices.Equal(again.Names(), z.Names()) {
+				t.Fatalf("a copy of %q gives %v, %v", z.Names(), again, err)
+			}
+		}
+		for _, e := range entries {
+			_, err := e.Bytes()
+			filetest.Documented(t, err)
 		}
 		for _, name := range z.Names() {
 			info, err := z.Stat(name)

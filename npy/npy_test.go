@@ -17,7 +17,7 @@ import (
 	"github.com/ndkernel/ndkernel/npy"
 )
 
-func encode[T nd.Element](t testing.TB, a nd.Array[T]) []byte {
+func encode[T npy.Element](t testing.TB, a nd.Array[T]) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	filetest.OK(t, npy.Write(&out, a))
@@ -98,7 +98,7 @@ func TestBadFiles(t *testing.T) {
 		cause   string
 	}{
 		{[]byte("1,2,3\n4,5,6\n"), npy.ErrFormat, "not a .npy file"},
-		{archive(member{name: "a.npy"}), npy.ErrFormat, "OpenArchive"},
+		{archive(member{name: "a.npy"}), npy.ErrFormat, "npy.OpenArchive"},
 		{[]byte("\x93NUMPY\x04\x00\x00\x00\x00\x00"), npy.ErrFormat, "version 4.0"},
 		{[]byte("\x93NUMPY\x01\x01\x00\x00"), npy.ErrFormat, "version 1.1"},
 		{[]byte("\x93NUMPY\x02\x00\x00\x00\x10\x00{"), io.ErrUnexpectedEOF, "header needs 1048576 bytes, but only 1"},
@@ -118,10 +118,14 @@ func TestBadFiles(t *testing.T) {
 		{file("{'descr': '<f4', 'shape': ()}", "abcd"), npy.ErrFormat, `"fortran_order" is missing`},
 		{file("{'fortran_order': 0}", ""), npy.ErrFormat, "True or False"},
 		{file("{'descr': '<f4", ""), npy.ErrFormat, "expected a string"},
-		{file("{'descr': "+strings.Repeat("[", 100_000), ""), npy.ErrFormat, "closing bracket"},
+		{file("{'descr': "+strings.Repeat("[", 100_000), ""), npy.ErrFormat, `expected "("`},
+		{file("{'descr': "+strings.Repeat("[('a', ", 10_000), ""), nd.ErrTooLarge, "32 deep"},
+		{file("{'descr': [('a', 'f4'), ('a', 'f4')]}", ""), npy.ErrFormat, `"a" appears twice`},
+		{file("{'descr': [('a', 'f8', (65536, 65536))]}", ""), nd.ErrTooLarge, "an element takes"},
+		{file(dict("<U9999999999", "()"), ""), nd.ErrTooLarge, "an element takes"},
 		{file(dict("<i4", "()"), "abcd"), npy.ErrType, "holds int32, not the float32"},
 		{file(dict("|O", huge), "pickle"), npy.ErrType, "object"},
-		{file(dict("<f16", "()"), ""), npy.ErrType, "long double (<f16)"},
+		{file(dict("<f16", "(0,)"), ""), npy.ErrType, "long double (<f16)"},
 		{file(dict("", "()"), ""), npy.ErrType, "unknown"},
 	} {
 		path := filetest.Temp(t, "bad.npy", c.content)

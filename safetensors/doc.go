@@ -4,13 +4,15 @@
 //	f = safe_open(path, "np")        f, err := Open(path)
 //	f.keys(), f.metadata()           f.List(), f.Metadata()
 //	f.get_tensor(name)               Load[float32](f, name)
+//	f.get_tensor(name).float()       LoadAs[float32](f, name)
 //	f.get_slice(name)                Map[float32](f, name)
 //	save_file({"a": a}, path)        Save(path, nil, Named("a", a))
 //
-// The type parameter must be the tensor's element type, which [File.List] tells
-// beforehand; nothing is converted. F16 is [nd.Float16] and BF16 is [nd.BFloat16].
-// A tensor of a type that package nd lacks, such as F8_E4M3, is listed, and is an
-// error only when it is asked for.
+// [Open] also opens a sharded model, as one file. The type parameter must be the tensor's
+// element type, which [File.List] tells beforehand, except in [LoadAs]. F16 is [nd.Float16],
+// BF16 is [nd.BFloat16], F8_E4M3 is [nd.Float8E4M3] and F8_E5M2 is [nd.Float8E5M2].
+// A tensor of a type that package nd lacks, such as F4, cannot be loaded, but
+// [File.Entry] gives its bytes, and carries it to another file.
 //
 // A file is not trusted. Its header and every tensor's offsets are checked when it is
 // opened, and loading a tensor over the limit of [nd.SetMaxBytes] is [nd.ErrTooLarge].

@@ -3,27 +3,35 @@ package safetensors
 import (
 	"fmt"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 )
 
-// dtypes gives the format's name for each element type that it shares with package nd.
-var dtypes = map[string]string{
-	"bool": "BOOL",
-	"int8": "I8", "int16": "I16", "int32": "I32", "int64": "I64",
-	"uint8": "U8", "uint16": "U16", "uint32": "U32", "uint64": "U64",
-	"float16": "F16", "bfloat16": "BF16", "float32": "F32", "float64": "F64",
-	"complex64": "C64",
-}
+// otherBits gives the size of each of the format's types that package nd lacks.
+var otherBits = map[string]int64{"F4": 4, "F6_E2M3": 6, "F6_E3M2": 6, "F8_E8M0": 8}
 
-// typeName returns package nd's name for a dtype, or the dtype itself if there is none.
-func typeName(dtype string) string {
-	for name, d := range dtypes {
-		if d == dtype {
-			return name
+// typeOf returns the element type that the format calls code. One that is newer
+// than this package is listed and can be carried over, but its size is not checked.
+func typeOf(code string) arrayio.Type {
+	t := arrayio.Type{Name: code}
+	if bits, ok := otherBits[code]; ok {
+		t.Kind, t.Bits = arrayio.Opaque, bits
+	} else if dtype.ByName(code) != dtype.Other { // One of our names is not one of the format's.
+		t.Name = fmt.Sprintf("unknown (%s)", code)
+	}
+	for number := range dtype.All() {
+		if code != "" && number.Safetensors() == code {
+			t = arrayio.Native(number)
 		}
 	}
-	if arrayio.Readable(dtype) { // One of our names is not one of the format's.
-		return fmt.Sprintf("unknown (%s)", dtype)
+	t.Code, t.BigEndian = code, false
+	return t
+}
+
+// codeOf returns the format's name for t, or "" if it has none.
+func codeOf(t arrayio.Type) string {
+	if t.Kind == arrayio.Number {
+		return t.Number.Safetensors()
 	}
-	return dtype
+	return t.Code
 }

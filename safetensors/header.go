@@ -87,8 +87,6 @@ func readLength(r io.ReaderAt, size int64) (int64, error) {
 		return 0, err
 	}
 	switch length, room := binary.LittleEndian.Uint64(b[:]), uint64(size-lengthSize); {
-	case string(b[:]) == "version ":
-		return 0, malformed("not a safetensors file: it looks like a Git LFS pointer to one")
 	case length > room && length > maxHeader:
 		return 0, malformed("not a safetensors file: its header would take %d of its %d bytes", length, size)
 	case length > room:
@@ -216,7 +214,7 @@ func parseRecord(text []byte) (arrayio.Layout, error) {
 	if end < begin {
 		return l, malformed("its offsets [%d, %d] run backwards", begin, end)
 	}
-	l = arrayio.Layout{Type: typeName(rec.Dtype), Shape: make([]int, len(rec.Shape)), Offset: begin, Size: end - begin}
+	l = arrayio.Layout{Type: typeOf(rec.Dtype), Shape: make([]int, len(rec.Shape)), Offset: begin, Size: end - begin}
 	for i, n := range rec.Shape {
 		if int64(n) > math.MaxInt {
 			return l, arrayio.Errorf(nd.ErrTooLarge, "an axis of length %d overflows int", n)
@@ -224,9 +222,9 @@ func parseRecord(text []byte) (arrayio.Layout, error) {
 		l.Shape[i] = int(n)
 	}
 	need, err := arrayio.DataSize(l.Type, l.Shape)
-	if err == nil && need != l.Size && arrayio.Readable(l.Type) {
+	if err == nil && need != l.Size && l.Type.Kind != arrayio.Unknown {
 		err = malformed("%s of shape %.200s takes %d bytes, but its offsets [%d, %d] span %d",
-			l.Type, errs.Tuple(l.Shape), need, begin, end, l.Size)
+			l.Type.Name, errs.Tuple(l.Shape), need, begin, end, l.Size)
 	}
 	return l, err
 }

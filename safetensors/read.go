@@ -1,92 +1,142 @@
 package safetensors
 
 import (
+	"errors"
 	"io"
 	"maps"
 	"os"
 	"slices"
 
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/shards"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-// A File is an open .safetensors file. It is safe for concurrent use.
+// A File is an open .safetensors file, or all the shards of a model. It is safe for concurrent use.
 type File struct {
-	header header
-	r      io.ReaderAt
-	file   *os.File // r, if Open opened it
-	path   string
+	path     string
+	names    []string
+	tensors  map[string]arrayio.Data
+	metadata map[string]string
+	files    []*os.File // those that Open opened
 }
 
 // Info describes a stored tensor.
 type Info struct {
 	// Name is any text. It is never used as a path.
 	Name string
-	// Type is the element type, such as "float32" or "bfloat16". One that cannot be
-	// read has the format's own name, such as "F8_E4M3".
+	// Type is the element type, such as "float32" or "bfloat16". One that package nd
+	// lacks has the format's own name, such as "F4".
 	Type string
 	// Shape is the length of each axis.
 	Shape []int
 }
 
 // Open opens the file at path, and reads and checks its header.
+//
+// A sharded model opens as one File, from the path of its index, such as model.safetensors.index.json,
+// or of its folder. The name of a shard may not lead out of that folder.
 func Open(path string) (*File, error) {
-	f := &File{path: path}
-	file, err := arrayio.Open(path, f.init)
+	model, err := shards.Find(path)
 	if err != nil {
 		return nil, wrap(path, err)
 	}
-	f.file = file
+	f := &File{path: path}
+	for _, name := range model.Shards {
+		file, err := arrayio.Open(model.PathOf(name), func(r io.ReaderAt, size int64) error {
+			return f.add(r, size, func(tensor string) bool { return model.Holds(name, tensor) })
+		})
+		if err != nil {
+			_ = f.Close()
+			return nil, wrap(model.PathOf(name), err)
+		}
+		f.files = append(f.files, file)
+	}
+	for _, tensor := range slices.Sorted(maps.Keys(model.ShardOf)) {
+		if _, ok := f.tensors[tensor]; !ok {
+			_ = f.Close()
+			return nil, wrap(path, malformed("the index puts %.200q in %.200q, which does not hold it", tensor, model.ShardOf[tensor]))
+		}
+	}
 	return f, nil
 }
 
-// NewFile is like [Open] for the size bytes that r holds.
+// NewFile is like [Open] for the size bytes that r holds, which are not an index.
 func NewFile(r io.ReaderAt, size int64) (*File, error) {
 	f := &File{}
-	if err := f.init(r, size); err != nil {
+	if err := f.add(r, size, func(string) bool { return true }); err != nil {
 		return nil, wrap("", err)
 	}
 	return f, nil
 }
 
-func (f *File) init(r io.ReaderAt, size int64) (err error) {
-	f.r = r
-	f.header, err = readHeader(r, size)
-	return err
+// add reads the header of one file, and takes its metadata and the tensors that are wanted from it.
+func (f *File) add(r io.ReaderAt, size int64, wanted func(name string) bool) error {
+	h, err := readHeader(r, size)
+	if err != nil {
+		if mistaken := arrayio.Mistaken(arrayio.Safetensors, arrayio.Start(r)); mistaken != nil {
+			return mistaken
+		}
+		return err
+	}
+	if f.tensors == nil {
+		f.tensors = make(map[string]arrayio.Data, len(h.names))
+	}
+	for _, name := range h.names {
+		if !wanted(name) {
+			continue
+		}
+		if _, twice := f.tensors[name]; twice {
+			return malformed("%.200q is in another shard too, and the index does not say which to use", name)
+		}
+		f.names, f.tensors[name] = append(f.names, name), arrayio.Data{Layout: h.tensors[name], At: r}
+	}
+	if f.metadata == nil {
+		f.metadata = h.metadata
+	}
+	for key, value := range h.metadata {
+		if _, ok := f.metadata[key]; !ok {
+			f.metadata[key] = value
+		}
+	}
+	return nil
 }
 
-// Close closes the file that [Open] opened. Arrays loaded or mapped from it stay valid.
-func (f *File) Close() error {
-	if f.file == nil {
-		return nil
+// Close closes the files that [Open] opened. Arrays and entries from them stay valid.
+func (f *File) Close() (err error) {
+	for _, file := range f.files {
+		err = errors.Join(err, file.Close())
 	}
-	return f.file.Close()
+	return err
 }
 
 // List describes every tensor, in the order they are stored.
 func (f *File) List() []Info {
-	list := make([]Info, len(f.header.names))
-	for i, name := range f.header.names {
-		list[i] = describe(name, f.header.tensors[name])
+	list := make([]Info, len(f.names))
+	for i, name := range f.names {
+		list[i] = describe(name, f.tensors[name].Layout)
 	}
 	return list
 }
 
 // Stat describes the named tensor.
 func (f *File) Stat(name string) (Info, error) {
-	l, err := f.find(name)
-	if err != nil {
-		return Info{}, err
-	}
-	return describe(name, l), nil
+	return withTensor(f, name, func(d arrayio.Data) (Info, error) { return describe(name, d.Layout), nil })
 }
 
 // Metadata returns a copy of the file's free-form text, or nil if it has none.
-func (f *File) Metadata() map[string]string { return maps.Clone(f.header.metadata) }
+// For a sharded model it is that of all the shards; where they differ, the first's.
+func (f *File) Metadata() map[string]string { return maps.Clone(f.metadata) }
 
 // Load copies the named tensor into a new array: f.get_tensor(name).
 func Load[T nd.Element](f *File, name string) (nd.Array[T], error) {
-	return get(f, name, arrayio.Load[T])
+	return withTensor(f, name, arrayio.Load[T])
+}
+
+// LoadAs is [Load] for a tensor of any real or boolean type, which it converts as [nd.Cast]
+// does: f.get_tensor(name).to(T). A value that an integer T cannot hold is [nd.ErrValue].
+func LoadAs[T nd.Real](f *File, name string) (nd.Array[T], error) {
+	return withTensor(f, name, arrayio.LoadAs[T])
 }
 
 // Map returns a read-only view of the named tensor: f.get_slice(name).
@@ -96,26 +146,42 @@ func Load[T nd.Element](f *File, name string) (nd.Array[T], error) {
 // [File.Close]. If the file is truncated meanwhile, reading gives [nd.ErrFault].
 // A tensor that cannot be viewed in place, as when f is not on disk, is loaded instead.
 func Map[T nd.Element](f *File, name string) (nd.Array[T], error) {
-	return get(f, name, arrayio.Map[T])
+	return withTensor(f, name, arrayio.Map[T])
 }
 
-func get[T nd.Element](f *File, name string, read func(io.ReaderAt, arrayio.Layout) (nd.Array[T], error)) (nd.Array[T], error) {
-	l, err := f.find(name)
-	if err != nil {
-		return nd.Array[T]{}, err
+// Entry returns the named tensor, whatever its type, to be written to another file unchanged.
+// It views the tensor as [Map] does.
+func (f *File) Entry(name string) (Entry, error) {
+	return withTensor(f, name, func(d arrayio.Data) (Entry, error) {
+		data, err := d.AsBytes().Raw()
+		if err != nil {
+			return Entry{}, err
+		}
+		return Entry(arrayio.Stored(name, d.Layout, data).Entry()), nil
+	})
+}
+
+// Entries returns an [File.Entry] for each tensor, in the order they are stored.
+func (f *File) Entries() ([]Entry, error) {
+	entries := make([]Entry, len(f.names))
+	for i, name := range f.names {
+		var err error
+		if entries[i], err = f.Entry(name); err != nil {
+			return nil, err
+		}
 	}
-	a, err := read(f.r, l)
-	return a, wrap(f.path, arrayio.Within(name, err))
+	return entries, nil
 }
 
-func (f *File) find(name string) (arrayio.Layout, error) {
-	l, ok := f.header.tensors[name]
+func withTensor[V any](f *File, name string, use func(arrayio.Data) (V, error)) (v V, err error) {
+	d, ok := f.tensors[name]
 	if !ok {
-		return l, wrap(f.path, arrayio.NotFound(name, f.header.names))
+		return v, wrap(f.path, arrayio.NotFound(name, f.names))
 	}
-	return l, nil
+	v, err = use(d)
+	return v, wrap(f.path, arrayio.Within(name, err))
 }
 
 func describe(name string, l arrayio.Layout) Info {
-	return Info{Name: name, Type: l.Type, Shape: slices.Clone(l.Shape)}
+	return Info{Name: name, Type: l.Type.Name, Shape: slices.Clone(l.Shape)}
 }

@@ -69,7 +69,7 @@ func TestErrorsForOneTensor(t *testing.T) {
 		t.Errorf("got %d tensors and the metadata %v", n, meta)
 	}
 	_, err := safetensors.Load[uint8](f, "float8_e4m3fn/plain")
-	filetest.Refused(t, err, safetensors.ErrType, fixture, "float8_e4m3fn/plain", "F8_E4M3")
+	filetest.Refused(t, err, safetensors.ErrType, fixture, "float8_e4m3fn/plain", "holds float8_e4m3fn")
 	_, err = safetensors.Map[nd.Float16](f, "bfloat16/plain")
 	filetest.Refused(t, err, safetensors.ErrType, "holds bfloat16, not the float16")
 	_, err = safetensors.Load[uint8](f, "nothing")

@@ -17,22 +17,11 @@ import (
 // alignment is the size of the widest element, to which the header is padded.
 const alignment = 8
 
-// An Entry is an array of any element type, with the name it is to have in a file.
-type Entry struct {
-	name   string
-	source arrayio.Source
-}
-
-// Named makes an entry for [Save]. It views a, which is read when the file is written.
-func Named[T nd.Element](name string, a nd.Array[T]) Entry {
-	return Entry{name, arrayio.RowMajor(a)}
-}
-
 // Save writes the entries, and metadata unless it is empty, to a .safetensors file:
 // save_file(tensors, path, metadata).
 //
-// It is atomic: the old file stays whole until the new one is complete, even if an entry
-// is a mapped view of it, and its permissions are kept. See [Write] for the layout.
+// The old file stays whole until the new one is complete and on the disk, even if an entry is a
+// mapped view of it. Its owner, group and permissions are kept. See [Write] for the layout.
 func Save(path string, metadata map[string]string, entries ...Entry) error {
 	c, err := arrange(metadata, entries)
 	if err == nil {
@@ -57,15 +46,16 @@ func Write(w io.Writer, metadata map[string]string, entries ...Entry) error {
 // content is a file that has been checked and laid out, and only remains to be written.
 type content struct {
 	header   []byte
-	entries  []Entry
+	sources  []arrayio.Source
 	dataSize int64
 }
 
 func arrange(metadata map[string]string, entries []Entry) (content, error) {
-	c := content{entries: slices.Clone(entries)}
-	slices.SortStableFunc(c.entries, func(a, b Entry) int {
-		return cmp.Compare(arrayio.Width(b.source.Type), arrayio.Width(a.source.Type))
-	})
+	var c content
+	for _, e := range entries {
+		c.sources = append(c.sources, e.source())
+	}
+	slices.SortStableFunc(c.sources, func(a, b arrayio.Source) int { return cmp.Compare(b.Type.Bits, a.Type.Bits) })
 	object := map[string]any{}
 	for key, value := range metadata {
 		if !utf8.ValidString(key) || !utf8.ValidString(value) {
@@ -74,13 +64,13 @@ func arrange(metadata map[string]string, entries []Entry) (content, error) {
 		object[metadataKey] = metadata
 	}
 	names := arrayio.Names{}
-	for _, e := range c.entries {
-		rec, err := e.record(names, c.dataSize)
+	for _, s := range c.sources {
+		rec, err := recordOf(s, names, c.dataSize)
 		if err != nil {
-			return c, arrayio.Within(e.name, err)
+			return c, arrayio.Within(s.Name, err)
 		}
-		object[e.name] = rec
-		c.dataSize += e.source.Size
+		object[s.Name] = rec
+		c.dataSize += s.Size
 	}
 	text, err := json.Marshal(object)
 	if err != nil {
@@ -96,22 +86,24 @@ func arrange(metadata map[string]string, entries []Entry) (content, error) {
 	return c, nil
 }
 
-// record describes the entry, placed at the given offset.
-func (e Entry) record(names arrayio.Names, offset int64) (record, error) {
-	if err := names.Add(e.name, e.source); err != nil {
+// recordOf describes s, placed at the given offset.
+func recordOf(s arrayio.Source, names arrayio.Names, offset int64) (record, error) {
+	if err := names.Add(s.Name, s); err != nil {
 		return record{}, err
 	}
-	dtype, ok := dtypes[e.source.Type]
+	dtype := codeOf(s.Type)
 	switch {
-	case !ok:
-		return record{}, arrayio.Errorf(ErrType, "the format has no %s type", e.source.Type)
-	case e.name == metadataKey:
+	case dtype == "":
+		return record{}, arrayio.Errorf(ErrType, "the format has no %s type", s.Type.Name)
+	case s.ColumnMajor || s.Member != nil:
+		return record{}, arrayio.Errorf(ErrType, "the entry belongs to package npy")
+	case s.Name == metadataKey:
 		return record{}, arrayio.Errorf(ErrName, "the format reserves this name")
-	case e.source.Size > math.MaxInt64-offset:
+	case s.Size > math.MaxInt64-offset:
 		return record{}, arrayio.Errorf(nd.ErrTooLarge, "the size of the file overflows")
 	}
-	rec := record{Dtype: dtype, Shape: []number{}, Offsets: []number{number(offset), number(offset + e.source.Size)}}
-	for _, n := range e.source.Shape {
+	rec := record{Dtype: dtype, Shape: []number{}, Offsets: []number{number(offset), number(offset + s.Size)}}
+	for _, n := range s.Shape {
 		rec.Shape = append(rec.Shape, number(n))
 	}
 	return rec, nil
@@ -121,9 +113,9 @@ func (c content) write(w io.Writer) error {
 	if _, err := w.Write(c.header); err != nil {
 		return err
 	}
-	for _, e := range c.entries {
-		if err := e.source.Write(w); err != nil {
-			return err
+	for _, s := range c.sources {
+		if err := s.Write(w); err != nil {
+			return arrayio.Within(s.Name, err)
 		}
 	}
 	return nil

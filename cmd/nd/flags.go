@@ -16,7 +16,7 @@ const shield = "\x00"
 // negative matches the start of an expression such as -1 or -3:, which no flag has.
 var negative = regexp.MustCompile(`^-[^-A-Za-z]`)
 
-// parseFlags sets the flags, which must all take strings, and returns the other arguments.
+// parseFlags sets the flags, and returns the other arguments.
 func parseFlags(flags *pflag.FlagSet, args []string) ([]string, error) {
 	args = slices.Clone(args)
 	for i, arg := range args {

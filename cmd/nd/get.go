@@ -1,98 +1,149 @@
 package main
 
 import (
-	"errors"
+	"archive/zip"
 	"fmt"
-	"io"
-	"os"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 )
 
-// get prints or saves FILE[EXPR].
-func get(args []string, stdout, stderr io.Writer) error {
+// A request is the command line of get.
+type request struct {
+	names            []string
+	field            *string    // nil for whole elements
+	dtype            dtype.Type // Other to keep the stored type
+	keepOthers, full bool
+	out              string // "" to print
+	file, expr       string
+	args             []string
+}
+
+func parseRequest(args []string) (r request, err error) {
 	flags := pflag.NewFlagSet("get", pflag.ContinueOnError)
-	name, out := flags.StringP("name", "n", "", ""), flags.StringP("output", "o", "", "")
-	args, err := parseFlags(flags, args)
-	switch {
-	case err != nil:
-		return err
+	flags.StringArrayVarP(&r.names, "name", "n", nil, "")
+	flags.StringVarP(&r.out, "output", "o", "", "")
+	flags.BoolVar(&r.keepOthers, "keep-others", false, "")
+	flags.BoolVar(&r.full, "full", false, "")
+	field, typeName := flags.String("field", "", ""), flags.String("dtype", "", "")
+	if args, err = parseFlags(flags, args); err != nil {
+		return r, err
+	}
+	if flags.Changed("field") { // The empty string is a name.
+		r.field = field
+	}
+	switch r.dtype = dtype.ByName(*typeName); {
 	case len(args) < 2:
-		return usageError("get takes a FILE and an EXPR, such as : for everything")
-	case flags.Changed("output") && !slices.Contains([]string{".npy", ".npz", ".safetensors", ".png"}, extension(*out)):
-		return usageError(fmt.Sprintf("the output %q must end in .npy, .npz, .safetensors or .png", *out))
-	case !flags.Changed("name"):
-		name = nil // The empty string is a name.
-	}
-
-	index, err := bind(args[1], args[2:])
-	if err != nil {
-		return err
-	}
-	a, info, err := openArray(args[0], name)
-	if err != nil {
-		return err
-	}
-	if a, err = a.get(index); err != nil {
-		return err
-	}
-	if *out != "" {
-		if err := checkOthersSurvive(args[0], *out); err != nil {
-			return err
+		return r, usageError("get takes a FILE and an EXPR, such as : for everything")
+	case flags.Changed("dtype") && r.dtype == dtype.Other:
+		var names []string
+		for t := range dtype.All() {
+			names = append(names, t.String())
 		}
-		return save(*out, info.Name, a, stderr)
+		return r, usageError(fmt.Sprintf("--dtype must be one of %s, not %q", strings.Join(names, ", "), *typeName))
+	case r.keepOthers && r.out == "":
+		return r, usageError("--keep-others needs -o")
+	case len(r.names) > 1 && !r.keepOthers:
+		return r, usageError("more than one --name needs --keep-others")
+	case flags.Changed("output") && !r.keepOthers && r.out != "-" && !slices.Contains(formats, extension(r.out)):
+		return r, usageError(fmt.Sprintf("the output %q must end in one of %s, or be -", r.out, strings.Join(formats, " ")))
 	}
-	_, err = fmt.Fprintln(stdout, a.String())
-	return err
+	r.file, r.expr, r.args = args[0], args[1], args[2:]
+	return r, nil
 }
 
-// subscript matches an expression that was pasted with its brackets, as in a[1:3].
-var subscript = regexp.MustCompile(`^\s*[\w.]*\[(.*)\]\s*$`)
-
-// nested matches a list of lists. Without its outer brackets it would select something else.
-var nested = regexp.MustCompile(`^\s*\[\s*[\[(][^:]*$`)
-
-// bind parses an expression, and gives each {} the array in the next file.
-func bind(text string, paths []string) (nd.Index, error) {
-	expr, err := nd.Parse(text)
-	if m := subscript.FindStringSubmatch(text); errors.Is(err, nd.ErrSyntax) && m != nil && !nested.MatchString(text) {
-		if _, inner := nd.Parse(m[1]); inner == nil {
-			err = fmt.Errorf("%w; give only what is between the brackets: '%s'", err, m[1])
-		}
-	}
+// get prints or saves FILE[EXPR].
+func get(args []string, std streams) error {
+	r, err := parseRequest(args)
 	if err != nil {
-		return nd.Index{}, err
+		return err
 	}
-	var args []any
-	for _, path := range paths {
-		a, _, err := openArray(path, nil)
-		if err != nil {
-			return nd.Index{}, err
-		}
-		args = append(args, a.argument())
+	if r.out == "-" && isTerminal(std.out) {
+		return usageError("-o - writes binary data, but standard output is a terminal")
 	}
-	return expr.With(args...), nil
+	if r.out == "" {
+		return r.run(std, nil)
+	}
+	return save(r.out, std, func(o *outputs) error { return r.run(std, o) })
 }
 
-// checkOthersSurvive refuses an output that is the input, if that holds more than one array.
-func checkOthersSurvive(path, out string) error {
-	a, err1 := os.Stat(path)
-	b, err2 := os.Stat(out)
-	if err1 != nil || err2 != nil || !os.SameFile(a, b) {
-		return nil
+// run writes the result to o, or prints it if o is nil.
+func (r request) run(std streams, o *outputs) error {
+	index, err := parseIndex(r.expr, r.args, std.in)
+	if err != nil {
+		return err
 	}
-	in, err := open(path)
+	in, err := open(r.file, std.in)
 	if err != nil {
 		return err
 	}
 	defer in.close()
-	list, err := in.list()
-	if len(list) > 1 {
-		return fmt.Errorf("%s is the input, and its other %d arrays would be lost", out, len(list)-1)
+	names, err := in.choose(r.names)
+	if err != nil {
+		return err
 	}
-	return err
+	var results []arrayio.Source
+	for _, name := range names {
+		result, err := r.result(in, name, index)
+		if err != nil {
+			return err
+		}
+		results = append(results, result)
+	}
+	switch {
+	case o == nil:
+		return printArray(std.out, results[0], r.dtype, r.full)
+	case r.field != nil && in.is(r.out):
+		return fmt.Errorf("%s is the input, and the other fields would be lost", r.out)
+	}
+	for i := range results {
+		if results[i] = converted(results[i], r.dtype); results[i].Err != nil {
+			return in.within(names[i], results[i].Err)
+		}
+	}
+	if r.keepOthers {
+		return rewrite(o, r.out, in, results)
+	}
+	return writeOne(o, r.out, in, results[0])
+}
+
+// result returns what the index selects from the named array, in its stored type.
+func (r request) result(in *input, name string, index expression) (arrayio.Source, error) {
+	stored, err := in.source(name)
+	if err != nil {
+		return stored, in.explain(err)
+	}
+	if stored.Type.Bits%8 != 0 && r.field == nil {
+		return index.applyPacked(stored)
+	}
+	a, err := stored.Whole()
+	if err == nil && r.field != nil {
+		var f arrayio.Field
+		if f, err = a.Type.Field(*r.field); err == nil {
+			a, err = a.Field(f)
+		}
+	}
+	if err != nil {
+		return stored, in.within(name, err)
+	}
+	// Only NumPy's formats can say that an array is in column-major order.
+	format := extension(r.out)
+	anyOrder := format == ".npy" || format == ".npz" || r.out == "-" && in.format != ".safetensors"
+	result, err := index.apply(a, name, anyOrder)
+	result.Deflate = r.keepOthers && stored.Member != nil && stored.Member.Method != zip.Store
+	return result, err
+}
+
+// converted returns s as the given type, or as it is for dtype.Other.
+func converted(s arrayio.Source, to dtype.Type) arrayio.Source {
+	if to == dtype.Other {
+		return s
+	}
+	c := s.Convert(to)
+	c.Deflate = s.Deflate
+	return c
 }

@@ -1,132 +1,245 @@
 package main
 
 import (
+	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
-	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/npyformat"
+	"github.com/ndkernel/ndkernel/internal/file/shards"
 	"github.com/ndkernel/ndkernel/npy"
 	"github.com/ndkernel/ndkernel/safetensors"
 )
 
-// An input is an open file of any of the three formats.
+// maxPiped is the most of a pipe that is kept in memory. A longer one goes to a temporary file.
+const maxPiped = 16 << 20
+
+// An input is an open file of any of the three formats, or a sharded model.
 type input struct {
 	path    string
+	format  string            // its extension
+	array   arrayio.Data      // set for .npy
 	archive *npy.Archive      // set for .npz
 	tensors *safetensors.File // set for .safetensors
+	model   *shards.Model     // set if the tensors are sharded
+	files   []fs.FileInfo     // all that it is read from
+	opened  []io.Closer
 }
 
-func open(path string) (in input, err error) {
-	format, err := formatOf(path)
+// open opens a file, a folder, a pipe, or standard input if path is "-".
+func open(path string, stdin io.Reader) (*input, error) {
+	in := &input{path: path}
+	err := in.open(stdin)
 	if err != nil {
-		return in, err
+		in.close()
+		return nil, in.explain(err)
 	}
-	in.path = path
-	switch format {
+	return in, nil
+}
+
+func (in *input) open(stream io.Reader) error {
+	path, piped := in.path, in.path == "-"
+	if piped {
+		in.path = "standard input"
+	} else {
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		stream, in.opened = f, append(in.opened, f)
+	}
+	if f, ok := stream.(*os.File); ok {
+		info, err := f.Stat()
+		if err != nil {
+			return err
+		}
+		switch offset, _ := f.Seek(0, io.SeekCurrent); {
+		case isTerminal(f):
+			return errors.New("it is a terminal; give a file, or pipe one in")
+		case !piped && (info.IsDir() || info.Mode().IsRegular() && arrayio.Describe(arrayio.Start(f)) == arrayio.JSON):
+			return in.openModel()
+		case info.Mode().IsRegular() && offset == 0:
+			in.files = append(in.files, info)
+			return in.read(f, info.Size())
+		}
+	}
+	r, size, err := in.keep(stream)
+	if err != nil {
+		return err
+	}
+	return in.read(r, size)
+}
+
+func (in *input) openModel() (err error) {
+	model, err := shards.Find(in.path)
+	if err != nil {
+		return err
+	}
+	if in.tensors, err = safetensors.Open(in.path); err != nil {
+		return err
+	}
+	in.format, in.opened = ".safetensors", append(in.opened, in.tensors)
+	paths := []string{model.Index}
+	for _, shard := range model.Shards {
+		paths = append(paths, model.PathOf(shard))
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			in.files = append(in.files, info)
+		}
+	}
+	if model.Index != "" {
+		in.model = model
+	}
+	return nil
+}
+
+// keep reads a stream to its end, so that it can be indexed as a file is.
+func (in *input) keep(stream io.Reader) (io.ReaderAt, int64, error) {
+	start, err := io.ReadAll(io.LimitReader(stream, maxPiped))
+	if err != nil || len(start) < maxPiped || in.formatOf(start[:arrayio.StartSize]) == "" {
+		return bytes.NewReader(start), int64(len(start)), err
+	}
+	// The file is gone when the process is, however that ends.
+	flags := os.O_RDWR | os.O_CREATE | os.O_EXCL
+	if runtime.GOOS == "windows" {
+		flags |= 0x04000000 // FILE_FLAG_DELETE_ON_CLOSE
+	}
+	f, err := os.OpenFile(filepath.Join(os.TempDir(), ".nd-"+rand.Text()+".tmp"), flags, 0o600)
+	if err != nil {
+		return nil, 0, fmt.Errorf("keeping it in a temporary file: %w", err)
+	}
+	_, in.opened = os.Remove(f.Name()), append(in.opened, f)
+	size, err := io.Copy(f, io.MultiReader(bytes.NewReader(start), stream))
+	return f, size, err
+}
+
+func (in *input) read(r io.ReaderAt, size int64) (err error) {
+	start := arrayio.Start(r)
+	switch in.format = in.formatOf(start); in.format {
 	case ".npy":
+		in.array, err = npyformat.Inspect(r, size)
 	case ".npz":
-		in.archive, err = npy.OpenArchive(path)
+		in.archive, err = npy.NewArchive(r, size)
 	case ".safetensors":
-		in.tensors, err = safetensors.Open(path)
+		in.tensors, err = safetensors.NewFile(r, size)
 	default:
-		err = fmt.Errorf("%s: not a .npy, .npz or .safetensors file", path)
+		const want = "a .npy, .npz or .safetensors file"
+		if size == 0 {
+			return errors.New("it is empty")
+		} else if err = arrayio.Mistaken(want, start); err == nil {
+			err = errors.New("not " + want)
+		}
 	}
-	return in, err
+	return err
 }
 
-// formatOf returns the extension that suits the start of a file. If none does it
-// returns the file's own, so that the reader of that format says what is wrong.
-func formatOf(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s: not a regular file", path)
+// formatOf returns the extension that suits the start of the input, or "". If the start says
+// nothing, it goes by the name, so that the reader of that format says what is wrong.
+func (in *input) formatOf(start []byte) string {
+	switch arrayio.Describe(start) {
+	case arrayio.NPY:
+		return ".npy"
+	case arrayio.NPZ:
+		return ".npz"
+	case arrayio.Safetensors:
+		return ".safetensors"
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
+	if format := extension(in.path); slices.Contains([]string{".npy", ".npz", ".safetensors"}, format) {
+		return format
 	}
-	defer func() { _ = f.Close() }()
-	var b [9]byte
-	if _, err := f.ReadAt(b[:], 0); err != nil && !errors.Is(err, io.EOF) {
-		return "", err
-	}
-	switch start := string(b[:]); {
-	case strings.HasPrefix(start, "\x93NUMPY"):
-		return ".npy", nil
-	case strings.HasSuffix(start, "\x00\x00\x00\x00{"):
-		return ".safetensors", nil
-	case strings.HasPrefix(start, "PK"):
-		return ".npz", nil
-	}
-	return extension(path), nil
+	return ""
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-func (in input) close() {
-	switch {
-	case in.archive != nil:
-		_ = in.archive.Close()
-	case in.tensors != nil:
-		_ = in.tensors.Close()
+func (in *input) close() {
+	for _, c := range in.opened {
+		_ = c.Close()
 	}
 }
 
-// named reports whether the arrays of this format have names.
-func (in input) named() bool { return in.archive != nil || in.tensors != nil }
+// explain says that err concerns the input, unless it says so already.
+func (in *input) explain(err error) error {
+	if err == nil || strings.Contains(err.Error(), in.path+": ") {
+		return err
+	}
+	return errors.New(in.path + ": " + message(err))
+}
 
-func (in input) list() ([]npy.Info, error) {
+// is reports whether path names the input, or one of its files.
+func (in *input) is(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(in.files, func(f fs.FileInfo) bool { return os.SameFile(f, info) })
+}
+
+// unnamed is what np.savez calls an array without a name.
+const unnamed = "arr_0"
+
+// names returns the names of the arrays.
+func (in *input) names() (names []string) {
 	switch {
 	case in.archive != nil:
-		return in.archive.List()
+		return in.archive.Names()
 	case in.tensors != nil:
-		var list []npy.Info
 		for _, t := range in.tensors.List() {
-			list = append(list, npy.Info(t))
+			names = append(names, t.Name)
 		}
-		return list, nil
+		return names
 	}
-	a, err := npy.Stat(in.path)
-	return []npy.Info{a}, err
+	return []string{unnamed}
 }
 
-// find describes the named array, or the only one if name is nil.
-func (in input) find(name *string) (npy.Info, error) {
-	switch {
-	case name == nil:
-		return in.only()
-	case in.archive != nil:
-		return in.archive.Stat(*name)
-	case in.tensors != nil:
-		t, err := in.tensors.Stat(*name)
-		return npy.Info(t), err
-	}
-	return npy.Info{}, fmt.Errorf("%s: no array is named %q; a .npy file holds one, without a name", in.path, *name)
-}
-
-func (in input) only() (npy.Info, error) {
-	switch list, err := in.list(); {
-	case err != nil:
-		return npy.Info{}, err
-	case len(list) == 0:
-		return npy.Info{}, fmt.Errorf("%s holds no arrays", in.path)
-	case len(list) > 1:
-		return npy.Info{}, fmt.Errorf(`%s holds %d arrays; choose one with --name, such as %.200q ("nd info" lists them)`,
-			in.path, len(list), list[0].Name)
+// choose returns the given names or, if there are none, that of the only array.
+func (in *input) choose(given []string) ([]string, error) {
+	switch names := in.names(); {
+	case len(given) > 0 && in.format == ".npy":
+		return nil, fmt.Errorf("%s: no array is named %q; a .npy file holds one, without a name", in.path, given[0])
+	case len(given) > 0:
+		return given, nil
+	case len(names) == 0:
+		return nil, fmt.Errorf("%s holds no arrays", in.path)
+	case len(names) > 1:
+		return nil, fmt.Errorf(`%s holds %d arrays; choose one with --name, such as %.200q ("nd info" lists them)`, in.path, len(names), names[0])
 	default:
-		return list[0], nil
+		return names, nil
 	}
 }
 
-func mapArray[T nd.Element](in input, name string) (nd.Array[T], error) {
+// source returns the named array as it is stored.
+func (in *input) source(name string) (arrayio.Source, error) {
 	switch {
 	case in.archive != nil:
-		return npy.MapFrom[T](in.archive, name)
+		e, err := in.archive.Entry(name)
+		return arrayio.Entry(e).Source(), err
 	case in.tensors != nil:
-		return safetensors.Map[T](in.tensors, name)
+		e, err := in.tensors.Entry(name)
+		return arrayio.Entry(e).Source(), err
 	}
-	return npy.Map[T](in.path)
+	return arrayio.Source{Name: name, Layout: in.array.Layout, Whole: in.array.Raw}, nil
+}
+
+// within says which array of the input err concerns.
+func (in *input) within(name string, err error) error {
+	if in.format != ".npy" {
+		err = arrayio.Within(name, err)
+	}
+	return in.explain(err)
+}
+
+// metadata returns the free-form text of a safetensors input.
+func (in *input) metadata() map[string]string {
+	if in.tensors == nil {
+		return nil
+	}
+	return in.tensors.Metadata()
 }

@@ -1,7 +1,7 @@
 // Nd lists and indexes the arrays in .npy, .npz and .safetensors files.
 //
-//	nd info FILE
-//	nd get [--name NAME] [-o OUT] FILE EXPR [ARG...]
+//	nd info [--json] FILE
+//	nd get [--name NAME] [--field F] [--dtype TYPE] [--keep-others] [--full] [-o OUT] FILE EXPR [ARG...]
 //
 // Run "nd help" for details and examples.
 package main
@@ -22,17 +22,23 @@ import (
 const help = `nd lists and indexes the arrays in .npy, .npz and .safetensors files.
 
 Usage:
-  nd info FILE                                       names, types and shapes
-  nd get [--name NAME] [-o OUT] FILE EXPR [ARG...]   FILE[EXPR]
+  nd info [--json] FILE                names, types and shapes
+  nd get [FLAGS] FILE EXPR [ARG...]    FILE[EXPR]
 
+FILE may also be a sharded model's index or folder, a pipe, or - for standard input.
 EXPR is what goes between NumPy's brackets; quote it for the shell.
 Each ARG is a .npy file of integers or booleans, bound to the next {} in EXPR.
 The file is mapped, so only the parts that EXPR selects are read.
 
 Flags of get, before or after the other arguments:
   -n, --name NAME    the array to read, if the file holds several
+      --field F      one field of a structured array
+      --dtype TYPE   convert the result, to a type such as float32 or bfloat16
+      --full         print every element
   -o, --output OUT   save the result instead of printing it, as .npy, .npz,
-                     .safetensors, or .png if it is 2-D or (H, W, 3 or 4)
+                     .safetensors, .csv, .json or .png; - is .npy on standard output
+      --keep-others  write the whole file again, with the result in the array's place.
+                     --name may be repeated. For a sharded model, OUT is a folder
 
 Examples:
   nd info model.safetensors
@@ -40,7 +46,8 @@ Examples:
   nd get images.npy '[3, 1, 4], 2:6, ::-1'      three images, cropped and mirrored
   nd get images.npy '{}' keep.npy -o kept.npy   images[keep]
   nd get photos.npz --name cat '..., 0' -o red.png
-  nd get model.safetensors -n wte.weight :1000 -o small.safetensors
+  nd get model/ -n wte.weight '{}' vocab.npy --keep-others -o pruned/
+  gzip -dc scores.npy.gz | nd get - ':, 0' -o first.csv
 `
 
 // A usageError is a mistake in the command line.
@@ -48,37 +55,48 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) + `; see "nd help"` }
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+// streams is a command's standard input, output and error.
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func main() { os.Exit(run(os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr})) }
 
 // run carries out a command line and returns the exit status.
-func run(args []string, stdout, stderr io.Writer) int {
-	err := catching(func() error { return dispatch(args, stdout, stderr) })
+func run(args []string, std streams) int {
+	err := catching(func() error { return dispatch(args, std) })
 	if errors.Is(err, pflag.ErrHelp) {
-		_, err = io.WriteString(stdout, help)
+		_, err = io.WriteString(std.out, help)
 	}
 	if err == nil {
 		return 0
 	}
-	message := err.Error()
-	for _, pkg := range []string{"nd: ", "npy: ", "safetensors: "} {
-		message = strings.TrimPrefix(message, pkg)
-	}
-	_, _ = fmt.Fprintln(stderr, "nd:", printable(message))
+	_, _ = fmt.Fprintln(std.err, "nd:", printable(message(err)))
 	if errors.As(err, new(usageError)) {
 		return 2
 	}
 	return 1
 }
 
-func dispatch(args []string, stdout, stderr io.Writer) error {
+// message returns the text of err without the name of the package that it came from.
+func message(err error) string {
+	text := err.Error()
+	for _, pkg := range []string{"nd: ", "npy: ", "safetensors: "} {
+		text = strings.TrimPrefix(text, pkg)
+	}
+	return text
+}
+
+func dispatch(args []string, std streams) error {
 	if len(args) == 0 {
 		return usageError("expected a command, info or get")
 	}
 	switch args[0] {
 	case "info":
-		return info(args[1:], stdout)
+		return info(args[1:], std)
 	case "get":
-		return get(args[1:], stdout, stderr)
+		return get(args[1:], std)
 	case "help", "-h", "-help", "--help":
 		return pflag.ErrHelp
 	}
@@ -88,15 +106,7 @@ func dispatch(args []string, stdout, stderr io.Writer) error {
 // catching returns the error with which a function of package nd that has no
 // error result panics, as when a file is truncated while it is being printed.
 func catching(f func() error) (err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case *nd.Error:
-			err = r
-		default:
-			panic(r)
-		}
-	}()
+	defer nd.Catch(&err)
 	return f()
 }
 

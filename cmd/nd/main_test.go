@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/internal/file/filetest"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/npy"
@@ -45,13 +47,16 @@ func workspace(t *testing.T) {
 }
 
 // command runs a command line whose arguments are separated by |.
-func command(line string) (stdout, stderr string, status int) {
+func command(line string) (stdout, stderr string, status int) { return piped("", line) }
+
+// piped is command with a standard input.
+func piped(stdin, line string) (stdout, stderr string, status int) {
 	var out, errs strings.Builder
 	var args []string
 	if line != "" {
 		args = strings.Split(line, "|")
 	}
-	status = run(args, &out, &errs)
+	status = run(args, streams{strings.NewReader(stdin), &out, &errs})
 	return out.String(), errs.String(), status
 }
 
@@ -71,7 +76,7 @@ func TestPrinting(t *testing.T) {
 		"info|a.npy":        "int32  (5, 2)\n",
 		"info|no extension": "int32  (5, 2)\n",
 		"info|one.npz":      "../up  int32  (5, 2)\n",
-		"info|none.npz":     "",
+		"info|none.npz":     "no arrays\n",
 		"info|odd.bin": `""            int32  (5, 2)` + "\n" +
 			`-1            int8   ()` + "\n" +
 			`"a\n\x1b[2J"  bool   (0,)` + "\n",
@@ -93,10 +98,13 @@ func TestPrinting(t *testing.T) {
 func TestEveryTypeThroughEveryFormat(t *testing.T) {
 	workspace(t)
 	filetest.OK(t, npy.Save("complex.npy", filetest.Sample[complex128]()))
-	for typ := range mappers {
+	for number := range dtype.All() {
+		typ := number.String()
 		source, name, formats := "types.safetensors|-n|"+typ+"/plain", typ+"/plain", []string{"npy", "NPZ", "safetensors"}
 		switch typ {
-		case "bfloat16":
+		case "float8_e5m2": // The fixture has none.
+			continue
+		case "bfloat16", "float8_e4m3fn":
 			formats = formats[2:]
 		case "complex128":
 			source, name, formats = "complex.npy", "arr_0", formats[:2]
@@ -126,7 +134,7 @@ func TestErrorsAreOneLineAndWriteNothing(t *testing.T) {
 	for status, cases := range map[int]map[string]string{
 		1: {
 			"info|missing\n.npy":                    `missing\n.npy`,
-			"info|.":                                "not a regular file",
+			"info|.":                                "holds 2 files that end in .safetensors",
 			"info|notes.txt":                        "not a .npy, .npz or .safetensors file",
 			"info|empty.npy":                        "nd: empty.npy: truncated",
 			"get|cut.npz|0|-o|out.npy":              "truncated",
@@ -141,6 +149,7 @@ func TestErrorsAreOneLineAndWriteNothing(t *testing.T) {
 			"get|a.npy|a[1:3, 0]":                   "between the brackets: '1:3, 0'",
 			"get|a.npy|[:, 0]":                      "between the brackets: ':, 0'",
 			"get|a.npy|[[0,1],[2]]":                 "the first in its list has (2,)\n",
+			"get|a.npy|[0,[1,2]]":                   "the first in its list has ()\n",
 			"get|stored.npz|0|-n|a|-o|./stored.npz": "would be lost",
 			"get|a.npy|{}":                          "{}",
 			"get|a.npy|0|rows.npy":                  "{}",
@@ -152,7 +161,6 @@ func TestErrorsAreOneLineAndWriteNothing(t *testing.T) {
 			"get|a.npy|None|-o|out.png":             "shape (1, 5, 2)",
 			"get|types.safetensors|0|-n|complex64/plain|-o|out.png": "complex",
 			"get|types.safetensors|0|-n|bfloat16/plain|-o|out.npy":  "NumPy has no bfloat16",
-			"get|types.safetensors|0|-n|float8_e4m3fn/plain":        "F8_E4M3",
 		},
 		2: {
 			"":                       "expected a command",
@@ -162,7 +170,7 @@ func TestErrorsAreOneLineAndWriteNothing(t *testing.T) {
 			"get|a.npy":              "an EXPR",
 			"get|a.npy|0|--bogus":    "--bogus",
 			"get|a.npy|0|-o":         "needs an argument",
-			"get|a.npy|0|-o|out.csv": "must end in",
+			"get|a.npy|0|-o|out.txt": "must end in",
 			"get|a.npy|0|--output=":  "must end in",
 		},
 	} {
@@ -201,14 +209,15 @@ func TestPictures(t *testing.T) {
 	}
 	nan, inf := math.NaN(), math.Inf(1)
 	for name, c := range map[string][2][]color.NRGBA{
-		"uint8":      {drawn(t, []uint8{3, 1, 200}, -1), grey(3, 1, 200)},
-		"bool":       {drawn(t, []bool{true, false}, -1), grey(255, 0)},
-		"unit":       {drawn(t, []float32{0.2, 0.4}, -1), grey(51, 102)},
-		"stretched":  {drawn(t, []int16{-10, 0, 40}, -1), grey(0, 51, 255)},
-		"constant":   {drawn(t, []int16{5, 5}, -1), grey(0, 0)},
-		"not finite": {drawn(t, []float64{nan, inf, -inf, -1e308, 1e308}, -1), grey(0, 255, 0, 0, 255)},
-		"RGB":        {drawn(t, []uint8{1, 2, 3, 4, 5, 6}, 2, 3), {{1, 2, 3, 255}, {4, 5, 6, 255}}},
-		"RGBA":       {drawn(t, []uint8{200, 2, 3, 4}, 1, 4), {{200, 2, 3, 4}}},
+		"uint8":       {drawn(t, []uint8{3, 1, 200}, -1), grey(3, 1, 200)},
+		"bool":        {drawn(t, []bool{true, false}, -1), grey(255, 0)},
+		"unit":        {drawn(t, []float32{0.2, 0.4}, -1), grey(51, 102)},
+		"stretched":   {drawn(t, []int16{-10, 0, 40}, -1), grey(0, 51, 255)},
+		"constant":    {drawn(t, []int16{5, 5}, -1), grey(0, 0)},
+		"not finite":  {drawn(t, []float64{nan, inf, -inf, -1e308, 1e308}, -1), grey(0, 255, 0, 0, 255)},
+		"one channel": {drawn(t, []uint8{3, 200}, 2, 1), grey(3, 200)},
+		"RGB":         {drawn(t, []uint8{1, 2, 3, 4, 5, 6}, 2, 3), {{1, 2, 3, 255}, {4, 5, 6, 255}}},
+		"RGBA":        {drawn(t, []uint8{200, 2, 3, 4}, 1, 4), {{200, 2, 3, 4}}},
 	} {
 		if !slices.Equal(c[0], c[1]) {
 			t.Errorf("%s: got %v, want %v", name, c[0], c[1])
@@ -217,7 +226,7 @@ func TestPictures(t *testing.T) {
 }
 
 func TestPictureLimit(t *testing.T) {
-	huge := typed[uint8]{nd.Must(nd.Scalar[uint8](0).Broadcast(1<<14, 1<<14+1)), widen[uint8]}
+	huge := arrayio.Named("", nd.Must(nd.Scalar[uint8](0).Broadcast(1<<14, 1<<14+1)), false)
 	if err := writePNG(io.Discard, huge); err == nil || !strings.Contains(err.Error(), "268435456 pixels") {
 		t.Errorf("got %v, want the limit", err)
 	}
@@ -225,14 +234,13 @@ func TestPictureLimit(t *testing.T) {
 
 func TestProgress(t *testing.T) {
 	var screen strings.Builder
-	p := newProgress(io.Discard, 4<<20, &screen)
-	nd.Must(p.Write(make([]byte, 1<<20)))
-	if p.show(2 * time.Second); screen.Len() != 0 {
+	p := newProgress(&screen)
+	if p.show(1<<20, 4<<20, 2*time.Second); screen.Len() != 0 {
 		t.Errorf("showed %q on something that is not a terminal", &screen)
 	}
 	p.terminal = &screen
-	p.show(900 * time.Millisecond)
-	p.show(2 * time.Second)
+	p.show(1<<20, 4<<20, 900*time.Millisecond)
+	p.show(1<<20, 4<<20, 2*time.Second)
 	p.erase()
 	const line = "writing: 1.0 MiB of 4.0 (25%), 2 s"
 	if want := "\r" + line + "\r" + strings.Repeat(" ", len(line)) + "\r"; screen.String() != want {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/term"
@@ -16,43 +15,38 @@ const (
 	progressInterval = 200 * time.Millisecond
 )
 
-// A progress counts the bytes that are written through it, and shows them on one line of a terminal.
+// A progress shows on one line of a terminal how much has been written.
 type progress struct {
-	w        io.Writer
-	written  atomic.Int64
-	total    int64 // 0 if unknown
 	terminal io.Writer
-	width    int // of the line on show
+	width    int // of the longest line shown
 }
 
 // newProgress returns a progress that shows nothing unless stderr is a terminal.
-func newProgress(w io.Writer, total int64, stderr io.Writer) *progress {
-	p := &progress{w: w, total: total, terminal: io.Discard}
-	if f, ok := stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		p.terminal = f
+func newProgress(stderr io.Writer) *progress {
+	if isTerminal(stderr) {
+		return &progress{terminal: stderr}
 	}
-	return p
+	return &progress{terminal: io.Discard}
 }
 
-func (p *progress) Write(b []byte) (int, error) {
-	n, err := p.w.Write(b)
-	p.written.Add(int64(n))
-	return n, err
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-func (p *progress) show(elapsed time.Duration) {
+// show takes a total of 0 for one that is not known.
+func (p *progress) show(written, total int64, elapsed time.Duration) {
 	if elapsed < progressDelay {
 		return
 	}
 	const mib = 1 << 20
-	written := float64(p.written.Load())
-	line := fmt.Sprintf("writing: %.1f MiB", written/mib)
-	if total := float64(p.total); total > 0 {
-		line += fmt.Sprintf(" of %.1f (%d%%)", total/mib, int(100*min(written/total, 1)))
+	line := fmt.Sprintf("writing: %.1f MiB", float64(written)/mib)
+	if total > 0 {
+		line += fmt.Sprintf(" of %.1f (%d%%)", float64(total)/mib, int(100*min(float64(written)/float64(total), 1)))
 	}
 	line += fmt.Sprintf(", %d s", elapsed/time.Second)
-	p.width = len(line) // The numbers only grow, so each line covers the last.
-	_, _ = io.WriteString(p.terminal, "\r"+line)
+	p.width = max(p.width, len(line))
+	_, _ = fmt.Fprintf(p.terminal, "\r%-*s", p.width, line)
 }
 
 func (p *progress) erase() {

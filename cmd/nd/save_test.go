@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"os"
 	"os/signal"
@@ -15,25 +16,19 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-// A scripted array writes a little, and then does something else.
-type scripted struct {
-	array
-	then func()
-}
-
-func (scripted) bytes() int64 { return 0 }
-
-func (s scripted) write(w io.Writer, _, _ string) error {
-	_, err := io.WriteString(w, "half")
-	s.then()
-	return err
-}
-
 // expectAbandoned checks that a save during which event happens fails, and leaves no trace.
 func expectAbandoned(t *testing.T, cause string, event func()) {
 	t.Helper()
 	path := filetest.Temp(t, "out.npy", []byte("old"))
-	if err := save(path, "", scripted{then: event}, io.Discard); err == nil || !strings.Contains(err.Error(), cause) {
+	err := save(path, streams{}, func(o *outputs) error {
+		whole := func(w io.Writer) error { _, err := io.WriteString(w, "new"); return err }
+		folder := filepath.Join(filepath.Dir(path), "new", "folder")
+		return errors.Join(o.write(path, 0, whole), o.makeFolder(folder), o.write(filepath.Join(folder, "b"), 0, func(w io.Writer) error {
+			defer event()
+			return whole(w)
+		}))
+	})
+	if err == nil || !strings.Contains(err.Error(), cause) {
 		t.Errorf("got %v, want an error with %q", err, cause)
 	}
 	if files := nd.Must(os.ReadDir(filepath.Dir(path))); len(files) != 1 || string(filetest.Content(t, path)) != "old" {

@@ -57,3 +57,31 @@ np.savez_compressed(here / "deflated.npz", **arrays)
 # Lowering the threshold gives a small archive the zip64 directory of a huge one.
 zipfile.ZIP64_LIMIT = 0
 np.savez(here / "zip64.npz", **arrays)
+zipfile.ZIP64_LIMIT = (1 << 31) - 1
+
+# Arrays that are not plain numbers, and the other ways to pack a member.
+words = np.array([["cat", ""], ["a\0b", "=é😀"]])
+point = [("x", ">f4"), ("y", "<i2")]
+record = np.dtype([("id", "u1"), (("a title", "größe"), "<f8"), ("name", "<U4"), ("pose", point, (2,)), ("day", "M8[D]")])
+records = np.array([(i, i + 2.5, "abcd"[:i], [(i, -i), (10 * i, 7)], i) for i in range(6)], record).reshape(2, 3)
+kinds = {
+    "words": words,
+    "big words": np.asfortranarray(words.astype(">U3")),
+    "bytes": np.array([b"csr", b"\xff\0z", b""]),
+    "dates": np.array(["2020-01-01", "1969-12-31", "NaT"], ">M8[D]"),
+    "periods": np.array([3, "NaT"], "m8[25s]"),
+    "records": records,
+    "fortran records": np.asfortranarray(records),
+    "aligned": np.array([(1, 2.5, "+1"), (2, np.inf, 'a"b')], np.dtype([("i", "u1"), ("名", "f8"), ("s", "S3")], align=True)),
+    "with objects": np.zeros(1, [("a", "i4"), ("b", "O")]),
+    "void": np.array([0x3F80, 0x4000, 0x4040], "<u2").view("V2"),
+    "long double": np.zeros(3, np.longdouble),
+}
+with zipfile.ZipFile(here / "kinds.npz", "w") as z:
+    for name, a in kinds.items():
+        z.writestr(zipfile.ZipInfo(name + ".npy"), encoded(a))
+    plain = encoded(sample("int16"))
+    z.writestr(zipfile.ZipInfo("bzip2.npy"), plain, zipfile.ZIP_BZIP2)
+    z.writestr(zipfile.ZipInfo("lzma.npy"), plain, zipfile.ZIP_LZMA)
+    z.writestr(zipfile.ZipInfo("padded.npy"), plain + bytes(8))
+    z.writestr(zipfile.ZipInfo("notes.txt"), "not an array", zipfile.ZIP_DEFLATED)

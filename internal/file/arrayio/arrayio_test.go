@@ -7,6 +7,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/internal/file/filetest"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
@@ -21,21 +22,24 @@ func stored(t *testing.T, a nd.Array[int32], offset int, order binary.ByteOrder)
 	content := nd.Must(binary.Append(make([]byte, offset), order, a.ToSlice()))
 	f := nd.Must(os.OpenFile(filetest.Temp(t, "a", content), os.O_RDWR, 0))
 	t.Cleanup(func() { _ = f.Close() })
-	return f, arrayio.Layout{
-		Type: "int32", Shape: a.Shape(), BigEndian: order == binary.BigEndian,
-		Offset: int64(offset), Size: int64(4 * a.Size()),
-	}
+	l := arrayio.Layout{Type: arrayio.Native(dtype.Int32), Shape: a.Shape(), Offset: int64(offset), Size: int64(4 * a.Size())}
+	l.Type.BigEndian = order == binary.BigEndian
+	return f, l
 }
+
+func in(f *os.File, l arrayio.Layout) arrayio.Data { return arrayio.Data{Layout: l, At: f} }
+
+func rowMajor(a nd.Array[int32]) arrayio.Source { return arrayio.Named("", a, false) }
 
 func TestLoadInParts(t *testing.T) {
 	defer parallel.Force(3)()
 	want := filetest.Counting(large...)
 	f, l := stored(t, want, 3, binary.BigEndian)
-	filetest.Same(t, "Load", nd.Must(arrayio.Load[int32](f, l)), want)
-	filetest.Same(t, "Read", nd.Must(arrayio.Read[int32](io.NewSectionReader(f, l.Offset, l.Size), l)), want)
+	filetest.Same(t, "Load", nd.Must(arrayio.Load[int32](in(f, l))), want)
+	filetest.Same(t, "Read", nd.Must(arrayio.Load[int32](arrayio.Data{Layout: l, Stream: io.NewSectionReader(f, l.Offset, l.Size)})), want)
 
 	filetest.OK(t, f.Truncate(l.Offset+l.Size/2))
-	_, err := arrayio.Load[int32](f, l)
+	_, err := arrayio.Load[int32](in(f, l))
 	filetest.Refused(t, err, io.ErrUnexpectedEOF, "8487708 bytes, but only 4243854")
 }
 
@@ -50,7 +54,7 @@ func (p *peeker) Read(b []byte) (int, error) {
 func TestReadersNeverSeeOldMemory(t *testing.T) {
 	var p peeker
 	for range 500 { // enough for the collector to hand out earlier arrays' memory
-		nd.Must(arrayio.Read[uint8](&p, arrayio.Layout{Type: "uint8", Shape: []int{1 << 16}, Size: 1 << 16}))
+		nd.Must(arrayio.Load[uint8](arrayio.Data{Layout: arrayio.Layout{Size: 1 << 16}, Stream: &p}.AsBytes()))
 	}
 	if p.sawData {
 		t.Error("a reader was handed memory that had not been cleared")
@@ -60,7 +64,7 @@ func TestReadersNeverSeeOldMemory(t *testing.T) {
 func TestWriteInPieces(t *testing.T) {
 	heap := filetest.Counting(large...)
 	f, l := stored(t, heap, 70_000, binary.LittleEndian)
-	mapped := nd.Must(arrayio.Map[int32](f, l))
+	mapped := nd.Must(arrayio.Map[int32](in(f, l)))
 	views := map[string]func(nd.Array[int32]) (nd.Array[int32], error){
 		"whole":      func(a nd.Array[int32]) (nd.Array[int32], error) { return a, nil },
 		"transposed": func(a nd.Array[int32]) (nd.Array[int32], error) { return a.Transpose() },
@@ -74,7 +78,7 @@ func TestWriteInPieces(t *testing.T) {
 		want := nd.Must(binary.Append(nil, binary.LittleEndian, nd.Must(view(heap)).ToSlice()))
 		for _, a := range []nd.Array[int32]{heap, mapped} {
 			var got bytes.Buffer
-			s := arrayio.RowMajor(nd.Must(view(a)))
+			s := rowMajor(nd.Must(view(a)))
 			if err := s.Write(&got); err != nil || !bytes.Equal(got.Bytes(), want) {
 				t.Errorf("%s, read-only %v: wrong bytes, or error %v", name, a.IsReadOnly(), err)
 			}
@@ -84,7 +88,7 @@ func TestWriteInPieces(t *testing.T) {
 }
 
 func TestWriteInBoundedMemory(t *testing.T) {
-	s := arrayio.RowMajor(nd.Must(filetest.Counting(1000).Broadcast(50_000, 1000)))
+	s := rowMajor(nd.Must(filetest.Counting(1000).Broadcast(50_000, 1000)))
 	w := filetest.FullWriter{Room: 200_000_000}
 	filetest.AllocatesUnder(t, 9<<20, func() { filetest.OK(t, s.Write(&w)) })
 	if w.Room != 0 {

@@ -35,11 +35,16 @@ func Truncated[N int64 | uint64](part string, need, have N) error {
 	return &kindError{text, []error{ErrFormat, io.ErrUnexpectedEOF}}
 }
 
-// NotFound reports that name is not among names, and shows the first few that are.
+// NotFound reports that name is not among names.
 func NotFound(name string, names []string) error {
+	return Errorf(ErrName, "no array is named %q; the file holds %s", name, firstFew(names))
+}
+
+// firstFew lists the first few names.
+func firstFew(names []string) string {
 	const shown = 8
 	if len(names) == 0 {
-		return Errorf(ErrName, "no array is named %q; the file holds none", name)
+		return "none"
 	}
 	var list []string
 	for _, n := range names[:min(len(names), shown)] {
@@ -48,7 +53,7 @@ func NotFound(name string, names []string) error {
 	if len(names) > shown {
 		list = append(list, fmt.Sprintf("and %d more", len(names)-shown))
 	}
-	return Errorf(ErrName, "no array is named %q; the file holds %s", name, strings.Join(list, ", "))
+	return strings.Join(list, ", ")
 }
 
 // Prefix says where err arose: in which package, and in which file if there is a path.

@@ -3,7 +3,6 @@ package arrayio
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -64,21 +63,45 @@ var systemMappings = sync.OnceValue(func() int {
 	return math.MaxInt
 })
 
-// Map returns a read-only array of the elements that l describes, which r is known to hold.
-// It views them in place if it can, and otherwise loads them.
-func Map[T nd.Element](r io.ReaderAt, l Layout) (nd.Array[T], error) {
-	t := dtype.Of[T]()
-	if f, ok := r.(*os.File); ok && l.Size > 0 && !l.foreign() && (unalignedLoads || l.Offset%int64(t.Width()) == 0) {
-		v, err := l.header(t)
-		if err == nil {
-			err = mapView(&v, f, l.Offset, l.Size)
-		}
-		if !errors.Is(err, errors.ErrUnsupported) {
+// Map returns a read-only array of d's elements. It views them in place if it can, and otherwise loads them.
+func Map[T Value](d Data) (nd.Array[T], error) {
+	want := dtype.Of[T]()
+	t, err := d.Type.as(want)
+	if err != nil {
+		return nd.Array[T]{}, err
+	}
+	if !isString[T]() && !t.foreign() && (unalignedLoads || d.Offset%int64(t.Width()) == 0) {
+		if v, err := d.mapped(want); !errors.Is(err, errors.ErrUnsupported) {
 			return arrayOf[T](v, err)
 		}
 	}
-	a, err := Load[T](r, l)
+	a, err := Load[T](d)
 	return a.ReadOnly(), err
+}
+
+// Raw returns d's elements as they are stored: mapped if they can be, and otherwise loaded.
+func (d Data) Raw() (Raw, error) {
+	if err := d.Type.checkMovable(); err != nil {
+		return Raw{}, err
+	}
+	v, err := d.mapped(dtype.Other)
+	if errors.Is(err, errors.ErrUnsupported) {
+		v, err = d.inMemory(dtype.Other, func([]byte) {})
+	}
+	return Raw{d.Type, v}, err
+}
+
+// mapped returns a view of d in place, or errors.ErrUnsupported if it should be loaded instead.
+func (d Data) mapped(t dtype.Type) (view.View, error) {
+	f, ok := d.At.(*os.File)
+	if !ok || d.Size == 0 {
+		return view.View{}, errors.ErrUnsupported
+	}
+	v, err := d.header(t, d.Type.Width())
+	if err == nil {
+		err = mapView(&v, f, d.Offset, d.Size)
+	}
+	return v, err
 }
 
 // mapView lays v over size bytes of f from offset. It returns errors.ErrUnsupported if they should be loaded instead.
@@ -101,7 +124,7 @@ func mapView(v *view.View, f *os.File, offset, size int64) error {
 		m, err = mapRegion(f, info, start, offset-start+size)
 	}
 	if errors.Is(err, syscall.ENOMEM) {
-		sweep()
+		Sweep()
 		m, err = mapRegion(f, info, start, offset-start+size)
 	}
 	switch {
@@ -131,7 +154,7 @@ func mapRegion(f *os.File, info fs.FileInfo, offset, length int64) (*mapping, er
 	if m != nil {
 		return m, nil
 	} else if due {
-		sweep()
+		Sweep()
 	}
 
 	mappings.Lock()
@@ -162,9 +185,9 @@ func mapRegion(f *os.File, info fs.FileInfo, offset, length int64) (*mapping, er
 	return m, nil
 }
 
-// sweep unmaps the unreachable mappings. Cleanups run in the background, so it waits until they pause.
+// Sweep unmaps the unreachable mappings. Cleanups run in the background, so it waits until they pause.
 // The next sweep comes after as many new mappings as survive this one, which keeps the cost for each constant.
-func sweep() {
+func Sweep() {
 	runtime.GC()
 	for before, paused := math.MaxInt, false; !paused; time.Sleep(5 * time.Millisecond) {
 		mappings.Lock()
@@ -174,10 +197,14 @@ func sweep() {
 	}
 }
 
-// release takes the pages under s out of the process's resident memory. They stay
-// mapped and cached, so whoever reads them again pays only for a page fault.
-func (m *mapping) release(s view.Span) {
+// Release takes the pages under r, if it is mapped, out of the process's resident memory.
+// They stay mapped and cached, so whoever reads them again pays only for a page fault.
+func (r Raw) Release() {
 	const around = 2 << 20 // a fault brings in its neighbours, up to a huge page
+	m, s := ownerOf(&r.v), r.v.Span()
+	if m == nil || s.Lo == s.Hi {
+		return
+	}
 	base := addressOf(m.memory)
 	lo := max(int(s.Lo-base)-around, 0) &^ (granule - 1)
 	hi := int(s.Hi - base)

@@ -27,7 +27,7 @@ func mappings(t *testing.T, f *os.File) int {
 
 func TestMappedWhileReachable(t *testing.T) {
 	f, l := stored(t, filetest.Counting(4, 5), 8, binary.LittleEndian)
-	row := nd.Must(nd.Must(arrayio.Map[int32](f, l)).Get(nd.Point(2)))
+	row := nd.Must(nd.Must(arrayio.Map[int32](in(f, l))).Get(nd.Point(2)))
 	filetest.OK(t, f.Close())
 	for range 3 {
 		runtime.GC()
@@ -53,7 +53,7 @@ func TestOneMappingForAFile(t *testing.T) {
 	var arrays []nd.Array[int32]
 	for i := range 5000 {
 		l.Shape, l.Offset, l.Size = nil, int64(4*i), 4
-		arrays = append(arrays, nd.Must(arrayio.Map[int32]([]*os.File{f, again}[i%2], l)))
+		arrays = append(arrays, nd.Must(arrayio.Map[int32](in([]*os.File{f, again}[i%2], l))))
 	}
 	if n := mappings(t, f); n != 1 || arrays[4321].At() != 4321 {
 		t.Errorf("there are %d mappings, and array 4321 is %v", n, arrays[4321])
@@ -63,7 +63,7 @@ func TestOneMappingForAFile(t *testing.T) {
 // mapNew maps f as though it were another file, by giving it a new size.
 func mapNew(t *testing.T, f *os.File, l arrayio.Layout) nd.Array[int32] {
 	filetest.OK(t, f.Truncate(nd.Must(f.Stat()).Size()+1))
-	return nd.Must(arrayio.Map[int32](f, l))
+	return nd.Must(arrayio.Map[int32](in(f, l)))
 }
 
 func TestManyMappings(t *testing.T) {
@@ -128,8 +128,8 @@ func (s shrinker) Write(b []byte) (int, error) { return len(b), s.f.Truncate(0) 
 func TestTruncatedWhileMapped(t *testing.T) {
 	needFaultAddresses(t)
 	f, l := stored(t, filetest.Counting(large...), 0, binary.LittleEndian)
-	a := nd.Must(arrayio.Map[int32](f, l))
-	filetest.Refused(t, arrayio.RowMajor(a).Write(shrinker{f}), nd.ErrFault)
+	a := nd.Must(arrayio.Map[int32](in(f, l)))
+	filetest.Refused(t, rowMajor(a).Write(shrinker{f}), nd.ErrFault)
 	for _, threads := range []int{1, 4} {
 		restore := parallel.Force(threads)
 		_, err := a.Get(nd.Ints(2, 0, 1))
@@ -148,7 +148,7 @@ func TestTruncatedDuringACall(t *testing.T) {
 	needFaultAddresses(t)
 	defer parallel.Force(4)()
 	f, l := stored(t, filetest.Counting(500, 1000), 0, binary.LittleEndian)
-	a, buf := nd.Must(arrayio.Map[int32](f, l)), make([]int32, 500*1000)
+	a, buf := nd.Must(arrayio.Map[int32](in(f, l))), make([]int32, 500*1000)
 	rows := filetest.Counting(500)
 	for _, index := range []nd.Index{
 		nd.All(), nd.S(":, ::-1"), nd.Indices(rows), nd.S(":, {}", rows),
@@ -191,14 +191,14 @@ func TestWritingReleasesMappedPages(t *testing.T) {
 	f, l := stored(t, filetest.Counting(1), 0, binary.LittleEndian)
 	l.Shape, l.Size = []int{288, 1 << 18}, 288<<20
 	filetest.OK(t, f.Truncate(l.Size))
-	a := nd.Must(arrayio.Map[int32](f, l))
+	a := nd.Must(arrayio.Map[int32](in(f, l)))
 	for _, v := range []nd.Array[int32]{
 		nd.Must(a.Get(nd.To(64))),
 		nd.Must(nd.Must(a.Get(nd.To(64))).Transpose()),
 		nd.Must(a.Get(nd.S(":, ::1024"))),
 	} {
 		w := watcher{t: t, f: f}
-		filetest.OK(t, arrayio.RowMajor(v).Write(&w))
+		filetest.OK(t, rowMajor(v).Write(&w))
 		if w.peak > 16<<20 || w.writes < 2 {
 			t.Errorf("shape %v: %d bytes were resident, over %d writes", v.Shape(), w.peak, w.writes)
 		}

@@ -45,7 +45,7 @@ func Counting(shape ...int) nd.Array[int32] {
 }
 
 // Same checks that two arrays have the same shape and elements.
-func Same[T nd.Element](t testing.TB, what string, got, want nd.Array[T]) {
+func Same[T comparable](t testing.TB, what string, got, want nd.Array[T]) {
 	t.Helper()
 	if !slices.Equal(got.Shape(), want.Shape()) || !slices.Equal(got.ToSlice(), want.ToSlice()) {
 		t.Errorf("%s: got shape %v\n%v\nwant shape %v\n%v", what, got.Shape(), got, want.Shape(), want)

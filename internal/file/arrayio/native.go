@@ -6,13 +6,27 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 )
 
-// toNative turns whole elements, as l stores them, into Go values in place.
-func (l Layout) toNative(t dtype.Type, b []byte) {
+// word returns the bytes that are reversed together when the byte order of t changes.
+func (t Type) word() int {
 	switch {
-	case t == dtype.Bool:
+	case t.Kind == Text:
+		return 4
+	case t.Number.IsComplex():
+		return t.Width() / 2
+	}
+	return t.Number.Width()
+}
+
+// foreign reports whether the bytes of each element need swapping on this machine.
+func (t Type) foreign() bool { return t.BigEndian != HostBigEndian && t.word() > 1 }
+
+// toNative turns whole elements, as t stores them, into Go values in place.
+func (t Type) toNative(b []byte) {
+	switch {
+	case t.Number == dtype.Bool:
 		normalise(b)
-	case l.foreign():
-		swap(t, b)
+	case t.foreign():
+		swap(t.word(), b)
 	}
 }
 
@@ -29,12 +43,8 @@ func normalise(b []byte) {
 	}
 }
 
-// swap reverses the byte order of each element, or of each half of a complex one.
-func swap(t dtype.Type, b []byte) {
-	width := t.Width()
-	if t == dtype.Complex64 || t == dtype.Complex128 {
-		width /= 2
-	}
+// swap reverses the byte order of each word of the given width.
+func swap(width int, b []byte) {
 	switch width {
 	case 2:
 		for ; len(b) >= 2; b = b[2:] {

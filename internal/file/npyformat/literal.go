@@ -1,10 +1,11 @@
-package npy
+package npyformat
 
 import (
 	"errors"
 	"strconv"
 	"strings"
 
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/nd"
 )
@@ -24,7 +25,7 @@ func (s *scanner) fail(err error) {
 }
 
 func (s *scanner) expected(what string) {
-	s.fail(arrayio.Errorf(ErrFormat, "bad header: expected %s at %.20q", what, s.rest))
+	s.fail(arrayio.Errorf(arrayio.ErrFormat, "bad header: expected %s at %.20q", what, s.rest))
 }
 
 // peek skips white space and reports whether token comes next.
@@ -58,19 +59,21 @@ func (s *scanner) sequence(opening, closing string, item func()) {
 	}
 }
 
-// text reads a string, leaving its escapes as they are: no key or type that we know has any.
+// text reads a string, as Python's repr writes it.
 func (s *scanner) text() string {
 	s.accept("u") // Python 2
 	if s.peek("'") || s.peek(`"`) {
-		for i := 1; i < len(s.rest); i++ {
-			switch s.rest[i] {
-			case '\\':
-				i++
-			case s.rest[0]:
-				text := s.rest[1:i]
-				s.rest = s.rest[i+1:]
-				return text
+		var text []rune
+		for quote, rest := s.rest[0], s.rest[1:]; rest != ""; {
+			if rest[0] == quote {
+				s.rest = rest[1:]
+				return string(text)
 			}
+			r, _, tail, err := strconv.UnquoteChar(rest, quote)
+			if err != nil { // Python keeps an escape that it does not know.
+				r, tail = rune(rest[0]), rest[1:]
+			}
+			text, rest = append(text, r), tail
 		}
 	}
 	s.expected("a string")
@@ -104,22 +107,14 @@ func (s *scanner) length() int {
 	return n
 }
 
-// skipNested passes over a list or tuple, whatever it holds.
-func (s *scanner) skipNested() {
-	for depth := 0; s.err == nil; {
-		switch {
-		case s.accept("[") || s.accept("("):
-			depth++
-		case s.accept("]") || s.accept(")"):
-			if depth--; depth == 0 {
-				return
-			}
-		case s.peek("'") || s.peek(`"`):
-			s.text()
-		case s.rest == "":
-			s.expected("a closing bracket")
-		default:
-			s.rest = s.rest[1:]
+// shape reads a tuple of lengths.
+func (s *scanner) shape() []int {
+	shape := []int{}
+	s.sequence("(", ")", func() {
+		shape = append(shape, s.length())
+		if err := view.CheckRank(nd.ErrTooLarge, len(shape)); err != nil {
+			s.fail(err)
 		}
-	}
+	})
+	return shape
 }

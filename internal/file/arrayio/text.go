@@ -1,0 +1,169 @@
+package arrayio
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+// textType returns the type of strings of n code points, or of n bytes, in this machine's byte order.
+func textType(kind Kind, n int) Type {
+	name, code, bits := "bytes", "|S", int64(8)
+	if kind == Text {
+		if name, code, bits = "string", "<U", 32; HostBigEndian {
+			code = ">U"
+		}
+	}
+	descr := fmt.Sprint(code, n)
+	return Type{Kind: kind, Name: name + " (" + descr + ")", Descr: "'" + descr + "'", Bits: bits * int64(n), BigEndian: HostBigEndian}
+}
+
+// decodeText sets dst from as many native elements of Text or Bytes. The strings share one new allocation.
+func decodeText(dst []string, src []byte, t Type) error {
+	var chars []byte
+	switch {
+	case len(src) == 0:
+		return nil
+	case t.Kind == Bytes:
+		chars = bytes.Clone(src)
+	case anyBit(src, 4, 0xffffff80):
+		return decodeRunes(dst, recast[rune](src))
+	default: // ASCII
+		chars = unwritten(len(src) / 4)
+		runStep(loops.Cast[uint8, uint32](), chars, src, len(chars))
+	}
+	all, width := asString(chars), len(chars)/len(dst)
+	for i := range dst {
+		start := i * width
+		dst[i] = all[start : start+unpadded(chars[start:start+width])]
+	}
+	return nil
+}
+
+// unpadded returns the length of b without the zeros at its end.
+func unpadded(b []byte) int {
+	n := len(b)
+	for ; n >= 8; n -= 8 {
+		if w := binary.LittleEndian.Uint64(b[n-8:]); w != 0 {
+			return n - bits.LeadingZeros64(w)/8
+		}
+	}
+	for n > 0 && b[n-1] == 0 {
+		n--
+	}
+	return n
+}
+
+func decodeRunes(dst []string, src []rune) error {
+	// Appending never changes the bytes that earlier strings hold, even when it moves on to a larger array.
+	text, width := make([]byte, 0, len(src)), len(src)/len(dst)
+	for i := range dst {
+		runes, start := src[i*width:][:width], len(text)
+		for len(runes) > 0 && runes[len(runes)-1] == 0 {
+			runes = runes[:len(runes)-1]
+		}
+		for _, r := range runes {
+			if !utf8.ValidRune(r) {
+				return Errorf(ErrFormat, "a string holds the code point %#x, which UTF-8 cannot", uint32(r))
+			}
+			text = utf8.AppendRune(text, r)
+		}
+		dst[i] = asString(text[start:])
+	}
+	return nil
+}
+
+// textSource returns the Source of an array of strings. They are Text, unless one is not UTF-8: then all are Bytes.
+func textSource(name string, a nd.Array[string]) Source {
+	t, err := measure(a)
+	if err != nil {
+		return Source{Name: name, Err: err}
+	}
+	v := viewOf(a)
+	s := NewSource(name, t, a.Shape(), func(yield func(Raw, error) bool) {
+		if err := encodeText(a, t, yield); err != nil {
+			yield(Raw{}, err)
+		}
+	})
+	s.array = &v
+	return s
+}
+
+// measure returns the narrowest type that holds every string of a.
+func measure(a nd.Array[string]) (t Type, err error) {
+	defer nd.Catch(&err)
+	distinct := viewOf(a)
+	for axis, d := range slices.Clone(distinct.Dims()) {
+		if d.Stride == 0 && d.N > 1 {
+			var first view.View
+			first.Narrow(&distinct, axis, 0, 1)
+			distinct = first
+		}
+	}
+	valid, runes, size := true, 1, 1
+	for s := range nd.Must(arrayOf[string](distinct, nil)).Values() {
+		if size = max(size, len(s)); len(s) > runes {
+			runes = max(runes, utf8.RuneCountInString(s))
+		}
+		valid = valid && utf8.ValidString(s)
+	}
+	if t = textType(Text, runes); !valid {
+		t = textType(Bytes, size)
+	}
+	if t.Bits/8 > math.MaxInt32 {
+		return t, Errorf(nd.ErrTooLarge, "a string of %d bytes is longer than NumPy allows", size)
+	}
+	return t, nil
+}
+
+// encodeText yields the strings of a as elements of type t, some at a time.
+func encodeText(a nd.Array[string], t Type, yield func(Raw, error) bool) (err error) {
+	defer nd.Catch(&err)
+	width := t.Width()
+	buf, used := make([]byte, width*min(a.Size(), max(chunkSize/width, 1))), 0
+	for s := range a.Values() {
+		if strings.HasSuffix(s, "\x00") {
+			return Errorf(nd.ErrValue, "the string %.40q ends in a NUL, which the format would drop", s)
+		}
+		if element := buf[used:][:width]; !encodeString(element, s, t.Kind) {
+			return Errorf(nd.ErrValue, "the array changed to hold %.40q after its entry was made", s)
+		}
+		if used += width; used == len(buf) {
+			if !yield(rawVector(t, buf), nil) {
+				return nil
+			}
+			clear(buf)
+			used = 0
+		}
+	}
+	yield(rawVector(t, buf[:used]), nil)
+	return nil
+}
+
+// encodeString puts s at the front of element, and reports whether it could.
+func encodeString(element []byte, s string, kind Kind) bool {
+	if kind == Bytes {
+		return copy(element, s) == len(s)
+	}
+	runes, n := recast[rune](element), 0
+	for _, r := range s {
+		if n == len(runes) || r == utf8.RuneError && !utf8.ValidString(s) {
+			return false
+		}
+		runes[n] = r
+		n++
+	}
+	return true
+}
+
+// stringWidth is the bytes that a string takes in an array.
+const stringWidth = 2 * bits.UintSize / 8
