@@ -15,6 +15,7 @@ linters:
     staticcheck:
       dot-import-whitelist: &builders
         - github.com/dave/jennifer/jen
+        - github.com/ndkernel/ndkernel/internal/asmgen/vec
         - github.com/mmcloughlin/avo/build
         - github.com/mmcloughlin/avo/operand
         - github.com/mmcloughlin/avo/reg

@@ -185,13 +185,13 @@ func (s step) leaf(m Machine) (least int) {
 // twin returns the Go form of a step. A short formula takes four elements at a time.
 func (s step) twin() string {
 	const short = 12 // lines
-	g, result := &Go{}, s.Type.String()
+	g, result := &Go{}, s.String()
 	if s.relation != "" {
 		result = "bool"
 	}
-	fmt.Fprintf(g, "\nfunc %s(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {\nfor r := range rows {\n", s.symbol())
+	g.Printf("\nfunc %s(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {\nfor r := range rows {\n", s.symbol())
 	for _, p := range s.pointers() {
-		fmt.Fprintf(g, "%s := unsafe.Add(%[1]s, r*%[1]sStride)\n", p)
+		g.Printf("%s := unsafe.Add(%[1]s, r*%[1]sStride)\n", p)
 	}
 	in := make([]Vec, len(s.inputs()))
 	for j, o := range s.inputs() {
@@ -200,10 +200,10 @@ func (s step) twin() string {
 		}
 	}
 	if s.settles() { // one addition is cheaper than a test of each result
-		fmt.Fprintf(g, "var sum %s // NaN if any result is\n", s.Type)
+		g.Printf("var sum %s // NaN if any result is\n", s.Type)
 	}
 	loop := func(header string, count int) {
-		fmt.Fprintf(g, "for ; %s {\n", header)
+		g.Printf("for ; %s {\n", header)
 		var results []string
 		for k := range count {
 			position := strings.TrimSuffix(fmt.Sprint("i+", k), "+0")
@@ -213,10 +213,10 @@ func (s step) twin() string {
 				}
 			}
 			results = append(results, s.expression(g, in))
-			fmt.Fprintf(g, "*at[%s](dst, %s) = %s\n", result, position, results[k])
+			g.Printf("*at[%s](dst, %s) = %s\n", result, position, results[k])
 		}
 		if s.settles() {
-			fmt.Fprintf(g, "sum += %s\n", strings.Join(results, " + "))
+			g.Printf("sum += %s\n", strings.Join(results, " + "))
 		}
 		g.WriteString("}\n")
 	}
@@ -226,7 +226,7 @@ func (s step) twin() string {
 	}
 	loop("i < n; i++", 1)
 	if s.settles() {
-		fmt.Fprintf(g, "if sum != sum {\nsettle(slice[%s](dst, n))\n}\n", s.Type)
+		g.Printf("if sum != sum {\nsettle(slice[%s](dst, n))\n}\n", s.Type)
 	}
 	return g.String() + "}\n}\n"
 }

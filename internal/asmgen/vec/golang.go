@@ -26,10 +26,13 @@ func (g *Go) add(v goValue) Vec {
 	return Vec(len(g.values) - 1)
 }
 
+// Printf writes Go source.
+func (g *Go) Printf(format string, args ...any) { fmt.Fprintf(&g.Builder, format, args...) }
+
 // Let declares a variable that holds an expression of type t.
 func (g *Go) Let(t Type, format string, args ...any) Vec {
 	name := fmt.Sprint("v", len(g.values))
-	fmt.Fprintf(g, "%s := %s\n", name, fmt.Sprintf(format, args...))
+	g.Printf("%s := %s\n", name, fmt.Sprintf(format, args...))
 	return g.add(goValue{name: name, Type: t})
 }
 
@@ -121,6 +124,6 @@ func (g *Go) Compare(r Relation, t Type, a, b Vec) Mask {
 // Select implements Lanes.
 func (g *Go) Select(t Type, m Mask, yes, no Vec) Vec {
 	v := g.Let(t, "%s", g.As(t, no))
-	fmt.Fprintf(g, "if %s {\n%s = %s\n}\n", g.Condition(m), g.As(t, v), g.As(t, yes))
+	g.Printf("if %s {\n%s = %s\n}\n", g.Condition(m), g.As(t, v), g.As(t, yes))
 	return v
 }

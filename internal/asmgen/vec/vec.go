@@ -27,11 +27,15 @@ func (t Type) String() string { return fmt.Sprint(t.Class, 8*t.Width) }
 // SignBit returns the top bit of a lane.
 func (t Type) SignBit() uint64 { return 1 << (8*t.Width - 1) }
 
-// These are numbers that a backend gives to its registers and labels.
+// A backend numbers its registers and labels.
 type (
-	Vec   int // a whole vector, as bits: each instruction says how it reads them
-	Mask  int // a truth value for each lane
-	Reg   int // an integer or an address; 0 is no register
+	// Vec is a whole vector, as bits: each instruction says how it reads them.
+	Vec int
+	// Mask is a truth value for each lane.
+	Mask int
+	// Reg holds an integer or an address. 0 is no register.
+	Reg int
+	// Label is a place to jump to.
 	Label int
 )
 
