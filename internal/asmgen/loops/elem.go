@@ -2,9 +2,10 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+	"github.com/ndkernel/ndkernel/internal/asmgen/vec"
 )
 
 // A class is spelled as the constant of package loops that stands for it.
@@ -35,8 +36,8 @@ var (
 // realsOf lists the types of one width.
 func realsOf(width int) []elem {
 	all := []elem{{signed, width}, {unsigned, width}, f32, f64}
-	for _, s := range asm.SmallFloats {
-		all = append(all, elem{class(s.Name), s.Width})
+	for _, name := range slices.Sorted(maps.Keys(vec.Smalls)) {
+		all = append(all, elem{class(name), vec.Smalls[name].Width})
 	}
 	return slices.DeleteFunc(all, func(e elem) bool { return e.width != width })
 }
@@ -54,6 +55,3 @@ func (e elem) integer() bool { return e.class == signed || e.class == unsigned }
 
 // lane is the width of e's keys and of the positions kept beside them.
 func (e elem) lane() int { return max(e.width, 4) }
-
-// signBit is the top bit of a lane of width w.
-func signBit(w int) uint64 { return 1 << (8*w - 1) }

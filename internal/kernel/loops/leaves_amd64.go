@@ -382,13 +382,13 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castInt1ToInt2AVX512, Name: "castInt1ToInt2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt1ToInt2AVX2, Name: "castInt1ToInt2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float16: {
-			{Run: castInt1ToFloat16AVX512, Name: "castInt1ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt1ToFloat16AVX2, Name: "castInt1ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castInt1ToBFloat16AVX512, Name: "castInt1ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt1ToBFloat16AVX2, Name: "castInt1ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castInt1ToFloat16AVX512, Name: "castInt1ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt1ToFloat16AVX2, Name: "castInt1ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Uint: {
@@ -400,13 +400,13 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint1ToInt2AVX512, Name: "castUint1ToInt2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint1ToInt2AVX2, Name: "castUint1ToInt2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float16: {
-			{Run: castUint1ToFloat16AVX512, Name: "castUint1ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint1ToFloat16AVX2, Name: "castUint1ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castUint1ToBFloat16AVX512, Name: "castUint1ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint1ToBFloat16AVX2, Name: "castUint1ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castUint1ToFloat16AVX512, Name: "castUint1ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint1ToFloat16AVX2, Name: "castUint1ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Float8E4M3: {
@@ -418,13 +418,13 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castFloat8E4M3ToUint2AVX512, Name: "castFloat8E4M3ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat8E4M3ToUint2AVX2, Name: "castFloat8E4M3ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float16: {
-			{Run: castFloat8E4M3ToFloat16AVX512, Name: "castFloat8E4M3ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat8E4M3ToFloat16AVX2, Name: "castFloat8E4M3ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castFloat8E4M3ToBFloat16AVX512, Name: "castFloat8E4M3ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat8E4M3ToBFloat16AVX2, Name: "castFloat8E4M3ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castFloat8E4M3ToFloat16AVX512, Name: "castFloat8E4M3ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToFloat16AVX2, Name: "castFloat8E4M3ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Float8E5M2: {
@@ -436,13 +436,13 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castFloat8E5M2ToUint2AVX512, Name: "castFloat8E5M2ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat8E5M2ToUint2AVX2, Name: "castFloat8E5M2ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float16: {
-			{Run: castFloat8E5M2ToFloat16AVX512, Name: "castFloat8E5M2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat8E5M2ToFloat16AVX2, Name: "castFloat8E5M2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castFloat8E5M2ToBFloat16AVX512, Name: "castFloat8E5M2ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat8E5M2ToBFloat16AVX2, Name: "castFloat8E5M2ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castFloat8E5M2ToFloat16AVX512, Name: "castFloat8E5M2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToFloat16AVX2, Name: "castFloat8E5M2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -596,24 +596,6 @@ var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToFloat8E5M2AVX2, Name: "castUint2ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	Float16: {
-		Int: {
-			{Run: castFloat16ToInt1AVX512, Name: "castFloat16ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToInt1AVX2, Name: "castFloat16ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		Uint: {
-			{Run: castFloat16ToUint1AVX512, Name: "castFloat16ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToUint1AVX2, Name: "castFloat16ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		Float8E4M3: {
-			{Run: castFloat16ToFloat8E4M3AVX512, Name: "castFloat16ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToFloat8E4M3AVX2, Name: "castFloat16ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		Float8E5M2: {
-			{Run: castFloat16ToFloat8E5M2AVX512, Name: "castFloat16ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToFloat8E5M2AVX2, Name: "castFloat16ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-	},
 	BFloat16: {
 		Int: {
 			{Run: castBFloat16ToInt1AVX512, Name: "castBFloat16ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -632,41 +614,45 @@ var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castBFloat16ToFloat8E5M2AVX2, Name: "castBFloat16ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
+	Float16: {
+		Int: {
+			{Run: castFloat16ToInt1AVX512, Name: "castFloat16ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToInt1AVX2, Name: "castFloat16ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat16ToUint1AVX512, Name: "castFloat16ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToUint1AVX2, Name: "castFloat16ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E4M3: {
+			{Run: castFloat16ToFloat8E4M3AVX512, Name: "castFloat16ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToFloat8E4M3AVX2, Name: "castFloat16ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castFloat16ToFloat8E5M2AVX512, Name: "castFloat16ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToFloat8E5M2AVX2, Name: "castFloat16ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
 }
 
 var cast2To2Leaves = [Classes][Classes]table.Slot[Each]{
 	Int: {
-		Float16: {
-			{Run: castInt2ToFloat16AVX512, Name: "castInt2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt2ToFloat16AVX2, Name: "castInt2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castInt2ToBFloat16AVX512, Name: "castInt2ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt2ToBFloat16AVX2, Name: "castInt2ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
+		Float16: {
+			{Run: castInt2ToFloat16AVX512, Name: "castInt2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt2ToFloat16AVX2, Name: "castInt2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
 	},
 	Uint: {
-		Float16: {
-			{Run: castUint2ToFloat16AVX512, Name: "castUint2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint2ToFloat16AVX2, Name: "castUint2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castUint2ToBFloat16AVX512, Name: "castUint2ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint2ToBFloat16AVX2, Name: "castUint2ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-	},
-	Float16: {
-		Int: {
-			{Run: castFloat16ToInt2AVX512, Name: "castFloat16ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToInt2AVX2, Name: "castFloat16ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		Uint: {
-			{Run: castFloat16ToUint2AVX512, Name: "castFloat16ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToUint2AVX2, Name: "castFloat16ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		BFloat16: {
-			{Run: castFloat16ToBFloat16AVX512, Name: "castFloat16ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToBFloat16AVX2, Name: "castFloat16ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float16: {
+			{Run: castUint2ToFloat16AVX512, Name: "castUint2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint2ToFloat16AVX2, Name: "castUint2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	BFloat16: {
@@ -681,6 +667,20 @@ var cast2To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Float16: {
 			{Run: castBFloat16ToFloat16AVX512, Name: "castBFloat16ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castBFloat16ToFloat16AVX2, Name: "castBFloat16ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float16: {
+		Int: {
+			{Run: castFloat16ToInt2AVX512, Name: "castFloat16ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToInt2AVX2, Name: "castFloat16ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat16ToUint2AVX512, Name: "castFloat16ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToUint2AVX2, Name: "castFloat16ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		BFloat16: {
+			{Run: castFloat16ToBFloat16AVX512, Name: "castFloat16ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToBFloat16AVX2, Name: "castFloat16ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -714,19 +714,6 @@ var cast2To4Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToFloat4AVX2, Name: "castUint2ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	Float16: {
-		Int: {
-			{Run: castFloat16ToInt4AVX512, Name: "castFloat16ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToInt4AVX2, Name: "castFloat16ToInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		Uint: {
-			{Run: castFloat16ToUint4AVX512, Name: "castFloat16ToUint4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-		},
-		Float: {
-			{Run: castFloat16ToFloat4AVX512, Name: "castFloat16ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToFloat4AVX2, Name: "castFloat16ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-	},
 	BFloat16: {
 		Int: {
 			{Run: castBFloat16ToInt4AVX512, Name: "castBFloat16ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -738,6 +725,19 @@ var cast2To4Leaves = [Classes][Classes]table.Slot[Each]{
 		Float: {
 			{Run: castBFloat16ToFloat4AVX512, Name: "castBFloat16ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castBFloat16ToFloat4AVX2, Name: "castBFloat16ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float16: {
+		Int: {
+			{Run: castFloat16ToInt4AVX512, Name: "castFloat16ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToInt4AVX2, Name: "castFloat16ToInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat16ToUint4AVX512, Name: "castFloat16ToUint4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float: {
+			{Run: castFloat16ToFloat4AVX512, Name: "castFloat16ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToFloat4AVX2, Name: "castFloat16ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -771,18 +771,6 @@ var cast2To8Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToFloat8AVX2, Name: "castUint2ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	Float16: {
-		Int: {
-			{Run: castFloat16ToInt8AVX512, Name: "castFloat16ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		},
-		Uint: {
-			{Run: castFloat16ToUint8AVX512, Name: "castFloat16ToUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		},
-		Float: {
-			{Run: castFloat16ToFloat8AVX512, Name: "castFloat16ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat16ToFloat8AVX2, Name: "castFloat16ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-	},
 	BFloat16: {
 		Int: {
 			{Run: castBFloat16ToInt8AVX512, Name: "castBFloat16ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -793,6 +781,18 @@ var cast2To8Leaves = [Classes][Classes]table.Slot[Each]{
 		Float: {
 			{Run: castBFloat16ToFloat8AVX512, Name: "castBFloat16ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castBFloat16ToFloat8AVX2, Name: "castBFloat16ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float16: {
+		Int: {
+			{Run: castFloat16ToInt8AVX512, Name: "castFloat16ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Uint: {
+			{Run: castFloat16ToUint8AVX512, Name: "castFloat16ToUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float: {
+			{Run: castFloat16ToFloat8AVX512, Name: "castFloat16ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToFloat8AVX2, Name: "castFloat16ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -864,13 +864,13 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castInt4ToInt2AVX512, Name: "castInt4ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt4ToInt2AVX2, Name: "castInt4ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float16: {
-			{Run: castInt4ToFloat16AVX512, Name: "castInt4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt4ToFloat16AVX2, Name: "castInt4ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castInt4ToBFloat16AVX512, Name: "castInt4ToBFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt4ToBFloat16AVX2, Name: "castInt4ToBFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castInt4ToFloat16AVX512, Name: "castInt4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt4ToFloat16AVX2, Name: "castInt4ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Uint: {
@@ -882,13 +882,13 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint4ToInt2AVX512, Name: "castUint4ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint4ToInt2AVX2, Name: "castUint4ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float16: {
-			{Run: castUint4ToFloat16AVX512, Name: "castUint4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint4ToFloat16AVX2, Name: "castUint4ToFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castUint4ToBFloat16AVX512, Name: "castUint4ToBFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint4ToBFloat16AVX2, Name: "castUint4ToBFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castUint4ToFloat16AVX512, Name: "castUint4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint4ToFloat16AVX2, Name: "castUint4ToFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Float: {
@@ -900,13 +900,13 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castFloat4ToUint2AVX512, Name: "castFloat4ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat4ToUint2AVX2, Name: "castFloat4ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float16: {
-			{Run: castFloat4ToFloat16AVX512, Name: "castFloat4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat4ToFloat16AVX2, Name: "castFloat4ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castFloat4ToBFloat16AVX512, Name: "castFloat4ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat4ToBFloat16AVX2, Name: "castFloat4ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castFloat4ToFloat16AVX512, Name: "castFloat4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat4ToFloat16AVX2, Name: "castFloat4ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -1067,13 +1067,13 @@ var cast8To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castFloat8ToUint2AVX512, Name: "castFloat8ToUint2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat8ToUint2AVX2, Name: "castFloat8ToUint2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float16: {
-			{Run: castFloat8ToFloat16AVX512, Name: "castFloat8ToFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat8ToFloat16AVX2, Name: "castFloat8ToFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
 		BFloat16: {
 			{Run: castFloat8ToBFloat16AVX512, Name: "castFloat8ToBFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat8ToBFloat16AVX2, Name: "castFloat8ToBFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castFloat8ToFloat16AVX512, Name: "castFloat8ToFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8ToFloat16AVX2, Name: "castFloat8ToFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -1610,16 +1610,16 @@ func castInt1ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castInt1ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt1ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt1ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castInt1ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt1ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt1ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt1ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint1ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1628,16 +1628,16 @@ func castUint1ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint1ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint1ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint1ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castUint1ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint1ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint1ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint1ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8E4M3ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1652,16 +1652,16 @@ func castFloat8E4M3ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint6
 func castFloat8E4M3ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8E4M3ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8E4M3ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castFloat8E4M3ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8E4M3ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8E5M2ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1676,16 +1676,16 @@ func castFloat8E5M2ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint6
 func castFloat8E5M2ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8E5M2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8E5M2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castFloat8E5M2ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8E5M2ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt1ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1826,30 +1826,6 @@ func castUint2ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint6
 func castUint2ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castBFloat16ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1874,10 +1850,28 @@ func castBFloat16ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r ui
 func castBFloat16ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1886,10 +1880,10 @@ func castInt2ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castInt2ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint2ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1898,22 +1892,10 @@ func castUint2ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint2ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castBFloat16ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1932,6 +1914,24 @@ func castBFloat16ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint6
 
 //go:noescape
 func castBFloat16ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1958,21 +1958,6 @@ func castUint2ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint2ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castBFloat16ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1986,6 +1971,21 @@ func castBFloat16ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64
 
 //go:noescape
 func castBFloat16ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -2012,18 +2012,6 @@ func castUint2ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint2ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castBFloat16ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -2034,6 +2022,18 @@ func castBFloat16ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64
 
 //go:noescape
 func castBFloat16ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt4ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -2102,16 +2102,16 @@ func castInt4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castInt4ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castInt4ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt4ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -2120,16 +2120,16 @@ func castUint4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint4ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castUint4ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -2144,16 +2144,16 @@ func castFloat4ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat4ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castFloat4ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat4ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt4ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -2291,16 +2291,16 @@ func castFloat8ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat8ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castFloat8ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt8ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

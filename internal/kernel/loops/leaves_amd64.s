@@ -15600,62 +15600,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castInt1ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castInt1ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VPMOVSXBD (CX)(DX*1), Y0
-	VCVTDQ2PS Y0, Y0
-	VCVTPS2PH $0x00, Y0, X0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VPMOVSXBD (CX)(BX*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VCVTPS2PH $0x00, Y1, X1
-	VMOVDQU   X1, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU X0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castInt1ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castInt1ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -16(DX), DX
-	VPMOVSXBD (CX)(DX*1), Z0
-	VCVTDQ2PS Z0, Z0
-	VCVTPS2PH $0x00, Z0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VPMOVSXBD (CX)(BX*1), Z1
-	VCVTDQ2PS Z1, Z1
-	VCVTPS2PH $0x00, Z1, Y1
-	VMOVDQU64 Y1, (AX)(BX*2)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Y0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
 // func castInt1ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToBFloat16AVX2(SB), NOSPLIT, $0-64
@@ -15766,6 +15710,62 @@ l2:
 	VZEROUPPER
 	RET
 
+// func castInt1ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castInt1ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXBD (CX)(DX*1), Y0
+	VCVTDQ2PS Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBD (CX)(BX*1), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU X0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castInt1ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castInt1ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVSXBD (CX)(DX*1), Z0
+	VCVTDQ2PS Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBD (CX)(BX*1), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
 // func castUint1ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint1ToInt2AVX2(SB), NOSPLIT, $0-64
@@ -15811,62 +15811,6 @@ l1:
 
 l2:
 	VMOVDQU64 Z0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castUint1ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castUint1ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VPMOVZXBD (CX)(DX*1), Y0
-	VCVTDQ2PS Y0, Y0
-	VCVTPS2PH $0x00, Y0, X0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VPMOVZXBD (CX)(BX*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VCVTPS2PH $0x00, Y1, X1
-	VMOVDQU   X1, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU X0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castUint1ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castUint1ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -16(DX), DX
-	VPMOVZXBD (CX)(DX*1), Z0
-	VCVTDQ2PS Z0, Z0
-	VCVTPS2PH $0x00, Z0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VPMOVZXBD (CX)(BX*1), Z1
-	VCVTDQ2PS Z1, Z1
-	VCVTPS2PH $0x00, Z1, Y1
-	VMOVDQU64 Y1, (AX)(BX*2)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Y0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
@@ -15965,6 +15909,62 @@ l1:
 
 l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castUint1ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castUint1ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVZXBD (CX)(DX*1), Y0
+	VCVTDQ2PS Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXBD (CX)(BX*1), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU X0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castUint1ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint1ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVZXBD (CX)(DX*1), Z0
+	VCVTDQ2PS Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXBD (CX)(BX*1), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
@@ -16208,94 +16208,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castFloat8E4M3ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castFloat8E4M3ToFloat16AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
-	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
-	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
-	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VPMOVSXBW    (CX)(DX*1), X4
-	VPSLLW       $0x07, Y4, Y4
-	VPAND        Y0, Y4, Y4
-	VPADDW       Y1, Y4, Y5
-	VPAND        Y2, Y5, Y5
-	VPOR         Y5, Y4, Y4
-	VCVTPH2PS    X4, Y4
-	VMULPS       Y3, Y4, Y4
-	VCVTPS2PH    $0x00, Y4, X4
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VPMOVSXBW (CX)(BX*1), X5
-	VPSLLW    $0x07, Y5, Y5
-	VPAND     Y0, Y5, Y5
-	VPADDW    Y1, Y5, Y6
-	VPAND     Y2, Y6, Y6
-	VPOR      Y6, Y5, Y5
-	VCVTPH2PS X5, Y5
-	VMULPS    Y3, Y5, Y5
-	VCVTPS2PH $0x00, Y5, X5
-	VMOVDQU   X5, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU X4, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castFloat8E4M3ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
-TEXT ·castFloat8E4M3ToFloat16AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
-	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
-	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
-	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VPMOVSXBW    (CX)(DX*1), Y4
-	VPSLLW       $0x07, Z4, Z4
-	VPANDQ       Z0, Z4, Z4
-	VPADDW       Z1, Z4, Z5
-	VPANDQ       Z2, Z5, Z5
-	VPORQ        Z5, Z4, Z4
-	VCVTPH2PS    Y4, Z4
-	VMULPS       Z3, Z4, Z4
-	VCVTPS2PH    $0x00, Z4, Y4
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VPMOVSXBW (CX)(BX*1), Y5
-	VPSLLW    $0x07, Z5, Z5
-	VPANDQ    Z0, Z5, Z5
-	VPADDW    Z1, Z5, Z6
-	VPANDQ    Z2, Z6, Z6
-	VPORQ     Z6, Z5, Z5
-	VCVTPH2PS Y5, Z5
-	VMULPS    Z3, Z5, Z5
-	VCVTPS2PH $0x00, Z5, Y5
-	VMOVDQU64 Y5, (AX)(BX*2)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Y4, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
 // func castFloat8E4M3ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToBFloat16AVX2(SB), NOSPLIT, $0-64
@@ -16424,6 +16336,94 @@ l1:
 
 l2:
 	VMOVDQU64 Y7, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToFloat16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X4
+	VPSLLW       $0x07, Y4, Y4
+	VPAND        Y0, Y4, Y4
+	VPADDW       Y1, Y4, Y5
+	VPAND        Y2, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VCVTPH2PS    X4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTPS2PH    $0x00, Y4, X4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVSXBW (CX)(BX*1), X5
+	VPSLLW    $0x07, Y5, Y5
+	VPAND     Y0, Y5, Y5
+	VPADDW    Y1, Y5, Y6
+	VPAND     Y2, Y6, Y6
+	VPOR      Y6, Y5, Y5
+	VCVTPH2PS X5, Y5
+	VMULPS    Y3, Y5, Y5
+	VCVTPS2PH $0x00, Y5, X5
+	VMOVDQU   X5, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU X4, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToFloat16AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y4
+	VPSLLW       $0x07, Z4, Z4
+	VPANDQ       Z0, Z4, Z4
+	VPADDW       Z1, Z4, Z5
+	VPANDQ       Z2, Z5, Z5
+	VPORQ        Z5, Z4, Z4
+	VCVTPH2PS    Y4, Z4
+	VMULPS       Z3, Z4, Z4
+	VCVTPS2PH    $0x00, Z4, Y4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVSXBW (CX)(BX*1), Y5
+	VPSLLW    $0x07, Z5, Z5
+	VPANDQ    Z0, Z5, Z5
+	VPADDW    Z1, Z5, Z6
+	VPANDQ    Z2, Z6, Z6
+	VPORQ     Z6, Z5, Z5
+	VCVTPH2PS Y5, Z5
+	VMULPS    Z3, Z5, Z5
+	VCVTPS2PH $0x00, Z5, Y5
+	VMOVDQU64 Y5, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Y4, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
@@ -16601,66 +16601,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castFloat8E5M2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castFloat8E5M2ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VPMOVSXBW (CX)(DX*1), X0
-	VPSLLW    $0x08, Y0, Y0
-	VCVTPH2PS X0, Y0
-	VCVTPS2PH $0x00, Y0, X0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VPMOVSXBW (CX)(BX*1), X1
-	VPSLLW    $0x08, Y1, Y1
-	VCVTPH2PS X1, Y1
-	VCVTPS2PH $0x00, Y1, X1
-	VMOVDQU   X1, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU X0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castFloat8E5M2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
-TEXT ·castFloat8E5M2ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -16(DX), DX
-	VPMOVSXBW (CX)(DX*1), Y0
-	VPSLLW    $0x08, Z0, Z0
-	VCVTPH2PS Y0, Z0
-	VCVTPS2PH $0x00, Z0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VPMOVSXBW (CX)(BX*1), Y1
-	VPSLLW    $0x08, Z1, Z1
-	VCVTPH2PS Y1, Z1
-	VCVTPS2PH $0x00, Z1, Y1
-	VMOVDQU64 Y1, (AX)(BX*2)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Y0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
 // func castFloat8E5M2ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToBFloat16AVX2(SB), NOSPLIT, $0-64
@@ -16760,6 +16700,66 @@ l1:
 
 l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E5M2ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXBW (CX)(DX*1), X0
+	VPSLLW    $0x08, Y0, Y0
+	VCVTPH2PS X0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBW (CX)(BX*1), X1
+	VPSLLW    $0x08, Y1, Y1
+	VCVTPH2PS X1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU X0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVSXBW (CX)(DX*1), Y0
+	VPSLLW    $0x08, Z0, Z0
+	VCVTPH2PS Y0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBW (CX)(BX*1), Y1
+	VPSLLW    $0x08, Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
@@ -18645,436 +18645,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castFloat16ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castFloat16ToInt1AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Y0
-	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Y1
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VMOVDQU      (CX)(DX*2), X2
-	VCVTPH2PS    X2, Y2
-	VCMPPS       $0x00, Y2, Y2, Y3
-	VPAND        Y2, Y3, Y2
-	VMAXPS       Y2, Y0, Y2
-	VMINPS       Y2, Y1, Y2
-	VCVTTPS2DQ   Y2, Y2
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLDQ   X3, X2, X2
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU      (CX)(BX*2), X3
-	VCVTPH2PS    X3, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VPAND        Y3, Y4, Y3
-	VMAXPS       Y3, Y0, Y3
-	VMINPS       Y3, Y1, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLDQ   X4, X3, X3
-	VMOVQ        X3, (AX)(BX*1)
-	LEAQ         8(BX), BX
-	CMPQ         BX, DX
-	JL           l1
-
-l2:
-	VMOVQ X2, (AX)(DX*1)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat16ToInt1AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Z1
-	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Z2
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VMOVDQU64    (CX)(DX*2), Y3
-	VCVTPH2PS    Y3, Z3
-	VCMPPS       $0x00, Z3, Z3, K1
-	VPBLENDMD    Z3, Z0, K1, Z3
-	VMAXPS       Z3, Z1, Z3
-	VMINPS       Z3, Z2, Z3
-	VCVTTPS2DQ   Z3, Z3
-	VPMOVDB      Z3, X3
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64  (CX)(BX*2), Y4
-	VCVTPH2PS  Y4, Z4
-	VCMPPS     $0x00, Z4, Z4, K1
-	VPBLENDMD  Z4, Z0, K1, Z4
-	VMAXPS     Z4, Z1, Z4
-	VMINPS     Z4, Z2, Z4
-	VCVTTPS2DQ Z4, Z4
-	VPMOVDB    Z4, X4
-	VMOVDQU64  X4, (AX)(BX*1)
-	LEAQ       16(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVDQU64 X3, (AX)(DX*1)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castFloat16ToUint1AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Y1
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VMOVDQU      (CX)(DX*2), X2
-	VCVTPH2PS    X2, Y2
-	VCMPPS       $0x01, Y2, Y0, Y3
-	VPAND        Y2, Y3, Y2
-	VMINPS       Y2, Y1, Y2
-	VCVTTPS2DQ   Y2, Y2
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLDQ   X3, X2, X2
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU      (CX)(BX*2), X3
-	VCVTPH2PS    X3, Y3
-	VCMPPS       $0x01, Y3, Y0, Y4
-	VPAND        Y3, Y4, Y3
-	VMINPS       Y3, Y1, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLDQ   X4, X3, X3
-	VMOVQ        X3, (AX)(BX*1)
-	LEAQ         8(BX), BX
-	CMPQ         BX, DX
-	JL           l1
-
-l2:
-	VMOVQ X2, (AX)(DX*1)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat16ToUint1AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Z1
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VMOVDQU64    (CX)(DX*2), Y2
-	VCVTPH2PS    Y2, Z2
-	VCMPPS       $0x01, Z2, Z0, K1
-	VPBLENDMD    Z2, Z0, K1, Z2
-	VMINPS       Z2, Z1, Z2
-	VCVTTPS2DQ   Z2, Z2
-	VPMOVDB      Z2, X2
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64  (CX)(BX*2), Y3
-	VCVTPH2PS  Y3, Z3
-	VCMPPS     $0x01, Z3, Z0, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMINPS     Z3, Z1, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDB    Z3, X3
-	VMOVDQU64  X3, (AX)(BX*1)
-	LEAQ       16(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVDQU64 X2, (AX)(DX*1)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castFloat16ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
-	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
-	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
-	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
-	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VMOVDQU      (CX)(DX*2), X6
-	VCVTPH2PS    X6, Y6
-	VPAND        Y0, Y6, Y7
-	VPMINSD      Y1, Y7, Y7
-	VPAND        Y2, Y7, Y8
-	VPMAXSD      Y3, Y8, Y8
-	VPADDD       Y4, Y8, Y9
-	VADDPS       Y9, Y7, Y7
-	VPSUBD       Y9, Y7, Y7
-	VCMPPS       $0x00, Y6, Y6, Y9
-	VPSUBD       Y3, Y8, Y8
-	VPSRLD       $0x14, Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPBLENDVB    Y9, Y7, Y5, Y7
-	VPSRLD       $0x1f, Y6, Y6
-	VPSLLD       $0x07, Y6, Y6
-	VPOR         Y6, Y7, Y6
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X7
-	VPUNPCKLDQ   X7, X6, X6
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU      (CX)(BX*2), X7
-	VCVTPH2PS    X7, Y7
-	VPAND        Y0, Y7, Y8
-	VPMINSD      Y1, Y8, Y8
-	VPAND        Y2, Y8, Y9
-	VPMAXSD      Y3, Y9, Y9
-	VPADDD       Y4, Y9, Y10
-	VADDPS       Y10, Y8, Y8
-	VPSUBD       Y10, Y8, Y8
-	VCMPPS       $0x00, Y7, Y7, Y10
-	VPSUBD       Y3, Y9, Y9
-	VPSRLD       $0x14, Y9, Y9
-	VPADDD       Y9, Y8, Y8
-	VPBLENDVB    Y10, Y8, Y5, Y8
-	VPSRLD       $0x1f, Y7, Y7
-	VPSLLD       $0x07, Y7, Y7
-	VPOR         Y7, Y8, Y7
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
-	VEXTRACTI128 $0x01, Y7, X8
-	VPUNPCKLDQ   X8, X7, X7
-	VMOVQ        X7, (AX)(BX*1)
-	LEAQ         8(BX), BX
-	CMPQ         BX, DX
-	JL           l1
-
-l2:
-	VMOVQ X6, (AX)(DX*1)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat16ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
-	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
-	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
-	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
-	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VMOVDQU64    (CX)(DX*2), Y6
-	VCVTPH2PS    Y6, Z6
-	VPANDQ       Z0, Z6, Z7
-	VPMINSD      Z1, Z7, Z7
-	VPANDQ       Z2, Z7, Z8
-	VPMAXSD      Z3, Z8, Z8
-	VPADDD       Z4, Z8, Z9
-	VADDPS       Z9, Z7, Z7
-	VPSUBD       Z9, Z7, Z7
-	VCMPPS       $0x00, Z6, Z6, K1
-	VPSUBD       Z3, Z8, Z8
-	VPSRLD       $0x14, Z8, Z8
-	VPADDD       Z8, Z7, Z7
-	VPBLENDMD    Z7, Z5, K1, Z7
-	VPSRLD       $0x1f, Z6, Z6
-	VPSLLD       $0x07, Z6, Z6
-	VPORQ        Z6, Z7, Z6
-	VPMOVDB      Z6, X6
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64 (CX)(BX*2), Y7
-	VCVTPH2PS Y7, Z7
-	VPANDQ    Z0, Z7, Z8
-	VPMINSD   Z1, Z8, Z8
-	VPANDQ    Z2, Z8, Z9
-	VPMAXSD   Z3, Z9, Z9
-	VPADDD    Z4, Z9, Z10
-	VADDPS    Z10, Z8, Z8
-	VPSUBD    Z10, Z8, Z8
-	VCMPPS    $0x00, Z7, Z7, K1
-	VPSUBD    Z3, Z9, Z9
-	VPSRLD    $0x14, Z9, Z9
-	VPADDD    Z9, Z8, Z8
-	VPBLENDMD Z8, Z5, K1, Z8
-	VPSRLD    $0x1f, Z7, Z7
-	VPSLLD    $0x07, Z7, Z7
-	VPORQ     Z7, Z8, Z7
-	VPMOVDB   Z7, X7
-	VMOVDQU64 X7, (AX)(BX*1)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 X6, (AX)(DX*1)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castFloat16ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
-	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
-	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
-	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
-	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VMOVDQU      (CX)(DX*2), X6
-	VCVTPH2PS    X6, Y6
-	VPAND        Y0, Y6, Y7
-	VPMINSD      Y1, Y7, Y7
-	VPAND        Y2, Y7, Y8
-	VPMAXSD      Y3, Y8, Y8
-	VPADDD       Y4, Y8, Y9
-	VADDPS       Y9, Y7, Y7
-	VPSUBD       Y9, Y7, Y7
-	VCMPPS       $0x00, Y6, Y6, Y9
-	VPSUBD       Y3, Y8, Y8
-	VPSRLD       $0x15, Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPBLENDVB    Y9, Y7, Y5, Y7
-	VPSRLD       $0x1f, Y6, Y6
-	VPSLLD       $0x07, Y6, Y6
-	VPOR         Y6, Y7, Y6
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X7
-	VPUNPCKLDQ   X7, X6, X6
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU      (CX)(BX*2), X7
-	VCVTPH2PS    X7, Y7
-	VPAND        Y0, Y7, Y8
-	VPMINSD      Y1, Y8, Y8
-	VPAND        Y2, Y8, Y9
-	VPMAXSD      Y3, Y9, Y9
-	VPADDD       Y4, Y9, Y10
-	VADDPS       Y10, Y8, Y8
-	VPSUBD       Y10, Y8, Y8
-	VCMPPS       $0x00, Y7, Y7, Y10
-	VPSUBD       Y3, Y9, Y9
-	VPSRLD       $0x15, Y9, Y9
-	VPADDD       Y9, Y8, Y8
-	VPBLENDVB    Y10, Y8, Y5, Y8
-	VPSRLD       $0x1f, Y7, Y7
-	VPSLLD       $0x07, Y7, Y7
-	VPOR         Y7, Y8, Y7
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
-	VEXTRACTI128 $0x01, Y7, X8
-	VPUNPCKLDQ   X8, X7, X7
-	VMOVQ        X7, (AX)(BX*1)
-	LEAQ         8(BX), BX
-	CMPQ         BX, DX
-	JL           l1
-
-l2:
-	VMOVQ X6, (AX)(DX*1)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat16ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
-	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
-	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
-	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
-	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VMOVDQU64    (CX)(DX*2), Y6
-	VCVTPH2PS    Y6, Z6
-	VPANDQ       Z0, Z6, Z7
-	VPMINSD      Z1, Z7, Z7
-	VPANDQ       Z2, Z7, Z8
-	VPMAXSD      Z3, Z8, Z8
-	VPADDD       Z4, Z8, Z9
-	VADDPS       Z9, Z7, Z7
-	VPSUBD       Z9, Z7, Z7
-	VCMPPS       $0x00, Z6, Z6, K1
-	VPSUBD       Z3, Z8, Z8
-	VPSRLD       $0x15, Z8, Z8
-	VPADDD       Z8, Z7, Z7
-	VPBLENDMD    Z7, Z5, K1, Z7
-	VPSRLD       $0x1f, Z6, Z6
-	VPSLLD       $0x07, Z6, Z6
-	VPORQ        Z6, Z7, Z6
-	VPMOVDB      Z6, X6
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64 (CX)(BX*2), Y7
-	VCVTPH2PS Y7, Z7
-	VPANDQ    Z0, Z7, Z8
-	VPMINSD   Z1, Z8, Z8
-	VPANDQ    Z2, Z8, Z9
-	VPMAXSD   Z3, Z9, Z9
-	VPADDD    Z4, Z9, Z10
-	VADDPS    Z10, Z8, Z8
-	VPSUBD    Z10, Z8, Z8
-	VCMPPS    $0x00, Z7, Z7, K1
-	VPSUBD    Z3, Z9, Z9
-	VPSRLD    $0x15, Z9, Z9
-	VPADDD    Z9, Z8, Z8
-	VPBLENDMD Z8, Z5, K1, Z8
-	VPSRLD    $0x1f, Z7, Z7
-	VPSLLD    $0x07, Z7, Z7
-	VPORQ     Z7, Z8, Z7
-	VPMOVDB   Z7, X7
-	VMOVDQU64 X7, (AX)(BX*1)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 X6, (AX)(DX*1)
-	VZEROUPPER
-	RET
-
 // func castBFloat16ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToInt1AVX2(SB), NOSPLIT, $0-64
@@ -19505,59 +19075,433 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castInt2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castInt2ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VPMOVSXWD (CX)(DX*2), Y0
-	VCVTDQ2PS Y0, Y0
-	VCVTPS2PH $0x00, Y0, X0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
+TEXT ·castFloat16ToInt1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Y0
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
 l1:
-	VPMOVSXWD (CX)(BX*2), Y1
-	VCVTDQ2PS Y1, Y1
-	VCVTPS2PH $0x00, Y1, X1
-	VMOVDQU   X1, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
+	VMOVDQU      (CX)(BX*2), X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
 l2:
-	VMOVDQU X0, (AX)(DX*2)
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
-// func castInt2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castInt2ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -16(DX), DX
-	VPMOVSXWD (CX)(DX*2), Z0
-	VCVTDQ2PS Z0, Z0
-	VCVTPS2PH $0x00, Z0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
+TEXT ·castFloat16ToInt1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Z1
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Z2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y3
+	VCVTPH2PS    Y3, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
 l1:
-	VPMOVSXWD (CX)(BX*2), Z1
-	VCVTDQ2PS Z1, Z1
-	VCVTPS2PH $0x00, Z1, Y1
-	VMOVDQU64 Y1, (AX)(BX*2)
+	VMOVDQU64  (CX)(BX*2), Y4
+	VCVTPH2PS  Y4, Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDB    Z4, X4
+	VMOVDQU64  X4, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU64 X3, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat16ToUint1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU      (CX)(BX*2), X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
+
+l2:
+	VMOVQ X2, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToUint1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y2
+	VCVTPH2PS    Y2, Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU64  (CX)(BX*2), Y3
+	VCVTPH2PS  Y3, Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDB    Z3, X3
+	VMOVDQU64  X3, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU64 X2, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat16ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X6
+	VCVTPH2PS    X6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU      (CX)(BX*2), X7
+	VCVTPH2PS    X7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
+
+l2:
+	VMOVQ X6, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y6
+	VCVTPH2PS    Y6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU64 (CX)(BX*2), Y7
+	VCVTPH2PS Y7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
 	LEAQ      16(BX), BX
 	CMPQ      BX, DX
 	JL        l1
 
 l2:
-	VMOVDQU64 Y0, (AX)(DX*2)
+	VMOVDQU64 X6, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat16ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X6
+	VCVTPH2PS    X6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU      (CX)(BX*2), X7
+	VCVTPH2PS    X7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
+
+l2:
+	VMOVQ X6, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y6
+	VCVTPH2PS    Y6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU64 (CX)(BX*2), Y7
+	VCVTPH2PS Y7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
@@ -19659,14 +19603,14 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castUint2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castUint2ToFloat16AVX2(SB), NOSPLIT, $0-64
+TEXT ·castInt2ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ      dst+0(FP), AX
 	MOVQ      x+8(FP), CX
 	MOVQ      n+32(FP), DX
 	LEAQ      -8(DX), DX
-	VPMOVZXWD (CX)(DX*2), Y0
+	VPMOVSXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	MOVQ      $+0, BX
@@ -19674,7 +19618,7 @@ TEXT ·castUint2ToFloat16AVX2(SB), NOSPLIT, $0-64
 	JLE       l2
 
 l1:
-	VPMOVZXWD (CX)(BX*2), Y1
+	VPMOVSXWD (CX)(BX*2), Y1
 	VCVTDQ2PS Y1, Y1
 	VCVTPS2PH $0x00, Y1, X1
 	VMOVDQU   X1, (AX)(BX*2)
@@ -19687,14 +19631,14 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castUint2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castUint2ToFloat16AVX512(SB), NOSPLIT, $0-64
+TEXT ·castInt2ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ      dst+0(FP), AX
 	MOVQ      x+8(FP), CX
 	MOVQ      n+32(FP), DX
 	LEAQ      -16(DX), DX
-	VPMOVZXWD (CX)(DX*2), Z0
+	VPMOVSXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	MOVQ      $+0, BX
@@ -19702,7 +19646,7 @@ TEXT ·castUint2ToFloat16AVX512(SB), NOSPLIT, $0-64
 	JLE       l2
 
 l1:
-	VPMOVZXWD (CX)(BX*2), Z1
+	VPMOVSXWD (CX)(BX*2), Z1
 	VCVTDQ2PS Z1, Z1
 	VCVTPS2PH $0x00, Z1, Y1
 	VMOVDQU64 Y1, (AX)(BX*2)
@@ -19810,6 +19754,284 @@ l1:
 
 l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castUint2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castUint2ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVZXWD (CX)(DX*2), Y0
+	VCVTDQ2PS Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXWD (CX)(BX*2), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU X0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castUint2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint2ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVZXWD (CX)(DX*2), Z0
+	VCVTDQ2PS Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXWD (CX)(BX*2), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castBFloat16ToInt2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Y0
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y2
+	VPSLLD       $0x10, Y2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
+
+l2:
+	VMOVDQU X2, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castBFloat16ToInt2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Z1
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Z2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z3
+	VPSLLD       $0x10, Z3, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVSXWD  (CX)(BX*2), Z4
+	VPSLLD     $0x10, Z4, Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDW    Z4, Y4
+	VMOVDQU64  Y4, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU64 Y3, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castBFloat16ToUint2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y2
+	VPSLLD       $0x10, Y2, Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
+
+l2:
+	VMOVDQU X2, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castBFloat16ToUint2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z2
+	VPSLLD       $0x10, Z2, Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVSXWD  (CX)(BX*2), Z3
+	VPSLLD     $0x10, Z3, Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDW    Z3, Y3
+	VMOVDQU64  Y3, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU64 Y2, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castBFloat16ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXWD (CX)(DX*2), Y0
+	VPSLLD    $0x10, Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWD (CX)(BX*2), Y1
+	VPSLLD    $0x10, Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU X0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castBFloat16ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVSXWD (CX)(DX*2), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWD (CX)(BX*2), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
@@ -20077,228 +20299,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castBFloat16ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2
-TEXT ·castBFloat16ToInt2AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Y0
-	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Y1
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VPMOVSXWD    (CX)(DX*2), Y2
-	VPSLLD       $0x10, Y2, Y2
-	VCMPPS       $0x00, Y2, Y2, Y3
-	VPAND        Y2, Y3, Y2
-	VMAXPS       Y2, Y0, Y2
-	VMINPS       Y2, Y1, Y2
-	VCVTTPS2DQ   Y2, Y2
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VPMOVSXWD    (CX)(BX*2), Y3
-	VPSLLD       $0x10, Y3, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VPAND        Y3, Y4, Y3
-	VMAXPS       Y3, Y0, Y3
-	VMINPS       Y3, Y1, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
-	VMOVDQU      X3, (AX)(BX*2)
-	LEAQ         8(BX), BX
-	CMPQ         BX, DX
-	JL           l1
-
-l2:
-	VMOVDQU X2, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castBFloat16ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castBFloat16ToInt2AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Z1
-	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Z2
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VPMOVSXWD    (CX)(DX*2), Z3
-	VPSLLD       $0x10, Z3, Z3
-	VCMPPS       $0x00, Z3, Z3, K1
-	VPBLENDMD    Z3, Z0, K1, Z3
-	VMAXPS       Z3, Z1, Z3
-	VMINPS       Z3, Z2, Z3
-	VCVTTPS2DQ   Z3, Z3
-	VPMOVDW      Z3, Y3
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VPMOVSXWD  (CX)(BX*2), Z4
-	VPSLLD     $0x10, Z4, Z4
-	VCMPPS     $0x00, Z4, Z4, K1
-	VPBLENDMD  Z4, Z0, K1, Z4
-	VMAXPS     Z4, Z1, Z4
-	VMINPS     Z4, Z2, Z4
-	VCVTTPS2DQ Z4, Z4
-	VPMOVDW    Z4, Y4
-	VMOVDQU64  Y4, (AX)(BX*2)
-	LEAQ       16(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVDQU64 Y3, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castBFloat16ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2
-TEXT ·castBFloat16ToUint2AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Y1
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VPMOVSXWD    (CX)(DX*2), Y2
-	VPSLLD       $0x10, Y2, Y2
-	VCMPPS       $0x01, Y2, Y0, Y3
-	VPAND        Y2, Y3, Y2
-	VMINPS       Y2, Y1, Y2
-	VCVTTPS2DQ   Y2, Y2
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VPMOVSXWD    (CX)(BX*2), Y3
-	VPSLLD       $0x10, Y3, Y3
-	VCMPPS       $0x01, Y3, Y0, Y4
-	VPAND        Y3, Y4, Y3
-	VMINPS       Y3, Y1, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
-	VMOVDQU      X3, (AX)(BX*2)
-	LEAQ         8(BX), BX
-	CMPQ         BX, DX
-	JL           l1
-
-l2:
-	VMOVDQU X2, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castBFloat16ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castBFloat16ToUint2AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Z1
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VPMOVSXWD    (CX)(DX*2), Z2
-	VPSLLD       $0x10, Z2, Z2
-	VCMPPS       $0x01, Z2, Z0, K1
-	VPBLENDMD    Z2, Z0, K1, Z2
-	VMINPS       Z2, Z1, Z2
-	VCVTTPS2DQ   Z2, Z2
-	VPMOVDW      Z2, Y2
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VPMOVSXWD  (CX)(BX*2), Z3
-	VPSLLD     $0x10, Z3, Z3
-	VCMPPS     $0x01, Z3, Z0, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMINPS     Z3, Z1, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDW    Z3, Y3
-	VMOVDQU64  Y3, (AX)(BX*2)
-	LEAQ       16(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVDQU64 Y2, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castBFloat16ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castBFloat16ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VPMOVSXWD (CX)(DX*2), Y0
-	VPSLLD    $0x10, Y0, Y0
-	VCVTPS2PH $0x00, Y0, X0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VPMOVSXWD (CX)(BX*2), Y1
-	VPSLLD    $0x10, Y1, Y1
-	VCVTPS2PH $0x00, Y1, X1
-	VMOVDQU   X1, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU X0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castBFloat16ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castBFloat16ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -16(DX), DX
-	VPMOVSXWD (CX)(DX*2), Z0
-	VPSLLD    $0x10, Z0, Z0
-	VCVTPS2PH $0x00, Z0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VPMOVSXWD (CX)(BX*2), Z1
-	VPSLLD    $0x10, Z1, Z1
-	VCVTPS2PH $0x00, Z1, Y1
-	VMOVDQU64 Y1, (AX)(BX*2)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Y0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
 // func castInt2ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToInt4AVX2(SB), NOSPLIT, $0-64
@@ -20499,181 +20499,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castFloat16ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castFloat16ToInt4AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Y0
-	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VMOVDQU      (CX)(DX*2), X3
-	VCVTPH2PS    X3, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VPAND        Y3, Y4, Y3
-	VMAXPS       Y3, Y0, Y3
-	VCMPPS       $0x01, Y1, Y3, Y4
-	VCVTTPS2DQ   Y3, Y3
-	VPBLENDVB    Y4, Y3, Y2, Y3
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU    (CX)(BX*2), X4
-	VCVTPH2PS  X4, Y4
-	VCMPPS     $0x00, Y4, Y4, Y5
-	VPAND      Y4, Y5, Y4
-	VMAXPS     Y4, Y0, Y4
-	VCMPPS     $0x01, Y1, Y4, Y5
-	VCVTTPS2DQ Y4, Y4
-	VPBLENDVB  Y5, Y4, Y2, Y4
-	VMOVDQU    Y4, (AX)(BX*4)
-	LEAQ       8(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVDQU Y3, (AX)(DX*4)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat16ToInt4AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Z1
-	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Z2
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VMOVDQU64    (CX)(DX*2), Y4
-	VCVTPH2PS    Y4, Z4
-	VCMPPS       $0x00, Z4, Z4, K1
-	VPBLENDMD    Z4, Z0, K1, Z4
-	VMAXPS       Z4, Z1, Z4
-	VCMPPS       $0x01, Z2, Z4, K1
-	VCVTTPS2DQ   Z4, Z4
-	VPBLENDMD    Z4, Z3, K1, Z4
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64  (CX)(BX*2), Y5
-	VCVTPH2PS  Y5, Z5
-	VCMPPS     $0x00, Z5, Z5, K1
-	VPBLENDMD  Z5, Z0, K1, Z5
-	VMAXPS     Z5, Z1, Z5
-	VCMPPS     $0x01, Z2, Z5, K1
-	VCVTTPS2DQ Z5, Z5
-	VPBLENDMD  Z5, Z3, K1, Z5
-	VMOVDQU64  Z5, (AX)(BX*4)
-	LEAQ       16(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVDQU64 Z4, (AX)(DX*4)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat16ToUint4AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits4f8000004f800000<>+0(SB), Z1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -16(DX), DX
-	VMOVDQU64    (CX)(DX*2), Y3
-	VCVTPH2PS    Y3, Z3
-	VCMPPS       $0x01, Z3, Z0, K1
-	VPBLENDMD    Z3, Z0, K1, Z3
-	VCMPPS       $0x01, Z1, Z3, K1
-	VCVTTPS2UDQ  Z3, Z3
-	VPBLENDMD    Z3, Z2, K1, Z3
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64   (CX)(BX*2), Y4
-	VCVTPH2PS   Y4, Z4
-	VCMPPS      $0x01, Z4, Z0, K1
-	VPBLENDMD   Z4, Z0, K1, Z4
-	VCMPPS      $0x01, Z1, Z4, K1
-	VCVTTPS2UDQ Z4, Z4
-	VPBLENDMD   Z4, Z2, K1, Z4
-	VMOVDQU64   Z4, (AX)(BX*4)
-	LEAQ        16(BX), BX
-	CMPQ        BX, DX
-	JL          l1
-
-l2:
-	VMOVDQU64 Z3, (AX)(DX*4)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, F16C
-TEXT ·castFloat16ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VMOVDQU   (CX)(DX*2), X0
-	VCVTPH2PS X0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VMOVDQU   (CX)(BX*2), X1
-	VCVTPH2PS X1, Y1
-	VMOVDQU   Y1, (AX)(BX*4)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU Y0, (AX)(DX*4)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat16ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -16(DX), DX
-	VMOVDQU64 (CX)(DX*2), Y0
-	VCVTPH2PS Y0, Z0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VMOVDQU64 (CX)(BX*2), Y1
-	VCVTPH2PS Y1, Z1
-	VMOVDQU64 Z1, (AX)(BX*4)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Z0, (AX)(DX*4)
-	VZEROUPPER
-	RET
-
 // func castBFloat16ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToInt4AVX2(SB), NOSPLIT, $0-64
@@ -20839,6 +20664,181 @@ TEXT ·castBFloat16ToFloat4AVX512(SB), NOSPLIT, $0-64
 l1:
 	VPMOVSXWD (CX)(BX*2), Z1
 	VPSLLD    $0x10, Z1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Z0, (AX)(DX*4)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat16ToInt4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Y0
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VCMPPS       $0x01, Y1, Y3, Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBLENDVB    Y4, Y3, Y2, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU    (CX)(BX*2), X4
+	VCVTPH2PS  X4, Y4
+	VCMPPS     $0x00, Y4, Y4, Y5
+	VPAND      Y4, Y5, Y4
+	VMAXPS     Y4, Y0, Y4
+	VCMPPS     $0x01, Y1, Y4, Y5
+	VCVTTPS2DQ Y4, Y4
+	VPBLENDVB  Y5, Y4, Y2, Y4
+	VMOVDQU    Y4, (AX)(BX*4)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU Y3, (AX)(DX*4)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToInt4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Z1
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y4
+	VCVTPH2PS    Y4, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBLENDMD    Z4, Z0, K1, Z4
+	VMAXPS       Z4, Z1, Z4
+	VCMPPS       $0x01, Z2, Z4, K1
+	VCVTTPS2DQ   Z4, Z4
+	VPBLENDMD    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU64  (CX)(BX*2), Y5
+	VCVTPH2PS  Y5, Z5
+	VCMPPS     $0x00, Z5, Z5, K1
+	VPBLENDMD  Z5, Z0, K1, Z5
+	VMAXPS     Z5, Z1, Z5
+	VCMPPS     $0x01, Z2, Z5, K1
+	VCVTTPS2DQ Z5, Z5
+	VPBLENDMD  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*4)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU64 Z4, (AX)(DX*4)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToUint4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits4f8000004f800000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y3
+	VCVTPH2PS    Y3, Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VCMPPS       $0x01, Z1, Z3, K1
+	VCVTTPS2UDQ  Z3, Z3
+	VPBLENDMD    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU64   (CX)(BX*2), Y4
+	VCVTPH2PS   Y4, Z4
+	VCMPPS      $0x01, Z4, Z0, K1
+	VPBLENDMD   Z4, Z0, K1, Z4
+	VCMPPS      $0x01, Z1, Z4, K1
+	VCVTTPS2UDQ Z4, Z4
+	VPBLENDMD   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*4)
+	LEAQ        16(BX), BX
+	CMPQ        BX, DX
+	JL          l1
+
+l2:
+	VMOVDQU64 Z3, (AX)(DX*4)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, F16C
+TEXT ·castFloat16ToFloat4AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VMOVDQU   (CX)(DX*2), X0
+	VCVTPH2PS X0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU   (CX)(BX*2), X1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToFloat4AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VMOVDQU64 (CX)(DX*2), Y0
+	VCVTPH2PS Y0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*2), Y1
+	VCVTPH2PS Y1, Z1
 	VMOVDQU64 Z1, (AX)(BX*4)
 	LEAQ      16(BX), BX
 	CMPQ      BX, DX
@@ -21061,147 +21061,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castFloat16ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
-TEXT ·castFloat16ToInt8AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bitsc3e0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits43e0000000000000<>+0(SB), Z2
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VMOVDQU64    (CX)(DX*2), X4
-	VCVTPH2PS    Y4, Z4
-	VCVTPS2PD    Y4, Z4
-	VCMPPD       $0x00, Z4, Z4, K1
-	VPBLENDMQ    Z4, Z0, K1, Z4
-	VMAXPD       Z4, Z1, Z4
-	VCMPPD       $0x01, Z2, Z4, K1
-	VCVTTPD2QQ   Z4, Z4
-	VPBLENDMQ    Z4, Z3, K1, Z4
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64  (CX)(BX*2), X5
-	VCVTPH2PS  Y5, Z5
-	VCVTPS2PD  Y5, Z5
-	VCMPPD     $0x00, Z5, Z5, K1
-	VPBLENDMQ  Z5, Z0, K1, Z5
-	VMAXPD     Z5, Z1, Z5
-	VCMPPD     $0x01, Z2, Z5, K1
-	VCVTTPD2QQ Z5, Z5
-	VPBLENDMQ  Z5, Z3, K1, Z5
-	VMOVDQU64  Z5, (AX)(BX*8)
-	LEAQ       8(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVDQU64 Z4, (AX)(DX*8)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
-TEXT ·castFloat16ToUint8AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits43f0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VMOVDQU64    (CX)(DX*2), X3
-	VCVTPH2PS    Y3, Z3
-	VCVTPS2PD    Y3, Z3
-	VCMPPD       $0x01, Z3, Z0, K1
-	VPBLENDMQ    Z3, Z0, K1, Z3
-	VCMPPD       $0x01, Z1, Z3, K1
-	VCVTTPD2UQQ  Z3, Z3
-	VPBLENDMQ    Z3, Z2, K1, Z3
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64   (CX)(BX*2), X4
-	VCVTPH2PS   Y4, Z4
-	VCVTPS2PD   Y4, Z4
-	VCMPPD      $0x01, Z4, Z0, K1
-	VPBLENDMQ   Z4, Z0, K1, Z4
-	VCMPPD      $0x01, Z1, Z4, K1
-	VCVTTPD2UQQ Z4, Z4
-	VPBLENDMQ   Z4, Z2, K1, Z4
-	VMOVDQU64   Z4, (AX)(BX*8)
-	LEAQ        8(BX), BX
-	CMPQ        BX, DX
-	JL          l1
-
-l2:
-	VMOVDQU64 Z3, (AX)(DX*8)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, F16C
-TEXT ·castFloat16ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -4(DX), DX
-	VMOVQ     (CX)(DX*2), X0
-	VCVTPH2PS X0, Y0
-	VCVTPS2PD X0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VMOVQ     (CX)(BX*2), X1
-	VCVTPH2PS X1, Y1
-	VCVTPS2PD X1, Y1
-	VMOVDQU   Y1, (AX)(BX*8)
-	LEAQ      4(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU Y0, (AX)(DX*8)
-	VZEROUPPER
-	RET
-
-// func castFloat16ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat16ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VMOVDQU64 (CX)(DX*2), X0
-	VCVTPH2PS Y0, Z0
-	VCVTPS2PD Y0, Z0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VMOVDQU64 (CX)(BX*2), X1
-	VCVTPH2PS Y1, Z1
-	VCVTPS2PD Y1, Z1
-	VMOVDQU64 Z1, (AX)(BX*8)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Z0, (AX)(DX*8)
-	VZEROUPPER
-	RET
-
 // func castBFloat16ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·castBFloat16ToInt8AVX512(SB), NOSPLIT, $0-64
@@ -21332,6 +21191,147 @@ TEXT ·castBFloat16ToFloat8AVX512(SB), NOSPLIT, $0-64
 l1:
 	VPMOVSXWD (CX)(BX*2), Y1
 	VPSLLD    $0x10, Z1, Z1
+	VCVTPS2PD Y1, Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Z0, (AX)(DX*8)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·castFloat16ToInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3e0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits43e0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*2), X4
+	VCVTPH2PS    Y4, Z4
+	VCVTPS2PD    Y4, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBLENDMQ    Z4, Z0, K1, Z4
+	VMAXPD       Z4, Z1, Z4
+	VCMPPD       $0x01, Z2, Z4, K1
+	VCVTTPD2QQ   Z4, Z4
+	VPBLENDMQ    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU64  (CX)(BX*2), X5
+	VCVTPH2PS  Y5, Z5
+	VCVTPS2PD  Y5, Z5
+	VCMPPD     $0x00, Z5, Z5, K1
+	VPBLENDMQ  Z5, Z0, K1, Z5
+	VMAXPD     Z5, Z1, Z5
+	VCMPPD     $0x01, Z2, Z5, K1
+	VCVTTPD2QQ Z5, Z5
+	VPBLENDMQ  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*8)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU64 Z4, (AX)(DX*8)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·castFloat16ToUint8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits43f0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*2), X3
+	VCVTPH2PS    Y3, Z3
+	VCVTPS2PD    Y3, Z3
+	VCMPPD       $0x01, Z3, Z0, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VCMPPD       $0x01, Z1, Z3, K1
+	VCVTTPD2UQQ  Z3, Z3
+	VPBLENDMQ    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU64   (CX)(BX*2), X4
+	VCVTPH2PS   Y4, Z4
+	VCVTPS2PD   Y4, Z4
+	VCMPPD      $0x01, Z4, Z0, K1
+	VPBLENDMQ   Z4, Z0, K1, Z4
+	VCMPPD      $0x01, Z1, Z4, K1
+	VCVTTPD2UQQ Z4, Z4
+	VPBLENDMQ   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*8)
+	LEAQ        8(BX), BX
+	CMPQ        BX, DX
+	JL          l1
+
+l2:
+	VMOVDQU64 Z3, (AX)(DX*8)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, F16C
+TEXT ·castFloat16ToFloat8AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
+	VMOVQ     (CX)(DX*2), X0
+	VCVTPH2PS X0, Y0
+	VCVTPS2PD X0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVQ     (CX)(BX*2), X1
+	VCVTPH2PS X1, Y1
+	VCVTPS2PD X1, Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToFloat8AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VMOVDQU64 (CX)(DX*2), X0
+	VCVTPH2PS Y0, Z0
+	VCVTPS2PD Y0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*2), X1
+	VCVTPH2PS Y1, Z1
 	VCVTPS2PD Y1, Z1
 	VMOVDQU64 Z1, (AX)(BX*8)
 	LEAQ      8(BX), BX
@@ -22499,62 +22499,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castInt4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, F16C
-TEXT ·castInt4ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VMOVDQU   (CX)(DX*4), Y0
-	VCVTDQ2PS Y0, Y0
-	VCVTPS2PH $0x00, Y0, X0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VMOVDQU   (CX)(BX*4), Y1
-	VCVTDQ2PS Y1, Y1
-	VCVTPS2PH $0x00, Y1, X1
-	VMOVDQU   X1, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU X0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castInt4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castInt4ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -16(DX), DX
-	VMOVDQU64 (CX)(DX*4), Z0
-	VCVTDQ2PS Z0, Z0
-	VCVTPS2PH $0x00, Z0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VMOVDQU64 (CX)(BX*4), Z1
-	VCVTDQ2PS Z1, Z1
-	VCVTPS2PH $0x00, Z1, Y1
-	VMOVDQU64 Y1, (AX)(BX*2)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Y0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
 // func castInt4ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt4ToBFloat16AVX2(SB), NOSPLIT, $0-64
@@ -22683,6 +22627,62 @@ l2:
 	VZEROUPPER
 	RET
 
+// func castInt4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, F16C
+TEXT ·castInt4ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VMOVDQU   (CX)(DX*4), Y0
+	VCVTDQ2PS Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU   (CX)(BX*4), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU X0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castInt4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castInt4ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VMOVDQU64 (CX)(DX*4), Z0
+	VCVTDQ2PS Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
 // func castUint4ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint4ToInt2AVX2(SB), NOSPLIT, $0-64
@@ -22733,77 +22733,6 @@ l1:
 	LEAQ      16(BX), BX
 	CMPQ      BX, DX
 	JL        l1
-
-l2:
-	VMOVDQU64 Y0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castUint4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castUint4ToFloat16AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y2
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -4(DX), DX
-	VPMOVZXDQ    (CX)(DX*4), Y3
-	VPADDQ       Y0, Y3, Y3
-	VSUBPD       Y0, Y3, Y3
-	VPAND        Y1, Y3, Y4
-	VPADDQ       Y1, Y4, Y4
-	VPOR         Y4, Y3, Y3
-	VPAND        Y2, Y3, Y3
-	VCVTPD2PSY   Y3, X3
-	VCVTPS2PH    $0x00, Y3, X3
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VPMOVZXDQ  (CX)(BX*4), Y4
-	VPADDQ     Y0, Y4, Y4
-	VSUBPD     Y0, Y4, Y4
-	VPAND      Y1, Y4, Y5
-	VPADDQ     Y1, Y5, Y5
-	VPOR       Y5, Y4, Y4
-	VPAND      Y2, Y4, Y4
-	VCVTPD2PSY Y4, X4
-	VCVTPS2PH  $0x00, Y4, X4
-	VMOVQ      X4, (AX)(BX*2)
-	LEAQ       4(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVQ X3, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castUint4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castUint4ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ       dst+0(FP), AX
-	MOVQ       x+8(FP), CX
-	MOVQ       n+32(FP), DX
-	LEAQ       -16(DX), DX
-	VMOVDQU64  (CX)(DX*4), Z0
-	VCVTUDQ2PS Z0, Z0
-	VCVTPS2PH  $0x00, Z0, Y0
-	MOVQ       $+0, BX
-	CMPQ       DX, BX
-	JLE        l2
-
-l1:
-	VMOVDQU64  (CX)(BX*4), Z1
-	VCVTUDQ2PS Z1, Z1
-	VCVTPS2PH  $0x00, Z1, Y1
-	VMOVDQU64  Y1, (AX)(BX*2)
-	LEAQ       16(BX), BX
-	CMPQ       BX, DX
-	JL         l1
 
 l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
@@ -22935,6 +22864,77 @@ l1:
 
 l2:
 	VMOVDQU64 X6, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castUint4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castUint4ToFloat16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Y3
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPAND        Y1, Y3, Y4
+	VPADDQ       Y1, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	VPAND        Y2, Y3, Y3
+	VCVTPD2PSY   Y3, X3
+	VCVTPS2PH    $0x00, Y3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVZXDQ  (CX)(BX*4), Y4
+	VPADDQ     Y0, Y4, Y4
+	VSUBPD     Y0, Y4, Y4
+	VPAND      Y1, Y4, Y5
+	VPADDQ     Y1, Y5, Y5
+	VPOR       Y5, Y4, Y4
+	VPAND      Y2, Y4, Y4
+	VCVTPD2PSY Y4, X4
+	VCVTPS2PH  $0x00, Y4, X4
+	VMOVQ      X4, (AX)(BX*2)
+	LEAQ       4(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVQ X3, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castUint4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint4ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	MOVQ       n+32(FP), DX
+	LEAQ       -16(DX), DX
+	VMOVDQU64  (CX)(DX*4), Z0
+	VCVTUDQ2PS Z0, Z0
+	VCVTPS2PH  $0x00, Z0, Y0
+	MOVQ       $+0, BX
+	CMPQ       DX, BX
+	JLE        l2
+
+l1:
+	VMOVDQU64  (CX)(BX*4), Z1
+	VCVTUDQ2PS Z1, Z1
+	VCVTPS2PH  $0x00, Z1, Y1
+	VMOVDQU64  Y1, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
@@ -23096,58 +23096,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castFloat4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, F16C
-TEXT ·castFloat4ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -8(DX), DX
-	VMOVDQU   (CX)(DX*4), Y0
-	VCVTPS2PH $0x00, Y0, X0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VMOVDQU   (CX)(BX*4), Y1
-	VCVTPS2PH $0x00, Y1, X1
-	VMOVDQU   X1, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU X0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castFloat4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat4ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ      dst+0(FP), AX
-	MOVQ      x+8(FP), CX
-	MOVQ      n+32(FP), DX
-	LEAQ      -16(DX), DX
-	VMOVDQU64 (CX)(DX*4), Z0
-	VCVTPS2PH $0x00, Z0, Y0
-	MOVQ      $+0, BX
-	CMPQ      DX, BX
-	JLE       l2
-
-l1:
-	VMOVDQU64 (CX)(BX*4), Z1
-	VCVTPS2PH $0x00, Z1, Y1
-	VMOVDQU64 Y1, (AX)(BX*2)
-	LEAQ      16(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 Y0, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
 // func castFloat4ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToBFloat16AVX2(SB), NOSPLIT, $0-64
@@ -23239,6 +23187,58 @@ l1:
 
 l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castFloat4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, F16C
+TEXT ·castFloat4ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VMOVDQU   (CX)(DX*4), Y0
+	VCVTPS2PH $0x00, Y0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU   (CX)(BX*4), Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU X0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castFloat4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat4ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VMOVDQU64 (CX)(DX*4), Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
@@ -25003,82 +25003,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func castFloat8ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, F16C
-TEXT ·castFloat8ToFloat16AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y0
-	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y1
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -4(DX), DX
-	VMOVDQU      (CX)(DX*8), Y2
-	VPAND        Y0, Y2, Y3
-	VPADDQ       Y0, Y3, Y3
-	VPOR         Y3, Y2, Y2
-	VPAND        Y1, Y2, Y2
-	VCVTPD2PSY   Y2, X2
-	VCVTPS2PH    $0x00, Y2, X2
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU    (CX)(BX*8), Y3
-	VPAND      Y0, Y3, Y4
-	VPADDQ     Y0, Y4, Y4
-	VPOR       Y4, Y3, Y3
-	VPAND      Y1, Y3, Y3
-	VCVTPD2PSY Y3, X3
-	VCVTPS2PH  $0x00, Y3, X3
-	VMOVQ      X3, (AX)(BX*2)
-	LEAQ       4(BX), BX
-	CMPQ       BX, DX
-	JL         l1
-
-l2:
-	VMOVQ X2, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
-// func castFloat8ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat8ToFloat16AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Z1
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+32(FP), DX
-	LEAQ         -8(DX), DX
-	VMOVDQU64    (CX)(DX*8), Z2
-	VPANDQ       Z0, Z2, Z3
-	VPADDQ       Z0, Z3, Z3
-	VPORQ        Z3, Z2, Z2
-	VPANDQ       Z1, Z2, Z2
-	VCVTPD2PS    Z2, Y2
-	VCVTPS2PH    $0x00, Z2, Y2
-	MOVQ         $+0, BX
-	CMPQ         DX, BX
-	JLE          l2
-
-l1:
-	VMOVDQU64 (CX)(BX*8), Z3
-	VPANDQ    Z0, Z3, Z4
-	VPADDQ    Z0, Z4, Z4
-	VPORQ     Z4, Z3, Z3
-	VPANDQ    Z1, Z3, Z3
-	VCVTPD2PS Z3, Y3
-	VCVTPS2PH $0x00, Z3, Y3
-	VMOVDQU64 X3, (AX)(BX*2)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
-
-l2:
-	VMOVDQU64 X2, (AX)(DX*2)
-	VZEROUPPER
-	RET
-
 // func castFloat8ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToBFloat16AVX2(SB), NOSPLIT, $0-64
@@ -25194,6 +25118,82 @@ l1:
 
 l2:
 	VMOVDQU64 X5, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castFloat8ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8ToFloat16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y2
+	VPAND        Y0, Y2, Y3
+	VPADDQ       Y0, Y3, Y3
+	VPOR         Y3, Y2, Y2
+	VPAND        Y1, Y2, Y2
+	VCVTPD2PSY   Y2, X2
+	VCVTPS2PH    $0x00, Y2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU    (CX)(BX*8), Y3
+	VPAND      Y0, Y3, Y4
+	VPADDQ     Y0, Y4, Y4
+	VPOR       Y4, Y3, Y3
+	VPAND      Y1, Y3, Y3
+	VCVTPD2PSY Y3, X3
+	VCVTPS2PH  $0x00, Y3, X3
+	VMOVQ      X3, (AX)(BX*2)
+	LEAQ       4(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVQ X2, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castFloat8ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat8ToFloat16AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z2
+	VPANDQ       Z0, Z2, Z3
+	VPADDQ       Z0, Z3, Z3
+	VPORQ        Z3, Z2, Z2
+	VPANDQ       Z1, Z2, Z2
+	VCVTPD2PS    Z2, Y2
+	VCVTPS2PH    $0x00, Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z3
+	VPANDQ    Z0, Z3, Z4
+	VPADDQ    Z0, Z4, Z4
+	VPORQ     Z4, Z3, Z3
+	VPANDQ    Z1, Z3, Z3
+	VCVTPD2PS Z3, Y3
+	VCVTPS2PH $0x00, Z3, Y3
+	VMOVDQU64 X3, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU64 X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 

@@ -295,11 +295,11 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castInt1ToInt2NEON, Name: "castInt1ToInt2NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float16: {
-			{Run: castInt1ToFloat16NEON, Name: "castInt1ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castInt1ToBFloat16NEON, Name: "castInt1ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float16: {
+			{Run: castInt1ToFloat16NEON, Name: "castInt1ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	Uint: {
@@ -309,11 +309,11 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castUint1ToInt2NEON, Name: "castUint1ToInt2NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float16: {
-			{Run: castUint1ToFloat16NEON, Name: "castUint1ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castUint1ToBFloat16NEON, Name: "castUint1ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float16: {
+			{Run: castUint1ToFloat16NEON, Name: "castUint1ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	Float8E4M3: {
@@ -323,11 +323,11 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castFloat8E4M3ToUint2NEON, Name: "castFloat8E4M3ToUint2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float16: {
-			{Run: castFloat8E4M3ToFloat16NEON, Name: "castFloat8E4M3ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castFloat8E4M3ToBFloat16NEON, Name: "castFloat8E4M3ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float16: {
+			{Run: castFloat8E4M3ToFloat16NEON, Name: "castFloat8E4M3ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	Float8E5M2: {
@@ -337,11 +337,11 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castFloat8E5M2ToUint2NEON, Name: "castFloat8E5M2ToUint2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float16: {
-			{Run: castFloat8E5M2ToFloat16NEON, Name: "castFloat8E5M2ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castFloat8E5M2ToBFloat16NEON, Name: "castFloat8E5M2ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float16: {
+			{Run: castFloat8E5M2ToFloat16NEON, Name: "castFloat8E5M2ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -469,20 +469,6 @@ var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToFloat8E5M2NEON, Name: "castUint2ToFloat8E5M2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
-	Float16: {
-		Int: {
-			{Run: castFloat16ToInt1NEON, Name: "castFloat16ToInt1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castFloat16ToUint1NEON, Name: "castFloat16ToUint1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float8E4M3: {
-			{Run: castFloat16ToFloat8E4M3NEON, Name: "castFloat16ToFloat8E4M3NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float8E5M2: {
-			{Run: castFloat16ToFloat8E5M2NEON, Name: "castFloat16ToFloat8E5M2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
 	BFloat16: {
 		Int: {
 			{Run: castBFloat16ToInt1NEON, Name: "castBFloat16ToInt1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -497,34 +483,37 @@ var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castBFloat16ToFloat8E5M2NEON, Name: "castBFloat16ToFloat8E5M2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
+	Float16: {
+		Int: {
+			{Run: castFloat16ToInt1NEON, Name: "castFloat16ToInt1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Uint: {
+			{Run: castFloat16ToUint1NEON, Name: "castFloat16ToUint1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float8E4M3: {
+			{Run: castFloat16ToFloat8E4M3NEON, Name: "castFloat16ToFloat8E4M3NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float8E5M2: {
+			{Run: castFloat16ToFloat8E5M2NEON, Name: "castFloat16ToFloat8E5M2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+	},
 }
 
 var cast2To2Leaves = [Classes][Classes]table.Slot[Each]{
 	Int: {
-		Float16: {
-			{Run: castInt2ToFloat16NEON, Name: "castInt2ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castInt2ToBFloat16NEON, Name: "castInt2ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
+		Float16: {
+			{Run: castInt2ToFloat16NEON, Name: "castInt2ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
 	},
 	Uint: {
-		Float16: {
-			{Run: castUint2ToFloat16NEON, Name: "castUint2ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castUint2ToBFloat16NEON, Name: "castUint2ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-	},
-	Float16: {
-		Int: {
-			{Run: castFloat16ToInt2NEON, Name: "castFloat16ToInt2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castFloat16ToUint2NEON, Name: "castFloat16ToUint2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		BFloat16: {
-			{Run: castFloat16ToBFloat16NEON, Name: "castFloat16ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		Float16: {
+			{Run: castUint2ToFloat16NEON, Name: "castUint2ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	BFloat16: {
@@ -536,6 +525,17 @@ var cast2To2Leaves = [Classes][Classes]table.Slot[Each]{
 		},
 		Float16: {
 			{Run: castBFloat16ToFloat16NEON, Name: "castBFloat16ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+	},
+	Float16: {
+		Int: {
+			{Run: castFloat16ToInt2NEON, Name: "castFloat16ToInt2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Uint: {
+			{Run: castFloat16ToUint2NEON, Name: "castFloat16ToUint2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		BFloat16: {
+			{Run: castFloat16ToBFloat16NEON, Name: "castFloat16ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -563,17 +563,6 @@ var cast2To4Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToFloat4NEON, Name: "castUint2ToFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
-	Float16: {
-		Int: {
-			{Run: castFloat16ToInt4NEON, Name: "castFloat16ToInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castFloat16ToUint4NEON, Name: "castFloat16ToUint4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castFloat16ToFloat4NEON, Name: "castFloat16ToFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
 	BFloat16: {
 		Int: {
 			{Run: castBFloat16ToInt4NEON, Name: "castBFloat16ToInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -583,6 +572,17 @@ var cast2To4Leaves = [Classes][Classes]table.Slot[Each]{
 		},
 		Float: {
 			{Run: castBFloat16ToFloat4NEON, Name: "castBFloat16ToFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+	},
+	Float16: {
+		Int: {
+			{Run: castFloat16ToInt4NEON, Name: "castFloat16ToInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Uint: {
+			{Run: castFloat16ToUint4NEON, Name: "castFloat16ToUint4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float: {
+			{Run: castFloat16ToFloat4NEON, Name: "castFloat16ToFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -610,17 +610,6 @@ var cast2To8Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToFloat8NEON, Name: "castUint2ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
-	Float16: {
-		Int: {
-			{Run: castFloat16ToInt8NEON, Name: "castFloat16ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castFloat16ToUint8NEON, Name: "castFloat16ToUint8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castFloat16ToFloat8NEON, Name: "castFloat16ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
 	BFloat16: {
 		Int: {
 			{Run: castBFloat16ToInt8NEON, Name: "castBFloat16ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -630,6 +619,17 @@ var cast2To8Leaves = [Classes][Classes]table.Slot[Each]{
 		},
 		Float: {
 			{Run: castBFloat16ToFloat8NEON, Name: "castBFloat16ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+	},
+	Float16: {
+		Int: {
+			{Run: castFloat16ToInt8NEON, Name: "castFloat16ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Uint: {
+			{Run: castFloat16ToUint8NEON, Name: "castFloat16ToUint8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float: {
+			{Run: castFloat16ToFloat8NEON, Name: "castFloat16ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -687,11 +687,11 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castInt4ToInt2NEON, Name: "castInt4ToInt2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float16: {
-			{Run: castInt4ToFloat16NEON, Name: "castInt4ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castInt4ToBFloat16NEON, Name: "castInt4ToBFloat16NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float16: {
+			{Run: castInt4ToFloat16NEON, Name: "castInt4ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	Uint: {
@@ -701,11 +701,11 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castUint4ToInt2NEON, Name: "castUint4ToInt2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float16: {
-			{Run: castUint4ToFloat16NEON, Name: "castUint4ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castUint4ToBFloat16NEON, Name: "castUint4ToBFloat16NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float16: {
+			{Run: castUint4ToFloat16NEON, Name: "castUint4ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	Float: {
@@ -715,11 +715,11 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castFloat4ToUint2NEON, Name: "castFloat4ToUint2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float16: {
-			{Run: castFloat4ToFloat16NEON, Name: "castFloat4ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castFloat4ToBFloat16NEON, Name: "castFloat4ToBFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float16: {
+			{Run: castFloat4ToFloat16NEON, Name: "castFloat4ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -838,11 +838,11 @@ var cast8To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castFloat8ToUint2NEON, Name: "castFloat8ToUint2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float16: {
-			{Run: castFloat8ToFloat16NEON, Name: "castFloat8ToFloat16NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		BFloat16: {
 			{Run: castFloat8ToBFloat16NEON, Name: "castFloat8ToBFloat16NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Float16: {
+			{Run: castFloat8ToFloat16NEON, Name: "castFloat8ToFloat16NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -1121,19 +1121,19 @@ func castFloat8E5M2ToFloat8E4M3NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r 
 func castInt1ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt1ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt1ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt1ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt1ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint1ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint1ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint1ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint1ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint1ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8E4M3ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1142,10 +1142,10 @@ func castFloat8E4M3ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64
 func castFloat8E4M3ToUint2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8E4M3ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8E4M3ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8E4M3ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8E4M3ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8E5M2ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1154,10 +1154,10 @@ func castFloat8E5M2ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64
 func castFloat8E5M2ToUint2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8E5M2ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8E5M2ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8E5M2ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8E5M2ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt1ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1238,18 +1238,6 @@ func castUint2ToFloat8E4M3NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint6
 func castUint2ToFloat8E5M2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8E4M3NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8E5M2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castBFloat16ToInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1262,25 +1250,28 @@ func castBFloat16ToFloat8E4M3NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r ui
 func castBFloat16ToFloat8E5M2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt2ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8E4M3NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8E5M2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint2ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt2ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint2ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castBFloat16ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1290,6 +1281,15 @@ func castBFloat16ToUint2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castBFloat16ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1304,15 +1304,6 @@ func castUint2ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint2ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castBFloat16ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1320,6 +1311,15 @@ func castBFloat16ToUint4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castBFloat16ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1334,15 +1334,6 @@ func castUint2ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint2ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat16ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToUint8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat16ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castBFloat16ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1350,6 +1341,15 @@ func castBFloat16ToUint8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castBFloat16ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt4ToInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1385,19 +1385,19 @@ func castFloat4ToFloat8E5M2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint
 func castInt4ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt4ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt4ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint4ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint4ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint4ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint4ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat4ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1406,10 +1406,10 @@ func castFloat4ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat4ToUint2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat4ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat4ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat4ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat4ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt4ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1475,10 +1475,10 @@ func castFloat8ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat8ToUint2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt8ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

@@ -8655,43 +8655,6 @@ l2:
 	FSTPQ (F1, F0), 0(R0)
 	RET
 
-TEXT ·castInt1ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVD 0(R3), F0
-	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
-	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
-	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVD 0(R4), F0
-	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
-	WORD $0x0f10a402 // sxtl v2.4s, v0.4h
-	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
-	ADD R3<<1, R0, R4
-	FMOVQ F2, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F1, 0(R0)
-	RET
-
 TEXT ·castInt1ToBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $32767, R0
 	VDUP R0, V0.S4
@@ -8765,6 +8728,43 @@ l2:
 	FMOVQ F3, 0(R0)
 	RET
 
+TEXT ·castInt1ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<0, R1, R3
+	FMOVD 0(R3), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<0, R1, R4
+	FMOVD 0(R4), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a402 // sxtl v2.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F2, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F1, 0(R0)
+	RET
+
 TEXT ·castUint1ToInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -8790,43 +8790,6 @@ l1:
 l2:
 	ADD R2<<1, R0, R0
 	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castUint1ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVD 0(R3), F0
-	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
-	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVD 0(R4), F0
-	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0x2f10a402 // uxtl v2.4s, v0.4h
-	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
-	ADD R3<<1, R0, R4
-	FMOVQ F2, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F1, 0(R0)
 	RET
 
 TEXT ·castUint1ToBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -8900,6 +8863,43 @@ l1:
 l2:
 	ADD R2<<1, R0, R0
 	FMOVQ F3, 0(R0)
+	RET
+
+TEXT ·castUint1ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<0, R1, R3
+	FMOVD 0(R3), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<0, R1, R4
+	FMOVD 0(R4), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a402 // uxtl v2.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F2, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F1, 0(R0)
 	RET
 
 TEXT ·castFloat8E4M3ToInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -9054,61 +9054,6 @@ l2:
 	FMOVQ F6, 0(R0)
 	RET
 
-TEXT ·castFloat8E4M3ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $49151, R0
-	VDUP R0, V0.H8
-	MOVD $128, R0
-	VDUP R0, V1.H8
-	MOVD $16384, R0
-	VDUP R0, V2.H8
-	MOVD $1132462080, R0
-	VDUP R0, V3.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVD 0(R3), F4
-	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
-	WORD $0x4f175484 // shl v4.8h, v4.8h, #7
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4e618485 // add v5.8h, v4.8h, v1.8h
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x0e217885 // fcvtl v5.4s, v4.4h
-	WORD $0x4e217884 // fcvtl2 v4.4s, v4.8h
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
-	WORD $0x4e216885 // fcvtn2 v5.8h, v4.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVD 0(R4), F4
-	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
-	WORD $0x4f175484 // shl v4.8h, v4.8h, #7
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4e618486 // add v6.8h, v4.8h, v1.8h
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x0e217886 // fcvtl v6.4s, v4.4h
-	WORD $0x4e217884 // fcvtl2 v4.4s, v4.8h
-	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
-	WORD $0x4e216886 // fcvtn2 v6.8h, v4.4s
-	ADD R3<<1, R0, R4
-	FMOVQ F6, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F5, 0(R0)
-	RET
-
 TEXT ·castFloat8E4M3ToBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $49151, R0
 	VDUP R0, V0.H8
@@ -9198,6 +9143,61 @@ l1:
 l2:
 	ADD R2<<1, R0, R0
 	FMOVQ F7, 0(R0)
+	RET
+
+TEXT ·castFloat8E4M3ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $49151, R0
+	VDUP R0, V0.H8
+	MOVD $128, R0
+	VDUP R0, V1.H8
+	MOVD $16384, R0
+	VDUP R0, V2.H8
+	MOVD $1132462080, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<0, R1, R3
+	FMOVD 0(R3), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x4f175484 // shl v4.8h, v4.8h, #7
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x4e618485 // add v5.8h, v4.8h, v1.8h
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	WORD $0x0e217885 // fcvtl v5.4s, v4.4h
+	WORD $0x4e217884 // fcvtl2 v4.4s, v4.8h
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
+	WORD $0x4e216885 // fcvtn2 v5.8h, v4.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<0, R1, R4
+	FMOVD 0(R4), F4
+	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
+	WORD $0x4f175484 // shl v4.8h, v4.8h, #7
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x4e618486 // add v6.8h, v4.8h, v1.8h
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x0e217886 // fcvtl v6.4s, v4.4h
+	WORD $0x4e217884 // fcvtl2 v4.4s, v4.8h
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0x4e216886 // fcvtn2 v6.8h, v4.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F6, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F5, 0(R0)
 	RET
 
 TEXT ·castFloat8E5M2ToInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -9312,41 +9312,6 @@ l2:
 	FMOVQ F2, 0(R0)
 	RET
 
-TEXT ·castFloat8E5M2ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVD 0(R3), F0
-	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
-	WORD $0x4f185400 // shl v0.8h, v0.8h, #8
-	WORD $0x0e217801 // fcvtl v1.4s, v0.4h
-	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
-	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVD 0(R4), F0
-	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
-	WORD $0x4f185400 // shl v0.8h, v0.8h, #8
-	WORD $0x0e217802 // fcvtl v2.4s, v0.4h
-	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
-	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
-	ADD R3<<1, R0, R4
-	FMOVQ F2, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F1, 0(R0)
-	RET
-
 TEXT ·castFloat8E5M2ToBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $32767, R0
 	VDUP R0, V0.S4
@@ -9416,6 +9381,41 @@ l1:
 l2:
 	ADD R2<<1, R0, R0
 	FMOVQ F3, 0(R0)
+	RET
+
+TEXT ·castFloat8E5M2ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<0, R1, R3
+	FMOVD 0(R3), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x4f185400 // shl v0.8h, v0.8h, #8
+	WORD $0x0e217801 // fcvtl v1.4s, v0.4h
+	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<0, R1, R4
+	FMOVD 0(R4), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x4f185400 // shl v0.8h, v0.8h, #8
+	WORD $0x0e217802 // fcvtl v2.4s, v0.4h
+	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F2, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F1, 0(R0)
 	RET
 
 TEXT ·castInt1ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -10912,320 +10912,6 @@ l2:
 	FMOVD F6, 0(R0)
 	RET
 
-TEXT ·castFloat16ToInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.S4
-	MOVD $3271557120, R0
-	VDUP R0, V0.S4
-	MOVD $1123942400, R0
-	VDUP R0, V1.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F2
-	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
-	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
-	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
-	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
-	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
-	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
-	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
-	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
-	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
-	ADD R3<<0, R0, R4
-	FMOVD F3, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<0, R0, R0
-	FMOVD F2, 0(R0)
-	RET
-
-TEXT ·castFloat16ToUint1NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.S4
-	MOVD $1132396544, R0
-	VDUP R0, V1.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F2
-	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
-	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
-	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
-	WORD $0x6ea0e445 // fcmgt v5.4s, v2.4s, v0.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
-	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
-	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
-	WORD $0x6ea0e466 // fcmgt v6.4s, v3.4s, v0.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
-	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
-	ADD R3<<0, R0, R4
-	FMOVD F3, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<0, R0, R0
-	FMOVD F2, 0(R0)
-	RET
-
-TEXT ·castFloat16ToFloat8E4M3NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $2147483647, R0
-	VDUP R0, V0.S4
-	MOVD $1138753536, R0
-	VDUP R0, V1.S4
-	MOVD $2139095040, R0
-	VDUP R0, V2.S4
-	MOVD $1015021568, R0
-	VDUP R0, V3.S4
-	MOVD $167772160, R0
-	VDUP R0, V4.S4
-	MOVD $127, R0
-	VDUP R0, V5.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F6
-	WORD $0x0e2178c7 // fcvtl v7.4s, v6.4h
-	WORD $0x4e2178c6 // fcvtl2 v6.4s, v6.8h
-	WORD $0x4e201ce8 // and v8.16b, v7.16b, v0.16b
-	WORD $0x4e201cc9 // and v9.16b, v6.16b, v0.16b
-	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4ea3654a // smax v10.4s, v10.4s, v3.4s
-	WORD $0x4ea3656b // smax v11.4s, v11.4s, v3.4s
-	WORD $0x4ea4854c // add v12.4s, v10.4s, v4.4s
-	WORD $0x4ea4856d // add v13.4s, v11.4s, v4.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
-	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
-	WORD $0x4e27e4ec // fcmeq v12.4s, v7.4s, v7.4s
-	WORD $0x4e26e4cd // fcmeq v13.4s, v6.4s, v6.4s
-	WORD $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
-	WORD $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
-	WORD $0x6f2c054a // ushr v10.4s, v10.4s, #20
-	WORD $0x6f2c056b // ushr v11.4s, v11.4s, #20
-	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x6e651d0c // bsl v12.16b, v8.16b, v5.16b
-	WORD $0x6e651d2d // bsl v13.16b, v9.16b, v5.16b
-	WORD $0x6f2104e7 // ushr v7.4s, v7.4s, #31
-	WORD $0x6f2104c6 // ushr v6.4s, v6.4s, #31
-	WORD $0x4f2754e7 // shl v7.4s, v7.4s, #7
-	WORD $0x4f2754c6 // shl v6.4s, v6.4s, #7
-	WORD $0x4ea71d87 // orr v7.16b, v12.16b, v7.16b
-	WORD $0x4ea61da6 // orr v6.16b, v13.16b, v6.16b
-	WORD $0x4e4618e6 // uzp1 v6.8h, v7.8h, v6.8h
-	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F7
-	WORD $0x0e2178e8 // fcvtl v8.4s, v7.4h
-	WORD $0x4e2178e7 // fcvtl2 v7.4s, v7.8h
-	WORD $0x4e201d09 // and v9.16b, v8.16b, v0.16b
-	WORD $0x4e201cea // and v10.16b, v7.16b, v0.16b
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
-	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x4ea3656b // smax v11.4s, v11.4s, v3.4s
-	WORD $0x4ea3658c // smax v12.4s, v12.4s, v3.4s
-	WORD $0x4ea4856d // add v13.4s, v11.4s, v4.4s
-	WORD $0x4ea4858e // add v14.4s, v12.4s, v4.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
-	WORD $0x6eae854a // sub v10.4s, v10.4s, v14.4s
-	WORD $0x4e28e50d // fcmeq v13.4s, v8.4s, v8.4s
-	WORD $0x4e27e4ee // fcmeq v14.4s, v7.4s, v7.4s
-	WORD $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
-	WORD $0x6ea3858c // sub v12.4s, v12.4s, v3.4s
-	WORD $0x6f2c056b // ushr v11.4s, v11.4s, #20
-	WORD $0x6f2c058c // ushr v12.4s, v12.4s, #20
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x6e651d2d // bsl v13.16b, v9.16b, v5.16b
-	WORD $0x6e651d4e // bsl v14.16b, v10.16b, v5.16b
-	WORD $0x6f210508 // ushr v8.4s, v8.4s, #31
-	WORD $0x6f2104e7 // ushr v7.4s, v7.4s, #31
-	WORD $0x4f275508 // shl v8.4s, v8.4s, #7
-	WORD $0x4f2754e7 // shl v7.4s, v7.4s, #7
-	WORD $0x4ea81da8 // orr v8.16b, v13.16b, v8.16b
-	WORD $0x4ea71dc7 // orr v7.16b, v14.16b, v7.16b
-	WORD $0x4e471907 // uzp1 v7.8h, v8.8h, v7.8h
-	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
-	ADD R3<<0, R0, R4
-	FMOVD F7, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<0, R0, R0
-	FMOVD F6, 0(R0)
-	RET
-
-TEXT ·castFloat16ToFloat8E5M2NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $2147483647, R0
-	VDUP R0, V0.S4
-	MOVD $1199570944, R0
-	VDUP R0, V1.S4
-	MOVD $2139095040, R0
-	VDUP R0, V2.S4
-	MOVD $947912704, R0
-	VDUP R0, V3.S4
-	MOVD $176160768, R0
-	VDUP R0, V4.S4
-	MOVD $127, R0
-	VDUP R0, V5.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F6
-	WORD $0x0e2178c7 // fcvtl v7.4s, v6.4h
-	WORD $0x4e2178c6 // fcvtl2 v6.4s, v6.8h
-	WORD $0x4e201ce8 // and v8.16b, v7.16b, v0.16b
-	WORD $0x4e201cc9 // and v9.16b, v6.16b, v0.16b
-	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4ea3654a // smax v10.4s, v10.4s, v3.4s
-	WORD $0x4ea3656b // smax v11.4s, v11.4s, v3.4s
-	WORD $0x4ea4854c // add v12.4s, v10.4s, v4.4s
-	WORD $0x4ea4856d // add v13.4s, v11.4s, v4.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
-	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
-	WORD $0x4e27e4ec // fcmeq v12.4s, v7.4s, v7.4s
-	WORD $0x4e26e4cd // fcmeq v13.4s, v6.4s, v6.4s
-	WORD $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
-	WORD $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
-	WORD $0x6f2b054a // ushr v10.4s, v10.4s, #21
-	WORD $0x6f2b056b // ushr v11.4s, v11.4s, #21
-	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x6e651d0c // bsl v12.16b, v8.16b, v5.16b
-	WORD $0x6e651d2d // bsl v13.16b, v9.16b, v5.16b
-	WORD $0x6f2104e7 // ushr v7.4s, v7.4s, #31
-	WORD $0x6f2104c6 // ushr v6.4s, v6.4s, #31
-	WORD $0x4f2754e7 // shl v7.4s, v7.4s, #7
-	WORD $0x4f2754c6 // shl v6.4s, v6.4s, #7
-	WORD $0x4ea71d87 // orr v7.16b, v12.16b, v7.16b
-	WORD $0x4ea61da6 // orr v6.16b, v13.16b, v6.16b
-	WORD $0x4e4618e6 // uzp1 v6.8h, v7.8h, v6.8h
-	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F7
-	WORD $0x0e2178e8 // fcvtl v8.4s, v7.4h
-	WORD $0x4e2178e7 // fcvtl2 v7.4s, v7.8h
-	WORD $0x4e201d09 // and v9.16b, v8.16b, v0.16b
-	WORD $0x4e201cea // and v10.16b, v7.16b, v0.16b
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
-	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x4ea3656b // smax v11.4s, v11.4s, v3.4s
-	WORD $0x4ea3658c // smax v12.4s, v12.4s, v3.4s
-	WORD $0x4ea4856d // add v13.4s, v11.4s, v4.4s
-	WORD $0x4ea4858e // add v14.4s, v12.4s, v4.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
-	WORD $0x6eae854a // sub v10.4s, v10.4s, v14.4s
-	WORD $0x4e28e50d // fcmeq v13.4s, v8.4s, v8.4s
-	WORD $0x4e27e4ee // fcmeq v14.4s, v7.4s, v7.4s
-	WORD $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
-	WORD $0x6ea3858c // sub v12.4s, v12.4s, v3.4s
-	WORD $0x6f2b056b // ushr v11.4s, v11.4s, #21
-	WORD $0x6f2b058c // ushr v12.4s, v12.4s, #21
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x6e651d2d // bsl v13.16b, v9.16b, v5.16b
-	WORD $0x6e651d4e // bsl v14.16b, v10.16b, v5.16b
-	WORD $0x6f210508 // ushr v8.4s, v8.4s, #31
-	WORD $0x6f2104e7 // ushr v7.4s, v7.4s, #31
-	WORD $0x4f275508 // shl v8.4s, v8.4s, #7
-	WORD $0x4f2754e7 // shl v7.4s, v7.4s, #7
-	WORD $0x4ea81da8 // orr v8.16b, v13.16b, v8.16b
-	WORD $0x4ea71dc7 // orr v7.16b, v14.16b, v7.16b
-	WORD $0x4e471907 // uzp1 v7.8h, v8.8h, v7.8h
-	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
-	ADD R3<<0, R0, R4
-	FMOVD F7, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<0, R0, R0
-	FMOVD F6, 0(R0)
-	RET
-
 TEXT ·castBFloat16ToInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.S4
@@ -11556,39 +11242,318 @@ l2:
 	FMOVD F6, 0(R0)
 	RET
 
-TEXT ·castInt2ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·castFloat16ToInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $3271557120, R0
+	VDUP R0, V0.S4
+	MOVD $1123942400, R0
+	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD n+32(FP), R2
 	ADD $-8, R2, R2
 	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F0
-	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
-	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
+	FMOVQ 0(R3), F2
+	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
+	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
 	MOVD $0, R3
 	CMP R3, R2
 	BLE l2
 l1:
 	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F0
-	WORD $0x0f10a402 // sxtl v2.4s, v0.4h
-	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
-	ADD R3<<1, R0, R4
-	FMOVQ F2, 0(R4)
+	FMOVQ 0(R4), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	ADD R3<<0, R0, R4
+	FMOVD F3, 0(R4)
 	ADD $8, R3, R3
 	CMP R2, R3
 	BLT l1
 l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F2, 0(R0)
+	RET
+
+TEXT ·castFloat16ToUint1NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $1132396544, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F2
+	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
+	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
+	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	WORD $0x6ea0e445 // fcmgt v5.4s, v2.4s, v0.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea0e466 // fcmgt v6.4s, v3.4s, v0.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	ADD R3<<0, R0, R4
+	FMOVD F3, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<0, R0, R0
+	FMOVD F2, 0(R0)
+	RET
+
+TEXT ·castFloat16ToFloat8E4M3NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483647, R0
+	VDUP R0, V0.S4
+	MOVD $1138753536, R0
+	VDUP R0, V1.S4
+	MOVD $2139095040, R0
+	VDUP R0, V2.S4
+	MOVD $1015021568, R0
+	VDUP R0, V3.S4
+	MOVD $167772160, R0
+	VDUP R0, V4.S4
+	MOVD $127, R0
+	VDUP R0, V5.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F6
+	WORD $0x0e2178c7 // fcvtl v7.4s, v6.4h
+	WORD $0x4e2178c6 // fcvtl2 v6.4s, v6.8h
+	WORD $0x4e201ce8 // and v8.16b, v7.16b, v0.16b
+	WORD $0x4e201cc9 // and v9.16b, v6.16b, v0.16b
+	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4ea3654a // smax v10.4s, v10.4s, v3.4s
+	WORD $0x4ea3656b // smax v11.4s, v11.4s, v3.4s
+	WORD $0x4ea4854c // add v12.4s, v10.4s, v4.4s
+	WORD $0x4ea4856d // add v13.4s, v11.4s, v4.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
+	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
+	WORD $0x4e27e4ec // fcmeq v12.4s, v7.4s, v7.4s
+	WORD $0x4e26e4cd // fcmeq v13.4s, v6.4s, v6.4s
+	WORD $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
+	WORD $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
+	WORD $0x6f2c054a // ushr v10.4s, v10.4s, #20
+	WORD $0x6f2c056b // ushr v11.4s, v11.4s, #20
+	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x6e651d0c // bsl v12.16b, v8.16b, v5.16b
+	WORD $0x6e651d2d // bsl v13.16b, v9.16b, v5.16b
+	WORD $0x6f2104e7 // ushr v7.4s, v7.4s, #31
+	WORD $0x6f2104c6 // ushr v6.4s, v6.4s, #31
+	WORD $0x4f2754e7 // shl v7.4s, v7.4s, #7
+	WORD $0x4f2754c6 // shl v6.4s, v6.4s, #7
+	WORD $0x4ea71d87 // orr v7.16b, v12.16b, v7.16b
+	WORD $0x4ea61da6 // orr v6.16b, v13.16b, v6.16b
+	WORD $0x4e4618e6 // uzp1 v6.8h, v7.8h, v6.8h
+	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F7
+	WORD $0x0e2178e8 // fcvtl v8.4s, v7.4h
+	WORD $0x4e2178e7 // fcvtl2 v7.4s, v7.8h
+	WORD $0x4e201d09 // and v9.16b, v8.16b, v0.16b
+	WORD $0x4e201cea // and v10.16b, v7.16b, v0.16b
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x4ea3656b // smax v11.4s, v11.4s, v3.4s
+	WORD $0x4ea3658c // smax v12.4s, v12.4s, v3.4s
+	WORD $0x4ea4856d // add v13.4s, v11.4s, v4.4s
+	WORD $0x4ea4858e // add v14.4s, v12.4s, v4.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
+	WORD $0x6eae854a // sub v10.4s, v10.4s, v14.4s
+	WORD $0x4e28e50d // fcmeq v13.4s, v8.4s, v8.4s
+	WORD $0x4e27e4ee // fcmeq v14.4s, v7.4s, v7.4s
+	WORD $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
+	WORD $0x6ea3858c // sub v12.4s, v12.4s, v3.4s
+	WORD $0x6f2c056b // ushr v11.4s, v11.4s, #20
+	WORD $0x6f2c058c // ushr v12.4s, v12.4s, #20
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x6e651d2d // bsl v13.16b, v9.16b, v5.16b
+	WORD $0x6e651d4e // bsl v14.16b, v10.16b, v5.16b
+	WORD $0x6f210508 // ushr v8.4s, v8.4s, #31
+	WORD $0x6f2104e7 // ushr v7.4s, v7.4s, #31
+	WORD $0x4f275508 // shl v8.4s, v8.4s, #7
+	WORD $0x4f2754e7 // shl v7.4s, v7.4s, #7
+	WORD $0x4ea81da8 // orr v8.16b, v13.16b, v8.16b
+	WORD $0x4ea71dc7 // orr v7.16b, v14.16b, v7.16b
+	WORD $0x4e471907 // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	ADD R3<<0, R0, R4
+	FMOVD F7, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<0, R0, R0
+	FMOVD F6, 0(R0)
+	RET
+
+TEXT ·castFloat16ToFloat8E5M2NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483647, R0
+	VDUP R0, V0.S4
+	MOVD $1199570944, R0
+	VDUP R0, V1.S4
+	MOVD $2139095040, R0
+	VDUP R0, V2.S4
+	MOVD $947912704, R0
+	VDUP R0, V3.S4
+	MOVD $176160768, R0
+	VDUP R0, V4.S4
+	MOVD $127, R0
+	VDUP R0, V5.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F6
+	WORD $0x0e2178c7 // fcvtl v7.4s, v6.4h
+	WORD $0x4e2178c6 // fcvtl2 v6.4s, v6.8h
+	WORD $0x4e201ce8 // and v8.16b, v7.16b, v0.16b
+	WORD $0x4e201cc9 // and v9.16b, v6.16b, v0.16b
+	WORD $0x4ea16d08 // smin v8.4s, v8.4s, v1.4s
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4ea3654a // smax v10.4s, v10.4s, v3.4s
+	WORD $0x4ea3656b // smax v11.4s, v11.4s, v3.4s
+	WORD $0x4ea4854c // add v12.4s, v10.4s, v4.4s
+	WORD $0x4ea4856d // add v13.4s, v11.4s, v4.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
+	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
+	WORD $0x4e27e4ec // fcmeq v12.4s, v7.4s, v7.4s
+	WORD $0x4e26e4cd // fcmeq v13.4s, v6.4s, v6.4s
+	WORD $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
+	WORD $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
+	WORD $0x6f2b054a // ushr v10.4s, v10.4s, #21
+	WORD $0x6f2b056b // ushr v11.4s, v11.4s, #21
+	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x6e651d0c // bsl v12.16b, v8.16b, v5.16b
+	WORD $0x6e651d2d // bsl v13.16b, v9.16b, v5.16b
+	WORD $0x6f2104e7 // ushr v7.4s, v7.4s, #31
+	WORD $0x6f2104c6 // ushr v6.4s, v6.4s, #31
+	WORD $0x4f2754e7 // shl v7.4s, v7.4s, #7
+	WORD $0x4f2754c6 // shl v6.4s, v6.4s, #7
+	WORD $0x4ea71d87 // orr v7.16b, v12.16b, v7.16b
+	WORD $0x4ea61da6 // orr v6.16b, v13.16b, v6.16b
+	WORD $0x4e4618e6 // uzp1 v6.8h, v7.8h, v6.8h
+	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F7
+	WORD $0x0e2178e8 // fcvtl v8.4s, v7.4h
+	WORD $0x4e2178e7 // fcvtl2 v7.4s, v7.8h
+	WORD $0x4e201d09 // and v9.16b, v8.16b, v0.16b
+	WORD $0x4e201cea // and v10.16b, v7.16b, v0.16b
+	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x4ea3656b // smax v11.4s, v11.4s, v3.4s
+	WORD $0x4ea3658c // smax v12.4s, v12.4s, v3.4s
+	WORD $0x4ea4856d // add v13.4s, v11.4s, v4.4s
+	WORD $0x4ea4858e // add v14.4s, v12.4s, v4.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
+	WORD $0x6eae854a // sub v10.4s, v10.4s, v14.4s
+	WORD $0x4e28e50d // fcmeq v13.4s, v8.4s, v8.4s
+	WORD $0x4e27e4ee // fcmeq v14.4s, v7.4s, v7.4s
+	WORD $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
+	WORD $0x6ea3858c // sub v12.4s, v12.4s, v3.4s
+	WORD $0x6f2b056b // ushr v11.4s, v11.4s, #21
+	WORD $0x6f2b058c // ushr v12.4s, v12.4s, #21
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x6e651d2d // bsl v13.16b, v9.16b, v5.16b
+	WORD $0x6e651d4e // bsl v14.16b, v10.16b, v5.16b
+	WORD $0x6f210508 // ushr v8.4s, v8.4s, #31
+	WORD $0x6f2104e7 // ushr v7.4s, v7.4s, #31
+	WORD $0x4f275508 // shl v8.4s, v8.4s, #7
+	WORD $0x4f2754e7 // shl v7.4s, v7.4s, #7
+	WORD $0x4ea81da8 // orr v8.16b, v13.16b, v8.16b
+	WORD $0x4ea71dc7 // orr v7.16b, v14.16b, v7.16b
+	WORD $0x4e471907 // uzp1 v7.8h, v8.8h, v7.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	ADD R3<<0, R0, R4
+	FMOVD F7, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<0, R0, R0
+	FMOVD F6, 0(R0)
 	RET
 
 TEXT ·castInt2ToBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -11662,15 +11627,15 @@ l2:
 	FMOVQ F3, 0(R0)
 	RET
 
-TEXT ·castUint2ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·castInt2ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD n+32(FP), R2
 	ADD $-8, R2, R2
 	ADD R2<<1, R1, R3
 	FMOVQ 0(R3), F0
-	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
-	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
@@ -11681,8 +11646,8 @@ TEXT ·castUint2ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
 l1:
 	ADD R3<<1, R1, R4
 	FMOVQ 0(R4), F0
-	WORD $0x2f10a402 // uxtl v2.4s, v0.4h
-	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	WORD $0x0f10a402 // sxtl v2.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
@@ -11766,6 +11731,188 @@ l1:
 l2:
 	ADD R2<<1, R0, R0
 	FMOVQ F3, 0(R0)
+	RET
+
+TEXT ·castUint2ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F0
+	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F0
+	WORD $0x2f10a402 // uxtl v2.4s, v0.4h
+	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F2, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F1, 0(R0)
+	RET
+
+TEXT ·castBFloat16ToInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $3338665984, R0
+	VDUP R0, V0.S4
+	MOVD $1191181824, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	ADD R3<<1, R0, R4
+	FMOVQ F3, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F2, 0(R0)
+	RET
+
+TEXT ·castBFloat16ToUint2NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $1199570688, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
+	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	WORD $0x6ea0e445 // fcmgt v5.4s, v2.4s, v0.4s
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F3
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea0e466 // fcmgt v6.4s, v3.4s, v0.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	ADD R3<<1, R0, R4
+	FMOVQ F3, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F2, 0(R0)
+	RET
+
+TEXT ·castBFloat16ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F0
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F0
+	WORD $0x0f10a402 // sxtl v2.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
+	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F2, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F1, 0(R0)
 	RET
 
 TEXT ·castFloat16ToInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -11939,153 +12086,6 @@ l2:
 	FMOVQ F3, 0(R0)
 	RET
 
-TEXT ·castBFloat16ToInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.S4
-	MOVD $3338665984, R0
-	VDUP R0, V0.S4
-	MOVD $1191181824, R0
-	VDUP R0, V1.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F2
-	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
-	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
-	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
-	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
-	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
-	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
-	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
-	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
-	ADD R3<<1, R0, R4
-	FMOVQ F3, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F2, 0(R0)
-	RET
-
-TEXT ·castBFloat16ToUint2NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.S4
-	MOVD $1199570688, R0
-	VDUP R0, V1.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F2
-	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
-	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
-	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
-	WORD $0x6ea0e445 // fcmgt v5.4s, v2.4s, v0.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
-	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
-	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
-	WORD $0x6ea0e466 // fcmgt v6.4s, v3.4s, v0.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
-	ADD R3<<1, R0, R4
-	FMOVQ F3, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F2, 0(R0)
-	RET
-
-TEXT ·castBFloat16ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F0
-	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
-	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
-	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
-	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
-	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x4e216801 // fcvtn2 v1.8h, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F0
-	WORD $0x0f10a402 // sxtl v2.4s, v0.4h
-	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
-	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
-	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
-	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0x4e216802 // fcvtn2 v2.8h, v0.4s
-	ADD R3<<1, R0, R4
-	FMOVQ F2, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F1, 0(R0)
-	RET
-
 TEXT ·castInt2ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -12192,145 +12192,6 @@ l1:
 	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	ADD R3<<2, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castFloat16ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.S4
-	MOVD $3472883712, R0
-	VDUP R0, V0.S4
-	MOVD $1325400064, R0
-	VDUP R0, V1.S4
-	MOVD $2147483647, R0
-	VDUP R0, V2.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
-	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
-	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	WORD $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
-	WORD $0x6ea3e426 // fcmgt v6.4s, v1.4s, v3.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
-	WORD $0x6e621c66 // bsl v6.16b, v3.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x4e24e487 // fcmeq v7.4s, v4.4s, v4.4s
-	WORD $0x4e23e468 // fcmeq v8.4s, v3.4s, v3.4s
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
-	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	WORD $0x6ea4e427 // fcmgt v7.4s, v1.4s, v4.4s
-	WORD $0x6ea3e428 // fcmgt v8.4s, v1.4s, v3.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
-	WORD $0x6e621c87 // bsl v7.16b, v4.16b, v2.16b
-	WORD $0x6e621c68 // bsl v8.16b, v3.16b, v2.16b
-	ADD R3<<2, R0, R4
-	FSTPQ (F7, F8), 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	RET
-
-TEXT ·castFloat16ToUint4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.S4
-	MOVD $1333788672, R0
-	VDUP R0, V1.S4
-	MOVD $4294967295, R0
-	VDUP R0, V2.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
-	WORD $0x6ea0e466 // fcmgt v6.4s, v3.4s, v0.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
-	WORD $0x6ea3e426 // fcmgt v6.4s, v1.4s, v3.4s
-	WORD $0x6ea1b884 // fcvtzu v4.4s, v4.4s
-	WORD $0x6ea1b863 // fcvtzu v3.4s, v3.4s
-	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
-	WORD $0x6e621c66 // bsl v6.16b, v3.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x6ea0e487 // fcmgt v7.4s, v4.4s, v0.4s
-	WORD $0x6ea0e468 // fcmgt v8.4s, v3.4s, v0.4s
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x6ea4e427 // fcmgt v7.4s, v1.4s, v4.4s
-	WORD $0x6ea3e428 // fcmgt v8.4s, v1.4s, v3.4s
-	WORD $0x6ea1b884 // fcvtzu v4.4s, v4.4s
-	WORD $0x6ea1b863 // fcvtzu v3.4s, v3.4s
-	WORD $0x6e621c87 // bsl v7.16b, v4.16b, v2.16b
-	WORD $0x6e621c68 // bsl v8.16b, v3.16b, v2.16b
-	ADD R3<<2, R0, R4
-	FSTPQ (F7, F8), 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	RET
-
-TEXT ·castFloat16ToFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F0
-	WORD $0x0e217801 // fcvtl v1.4s, v0.4h
-	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F2
-	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
-	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
 	ADD R3<<2, R0, R4
 	FSTPQ (F3, F2), 0(R4)
 	ADD $8, R3, R3
@@ -12492,6 +12353,145 @@ l2:
 	FSTPQ (F1, F0), 0(R0)
 	RET
 
+TEXT ·castFloat16ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $3472883712, R0
+	VDUP R0, V0.S4
+	MOVD $1325400064, R0
+	VDUP R0, V1.S4
+	MOVD $2147483647, R0
+	VDUP R0, V2.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
+	WORD $0x6ea3e426 // fcmgt v6.4s, v1.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD $0x6e621c66 // bsl v6.16b, v3.16b, v2.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x4e24e487 // fcmeq v7.4s, v4.4s, v4.4s
+	WORD $0x4e23e468 // fcmeq v8.4s, v3.4s, v3.4s
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x6ea4e427 // fcmgt v7.4s, v1.4s, v4.4s
+	WORD $0x6ea3e428 // fcmgt v8.4s, v1.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e621c87 // bsl v7.16b, v4.16b, v2.16b
+	WORD $0x6e621c68 // bsl v8.16b, v3.16b, v2.16b
+	ADD R3<<2, R0, R4
+	FSTPQ (F7, F8), 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<2, R0, R0
+	FSTPQ (F5, F6), 0(R0)
+	RET
+
+TEXT ·castFloat16ToUint4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $1333788672, R0
+	VDUP R0, V1.S4
+	MOVD $4294967295, R0
+	VDUP R0, V2.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea0e466 // fcmgt v6.4s, v3.4s, v0.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
+	WORD $0x6ea3e426 // fcmgt v6.4s, v1.4s, v3.4s
+	WORD $0x6ea1b884 // fcvtzu v4.4s, v4.4s
+	WORD $0x6ea1b863 // fcvtzu v3.4s, v3.4s
+	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD $0x6e621c66 // bsl v6.16b, v3.16b, v2.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x6ea0e487 // fcmgt v7.4s, v4.4s, v0.4s
+	WORD $0x6ea0e468 // fcmgt v8.4s, v3.4s, v0.4s
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD $0x6ea4e427 // fcmgt v7.4s, v1.4s, v4.4s
+	WORD $0x6ea3e428 // fcmgt v8.4s, v1.4s, v3.4s
+	WORD $0x6ea1b884 // fcvtzu v4.4s, v4.4s
+	WORD $0x6ea1b863 // fcvtzu v3.4s, v3.4s
+	WORD $0x6e621c87 // bsl v7.16b, v4.16b, v2.16b
+	WORD $0x6e621c68 // bsl v8.16b, v3.16b, v2.16b
+	ADD R3<<2, R0, R4
+	FSTPQ (F7, F8), 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<2, R0, R0
+	FSTPQ (F5, F6), 0(R0)
+	RET
+
+TEXT ·castFloat16ToFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVQ 0(R3), F0
+	WORD $0x0e217801 // fcvtl v1.4s, v0.4h
+	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVQ 0(R4), F2
+	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
+	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
+	ADD R3<<2, R0, R4
+	FSTPQ (F3, F2), 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<2, R0, R0
+	FSTPQ (F1, F0), 0(R0)
+	RET
+
 TEXT ·castInt2ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -12626,157 +12626,6 @@ l1:
 l2:
 	ADD R2<<3, R0, R0
 	FSTPQ (F2, F1), 0(R0)
-	RET
-
-TEXT ·castFloat16ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $-4332462841530417152, R0
-	VDUP R0, V0.D2
-	MOVD $4890909195324358656, R0
-	VDUP R0, V1.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V2.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVD 0(R3), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x6ee3e425 // fcmgt v5.2d, v1.2d, v3.2d
-	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
-	WORD $0x4ee1b863 // fcvtzs v3.2d, v3.2d
-	WORD $0x4ee1b884 // fcvtzs v4.2d, v4.2d
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVD 0(R4), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x4e64e488 // fcmeq v8.2d, v4.2d, v4.2d
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x6ee3e427 // fcmgt v7.2d, v1.2d, v3.2d
-	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
-	WORD $0x4ee1b863 // fcvtzs v3.2d, v3.2d
-	WORD $0x4ee1b884 // fcvtzs v4.2d, v4.2d
-	WORD $0x6e621c67 // bsl v7.16b, v3.16b, v2.16b
-	WORD $0x6e621c88 // bsl v8.16b, v4.16b, v2.16b
-	ADD R3<<3, R0, R4
-	FSTPQ (F7, F8), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	RET
-
-TEXT ·castFloat16ToUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $4895412794951729152, R0
-	VDUP R0, V1.D2
-	MOVD $-1, R0
-	VDUP R0, V2.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVD 0(R3), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x6ee0e465 // fcmgt v5.2d, v3.2d, v0.2d
-	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x6ee3e425 // fcmgt v5.2d, v1.2d, v3.2d
-	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
-	WORD $0x6ee1b863 // fcvtzu v3.2d, v3.2d
-	WORD $0x6ee1b884 // fcvtzu v4.2d, v4.2d
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVD 0(R4), F3
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x6ee0e467 // fcmgt v7.2d, v3.2d, v0.2d
-	WORD $0x6ee0e488 // fcmgt v8.2d, v4.2d, v0.2d
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x6ee3e427 // fcmgt v7.2d, v1.2d, v3.2d
-	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
-	WORD $0x6ee1b863 // fcvtzu v3.2d, v3.2d
-	WORD $0x6ee1b884 // fcvtzu v4.2d, v4.2d
-	WORD $0x6e621c67 // bsl v7.16b, v3.16b, v2.16b
-	WORD $0x6e621c88 // bsl v8.16b, v4.16b, v2.16b
-	ADD R3<<3, R0, R4
-	FSTPQ (F7, F8), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	RET
-
-TEXT ·castFloat16ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVD 0(R3), F0
-	WORD $0x0e217801 // fcvtl v1.4s, v0.4h
-	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
-	WORD $0x0e617820 // fcvtl v0.2d, v1.2s
-	WORD $0x4e617821 // fcvtl2 v1.2d, v1.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVD 0(R4), F2
-	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
-	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
-	WORD $0x0e617862 // fcvtl v2.2d, v3.2s
-	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F2, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F0, F1), 0(R0)
 	RET
 
 TEXT ·castBFloat16ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -12928,6 +12777,157 @@ l1:
 l2:
 	ADD R2<<3, R0, R0
 	FSTPQ (F1, F0), 0(R0)
+	RET
+
+TEXT ·castFloat16ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $-4332462841530417152, R0
+	VDUP R0, V0.D2
+	MOVD $4890909195324358656, R0
+	VDUP R0, V1.D2
+	MOVD $9223372036854775807, R0
+	VDUP R0, V2.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-4, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVD 0(R3), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
+	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
+	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
+	WORD $0x6ee3e425 // fcmgt v5.2d, v1.2d, v3.2d
+	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
+	WORD $0x4ee1b863 // fcvtzs v3.2d, v3.2d
+	WORD $0x4ee1b884 // fcvtzs v4.2d, v4.2d
+	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVD 0(R4), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
+	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
+	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
+	WORD $0x4e64e488 // fcmeq v8.2d, v4.2d, v4.2d
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
+	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
+	WORD $0x6ee3e427 // fcmgt v7.2d, v1.2d, v3.2d
+	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
+	WORD $0x4ee1b863 // fcvtzs v3.2d, v3.2d
+	WORD $0x4ee1b884 // fcvtzs v4.2d, v4.2d
+	WORD $0x6e621c67 // bsl v7.16b, v3.16b, v2.16b
+	WORD $0x6e621c88 // bsl v8.16b, v4.16b, v2.16b
+	ADD R3<<3, R0, R4
+	FSTPQ (F7, F8), 0(R4)
+	ADD $4, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<3, R0, R0
+	FSTPQ (F5, F6), 0(R0)
+	RET
+
+TEXT ·castFloat16ToUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $4895412794951729152, R0
+	VDUP R0, V1.D2
+	MOVD $-1, R0
+	VDUP R0, V2.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-4, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVD 0(R3), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
+	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
+	WORD $0x6ee0e465 // fcmgt v5.2d, v3.2d, v0.2d
+	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x6ee3e425 // fcmgt v5.2d, v1.2d, v3.2d
+	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
+	WORD $0x6ee1b863 // fcvtzu v3.2d, v3.2d
+	WORD $0x6ee1b884 // fcvtzu v4.2d, v4.2d
+	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVD 0(R4), F3
+	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
+	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
+	WORD $0x6ee0e467 // fcmgt v7.2d, v3.2d, v0.2d
+	WORD $0x6ee0e488 // fcmgt v8.2d, v4.2d, v0.2d
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x6ee3e427 // fcmgt v7.2d, v1.2d, v3.2d
+	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
+	WORD $0x6ee1b863 // fcvtzu v3.2d, v3.2d
+	WORD $0x6ee1b884 // fcvtzu v4.2d, v4.2d
+	WORD $0x6e621c67 // bsl v7.16b, v3.16b, v2.16b
+	WORD $0x6e621c88 // bsl v8.16b, v4.16b, v2.16b
+	ADD R3<<3, R0, R4
+	FSTPQ (F7, F8), 0(R4)
+	ADD $4, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<3, R0, R0
+	FSTPQ (F5, F6), 0(R0)
+	RET
+
+TEXT ·castFloat16ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-4, R2, R2
+	ADD R2<<1, R1, R3
+	FMOVD 0(R3), F0
+	WORD $0x0e217801 // fcvtl v1.4s, v0.4h
+	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
+	WORD $0x0e617820 // fcvtl v0.2d, v1.2s
+	WORD $0x4e617821 // fcvtl2 v1.2d, v1.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<1, R1, R4
+	FMOVD 0(R4), F2
+	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
+	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
+	WORD $0x0e617862 // fcvtl v2.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	ADD R3<<3, R0, R4
+	FSTPQ (F2, F3), 0(R4)
+	ADD $4, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<3, R0, R0
+	FSTPQ (F0, F1), 0(R0)
 	RET
 
 TEXT ·castInt4ToInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -13719,37 +13719,6 @@ l2:
 	FMOVQ F0, 0(R0)
 	RET
 
-TEXT ·castInt4ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<2, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x4e216820 // fcvtn2 v0.8h, v1.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FLDPQ 0(R4), (F1, F2)
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x4e216841 // fcvtn2 v1.8h, v2.4s
-	ADD R3<<1, R0, R4
-	FMOVQ F1, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F0, 0(R0)
-	RET
-
 TEXT ·castInt4ToBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $4843621399236968448, R0
 	VDUP R0, V0.D2
@@ -13835,6 +13804,37 @@ l2:
 	FMOVD F6, 0(R0)
 	RET
 
+TEXT ·castInt4ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<2, R1, R3
+	FLDPQ 0(R3), (F0, F1)
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x4e216820 // fcvtn2 v0.8h, v1.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<2, R1, R4
+	FLDPQ 0(R4), (F1, F2)
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x4e216841 // fcvtn2 v1.8h, v2.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F1, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F0, 0(R0)
+	RET
+
 TEXT ·castUint4ToInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -13850,37 +13850,6 @@ l1:
 	ADD R3<<2, R1, R4
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
-	ADD R3<<1, R0, R4
-	FMOVQ F1, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F0, 0(R0)
-	RET
-
-TEXT ·castUint4ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<2, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x6e21d800 // ucvtf v0.4s, v0.4s
-	WORD $0x6e21d821 // ucvtf v1.4s, v1.4s
-	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x4e216820 // fcvtn2 v0.8h, v1.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FLDPQ 0(R4), (F1, F2)
-	WORD $0x6e21d821 // ucvtf v1.4s, v1.4s
-	WORD $0x6e21d842 // ucvtf v2.4s, v2.4s
-	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x4e216841 // fcvtn2 v1.8h, v2.4s
 	ADD R3<<1, R0, R4
 	FMOVQ F1, 0(R4)
 	ADD $8, R3, R3
@@ -13974,6 +13943,37 @@ l1:
 l2:
 	ADD R2<<1, R0, R0
 	FMOVD F6, 0(R0)
+	RET
+
+TEXT ·castUint4ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<2, R1, R3
+	FLDPQ 0(R3), (F0, F1)
+	WORD $0x6e21d800 // ucvtf v0.4s, v0.4s
+	WORD $0x6e21d821 // ucvtf v1.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x4e216820 // fcvtn2 v0.8h, v1.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<2, R1, R4
+	FLDPQ 0(R4), (F1, F2)
+	WORD $0x6e21d821 // ucvtf v1.4s, v1.4s
+	WORD $0x6e21d842 // ucvtf v2.4s, v2.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x4e216841 // fcvtn2 v1.8h, v2.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F1, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F0, 0(R0)
 	RET
 
 TEXT ·castFloat4ToInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -14072,33 +14072,6 @@ l2:
 	FMOVQ F2, 0(R0)
 	RET
 
-TEXT ·castFloat4ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<2, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x4e216820 // fcvtn2 v0.8h, v1.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FLDPQ 0(R4), (F1, F2)
-	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x4e216841 // fcvtn2 v1.8h, v2.4s
-	ADD R3<<1, R0, R4
-	FMOVQ F1, 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVQ F0, 0(R0)
-	RET
-
 TEXT ·castFloat4ToBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $32767, R0
 	VDUP R0, V0.S4
@@ -14160,6 +14133,33 @@ l1:
 l2:
 	ADD R2<<1, R0, R0
 	FMOVQ F3, 0(R0)
+	RET
+
+TEXT ·castFloat4ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-8, R2, R2
+	ADD R2<<2, R1, R3
+	FLDPQ 0(R3), (F0, F1)
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x4e216820 // fcvtn2 v0.8h, v1.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<2, R1, R4
+	FLDPQ 0(R4), (F1, F2)
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x4e216841 // fcvtn2 v1.8h, v2.4s
+	ADD R3<<1, R0, R4
+	FMOVQ F1, 0(R4)
+	ADD $8, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVQ F0, 0(R0)
 	RET
 
 TEXT ·castInt4ToFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -15089,57 +15089,6 @@ l2:
 	FMOVD F2, 0(R0)
 	RET
 
-TEXT ·castFloat8ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $1099511627775, R0
-	VDUP R0, V0.D2
-	MOVD $-1099511627776, R0
-	VDUP R0, V1.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F2, F3)
-	WORD $0x4e201c44 // and v4.16b, v2.16b, v0.16b
-	WORD $0x4e201c65 // and v5.16b, v3.16b, v0.16b
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
-	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x0e616842 // fcvtn v2.2s, v2.2d
-	WORD $0x4e616862 // fcvtn2 v2.4s, v3.2d
-	WORD $0x0e216843 // fcvtn v3.4h, v2.4s
-	WORD $0x4e216843 // fcvtn2 v3.8h, v2.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F2, F4)
-	WORD $0x4e201c45 // and v5.16b, v2.16b, v0.16b
-	WORD $0x4e201c86 // and v6.16b, v4.16b, v0.16b
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ea51c42 // orr v2.16b, v2.16b, v5.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x0e616842 // fcvtn v2.2s, v2.2d
-	WORD $0x4e616882 // fcvtn2 v2.4s, v4.2d
-	WORD $0x0e216844 // fcvtn v4.4h, v2.4s
-	WORD $0x4e216844 // fcvtn2 v4.8h, v2.4s
-	ADD R3<<1, R0, R4
-	FMOVD F4, 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<1, R0, R0
-	FMOVD F3, 0(R0)
-	RET
-
 TEXT ·castFloat8ToBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1099511627775, R0
 	VDUP R0, V0.D2
@@ -15209,6 +15158,57 @@ l1:
 l2:
 	ADD R2<<1, R0, R0
 	FMOVD F5, 0(R0)
+	RET
+
+TEXT ·castFloat8ToFloat16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1099511627775, R0
+	VDUP R0, V0.D2
+	MOVD $-1099511627776, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+32(FP), R2
+	ADD $-4, R2, R2
+	ADD R2<<3, R1, R3
+	FLDPQ 0(R3), (F2, F3)
+	WORD $0x4e201c44 // and v4.16b, v2.16b, v0.16b
+	WORD $0x4e201c65 // and v5.16b, v3.16b, v0.16b
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
+	WORD $0x0e616842 // fcvtn v2.2s, v2.2d
+	WORD $0x4e616862 // fcvtn2 v2.4s, v3.2d
+	WORD $0x0e216843 // fcvtn v3.4h, v2.4s
+	WORD $0x4e216843 // fcvtn2 v3.8h, v2.4s
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<3, R1, R4
+	FLDPQ 0(R4), (F2, F4)
+	WORD $0x4e201c45 // and v5.16b, v2.16b, v0.16b
+	WORD $0x4e201c86 // and v6.16b, v4.16b, v0.16b
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ea51c42 // orr v2.16b, v2.16b, v5.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x0e616842 // fcvtn v2.2s, v2.2d
+	WORD $0x4e616882 // fcvtn2 v2.4s, v4.2d
+	WORD $0x0e216844 // fcvtn v4.4h, v2.4s
+	WORD $0x4e216844 // fcvtn2 v4.8h, v2.4s
+	ADD R3<<1, R0, R4
+	FMOVD F4, 0(R4)
+	ADD $4, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<1, R0, R0
+	FMOVD F3, 0(R0)
 	RET
 
 TEXT ·castInt8ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
