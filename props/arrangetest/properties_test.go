@@ -196,11 +196,13 @@ func TestEachRoutineAgreesWithTheReference(t *testing.T) {
 }
 
 // Repeat lists positions in batches, whose ends may fall inside a count or among counts of 0.
+// It fills long runs without a list.
 func TestRepeatOfLongAxes(t *testing.T) {
 	const batch = 16 << 10
 	Each(t, [][]int{
 		slices.Repeat([]int{3, 0, 9, 1}, batch/3),
-		{1, 2*batch + 5, batch - 6, 0, 8},
+		append([]int{1, 2*batch + 5, batch - 6, 0, 8}, make([]int, 1000)...),
+		{1, 2*batch + 5, 0, 100, 8},
 		slices.Concat(make([]int, 2*batch), []int{2}, make([]int, batch), []int{batch, 1}),
 	}, func(c *Case, counts []int) {
 		k := call{Op: "repeat", Shape: []int{2, len(counts)}, Args: append([]int{1}, counts...)}

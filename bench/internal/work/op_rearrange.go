@@ -9,7 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-var _ = addRows("arrange", []Row{
+var _ = addRows("rearranging", []Row{
 	{"windows, view", spec.F32.Of(100).As("Windows").Through("view").K(10)},
 	{"audio frames", spec.F32.Of(160000).As("Windows").Through("copy").K(400)},
 	{"diagonal, view", spec.F32.Of(8, 10).As("Diagonal").Through("view")},
@@ -33,6 +33,7 @@ var _ = addRows("arrange", []Row{
 	{"repeat pixels", spec.U8.Of(480, 640).As("Repeat").Through("same").On(1).K(2)},
 	{"repeat each, small", spec.I64.Of(20).As("Repeat").Through("each").K(2)},
 	{"run lengths", spec.I32.Of(100000).As("Repeat").Through("each").K(3)},
+	{"mask from runs", spec.U8.Of(500).As("Repeat").Through("each").K(500)},
 	{"durations", spec.F32.Of(200, 384).As("Repeat").Through("each").K(5)},
 	{"rearrange, small", spec.F32.Of(1, 3, 4, 8).As("Rearrange").Through("patches").K(2)},
 	{"patches", spec.F32.Of(4, 3, 224, 224).As("Rearrange").Through("patches").K(16)},
@@ -103,7 +104,7 @@ func (k moves[T]) Diagonal() {
 }
 
 // times is how often Tile and Repeat repeat: Count, within reason.
-func (c *call) times() int { return min(c.Count, 16) }
+func (c *call) times() int { return min(c.Count, max(16, 1<<18/spec.Size(c.shape))) }
 
 // repeatsRuns gives the loop and the spellings that repeat each run of n elements.
 func (k moves[T]) repeatsRuns(x func() []T, n int) {

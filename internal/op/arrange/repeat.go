@@ -18,6 +18,8 @@ const (
 	batch = 16 << 10
 	// burst is how many times a position is stored whatever its count, which spares a branch that would often be mispredicted.
 	burst = 8
+	// Rows of up to shortRow bytes that repeat longRun times on average are faster filled than gathered.
+	shortRow, longRun = 16, 256
 )
 
 // gather is the pooled state of Repeat, which workers read.
@@ -40,12 +42,15 @@ func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
 	if dst.Size() == 0 || dst.Width == 0 {
 		return nil
 	}
+	to, from := dst.Dims()[axis], src.Dims()[axis]
+	if to.Stride <= shortRow && to.N/len(counts) >= longRun {
+		return repeatRuns(e, dst, src, axis, counts)
+	}
 	g := gathers.Get().(*gather)
 	defer gathers.Put(g)
 	a := walk.Operand{Data: src.Data, Element: e, Width: int(src.Width), Type: src.Type, Mapped: src.Owner != nil}
 	b := walk.Operand{Dims: append(g.to[:0], dst.Dims()...)}
 	g.selection.Dims, g.selection.Terms = append(g.from[:0], src.Dims()...), g.term[:]
-	to, from := dst.Dims()[axis], src.Dims()[axis]
 	for at, first, done := 0, 0, 0; at < to.N; {
 		some := counts[first:min(first+batch, len(counts))]
 		n, passed, partial := g.positions.expand(min(to.N-at, batch), some, done)
@@ -58,12 +63,41 @@ func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
 			g.selection.Offset, b.Data = first*from.Stride, dst.Shift(at*to.Stride)
 		}
 		if n+passed == 0 || n > 0 && !walk.Apply(nest.Read, &a, &g.selection, nil, &b) {
-			return errs.New(errs.ErrIndex, "the counts changed while they were in use")
+			return errChanged()
 		}
 		at, first, done = at+n, first+passed, partial
 	}
 	return nil
 }
+
+// repeatRuns is Repeat with one copy for each count.
+func repeatRuns(e walk.Element, dst, src *view.View, axis int, counts []int) error {
+	c, to, from, at := newCopier(e, src), dst.Dims(), src.Dims(), 0
+	defer c.release()
+	for i, count := range counts {
+		if uint(count) > uint(to[axis].N-at) {
+			break
+		}
+		if count == 0 {
+			continue
+		}
+		rank := 0
+		for k, d := range from {
+			if k == axis {
+				d = view.Dim{N: count}
+			}
+			rank = c.add(rank, d.N, to[k].Stride, d.Stride)
+		}
+		c.copy(rank, dst.Shift(at*to[axis].Stride), src.Shift(i*from[axis].Stride), false)
+		at += count
+	}
+	if at != to[axis].N {
+		return errChanged()
+	}
+	return nil
+}
+
+func errChanged() error { return errs.New(errs.ErrIndex, "the counts changed while they were in use") }
 
 // expand lists each position of counts as many times as its count, up to room entries. The first has
 // been listed done times already. It returns the number of entries, how many counts it has
