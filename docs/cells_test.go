@@ -109,6 +109,8 @@ func runCells(r *runner) {
 
 	// Accumulating.
 	r.writes(nd.Accumulate(m, nd.Add, w, nd.Indices(dup)), m)
+	r.writes(nd.Accumulate(m, nd.Sub, w, nd.Indices(dup)), m)
+	r.writes(nd.Accumulate(m, nd.Div, nd.Scalar(2), nd.Indices(dup)), m)
 	r.writes(nd.Accumulate(m, nd.Mul, w, nd.Indices(dup)), m)
 	r.writes(nd.Accumulate(m, nd.Add, u, nd.Pick(1, same)), m)
 	r.writes(nd.Accumulate(m, nd.Max, u, nd.Pick(1, same)), m)
@@ -132,6 +134,21 @@ func runCells(r *runner) {
 	r.gives(nd.ArgSort(m, 1))
 	r.gives(nd.SequenceMask(labels, 4))
 	r.gives(nd.Arange[int](1, 8, 3))
+
+	// Sorting, searching and groups.
+	r.gives(nd.Sort(m, 1))
+	r.gives(nd.TopK(m, 4, 1))
+	r.gives(nd.BottomK(m, 2, -1))
+	r.gives(nd.ArgMax(mask, 1))
+	r.gives(nd.SearchSorted(v, labels, nd.Left))
+	r.gives(nd.SearchSorted(v, labels, nd.Right))
+	r.gives(nd.IsIn(m, labels))
+	r.gives(nd.Unique(idx))
+	r.gives(nd.Unique(idx).Values)
+	r.gives(nd.Must(nd.UniqueAlong(idx, 0)).Values)
+	r.gives(nd.ReduceBy(nd.Add, p, dup, 3))
+	r.gives(nd.ReduceBy(nd.Mean, w, dup, 2))
+	r.gives(nd.Unravel(labels, 2, 2))
 
 	// Reshaping and joining.
 	r.gives(m.Reshape(2, -1))
@@ -173,6 +190,14 @@ func runCells(r *runner) {
 	r.gives(list.Concat(0)).is("[5 0 7 2 9 4 11 6 1 8 3 10]")
 	r.gives(list.Gather(2, 0)).is("[[1 8 3 10] [5 0 7 2]]")
 
+	// The array API standard, where the tables above have no such cell.
+	r.gives(m.Get(nd.PickBroadcast(1, idx)))
+	r.gives(nd.NonZero(mask).Unstack(1))
+	r.gives(nd.Unique(idx).Counts)
+	r.gives(nd.Unique(idx).Inverse)
+	r.gives(cols.Broadcast(nd.Must(nd.BroadcastShapes(cols.Shape(), m.Shape()))...))
+	r.gives(nd.BroadcastShapes([]int{3, 1}, []int{4}))
+
 	// Where we differ.
 	r.gives(v.Get(nd.Point(-7)))
 	r.gives(v.Get(nd.S("::-1")))
@@ -191,6 +216,8 @@ func runCells(r *runner) {
 	r.gives(m.Broadcast(3, 1))
 	r.writes(nd.Must(m.Get(nd.S(":, :3"))).Fill(-1, nd.Bools(true, false, false)), m)
 	r.gives(nd.Cast[uint8](nd.Vector([]float64{-1, 300, math.NaN()})))
+	r.gives(nd.Unique(nd.Vector([]float64{math.NaN(), math.NaN()})).Counts)
+	r.gives(nd.ReduceBy(nd.Add, nd.Vector([]uint8{200, 200}), dup, 2))
 	r.gives(m.Roll(1))
 	r.gives(pts.Pad(9, [2]int{0, 1}))
 	r.writes(nd.Must(m.Diagonal(0, 0, 1)).Fill(-1), m)

@@ -87,6 +87,8 @@ func oneLine(values []any) string {
 			for _, a := range v {
 				parts = append(parts, a.String())
 			}
+		case nd.Groups[int]:
+			parts = append(parts, v.Values.String(), v.First.String(), v.Inverse.String(), v.Counts.String())
 		case *nd.List[int]:
 			for i := range v.Len() {
 				parts = append(parts, nd.Must(v.Get(i)).String())
@@ -104,6 +106,8 @@ func errorName(err error) string {
 		return "ErrIndex"
 	case errors.Is(err, nd.ErrShape):
 		return "ErrShape"
+	case errors.Is(err, nd.ErrValue):
+		return "ErrValue"
 	}
 	return err.Error()
 }

@@ -36,13 +36,23 @@
 // # Masks, positions and joins
 //
 // [Greater] and the other comparisons, [And], [Not] and [SequenceMask] make masks.
-// [NonZero], [ArgMax], [TopK] and [ArgSort] make positions. [Concat], [Stack],
-// [Array.Split] and [List] join and divide arrays.
+// [NonZero], [ArgMax], [TopK], [BottomK], [ArgSort] and [Unravel] make positions.
+// [Concat], [Stack], [Array.Split] and [List] join and divide arrays.
+//
+// # Sorting, searching and groups
+//
+// [Sort] orders an axis, and [SearchSorted] and [IsIn] look values up. [Unique] and
+// [UniqueAlong] find groups, and [ReduceBy] combines the rows of each, as for its mean.
 //
 // # Rearranging
 //
 // [Array.Windows] and [Array.Diagonal] give views. [Array.Pad], [Array.Extend], [Array.Roll],
 // [Array.Tile], [Array.Repeat] and [Array.Rearrange], which takes einops' patterns, copy.
+//
+// # Memory
+//
+// Views allocate nothing. To reuse the memory of copies, give a buffer to a form
+// such as [Array.GetInto], or make a round of calls in a [Workspace].
 //
 // # Guarantees
 //

@@ -1,9 +1,10 @@
 """Runs the Python cells of ../translation.md and records their answers in translation.json.
-Run it in this folder, with numpy, torch, onnx and einops installed."""
+Run it in this folder, with numpy, torch, onnx, einops and array-api-strict installed."""
 
 import json
 from pathlib import Path
 
+import array_api_strict as xp
 import einops
 import numpy as np
 import onnx
@@ -45,6 +46,8 @@ def operator(name):
 def scope(system):
     if system == "NumPy":
         return {"np": np, **arrays()}
+    if system == "Array API":
+        return {"xp": xp, **{name: xp.asarray(a) for name, a in arrays().items()}}
     if system == "einops":
         return {"rearrange": einops.rearrange, "repeat": einops.repeat, **arrays()}
     if system == "PyTorch":
@@ -63,10 +66,10 @@ def answer(system, code):
     if value is None:
         value = names["m"]
     parts = value if isinstance(value, (list, tuple)) else [value]
-    return "; ".join(" ".join(str(np.asarray(part)).split()).replace("[ ", "[") for part in parts)
+    return "; ".join(" ".join(str(np.from_dlpack(part) if system == "Array API" else np.asarray(part)).split()).replace("[ ", "[") for part in parts)
 
 
-systems = {"NumPy": np, "PyTorch": torch, "ONNX": onnx, "einops": einops}
+systems = {"NumPy": np, "PyTorch": torch, "ONNX": onnx, "einops": einops, "Array API": xp}
 answers = {system: {} for system in systems}
 header = []
 for line in Path("../translation.md").read_text().splitlines():
