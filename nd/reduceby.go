@@ -20,8 +20,8 @@ import (
 //
 // Op is [Add], [Mul], [Min], [Max] or [Mean]. Unlike in [Accumulate], only the values count, so Mean is
 // the group's mean. It never overflows, and for integers it is exact, rounded down. An integer
-// sum or product that does not fit T gives [ErrValue]. Rows are combined in order: for Mean
-// and for floats under 32 bits in float64, with one rounding at the end, and otherwise in T.
+// sum or product that does not fit T gives [ErrValue]. Mean, and floats under 32 bits, are computed
+// in float64 and rounded once. Otherwise floats are combined in T and in order, as [Accumulate] does it.
 func ReduceBy[T Number, I Integer](op Op, v Array[T], groups Array[I], n int) (Array[T], error) {
 	if err := checkGroups(op, &v.v, &groups.v, n); err != nil {
 		return Array[T]{}, err

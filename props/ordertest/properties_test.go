@@ -266,6 +266,25 @@ func checkReduceBy[T nd.Real](c *Case) {
 	})
 }
 
+// Many rows of few groups are added in blocks, and very long rows in parts.
+func TestReduceByOfLargeArrays(t *testing.T) {
+	Each(t, [][]int{{70_001}, {23_000, 3}, {7000, 5, 2}, {1700, 40}, {5, 4100}}, func(c *Case, shape []int) {
+		if c.Skips() {
+			return
+		}
+		x := tensor{shape, make([]uint64, ref.Size(shape))}.mapped(func(uint64) uint64 { return c.Uint64N(1000) })
+		numbers := tensor{shape[:1], make([]uint64, shape[0])}.mapped(func(uint64) uint64 { return c.Uint64N(4) })
+		floats := x.mapped(func(b uint64) uint64 { return Bits(float32(b))[0] })
+		v, w, groups := place[int32](c, x), place[float32](c, floats), place[int](c, numbers)
+		sums, _ := refReduceBy(FormatOf[int32](), nd.Add, x, numbers.Bits, 5)
+		means, _ := refReduceBy(FormatOf[float32](), nd.Mean, floats, numbers.Bits, 5)
+		c.Everywhere(func() {
+			expect(c, nd.Must(nd.ReduceBy(nd.Add, v, groups, 5)), sums)
+			expect(c, nd.Must(nd.ReduceBy(nd.Mean, w, groups, 5)), means)
+		})
+	})
+}
+
 func TestUnravel(t *testing.T) {
 	ForAll(t, 200, func(c *Case) {
 		shape := c.Shape(0)

@@ -20,6 +20,7 @@ func errorOf[T any](_ T, err error) error { return err }
 
 func TestErrorsNameTheirCause(t *testing.T) {
 	row, matrix, scalar := vector(3, 1, 2), nd.Must(nd.Zeros[int](3, 2)), nd.Scalar(1)
+	long := nd.Must(nd.Zeros[int](100_000))
 	_, _, tooMany := nd.BottomK(row, 4, 0)
 	for _, c := range []struct {
 		err, kind error
@@ -41,6 +42,8 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{errorOf(nd.ReduceBy(nd.Add, scalar, vector(0), 1)), nd.ErrShape, "shape ()"},
 		{errorOf(nd.ReduceBy(nd.Add, row, row, -1)), nd.ErrShape, "-1, is negative"},
 		{errorOf(nd.ReduceBy(nd.Add, row, row, math.MaxInt)), nd.ErrTooLarge, ""},
+		{errorOf(nd.ReduceBy(nd.Sub, row, row, 4)), nd.ErrIndex, "not Sub"},
+		{errorOf(nd.ReduceBy(nd.Mean, long, nd.Must(nd.Concat(0, nd.Must(long.Get(nd.From(1))), vector(-5))), 1)), nd.ErrIndex, "row 99999 has group number -5"},
 		{errorOf(nd.ReduceBy(99, row, row, 4)), nd.ErrIndex, "Op(99)"},
 		{errorOf(nd.ReduceBy(nd.Add, vector[uint8](1, 200, 200), vector(0, 1, 1), 2)), nd.ErrValue, "sum of group 1 does not fit uint8; Cast"},
 		{errorOf(nd.ReduceBy(nd.Mul, vector[int64](-1, math.MinInt64), vector(0, 0), 1)), nd.ErrValue, "product of group 0"},
@@ -66,6 +69,7 @@ func reduces[T nd.Number](t *testing.T, op nd.Op, want T, values ...T) {
 
 func TestReduceByIsExact(t *testing.T) {
 	reduces[uint8](t, nd.Mean, 200, 200, 200)
+	reduces[int64](t, nd.Mean, math.MaxInt64/100_000, append(make([]int64, 99_999), math.MaxInt64)...)
 	reduces[int8](t, nd.Mean, -2, -1, -2)
 	reduces[int8](t, nd.Add, 100, 100, 100, -100)
 	reduces[int64](t, nd.Mean, math.MinInt64, math.MinInt64, math.MinInt64+1)

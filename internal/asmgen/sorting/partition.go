@@ -7,6 +7,9 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
+// prefetchBytes is how far ahead partition asks for keys: one block of the quicksort.
+const prefetchBytes = 4096
+
 // partition arranges each vector with its low keys first and its high keys last,
 // and stores the whole of it at both ends of the free space. The lanes that belong
 // at the other end are overwritten later. The keys that do not fill a vector go
@@ -45,8 +48,15 @@ func (g *gen) partition() int {
 		g.Op("LEAQ", asm.At(src, n, w, -g.lanes), src)
 		g.Op("NEGQ", stride)
 	})
+	excess := g.Arg("lo")
+	g.Op("SUBQ", g.Slot("hi"), excess)
+	ahead := g.Copy(stride) // the processor's own prefetching loses track when the direction changes
+	g.Op("SHLQ", operand.U8(log2(prefetchBytes/g.Size)), ahead)
+	g.Op("ADDQ", n, excess)
+	g.Op("CMOVQEQ", excess, ahead) // no block follows if these keys fill the room
 	g.Op("SHRQ", operand.U8(log2(g.lanes)), n)
 	g.Repeat(n, func() {
+		g.Op("PREFETCHT0", asm.At(ahead, src, 1, 0))
 		step(nil)
 		g.Op("ADDQ", stride, src)
 		g.Op("ADDQ", asm.Imm(g.Size), low)

@@ -286,16 +286,6 @@ var blend8Leaves = table.Slot[Each]{
 	{Run: blend8AVX2, Name: "blend8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var ranks4Leaves = table.Slot[Each]{
-	{Run: ranks4AVX512, Name: "ranks4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: ranks4AVX2, Name: "ranks4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var ranks8Leaves = table.Slot[Each]{
-	{Run: ranks8AVX512, Name: "ranks8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: ranks8AVX2, Name: "ranks8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
 var andLeaves = table.Slot[Each]{
 	{Run: andAVX512, Name: "andAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: andAVX2, Name: "andAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1500,18 +1490,6 @@ func blend8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func ranks4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func ranks4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func ranks8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func ranks8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func andAVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

@@ -226,10 +226,6 @@ var blend8Leaves = table.Slot[Each]{
 	{Run: blend8NEON, Name: "blend8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var ranks4Leaves table.Slot[Each]
-
-var ranks8Leaves table.Slot[Each]
-
 var andLeaves = table.Slot[Each]{
 	{Run: andNEON, Name: "andNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }

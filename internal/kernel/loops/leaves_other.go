@@ -112,10 +112,6 @@ var blend4Leaves table.Slot[Each]
 
 var blend8Leaves table.Slot[Each]
 
-var ranks4Leaves table.Slot[Each]
-
-var ranks8Leaves table.Slot[Each]
-
 var andLeaves table.Slot[Each]
 
 var orLeaves table.Slot[Each]

@@ -80,7 +80,7 @@ func newCheck(t *testing.T) check {
 
 // step checks an elementwise step, given the width of its result and of each source.
 func (c check) step(name string, s Step, widths ...int) {
-	inPlace := !strings.HasPrefix(name, "Keys") && !strings.HasPrefix(name, "Ranks")
+	inPlace := !strings.HasPrefix(name, "Keys")
 	c(name, func(f *fence, n int) []byte {
 		var operands [4][]byte
 		for i, w := range widths {
@@ -210,8 +210,6 @@ func TestEveryLeafIsCompared(t *testing.T) {
 	for name, s := range map[string]Step{"And": And, "Or": Or, "Xor": Xor} {
 		c.step(name, s, 1, 1, 1)
 	}
-	c.step("Ranks of int32", Step{Kernel: Ranks[int32]()}, 4, 4)
-	c.step("Ranks of int64", Step{Kernel: Ranks[int64]()}, 8, 8)
 	c("Compress", func(f *fence, n int) []byte {
 		n = (n/lanes.PackStep + 1) * lanes.PackStep
 		dst := f.operand(0, 2*n)

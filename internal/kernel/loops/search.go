@@ -301,22 +301,3 @@ func aboveSmall[I constraints.Signed](dst, x unsafe.Pointer, room, n int, bits, 
 	}
 	return count
 }
-
-// Ranks returns the kernel that counts, for each of n keys, the lower ones.
-func Ranks[K Key]() table.Kernel[Each] {
-	if unsafe.Sizeof(K(0)) == 4 {
-		return each(ranks[int32], &ranks4Leaves)
-	}
-	return each(ranks[int64], &ranks8Leaves)
-}
-
-func ranks[K Key](dst, x, _, _ unsafe.Pointer, n int, _, _, _ uint64) {
-	d, keys := slice[K](dst, n), slice[K](x, n)
-	for i, key := range keys {
-		lower := K(0)
-		for _, other := range keys {
-			lower += K(bit(other < key))
-		}
-		d[i] = lower
-	}
-}

@@ -2919,7 +2919,7 @@ DATA table30<>+56(SB)/8, $0x0000000f00000007
 GLOBL table30<>(SB), RODATA|NOPTR, $64
 
 // func partition4AVX2(dst uintptr, src uintptr, n int, lo int, hi int, direction int, pivot int64) int
-// Requires: AVX, AVX2, BMI2, POPCNT
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+, POPCNT
 TEXT ·partition4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
@@ -2957,24 +2957,31 @@ skip1:
 	NEGQ R9
 
 skip2:
-	SHRQ $0x03, DX
+	MOVQ    lo+24(FP), R8
+	SUBQ    hi+32(FP), R8
+	MOVQ    R9, R10
+	SHLQ    $0x07, R10
+	ADDQ    DX, R8
+	CMOVQEQ R8, R10
+	SHRQ    $0x03, DX
 
 repeat3:
-	VMOVDQU   (CX), Y1
-	VPCMPGTD  Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMD    Y1, Y2, Y1
-	VMOVDQU   Y1, (BX)(SI*4)
-	VMOVDQU   Y1, (AX)(SI*4)
-	POPCNTQ   R8, R8
-	SUBQ      R8, SI
-	ADDQ      R9, CX
-	ADDQ      $+32, BX
-	DECQ      DX
-	JNZ       repeat3
-	NEGQ      SI
-	MOVQ      SI, ret+56(FP)
+	PREFETCHT0 (R10)(CX*1)
+	VMOVDQU    (CX), Y1
+	VPCMPGTD   Y0, Y1, Y2
+	VMOVMSKPS  Y2, R8
+	VPMOVZXBD  (DI)(R8*8), Y2
+	VPERMD     Y1, Y2, Y1
+	VMOVDQU    Y1, (BX)(SI*4)
+	VMOVDQU    Y1, (AX)(SI*4)
+	POPCNTQ    R8, R8
+	SUBQ       R8, SI
+	ADDQ       R9, CX
+	ADDQ       $+32, BX
+	DECQ       DX
+	JNZ        repeat3
+	NEGQ       SI
+	MOVQ       SI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3237,7 +3244,7 @@ DATA table31<>+2040(SB)/8, $0x0706050403020100
 GLOBL table31<>(SB), RODATA|NOPTR, $2048
 
 // func partition4AVX512(dst uintptr, src uintptr, n int, lo int, hi int, direction int, pivot int64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+, POPCNT
 TEXT ·partition4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
@@ -3279,9 +3286,16 @@ skip1:
 	NEGQ R8
 
 skip2:
-	SHRQ $0x04, DX
+	MOVQ    lo+24(FP), DI
+	SUBQ    hi+32(FP), DI
+	MOVQ    R8, R9
+	SHLQ    $0x06, R9
+	ADDQ    DX, DI
+	CMOVQEQ DI, R9
+	SHRQ    $0x04, DX
 
 repeat3:
+	PREFETCHT0  (R9)(CX*1)
 	VMOVDQU64   (CX), Z2
 	VPCMPGTD    Z0, Z2, K1
 	KMOVQ       K1, DI
@@ -6412,7 +6426,7 @@ DATA table61<>+56(SB)/8, $0x0000000f0000000e
 GLOBL table61<>(SB), RODATA|NOPTR, $64
 
 // func partition8AVX2(dst uintptr, src uintptr, n int, lo int, hi int, direction int, pivot int64) int
-// Requires: AVX, AVX2, BMI2, POPCNT
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+, POPCNT
 TEXT ·partition8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
@@ -6450,24 +6464,31 @@ skip1:
 	NEGQ R9
 
 skip2:
-	SHRQ $0x02, DX
+	MOVQ    lo+24(FP), R8
+	SUBQ    hi+32(FP), R8
+	MOVQ    R9, R10
+	SHLQ    $0x07, R10
+	ADDQ    DX, R8
+	CMOVQEQ R8, R10
+	SHRQ    $0x02, DX
 
 repeat3:
-	VMOVDQU   (CX), Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VMOVMSKPD Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMD    Y1, Y2, Y1
-	VMOVDQU   Y1, (BX)(SI*8)
-	VMOVDQU   Y1, (AX)(SI*8)
-	POPCNTQ   R8, R8
-	SUBQ      R8, SI
-	ADDQ      R9, CX
-	ADDQ      $+32, BX
-	DECQ      DX
-	JNZ       repeat3
-	NEGQ      SI
-	MOVQ      SI, ret+56(FP)
+	PREFETCHT0 (R10)(CX*1)
+	VMOVDQU    (CX), Y1
+	VPCMPGTQ   Y0, Y1, Y2
+	VMOVMSKPD  Y2, R8
+	VPMOVZXBD  (DI)(R8*8), Y2
+	VPERMD     Y1, Y2, Y1
+	VMOVDQU    Y1, (BX)(SI*8)
+	VMOVDQU    Y1, (AX)(SI*8)
+	POPCNTQ    R8, R8
+	SUBQ       R8, SI
+	ADDQ       R9, CX
+	ADDQ       $+32, BX
+	DECQ       DX
+	JNZ        repeat3
+	NEGQ       SI
+	MOVQ       SI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -6490,7 +6511,7 @@ DATA table62<>+120(SB)/8, $0x0706050403020100
 GLOBL table62<>(SB), RODATA|NOPTR, $128
 
 // func partition8AVX512(dst uintptr, src uintptr, n int, lo int, hi int, direction int, pivot int64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, MMX+, POPCNT
 TEXT ·partition8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
@@ -6529,24 +6550,31 @@ skip1:
 	NEGQ R9
 
 skip2:
-	SHRQ $0x03, DX
+	MOVQ    lo+24(FP), R8
+	SUBQ    hi+32(FP), R8
+	MOVQ    R9, R10
+	SHLQ    $0x06, R10
+	ADDQ    DX, R8
+	CMOVQEQ R8, R10
+	SHRQ    $0x03, DX
 
 repeat3:
-	VMOVDQU64 (CX), Z1
-	VPCMPGTQ  Z0, Z1, K1
-	KMOVQ     K1, R8
-	VPMOVZXBQ (DI)(R8*8), Z2
-	VPERMQ    Z1, Z2, Z1
-	VMOVDQU64 Z1, (BX)(SI*8)
-	VMOVDQU64 Z1, (AX)(SI*8)
-	POPCNTQ   R8, R8
-	SUBQ      R8, SI
-	ADDQ      R9, CX
-	ADDQ      $+64, BX
-	DECQ      DX
-	JNZ       repeat3
-	NEGQ      SI
-	MOVQ      SI, ret+56(FP)
+	PREFETCHT0 (R10)(CX*1)
+	VMOVDQU64  (CX), Z1
+	VPCMPGTQ   Z0, Z1, K1
+	KMOVQ      K1, R8
+	VPMOVZXBQ  (DI)(R8*8), Z2
+	VPERMQ     Z1, Z2, Z1
+	VMOVDQU64  Z1, (BX)(SI*8)
+	VMOVDQU64  Z1, (AX)(SI*8)
+	POPCNTQ    R8, R8
+	SUBQ       R8, SI
+	ADDQ       R9, CX
+	ADDQ       $+64, BX
+	DECQ       DX
+	JNZ        repeat3
+	NEGQ       SI
+	MOVQ       SI, ret+56(FP)
 	VZEROUPPER
 	RET
 

@@ -181,7 +181,7 @@ func (s *Sorter[K]) pivot(keys []K, seed int) K {
 	if len(keys) <= cachedBytes/width[K]() {
 		return ninther[K](start(keys), len(keys), seed)
 	}
-	sample := s.spare[:min(s.networkSize, len(keys)/256)]
+	sample := s.spare[:min(s.networkSize, 16+len(keys)/2048)]
 	gap := len(keys) / len(sample)
 	for i := range sample {
 		sample[i] = keys[i*gap+jitter(seed<<8+i, gap)]

@@ -2,20 +2,31 @@ package sorting
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// Place sets each of places to how many of the ascending sorted are lower than
-// its key, or with orEqual no higher. There is at least one key.
+// Ordered is a type that Place can compare.
+type Ordered interface{ Key | float32 | float64 }
+
+// Place sets each of places to how many of the ascending sorted are lower than its key, or with
+// orEqual no higher. There is at least one key. If any is NaN, it does nothing and reports false.
 //
 // All the keys go down one level of the search together. So there is no branch
 // to mispredict, and their cache misses overlap.
-func Place[K Key](places []int, keys, sorted []K, orEqual bool) {
+func Place[K Ordered](places []int, keys, sorted []K, orEqual bool) bool {
+	least, most := keys[0], keys[0]
+	for _, key := range keys {
+		if !(least <= key && key <= most) { //nolint:staticcheck // true of NaN
+			if least, most = min(least, key), max(most, key); math.IsNaN(float64(key)) {
+				return false
+			}
+		}
+	}
 	// A place and the steps still to come add up to at most len(sorted), whether or not that is in order.
-	least, most := Bounds(keys)
 	first, left := 0, len(sorted)
 	for ; left > 0; left /= 2 { // as far as all the keys go the same way
 		half := left - left/2
@@ -32,10 +43,11 @@ func Place[K Key](places []int, keys, sorted []K, orEqual bool) {
 		half := left - left/2
 		descend(places, keys, unsafe.Pointer(&sorted[half-1]), half, orEqual)
 	}
+	return true
 }
 
 // descend adds step to each place whose key is past the probe at that place.
-func descend[K Key](places []int, keys []K, probes unsafe.Pointer, step int, orEqual bool) {
+func descend[K Ordered](places []int, keys []K, probes unsafe.Pointer, step int, orEqual bool) {
 	keys = keys[:len(places)]
 	if orEqual {
 		for i, n := range places {

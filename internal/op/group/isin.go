@@ -5,7 +5,6 @@
 package group
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
@@ -61,8 +60,14 @@ func fill[K sorting.Key](s *sorting.Set[K], k *rank.Keyer, set *walk.Source, loo
 	if err != nil {
 		return err
 	}
-	if k.IsFloat() {
-		members = slices.DeleteFunc(members, func(key K) bool { return key == K(k.Order.Greatest()) })
+	if nan := K(k.Order.Greatest()); k.IsFloat() {
+		numbers := members[:0]
+		for _, key := range members {
+			if key != nan {
+				numbers = append(numbers, key)
+			}
+		}
+		members = numbers
 	}
 	return s.Init(members, lookups, loan)
 }

@@ -20,6 +20,10 @@ import (
 const (
 	totalTile     = walk.SmallTile / 8 // how many values are widened at a time
 	vectorColumns = 16                 // the shortest row that repays a call of a leaf
+
+	maxBlocks    = 8
+	blockSize    = 32 << 10 // the fewest elements in a block of rows
+	rowsPerGroup = 8        // in a block, at least, so that adding up the blocks costs little
 )
 
 // Reduction is a way of combining rows.
@@ -38,11 +42,10 @@ type Wide struct {
 	Add      *numeric.Step
 }
 
-// totalJob takes its operand 0 into the totals.
-type totalJob struct {
+// summing is what to do with the rows.
+type summing struct {
 	Wide
 	Members
-	rows      walk.Rows // along the first axis; the walk is over the columns
 	reduction Reduction
 	of        dtype.Type
 	columns   int
@@ -51,7 +54,16 @@ type totalJob struct {
 	counts []int          // of each group's rows, or nil for a sum
 	own    bool           // the totals are the result itself, in the elements' type
 	huge   bool           // they are Int128
+	limit  int64          // a larger value might overflow totals that are int64, or 0 if the type has none such
 	scale  float64        // multiplies each float first, unless it is 0
+}
+
+// totalJob takes its operand 0 into the totals.
+type totalJob struct {
+	summing
+	rows   walk.Rows   // along the first axis; the walk is over the columns
+	blocks int         // of rows; each has totals and counts, one after another
+	src    walk.Source // if there are several
 
 	// Either of these stops the work.
 	badGroup, needsHuge atomic.Bool
@@ -59,7 +71,7 @@ type totalJob struct {
 
 var totalJobs walk.Pool[totalJob]
 
-// Reduce sets each row of dst from the rows of src in that group, taken in order, or to 0 if there
+// Reduce sets each row of dst from the rows of src in that group, or to 0 if there
 // are none. Both are real and not empty. An integer result is exact, or else an error.
 // A sum of FewColumns of float32 stays in that type.
 func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members) (err error) {
@@ -72,14 +84,11 @@ func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members)
 	if j.own = r == Sum && j.of.IsFloat() && !j.of.IsSmallFloat() && j.columns <= FewColumns; j.own {
 		j.totals = dst.Data
 	}
-	if r != Sum {
-		j.counts, err = sorting.Borrow[int](&loan, m.N)
+	if j.of.IsInteger() && !j.huge && (j.of.Width() == 8 || len(m.Of) >= math.MaxInt32) {
+		j.limit = math.MaxInt64 / int64(len(m.Of))
 	}
-	if err == nil {
-		err = j.gather(src, &loan)
-	}
-	if err == nil && j.needsHuge.Swap(false) {
-		j.huge = true
+	if err = j.gather(src, &loan); err == nil && j.needsHuge.Swap(false) {
+		j.huge, j.limit = true, 0
 		err = j.gather(src, &loan)
 	}
 	if err != nil || j.own {
@@ -99,34 +108,89 @@ func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members)
 
 func totalsOf[T any](j *totalJob) []T { return unsafe.Slice((*T)(j.totals), j.N*j.columns) }
 
-// gather makes new totals of src.
+// gather makes new totals of src. Where there are many more rows than groups, blocks of rows get totals of
+// their own, so that threads can share them. The shape alone decides that, and with it the order of the sums.
 func (j *totalJob) gather(src *walk.Source, loan *alloc.Loan) (err error) {
-	width := 8
-	if j.huge {
+	width, size := 8, j.N*j.columns
+	if j.blocks = 1; j.huge {
 		width = 16
+	} else if !j.own && j.reduction != Product {
+		j.blocks = max(min(src.Size()/blockSize, len(j.Of)/rowsPerGroup/j.N, maxBlocks), 1)
 	}
 	if j.own {
 		width = j.of.Width()
-	} else if j.totals, err = loan.BorrowChecked(j.N*j.columns, width); err != nil {
+	} else if j.totals, err = loan.BorrowChecked(j.blocks*size, width); err != nil {
 		return err
+	}
+	if j.reduction != Sum {
+		if j.counts, err = sorting.Borrow[int](loan, j.blocks*j.N); err != nil {
+			return err
+		}
 	}
 	switch sorting.Zero(j.counts); {
 	case j.reduction != Product:
-		sorting.Zero(unsafe.Slice((*int32)(j.totals), j.N*j.columns*(width/4)))
+		sorting.Zero(unsafe.Slice((*int32)(j.totals), j.blocks*size*(width/4)))
 	case j.huge:
 		setAll(totalsOf[arith.Int128](j), arith.Int128{Lo: 1})
 	default:
 		setAll(totalsOf[float64](j), 1)
 	}
-	// Threads share the columns, and each takes all the rows in order.
-	const shares, least = 2, 128
-	j.rows = walk.StartRows(src, 0)
-	defer j.rows.End()
-	j.rows.Cut(min(max(walk.CeilDiv(j.columns, shares*64)*64, least), totalTile))
-	if j.rows.Run(j, walk.Cost(src.Size(), 16)); j.badGroup.Load() {
+	if j.blocks == 1 {
+		j.walkColumns(src)
+	} else {
+		j.walkBlocks(src)
+	}
+	if j.badGroup.Load() {
 		return j.Check()
 	}
 	return nil
+}
+
+// walkColumns takes in all the rows, in order. Threads share the columns, if there are very many.
+func (j *totalJob) walkColumns(src *walk.Source) {
+	j.rows = walk.StartRows(src, 0)
+	defer j.rows.End()
+	j.rows.Cut(totalTile)
+	j.rows.Run(j, walk.Cost(src.Size(), 16))
+}
+
+func (j *totalJob) walkBlocks(src *walk.Source) {
+	j.src = *src
+	w := walk.Start(len(j.Of))
+	defer w.End()
+	w.CutTo(walk.CeilDiv(len(j.Of), j.blocks))
+	w.Run((*blockJob)(j), walk.Cost(src.Size(), 16))
+	for block, size := 1, j.N*j.columns; block < j.blocks; block++ {
+		for i := 0; i < size; i += totalTile {
+			to := unsafe.Add(j.totals, 8*i)
+			j.Add.Run(to, to, unsafe.Add(to, 8*block*size), min(totalTile, size-i), 1, 0, 0, 0)
+		}
+		for g := 0; g < j.N && j.counts != nil; g++ {
+			j.counts[g] += j.counts[block*j.N+g]
+		}
+	}
+}
+
+// blockJob is a totalJob whose tiles are blocks of rows.
+type blockJob totalJob
+
+func (j *blockJob) Run(t *walk.Tile) {
+	part := totalJobs.Get()
+	defer totalJobs.Put(part)
+	for t.Next() {
+		first, rows := t.First(), t.Size()
+		part.summing = j.summing
+		part.Of, part.totals = j.Of[first:first+rows], unsafe.Add(j.totals, 8*t.Number*j.N*j.columns)
+		if j.counts != nil {
+			part.counts = j.counts[t.Number*j.N:][:j.N]
+		}
+		src := walk.Source{Element: j.src.Element}
+		copy(src.Derive(&j.src.View, j.src.Rank()), j.src.Dims())
+		src.Data, src.Dims()[0].N = unsafe.Add(src.Data, first*src.Dims()[0].Stride), rows
+		part.walkColumns(&src)
+	}
+	j.badGroup.CompareAndSwap(false, part.badGroup.Load())
+	j.needsHuge.CompareAndSwap(false, part.needsHuge.Load())
 }
 
 func setAll[T any](s []T, v T) {
@@ -140,9 +204,6 @@ func (j *totalJob) Run(t *walk.Tile) {
 	for t.Next() {
 		o, columns := &t.Operands[0], t.Size()
 		dense, batch := o.IsDense(), totalTile/columns
-		if dense && j.rows.Step != columns*o.Width && columns >= 4*vectorColumns {
-			batch = 1 // such a row is not worth staging
-		}
 		for row, n := 0, 0; row < len(j.Of); row += n {
 			n = min(batch, len(j.Of)-row)
 			x := unsafe.Add(o.Data, row*j.rows.Step)
@@ -178,12 +239,11 @@ func (j *totalJob) widen(dst, x unsafe.Pointer, n int) unsafe.Pointer {
 
 // mayOverflow reports whether any of the n wide values at x is so large that an int64 might not hold a sum of such.
 func (j *totalJob) mayOverflow(x unsafe.Pointer, n int) bool {
-	if j.huge || !j.of.IsInteger() || j.of.Width() < 8 && len(j.Of) < math.MaxInt32 {
+	if j.limit == 0 {
 		return false
 	}
 	least, most := sorting.Bounds(unsafe.Slice((*int64)(x), n))
-	limit := math.MaxInt64 / int64(len(j.Of))
-	return most > limit || least < -limit || least < 0 && !j.of.IsSigned()
+	return most > j.limit || least < -j.limit || least < 0 && !j.of.IsSigned()
 }
 
 // take combines a row of values at x for each of the groups with the totals, from the first

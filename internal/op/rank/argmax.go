@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -48,7 +48,7 @@ func ArgMax(k Keyer, dst *view.View, src *walk.Source, axis int) error {
 	defer j.End()
 	switch j.inColumns = j.byColumns(); {
 	case j.Step == 0 || j.N == 1:
-		clear(unsafe.Slice((*int)(dst.Data), dst.Size()))
+		sorting.Zero(unsafe.Slice((*int)(dst.Data), dst.Size()))
 	case dst.Size() == 1 && j.N > longRow:
 		*(*int)(dst.Data) = j.onlyRow()
 	case j.inColumns:
@@ -88,7 +88,7 @@ func (j *argJob) byColumns() bool {
 		return false
 	case j.sideBySide(inner), j.interleaved(inner):
 		return true
-	case isa.Active() == isa.Go:
+	case !j.Search.Columns.Has(maxColumns):
 		return false
 	case j.Step == j.Width:
 		return j.N < shortRow && j.Size() >= 4*fewColumns
@@ -169,7 +169,7 @@ func (j *argJob) columns(best, at, x unsafe.Pointer, n, rows, stride, first int)
 }
 
 func (j *argJob) doRows(s *scratch) {
-	if isa.Active() == isa.Go && j.Step != j.Width { // the Go loop needs no staging
+	if !j.Search.Rows.Has(longRow) && j.Step != j.Width { // the Go loop needs no staging
 		for s.Next() {
 			for l := range s.Lines {
 				j.Search.Rows.Go(l.At[1], l.At[0], j.N, j.Step, l.N, l.Stride[0], j.Order.Flip, j.Order.Inf)

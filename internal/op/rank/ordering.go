@@ -159,7 +159,7 @@ func (o *ordering) plan(withPositions bool) (perRow int, err error) {
 		o.method = byRecords
 		return 2 * sortCost(o.N), alloc.Check(o.N, 8)
 	}
-	if o.method, o.room = bySelection, 2*o.k+slack; hasMaxima && !o.nanIsWorst() {
+	if o.method, o.room = bySelection, 2*o.k+slack; hasMaxima {
 		o.groups = walk.CeilDiv(2*o.k, vector) * vector
 		o.room = 2 * o.groups
 	}

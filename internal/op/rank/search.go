@@ -20,6 +20,7 @@ const (
 type searchJob struct {
 	Keyer
 	orEqual bool
+	native bool // Go can compare the elements, and the vector is contiguous
 	keys    unsafe.Pointer // of the vector, or nil if its elements are read where they lie
 	data    unsafe.Pointer
 	view.Dim
@@ -38,10 +39,11 @@ func SearchSorted(k Keyer, dst *view.View, ints walk.Element, sorted, values *wa
 	defer loan.Return()
 	defer searchJobs.Put(j)
 	*j = searchJob{Keyer: k, orEqual: orEqual, data: sorted.Data, Dim: sorted.Dims()[0]}
+	if j.Stride == k.Order.Width && (k.areKeys() || k.IsFloat() && k.Order.Width >= 4) {
+		j.native = true
+	}
 	switch { // a vector whose keys do not fit the memory is read where it lies
-	case k.areKeys() && j.Stride == k.Order.Width:
-		j.keys = j.data
-	case j.N/keysPerValue > n:
+	case j.native, j.N/keysPerValue > n:
 	case k.Wide():
 		keys, _ := AllKeys[int64](&k, sorted, &loan)
 		j.keys = unsafe.Pointer(unsafe.SliceData(keys))
@@ -50,7 +52,7 @@ func SearchSorted(k Keyer, dst *view.View, ints walk.Element, sorted, values *wa
 		j.keys = unsafe.Pointer(unsafe.SliceData(keys))
 	}
 	if n <= searchTile && view.IsDense(values.Dims(), k.Order.Width) {
-		j.search(dst.Data, values.Data, n, loan.Borrow(8*searchTile))
+		j.search(dst.Data, values.Data, n)
 		return
 	}
 	w := walk.Over(dst)
@@ -63,22 +65,31 @@ func SearchSorted(k Keyer, dst *view.View, ints walk.Element, sorted, values *wa
 }
 
 func (j *searchJob) Run(t *walk.Tile) {
-	room := t.Scratch(8 * searchTile)
 	for t.Next() {
-		j.search(t.Dense(1), t.Dense(0), t.Size(), room)
+		j.search(t.Dense(1), t.Dense(0), t.Size())
 	}
 }
 
-// search places the n values at x, with room for their keys.
-func (j *searchJob) search(dst, x unsafe.Pointer, n int, room unsafe.Pointer) {
+// search places the n values at x.
+func (j *searchJob) search(dst, x unsafe.Pointer, n int) {
 	if places := unsafe.Slice((*int)(dst), n); j.Wide() {
-		place(j, places, KeysIn(&j.Keyer, unsafe.Slice((*int64)(room), n), x))
+		place[int64, float64](j, places, x)
 	} else {
-		place(j, places, KeysIn(&j.Keyer, unsafe.Slice((*int32)(room), n), x))
+		place[int32, float32](j, places, x)
 	}
 }
 
-func place[K sorting.Key](j *searchJob, places []int, keys []K) {
+func placeNative[T sorting.Ordered](j *searchJob, places []int, x unsafe.Pointer) bool {
+	return sorting.Place(places, unsafe.Slice((*T)(x), len(places)), unsafe.Slice((*T)(j.data), j.N), j.orEqual)
+}
+
+func place[K sorting.Key, F float32 | float64](j *searchJob, places []int, x unsafe.Pointer) {
+	if j.native && !j.IsFloat() && placeNative[K](j, places, x) || j.native && j.IsFloat() && placeNative[F](j, places, x) {
+		return
+	}
+	var loan alloc.Loan
+	defer loan.Return()
+	keys := KeysIn(&j.Keyer, unsafe.Slice((*K)(loan.Borrow(8*searchTile)), len(places)), x)
 	if j.keys != nil {
 		sorting.Place(places, keys, unsafe.Slice((*K)(j.keys), j.N), j.orEqual)
 		return
