@@ -2,7 +2,6 @@ package nd_test
 
 import (
 	"runtime"
-	"slices"
 	"sync"
 	"testing"
 
@@ -11,50 +10,27 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-// A Go slice of any length may lie on the caller's stack, which can move while workers run.
-// So no kernel may read the caller's own memory. Changing it as the first kernel starts shows whether one does.
-func TestKernelsNeverReadTheCallersList(t *testing.T) {
-	defer parallel.Force(2)()
-	defer func() { walk.Trace = nil }()
-	for _, n := range []int{300, 20_000, 200_000} { // 128 KiB is the most that the compiler declares on a stack, but it passes more
-		positions, mask, source := make([]int, n), make([]bool, n), counting(n, 2)
-		for name, c := range map[string]struct {
-			idx    nd.Index
-			chosen int // rows, from the first
-		}{
-			"Ints":    {nd.Ints(positions...), n},
-			"Bools":   {nd.Bools(mask...), n / 2},
-			"S":       {nd.S("{}, :", positions), n},
-			"S, mask": {nd.S("{}, :", mask), n / 2},
-		} {
-			want := counting(c.chosen, 2)
-			arm := func() {
-				for i := range n {
-					positions[i], mask[i] = i, i < n/2
-				}
-				spoil := sync.OnceFunc(func() { slices.Reverse(positions); slices.Reverse(mask) })
-				walk.Trace = func(walk.KernelRun) { spoil() }
-			}
-			arm()
-			if got := nd.Must(source.Get(c.idx)); !got.Equal(want) {
-				t.Errorf("a read by %s of %d used the caller's list", name, n)
-			}
-			target := nd.Must(nd.Zeros[int](n, 2))
-			arm()
-			check(target.Set(want, c.idx))
-			if got := nd.Must(target.Get(nd.To(c.chosen))); !got.Equal(want) {
-				t.Errorf("a write by %s of %d used the caller's list", name, n)
+// batch is too large to be declared on a stack, but as a receiver it is passed there.
+type batch struct {
+	ids  [20_000]int
+	keep [200_000]bool
+}
+
+// use reads and writes by b's lists, in each form that an index can take them.
+//
+//go:noinline
+func (b batch) use(t *testing.T, source nd.Array[int]) {
+	for i := range 4 {
+		idx, rows := [...]nd.Index{nd.Ints(b.ids[:]...), nd.S("{}, :", b.ids[:]), nd.Bools(b.keep[:]...), nd.S("{}, :", b.keep[:])}, len(b.ids)
+		got, target := nd.Must(source.Get(idx[i])), nd.Must(nd.Zeros[int](source.Shape()...))
+		check(target.Set(got, idx[i]))
+		for row := range rows {
+			if want := source.At(10*row, 0); got.At(row, 0) != want || target.At(10*row, 0) != want {
+				t.Errorf("by index %d, row %d was read as %d and written as %d, want %d", i, row, got.At(row, 0), target.At(10*row, 0), want)
+				break
 			}
 		}
 	}
-}
-
-// batch is too large to be declared on a stack, but as a receiver it is passed there.
-type batch struct{ ids [20_000]int }
-
-//go:noinline
-func (b batch) lookUp(table nd.Array[int], buf []int) {
-	nd.Must(table.GetInto(buf, nd.Ints(b.ids[:]...)))
 }
 
 // fillStack uses depth KiB of the stack, and leaves other numbers there.
@@ -74,28 +50,23 @@ func fillStack(depth int) int {
 func TestIndexOnAMovingStack(t *testing.T) {
 	defer parallel.Force(2)()
 	defer func() { walk.Trace = nil }()
-	const rows, width = 1000, 16
-	table, b := counting(rows, width), new(batch)
+	b := new(batch)
 	for i := range b.ids {
-		b.ids[i] = 2 + i%(rows-2)
+		b.ids[i], b.keep[10*i] = 10*i, true
 	}
-	// Whichever goroutine runs a kernel moves its stack, and new ones then take over the memory that it left.
+	source := counting(len(b.keep), 2)
+	// As a kernel starts, its goroutine's stack grows and then shrinks, which moves it twice.
+	// New goroutines then take over the memory that it left.
 	walk.Trace = func(walk.KernelRun) {
-		fillStack(1024)
+		fillStack(2048)
 		runtime.GC()
 		var others sync.WaitGroup
-		for range 4 {
-			others.Go(func() { fillStack(500) })
+		for _, depth := range []int{300, 700, 1500} {
+			others.Go(func() { fillStack(depth) })
 		}
 		others.Wait()
 	}
 	var caller sync.WaitGroup
-	buf := make([]int, len(b.ids)*width)
-	caller.Go(func() { b.lookUp(table, buf) })
+	caller.Go(func() { b.use(t, source) })
 	caller.Wait()
-	for i, id := range b.ids {
-		if buf[i*width] != id*width {
-			t.Fatalf("row %d starts with %d, want %d", i, buf[i*width], id*width)
-		}
-	}
 }

@@ -15,7 +15,7 @@ func (s *Selection) array(it *Item, over []view.Dim, axis, end int) error {
 	var t *Term
 	switch v := it.View(); {
 	case it.Kind == List:
-		t = s.addTerm(Term{Data: s.copyList(it), Dims: s.CopyDims([]view.Dim{{N: it.A, Stride: it.Type.Width()}}), Type: it.Type, Axis: axis})
+		t = s.addTerm(Term{Data: s.entriesOf(it), Dims: s.CopyDims([]view.Dim{{N: it.A, Stride: it.Type.Width()}}), Type: it.Type, Axis: axis})
 	case v.Rank() == 0:
 		return s.scalar(v.Data, v.Type, over, axis, end)
 	default:

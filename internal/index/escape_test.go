@@ -36,3 +36,25 @@ func TestResolveKeepsNoPointerToItsArguments(t *testing.T) {
 		t.Errorf("%v allocations, want none", allocations)
 	}
 }
+
+// batch is too large to be declared on a stack, but as a receiver it is passed there.
+type batch [20_000]int
+
+//go:noinline
+func (b batch) isCopied() bool {
+	var source view.View
+	source.SetRank(1)[0].N = 1
+	items := []Item{Ints(b[:])}
+	defer shared.Reset()
+	if shared.Survey(&source, items) != nil {
+		return false
+	}
+	shared.Dims = shared.NewDims(shared.Rank)
+	return shared.Resolve(&source, items) == nil && shared.Terms[0].Data != unsafe.Pointer(&b)
+}
+
+func TestALongListOnTheStackIsCopied(t *testing.T) {
+	if !new(batch).isCopied() {
+		t.Error("the selection points into the stack")
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/stack"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
@@ -40,8 +41,10 @@ type Selection struct {
 	skip, gap          int  // the axes passed over before the first item, and by the ellipsis
 	blockAt, blockRank int  // between plain brackets, the result axes that the arrays share
 
-	spare []view.Dim // the layouts of Terms
-	lists alloc.Loan // the copies of Go slices
+	spare     []view.Dim // the layouts of Terms
+	short     []uint64   // room for copies of short Go slices
+	shortUsed int
+	lists     alloc.Loan // the copies of longer ones
 }
 
 // MaskCounter counts the true entries of a mask.
@@ -53,7 +56,7 @@ type MaskCounter interface {
 func (s *Selection) Reset() {
 	s.lists.Return()
 	clear(s.Terms)
-	*s = Selection{Terms: s.Terms[:0], spare: s.spare[:0]}
+	*s = Selection{Terms: s.Terms[:0], spare: s.spare[:0], short: s.short}
 }
 
 // TermKind says where a Term's positions come from.
@@ -160,11 +163,23 @@ func (s *Selection) CopyDims(dims []view.Dim) []view.Dim {
 	return own
 }
 
-// copyList returns a copy of a List's entries. A Go slice of any length may be on the stack.
-func (s *Selection) copyList(it *Item) unsafe.Pointer {
+// entriesOf returns a List's entries where other threads may read them. A Go slice
+// of any length may be on the stack, which can move, so it is copied unless it is known not to be.
+func (s *Selection) entriesOf(it *Item) unsafe.Pointer {
+	if p := stack.Outside(it.Ref); p != nil {
+		return p
+	}
 	const piece = 1 << 20 // bytes, between which the goroutine can be preempted
 	bytes := it.A * it.Type.Width()
-	own := s.lists.Borrow(bytes)
+	if s.short == nil {
+		s.short = make([]uint64, 64)
+	}
+	var own unsafe.Pointer
+	if words := (bytes + 7) / 8; words < len(s.short)-s.shortUsed {
+		own, s.shortUsed = unsafe.Pointer(&s.short[s.shortUsed]), s.shortUsed+words
+	} else {
+		own = s.lists.Borrow(bytes)
+	}
 	for done := 0; done < bytes; done += piece {
 		copyBytes(unsafe.Add(own, done), unsafe.Add(it.Ref, done), min(piece, bytes-done))
 		if bytes > piece {
