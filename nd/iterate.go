@@ -13,14 +13,19 @@ import (
 // It panics with [ErrFault] if a is mapped from a file that has been truncated.
 func (a Array[T]) Values() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		elementwise.Runs(&a.v, func(first unsafe.Pointer, n, stride int) bool {
-			for i := range n {
-				if !yield(Must(a.load(unsafe.Add(first, i*stride)))) {
-					return false
+		var c walk.Cursor
+		for c.Start(&a.v, element[T]{}); Must(c.Next()); {
+			for i, first, n, stride := 0, c.First, c.N, c.Stride; i < n; i++ {
+				if a.v.Released() {
+					panic(a.v.CheckReleased())
+				}
+				if !yield(*(*T)(unsafe.Add(first, i*stride))) {
+					c.End()
+					return
 				}
 			}
-			return true
-		})
+		}
+		c.End()
 	}
 }
 

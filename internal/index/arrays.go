@@ -15,11 +15,12 @@ func (s *Selection) array(it *Item, over []view.Dim, axis, end int) error {
 	var t *Term
 	switch v := it.View(); {
 	case it.Kind == List:
-		t = s.addTerm(Term{Data: s.entriesOf(it), Dims: s.CopyDims([]view.Dim{{N: it.A, Stride: it.Type.Width()}}), Type: it.Type, Axis: axis})
+		t = s.addTerm(s.entriesOf(it), s.NewDims(1), it.Type, axis)
+		t.Dims[0] = view.Dim{N: it.A, Stride: it.Type.Width()}
 	case v.Rank() == 0:
 		return s.scalar(v.Data, v.Type, over, axis, end)
 	default:
-		t = s.addTerm(Term{Data: v.Data, Dims: s.CopyDims(v.Dims()), Type: v.Type, Axis: axis})
+		t = s.addTerm(v.Data, s.CopyDims(v.Dims()), v.Type, axis)
 	}
 	if it.Type == dtype.Bool {
 		return s.mask(t, s.CopyDims(over), end)

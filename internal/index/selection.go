@@ -56,7 +56,9 @@ type MaskCounter interface {
 func (s *Selection) Reset() {
 	s.lists.Return()
 	clear(s.Terms)
-	*s = Selection{Terms: s.Terms[:0], spare: s.spare[:0], short: s.short}
+	terms, spare, short := s.Terms[:0], s.spare[:0], s.short
+	*s = Selection{}
+	s.Terms, s.spare, s.short = terms, spare, short
 }
 
 // TermKind says where a Term's positions come from.
@@ -159,7 +161,9 @@ func (s *Selection) NewDims(n int) []view.Dim {
 // CopyDims returns a copy of dims, which lasts until Reset.
 func (s *Selection) CopyDims(dims []view.Dim) []view.Dim {
 	own := s.NewDims(len(dims))
-	copy(own, dims)
+	for i := range own { // they are too few to repay a call of copy
+		own[i] = dims[i]
+	}
 	return own
 }
 
@@ -193,8 +197,11 @@ func copyBytes(to, from unsafe.Pointer, n int) {
 	copy(unsafe.Slice((*byte)(to), n), unsafe.Slice((*byte)(from), n))
 }
 
-// addTerm adds a term, and returns it.
-func (s *Selection) addTerm(t Term) *Term {
-	s.Terms = append(s.Terms, t)
-	return &s.Terms[len(s.Terms)-1]
+// addTerm adds a term over the given data, and returns it for the caller to finish.
+func (s *Selection) addTerm(data unsafe.Pointer, dims []view.Dim, t dtype.Type, axis int) *Term {
+	n := len(s.Terms)
+	s.Terms = slices.Grow(s.Terms, 1)[:n+1] // Reset has cleared it
+	term := &s.Terms[n]
+	term.Data, term.Dims, term.Type, term.Axis = data, dims, t, axis
+	return term
 }

@@ -82,7 +82,8 @@ func (s *Selection) pick(src *view.View, it *Item) error {
 		s.Unchecked = s.Unchecked || n == 0
 		out++
 	}
-	s.addTerm(Term{Data: indices.Data, Dims: dims, Type: indices.Type, Axis: axis, Size: from[axis].N, Step: from[axis].Stride})
+	t := s.addTerm(indices.Data, dims, indices.Type, axis)
+	t.Size, t.Step = from[axis].N, from[axis].Stride
 	return nil
 }
 
@@ -118,8 +119,8 @@ func (s *Selection) coords(src *view.View, it *Item) error {
 	}
 	copy(s.Dims[len(lead):], from[batch+last.N:])
 	for i := 0; i < last.N && !s.Unchecked; i++ {
-		d := from[batch+i]
-		s.addTerm(Term{Data: indices.Shift(i * last.Stride), Dims: lead, Type: indices.Type, Axis: batch + i, Size: d.N, Step: d.Stride})
+		t := s.addTerm(indices.Shift(i*last.Stride), lead, indices.Type, batch+i)
+		t.Size, t.Step = from[batch+i].N, from[batch+i].Stride
 	}
 	return nil
 }
@@ -145,7 +146,8 @@ func (s *Selection) flat(src *view.View, items []Item) error {
 		for i, d := range s.Dims {
 			dims[i], s.Dims[i].Stride = d, 0
 		}
-		s.addTerm(Term{Kind: Sequence, Start: s.Offset, Dims: dims, Size: line[0].N})
+		t := s.addTerm(nil, dims, dtype.Other, 0)
+		t.Kind, t.Start, t.Size = Sequence, s.Offset, line[0].N
 		s.Offset = 0
 	}
 	t := &s.Terms[0]

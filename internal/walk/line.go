@@ -24,9 +24,11 @@ func (l *Line) Element(operand, i int) unsafe.Pointer {
 func (t *Tile) Lines(yield func(*Line) bool) {
 	l, operands := &t.line, t.Operands
 	l.At, l.Stride = l.At[:0], l.Stride[:0]
-	var breaks uint64
 	for i := range operands {
 		l.At, l.Stride = append(l.At, operands[i].Data), append(l.Stride, operands[i].Inner().Stride)
+	}
+	var breaks uint64
+	for i := 0; i < len(operands) && len(operands[0].Dims) > 1; i++ {
 		breaks |= view.Breaks(operands[i].Dims)
 	}
 	dims := operands[0].Dims

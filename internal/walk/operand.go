@@ -48,11 +48,6 @@ type Operand struct {
 	Mapped  bool // the memory is a file, so reading it may wait for the disk
 }
 
-// OperandOf returns v as an operand. It shares the axes of v.
-func OperandOf(v *view.View, e Element) Operand {
-	return Operand{Data: v.Data, Dims: v.Dims(), Element: e, Width: int(v.Width), Type: v.Type, Mapped: v.Owner != nil}
-}
-
 // Inner returns the last axis.
 func (o *Operand) Inner() view.Dim { return o.Dims[len(o.Dims)-1] }
 
@@ -62,14 +57,14 @@ func (o *Operand) IsDense() bool { return view.IsDense(o.Dims, o.Width) }
 // Span returns the addresses from the lowest element to the end of the highest.
 func (o *Operand) Span() view.Span { return view.SpanAt(o.Data, o.Width).Across(o.Dims) }
 
-// addOperand appends a copy of o, which has no axes yet, to operands. It reuses the room for axes that an earlier walk left there.
-func addOperand(operands []Operand, o Operand) []Operand {
-	if n := len(operands); n < cap(operands) {
-		o.Dims = operands[:n+1][n].Dims[:0]
-	} else {
-		o.Dims = nil
-	}
-	return append(operands, o)
+// addOperand appends an operand with no axes yet, and arbitrary fields otherwise, for the caller
+// to set. It reuses the room for axes that an earlier walk left there.
+func addOperand(operands *[]Operand) *Operand {
+	n := len(*operands)
+	*operands = slices.Grow(*operands, 1)[:n+1]
+	o := &(*operands)[n]
+	o.Dims = o.Dims[:0]
+	return o
 }
 
 // forget empties operands for reuse, so that a pooled frame keeps no array alive.

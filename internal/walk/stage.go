@@ -108,7 +108,7 @@ func (t *Tile) dropStages() {
 		if s.copier != nil {
 			s.copier.release()
 		}
-		*s = stage{dims: s.dims, packed: s.packed}
+		s.buffer, s.room, s.part, s.copier = nil, 0, nil, nil
 	}
 	t.stages = t.stages[:0]
 }

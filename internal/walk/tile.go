@@ -35,7 +35,8 @@ func startTiles(w *Walk, lo, hi int) *Tile {
 	t.walk, t.Number, t.first, t.next, t.end, t.used = w, -1, lo, lo, hi, 0
 	t.Axes = append(t.Axes[:0], w.tiles...)
 	for i := range w.Operands {
-		t.Operands = addOperand(t.Operands, w.Operands[i])
+		o, whole := addOperand(&t.Operands), &w.Operands[i]
+		o.Element, o.Width, o.Type, o.Role = whole.Element, whole.Width, whole.Type, whole.Role
 	}
 	return t
 }

@@ -15,14 +15,16 @@ type tiling []Cut
 // add appends an axis that is cut into pieces of the given size. If fewer than
 // least positions would be left over, the last piece takes them too.
 func (t tiling) add(length, size, least int) tiling {
-	c := Cut{N: length, length: length, size: length, count: 1}
+	t = slices.Grow(t, 1)[:len(t)+1]
+	c := &t[len(t)-1]
+	c.Start, c.N, c.length, c.size, c.count, c.index = 0, length, length, length, 1, 0
 	if size < length {
 		if c.size, c.count = size, length/size; length%size >= max(least, 1) {
 			c.count++
 		}
 		c.moveTo(0)
 	}
-	return append(t, c)
+	return t
 }
 
 func (c *Cut) moveTo(index int) {

@@ -70,8 +70,8 @@ func (w *Walk) Add(role Role, v *view.View, e Element) int {
 // AddLayout is Add for memory that is never staged.
 func (w *Walk) AddLayout(role Role, data unsafe.Pointer, from []view.Dim, width int) int {
 	i := len(w.Operands)
-	w.Operands = addOperand(w.Operands, Operand{Data: data, Width: width, Role: role})
-	o := &w.Operands[i]
+	o := addOperand(&w.Operands)
+	o.Data, o.Width, o.Role, o.Element, o.Type, o.Mapped = data, width, role, nil, dtype.Other, false
 	for axis, n := range w.Shape {
 		stride, _ := view.Stretch(from, len(w.Shape)-axis, n)
 		o.Dims = append(o.Dims, view.Dim{N: n, Stride: stride})
@@ -126,12 +126,12 @@ func (w *Walk) MergeApart(n int) int {
 
 // mergeAxes merges the axes from lo up to hi, and returns how many they become.
 func (w *Walk) mergeAxes(lo, hi int) int {
-	if hi-lo == 1 && w.Shape[lo] > 1 {
-		return 1
-	}
 	var breaks uint64
 	for i := range w.Operands {
 		breaks |= view.Breaks(w.Operands[i].Dims[lo:hi])
+	}
+	if hi > lo && bits.OnesCount64(breaks) == hi-lo-1 && w.Shape[lo] > 1 { // no two axes merge
+		return hi - lo
 	}
 	var buf [view.InlineRank]view.Dim
 	merged := buf[:0]
@@ -140,7 +140,11 @@ func (w *Walk) mergeAxes(lo, hi int) int {
 		if merged = view.MergeBetween(merged[:0], o.Dims[lo:hi], breaks); merged[0].N == 1 {
 			merged[0].Stride = o.Width
 		}
-		o.Dims = slices.Replace(o.Dims, lo, hi, merged...)
+		if hi == len(o.Dims) {
+			o.Dims = append(o.Dims[:lo], merged...)
+		} else {
+			o.Dims = slices.Replace(o.Dims, lo, hi, merged...)
+		}
 	}
 	w.Shape = w.Shape[:0]
 	for _, d := range w.Operands[0].Dims {

@@ -49,9 +49,7 @@ func formatItem(it *index.Item) (text string) {
 	case index.NewAxis:
 		text = "None"
 	case index.List:
-		v := view.View{Data: it.Ref, Type: it.Type} // the list may be on the stack, so v must stay there too
-		v.SetRank(1)[0] = view.Dim{N: it.A, Stride: it.Type.Width()}
-		text = formatArray(view.Hide(&v))
+		text = formatLayout(it.Ref, []view.Dim{{N: it.A, Stride: it.Type.Width()}}, it.Type, true)
 	case index.Array:
 		text = formatArray(it.View())
 	case index.Coords:
@@ -84,11 +82,15 @@ func formatSlice(it *index.Item) string {
 
 // formatArray writes nested lists if they would parse back to the same array, and otherwise a summary.
 func formatArray(v *view.View) string {
-	lost := v.Size() == 0 && (v.Rank() > 1 || v.Type == dtype.Bool)
-	if lost || v.Size() > mostPrinted || v.Owner != nil || v.Released() {
-		return "<array of shape " + errs.Tuple(v.Shape()) + ">"
+	return formatLayout(v.Data, v.Dims(), v.Type, v.Owner == nil && !v.Released())
+}
+
+func formatLayout(p unsafe.Pointer, dims []view.Dim, t dtype.Type, readable bool) string {
+	size := view.SizeOfDims(dims)
+	if lost := size == 0 && (len(dims) > 1 || t == dtype.Bool); lost || size > mostPrinted || !readable {
+		return "<array of shape " + errs.Tuple(view.ShapeOf(dims)) + ">"
 	}
-	return formatEntries(v.Data, v.Dims(), v.Type)
+	return formatEntries(p, dims, t)
 }
 
 func formatEntries(p unsafe.Pointer, dims []view.Dim, t dtype.Type) string {

@@ -37,7 +37,7 @@ func Each(step *loops.Step, dst *view.View, sources ...walk.Source) {
 	var at [3]unsafe.Pointer
 	for i := range sources {
 		src := &sources[i]
-		at[i], bytes, plain = src.Data, bytes+int(src.Width), plain && src.Size() == n && src.Dense() && src.Data != dst.Data
+		at[i], bytes, plain = src.Data, bytes+int(src.Width), plain && src.Size() == n && src.Dense()
 	}
 	cost := walk.Cost(n, bytes)
 	if n == 0 {
@@ -57,9 +57,8 @@ func Each(step *loops.Step, dst *view.View, sources ...walk.Source) {
 	const enough = 8 // tiles to share
 	size := min(maxRun, walk.CeilDiv(n, enough*64)*64)
 	for i := 1; i < len(w.Operands); i++ {
-		// A loop may read an element again after writing it, so a source that is the result is staged too.
 		o := &w.Operands[i]
-		if k.staged[i] = o.Data == dst.Data || !o.IsDense() && (o.Inner().Stride != o.Width || o.Inner().N*int(dst.Width) < longLine); k.staged[i] {
+		if k.staged[i] = !o.IsDense() && (o.Inner().Stride != o.Width || o.Inner().N*int(dst.Width) < longLine); k.staged[i] {
 			size = min(max(size, walk.SmallTile/o.Width), maxStage/o.Width)
 		}
 	}
