@@ -65,6 +65,8 @@ func runItems(call *verb.Call, items []index.Item) error {
 func runExpanded(c *verb.Call, items []index.Item) error {
 	e := expander{items: view.Hide(new([fewItems]index.Item))[:0]}
 	switch err := view.Hide(&e).add(items); {
+	case err == nil && c.Quick(e.items):
+		return nil
 	case err == nil:
 		return c.Do(e.items)
 	case errors.Is(err, errTooMany):

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/op/elementwise"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // Values yields the elements in row-major order, reading each as it goes (a.flat).

@@ -18,13 +18,9 @@ func (a Array[T]) Get(idx ...Index) (r Array[T], err error) {
 
 // get tries the small-call paths, and then the general one.
 func get(e walk.Element, r, a *view.View, items []index.Item) error {
-	if items = constant(items); index.QuickView(r, a, items) {
+	if items = constant(items); verb.QuickGet(e, r, a, items) {
 		return nil
 	}
-	if *r = (view.View{}); len(items) == 1 && verb.QuickRead(e, r, a, &items[0], -1) {
-		return nil
-	}
-	*r = view.View{}
 	return runItems(&verb.Call{Verb: verb.Get, Elem: e, Array: a, Other: r}, items)
 }
 
@@ -42,15 +38,8 @@ func (a Array[T]) GetInto(buf []T, idx ...Index) (r Array[T], err error) {
 }
 
 func getInto(e walk.Element, r, a *view.View, items []index.Item, room int) error {
-	if items = constant(items); len(items) == 1 && verb.QuickRead(e, r, a, &items[0], room) {
+	if items = constant(items); verb.QuickInto(e, r, a, items, room) {
 		return nil
-	}
-	if v := view.Hide(new(view.View)); index.QuickView(v, a, items) && v.Size() <= room {
-		r.Width, r.Type, r.Workspace = v.Width, v.Type, v.Workspace
-		copy(r.SetRank(v.Rank()), v.Dims())
-		if r.Pack(); verb.QuickCopy(e, r, v) {
-			return nil
-		}
 	}
 	return runItems(&verb.Call{Verb: verb.Into, Elem: e, Array: a, Other: r, Room: room}, items)
 }
@@ -66,6 +55,9 @@ func (a Array[T]) Clone() (r Array[T]) {
 
 // cloneOf makes the zero Array a a row-major copy of src.
 func (a *Array[T]) cloneOf(src *Array[T]) error {
+	if verb.QuickClone(element[T]{}, &a.v, &src.v) {
+		return nil
+	}
 	return run(&verb.Call{Verb: verb.Clone, Elem: element[T]{}, Array: &src.v, Other: &a.v}, nil)
 }
 

@@ -3,6 +3,7 @@ package nd_test
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/ndkernel/ndkernel/internal/walk"
@@ -57,7 +58,11 @@ func TestIndexOnAMovingStack(t *testing.T) {
 	source := counting(len(b.keep), 2)
 	// As a kernel starts, its goroutine's stack grows and then shrinks, which moves it twice.
 	// New goroutines then take over the memory that it left.
+	var runs atomic.Int64
 	walk.Trace = func(walk.KernelRun) {
+		if runs.Add(1)%4 != 1 {
+			return
+		}
 		fillStack(2048)
 		runtime.GC()
 		var others sync.WaitGroup

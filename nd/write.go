@@ -18,8 +18,7 @@ func (a Array[T]) Set(v Array[T], idx ...Index) error {
 }
 
 func set(e walk.Element, a, value *view.View, items []index.Item) error {
-	items = constant(items)
-	if v := view.Hide(new(view.View)); index.QuickView(v, a, items) && verb.QuickCopy(e, v, value) {
+	if items = constant(items); verb.QuickSet(e, a, value, items) {
 		return nil
 	}
 	return runItems(&verb.Call{Verb: verb.Set, Op: nest.Write, Elem: e, Array: a, Other: value}, items)

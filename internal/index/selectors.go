@@ -1,6 +1,7 @@
 package index
 
 import (
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 )

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"runtime"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -13,8 +14,8 @@ type Cursor struct {
 	N, Stride int
 
 	file unsafe.Pointer // keeps the array mapped
-	tile  *Tile // nil if the array is one run
-	done  bool
+	tile *Tile          // nil if the array is one run
+	done bool
 }
 
 // Start puts c before the first run of v. The caller must End it.

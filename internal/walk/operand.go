@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"

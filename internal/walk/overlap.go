@@ -40,8 +40,7 @@ func SamePlace(dst, src *view.View) bool {
 // copies that to dst. After an error dst is untouched.
 func ThroughTemporary(e Element, dst *view.View, fill func(temporary view.View) error) (err error) {
 	var temporary view.View
-	copy(temporary.Derive(dst, dst.Rank()), dst.Dims())
-	temporary.Pack()
+	temporary.ShapeLike(dst)
 	if err = temporary.Allocate(e, dst.Size()); err != nil {
 		return err
 	}

@@ -1,5 +1,7 @@
 package walk
 
+import "slices"
+
 // Cut is one axis of a tiling, with the place of the current tile on it.
 type Cut struct {
 	Start, N int // the positions of the current tile

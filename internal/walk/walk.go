@@ -1,10 +1,12 @@
 package walk
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"

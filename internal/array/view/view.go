@@ -72,6 +72,13 @@ func (v *View) Derive(src *View, rank int) []Dim {
 	return v.SetRank(rank)
 }
 
+// ShapeLike gives v the shape, type and workspace of src, and a row-major layout. It leaves Data alone.
+func (v *View) ShapeLike(src *View) {
+	v.Width, v.Type, v.Workspace = src.Width, src.Type, src.Workspace
+	copy(v.SetRank(src.Rank()), src.Dims())
+	v.Pack()
+}
+
 // Size returns the number of elements.
 func (v *View) Size() int { return SizeOfDims(v.Dims()) }
 

@@ -7,7 +7,6 @@
 package verb
 
 import (
-	"cmp"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -109,14 +108,19 @@ func (c *Call) view(items []index.Item) (isView bool, err error) {
 
 // guarded looks over the operands, and runs the call under a guard if any is mapped.
 func (c *Call) guarded(items []index.Item) error {
-	mapped, workspace, err := c.Array.Owner != nil || c.Other.Owner != nil, c.Array.Workspace, c.Other.CheckReleased()
+	if err := c.Other.CheckReleased(); err != nil {
+		return err
+	}
+	mapped, workspace := c.Array.Owner != nil || c.Other.Owner != nil, c.Array.Workspace
 	for i := range items {
 		if v := items[i].View(); v != nil {
-			mapped, workspace, err = mapped || v.Owner != nil, cmp.Or(workspace, v.Workspace), cmp.Or(err, v.CheckReleased())
+			if v.Released() {
+				return v.CheckReleased()
+			}
+			if mapped = mapped || v.Owner != nil; workspace == nil {
+				workspace = v.Workspace
+			}
 		}
-	}
-	if err != nil {
-		return err
 	}
 	if c.Verb < Set {
 		c.Other.Workspace = workspace
@@ -124,7 +128,7 @@ func (c *Call) guarded(items []index.Item) error {
 	if !mapped {
 		return c.run(items)
 	}
-	err = view.GuardAlways(func() error {
+	err := view.GuardAlways(func() error {
 		for i := range items {
 			if v := items[i].View(); v != nil {
 				v.Probe()
@@ -177,14 +181,15 @@ func (c *Call) span() view.Span {
 	return span
 }
 
-// elements returns memory that holds elements of the array's type as an operand.
-func (c *Call) elements(data unsafe.Pointer, dims []view.Dim, mapped bool) walk.Operand {
-	return walk.Operand{Data: data, Dims: dims, Element: c.Elem, Width: int(c.Array.Width), Type: c.Array.Type, Mapped: mapped}
+// describe makes the zero Operand o some elements of the array's type.
+func (c *Call) describe(o *walk.Operand, data unsafe.Pointer, dims []view.Dim, mapped bool) {
+	o.Data, o.Dims, o.Element, o.Width, o.Type, o.Mapped = data, dims, c.Elem, int(c.Array.Width), c.Array.Type, mapped
 }
 
 // apply runs op between the selection, which is not empty, and b.
 func (c *Call) apply(op nest.Op, b *walk.Operand) error {
-	if a := c.elements(c.Array.Data, nil, c.Array.Owner != nil); walk.Apply(op, &a, &c.sel, &c.counts, b) {
+	var a walk.Operand
+	if c.describe(&a, c.Array.Data, nil, c.Array.Owner != nil); walk.Apply(op, &a, &c.sel, &c.counts, b) {
 		return nil
 	}
 	if err := c.checkPositions(); err != nil {

@@ -13,7 +13,8 @@ import (
 // detachIndex replaces an index or mask that overlaps the destination of a write by a copy.
 // In the array's own memory it is nearly always of the array's width, so the array's kernels can copy it.
 func (c *Call) detachIndex(t *index.Term) error {
-	o := c.elements(t.Data, t.Dims, false)
+	var o walk.Operand
+	c.describe(&o, t.Data, t.Dims, false)
 	if width := t.Type.Width(); o.Type.Width() != width {
 		o.Element, o.Type, o.Width = opaque(width), dtype.Other, width
 	}

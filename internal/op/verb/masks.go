@@ -60,6 +60,9 @@ func (p passes) listed(count int) bool {
 // keepsMask reports whether the kernels should read the lone mask t as it is. It counts the mask if the choice needs that.
 func (c *Call) keepsMask(t *index.Term) (keep bool, err error) {
 	s := &c.sel
+	if len(s.Dims) == 1 { // it is walked once, and chooses single elements
+		return true, nil
+	}
 	p := passesOver(s, t, int(c.Array.Width))
 	if s.Uncounted {
 		if p.before*p.after < several && p.rowBytes <= walk.LargeTile {

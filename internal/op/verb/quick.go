@@ -26,9 +26,63 @@ const (
 	quickBytes    = 1 << 17 // under a mask, or in one run
 )
 
-// QuickCopy is the small-call path for a write of one view to another of the same
+// The small-call paths come before a Call is made. Each reports false, having changed
+// nothing that a user can see, if there is more to the call or it has a fault.
+
+// QuickGet is the small-call path of Get, to the zero View r, which it leaves zero if it fails.
+func QuickGet(e walk.Element, r, a *view.View, items []index.Item) bool {
+	if index.QuickView(r, a, items) {
+		return true
+	}
+	if *r = (view.View{}); len(items) == 1 && quickRead(e, r, a, &items[0], -1) {
+		return true
+	}
+	*r = view.View{}
+	return false
+}
+
+// QuickInto is the small-call path of Into, to the room elements at r.Data.
+func QuickInto(e walk.Element, r, a *view.View, items []index.Item, room int) bool {
+	if len(items) == 1 && quickRead(e, r, a, &items[0], room) {
+		return true
+	}
+	var v view.View
+	if !index.QuickView(&v, a, items) || v.Size() > room {
+		return false
+	}
+	r.ShapeLike(&v)
+	return quickCopy(e, r, &v)
+}
+
+// QuickClone is the small-call path of Clone, to the zero View r.
+func QuickClone(e walk.Element, r, a *view.View) bool {
+	if a.Owner != nil || a.Released() {
+		return false
+	}
+	r.ShapeLike(a)
+	return r.Allocate(e, a.Size()) == nil && quickCopy(e, r, a)
+}
+
+// QuickSet is the small-call path of Set.
+func QuickSet(e walk.Element, a, value *view.View, items []index.Item) bool {
+	var v view.View
+	return index.QuickView(&v, a, items) && quickCopy(e, &v, value)
+}
+
+// Quick tries the small-call path of c's verb.
+func (c *Call) Quick(items []index.Item) bool {
+	switch {
+	case c.Verb == Get:
+		return QuickGet(c.Elem, c.Other, c.Array, items)
+	case c.Verb == Into:
+		return QuickInto(c.Elem, c.Other, c.Array, items, c.Room)
+	}
+	return c.Verb == Set && c.Op == nest.Write && QuickSet(c.Elem, c.Array, c.Other, items)
+}
+
+// quickCopy is the small-call path for a write of one view to another of the same
 // shape. It reports false if there is more to it than that, and has then written nothing.
-func QuickCopy(e walk.Element, dst, src *view.View) bool {
+func quickCopy(e walk.Element, dst, src *view.View) bool {
 	if dst.ReadOnly || src.Owner != nil || src.Released() || !slices.EqualFunc(dst.Dims(), src.Dims(), func(a, b view.Dim) bool { return a.N == b.N }) {
 		return false
 	}
@@ -43,11 +97,11 @@ func QuickCopy(e walk.Element, dst, src *view.View) bool {
 	return true
 }
 
-// QuickRead is the small-call path for the commonest copies: a few dense rows,
+// quickRead is the small-call path for the commonest copies: a few dense rows,
 // chosen by a dense mask or a dense vector of int64 or int32. The result goes to
 // the room elements at dst.Data, or to new memory if room is negative. For anything
 // else, or any fault, it reports false, and the general path must start again.
-func QuickRead(e walk.Element, dst, src *view.View, it *index.Item, room int) bool {
+func quickRead(e walk.Element, dst, src *view.View, it *index.Item, room int) bool {
 	x, n, t, covered := it.Ref, it.A, it.Type, 1
 	from, width := src.Dims(), int(src.Width)
 	dst.Workspace = src.Workspace
@@ -140,7 +194,7 @@ func place(e walk.Element, dst *view.View, size, room int, a, x view.Span) bool 
 	return size <= room && !out.Overlaps(a) && !out.Overlaps(x) && alloc.Allows(size, int(dst.Width))
 }
 
-// quickMask finishes a QuickRead under the mask at x, which the loop walks.
+// quickMask finishes a quickRead under the mask at x, which the loop walks.
 func quickMask(e walk.Element, row int, dst *view.View, room int, source view.Span, a, x unsafe.Pointer, loop nest.Loop) bool {
 	words := view.Hide(new([quickEntries / nest.Word]uint64))
 	k, width := view.Hide(new(nest.Nest)), int(dst.Width)

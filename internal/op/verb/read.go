@@ -42,7 +42,8 @@ func (c *Call) readTo(r *view.View) error {
 	if c.Array.Owner != nil {
 		c.readAhead()
 	}
-	b := c.elements(r.Data, c.sel.CopyDims(r.Dims()), false)
+	var b walk.Operand
+	c.describe(&b, r.Data, r.Dims(), false)
 	return c.apply(nest.Read, &b)
 }
 

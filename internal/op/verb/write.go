@@ -13,7 +13,8 @@ func (c *Call) write(size int) error {
 	if c.Verb == FillOne && size != 1 {
 		return errs.NotScalar(view.ShapeOf(c.sel.Dims), size)
 	}
-	value := c.elements(c.Other.Data, c.Other.Dims(), c.Other.Owner != nil)
+	var value walk.Operand
+	c.describe(&value, c.Other.Data, c.Other.Dims(), c.Other.Owner != nil)
 	if !broadcasts(value.Dims, c.sel.Dims) {
 		return errs.Mismatch(errs.ErrShape, "cannot broadcast a value of shape %s to the selection, of shape %s", c.Other.Shape(), view.ShapeOf(c.sel.Dims))
 	}
