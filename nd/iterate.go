@@ -14,7 +14,7 @@ import (
 func (a Array[T]) Values() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		var c walk.Cursor
-		for c.Start(&a.v, element[T]{}); Must(c.Next()); {
+		for c.Start(&a.v, element[T]{}, false); Must(c.Next()); {
 			for i, first, n, stride := 0, c.First, c.N, c.Stride; i < n; i++ {
 				if a.v.Released() {
 					panic(a.v.CheckReleased())

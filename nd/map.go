@@ -17,8 +17,7 @@ func MapInto[T, U any](buf []U, a Array[T], f func(T) U) (Array[U], error) {
 func mapTo[T, U any](d destination[U], a *Array[T], f func(T) U) (Array[U], error) {
 	var buf shapeBuffer
 	return produce(d, buf.of(&a.v), func(dst view.View) error {
-		elementwise.Map(&dst, &a.v, f)
-		return nil
+		return elementwise.Map(&dst, &a.v, element[T]{}, f)
 	}, &a.v)
 }
 

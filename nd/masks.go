@@ -85,7 +85,7 @@ func SequenceMask[I Integer](lengths Array[I], maxLen int) (Array[bool], error) 
 	}
 	var buf shapeBuffer
 	return produce(destination[bool]{}, append(buf.of(&lengths.v), maxLen), func(dst view.View) error {
-		elementwise.SequenceMask(&dst, &lengths.v)
+		elementwise.SequenceMask[I](&dst, &lengths.v)
 		return nil
 	}, &lengths.v)
 }

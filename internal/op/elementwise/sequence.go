@@ -1,20 +1,20 @@
 package elementwise
 
 import (
-	"math"
 	"unsafe"
 
+	"golang.org/x/exp/constraints"
+
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/index/position"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // sequenceKernel writes the rows of operand 0 from the lengths in operand 1.
-type sequenceKernel struct{}
+type sequenceKernel[I constraints.Integer] struct{}
 
 // SequenceMask makes as many booleans true, at the start of each row of dst, as lengths says, and the rest false.
-func SequenceMask(dst, lengths *view.View) {
+func SequenceMask[I constraints.Integer](dst, lengths *view.View) {
 	if dst.Size() == 0 {
 		return
 	}
@@ -26,21 +26,34 @@ func SequenceMask(dst, lengths *view.View) {
 	w.Add(walk.Read, &column, nil)
 	w.MergeApart(1)
 	w.Cut(walk.SmallTile * 4)
-	w.Run(sequenceKernel{}, walk.Cost(dst.Size(), 1)+min(lengths.Size(), 1<<20)*4)
+	w.Run(sequenceKernel[I]{}, walk.Cost(dst.Size(), 1)+min(lengths.Size(), 1<<20))
 	w.End()
 }
 
-func (sequenceKernel) Run(t *walk.Tile) {
+// shortRow is the longest row that is written by one move of a fixed size.
+const shortRow = 32
+
+// edge is shortRow trues, and then as many falses.
+var edge = func() (e [2 * shortRow]bool) {
+	loops.Prefix(e[:], shortRow)
+	return e
+}()
+
+func (sequenceKernel[I]) Run(t *walk.Tile) {
 	for t.Next() {
-		row := t.Axes[len(t.Axes)-1]
+		start, n := uint64(t.Axes[len(t.Axes)-1].Start), t.Axes[len(t.Axes)-1].N
 		for l := range t.LinesOfRows {
-			for i := range l.N {
-				length, huge := position.Load(l.Element(1, i), t.Operands[1].Type)
-				if huge {
-					length = math.MaxInt64
+			rows, lengths, step, i := l.At[0], l.At[1], l.Stride[1], 0
+			trues := func(i int) int {
+				return int(min(max(uint64(max(*(*I)(unsafe.Add(lengths, i*step)), 0)), start)-start, uint64(n)))
+			}
+			if n <= shortRow && l.Stride[0] == n { // a move runs on into the next rows, which are written later
+				for ; (l.N-i)*n >= shortRow; i++ {
+					*(*[shortRow]bool)(unsafe.Add(rows, i*n)) = [shortRow]bool(edge[shortRow-trues(i):])
 				}
-				trues := min(max(length, int64(row.Start))-int64(row.Start), int64(row.N))
-				loops.Prefix(unsafe.Slice((*bool)(l.Element(0, i)), row.N), int(trues))
+			}
+			for ; i < l.N; i++ {
+				loops.Prefix(unsafe.Slice((*bool)(l.Element(0, i)), n), trues(i))
 			}
 		}
 	}

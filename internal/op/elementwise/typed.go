@@ -30,12 +30,16 @@ func lines(visit func(*walk.Line), operands ...*view.View) {
 func results[T any](l *walk.Line) []T { return unsafe.Slice((*T)(l.At[0]), l.N) }
 
 // Map sets each element of dst to f of that of x.
-func Map[T, U any](dst, x *view.View, f func(T) U) {
-	if x.Dense() {
-		map1(unsafe.Slice((*U)(dst.Data), dst.Size()), x.Data, int(x.Width), f)
-		return
+func Map[T, U any](dst, x *view.View, e walk.Element, f func(T) U) error {
+	var c walk.Cursor
+	defer c.End()
+	c.Start(x, e, true)
+	for out := unsafe.Slice((*U)(dst.Data), dst.Size()); ; out = out[c.N:] {
+		if more, err := c.Next(); !more || err != nil {
+			return err
+		}
+		map1(out[:c.N], c.First, c.Stride, f)
 	}
-	lines(func(l *walk.Line) { map1(results[U](l), l.At[1], l.Stride[1], f) }, dst, x)
 }
 
 func map1[T, U any](out []U, x unsafe.Pointer, step int, f func(T) U) {

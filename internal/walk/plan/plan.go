@@ -4,7 +4,6 @@
 package plan
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -92,7 +91,8 @@ func (p *Plan) pad() {
 		least = 2
 	}
 	for len(p.Loops) < least {
-		p.Loops = slices.Insert(p.Loops, 0, nest.Loop{N: 1})
+		p.Loops = append(p.Loops, nest.Loop{N: 1})
+		p.Loops[0], *p.last(0) = *p.last(0), p.Loops[0] // there was at most one
 	}
 }
 
