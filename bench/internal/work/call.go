@@ -19,14 +19,15 @@ type call struct {
 	single bool  // the call has no result to allocate
 	heap   bool  // the call has no way to reuse memory
 
-	workspace nd.Workspace
-	variants  []spec.Via
-	inputs    []spec.Operand
-	library   [2]libraryCall
-	plain     func(want []spec.Operand, m Mode) (run func(), results func() []spec.Operand)
-	byLoop    [2]func() []spec.Operand
-	want      []spec.Operand // the library's first answer, which sizes every buffer
-	err       error          // of that call
+	workspace           nd.Workspace
+	usesMask, usesOrder bool
+	variants            []spec.Via
+	inputs              []spec.Operand
+	library             [2]libraryCall
+	plain               func(want []spec.Operand, m Mode) (run func(), results func() []spec.Operand)
+	byLoop              [2]func() []spec.Operand
+	want                []spec.Operand // the library's first answer, which sizes every buffer
+	err                 error          // of that call
 }
 
 // libraryCall is a call of the library, with what reads the results of its last run.
@@ -53,6 +54,12 @@ func newCall(j *Job) *call {
 		if c.mode == Alloc {
 			c.want, c.err = c.answer(Alloc)
 		}
+	}
+	if !c.usesMask { // so that the description has only what matters
+		c.Density, c.Run = 0.5, 1
+	}
+	if !c.usesOrder {
+		c.Order = spec.Shuffled
 	}
 	if c.Type.IsSmallFloat() && c.Type != spec.F16 { // which NumPy lacks
 		delete(c.Spellings, NumPy)

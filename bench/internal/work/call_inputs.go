@@ -19,7 +19,7 @@ import (
 func (k moves[T]) input(name string, shape ...int) (nd.Array[T], func() []T) {
 	o := k.add(name, k.Type, shape, func(r *rand.PCG, n int) []byte {
 		if k.Type == spec.Bool {
-			return recast[byte](randomMask(r, k.Spec, n))
+			return recast[byte](k.randomMask(r, n))
 		}
 		return randomElements(r, k.Type, n)
 	})
@@ -37,6 +37,7 @@ func (k reals[T, N]) input(name string, shape ...int) (nd.Array[T], func() []N) 
 // inputIn is input with values in [low, high). If low is NaN, they are normal when shuffled, and otherwise in [-4, 4).
 func (k reals[T, N]) inputIn(name string, low, high float64, shape ...int) (nd.Array[T], func() []N) {
 	o := k.add(name, k.Type, shape, func(source *rand.PCG, n int) []byte {
+		k.usesOrder = true
 		return typeOf(k.Type).fromFloats(values(rand.New(source), k.Order, n, low, high))
 	})
 	return arrayOf[T](k.call, o), flat[N](o)
@@ -58,12 +59,18 @@ func values(r *rand.Rand, order spec.Order, n int, low, high float64) []float64 
 
 // mask returns booleans of the Spec's density, with its shape and layout, or row-major if a shape is given.
 func (c *call) mask(name string, shape ...int) (nd.Array[bool], func() []bool) {
-	o := c.add(name, spec.Bool, shape, func(r *rand.PCG, n int) []byte { return recast[byte](randomMask(r, c.Spec, n)) })
+	o := c.add(name, spec.Bool, shape, func(r *rand.PCG, n int) []byte { return recast[byte](c.randomMask(r, n)) })
 	return arrayOf[bool](c, o), flat[bool](o)
+}
+
+func (c *call) randomMask(r *rand.PCG, n int) []bool {
+	c.usesMask = true
+	return randomMask(r, c.Spec, n)
 }
 
 // positions returns a row-major array of numbers in [0, extent), in the Spec's order.
 func (c *call) positions(name string, extent int, shape ...int) (nd.Array[int64], []int64) {
+	c.usesOrder = true
 	o := c.add(name, spec.I64, shape, func(r *rand.PCG, n int) []byte { return positions(r, c.By(spec.I64), n, extent) })
 	return arrayOf[int64](c, o), recast[int64](o.Data)
 }

@@ -49,7 +49,7 @@ func (c *call) both(code string) {
 func (k moves[T]) sparse(name string) (nd.Array[T], func() []T) {
 	o := k.add(name, k.Type, nil, func(r *rand.PCG, n int) []byte {
 		one, data := numbers(k.Type, 1, func(int) int { return 1 }), newBytes(n*k.Type.Width())
-		for i, set := range randomMask(r, k.Spec, n) {
+		for i, set := range k.randomMask(r, n) {
 			if set {
 				copy(data[i*len(one):], one)
 			}
