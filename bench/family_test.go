@@ -25,6 +25,7 @@ func timeSpec(b *testing.B, s spec.Spec, mode work.Mode) {
 	if job == nil {
 		b.Skip("the operation does not apply")
 	}
+	defer job.Close()
 	if _, err := job.Check(mode); err != nil {
 		b.Fatal(err)
 	}

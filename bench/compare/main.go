@@ -106,6 +106,7 @@ func profileRows(sets []work.Set) error {
 			if err != nil {
 				return fmt.Errorf("%s: %w", row.Name, err)
 			}
+			defer job.Close()
 			calls = append(calls, job.Ours[work.Reuse])
 		}
 	}

@@ -50,6 +50,7 @@ func checkedJob(row work.Row) (*work.Job, []spec.Operand, error) {
 	}
 	want, err := job.Check(job.Modes()...)
 	if err != nil {
+		job.Close()
 		return nil, nil, wrongAnswer{err}
 	}
 	return job, want, nil
@@ -61,6 +62,7 @@ func (r *referee) race(row work.Row) (results []result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	defer job.Close()
 	entries := goEntries(job)
 	for _, who := range rivals {
 		if enters(who.library, job) {

@@ -27,6 +27,7 @@ func busy(rows []work.Row) error {
 			if jobs[k], err = checkedJob(row.Spec); err != nil {
 				return err
 			}
+			defer jobs[k].Close()
 		}
 		runtime.GC()
 		t := timing.Best(rounds, *turn, together(jobs, 0), together(jobs, 1))

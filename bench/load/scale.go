@@ -44,6 +44,7 @@ func measure(s spec.Spec) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
+	defer job.Close()
 	runtime.GC()
 	t := timing.Best(2, *turn/2, timing.Of(job.Ours[work.Reuse], false), timing.Of(job.Loop[work.Reuse], false))
 	c := cost{elements: float64(job.Elements()), ours: t[0], loop: t[1], heap: [2]string{"-", "-"}}

@@ -1,6 +1,11 @@
 package work
 
-import "github.com/ndkernel/ndkernel/bench/internal/spec"
+import (
+	"io"
+	"os"
+
+	"github.com/ndkernel/ndkernel/bench/internal/spec"
+)
 
 // Mode says where a result goes.
 type Mode int
@@ -29,6 +34,8 @@ const (
 type Job struct {
 	spec.Spec
 	body
+	folder      string // of its files, if it has any
+	open        []io.Closer
 	About       string    // the work in a few words
 	Whole       bool      // it is a whole job of several steps, with floors of its own
 	Result      []int     // the shape of the selection or the first result
@@ -73,6 +80,16 @@ func New(s spec.Spec) *Job {
 		j.About = j.Spec.String()
 	}
 	return j
+}
+
+// Close removes the job's files.
+func (j *Job) Close() {
+	for _, f := range j.open {
+		_ = f.Close() // it was only read
+	}
+	if j.folder != "" {
+		_ = os.RemoveAll(j.folder) // only temporary files are at stake
+	}
 }
 
 // Modes lists the modes that the job has.

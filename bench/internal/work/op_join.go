@@ -80,6 +80,7 @@ func (k moves[T]) ListStore() {
 	list, batch := nd.NewList[T]("copy"), nd.Must(a.Unsqueeze(0))
 	store := variant(k.call, map[spec.Via]func() error{
 		"Put":         func() error { return list.Put(0, a) },
+		"Insert":      func() error { list = nd.NewList[T]("copy"); return list.Insert(0, a) },
 		"Scatter":     func() error { return list.Scatter(batch, 0) },
 		"SplitList":   func() (err error) { list, err = nd.SplitList("copy", a, 0, a.Dim(0)); return err },
 		"UnstackList": func() (err error) { list, err = nd.UnstackList("copy", batch, 0); return err },

@@ -93,3 +93,25 @@ func TestTrafficCountsWholeCacheLines(t *testing.T) {
 		t.Errorf("Traffic() = %d, want %d", got, want)
 	}
 }
+
+// The rows of the indexing families and of the other operations are large, and the tests above draw their like.
+func TestLibraryAndLoopAgreeOnRowsWithInputsOfTheirOwn(t *testing.T) {
+	for _, rows := range sets {
+		for _, row := range rows {
+			if len(row.Shape) > 0 {
+				continue
+			}
+			t.Run(row.Name, func(t *testing.T) {
+				job := New(row.Spec)
+				defer job.Close()
+				modes := job.Modes()
+				if testing.Short() {
+					modes = modes[:1]
+				}
+				if _, err := job.Check(modes...); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+}
