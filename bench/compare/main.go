@@ -50,7 +50,7 @@ func main() {
 
 func run() error {
 	if *setList == "" {
-		if *setList = "main"; *pattern != "" {
+		if *setList = "main,jobs"; *pattern != "" {
 			*setList = "all"
 		}
 	}
