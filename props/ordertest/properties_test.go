@@ -60,6 +60,10 @@ func TestSort(t *testing.T) { forReals(t, 500, func(p properties) func(*Case) { 
 
 func checkSort[T nd.Real](c *Case) {
 	a, x := draw[T](c, c.Shape(1)...)
+	if n := len(x.Bits); n > 0 && c.OneIn(4) { // in order, but for the last few
+		slices.SortFunc(x.Bits[:n-c.IntN(n/100+1)], FormatOf[T]().Order)
+		a = place[T](c, x)
+	}
 	spelled, axis := someAxis(c, x.Shape)
 	values, positions := refFirst(FormatOf[T](), x, x.Shape[axis], axis, 1)
 	c.Note("axis", spelled)
@@ -108,7 +112,7 @@ func checkLongRow[T nd.Real](c *Case) {
 	f, n := FormatOf[T](), OneOf(c, 9000, 9000, 33_000)+c.IntN(100)
 	x := tensor{[]int{n}, c.Values(f, n)}
 	if c.OneIn(2) {
-		for run := range slices.Chunk(x.Bits[:n-OneOf(c, 0, 1, n/5)], n/c.Between(1, 5)+1) {
+		for run := range slices.Chunk(x.Bits[:n-OneOf(c, 0, 1, 30, n/5)], n/OneOf(c, 1, 1, 2, 5)+1) {
 			direction := OneOf(c, 1, -1)
 			slices.SortStableFunc(run, func(a, b uint64) int { return direction * f.Order(a, b) })
 		}

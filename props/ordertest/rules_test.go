@@ -146,21 +146,35 @@ func TestLargeScratchIsNotKept(t *testing.T) {
 	}
 }
 
-func TestIntoFormsDoNotAllocate(t *testing.T) {
+func TestNothingIsAllocatedInAWorkspace(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the race detector makes pools forget")
 	}
+	type array = nd.Array[int]
 	for _, n := range []int{10, 1000, 40_000} {
-		a, values, positions := vector(rand.Perm(n)...), make([]int, n), make([]int, n)
-		mask := nd.Greater(a, n-2)
-		if count := testing.AllocsPerRun(5, func() {
-			for _, k := range []int{1, 5, n} {
-				_, _, _ = nd.TopKInto(values, positions, a, k, 0)
-				_, _, _ = nd.BottomKInto(values, positions, a, k, 0)
+		var w nd.Workspace
+		row := vector(rand.Perm(n)...).In(&w)
+		columns, groups := nd.Must(row.Reshape(-1, 2)), nd.Must(nd.Zeros[int32](n/2))
+		for name, f := range map[string]func(a array){
+			"Sort":         func(a array) { nd.Must(nd.Sort(a, 0)) },
+			"ArgSort":      func(a array) { nd.Must(nd.ArgSort(a, 0)) },
+			"TopK":         func(a array) { _, _, _ = nd.TopK(a, n/2, 0) },
+			"BottomK":      func(a array) { _, _, _ = nd.BottomK(a, 3, 0) },
+			"ArgMax":       func(a array) { nd.Must(nd.ArgMax(nd.Equal(a, 7), 0)) },
+			"SearchSorted": func(a array) { nd.Must(nd.SearchSorted(nd.Must(nd.Sort(row, 0)), a, nd.Left)) },
+			"IsIn":         func(a array) { nd.IsIn(a, row) },
+			"Unique":       func(a array) { nd.Unique(a) },
+			"UniqueAlong":  func(a array) { nd.Must(nd.UniqueAlong(a, 0)) },
+			"Mean":         func(array) { nd.Must(nd.ReduceBy(nd.Mean, columns, groups, 2)) },
+			"Max":          func(array) { nd.Must(nd.ReduceBy(nd.Max, columns, groups, 2)) },
+			"Unravel":      func(a array) { nd.Must(nd.Unravel(a, 2, n)) },
+		} {
+			round := func() { f(row); f(columns); w.Reset() }
+			round()
+			round()
+			if count := testing.AllocsPerRun(3, round); count > 0 {
+				t.Errorf("%s of %d elements allocates %v times", name, n, count)
 			}
-			_, _ = nd.ArgMaxInto(positions, mask, 0)
-		}); count > 0 {
-			t.Errorf("%v allocations for %d elements", count, n)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package sorting
 import (
 	"math"
 	"math/bits"
+	"sort"
 	"unsafe"
 )
 
@@ -98,19 +99,42 @@ func positions(dst, x unsafe.Pointer, n int, mask int64) {
 	}
 }
 
-// Reversed sets order to the positions of keys that never rise, lowest key first and equal keys in their own order.
-func Reversed[K Key](order []int, keys []K) {
-	for end := len(keys); end > 0; {
-		first := end - 1
-		for first > 0 && keys[first-1] == keys[first] {
-			first--
+// Reverse does part of setting order to the positions of keys that never rise, lowest key first
+// and equal keys in their own order. It places the keys from position lo up to hi.
+func Reverse[K Key](order []int, keys []K, lo, hi int) {
+	n := len(keys)
+	for i := lo; i < hi; {
+		if i == lo || i+1 == n || keys[i] == keys[i+1] {
+			// These keys turn round as a whole. They may reach beyond the part.
+			first, end := i, i+1
+			if i == lo {
+				first = sort.Search(i, func(j int) bool { return keys[j] <= keys[i] })
+			}
+			for end < hi && keys[end] == keys[i] {
+				end++
+			}
+			if end == hi {
+				end += sort.Search(n-end, func(j int) bool { return keys[hi+j] < keys[i] })
+			}
+			CountUp(order[n-end+i-first:][:min(end, hi)-i], i)
+			i = end
 		}
-		to := order[len(keys)-end:]
-		for i := range end - first {
-			to[i] = first + i
+		for last := min(hi, n-1); i < last && keys[i] != keys[i+1]; i++ {
+			order[n-1-i] = i
 		}
-		end = first
 	}
+}
+
+// InsertTail sets order to the positions of keys in sorted order. The keys before position tail
+// ascend, and the end of order holds the order of the others, counted from there.
+func InsertTail[K Key](order []int, keys []K, tail int) {
+	done := 0
+	for i, position := range order[tail:] {
+		place := notAbove(keys[:tail], keys[tail+position])
+		CountUp(order[done+i:place+i], done)
+		order[place+i], done = tail+position, place
+	}
+	CountUp(order[done+len(keys)-tail:], done)
 }
 
 // ByComparing sets order to the positions of a few keys in sorted order, by counting the keys that precede each.

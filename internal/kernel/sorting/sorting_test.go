@@ -25,6 +25,7 @@ var patterns = map[string]func(r *rand.Rand, i, n int64) int64{
 	"outliers":   func(r *rand.Rand, i, n int64) int64 { return r.Int64N(n) + int64(count(i%97 == 5))*int64(r.Uint64()) },
 	"rising":     func(_ *rand.Rand, i, _ int64) int64 { return i / 2 },
 	"falling":    func(_ *rand.Rand, i, _ int64) int64 { return -i / 3 },
+	"steps":      func(_ *rand.Rand, i, n int64) int64 { return -max(i, n/3) * 2 / 3 },
 	"last":       func(r *rand.Rand, i, n int64) int64 { return i - int64(count(i >= n-2))*r.Int64N(n) },
 	"tail":       func(r *rand.Rand, i, n int64) int64 { return i - int64(count(i >= n-n/5))*r.Int64N(n) },
 	"rotated":    func(_ *rand.Rand, i, n int64) int64 { return (i + n/3) % n },
@@ -120,6 +121,14 @@ func checkKeys[K Key](t *testing.T, name string, r *rand.Rand, keys []K) {
 		Refine(&wide, p, records, keys)
 		p.Positions(places, fenced(memory, records))
 		expect(slices.Equal(places, order), "sorting records")
+
+		if run, falling := FirstRun(keys); run == n && falling {
+			clear(places)
+			for lo := 0; lo < n; lo += k/7 + 1 {
+				Reverse(places, keys, lo, min(lo+k/7+1, n))
+			}
+			expect(slices.Equal(places, order), "Reverse")
+		}
 
 		Place(places, keys, fenced(memory, sorted), false)
 		expect(slices.Equal(places, below), "Place")

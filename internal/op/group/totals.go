@@ -12,6 +12,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/kernel/totals"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -73,7 +74,7 @@ var totalJobs walk.Pool[totalJob]
 
 // Reduce sets each row of dst from the rows of src in that group, or to 0 if there
 // are none. Both are real and not empty. An integer result is exact, or else an error.
-// A sum of FewColumns of float32 stays in that type.
+// A sum of totals.FewColumns of float32 stays in that type.
 func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members) (err error) {
 	var loan alloc.Loan
 	j, size := totalJobs.Get(), dst.Size()
@@ -81,7 +82,7 @@ func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members)
 	defer totalJobs.Put(j)
 	j.Wide, j.Members, j.reduction, j.of, j.columns = wide, m, r, dst.Type, size/m.N
 	j.huge = j.of.IsInteger() && r == Product
-	if j.own = r == Sum && j.of.IsFloat() && !j.of.IsSmallFloat() && j.columns <= FewColumns; j.own {
+	if j.own = r == Sum && j.of.IsFloat() && !j.of.IsSmallFloat() && j.columns <= totals.FewColumns; j.own {
 		j.totals = dst.Data
 	}
 	if j.of.IsInteger() && !j.huge && (j.of.Width() == 8 || len(m.Of) >= math.MaxInt32) {
@@ -210,7 +211,7 @@ func (j *totalJob) Run(t *walk.Tile) {
 			if !dense || n > 1 && j.rows.Step != columns*o.Width {
 				x = j.rows.Columns(t, row, n)
 			}
-			if !j.own && (o.Width < 8 || j.scale != 0) {
+			if !j.own && !j.takesSingles() && (o.Width < 8 || j.scale != 0) {
 				x = j.widen(buffer, x, n*columns)
 			}
 			if j.mayOverflow(x, n*columns) {
@@ -223,6 +224,11 @@ func (j *totalJob) Run(t *walk.Tile) {
 			}
 		}
 	}
+}
+
+// takesSingles reports whether the values are float32s that are widened as they are added.
+func (j *totalJob) takesSingles() bool {
+	return j.of == dtype.Float32 && j.reduction == Mean && j.columns > totals.FewColumns
 }
 
 // widen sets n wide values at dst from the elements at x, and returns dst.
@@ -250,32 +256,35 @@ func (j *totalJob) mayOverflow(x unsafe.Pointer, n int) bool {
 // column. It reports false if a group is out of range.
 func (j *totalJob) take(groups []int64, x unsafe.Pointer, first, columns int) bool {
 	n, stride, size := uint64(j.N), j.columns, len(groups)*columns
-	if j.reduction != Product && !j.huge && stride <= FewColumns {
+	if j.reduction != Product && !j.huge && stride <= totals.FewColumns {
 		switch {
 		case j.of.IsInteger():
-			return addFew[int64](j.totals, x, groups, n, columns, j.counts)
+			return totals.AddFew[int64](j.totals, x, groups, n, columns, j.counts)
 		case j.own && j.of == dtype.Float32:
-			return addFew[float32](j.totals, x, groups, n, columns, j.counts)
+			return totals.AddFew[float32](j.totals, x, groups, n, columns, j.counts)
 		}
-		return addFew[float64](j.totals, x, groups, n, columns, j.counts)
+		return totals.AddFew[float64](j.totals, x, groups, n, columns, j.counts)
 	}
 	for i := 0; i < len(groups) && first == 0; i++ {
 		if g := groups[i]; uint64(g) < uint64(len(j.counts)) {
 			j.counts[g]++
 		}
 	}
+	if j.takesSingles() {
+		return totals.AddSingles(totalsOf[float64](j)[first:], unsafe.Slice((*float32)(x), size), groups, n, stride)
+	}
 	floats, ints := unsafe.Slice((*float64)(x), size), unsafe.Slice((*int64)(x), size)
 	switch {
 	case j.huge:
 		signed, isProduct := j.of.IsSigned(), j.reduction == Product
-		return combine(totalsOf[arith.Int128](j)[first:], ints, groups, n, stride, func(total arith.Int128, v int64) arith.Int128 {
+		return totals.Combine(totalsOf[arith.Int128](j)[first:], ints, groups, n, stride, func(total arith.Int128, v int64) arith.Int128 {
 			if isProduct {
-				return times(total, arith.Widen(v, signed))
+				return totals.Times(total, arith.Widen(v, signed))
 			}
 			return total.Add(arith.Widen(v, signed))
 		})
 	case j.reduction == Product:
-		return combine(totalsOf[float64](j)[first:], floats, groups, n, stride, func(total, v float64) float64 { return total * v })
+		return totals.Combine(totalsOf[float64](j)[first:], floats, groups, n, stride, func(total, v float64) float64 { return total * v })
 	case columns >= vectorColumns:
 		for i, g := range groups {
 			if uint64(g) >= n {
@@ -286,7 +295,7 @@ func (j *totalJob) take(groups []int64, x unsafe.Pointer, first, columns int) bo
 		}
 		return true
 	case j.of.IsInteger():
-		return add(totalsOf[int64](j)[first:], ints, groups, n, stride)
+		return totals.Add(totalsOf[int64](j)[first:], ints, groups, n, stride)
 	}
-	return add(totalsOf[float64](j)[first:], floats, groups, n, stride)
+	return totals.Add(totalsOf[float64](j)[first:], floats, groups, n, stride)
 }

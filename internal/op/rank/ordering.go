@@ -127,18 +127,19 @@ func (o *ordering) run(to Results, ints walk.Element, src *walk.Source, axis int
 // start begins the walk over the rows.
 func (o *ordering) start(to Results, ints walk.Element, src *walk.Source, axis int) {
 	var values, positions view.View
-	operands := make([]*view.View, 0, 2)
+	var operands [2]*view.View // append would move the views to the heap
+	count := 0
 	if to.Values != nil {
 		values.Drop(to.Values, axis, 0)
-		operands = append(operands, &values)
-		o.values = result{len(operands), to.Values.Dims()[axis].Stride}
+		operands[count], count = &values, count+1
+		o.values = result{count, to.Values.Dims()[axis].Stride}
 	}
 	if to.Positions != nil {
 		positions.Drop(to.Positions, axis, 0)
-		operands = append(operands, &positions)
-		o.positions = result{len(operands), to.Positions.Dims()[axis].Stride}
+		operands[count], count = &positions, count+1
+		o.positions = result{count, to.Positions.Dims()[axis].Stride}
 	}
-	o.Walk = walk.StartRows(src, axis, operands...).Walk
+	o.Walk = walk.StartRows(src, axis, operands[:count]...).Walk
 	if o.Operands[o.values.operand].Element = src.Element; to.Positions != nil {
 		o.Operands[o.positions.operand].Element = ints
 	}

@@ -20,7 +20,7 @@ const (
 type searchJob struct {
 	Keyer
 	orEqual bool
-	native bool // Go can compare the elements, and the vector is contiguous
+	native  bool           // Go can compare the elements, and the vector is contiguous
 	keys    unsafe.Pointer // of the vector, or nil if its elements are read where they lie
 	data    unsafe.Pointer
 	view.Dim

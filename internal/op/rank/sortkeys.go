@@ -101,6 +101,7 @@ const (
 	makeRecords               // from keys
 	makePositions             // from records
 	countUp                   // the positions
+	reverse                   // the positions of keys that never rise
 	pickValues                // from src, at the positions
 )
 
@@ -153,6 +154,8 @@ func (r *row[K]) doPart(p pass, lo, hi int) {
 		r.packing.Positions(r.positions[lo:hi], r.records[lo:hi])
 	case countUp:
 		sorting.CountUp(r.positions[lo:hi], lo)
+	case reverse:
+		sorting.Reverse(r.positions, r.keys, lo, hi)
 	case pickValues:
 		sorting.Pick(unsafe.Add(r.values, lo*width), r.src, r.positions[lo:hi], width, width)
 	}
@@ -162,11 +165,17 @@ func (r *row[K]) doPart(p pass, lo, hi int) {
 func (r *row[K]) argSort(s *sorting.Sorter[int64]) {
 	n := len(r.keys)
 	if n > s.ShortRow() {
-		if run, falling := sorting.FirstRun(r.keys); run == n && falling {
-			sorting.Reversed(r.positions, r.keys)
+		switch run, falling := sorting.FirstRun(r.keys); {
+		case run == n && falling:
+			r.do(reverse, n)
 			return
-		} else if run == n {
+		case run == n:
 			r.do(countUp, n)
+			return
+		case run >= n-n/64 && !falling:
+			tail := row[K]{keys: r.keys[run:], positions: r.positions[run:n]}
+			tail.argSort(s)
+			sorting.InsertTail(r.positions[:n], r.keys, run)
 			return
 		}
 	}
