@@ -2,6 +2,7 @@ package formula
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -82,13 +83,9 @@ func (p *plan) compile(s *pass, w *walk.Walk, out *value, private bool) bool {
 	narrowest, widest := 8, 1
 	g.result = p.addOperand(s, w, walk.Written, out, nil)
 	for v := s.first; v != nil; v = v.next {
-		via := v.via
-		if v.verb == pick || v.verb == reshape || v.verb == reduce {
-			via = v
-		}
 		for i, arg := range v.arguments() {
 			if v.operands[i] = -1; arg.verb == source || arg.stored {
-				v.operands[i] = p.addOperand(s, w, walk.Read, arg, via)
+				v.operands[i] = p.addOperand(s, w, walk.Read, arg, v.argumentsVia())
 			}
 			narrowest, widest = min(narrowest, arg.kind.width), max(widest, arg.kind.width)
 		}
@@ -113,6 +110,10 @@ func (p *plan) compile(s *pass, w *walk.Walk, out *value, private bool) bool {
 	}
 	g.schedule()
 	g.allocate()
+	// With nothing to keep in the cache between instructions, a block may as well be a tile.
+	if len(g.instructions) == 1 && len(g.buffers) == 0 && !s.rounds {
+		g.block = math.MaxInt
+	}
 	return true
 }
 
@@ -210,9 +211,9 @@ func (g *program) translate(v *value, last bool) {
 		} else if in.arity == 2 && g.takesAsScalar(args[0], perRow) {
 			form, args = numeric.ScalarX, args[1:]
 		}
-		in.step = v.args[0].kind.loops.Step(v.op, form)
+		in.step = v.args[0].kind.steps.Step(v.op, form)
 	case reduce:
-		in.reducer, in.state = v.args[0].kind.loops.Reducer(v.reduction), g.reductions
+		in.reducer, in.state = v.args[0].kind.reductions.Reducer(v.reduction), g.reductions
 		g.reductions++
 	case cumSum:
 		in.state = g.newBuffer(g.cut.rows * v.kind.width)

@@ -37,7 +37,7 @@ func Shrink(n int) (restore func()) {
 	return func() { sizes = s }
 }
 
-// cut is how a pass with rows is tiled. It depends on the shape and the axes alone.
+// cut is how a pass with rows is tiled. Where the order of adding floats matters, it depends on the shape and the axes alone.
 //
 // The walk has the axes of a row last, so the tiles that share rows follow each
 // other. Together they are a band. The kernel sees each tile as a matrix, in which
@@ -53,15 +53,23 @@ type cut struct {
 	fitsCache   bool  // a band is whole, and can be gone over more than once
 }
 
-// cutRows tiles a shape that has rows along a set of axes. With inOrder, a row cannot be split.
-func (p *plan) cutRows(shape []int, axes uint64, inOrder bool) (c cut) {
+// rowMajorRun returns how many rows, along a set of axes, lie side by side in a row-major array.
+func rowMajorRun(shape []int, axes uint64) int {
+	run := 1
+	for axis := len(shape) - 1; axis >= 0 && axes>>axis&1 == 0; axis-- {
+		run *= shape[axis]
+	}
+	return run
+}
+
+// cutRows tiles a shape that has rows along a set of axes, of which run lie side by side.
+// The sizes are multiplied by scale. With inOrder, a row cannot be split.
+func (p *plan) cutRows(shape []int, axes uint64, run, scale int, inOrder bool) (c cut) {
 	c.shape, c.tile = p.ints.take(len(shape))[:0], p.ints.take(len(shape))
-	run, size := 1, 1 // run counts the positions after the last axis of a row
+	size := 1
 	for axis, n := range shape {
 		if size *= n; axes>>axis&1 == 0 {
-			c.shape, run = append(c.shape, n), run*n
-		} else {
-			run = 1
+			c.shape = append(c.shape, n)
 		}
 	}
 	c.kept, c.length, c.columns = len(c.shape), 1, run > 1 || axes == 0
@@ -70,22 +78,47 @@ func (p *plan) cutRows(shape []int, axes uint64, inOrder bool) (c cut) {
 			c.shape, c.length = append(c.shape, n), c.length*n
 		}
 	}
-	room, along := min(max(sizes.tile/c.length, 1), sizes.rows), sizes.tile
+	room, along := min(max(tileFor(size, scale)/c.length, 1), sizes.rows*scale), sizes.tile*scale
 	if c.columns {
-		// Columns that are not side by side in a row-major array would be staged, so a tile takes them only if it must.
-		if room = max(sizes.columns, sizes.columnBlock/c.length); run*c.length >= sizes.block/2 {
+		// Columns that are not side by side would be staged, so a tile takes them only if it must.
+		if room = scale * max(sizes.columns, sizes.columnBlock/c.length); run*c.length >= sizes.block/2 {
 			room = min(room, run)
 		}
 	}
 	var bands int
 	if c.rows, bands = fit(c.tile[:c.kept], c.shape[:c.kept], room); c.columns {
-		along = 2 * sizes.tile / c.rows
+		along = 2 * along / c.rows
 	}
 	_, c.tiles = fit(c.tile[c.kept:], c.shape[c.kept:], along)
-	fits := c.rows*c.length <= sizes.cache
+	fits := c.rows*c.length <= sizes.cache*scale
 	split := c.tiles > 1 && size >= sizes.shared && bands < mostGroups && (bands == 1 || !fits)
 	c.split, c.fitsCache = split && !inOrder, fits && !split
 	return c
+}
+
+// tileFor returns the size of a tile in a walk of the given size. A short walk still gets a few, for threads to share.
+func tileFor(size, scale int) int { return min(max(size/4, sizes.tile*scale/4), sizes.tile*scale) }
+
+// recut cuts the rows of s again, to suit its types and the layout of its operands. No result may depend on the cut.
+func (p *plan) recut(s *pass, w *walk.Walk, scale int) {
+	run, most := rowMajorRun(s.shape, s.axes), 0
+	for _, o := range w.Operands[1:] {
+		span := o.Span()
+		if reach := int(span.Hi - span.Lo); reach > most && s.cut.kept > 0 && s.axes != 0 {
+			if last := o.Dims[s.cut.kept-1]; last.Stride == o.Width && run == 1 {
+				run = last.N
+			} else if o.Inner().Stride == o.Width {
+				run = 1
+			}
+			most = reach
+		}
+	}
+	if scale == 1 && run > 1 == s.cut.columns {
+		return
+	}
+	if c := p.cutRows(s.shape, s.axes, run, scale, !s.cut.split); c.fitsCache || !s.revisits {
+		s.cut = c
+	}
 }
 
 // fit sets the lengths of tiles of about room positions that follow each other in
@@ -113,6 +146,9 @@ func (p *plan) tile(s *pass, w *walk.Walk, narrowest, widest int) {
 	g := &p.program
 	scale := max(4/widest, 1) // narrow types get more elements; no float is narrow
 	if g.block = sizes.block * scale; s.hasRows {
+		if !s.rounds {
+			p.recut(s, w, scale)
+		}
 		c := &s.cut
 		w.CutTo(c.tile...)
 		if g.cut, g.group, g.matrix = c, c.tiles, (matrix{split: c.kept, transposed: c.columns}); c.split {
@@ -126,7 +162,7 @@ func (p *plan) tile(s *pass, w *walk.Walk, narrowest, widest int) {
 			w.FollowMemory(0)
 		}
 		w.Merge()
-		w.CutForStaging(sizes.tile * scale)
+		w.CutForStaging(tileFor(s.size, scale))
 	}
 	w.Together(g.group)
 	g.block = min(g.block, s.size)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 )
 
 // pass is values that are computed together, in one walk. A pass with reductions
@@ -20,6 +21,9 @@ type pass struct {
 	axes    uint64 // of a row
 	reduced bool   // the result has one element for each row
 	cut     cut    // if it has rows
+
+	revisits bool // it goes over a row again after reducing it
+	rounds   bool // it adds or multiplies the floats of a row, so the cut decides the bits of the result
 }
 
 // fuse puts root and all that it needs in passes. It takes the values from last
@@ -33,19 +37,25 @@ func (p *plan) fuse(root *value) {
 		if v.stored || !p.join(v) {
 			p.begin(v)
 		}
-		s, via := v.pass, v.via
+		s := v.pass
 		v.next, s.first = s.first, v
 		s.count++
-		if v.verb == pick || v.verb == reshape || v.verb == reduce {
-			via = v
-		}
+		s.rounds = s.rounds || v.verb == reduce && v.kind.dtype.IsFloat() && v.reduction != numeric.Min && v.reduction != numeric.Max
 		if v.verb == gather || v.verb == reshape && !p.canReshape(v) {
 			v.args[0].stored = true
 		}
 		for _, arg := range v.arguments() {
-			p.use(arg, s, via)
+			p.use(arg, s, v.argumentsVia())
 		}
 	}
+}
+
+// argumentsVia returns the nearest view or reduction between the arguments of v and the result of its pass.
+func (v *value) argumentsVia() *value {
+	if v.verb == pick || v.verb == reshape || v.verb == reduce {
+		return v
+	}
+	return v.via
 }
 
 // use notes that the pass s needs x. It is stored if it is needed in two passes, or in two arrangements.
@@ -95,7 +105,7 @@ func (p *plan) squeezed(dims []view.Dim, axes uint64) (shape []int, kept uint64)
 func (p *plan) adopt(s *pass, v *value) {
 	s.shape, s.axes = p.squeezed(v.args[0].dims, v.axes)
 	s.size, s.hasRows = v.args[0].size, true
-	s.cut = p.cutRows(s.shape, s.axes, v.verb == cumSum)
+	s.cut = p.cutRows(s.shape, s.axes, rowMajorRun(s.shape, s.axes), 1, v.verb == cumSum)
 }
 
 // join reports whether v can be computed in the pass that uses it. It may give that pass rows.
@@ -150,12 +160,12 @@ func (p *plan) takeRows(s *pass, v *value, repeats uint64) bool {
 	}
 	c := s.cut
 	if !s.hasRows {
-		c = p.cutRows(shape, axes, v.verb == cumSum)
+		c = p.cutRows(shape, axes, rowMajorRun(shape, axes), 1, v.verb == cumSum)
 	}
 	if c.split || v.verb == reduce && !c.fitsCache {
 		return false
 	}
-	s.hasRows, s.axes, s.cut = true, axes, c
+	s.hasRows, s.axes, s.cut, s.revisits = true, axes, c, s.revisits || v.verb == reduce
 	return true
 }
 

@@ -36,8 +36,8 @@ type kind struct {
 	width     int
 	zero, one unsafe.Pointer
 
-	loops         *numeric.Loops // nil for a small float
-	mover         *numeric.Loops // of some type as wide, for moving bits
+	steps         *numeric.Loops // for bool and small floats, those of the unsigned type as wide
+	reductions    *numeric.Loops // nil for a small float
 	widen, narrow loops.Step     // a small float to float32, and back
 	blend         loops.Step
 	element       walk.Element
@@ -58,15 +58,19 @@ func newKind[T any]() *kind {
 	t, numbers := dtype.Of[T](), new([2]uint64)
 	k := &kind{
 		dtype: t, width: t.Width(), zero: unsafe.Pointer(&numbers[0]), one: unsafe.Pointer(&numbers[1]),
-		loops: numeric.For[T](), mover: numeric.For[T](), blend: loops.Blend[T](), element: element[T]{}, gather: gatherInto[T],
+		reductions: numeric.For[T](), steps: numeric.For[T](), blend: loops.Blend[T](), element: element[T]{}, gather: gatherInto[T],
 	}
 	loops.Store(k.one, k.width, t.One())
 	// The compiler settles the tests of the size, so a program links only what its types need.
-	if size := unsafe.Sizeof(*new(T)); size <= 2 && t.IsSmallFloat() {
+	size := unsafe.Sizeof(*new(T))
+	if size <= 2 && t.IsSmallFloat() {
 		k.widen, k.narrow = loops.Cast[float32, T](), loops.Cast[T, float32]()
-		if k.mover = numeric.For[uint8](); size == 2 {
-			k.mover = numeric.For[uint16]()
-		}
+	}
+	if size == 1 && !t.IsInteger() {
+		k.steps = numeric.For[uint8]()
+	}
+	if size == 2 && !t.IsInteger() {
+		k.steps = numeric.For[uint16]()
 	}
 	return k
 }

@@ -60,7 +60,7 @@ func (p *plan) arithmetic(op numeric.Op, x, y *value) *value {
 	}
 	result := args[0].kind
 	switch {
-	case op != numeric.Clip && result.loops.Step(op, numeric.Arrays) == nil:
+	case op != numeric.Clip && result.steps.Step(op, numeric.Arrays) == nil:
 		return p.fail(errNotFloat(k), x)
 	case numeric.Less <= op && op <= numeric.NotEqual:
 		result = kindOf[bool]()
@@ -70,6 +70,25 @@ func (p *plan) arithmetic(op numeric.Op, x, y *value) *value {
 	v := p.elementwise(arithmetic, result, args...)
 	v.op = op
 	return p.narrow(v, k)
+}
+
+// logic returns And, Or or Xor of x and y. In an array any byte but 0 is true, and in a result only 1 is.
+func (p *plan) logic(op numeric.Op, x, y *value) *value {
+	truth := func(v *value) *value { return p.arithmetic(numeric.NotEqual, v, p.constant(v.kind, v.kind.zero)) }
+	isTidy := func(v *value) bool { return v.verb == arithmetic || v.verb == reduce }
+	// An argument that is broadcast is the cheaper place to tidy.
+	size := max(x.size, y.size)
+	if !isTidy(x) && (op == Xor || x.size < size) {
+		x = truth(x)
+	}
+	if !isTidy(y) && (op == Xor || y.size < size) {
+		y = truth(y)
+	}
+	v := p.arithmetic(op, x, y)
+	if !isTidy(x) || !isTidy(y) {
+		v = truth(v)
+	}
+	return v
 }
 
 // divides reports whether op can meet an integer divisor of 0.

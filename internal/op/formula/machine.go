@@ -72,7 +72,7 @@ func (m *machine) start(p *plan, t *walk.Tile) {
 	for i := range m.registers {
 		switch r := &m.registers[i]; {
 		case r.home == inFilled:
-			r.kind.mover.Repeat(m.buffers[r.buffer], r.at, g.block, 1)
+			r.kind.steps.Repeat(m.buffers[r.buffer], r.at, g.block, 1)
 			r.at, r.flat = m.buffers[r.buffer], true
 		case r.home == inBlock:
 			r.at, r.flat = m.buffers[r.buffer], true
@@ -191,7 +191,7 @@ func (m *machine) execute(instructions []instruction, b block) {
 				n, rows = n*rows, 1
 			}
 			ok = in.step.Run(dst.start(&b), x.start(&b), y.start(&b), n, rows, dst.stride, x.stride, y.stride)
-		case cast, where, logic:
+		case cast, where:
 			m.eachRow(in, &b)
 		case spread:
 			m.spread(in, dst, x, &b)
@@ -229,10 +229,10 @@ func (m *machine) spread(in *instruction, dst, x *register, b *block) {
 	}
 	switch scalar, bytes := m.program.isScalar(x, in.phase%2 == 0), n*x.width; {
 	case scalar && (dst.flat || rows == 1):
-		x.kind.mover.Repeat(to, from, n, rows)
+		x.kind.steps.Repeat(to, from, n, rows)
 	case scalar:
 		for i := range rows {
-			x.kind.mover.Repeat(unsafe.Add(to, i*dst.stride), unsafe.Add(from, i*x.stride), n, 1)
+			x.kind.steps.Repeat(unsafe.Add(to, i*dst.stride), unsafe.Add(from, i*x.stride), n, 1)
 		}
 	case dst.flat && x.stride == 0:
 		all := bytesAt(to, rows*bytes)
@@ -296,12 +296,12 @@ func (m *machine) cumSum(in *instruction, dst, x *register, b *block) bool {
 		carry = nil
 	}
 	if m.matrix.transposed {
-		ok := x.kind.loops.CumSumColumns(to, x.start(b), carry, b.n, b.rows, dst.stride, x.stride)
+		ok := x.kind.steps.CumSumColumns(to, x.start(b), carry, b.n, b.rows, dst.stride, x.stride)
 		copy(bytesAt(saved, b.n*x.width), bytesAt(unsafe.Add(to, (b.rows-1)*dst.stride), b.n*x.width))
 		return ok
 	}
 	// A row that goes on in the next block is the only one in this.
-	ok := x.kind.loops.CumSumRows(to, x.start(b), carry, b.n, b.rows, dst.stride, x.stride)
+	ok := x.kind.steps.CumSumRows(to, x.start(b), carry, b.n, b.rows, dst.stride, x.stride)
 	copy(bytesAt(saved, x.width), bytesAt(unsafe.Add(to, (b.n-1)*x.width), x.width))
 	return ok
 }

@@ -18,7 +18,6 @@ const (
 	arithmetic             // a numeric.Op on one argument or two
 	cast
 	where
-	logic
 	reduce
 	cumSum
 	get
@@ -30,6 +29,7 @@ const (
 	constant
 	withScalar // arithmetic whose second argument is in the node
 	isNaN
+	logic
 	not
 	softmax
 	logSoftmax
@@ -54,7 +54,6 @@ type Node struct {
 	arity     uint8
 	op        numeric.Op
 	reduction numeric.Reduction
-	logic     Logic
 }
 
 // details holds what only some nodes need.
@@ -128,20 +127,15 @@ func Clip[T any](x *Node, lo, hi T) *Node {
 // IsNaN returns the node that marks the NaNs of x.
 func IsNaN(x *Node) *Node { return (&Node{verb: isNaN}).link(x) }
 
-// Logic is an operation on two booleans.
-type Logic uint8
-
-// The operations.
+// The operations on booleans are those that do the same to bytes of 0 and 1.
 const (
-	And Logic = iota
-	Or
-	Xor
+	And = numeric.Minimum
+	Or  = numeric.Maximum
+	Xor = numeric.NotEqual
 )
 
-var logicSteps = [...]*loops.Step{And: &loops.And, Or: &loops.Or, Xor: &loops.Xor}
-
-// Combine returns the node of an operation on the booleans of x and y.
-func Combine(op Logic, x, y *Node) *Node { return (&Node{verb: logic, logic: op}).link(x, y) }
+// Combine returns the node of And, Or or Xor of x and y.
+func Combine(op numeric.Op, x, y *Node) *Node { return (&Node{verb: logic, op: op}).link(x, y) }
 
 // Not returns the node that inverts the booleans of x.
 func Not(x *Node) *Node { return (&Node{verb: not}).link(x) }
@@ -211,7 +205,7 @@ func (n *Node) name() string {
 	case n.verb == source && n.kind.dtype == dtype.Bool:
 		return "Mask"
 	case n.verb == logic:
-		return [...]string{And: "And", Or: "Or", Xor: "Xor"}[n.logic]
+		return [...]string{And: "And", Or: "Or", Xor: "Xor"}[n.op]
 	case n.verb == reduce:
 		return n.reduction.String()
 	case n.verb == withScalar && n.op != numeric.Clip:

@@ -34,7 +34,7 @@ type value struct {
 	owner     unsafe.Pointer   // that of a source's view
 	workspace *alloc.Workspace // of the first operand that has one
 
-	loop   *loops.Step // of a cast, a where or a logic
+	loop   *loops.Step // of a cast or a where
 	index  []nd.Index  // of a gather; nil for a plain copy
 	wide   *value      // a small float as float32, once that has been asked for
 	axes   uint64      // that a reduce or a cumSum goes along
@@ -168,9 +168,9 @@ func (p *plan) lower(n *Node, args *[3]*value) *value {
 	case isNaN:
 		return p.arithmetic(numeric.NotEqual, x, x)
 	case not:
-		return p.withLoop(&loops.Xor, p.elementwise(logic, x.kind, x, p.constant(x.kind, x.kind.one)))
+		return p.arithmetic(numeric.Equal, x, p.constant(x.kind, x.kind.zero))
 	case logic:
-		return p.withLoop(logicSteps[n.logic], p.elementwise(logic, x.kind, x, args[1]))
+		return p.logic(n.op, x, args[1])
 	case cast:
 		return p.convert(x, n.kind, n.details.cast)
 	case where:

@@ -69,6 +69,10 @@ func (p *plan) runPasses(root, out *value, private bool) error {
 		if !v.isResult() {
 			continue
 		}
+		// A value that the last pass can overwrite as it goes waits in the result, which saves the cache.
+		if private && v.reader == root && p.canOverwrite(root.pass, v) {
+			v.at, private = out.at, false
+		}
 		if err := p.runInScratch(v); err != nil {
 			return err
 		}
@@ -90,8 +94,29 @@ func (p *plan) runPasses(root, out *value, private bool) error {
 	return nil
 }
 
-func (p *plan) runInScratch(v *value) error {
-	err := v.borrow()
+// canOverwrite reports whether the pass s reads each element of v at the position where it stores one as wide.
+func (p *plan) canOverwrite(s *pass, v *value) bool {
+	if s.result.verb != arithmetic || s.reduced || v.size != s.size || v.kind.width != s.result.kind.width {
+		return false
+	}
+	for member := s.first; member != nil; member = member.next {
+		if member.canFail() {
+			return false
+		}
+		if slices.Contains(member.arguments(), v) {
+			if l := p.locate(v.dims, s, member.argumentsVia()); !l.isWhole(v) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// runInScratch computes v, in scratch memory unless it has been given other.
+func (p *plan) runInScratch(v *value) (err error) {
+	if v.at == nil {
+		err = v.borrow()
+	}
 	if err == nil {
 		_, err = p.run(v.pass, v, true)
 	}
