@@ -32,7 +32,11 @@ func (a Array[T]) SetScalar(v T, idx ...Index) error { return a.fill(verb.FillOn
 
 func (a *Array[T]) fill(how verb.Verb, v T, idx []Index) error {
 	return withValue(v, func(value view.View) error {
-		return run(&verb.Call{Verb: how, Elem: element[T]{}, Array: &a.v, Other: &value}, idx)
+		items := constant(hideItems(idx))
+		if how == verb.Fill && verb.QuickFill(element[T]{}, &a.v, &value, items) {
+			return nil
+		}
+		return runItems(&verb.Call{Verb: how, Elem: element[T]{}, Array: &a.v, Other: &value}, items)
 	})
 }
 

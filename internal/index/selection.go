@@ -55,7 +55,9 @@ type MaskCounter interface {
 // Reset empties s, and keeps its room for reuse.
 func (s *Selection) Reset() {
 	s.lists.Return()
-	clear(s.Terms)
+	for i := range s.Terms {
+		s.Terms[i] = Term{}
+	}
 	terms, spare, short := s.Terms[:0], s.spare[:0], s.short
 	*s = Selection{}
 	s.Terms, s.spare, s.short = terms, spare, short

@@ -13,7 +13,9 @@ import (
 // not overlap, and a mapped src needs view.Guard.
 func Copy(e Element, dst, src *view.View) {
 	if dst.Size() > 0 {
-		planCopy(e, dst, src).execute()
+		r := planCopy(e, dst, src)
+		r.execute()
+		r.release()
 	}
 }
 
@@ -38,14 +40,21 @@ func Combine(op nest.Op, a, b *Operand) {
 	r.Mapped = b.Mapped
 	r.Slice(a.Dims, b.Dims)
 	r.execute()
+	r.release()
 }
+
+// Selector applies selections. It is large, and belongs in a pooled frame beside them. The zero value is ready.
+type Selector struct{ runner runner }
 
 // Apply runs op between b and the elements that s selects from a, of which there must be some.
 // The axes of a are not used, and counts are those of the selection's mask. Both s and counts
 // must be on the heap. It reports whether every position was in range.
-func Apply(op nest.Op, a *Operand, s *index.Selection, counts *plan.MaskCounts, b *Operand) bool {
-	r := newRunner(a.Element, op, a.Type, a.Width, unsafe.Add(a.Data, s.Offset), b.Data)
+func (x *Selector) Apply(op nest.Op, a *Operand, s *index.Selection, counts *plan.MaskCounts, b *Operand) bool {
+	r := &x.runner
+	r.begin(a.Element, op, a.Type, a.Width, unsafe.Add(a.Data, s.Offset), b.Data)
 	r.Mapped = a.Mapped || b.Mapped
 	r.Lower(s, counts, b.Dims)
-	return r.execute()
+	ok := r.execute()
+	r.forget()
+	return ok
 }

@@ -14,7 +14,7 @@
 //	w.Cut(4096)
 //	w.Run(kernel, cost)
 //
-// An operation that moves or accumulates elements calls [Copy] or [Apply], which
+// An operation that moves or accumulates elements calls [Copy] or [Selector.Apply], which
 // run the generated kernels of the element type on loops that package plan chooses.
 //
 // Workers read only the heap, because a goroutine's stack can move while they

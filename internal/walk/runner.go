@@ -49,31 +49,48 @@ var runners = sync.Pool{New: func() any { return new(runner) }}
 // newRunner returns a runner whose plan has operands and no loops.
 func newRunner(e Element, op nest.Op, t dtype.Type, width int, a, b unsafe.Pointer) *runner {
 	r := runners.Get().(*runner)
-	r.element, r.Op, r.Type, r.Width, r.A, r.B = e, op, t, width, a, b
-	r.Loops, r.Pattern = r.loops[:0], &r.pattern
+	r.begin(e, op, t, width, a, b)
 	return r
 }
 
+func (r *runner) begin(e Element, op nest.Op, t dtype.Type, width int, a, b unsafe.Pointer) {
+	r.element, r.Op, r.Type, r.Width, r.A, r.B = e, op, t, width, a, b
+	r.Loops, r.Pattern = r.loops[:0], &r.pattern
+}
+
+// forget empties the plan, so that r keeps no array alive.
+func (r *runner) forget() {
+	r.Plan = plan.Plan{}
+	r.split, r.first = 0, 0
+}
+
 func (r *runner) release() {
-	r.Plan, r.split, r.first = plan.Plan{}, 0, 0
+	r.forget()
 	runners.Put(r)
 }
 
-// tune chooses the leaf and the order of the loops, and returns the cost.
-func (r *runner) tune() int {
-	if r.Elements() < tinyElements && !plan.SplitsAnything() {
-		return 1
+func (r *runner) isTiny() bool { return r.Elements() < tinyElements && !plan.SplitsAnything() }
+
+// tune chooses the leaf and the order of the loops, for a plan that one thread will run.
+func (r *runner) tune() {
+	if !r.isTiny() {
+		r.Tune(&r.fill)
 	}
-	return r.Tune(&r.fill)
 }
 
-// execute runs the plan, releases r, and reports whether every position was in range.
+// execute runs the plan, and reports whether every position was in range.
 func (r *runner) execute() bool {
-	r.partFailed.Clear()
-	parallel.Do(r, r.tune())
-	ok := !r.Failed && !r.partFailed.Load()
-	r.release()
-	return ok
+	switch tiny := r.isTiny(); {
+	case tiny && r.Terms == nil && len(r.Loops) <= nest.MaxRank:
+		Invoke(r.element, &r.Nest, r.A, r.B, r.X)
+	case tiny:
+		r.runTiles()
+	default:
+		r.partFailed.Clear()
+		parallel.Do(r, r.Tune(&r.fill))
+		return !r.Failed && !r.partFailed.Load()
+	}
+	return !r.Failed
 }
 
 // Split chooses how threads share the plan.

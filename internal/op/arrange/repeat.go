@@ -25,6 +25,7 @@ const (
 // gather is the pooled state of Repeat, which workers read.
 type gather struct {
 	selection index.Selection
+	selector  walk.Selector
 	term      [1]index.Term
 	list      [1]view.Dim // the layout of positions
 	to, from  [view.MaxRank]view.Dim
@@ -62,7 +63,7 @@ func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
 			}
 			g.selection.Offset, b.Data = first*from.Stride, dst.Shift(at*to.Stride)
 		}
-		if n+passed == 0 || n > 0 && !walk.Apply(nest.Read, &a, &g.selection, nil, &b) {
+		if n+passed == 0 || n > 0 && !g.selector.Apply(nest.Read, &a, &g.selection, nil, &b) {
 			return errChanged()
 		}
 		at, first, done = at+n, first+passed, partial

@@ -56,9 +56,10 @@ type Call struct {
 
 // frame is the part of a call that other threads may read.
 type frame struct {
-	sel     index.Selection
-	counts  plan.MaskCounts // of the last mask
-	scratch alloc.Loan
+	sel      index.Selection
+	counts   plan.MaskCounts // of the last mask
+	scratch  alloc.Loan
+	selector walk.Selector
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
@@ -189,7 +190,7 @@ func (c *Call) describe(o *walk.Operand, data unsafe.Pointer, dims []view.Dim, m
 // apply runs op between the selection, which is not empty, and b.
 func (c *Call) apply(op nest.Op, b *walk.Operand) error {
 	var a walk.Operand
-	if c.describe(&a, c.Array.Data, nil, c.Array.Owner != nil); walk.Apply(op, &a, &c.sel, &c.counts, b) {
+	if c.describe(&a, c.Array.Data, nil, c.Array.Owner != nil); c.selector.Apply(op, &a, &c.sel, &c.counts, b) {
 		return nil
 	}
 	if err := c.checkPositions(); err != nil {

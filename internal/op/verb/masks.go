@@ -60,7 +60,8 @@ func (p passes) listed(count int) bool {
 // keepsMask reports whether the kernels should read the lone mask t as it is. It counts the mask if the choice needs that.
 func (c *Call) keepsMask(t *index.Term) (keep bool, err error) {
 	s := &c.sel
-	if len(s.Dims) == 1 { // it is walked once, and chooses single elements
+	const few = 4096 // elements that a fill goes over in less time than it takes to count and list its mask
+	if len(s.Dims) == 1 || s.Uncounted && view.SizeOfDims(s.Dims) <= few {
 		return true, nil
 	}
 	p := passesOver(s, t, int(c.Array.Width))

@@ -101,7 +101,7 @@ func (c *Call) listChoices(choices []view.Dim, value *walk.Operand) (rows, value
 	whole, packed, first := s.Dims, s.CopyDims(choices), c.Array.Shift(s.Offset)
 	view.Pack(packed, bits.UintSize/8)
 	s.Dims, rows[0] = choices, int(uintptr(first))
-	ok := len(s.Terms) == 0 || walk.Apply(nest.Read, &walk.Operand{Data: c.Array.Data, Element: addresses{}, Width: value.Width}, s, nil,
+	ok := len(s.Terms) == 0 || c.selector.Apply(nest.Read, &walk.Operand{Data: c.Array.Data, Element: addresses{}, Width: value.Width}, s, nil,
 		&walk.Operand{Data: unsafe.Pointer(&rows[0]), Dims: packed})
 	if s.Dims = whole; !ok {
 		return nil, nil, errChanged()

@@ -69,6 +69,16 @@ func QuickSet(e walk.Element, a, value *view.View, items []index.Item) bool {
 	return index.QuickView(&v, a, items) && quickCopy(e, &v, value)
 }
 
+// QuickFill is the small-call path of Fill.
+func QuickFill(e walk.Element, a, value *view.View, items []index.Item) bool {
+	var v view.View
+	if a.ReadOnly || !index.QuickView(&v, a, items) {
+		return false
+	}
+	walk.Copy(e, &v, value)
+	return true
+}
+
 // Quick tries the small-call path of c's verb.
 func (c *Call) Quick(items []index.Item) bool {
 	switch {
