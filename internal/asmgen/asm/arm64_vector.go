@@ -22,7 +22,7 @@ var opcodes = map[string]uint32{
 	"uzp1": 0x0e001800, "uzp2": 0x0e005800, "zip1": 0x0e003800, "zip2": 0x0e007800,
 	"shl": 0x0f005400, "ushr": 0x2f000400,
 
-	"fadd": 0x0e20d400, "fsub": 0x0ea0d400, "fmul": 0x2e20dc00, "fdiv": 0x2e20fc00, "fsqrt": 0x2ea1f800,
+	"fadd": 0x0e20d400, "fsub": 0x0ea0d400, "fmul": 0x2e20dc00, "fmla": 0x0e20cc00, "fdiv": 0x2e20fc00, "fsqrt": 0x2ea1f800,
 	"fmin": 0x0ea0f400, "fmax": 0x0e20f400, "frintm": 0x0e219800, "frintn": 0x0e218800,
 	"fcmeq": 0x0e20e400, "fcmge": 0x2e20e400, "fcmgt": 0x2ea0e400,
 	"scvtf": 0x0e21d800, "ucvtf": 0x2e21d800, "fcvtzs": 0x0ea1b800, "fcvtzu": 0x2ea1b800,

@@ -23,9 +23,10 @@ func (f fold) rounds() bool {
 	return f.lane.Class == Float && f.name != "least" && f.name != "greatest"
 }
 
-// trees lists how many terms are combined in pairs before they join a running result, while there are so many left.
+// trees lists how many terms are combined in pairs before they join a running result, while there
+// are so many left. Floats take more, for accuracy and because each step with them is slow to finish.
 func (f fold) trees() []int {
-	if f.rounds() {
+	if f.lane.Class == Float {
 		return []int{8, 4, 1}
 	}
 	return []int{4, 1}
@@ -293,4 +294,14 @@ func (f fold) shortRows(padded int) Leaf {
 		})
 		return e.lanes
 	}
+}
+
+// addWidened describes the leaf that adds float32s to float64s.
+func addWidened(m Machine) (least int) {
+	dst, x, lanes := m.Arg("dst"), m.Arg("x"), m.Size()/8
+	sum, wide := func(i Reg) Mem { return Mem{Base: dst, Index: i, Scale: 8} }, Math{Lanes: m, Type: f64}
+	Sweep(m, m.Address(Mem{Base: m.Arg("n"), Offset: -lanes}), lanes, func(i Reg) Vec {
+		return wide.Add(m.Load(f64, f64, sum(i)), m.Convert(f64, f32, m.LoadPart(f32, f32, Mem{Base: x, Index: i, Scale: 4}, lanes)))
+	}, func(i Reg, v Vec) { m.Store(sum(i), v, m.Size()) })
+	return lanes
 }

@@ -6,8 +6,10 @@ import (
 	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
 )
 
-// The functions here use no fused multiply-add, because Go has no quick one for float32, nor on
-// every processor. Each step is rounded, so the Go loops and all the leaves give the same bits.
+// The Go loops and all the leaves take the same steps, and so give the same bits. For float32 that rests on
+// a comparison of every input (see vec.MulAdd). After any change here, run in internal/kernel/numeric:
+//
+//	go test -run Functions -everyfloat -timeout 0
 
 // format holds what the functions need to know of a float type.
 type format struct {
@@ -41,43 +43,48 @@ var formats = map[Type]format{
 	},
 }
 
-// polynomial takes the coefficients in pairs, which halves the chain of steps that wait for each other.
-func polynomial(m Math, x, square Vec, coefficients []float64) Vec {
-	sum := m.Number(coefficients[0])
-	if len(coefficients) > 1 {
-		if len(coefficients) > 2 {
-			higher := m.Mul(square, polynomial(m, x, square, coefficients[2:]))
-			return m.Add(higher, polynomial(m, x, square, coefficients[:2]))
-		}
-		sum = m.Add(m.Mul(x, m.Number(coefficients[1])), sum)
+// mulAdd returns a*b + c. It is fused only for float32, since on some processors Go has no quick way to fuse float64s.
+func mulAdd(m Math, a, b, c Vec) Vec {
+	if m.Type == f32 {
+		return m.Do(MulAdd, m.Type, a, b, c)
 	}
-	return sum
+	return m.Add(m.Mul(a, b), c)
 }
 
-// splitExp returns q and the whole number k for which e**x is (1+q) * 2**k. The low bits of biased are the integer k + bias.
-func splitExp(m Math, x Vec, bias int) (q, k, biased Vec) {
+// polynomial takes the coefficients in pairs, which halves the chain of steps that wait for each other.
+func polynomial(m Math, x, square Vec, coefficients []float64) Vec {
+	switch len(coefficients) {
+	case 1:
+		return m.Number(coefficients[0])
+	case 2:
+		return mulAdd(m, x, m.Number(coefficients[1]), m.Number(coefficients[0]))
+	}
+	return mulAdd(m, square, polynomial(m, x, square, coefficients[2:]), polynomial(m, x, square, coefficients[:2]))
+}
+
+// splitExp returns r, a and b, and the whole number k, for which e**x is (1 + r + a*b) * 2**k.
+// The low bits of biased are the integer k + bias.
+func splitExp(m Math, x Vec, bias int) (r, a, b, k, biased Vec) {
 	f := formats[m.Type]
 	rounder := m.Number(math.Ldexp(1.5, f.fraction) + float64(bias)) // so great that a sum with it has no fraction
-	biased = m.Add(m.Mul(x, m.Number(math.Log2E)), rounder)
+	biased = mulAdd(m, x, m.Number(math.Log2E), rounder)
 	k = m.Sub(biased, rounder)
-	r := m.Sub(m.Sub(x, m.Mul(k, m.Number(f.ln2High))), m.Mul(k, m.Number(f.ln2Low)))
+	r = mulAdd(m, k, m.Number(-f.ln2Low), mulAdd(m, k, m.Number(-f.ln2High), x))
 	square := m.Mul(r, r)
-	return m.Add(r, m.Mul(square, polynomial(m, r, square, f.exp))), k, biased
+	return r, square, polynomial(m, r, square, f.exp), k, biased
 }
 
 func exp(m Math, x Vec) Vec {
 	f := formats[m.Type]
-	// Masked scores are often -Inf. They are kept from underflowing, which is slow on some processors.
-	vanishes := m.Less(x, m.Number(f.lowest))
-	x = m.If(vanishes, m.Number(0), m.Do(AtMost, m.Type, x, m.Number(f.highest)))
-	q, k, biased := splitExp(m, x, 2*f.bias)
-	p := m.Add(q, m.Number(1))
+	x = m.Do(AtMost, m.Type, x, m.Number(f.highest))
+	r, a, b, k, biased := splitExp(m, x, 2*f.bias)
+	p, vanishes := m.Add(mulAdd(m, a, b, r), m.Number(1)), m.Less(x, m.Number(f.lowest))
 	if m.Has(Scale, m.Type) {
-		p = m.Do(Scale, m.Type, p, k)
-	} else { // 2**k may be out of range, but its two halves are not. Only the second product is rounded.
-		half := m.Shift(m.Width, m.Shift(m.Width, biased, -1), f.fraction)
-		p = m.Mul(m.Mul(p, half), m.Unsigned().Sub(m.Shift(m.Width, biased, f.fraction), half))
+		return m.Do(Scale, m.Type, m.If(vanishes, m.Number(0), p), k)
 	}
+	// 2**k may be out of range, but its two halves are not. Only the second product is rounded.
+	half := m.Shift(m.Width, m.Shift(m.Width, biased, -1), f.fraction)
+	p = m.Mul(m.Mul(p, half), m.Unsigned().Sub(m.Shift(m.Width, biased, f.fraction), half))
 	return m.If(vanishes, m.Number(0), p)
 }
 
@@ -92,9 +99,10 @@ func sigmoid(m Math, x Vec) Vec {
 func tanh(m Math, x Vec) Vec {
 	f := formats[m.Type]
 	size := m.Do(AtMost, m.Type, m.Abs(x), m.Number(20)) // where tanh has reached 1
-	q, _, biased := splitExp(m, m.Add(size, size), f.bias)
+	r, a, b, _, biased := splitExp(m, m.Add(size, size), f.bias)
+	q := m.Add(r, m.Mul(a, b)) // fused, this would differ from its twin for a few small x
 	power := m.Shift(m.Width, biased, f.fraction)
-	u := m.Add(m.Mul(q, power), m.Sub(power, m.Number(1)))
+	u := mulAdd(m, q, power, m.Sub(power, m.Number(1)))
 	return m.Or(m.Div(u, m.Add(u, m.Number(2))), m.And(x, m.Bits(m.SignBit())))
 }
 
@@ -112,7 +120,7 @@ func logarithm(m Math, x Vec) Vec {
 	square := m.Mul(s, s)
 	rest := m.Mul(square, polynomial(m, square, m.Mul(square, square), f.log))
 	small := m.Sub(m.Mul(s, m.Sub(d, rest)), m.Mul(k, m.Number(f.ln2Low)))
-	y := m.Add(m.Mul(k, m.Number(f.ln2High)), m.Sub(d, small))
+	y := mulAdd(m, k, m.Number(f.ln2High), m.Sub(d, small))
 
 	y = m.If(m.Less(x, m.Number(math.Inf(1))), y, x)
 	y = m.If(m.Less(x, m.Number(0)), m.NaN(), y)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 
 	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
@@ -109,6 +108,15 @@ func (s step) abreast(m Machine) int {
 	return HowManyAbreast(m, len(s.inputs()), s.vector)
 }
 
+// together puts count vectors abreast through a formula.
+func (s step) together(l Lanes, count int, load func(o input, k int) Vec, formula func(Lanes, []Vec) Vec) []Vec {
+	a, in := NewAbreast(l, count), []Vec(nil)
+	for _, o := range s.inputs() {
+		in = append(in, a.Gather(func(k int) Vec { return load(o, k) }))
+	}
+	return a.Parts(formula(a, in))
+}
+
 // broadcast returns the lanes that all hold one element.
 func (s step) broadcast(m Machine, from Mem) Vec {
 	v, wide := m.Broadcast(s.Width, from), Math{Lanes: m, Type: s.lane()}
@@ -155,11 +163,7 @@ func (s step) leaf(m Machine) (least int) {
 					return m.Compare(s.relation, s.Type, load(s.inputs()[0], i, k), load(s.inputs()[1], i, k))
 				})}
 			}
-			a, in := NewAbreast(m, vectors), []Vec(nil)
-			for _, o := range s.inputs() {
-				in = append(in, a.Gather(func(k int) Vec { return load(o, i, k) }))
-			}
-			return a.Parts(s.vector(a, in))
+			return s.together(m, vectors, func(o input, k int) Vec { return load(o, i, k) }, s.vector)
 		}
 		store := func(i Reg, results []Vec) {
 			for k, v := range results {
@@ -180,72 +184,4 @@ func (s step) leaf(m Machine) (least int) {
 		}
 	})
 	return count
-}
-
-// twin returns the Go form of a step. A short formula takes four elements at a time.
-func (s step) twin() string {
-	const short = 12 // lines
-	g, result := &Go{}, s.String()
-	if s.relation != "" {
-		result = "bool"
-	}
-	g.Printf("\nfunc %s(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {\nfor r := range rows {\n", s.symbol())
-	for _, p := range s.pointers() {
-		g.Printf("%s := unsafe.Add(%[1]s, r*%[1]sStride)\n", p)
-	}
-	in := make([]Vec, len(s.inputs()))
-	for j, o := range s.inputs() {
-		if o.scalar {
-			in[j] = g.Let(s.Type, "*at[%s](%s, %d)", s.Type, o.name, o.index)
-		}
-	}
-	if s.settles() { // one addition is cheaper than a test of each result
-		g.Printf("var sum %s // NaN if any result is\n", s.Type)
-	}
-	loop := func(header string, count int) {
-		g.Printf("for ; %s {\n", header)
-		var results []string
-		for k := range count {
-			position := strings.TrimSuffix(fmt.Sprint("i+", k), "+0")
-			for j, o := range s.inputs() {
-				if !o.scalar {
-					in[j] = g.Let(s.Type, "*at[%s](%s, %s)", s.Type, o.name, position)
-				}
-			}
-			results = append(results, s.expression(g, in))
-			g.Printf("*at[%s](dst, %s) = %s\n", result, position, results[k])
-		}
-		if s.settles() {
-			g.Printf("sum += %s\n", strings.Join(results, " + "))
-		}
-		g.WriteString("}\n")
-	}
-	g.WriteString("i := 0\n")
-	if s.call == "" && s.lines() <= short {
-		loop("i < n-3; i += 4", 4)
-	}
-	loop("i < n; i++", 1)
-	if s.settles() {
-		g.Printf("if sum != sum {\nsettle(slice[%s](dst, n))\n}\n", s.Type)
-	}
-	return g.String() + "}\n}\n"
-}
-
-// expression writes the statements for one element, and returns the expression of its result.
-func (s step) expression(g *Go, in []Vec) string {
-	switch {
-	case s.relation != "":
-		return g.Condition(g.Compare(s.relation, s.Type, in[0], in[1]))
-	case s.call != "":
-		return g.As(s.Type, g.Let(s.Type, "%s(%s, %s)", s.call, g.As(s.Type, in[0]), g.As(s.Type, in[1])))
-	}
-	return g.As(s.Type, s.value(g, in))
-}
-
-// lines returns the length of the formula in Go.
-func (s step) lines() int {
-	g := &Go{}
-	x := g.Let(s.Type, "0")
-	s.expression(g, []Vec{x, x, x})
-	return strings.Count(g.String(), "\n")
 }

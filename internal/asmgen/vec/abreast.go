@@ -112,7 +112,7 @@ func (p *pressure) peak(counts func(life) bool) (most int) {
 }
 
 func (p *pressure) Do(_ Op, _ Type, v ...Vec) Vec {
-	return Vec(p.value(false, int(v[0]), int(v[len(v)-1])))
+	return Vec(p.value(false, listOf(len(v), func(i int) int { return int(v[i]) })...))
 }
 func (p *pressure) Constant(int, uint64) Vec      { return -1 }
 func (p *pressure) Shift(_ int, v Vec, _ int) Vec { return Vec(p.value(false, int(v))) }

@@ -82,7 +82,8 @@ var goForms = map[Op]string{
 	Add: "%[2]s + %[3]s", Sub: "%[2]s - %[3]s", Mul: "%s(%s * %s)", Div: "%[2]s / %[3]s",
 	And: "%[2]s & %[3]s", Or: "%[2]s | %[3]s", Xor: "%[2]s ^ %[3]s",
 	Min: "min(%[2]s, %[3]s)", Max: "max(%[2]s, %[3]s)",
-	Sqrt: "%s(math.Sqrt(float64(%s)))", Floor: "%s(math.Floor(float64(%s)))", Round: "%s(math.RoundToEven(float64(%s)))",
+	MulAdd: "%s(float64(%s)*float64(%s) + float64(%s))",
+	Sqrt:   "%s(math.Sqrt(float64(%s)))", Floor: "%s(math.Floor(float64(%s)))", Round: "%s(math.RoundToEven(float64(%s)))",
 }
 
 // Has implements Lanes.

@@ -10,7 +10,7 @@ import (
 var neonNames = map[Op][3]string{
 	Add: {"add", "add", "fadd"}, Sub: {"sub", "sub", "fsub"}, Mul: {"mul", "mul", "fmul"},
 	Min: {"smin", "umin", "fmin"}, Max: {"smax", "umax", "fmax"},
-	Div: {2: "fdiv"}, Sqrt: {2: "fsqrt"}, Floor: {2: "frintm"}, Round: {2: "frintn"}, AtMost: {2: "fmin"}, AtLeast: {2: "fmax"},
+	MulAdd: {2: "fmla"}, Div: {2: "fdiv"}, Sqrt: {2: "fsqrt"}, Floor: {2: "frintm"}, Round: {2: "frintn"}, AtMost: {2: "fmin"}, AtLeast: {2: "fmax"},
 }
 
 var (
@@ -52,6 +52,9 @@ func (n *neon) Do(op Op, t Type, operands ...Vec) Vec {
 	}
 	if name := neonBitwise[op]; name != "" {
 		return n.vec(n.do(name, 1, pairs...))
+	}
+	if op == MulAdd {
+		return n.vec(each(func(r ...*asm.Reg) *asm.Reg { return n.a.Into(n.a.Copy(r[2]), "fmla", t.Width, r[0], r[1]) }, pairs...))
 	}
 	return n.vec(n.do(neonNames[op][neonColumn[t.Class]], t.Width, pairs...))
 }

@@ -74,6 +74,10 @@ const (
 	AtMost  Op = "AtMost"  // Min, where the second operand is neither NaN nor 0
 	AtLeast Op = "AtLeast" // Max, likewise
 	Scale   Op = "Scale"   // a * 2**b, where b is a whole number
+
+	// MulAdd is a*b + c with one rounding, for float32. Go's form rounds to float64 first, which changes about one
+	// result in 2**29. So it is only for a function of one float32 that has been compared with its twin on every input.
+	MulAdd Op = "MulAdd"
 )
 
 // Relation is a comparison, spelled as in Go. Only NotEqual holds for NaN.

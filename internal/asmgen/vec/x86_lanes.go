@@ -26,6 +26,10 @@ func (x *x86) Do(op Op, t Type, operands ...Vec) Vec {
 	switch {
 	case op == And || op == Or || op == Xor:
 		return x.vec(x.g.Bitwise("VP"+strings.ToUpper(string(op)), a, b))
+	case op == MulAdd:
+		sum := x.g.LoadVec(x.Size(), b)
+		x.g.Op("VFMADD231PS", x.vecs[operands[1]], a, sum)
+		return x.vec(sum)
 	case t.Class == Float:
 		return x.vec(x.float(op, t.Width, a, b))
 	case op == Mul:
@@ -53,7 +57,7 @@ func (x *x86) float(op Op, width int, a, b asm.Vec) asm.Vec {
 	case Min, Max:
 		if x.avx512() { // VRANGE orders the zeros, but passes over a NaN
 			v := x.to("VRANGE"+packed, map[Op]operand.U8{Min: 4, Max: 5}[op], b, a)
-			g.Op("VADD"+packed, b, a, g.Compare("VCMP"+packed, unordered, b, a), v)
+			g.Op("VPOR"+asm.Suffix(width), b, a, g.Compare("VCMP"+packed, unordered, b, a), v)
 			return v
 		}
 		if op == Min {

@@ -55,6 +55,20 @@ func (cumSum[T]) columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dstSt
 		}
 		carry, dst, x = dst, unsafe.Add(dst, dstStride), unsafe.Add(x, xStride)
 	}
+	if n*sizeOf[T]() < 32 && rows > 1 { // too narrow for a vector, so each sum stays in a register
+		for i := range n {
+			to, from, sum := unsafe.Pointer(at[T](dst, i)), unsafe.Pointer(at[T](x, i)), *at[T](carry, i)
+			for r := range rows {
+				v := *(*T)(unsafe.Add(from, r*xStride))
+				if wrapped(sum+v, sum, v) {
+					return false
+				}
+				sum += v
+				*(*T)(unsafe.Add(to, r*dstStride)) = settled(sum)
+			}
+		}
+		return true
+	}
 	if isFloat[T]() {
 		add.Run(dst, carry, x, n, 1, 0, 0, 0)
 		return rows == 1 || add.Run(unsafe.Add(dst, dstStride), dst, unsafe.Add(x, xStride), n, rows-1, dstStride, dstStride, xStride)

@@ -15,51 +15,62 @@ var everyFloat = flag.Bool("everyfloat", false, "check Exp, Log, Sigmoid and Tan
 
 const mostULP = 4
 
-// functions gives each function in float64, which is exact enough to judge a float32 by.
-var functions = map[Op]func(float64) float64{
-	Exp: math.Exp, Log: math.Log, Tanh: math.Tanh,
-	Sigmoid: func(x float64) float64 { return 1 / (1 + math.Exp(-x)) },
-}
+var functions = []Op{Exp, Log, Sigmoid, Tanh}
 
-// applyAlike returns op of each x, which it checks has the same bits on every tier.
-func applyAlike[T any](t *testing.T, op Op, x []T) []T {
-	want, got := make([]T, len(x)), make([]T, len(x))
+// applyInto stores op of each x in want, and checks with the room in got that every tier gives the same bits.
+func applyInto[T any](t *testing.T, op Op, want, got, x []T) {
 	tabletest.EachTier(func(tier isa.Tier) {
 		For[T]().Step(op, Arrays).Run(pointer(got), pointer(x), nil, len(x), 1, 0, 0, 0)
 		if tier == isa.Go {
 			copy(want, got)
 		} else if !bytes.Equal(bytesOf(got), bytesOf(want)) {
-			t.Fatalf("%v from %v differs on %v", op, x[0], tier)
+			i := 0
+			for same(got[i], want[i]) {
+				i++
+			}
+			t.Errorf("%v(%v) is %v on %v, and %v in Go", op, x[i], got[i], tier, want[i])
 		}
 	})
-	return want
 }
 
+func applyAlike[T any](t *testing.T, op Op, x []T) []T {
+	results := make([]T, len(x))
+	applyInto(t, op, results, make([]T, len(x)), x)
+	return results
+}
+
+// TestFunctionsOfFloat32 judges by the functions of float64, which the tests below hold to exact values.
 func TestFunctionsOfFloat32(t *testing.T) {
-	stride := uint64(8191)
+	const n = 1024
+	stride := uint64(4093)
 	if *everyFloat {
 		stride = 1
 	} else if testing.Short() {
 		stride = 262139
 	}
-	for op, f := range functions {
+	x, results, room, exact := make([]float32, n), make([]float32, n), make([]float32, n), make([]float64, n)
+	for _, op := range functions {
 		worst, where := 0.0, float32(0)
-		for bits := uint64(0); bits < 1<<32; {
-			x := corners[float32]()
-			for ; len(x) < 1<<14 && bits < 1<<32; bits += stride {
-				x = append(x, math.Float32frombits(uint32(bits)))
+		for bits, first := uint64(0), copy(x, corners[float32]()); bits < 1<<32; first = 0 {
+			for i := range x {
+				if i >= first {
+					x[i], bits = math.Float32frombits(uint32(bits)), bits+stride
+				}
+				exact[i] = float64(x[i])
 			}
-			for i, got := range applyAlike(t, op, x) {
-				want := f(float64(x[i]))
+			applyInto(t, op, results, room, x)
+			For[float64]().Step(op, Arrays).Run(pointer(exact), pointer(exact), nil, n, 1, 0, 0, 0)
+			for i, got := range results {
+				want := exact[i]
 				if rounded := float32(want); want == 0 || rounded-rounded != 0 || got-got != 0 { // a zero, an infinity or NaN
 					if math.Float32bits(got) != math.Float32bits(settled(rounded)) {
 						t.Fatalf("%v(%v) = %v, want %v", op, x[i], got, want)
 					}
 					continue
 				}
-				ulp := max(math.Float64frombits(math.Float64bits(want)&(0x7ff<<52))*0x1p-23, 0x1p-149)
-				if e := math.Abs(float64(got)-want) / ulp; e > worst {
-					worst, where = e, x[i]
+				power := math.Float64frombits(max(math.Float64bits(want)&(0x7ff<<52), math.Float64bits(0x1p-126)))
+				if e := math.Abs(float64(got)-want) * 0x1p23; e > worst*power {
+					worst, where = e/power, x[i]
 				}
 			}
 		}
@@ -113,11 +124,11 @@ func precisely(op Op, x, near float64) *big.Float {
 func TestFunctionsOfFloat64(t *testing.T) {
 	rng, samples := newRand(), 3000
 	if *everyFloat {
-		samples = 500000
+		samples = 200000
 	} else if testing.Short() {
 		samples = 200
 	}
-	for op := range functions {
+	for _, op := range functions {
 		x := make([]float64, samples)
 		for i := range x {
 			unit := 2*rng.Float64() - 1

@@ -2341,6 +2341,11 @@ var repeat8Leaves = [repeatShapes]table.Slot[fold]{
 	},
 }
 
+var addWidenedLeaves = table.Slot[widenedAdder]{
+	{Run: addWidenedAVX512, Name: "addWidenedAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: addWidenedAVX2, Name: "addWidenedAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 //go:noescape
 func addUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
@@ -5274,3 +5279,9 @@ func repeatShort8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func repeatShort8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func addWidenedAVX2(dst, x unsafe.Pointer, n int)
+
+//go:noescape
+func addWidenedAVX512(dst, x unsafe.Pointer, n int)

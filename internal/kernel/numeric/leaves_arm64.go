@@ -1848,6 +1848,10 @@ var repeat8Leaves = [repeatShapes]table.Slot[fold]{
 	},
 }
 
+var addWidenedLeaves = table.Slot[widenedAdder]{
+	{Run: addWidenedNEON, Name: "addWidenedNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 //go:noescape
 func addUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
@@ -3308,3 +3312,6 @@ func repeatLong8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func repeatShort8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func addWidenedNEON(dst, x unsafe.Pointer, n int)

@@ -34663,30 +34663,30 @@ l3:
 	RET
 
 TEXT ·expFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $3268411392, R0
-	VDUP R0, V0.S4
-	MOVD $0, R0
-	VDUP R0, V1.S4
 	MOVD $1118961664, R0
-	VDUP R0, V1.S4
+	VDUP R0, V0.S4
 	MOVD $1262485758, R0
-	VDUP R0, V2.S4
+	VDUP R0, V1.S4
 	MOVD $1069066811, R0
+	VDUP R0, V2.S4
+	MOVD $3049242254, R0
 	VDUP R0, V3.S4
-	MOVD $1060205056, R0
+	MOVD $3207688704, R0
 	VDUP R0, V4.S4
-	MOVD $901758606, R0
+	MOVD $985041086, R0
 	VDUP R0, V5.S4
-	MOVD $1056964608, R0
+	MOVD $1007224305, R0
 	VDUP R0, V6.S4
 	MOVD $1026206348, R0
 	VDUP R0, V7.S4
-	MOVD $985041086, R0
-	VDUP R0, V8.S4
-	MOVD $1007224305, R0
-	VDUP R0, V9.S4
 	MOVD $1042983534, R0
+	VDUP R0, V8.S4
+	MOVD $1056964608, R0
+	VDUP R0, V9.S4
+	MOVD $1065353216, R0
 	VDUP R0, V10.S4
+	MOVD $3268411392, R0
+	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -34696,153 +34696,133 @@ TEXT ·expFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R5
 l1:
 	ADD R4<<2, R2, R6
-	FLDPQ 0(R6), (F11, F12)
-	WORD $0x6eabe40d // fcmgt v13.4s, v0.4s, v11.4s
-	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
-	WORD $0x4ea1f56b // fmin v11.4s, v11.4s, v1.4s
-	WORD $0x4ea1f58c // fmin v12.4s, v12.4s, v1.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	WORD $0x6e23dd90 // fmul v16.4s, v12.4s, v3.4s
-	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
-	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x4ea2d5f1 // fsub v17.4s, v15.4s, v2.4s
-	WORD $0x4ea2d612 // fsub v18.4s, v16.4s, v2.4s
-	WORD $0x6e24de33 // fmul v19.4s, v17.4s, v4.4s
-	WORD $0x6e24de54 // fmul v20.4s, v18.4s, v4.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
-	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
-	WORD $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
-	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
-	WORD $0x6e2bdd71 // fmul v17.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
-	WORD $0x6e28de33 // fmul v19.4s, v17.4s, v8.4s
-	WORD $0x6e28de54 // fmul v20.4s, v18.4s, v8.4s
-	WORD $0x6e29dd75 // fmul v21.4s, v11.4s, v9.4s
-	WORD $0x6e29dd96 // fmul v22.4s, v12.4s, v9.4s
-	WORD $0x4e27d6b5 // fadd v21.4s, v21.4s, v7.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x6e33de33 // fmul v19.4s, v17.4s, v19.4s
-	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x6e2add75 // fmul v21.4s, v11.4s, v10.4s
-	WORD $0x6e2add96 // fmul v22.4s, v12.4s, v10.4s
-	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
-	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	MOVD $1065353216, R6
-	VDUP R6, V17.S4
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
-	WORD $0x6f3f05f1 // ushr v17.4s, v15.4s, #1
-	WORD $0x6f3f0612 // ushr v18.4s, v16.4s, #1
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	FLDPQ 0(R6), (F12, F13)
+	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
+	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
+	VMOV V1.B16, V14.B16
+	WORD $0x4e22cd8e // fmla v14.4s, v12.4s, v2.4s
+	VMOV V1.B16, V15.B16
+	WORD $0x4e22cdaf // fmla v15.4s, v13.4s, v2.4s
+	WORD $0x4ea1d5d0 // fsub v16.4s, v14.4s, v1.4s
+	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
+	VMOV V12.B16, V18.B16
+	WORD $0x4e24ce12 // fmla v18.4s, v16.4s, v4.4s
+	VMOV V13.B16, V19.B16
+	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
+	WORD $0x4e23ce12 // fmla v18.4s, v16.4s, v3.4s
+	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
+	WORD $0x6e32de50 // fmul v16.4s, v18.4s, v18.4s
+	WORD $0x6e33de71 // fmul v17.4s, v19.4s, v19.4s
+	VMOV V7.B16, V20.B16
+	WORD $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
+	VMOV V7.B16, V21.B16
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
+	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
+	VMOV V9.B16, V22.B16
+	WORD $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
+	WORD $0x4e34ce16 // fmla v22.4s, v16.4s, v20.4s
+	WORD $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
+	WORD $0x4e36ce12 // fmla v18.4s, v16.4s, v22.4s
+	WORD $0x4e37ce33 // fmla v19.4s, v17.4s, v23.4s
+	WORD $0x4e2ad650 // fadd v16.4s, v18.4s, v10.4s
+	WORD $0x4e2ad671 // fadd v17.4s, v19.4s, v10.4s
+	WORD $0x6eace56c // fcmgt v12.4s, v11.4s, v12.4s
+	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	WORD $0x6f3f05d2 // ushr v18.4s, v14.4s, #1
+	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x6eb185ef // sub v15.4s, v15.4s, v17.4s
-	WORD $0x6eb28610 // sub v16.4s, v16.4s, v18.4s
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e2be56d // fcmeq v13.4s, v11.4s, v11.4s
+	WORD $0x6eb285ce // sub v14.4s, v14.4s, v18.4s
+	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	MOVD $0, R6
+	VDUP R6, V16.S4
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
 	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
 	MOVD $2143289344, R6
-	VDUP R6, V15.S4
-	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	VDUP R6, V16.S4
+	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
+	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
 	MOVD $0, R6
 	CMP R6, R4
 	BLE l3
 l2:
 	ADD R6<<2, R2, R7
-	FLDPQ 0(R7), (F11, F12)
-	WORD $0x6eabe40f // fcmgt v15.4s, v0.4s, v11.4s
-	WORD $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
-	WORD $0x4ea1f56b // fmin v11.4s, v11.4s, v1.4s
-	WORD $0x4ea1f58c // fmin v12.4s, v12.4s, v1.4s
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e23dd71 // fmul v17.4s, v11.4s, v3.4s
-	WORD $0x6e23dd92 // fmul v18.4s, v12.4s, v3.4s
-	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
-	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
-	WORD $0x4ea2d633 // fsub v19.4s, v17.4s, v2.4s
-	WORD $0x4ea2d654 // fsub v20.4s, v18.4s, v2.4s
-	WORD $0x6e24de75 // fmul v21.4s, v19.4s, v4.4s
-	WORD $0x6e24de96 // fmul v22.4s, v20.4s, v4.4s
-	WORD $0x4eb5d56b // fsub v11.4s, v11.4s, v21.4s
-	WORD $0x4eb6d58c // fsub v12.4s, v12.4s, v22.4s
-	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
-	WORD $0x6e25de94 // fmul v20.4s, v20.4s, v5.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
-	WORD $0x6e28de75 // fmul v21.4s, v19.4s, v8.4s
-	WORD $0x6e28de96 // fmul v22.4s, v20.4s, v8.4s
-	WORD $0x6e29dd77 // fmul v23.4s, v11.4s, v9.4s
-	WORD $0x6e29dd98 // fmul v24.4s, v12.4s, v9.4s
-	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
-	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x6e35de75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x6e2add77 // fmul v23.4s, v11.4s, v10.4s
-	WORD $0x6e2add98 // fmul v24.4s, v12.4s, v10.4s
-	WORD $0x4e26d6f7 // fadd v23.4s, v23.4s, v6.4s
-	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	MOVD $1065353216, R7
-	VDUP R7, V19.S4
-	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	WORD $0x6f3f0633 // ushr v19.4s, v17.4s, #1
-	WORD $0x6f3f0654 // ushr v20.4s, v18.4s, #1
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
+	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	VMOV V1.B16, V17.B16
+	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
+	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
+	WORD $0x4ea1d633 // fsub v19.4s, v17.4s, v1.4s
+	VMOV V12.B16, V20.B16
+	WORD $0x4e24ce54 // fmla v20.4s, v18.4s, v4.4s
+	VMOV V13.B16, V21.B16
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0x4e23ce54 // fmla v20.4s, v18.4s, v3.4s
+	WORD $0x4e23ce75 // fmla v21.4s, v19.4s, v3.4s
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
+	VMOV V7.B16, V23.B16
+	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
+	VMOV V9.B16, V25.B16
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
+	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
+	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
+	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
+	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
+	WORD $0x4e2ad6b3 // fadd v19.4s, v21.4s, v10.4s
+	WORD $0x6eace56c // fcmgt v12.4s, v11.4s, v12.4s
+	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
+	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
 	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x6eb38631 // sub v17.4s, v17.4s, v19.4s
-	WORD $0x6eb48652 // sub v18.4s, v18.4s, v20.4s
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e2be56f // fcmeq v15.4s, v11.4s, v11.4s
+	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	MOVD $0, R7
+	VDUP R7, V18.S4
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
 	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
+	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
 	MOVD $2143289344, R7
-	VDUP R7, V17.S4
-	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
-	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
+	VDUP R7, V18.S4
+	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
+	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
 	ADD R6<<2, R0, R7
-	FSTPQ (F15, F16), 0(R7)
+	FSTPQ (F16, F17), 0(R7)
 	ADD $8, R6, R6
 	CMP R4, R6
 	BLT l2
 l3:
 	ADD R4<<2, R0, R6
-	FSTPQ (F13, F14), 0(R6)
+	FSTPQ (F14, F15), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -34869,11 +34849,11 @@ TEXT ·logFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V7.S4
 	MOVD $1073741824, R0
 	VDUP R0, V8.S4
-	MOVD $1059760814, R0
-	VDUP R0, V9.S4
 	MOVD $1050112776, R0
-	VDUP R0, V10.S4
+	VDUP R0, V9.S4
 	MOVD $1053605400, R0
+	VDUP R0, V10.S4
+	MOVD $1059760814, R0
 	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
@@ -34917,16 +34897,14 @@ l1:
 	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
 	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
 	WORD $0x6e35deb7 // fmul v23.4s, v21.4s, v21.4s
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
-	WORD $0x6e2bde98 // fmul v24.4s, v20.4s, v11.4s
-	WORD $0x6e2bdeb9 // fmul v25.4s, v21.4s, v11.4s
-	WORD $0x4e29d718 // fadd v24.4s, v24.4s, v9.4s
-	WORD $0x4e29d739 // fadd v25.4s, v25.4s, v9.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
+	VMOV V11.B16, V25.B16
+	WORD $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
+	WORD $0x4e29ced8 // fmla v24.4s, v22.4s, v9.4s
+	WORD $0x4e29cef9 // fmla v25.4s, v23.4s, v9.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
 	WORD $0x4eb5d615 // fsub v21.4s, v16.4s, v21.4s
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
@@ -34939,34 +34917,32 @@ l1:
 	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
 	MOVD $1060205056, R6
 	VDUP R6, V20.S4
-	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
 	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
 	WORD $0x4eb3d610 // fsub v16.4s, v16.4s, v19.4s
-	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
-	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e34cdd1 // fmla v17.4s, v14.4s, v20.4s
+	WORD $0x4e34cdf0 // fmla v16.4s, v15.4s, v20.4s
 	MOVD $2139095040, R6
-	VDUP R6, V16.S4
-	WORD $0x6eace611 // fcmgt v17.4s, v16.4s, v12.4s
-	WORD $0x6eade610 // fcmgt v16.4s, v16.4s, v13.4s
-	WORD $0x6e6c1dd1 // bsl v17.16b, v14.16b, v12.16b
-	WORD $0x6e6d1df0 // bsl v16.16b, v15.16b, v13.16b
-	MOVD $0, R6
 	VDUP R6, V14.S4
 	WORD $0x6eace5cf // fcmgt v15.4s, v14.4s, v12.4s
 	WORD $0x6eade5ce // fcmgt v14.4s, v14.4s, v13.4s
-	MOVD $2143289344, R6
-	VDUP R6, V18.S4
-	WORD $0x6e711e4f // bsl v15.16b, v18.16b, v17.16b
-	WORD $0x6e701e4e // bsl v14.16b, v18.16b, v16.16b
+	WORD $0x6e6c1e2f // bsl v15.16b, v17.16b, v12.16b
+	WORD $0x6e6d1e0e // bsl v14.16b, v16.16b, v13.16b
 	MOVD $0, R6
 	VDUP R6, V16.S4
-	WORD $0x4e2ce60c // fcmeq v12.4s, v16.4s, v12.4s
-	WORD $0x4e2de60d // fcmeq v13.4s, v16.4s, v13.4s
+	WORD $0x6eace611 // fcmgt v17.4s, v16.4s, v12.4s
+	WORD $0x6eade610 // fcmgt v16.4s, v16.4s, v13.4s
+	MOVD $2143289344, R6
+	VDUP R6, V18.S4
+	WORD $0x6e6f1e51 // bsl v17.16b, v18.16b, v15.16b
+	WORD $0x6e6e1e50 // bsl v16.16b, v18.16b, v14.16b
+	MOVD $0, R6
+	VDUP R6, V14.S4
+	WORD $0x4e2ce5cc // fcmeq v12.4s, v14.4s, v12.4s
+	WORD $0x4e2de5cd // fcmeq v13.4s, v14.4s, v13.4s
 	MOVD $4286578688, R6
-	VDUP R6, V16.S4
-	WORD $0x6e6f1e0c // bsl v12.16b, v16.16b, v15.16b
-	WORD $0x6e6e1e0d // bsl v13.16b, v16.16b, v14.16b
+	VDUP R6, V14.S4
+	WORD $0x6e711dcc // bsl v12.16b, v14.16b, v17.16b
+	WORD $0x6e701dcd // bsl v13.16b, v14.16b, v16.16b
 	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
 	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
 	MOVD $2143289344, R6
@@ -35011,16 +34987,14 @@ l2:
 	WORD $0x6e35deb7 // fmul v23.4s, v21.4s, v21.4s
 	WORD $0x6e36ded8 // fmul v24.4s, v22.4s, v22.4s
 	WORD $0x6e37def9 // fmul v25.4s, v23.4s, v23.4s
-	WORD $0x6e2adf18 // fmul v24.4s, v24.4s, v10.4s
-	WORD $0x6e2adf39 // fmul v25.4s, v25.4s, v10.4s
-	WORD $0x6e2bdeda // fmul v26.4s, v22.4s, v11.4s
-	WORD $0x6e2bdefb // fmul v27.4s, v23.4s, v11.4s
-	WORD $0x4e29d75a // fadd v26.4s, v26.4s, v9.4s
-	WORD $0x4e29d77b // fadd v27.4s, v27.4s, v9.4s
-	WORD $0x4e3ad718 // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x4e3bd739 // fadd v25.4s, v25.4s, v27.4s
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
+	VMOV V11.B16, V26.B16
+	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
+	VMOV V11.B16, V27.B16
+	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
+	WORD $0x4e29cf1a // fmla v26.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3b // fmla v27.4s, v25.4s, v9.4s
+	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
 	WORD $0x4eb6d676 // fsub v22.4s, v19.4s, v22.4s
 	WORD $0x4eb7d657 // fsub v23.4s, v18.4s, v23.4s
 	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
@@ -35033,34 +35007,32 @@ l2:
 	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
 	MOVD $1060205056, R7
 	VDUP R7, V22.S4
-	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
 	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
 	WORD $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
-	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e36ce13 // fmla v19.4s, v16.4s, v22.4s
+	WORD $0x4e36ce32 // fmla v18.4s, v17.4s, v22.4s
 	MOVD $2139095040, R7
-	VDUP R7, V18.S4
-	WORD $0x6eace653 // fcmgt v19.4s, v18.4s, v12.4s
-	WORD $0x6eade652 // fcmgt v18.4s, v18.4s, v13.4s
-	WORD $0x6e6c1e13 // bsl v19.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e32 // bsl v18.16b, v17.16b, v13.16b
-	MOVD $0, R7
 	VDUP R7, V16.S4
 	WORD $0x6eace611 // fcmgt v17.4s, v16.4s, v12.4s
 	WORD $0x6eade610 // fcmgt v16.4s, v16.4s, v13.4s
-	MOVD $2143289344, R7
-	VDUP R7, V20.S4
-	WORD $0x6e731e91 // bsl v17.16b, v20.16b, v19.16b
-	WORD $0x6e721e90 // bsl v16.16b, v20.16b, v18.16b
+	WORD $0x6e6c1e71 // bsl v17.16b, v19.16b, v12.16b
+	WORD $0x6e6d1e50 // bsl v16.16b, v18.16b, v13.16b
 	MOVD $0, R7
 	VDUP R7, V18.S4
-	WORD $0x4e2ce64c // fcmeq v12.4s, v18.4s, v12.4s
-	WORD $0x4e2de64d // fcmeq v13.4s, v18.4s, v13.4s
+	WORD $0x6eace653 // fcmgt v19.4s, v18.4s, v12.4s
+	WORD $0x6eade652 // fcmgt v18.4s, v18.4s, v13.4s
+	MOVD $2143289344, R7
+	VDUP R7, V20.S4
+	WORD $0x6e711e93 // bsl v19.16b, v20.16b, v17.16b
+	WORD $0x6e701e92 // bsl v18.16b, v20.16b, v16.16b
+	MOVD $0, R7
+	VDUP R7, V16.S4
+	WORD $0x4e2ce60c // fcmeq v12.4s, v16.4s, v12.4s
+	WORD $0x4e2de60d // fcmeq v13.4s, v16.4s, v13.4s
 	MOVD $4286578688, R7
-	VDUP R7, V18.S4
-	WORD $0x6e711e4c // bsl v12.16b, v18.16b, v17.16b
-	WORD $0x6e701e4d // bsl v13.16b, v18.16b, v16.16b
+	VDUP R7, V16.S4
+	WORD $0x6e731e0c // bsl v12.16b, v16.16b, v19.16b
+	WORD $0x6e721e0d // bsl v13.16b, v16.16b, v18.16b
 	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
 	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
 	MOVD $2143289344, R7
@@ -35087,25 +35059,25 @@ TEXT ·sigmoidFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V0.S4
 	MOVD $0, R0
 	VDUP R0, V1.S4
-	MOVD $3268411392, R0
-	VDUP R0, V2.S4
 	MOVD $1118961664, R0
-	VDUP R0, V3.S4
+	VDUP R0, V2.S4
 	MOVD $1262485758, R0
-	VDUP R0, V4.S4
+	VDUP R0, V3.S4
 	MOVD $1069066811, R0
+	VDUP R0, V4.S4
+	MOVD $3049242254, R0
 	VDUP R0, V5.S4
-	MOVD $1060205056, R0
+	MOVD $3207688704, R0
 	VDUP R0, V6.S4
-	MOVD $901758606, R0
+	MOVD $985041086, R0
 	VDUP R0, V7.S4
-	MOVD $1056964608, R0
+	MOVD $1007224305, R0
 	VDUP R0, V8.S4
 	MOVD $1026206348, R0
 	VDUP R0, V9.S4
-	MOVD $985041086, R0
+	MOVD $1042983534, R0
 	VDUP R0, V10.S4
-	MOVD $1007224305, R0
+	MOVD $1056964608, R0
 	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
@@ -35125,68 +35097,58 @@ l1:
 	WORD $0x6e701d92 // bsl v18.16b, v12.16b, v16.16b
 	VMOV V15.B16, V12.B16
 	WORD $0x6e711dac // bsl v12.16b, v13.16b, v17.16b
-	WORD $0x6eb2e44d // fcmgt v13.4s, v2.4s, v18.4s
-	WORD $0x6eace450 // fcmgt v16.4s, v2.4s, v12.4s
-	WORD $0x4ea3f651 // fmin v17.4s, v18.4s, v3.4s
-	WORD $0x4ea3f58c // fmin v12.4s, v12.4s, v3.4s
-	WORD $0x4e6d1e31 // bic v17.16b, v17.16b, v13.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e25de32 // fmul v18.4s, v17.4s, v5.4s
-	WORD $0x6e25dd93 // fmul v19.4s, v12.4s, v5.4s
-	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
-	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
-	WORD $0x4ea4d654 // fsub v20.4s, v18.4s, v4.4s
-	WORD $0x4ea4d675 // fsub v21.4s, v19.4s, v4.4s
-	WORD $0x6e26de96 // fmul v22.4s, v20.4s, v6.4s
-	WORD $0x6e26deb7 // fmul v23.4s, v21.4s, v6.4s
-	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
-	WORD $0x4eb7d58c // fsub v12.4s, v12.4s, v23.4s
-	WORD $0x6e27de94 // fmul v20.4s, v20.4s, v7.4s
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
-	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
-	WORD $0x6e31de34 // fmul v20.4s, v17.4s, v17.4s
-	WORD $0x6e2cdd95 // fmul v21.4s, v12.4s, v12.4s
-	WORD $0x6e2ade96 // fmul v22.4s, v20.4s, v10.4s
-	WORD $0x6e2adeb7 // fmul v23.4s, v21.4s, v10.4s
-	WORD $0x6e2bde38 // fmul v24.4s, v17.4s, v11.4s
-	WORD $0x6e2bdd99 // fmul v25.4s, v12.4s, v11.4s
-	WORD $0x4e29d718 // fadd v24.4s, v24.4s, v9.4s
-	WORD $0x4e29d739 // fadd v25.4s, v25.4s, v9.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
-	MOVD $1042983534, R6
-	VDUP R6, V24.S4
-	WORD $0x6e38de39 // fmul v25.4s, v17.4s, v24.4s
-	WORD $0x6e38dd98 // fmul v24.4s, v12.4s, v24.4s
-	WORD $0x4e28d739 // fadd v25.4s, v25.4s, v8.4s
-	WORD $0x4e28d718 // fadd v24.4s, v24.4s, v8.4s
-	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	WORD $0x4e35d58c // fadd v12.4s, v12.4s, v21.4s
+	WORD $0x4ea2f64d // fmin v13.4s, v18.4s, v2.4s
+	WORD $0x4ea2f58c // fmin v12.4s, v12.4s, v2.4s
+	VMOV V3.B16, V16.B16
+	WORD $0x4e24cdb0 // fmla v16.4s, v13.4s, v4.4s
+	VMOV V3.B16, V17.B16
+	WORD $0x4e24cd91 // fmla v17.4s, v12.4s, v4.4s
+	WORD $0x4ea3d612 // fsub v18.4s, v16.4s, v3.4s
+	WORD $0x4ea3d633 // fsub v19.4s, v17.4s, v3.4s
+	VMOV V13.B16, V20.B16
+	WORD $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
+	VMOV V12.B16, V21.B16
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e25ce75 // fmla v21.4s, v19.4s, v5.4s
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
+	VMOV V9.B16, V22.B16
+	WORD $0x4e28ce96 // fmla v22.4s, v20.4s, v8.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e28ceb7 // fmla v23.4s, v21.4s, v8.4s
+	WORD $0x4e27ce56 // fmla v22.4s, v18.4s, v7.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
+	VMOV V11.B16, V25.B16
+	WORD $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
+	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
+	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
+	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
+	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
 	MOVD $1065353216, R6
+	VDUP R6, V18.S4
+	WORD $0x4e32d693 // fadd v19.4s, v20.4s, v18.4s
+	WORD $0x4e32d6b2 // fadd v18.4s, v21.4s, v18.4s
+	MOVD $3268411392, R6
 	VDUP R6, V20.S4
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	WORD $0x6f3f0654 // ushr v20.4s, v18.4s, #1
-	WORD $0x6f3f0675 // ushr v21.4s, v19.4s, #1
+	WORD $0x6eade68d // fcmgt v13.4s, v20.4s, v13.4s
+	WORD $0x6eace68c // fcmgt v12.4s, v20.4s, v12.4s
+	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
+	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
 	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e35dd8c // fmul v12.4s, v12.4s, v21.4s
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6eb48652 // sub v18.4s, v18.4s, v20.4s
-	WORD $0x6eb58673 // sub v19.4s, v19.4s, v21.4s
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
-	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x6e30de70 // fmul v16.4s, v19.4s, v16.4s
+	WORD $0x6e31de51 // fmul v17.4s, v18.4s, v17.4s
+	WORD $0x4e6d1e0d // bic v13.16b, v16.16b, v13.16b
+	WORD $0x4e6c1e2c // bic v12.16b, v17.16b, v12.16b
 	MOVD $1065353216, R6
 	VDUP R6, V16.S4
 	MOVD $1065353216, R6
@@ -35217,68 +35179,58 @@ l2:
 	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
 	VMOV V17.B16, V14.B16
 	WORD $0x6e731dee // bsl v14.16b, v15.16b, v19.16b
-	WORD $0x6eb4e44f // fcmgt v15.4s, v2.4s, v20.4s
-	WORD $0x6eaee452 // fcmgt v18.4s, v2.4s, v14.4s
-	WORD $0x4ea3f693 // fmin v19.4s, v20.4s, v3.4s
-	WORD $0x4ea3f5ce // fmin v14.4s, v14.4s, v3.4s
-	WORD $0x4e6f1e73 // bic v19.16b, v19.16b, v15.16b
-	WORD $0x4e721dce // bic v14.16b, v14.16b, v18.16b
-	WORD $0x6e25de74 // fmul v20.4s, v19.4s, v5.4s
-	WORD $0x6e25ddd5 // fmul v21.4s, v14.4s, v5.4s
-	WORD $0x4e24d694 // fadd v20.4s, v20.4s, v4.4s
-	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
-	WORD $0x4ea4d696 // fsub v22.4s, v20.4s, v4.4s
-	WORD $0x4ea4d6b7 // fsub v23.4s, v21.4s, v4.4s
-	WORD $0x6e26ded8 // fmul v24.4s, v22.4s, v6.4s
-	WORD $0x6e26def9 // fmul v25.4s, v23.4s, v6.4s
-	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb9d5ce // fsub v14.4s, v14.4s, v25.4s
-	WORD $0x6e27ded6 // fmul v22.4s, v22.4s, v7.4s
-	WORD $0x6e27def7 // fmul v23.4s, v23.4s, v7.4s
-	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
-	WORD $0x4eb7d5ce // fsub v14.4s, v14.4s, v23.4s
-	WORD $0x6e33de76 // fmul v22.4s, v19.4s, v19.4s
-	WORD $0x6e2eddd7 // fmul v23.4s, v14.4s, v14.4s
-	WORD $0x6e2aded8 // fmul v24.4s, v22.4s, v10.4s
-	WORD $0x6e2adef9 // fmul v25.4s, v23.4s, v10.4s
-	WORD $0x6e2bde7a // fmul v26.4s, v19.4s, v11.4s
-	WORD $0x6e2bdddb // fmul v27.4s, v14.4s, v11.4s
-	WORD $0x4e29d75a // fadd v26.4s, v26.4s, v9.4s
-	WORD $0x4e29d77b // fadd v27.4s, v27.4s, v9.4s
-	WORD $0x4e3ad718 // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x4e3bd739 // fadd v25.4s, v25.4s, v27.4s
-	WORD $0x6e38ded8 // fmul v24.4s, v22.4s, v24.4s
-	WORD $0x6e39def9 // fmul v25.4s, v23.4s, v25.4s
-	MOVD $1042983534, R7
-	VDUP R7, V26.S4
-	WORD $0x6e3ade7b // fmul v27.4s, v19.4s, v26.4s
-	WORD $0x6e3addda // fmul v26.4s, v14.4s, v26.4s
-	WORD $0x4e28d77b // fadd v27.4s, v27.4s, v8.4s
-	WORD $0x4e28d75a // fadd v26.4s, v26.4s, v8.4s
-	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
-	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
-	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x4e37d5ce // fadd v14.4s, v14.4s, v23.4s
+	WORD $0x4ea2f68f // fmin v15.4s, v20.4s, v2.4s
+	WORD $0x4ea2f5ce // fmin v14.4s, v14.4s, v2.4s
+	VMOV V3.B16, V18.B16
+	WORD $0x4e24cdf2 // fmla v18.4s, v15.4s, v4.4s
+	VMOV V3.B16, V19.B16
+	WORD $0x4e24cdd3 // fmla v19.4s, v14.4s, v4.4s
+	WORD $0x4ea3d654 // fsub v20.4s, v18.4s, v3.4s
+	WORD $0x4ea3d675 // fsub v21.4s, v19.4s, v3.4s
+	VMOV V15.B16, V22.B16
+	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
+	VMOV V14.B16, V23.B16
+	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
+	WORD $0x4e25ce96 // fmla v22.4s, v20.4s, v5.4s
+	WORD $0x4e25ceb7 // fmla v23.4s, v21.4s, v5.4s
+	WORD $0x6e36ded4 // fmul v20.4s, v22.4s, v22.4s
+	WORD $0x6e37def5 // fmul v21.4s, v23.4s, v23.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e28ced8 // fmla v24.4s, v22.4s, v8.4s
+	VMOV V9.B16, V25.B16
+	WORD $0x4e28cef9 // fmla v25.4s, v23.4s, v8.4s
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e27ceb9 // fmla v25.4s, v21.4s, v7.4s
+	VMOV V11.B16, V26.B16
+	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
+	VMOV V11.B16, V27.B16
+	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
+	WORD $0x4e38ce9a // fmla v26.4s, v20.4s, v24.4s
+	WORD $0x4e39cebb // fmla v27.4s, v21.4s, v25.4s
+	WORD $0x4e3ace96 // fmla v22.4s, v20.4s, v26.4s
+	WORD $0x4e3bceb7 // fmla v23.4s, v21.4s, v27.4s
 	MOVD $1065353216, R7
+	VDUP R7, V20.S4
+	WORD $0x4e34d6d5 // fadd v21.4s, v22.4s, v20.4s
+	WORD $0x4e34d6f4 // fadd v20.4s, v23.4s, v20.4s
+	MOVD $3268411392, R7
 	VDUP R7, V22.S4
-	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x4e36d5ce // fadd v14.4s, v14.4s, v22.4s
-	WORD $0x6f3f0696 // ushr v22.4s, v20.4s, #1
-	WORD $0x6f3f06b7 // ushr v23.4s, v21.4s, #1
+	WORD $0x6eafe6cf // fcmgt v15.4s, v22.4s, v15.4s
+	WORD $0x6eaee6ce // fcmgt v14.4s, v22.4s, v14.4s
+	WORD $0x6f3f0656 // ushr v22.4s, v18.4s, #1
+	WORD $0x6f3f0677 // ushr v23.4s, v19.4s, #1
 	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
-	WORD $0x6e37ddce // fmul v14.4s, v14.4s, v23.4s
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x6eb68694 // sub v20.4s, v20.4s, v22.4s
-	WORD $0x6eb786b5 // sub v21.4s, v21.4s, v23.4s
-	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
-	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
-	WORD $0x4e721dce // bic v14.16b, v14.16b, v18.16b
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6eb78673 // sub v19.4s, v19.4s, v23.4s
+	WORD $0x6e32deb2 // fmul v18.4s, v21.4s, v18.4s
+	WORD $0x6e33de93 // fmul v19.4s, v20.4s, v19.4s
+	WORD $0x4e6f1e4f // bic v15.16b, v18.16b, v15.16b
+	WORD $0x4e6e1e6e // bic v14.16b, v19.16b, v14.16b
 	MOVD $1065353216, R7
 	VDUP R7, V18.S4
 	MOVD $1065353216, R7
@@ -35319,19 +35271,19 @@ TEXT ·tanhFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V2.S4
 	MOVD $1069066811, R0
 	VDUP R0, V3.S4
-	MOVD $1060205056, R0
+	MOVD $3049242254, R0
 	VDUP R0, V4.S4
-	MOVD $901758606, R0
+	MOVD $3207688704, R0
 	VDUP R0, V5.S4
-	MOVD $1056964608, R0
-	VDUP R0, V6.S4
-	MOVD $1026206348, R0
-	VDUP R0, V7.S4
 	MOVD $985041086, R0
-	VDUP R0, V8.S4
+	VDUP R0, V6.S4
 	MOVD $1007224305, R0
-	VDUP R0, V9.S4
+	VDUP R0, V7.S4
+	MOVD $1026206348, R0
+	VDUP R0, V8.S4
 	MOVD $1042983534, R0
+	VDUP R0, V9.S4
+	MOVD $1056964608, R0
 	VDUP R0, V10.S4
 	MOVD $1065353216, R0
 	VDUP R0, V11.S4
@@ -35351,62 +35303,52 @@ l1:
 	WORD $0x4ea1f5ef // fmin v15.4s, v15.4s, v1.4s
 	WORD $0x4e2ed5ce // fadd v14.4s, v14.4s, v14.4s
 	WORD $0x4e2fd5ef // fadd v15.4s, v15.4s, v15.4s
-	WORD $0x6e23ddd0 // fmul v16.4s, v14.4s, v3.4s
-	WORD $0x6e23ddf1 // fmul v17.4s, v15.4s, v3.4s
-	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
+	VMOV V2.B16, V16.B16
+	WORD $0x4e23cdd0 // fmla v16.4s, v14.4s, v3.4s
+	VMOV V2.B16, V17.B16
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
 	WORD $0x4ea2d612 // fsub v18.4s, v16.4s, v2.4s
 	WORD $0x4ea2d633 // fsub v19.4s, v17.4s, v2.4s
-	WORD $0x6e24de54 // fmul v20.4s, v18.4s, v4.4s
-	WORD $0x6e24de75 // fmul v21.4s, v19.4s, v4.4s
-	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
-	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
-	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
-	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
-	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
-	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e25ce6f // fmla v15.4s, v19.4s, v5.4s
+	WORD $0x4e24ce4e // fmla v14.4s, v18.4s, v4.4s
+	WORD $0x4e24ce6f // fmla v15.4s, v19.4s, v4.4s
 	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
 	WORD $0x6e2fddf3 // fmul v19.4s, v15.4s, v15.4s
-	WORD $0x6e28de54 // fmul v20.4s, v18.4s, v8.4s
-	WORD $0x6e28de75 // fmul v21.4s, v19.4s, v8.4s
-	WORD $0x6e29ddd6 // fmul v22.4s, v14.4s, v9.4s
-	WORD $0x6e29ddf7 // fmul v23.4s, v15.4s, v9.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
-	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x6e35de75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x6e2addd6 // fmul v22.4s, v14.4s, v10.4s
-	WORD $0x6e2addf7 // fmul v23.4s, v15.4s, v10.4s
-	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
-	WORD $0x4e26d6f7 // fadd v23.4s, v23.4s, v6.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	VMOV V8.B16, V20.B16
+	WORD $0x4e27cdd4 // fmla v20.4s, v14.4s, v7.4s
+	VMOV V8.B16, V21.B16
+	WORD $0x4e27cdf5 // fmla v21.4s, v15.4s, v7.4s
+	WORD $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	VMOV V10.B16, V22.B16
+	WORD $0x4e29cdd6 // fmla v22.4s, v14.4s, v9.4s
+	VMOV V10.B16, V23.B16
+	WORD $0x4e29cdf7 // fmla v23.4s, v15.4s, v9.4s
+	WORD $0x4e34ce56 // fmla v22.4s, v18.4s, v20.4s
+	WORD $0x4e35ce77 // fmla v23.4s, v19.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4eabd612 // fsub v18.4s, v16.4s, v11.4s
+	WORD $0x4eabd633 // fsub v19.4s, v17.4s, v11.4s
+	WORD $0x4e30cdd2 // fmla v18.4s, v14.4s, v16.4s
+	WORD $0x4e31cdf3 // fmla v19.4s, v15.4s, v17.4s
 	MOVD $1073741824, R6
-	VDUP R6, V16.S4
-	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
-	WORD $0x4e30d5f0 // fadd v16.4s, v15.4s, v16.4s
-	WORD $0x6e31fdce // fdiv v14.4s, v14.4s, v17.4s
-	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
+	VDUP R6, V14.S4
+	WORD $0x4e2ed64f // fadd v15.4s, v18.4s, v14.4s
+	WORD $0x4e2ed66e // fadd v14.4s, v19.4s, v14.4s
+	WORD $0x6e2ffe4f // fdiv v15.4s, v18.4s, v15.4s
+	WORD $0x6e2efe6e // fdiv v14.4s, v19.4s, v14.4s
 	MOVD $2147483648, R6
 	VDUP R6, V16.S4
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
-	WORD $0x4ead1ded // orr v13.16b, v15.16b, v13.16b
+	WORD $0x4eac1dec // orr v12.16b, v15.16b, v12.16b
+	WORD $0x4ead1dcd // orr v13.16b, v14.16b, v13.16b
 	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
 	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
 	MOVD $2143289344, R6
@@ -35425,62 +35367,52 @@ l2:
 	WORD $0x4ea1f631 // fmin v17.4s, v17.4s, v1.4s
 	WORD $0x4e30d610 // fadd v16.4s, v16.4s, v16.4s
 	WORD $0x4e31d631 // fadd v17.4s, v17.4s, v17.4s
-	WORD $0x6e23de12 // fmul v18.4s, v16.4s, v3.4s
-	WORD $0x6e23de33 // fmul v19.4s, v17.4s, v3.4s
-	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
-	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
+	VMOV V2.B16, V18.B16
+	WORD $0x4e23ce12 // fmla v18.4s, v16.4s, v3.4s
+	VMOV V2.B16, V19.B16
+	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
 	WORD $0x4ea2d654 // fsub v20.4s, v18.4s, v2.4s
 	WORD $0x4ea2d675 // fsub v21.4s, v19.4s, v2.4s
-	WORD $0x6e24de96 // fmul v22.4s, v20.4s, v4.4s
-	WORD $0x6e24deb7 // fmul v23.4s, v21.4s, v4.4s
-	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
-	WORD $0x4eb7d631 // fsub v17.4s, v17.4s, v23.4s
-	WORD $0x6e25de94 // fmul v20.4s, v20.4s, v5.4s
-	WORD $0x6e25deb5 // fmul v21.4s, v21.4s, v5.4s
-	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
+	WORD $0x4e25ce90 // fmla v16.4s, v20.4s, v5.4s
+	WORD $0x4e25ceb1 // fmla v17.4s, v21.4s, v5.4s
+	WORD $0x4e24ce90 // fmla v16.4s, v20.4s, v4.4s
+	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
 	WORD $0x6e30de14 // fmul v20.4s, v16.4s, v16.4s
 	WORD $0x6e31de35 // fmul v21.4s, v17.4s, v17.4s
-	WORD $0x6e28de96 // fmul v22.4s, v20.4s, v8.4s
-	WORD $0x6e28deb7 // fmul v23.4s, v21.4s, v8.4s
-	WORD $0x6e29de18 // fmul v24.4s, v16.4s, v9.4s
-	WORD $0x6e29de39 // fmul v25.4s, v17.4s, v9.4s
-	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
-	WORD $0x4e27d739 // fadd v25.4s, v25.4s, v7.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x6e2ade18 // fmul v24.4s, v16.4s, v10.4s
-	WORD $0x6e2ade39 // fmul v25.4s, v17.4s, v10.4s
-	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
-	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	VMOV V8.B16, V22.B16
+	WORD $0x4e27ce16 // fmla v22.4s, v16.4s, v7.4s
+	VMOV V8.B16, V23.B16
+	WORD $0x4e27ce37 // fmla v23.4s, v17.4s, v7.4s
+	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
+	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
+	VMOV V10.B16, V24.B16
+	WORD $0x4e29ce18 // fmla v24.4s, v16.4s, v9.4s
+	VMOV V10.B16, V25.B16
+	WORD $0x4e29ce39 // fmla v25.4s, v17.4s, v9.4s
+	WORD $0x4e36ce98 // fmla v24.4s, v20.4s, v22.4s
+	WORD $0x4e37ceb9 // fmla v25.4s, v21.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	WORD $0x4eabd654 // fsub v20.4s, v18.4s, v11.4s
+	WORD $0x4eabd675 // fsub v21.4s, v19.4s, v11.4s
+	WORD $0x4e32ce14 // fmla v20.4s, v16.4s, v18.4s
+	WORD $0x4e33ce35 // fmla v21.4s, v17.4s, v19.4s
 	MOVD $1073741824, R7
-	VDUP R7, V18.S4
-	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
-	WORD $0x4e32d632 // fadd v18.4s, v17.4s, v18.4s
-	WORD $0x6e33fe10 // fdiv v16.4s, v16.4s, v19.4s
-	WORD $0x6e32fe31 // fdiv v17.4s, v17.4s, v18.4s
+	VDUP R7, V16.S4
+	WORD $0x4e30d691 // fadd v17.4s, v20.4s, v16.4s
+	WORD $0x4e30d6b0 // fadd v16.4s, v21.4s, v16.4s
+	WORD $0x6e31fe91 // fdiv v17.4s, v20.4s, v17.4s
+	WORD $0x6e30feb0 // fdiv v16.4s, v21.4s, v16.4s
 	MOVD $2147483648, R7
 	VDUP R7, V18.S4
 	WORD $0x4e321d8c // and v12.16b, v12.16b, v18.16b
 	WORD $0x4e321dad // and v13.16b, v13.16b, v18.16b
-	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
-	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eac1e2c // orr v12.16b, v17.16b, v12.16b
+	WORD $0x4ead1e0d // orr v13.16b, v16.16b, v13.16b
 	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
 	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
 	MOVD $2143289344, R7
@@ -35503,30 +35435,30 @@ l3:
 	RET
 
 TEXT ·expDiffFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $3268411392, R0
-	VDUP R0, V0.S4
-	MOVD $0, R0
-	VDUP R0, V1.S4
 	MOVD $1118961664, R0
-	VDUP R0, V1.S4
+	VDUP R0, V0.S4
 	MOVD $1262485758, R0
-	VDUP R0, V2.S4
+	VDUP R0, V1.S4
 	MOVD $1069066811, R0
+	VDUP R0, V2.S4
+	MOVD $3049242254, R0
 	VDUP R0, V3.S4
-	MOVD $1060205056, R0
+	MOVD $3207688704, R0
 	VDUP R0, V4.S4
-	MOVD $901758606, R0
+	MOVD $985041086, R0
 	VDUP R0, V5.S4
-	MOVD $1056964608, R0
+	MOVD $1007224305, R0
 	VDUP R0, V6.S4
 	MOVD $1026206348, R0
 	VDUP R0, V7.S4
-	MOVD $985041086, R0
-	VDUP R0, V8.S4
-	MOVD $1007224305, R0
-	VDUP R0, V9.S4
 	MOVD $1042983534, R0
+	VDUP R0, V8.S4
+	MOVD $1056964608, R0
+	VDUP R0, V9.S4
+	MOVD $1065353216, R0
 	VDUP R0, V10.S4
+	MOVD $3268411392, R0
+	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -35538,161 +35470,141 @@ TEXT ·expDiffFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R7
 l1:
 	ADD R6<<2, R2, R8
-	FLDPQ 0(R8), (F11, F12)
+	FLDPQ 0(R8), (F12, F13)
 	ADD R6<<2, R4, R8
-	FLDPQ 0(R8), (F13, F14)
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R8), (F14, F15)
 	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x6eabe40d // fcmgt v13.4s, v0.4s, v11.4s
-	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
-	WORD $0x4ea1f56b // fmin v11.4s, v11.4s, v1.4s
-	WORD $0x4ea1f58c // fmin v12.4s, v12.4s, v1.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x6e23dd6f // fmul v15.4s, v11.4s, v3.4s
-	WORD $0x6e23dd90 // fmul v16.4s, v12.4s, v3.4s
-	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
-	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x4ea2d5f1 // fsub v17.4s, v15.4s, v2.4s
-	WORD $0x4ea2d612 // fsub v18.4s, v16.4s, v2.4s
-	WORD $0x6e24de33 // fmul v19.4s, v17.4s, v4.4s
-	WORD $0x6e24de54 // fmul v20.4s, v18.4s, v4.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
-	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
-	WORD $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
-	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
-	WORD $0x6e2bdd71 // fmul v17.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
-	WORD $0x6e28de33 // fmul v19.4s, v17.4s, v8.4s
-	WORD $0x6e28de54 // fmul v20.4s, v18.4s, v8.4s
-	WORD $0x6e29dd75 // fmul v21.4s, v11.4s, v9.4s
-	WORD $0x6e29dd96 // fmul v22.4s, v12.4s, v9.4s
-	WORD $0x4e27d6b5 // fadd v21.4s, v21.4s, v7.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x6e33de33 // fmul v19.4s, v17.4s, v19.4s
-	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x6e2add75 // fmul v21.4s, v11.4s, v10.4s
-	WORD $0x6e2add96 // fmul v22.4s, v12.4s, v10.4s
-	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
-	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	MOVD $1065353216, R8
-	VDUP R8, V17.S4
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
-	WORD $0x6f3f05f1 // ushr v17.4s, v15.4s, #1
-	WORD $0x6f3f0612 // ushr v18.4s, v16.4s, #1
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
+	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
+	VMOV V1.B16, V14.B16
+	WORD $0x4e22cd8e // fmla v14.4s, v12.4s, v2.4s
+	VMOV V1.B16, V15.B16
+	WORD $0x4e22cdaf // fmla v15.4s, v13.4s, v2.4s
+	WORD $0x4ea1d5d0 // fsub v16.4s, v14.4s, v1.4s
+	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
+	VMOV V12.B16, V18.B16
+	WORD $0x4e24ce12 // fmla v18.4s, v16.4s, v4.4s
+	VMOV V13.B16, V19.B16
+	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
+	WORD $0x4e23ce12 // fmla v18.4s, v16.4s, v3.4s
+	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
+	WORD $0x6e32de50 // fmul v16.4s, v18.4s, v18.4s
+	WORD $0x6e33de71 // fmul v17.4s, v19.4s, v19.4s
+	VMOV V7.B16, V20.B16
+	WORD $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
+	VMOV V7.B16, V21.B16
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
+	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
+	VMOV V9.B16, V22.B16
+	WORD $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
+	WORD $0x4e34ce16 // fmla v22.4s, v16.4s, v20.4s
+	WORD $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
+	WORD $0x4e36ce12 // fmla v18.4s, v16.4s, v22.4s
+	WORD $0x4e37ce33 // fmla v19.4s, v17.4s, v23.4s
+	WORD $0x4e2ad650 // fadd v16.4s, v18.4s, v10.4s
+	WORD $0x4e2ad671 // fadd v17.4s, v19.4s, v10.4s
+	WORD $0x6eace56c // fcmgt v12.4s, v11.4s, v12.4s
+	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	WORD $0x6f3f05d2 // ushr v18.4s, v14.4s, #1
+	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x6eb185ef // sub v15.4s, v15.4s, v17.4s
-	WORD $0x6eb28610 // sub v16.4s, v16.4s, v18.4s
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e2be56d // fcmeq v13.4s, v11.4s, v11.4s
+	WORD $0x6eb285ce // sub v14.4s, v14.4s, v18.4s
+	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
 	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
 	MOVD $2143289344, R8
-	VDUP R8, V15.S4
-	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	VDUP R8, V16.S4
+	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
+	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<2, R2, R9
-	FLDPQ 0(R9), (F11, F12)
+	FLDPQ 0(R9), (F12, F13)
 	ADD R8<<2, R4, R9
-	FLDPQ 0(R9), (F15, F16)
-	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	FLDPQ 0(R9), (F16, F17)
 	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x6eabe40f // fcmgt v15.4s, v0.4s, v11.4s
-	WORD $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
-	WORD $0x4ea1f56b // fmin v11.4s, v11.4s, v1.4s
-	WORD $0x4ea1f58c // fmin v12.4s, v12.4s, v1.4s
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e23dd71 // fmul v17.4s, v11.4s, v3.4s
-	WORD $0x6e23dd92 // fmul v18.4s, v12.4s, v3.4s
-	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
-	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
-	WORD $0x4ea2d633 // fsub v19.4s, v17.4s, v2.4s
-	WORD $0x4ea2d654 // fsub v20.4s, v18.4s, v2.4s
-	WORD $0x6e24de75 // fmul v21.4s, v19.4s, v4.4s
-	WORD $0x6e24de96 // fmul v22.4s, v20.4s, v4.4s
-	WORD $0x4eb5d56b // fsub v11.4s, v11.4s, v21.4s
-	WORD $0x4eb6d58c // fsub v12.4s, v12.4s, v22.4s
-	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
-	WORD $0x6e25de94 // fmul v20.4s, v20.4s, v5.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
-	WORD $0x6e28de75 // fmul v21.4s, v19.4s, v8.4s
-	WORD $0x6e28de96 // fmul v22.4s, v20.4s, v8.4s
-	WORD $0x6e29dd77 // fmul v23.4s, v11.4s, v9.4s
-	WORD $0x6e29dd98 // fmul v24.4s, v12.4s, v9.4s
-	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
-	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x6e35de75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x6e2add77 // fmul v23.4s, v11.4s, v10.4s
-	WORD $0x6e2add98 // fmul v24.4s, v12.4s, v10.4s
-	WORD $0x4e26d6f7 // fadd v23.4s, v23.4s, v6.4s
-	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	MOVD $1065353216, R9
-	VDUP R9, V19.S4
-	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	WORD $0x6f3f0633 // ushr v19.4s, v17.4s, #1
-	WORD $0x6f3f0654 // ushr v20.4s, v18.4s, #1
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
+	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	VMOV V1.B16, V17.B16
+	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
+	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
+	WORD $0x4ea1d633 // fsub v19.4s, v17.4s, v1.4s
+	VMOV V12.B16, V20.B16
+	WORD $0x4e24ce54 // fmla v20.4s, v18.4s, v4.4s
+	VMOV V13.B16, V21.B16
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0x4e23ce54 // fmla v20.4s, v18.4s, v3.4s
+	WORD $0x4e23ce75 // fmla v21.4s, v19.4s, v3.4s
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
+	VMOV V7.B16, V23.B16
+	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
+	VMOV V9.B16, V25.B16
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
+	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
+	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
+	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
+	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
+	WORD $0x4e2ad6b3 // fadd v19.4s, v21.4s, v10.4s
+	WORD $0x6eace56c // fcmgt v12.4s, v11.4s, v12.4s
+	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
+	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
 	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x6eb38631 // sub v17.4s, v17.4s, v19.4s
-	WORD $0x6eb48652 // sub v18.4s, v18.4s, v20.4s
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e2be56f // fcmeq v15.4s, v11.4s, v11.4s
+	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	MOVD $0, R9
+	VDUP R9, V18.S4
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
 	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
+	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
 	MOVD $2143289344, R9
-	VDUP R9, V17.S4
-	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
-	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
+	VDUP R9, V18.S4
+	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
+	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
 	ADD R8<<2, R0, R9
-	FSTPQ (F15, F16), 0(R9)
+	FSTPQ (F16, F17), 0(R9)
 	ADD $8, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<2, R0, R8
-	FSTPQ (F13, F14), 0(R8)
+	FSTPQ (F14, F15), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -35702,30 +35614,30 @@ l3:
 	RET
 
 TEXT ·expDiffFloat32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $3268411392, R0
-	VDUP R0, V0.S4
-	MOVD $0, R0
-	VDUP R0, V1.S4
 	MOVD $1118961664, R0
-	VDUP R0, V1.S4
+	VDUP R0, V0.S4
 	MOVD $1262485758, R0
-	VDUP R0, V2.S4
+	VDUP R0, V1.S4
 	MOVD $1069066811, R0
+	VDUP R0, V2.S4
+	MOVD $3049242254, R0
 	VDUP R0, V3.S4
-	MOVD $1060205056, R0
+	MOVD $3207688704, R0
 	VDUP R0, V4.S4
-	MOVD $901758606, R0
+	MOVD $985041086, R0
 	VDUP R0, V5.S4
-	MOVD $1056964608, R0
+	MOVD $1007224305, R0
 	VDUP R0, V6.S4
 	MOVD $1026206348, R0
 	VDUP R0, V7.S4
-	MOVD $985041086, R0
-	VDUP R0, V8.S4
-	MOVD $1007224305, R0
-	VDUP R0, V9.S4
 	MOVD $1042983534, R0
+	VDUP R0, V8.S4
+	MOVD $1056964608, R0
+	VDUP R0, V9.S4
+	MOVD $1065353216, R0
 	VDUP R0, V10.S4
+	MOVD $3268411392, R0
+	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -35737,159 +35649,139 @@ TEXT ·expDiffFloat32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R7
 l1:
 	MOVD R4, R8
-	VLD1R (R8), [V11.S4]
+	VLD1R (R8), [V12.S4]
 	ADD R6<<2, R2, R8
-	FLDPQ 0(R8), (F12, F13)
-	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
-	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
-	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
-	WORD $0x6eade40f // fcmgt v15.4s, v0.4s, v13.4s
-	WORD $0x4ea1f58c // fmin v12.4s, v12.4s, v1.4s
-	WORD $0x4ea1f5ad // fmin v13.4s, v13.4s, v1.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x6e23dd90 // fmul v16.4s, v12.4s, v3.4s
-	WORD $0x6e23ddb1 // fmul v17.4s, v13.4s, v3.4s
-	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
-	WORD $0x4ea2d612 // fsub v18.4s, v16.4s, v2.4s
-	WORD $0x4ea2d633 // fsub v19.4s, v17.4s, v2.4s
-	WORD $0x6e24de54 // fmul v20.4s, v18.4s, v4.4s
-	WORD $0x6e24de75 // fmul v21.4s, v19.4s, v4.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
-	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
-	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
-	WORD $0x4eb3d5ad // fsub v13.4s, v13.4s, v19.4s
-	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb3 // fmul v19.4s, v13.4s, v13.4s
-	WORD $0x6e28de54 // fmul v20.4s, v18.4s, v8.4s
-	WORD $0x6e28de75 // fmul v21.4s, v19.4s, v8.4s
-	WORD $0x6e29dd96 // fmul v22.4s, v12.4s, v9.4s
-	WORD $0x6e29ddb7 // fmul v23.4s, v13.4s, v9.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
-	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x6e35de75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x6e2add96 // fmul v22.4s, v12.4s, v10.4s
-	WORD $0x6e2addb7 // fmul v23.4s, v13.4s, v10.4s
-	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
-	WORD $0x4e26d6f7 // fadd v23.4s, v23.4s, v6.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	MOVD $1065353216, R8
-	VDUP R8, V18.S4
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
-	WORD $0x6f3f0612 // ushr v18.4s, v16.4s, #1
-	WORD $0x6f3f0633 // ushr v19.4s, v17.4s, #1
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	FLDPQ 0(R8), (F13, F14)
+	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
+	WORD $0x4eacd5ce // fsub v14.4s, v14.4s, v12.4s
+	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
+	WORD $0x4ea0f5ce // fmin v14.4s, v14.4s, v0.4s
+	VMOV V1.B16, V15.B16
+	WORD $0x4e22cdaf // fmla v15.4s, v13.4s, v2.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
+	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
+	VMOV V13.B16, V19.B16
+	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
+	VMOV V14.B16, V20.B16
+	WORD $0x4e24ce54 // fmla v20.4s, v18.4s, v4.4s
+	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
+	WORD $0x4e23ce54 // fmla v20.4s, v18.4s, v3.4s
+	WORD $0x6e33de71 // fmul v17.4s, v19.4s, v19.4s
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	VMOV V7.B16, V21.B16
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
+	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
+	WORD $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
+	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
+	WORD $0x4e37ce33 // fmla v19.4s, v17.4s, v23.4s
+	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
+	WORD $0x4e2ad671 // fadd v17.4s, v19.4s, v10.4s
+	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
+	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	WORD $0x6eaee56e // fcmgt v14.4s, v11.4s, v14.4s
+	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
+	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
 	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x6eb28610 // sub v16.4s, v16.4s, v18.4s
-	WORD $0x6eb38631 // sub v17.4s, v17.4s, v19.4s
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
+	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
+	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	MOVD $0, R8
+	VDUP R8, V17.S4
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
 	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
+	WORD $0x4e2ee5d0 // fcmeq v16.4s, v14.4s, v14.4s
 	MOVD $2143289344, R8
-	VDUP R8, V16.S4
-	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
-	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
+	VDUP R8, V17.S4
+	WORD $0x6e711daf // bsl v15.16b, v13.16b, v17.16b
+	WORD $0x6e711dd0 // bsl v16.16b, v14.16b, v17.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<2, R2, R9
-	FLDPQ 0(R9), (F12, F13)
-	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
-	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
-	WORD $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
-	WORD $0x6eade411 // fcmgt v17.4s, v0.4s, v13.4s
-	WORD $0x4ea1f58c // fmin v12.4s, v12.4s, v1.4s
-	WORD $0x4ea1f5ad // fmin v13.4s, v13.4s, v1.4s
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x6e23dd92 // fmul v18.4s, v12.4s, v3.4s
-	WORD $0x6e23ddb3 // fmul v19.4s, v13.4s, v3.4s
-	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
-	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
-	WORD $0x4ea2d654 // fsub v20.4s, v18.4s, v2.4s
-	WORD $0x4ea2d675 // fsub v21.4s, v19.4s, v2.4s
-	WORD $0x6e24de96 // fmul v22.4s, v20.4s, v4.4s
-	WORD $0x6e24deb7 // fmul v23.4s, v21.4s, v4.4s
-	WORD $0x4eb6d58c // fsub v12.4s, v12.4s, v22.4s
-	WORD $0x4eb7d5ad // fsub v13.4s, v13.4s, v23.4s
-	WORD $0x6e25de94 // fmul v20.4s, v20.4s, v5.4s
-	WORD $0x6e25deb5 // fmul v21.4s, v21.4s, v5.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
-	WORD $0x6e28de96 // fmul v22.4s, v20.4s, v8.4s
-	WORD $0x6e28deb7 // fmul v23.4s, v21.4s, v8.4s
-	WORD $0x6e29dd98 // fmul v24.4s, v12.4s, v9.4s
-	WORD $0x6e29ddb9 // fmul v25.4s, v13.4s, v9.4s
-	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
-	WORD $0x4e27d739 // fadd v25.4s, v25.4s, v7.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x6e2add98 // fmul v24.4s, v12.4s, v10.4s
-	WORD $0x6e2addb9 // fmul v25.4s, v13.4s, v10.4s
-	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
-	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
-	MOVD $1065353216, R9
-	VDUP R9, V20.S4
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
-	WORD $0x6f3f0654 // ushr v20.4s, v18.4s, #1
-	WORD $0x6f3f0675 // ushr v21.4s, v19.4s, #1
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	FLDPQ 0(R9), (F13, F14)
+	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
+	WORD $0x4eacd5ce // fsub v14.4s, v14.4s, v12.4s
+	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
+	WORD $0x4ea0f5ce // fmin v14.4s, v14.4s, v0.4s
+	VMOV V1.B16, V17.B16
+	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
+	VMOV V1.B16, V18.B16
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4ea1d633 // fsub v19.4s, v17.4s, v1.4s
+	WORD $0x4ea1d654 // fsub v20.4s, v18.4s, v1.4s
+	VMOV V13.B16, V21.B16
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	VMOV V14.B16, V22.B16
+	WORD $0x4e24ce96 // fmla v22.4s, v20.4s, v4.4s
+	WORD $0x4e23ce75 // fmla v21.4s, v19.4s, v3.4s
+	WORD $0x4e23ce96 // fmla v22.4s, v20.4s, v3.4s
+	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
+	WORD $0x6e36ded4 // fmul v20.4s, v22.4s, v22.4s
+	VMOV V7.B16, V23.B16
+	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
+	VMOV V7.B16, V24.B16
+	WORD $0x4e26ced8 // fmla v24.4s, v22.4s, v6.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e25ce98 // fmla v24.4s, v20.4s, v5.4s
+	VMOV V9.B16, V25.B16
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	VMOV V9.B16, V26.B16
+	WORD $0x4e28ceda // fmla v26.4s, v22.4s, v8.4s
+	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
+	WORD $0x4e38ce9a // fmla v26.4s, v20.4s, v24.4s
+	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
+	WORD $0x4e3ace96 // fmla v22.4s, v20.4s, v26.4s
+	WORD $0x4e2ad6b3 // fadd v19.4s, v21.4s, v10.4s
+	WORD $0x4e2ad6d4 // fadd v20.4s, v22.4s, v10.4s
+	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	WORD $0x6eaee56e // fcmgt v14.4s, v11.4s, v14.4s
+	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
+	WORD $0x6f3f0656 // ushr v22.4s, v18.4s, #1
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6eb48652 // sub v18.4s, v18.4s, v20.4s
-	WORD $0x6eb58673 // sub v19.4s, v19.4s, v21.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
 	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
+	WORD $0x4e2ee5d2 // fcmeq v18.4s, v14.4s, v14.4s
 	MOVD $2143289344, R9
-	VDUP R9, V18.S4
-	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
-	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
+	VDUP R9, V19.S4
+	WORD $0x6e731db1 // bsl v17.16b, v13.16b, v19.16b
+	WORD $0x6e731dd2 // bsl v18.16b, v14.16b, v19.16b
 	ADD R8<<2, R0, R9
-	FSTPQ (F16, F17), 0(R9)
+	FSTPQ (F17, F18), 0(R9)
 	ADD $8, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<2, R0, R8
-	FSTPQ (F14, F15), 0(R8)
+	FSTPQ (F15, F16), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -35899,30 +35791,30 @@ l3:
 	RET
 
 TEXT ·expDiffFloat32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $3268411392, R0
-	VDUP R0, V0.S4
-	MOVD $0, R0
-	VDUP R0, V1.S4
 	MOVD $1118961664, R0
-	VDUP R0, V1.S4
+	VDUP R0, V0.S4
 	MOVD $1262485758, R0
-	VDUP R0, V2.S4
+	VDUP R0, V1.S4
 	MOVD $1069066811, R0
+	VDUP R0, V2.S4
+	MOVD $3049242254, R0
 	VDUP R0, V3.S4
-	MOVD $1060205056, R0
+	MOVD $3207688704, R0
 	VDUP R0, V4.S4
-	MOVD $901758606, R0
+	MOVD $985041086, R0
 	VDUP R0, V5.S4
-	MOVD $1056964608, R0
+	MOVD $1007224305, R0
 	VDUP R0, V6.S4
 	MOVD $1026206348, R0
 	VDUP R0, V7.S4
-	MOVD $985041086, R0
-	VDUP R0, V8.S4
-	MOVD $1007224305, R0
-	VDUP R0, V9.S4
 	MOVD $1042983534, R0
+	VDUP R0, V8.S4
+	MOVD $1056964608, R0
+	VDUP R0, V9.S4
+	MOVD $1065353216, R0
 	VDUP R0, V10.S4
+	MOVD $3268411392, R0
+	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -35934,159 +35826,139 @@ TEXT ·expDiffFloat32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R7
 l1:
 	MOVD R2, R8
-	VLD1R (R8), [V11.S4]
+	VLD1R (R8), [V12.S4]
 	ADD R6<<2, R4, R8
-	FLDPQ 0(R8), (F12, F13)
-	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
-	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
-	WORD $0x6eade40f // fcmgt v15.4s, v0.4s, v13.4s
-	WORD $0x4ea1f58c // fmin v12.4s, v12.4s, v1.4s
-	WORD $0x4ea1f5ad // fmin v13.4s, v13.4s, v1.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x6e23dd90 // fmul v16.4s, v12.4s, v3.4s
-	WORD $0x6e23ddb1 // fmul v17.4s, v13.4s, v3.4s
-	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
-	WORD $0x4ea2d612 // fsub v18.4s, v16.4s, v2.4s
-	WORD $0x4ea2d633 // fsub v19.4s, v17.4s, v2.4s
-	WORD $0x6e24de54 // fmul v20.4s, v18.4s, v4.4s
-	WORD $0x6e24de75 // fmul v21.4s, v19.4s, v4.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
-	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
-	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
-	WORD $0x4eb3d5ad // fsub v13.4s, v13.4s, v19.4s
-	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb3 // fmul v19.4s, v13.4s, v13.4s
-	WORD $0x6e28de54 // fmul v20.4s, v18.4s, v8.4s
-	WORD $0x6e28de75 // fmul v21.4s, v19.4s, v8.4s
-	WORD $0x6e29dd96 // fmul v22.4s, v12.4s, v9.4s
-	WORD $0x6e29ddb7 // fmul v23.4s, v13.4s, v9.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
-	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x6e35de75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x6e2add96 // fmul v22.4s, v12.4s, v10.4s
-	WORD $0x6e2addb7 // fmul v23.4s, v13.4s, v10.4s
-	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
-	WORD $0x4e26d6f7 // fadd v23.4s, v23.4s, v6.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	MOVD $1065353216, R8
-	VDUP R8, V18.S4
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
-	WORD $0x6f3f0612 // ushr v18.4s, v16.4s, #1
-	WORD $0x6f3f0633 // ushr v19.4s, v17.4s, #1
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	FLDPQ 0(R8), (F13, F14)
+	WORD $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
+	WORD $0x4eaed58e // fsub v14.4s, v12.4s, v14.4s
+	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
+	WORD $0x4ea0f5ce // fmin v14.4s, v14.4s, v0.4s
+	VMOV V1.B16, V15.B16
+	WORD $0x4e22cdaf // fmla v15.4s, v13.4s, v2.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
+	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
+	VMOV V13.B16, V19.B16
+	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
+	VMOV V14.B16, V20.B16
+	WORD $0x4e24ce54 // fmla v20.4s, v18.4s, v4.4s
+	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
+	WORD $0x4e23ce54 // fmla v20.4s, v18.4s, v3.4s
+	WORD $0x6e33de71 // fmul v17.4s, v19.4s, v19.4s
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	VMOV V7.B16, V21.B16
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
+	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
+	WORD $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
+	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
+	WORD $0x4e37ce33 // fmla v19.4s, v17.4s, v23.4s
+	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
+	WORD $0x4e2ad671 // fadd v17.4s, v19.4s, v10.4s
+	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
+	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	WORD $0x6eaee56e // fcmgt v14.4s, v11.4s, v14.4s
+	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
+	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
 	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x6eb28610 // sub v16.4s, v16.4s, v18.4s
-	WORD $0x6eb38631 // sub v17.4s, v17.4s, v19.4s
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
+	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
+	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	MOVD $0, R8
+	VDUP R8, V17.S4
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
 	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
+	WORD $0x4e2ee5d0 // fcmeq v16.4s, v14.4s, v14.4s
 	MOVD $2143289344, R8
-	VDUP R8, V16.S4
-	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
-	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
+	VDUP R8, V17.S4
+	WORD $0x6e711daf // bsl v15.16b, v13.16b, v17.16b
+	WORD $0x6e711dd0 // bsl v16.16b, v14.16b, v17.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<2, R4, R9
-	FLDPQ 0(R9), (F12, F13)
-	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
-	WORD $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
-	WORD $0x6eade411 // fcmgt v17.4s, v0.4s, v13.4s
-	WORD $0x4ea1f58c // fmin v12.4s, v12.4s, v1.4s
-	WORD $0x4ea1f5ad // fmin v13.4s, v13.4s, v1.4s
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x6e23dd92 // fmul v18.4s, v12.4s, v3.4s
-	WORD $0x6e23ddb3 // fmul v19.4s, v13.4s, v3.4s
-	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
-	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
-	WORD $0x4ea2d654 // fsub v20.4s, v18.4s, v2.4s
-	WORD $0x4ea2d675 // fsub v21.4s, v19.4s, v2.4s
-	WORD $0x6e24de96 // fmul v22.4s, v20.4s, v4.4s
-	WORD $0x6e24deb7 // fmul v23.4s, v21.4s, v4.4s
-	WORD $0x4eb6d58c // fsub v12.4s, v12.4s, v22.4s
-	WORD $0x4eb7d5ad // fsub v13.4s, v13.4s, v23.4s
-	WORD $0x6e25de94 // fmul v20.4s, v20.4s, v5.4s
-	WORD $0x6e25deb5 // fmul v21.4s, v21.4s, v5.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
-	WORD $0x6e28de96 // fmul v22.4s, v20.4s, v8.4s
-	WORD $0x6e28deb7 // fmul v23.4s, v21.4s, v8.4s
-	WORD $0x6e29dd98 // fmul v24.4s, v12.4s, v9.4s
-	WORD $0x6e29ddb9 // fmul v25.4s, v13.4s, v9.4s
-	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
-	WORD $0x4e27d739 // fadd v25.4s, v25.4s, v7.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x6e2add98 // fmul v24.4s, v12.4s, v10.4s
-	WORD $0x6e2addb9 // fmul v25.4s, v13.4s, v10.4s
-	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
-	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
-	MOVD $1065353216, R9
-	VDUP R9, V20.S4
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
-	WORD $0x6f3f0654 // ushr v20.4s, v18.4s, #1
-	WORD $0x6f3f0675 // ushr v21.4s, v19.4s, #1
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	FLDPQ 0(R9), (F13, F14)
+	WORD $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
+	WORD $0x4eaed58e // fsub v14.4s, v12.4s, v14.4s
+	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
+	WORD $0x4ea0f5ce // fmin v14.4s, v14.4s, v0.4s
+	VMOV V1.B16, V17.B16
+	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
+	VMOV V1.B16, V18.B16
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4ea1d633 // fsub v19.4s, v17.4s, v1.4s
+	WORD $0x4ea1d654 // fsub v20.4s, v18.4s, v1.4s
+	VMOV V13.B16, V21.B16
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	VMOV V14.B16, V22.B16
+	WORD $0x4e24ce96 // fmla v22.4s, v20.4s, v4.4s
+	WORD $0x4e23ce75 // fmla v21.4s, v19.4s, v3.4s
+	WORD $0x4e23ce96 // fmla v22.4s, v20.4s, v3.4s
+	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
+	WORD $0x6e36ded4 // fmul v20.4s, v22.4s, v22.4s
+	VMOV V7.B16, V23.B16
+	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
+	VMOV V7.B16, V24.B16
+	WORD $0x4e26ced8 // fmla v24.4s, v22.4s, v6.4s
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4e25ce98 // fmla v24.4s, v20.4s, v5.4s
+	VMOV V9.B16, V25.B16
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	VMOV V9.B16, V26.B16
+	WORD $0x4e28ceda // fmla v26.4s, v22.4s, v8.4s
+	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
+	WORD $0x4e38ce9a // fmla v26.4s, v20.4s, v24.4s
+	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
+	WORD $0x4e3ace96 // fmla v22.4s, v20.4s, v26.4s
+	WORD $0x4e2ad6b3 // fadd v19.4s, v21.4s, v10.4s
+	WORD $0x4e2ad6d4 // fadd v20.4s, v22.4s, v10.4s
+	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	WORD $0x6eaee56e // fcmgt v14.4s, v11.4s, v14.4s
+	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
+	WORD $0x6f3f0656 // ushr v22.4s, v18.4s, #1
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6eb48652 // sub v18.4s, v18.4s, v20.4s
-	WORD $0x6eb58673 // sub v19.4s, v19.4s, v21.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
 	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
+	WORD $0x4e2ee5d2 // fcmeq v18.4s, v14.4s, v14.4s
 	MOVD $2143289344, R9
-	VDUP R9, V18.S4
-	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
-	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
+	VDUP R9, V19.S4
+	WORD $0x6e731db1 // bsl v17.16b, v13.16b, v19.16b
+	WORD $0x6e731dd2 // bsl v18.16b, v14.16b, v19.16b
 	ADD R8<<2, R0, R9
-	FSTPQ (F16, F17), 0(R9)
+	FSTPQ (F17, F18), 0(R9)
 	ADD $8, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<2, R0, R8
-	FSTPQ (F14, F15), 0(R8)
+	FSTPQ (F15, F16), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -37204,10 +37076,124 @@ l1:
 	VMOV V0.B16, V9.B16
 	ADD R5<<2, R1, R8
 	MOVD R3, R9
-	ADD $-4, R9, R9
+	ADD $-8, R9, R9
 	CMP $0, R9
 	BLT l4
 l3:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F10, F11)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	ADD R4<<1, R8, R12
+	FLDPQ 0(R12), (F12, F13)
+	ADD R6<<0, R8, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R10), (F12, F13)
+	ADD R4<<0, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	ADD R4<<1, R10, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R6<<0, R10, R19
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
+	WORD $0x4eabf463 // fmin v3.4s, v3.4s, v11.4s
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R12), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	FLDPQ 32(R15), (F14, F15)
+	FLDPQ 32(R19), (F16, F17)
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	WORD $0x4eaaf484 // fmin v4.4s, v4.4s, v10.4s
+	WORD $0x4eabf4a5 // fmin v5.4s, v5.4s, v11.4s
+	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R11), (F12, F13)
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R12), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R14), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	FLDPQ 64(R15), (F14, F15)
+	FLDPQ 64(R19), (F16, F17)
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
+	WORD $0x4eabf4e7 // fmin v7.4s, v7.4s, v11.4s
+	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R11), (F12, F13)
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R12), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R14), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	FLDPQ 96(R15), (F14, F15)
+	FLDPQ 96(R19), (F16, F17)
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
+	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l3
+l4:
+	ADD $8, R9, R9
+	ADD $-4, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
 	FLDPQ 0(R8), (F10, F11)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F12, F13)
@@ -37263,13 +37249,13 @@ l3:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R8), (F10, F11)
 	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
 	WORD $0x4eabf463 // fmin v3.4s, v3.4s, v11.4s
@@ -37286,8 +37272,8 @@ l5:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $1, R9, R9
 	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
 	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
@@ -37316,20 +37302,62 @@ l6:
 l2:
 	ADD $-8, R2, R7
 	CMP R5, R2
-	BLE l9
-l8:
+	BLE l11
+l10:
 	CMP R7, R5
-	BLE l7
+	BLE l9
 	MOVD R7, R5
-l7:
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	ADD R5<<2, R1, R8
 	MOVD R3, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l13
+l12:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F4, F5)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	ADD R4<<1, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R10), (F6, F7)
+	ADD R4<<0, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	ADD R4<<1, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R6<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
+	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l12
+l13:
+	ADD $8, R9, R9
 	ADD $-4, R9, R9
 	CMP $0, R9
-	BLT l11
-l10:
+	BLT l15
+l14:
 	FLDPQ 0(R8), (F4, F5)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F6, F7)
@@ -37349,13 +37377,13 @@ l10:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l10
-l11:
+	BLE l14
+l15:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l13
-l12:
+	BLT l17
+l16:
 	FLDPQ 0(R8), (F4, F5)
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
@@ -37363,8 +37391,8 @@ l12:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l12
-l13:
+	BLE l16
+l17:
 	ADD $1, R9, R9
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
@@ -37374,8 +37402,8 @@ l13:
 	FSTPQ (F4, F5), 0(R8)
 	ADD $8, R5, R5
 	CMP R2, R5
-	BLT l8
-l9:
+	BLT l10
+l11:
 	RET
 
 TEXT ·leastFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -37396,10 +37424,45 @@ l1:
 	MOVD R2, R7
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	ADD $-32, R7, R7
+	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	FLDPQ 64(R6), (F7, F8)
+	FLDPQ 96(R6), (F9, F10)
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	FLDPQ 128(R6), (F7, F8)
+	FLDPQ 160(R6), (F9, F10)
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
+	FLDPQ 192(R6), (F9, F10)
+	FLDPQ 224(R6), (F11, F12)
+	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	ADD $256, R6, R6
+	ADD $-64, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $64, R7, R7
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
 	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
 	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
@@ -37416,13 +37479,13 @@ l3:
 	ADD $-32, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $32, R7, R7
 	ADD $-8, R7, R7
 	CMP $0, R7
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R6), (F5, F6)
 	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
 	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
@@ -37430,8 +37493,8 @@ l5:
 	ADD $-8, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $8, R7, R7
 	CMP $0, R7
 	BEQ l2
@@ -37970,10 +38033,124 @@ l1:
 	VMOV V0.B16, V9.B16
 	ADD R5<<2, R1, R8
 	MOVD R3, R9
-	ADD $-4, R9, R9
+	ADD $-8, R9, R9
 	CMP $0, R9
 	BLT l4
 l3:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F10, F11)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	ADD R4<<1, R8, R12
+	FLDPQ 0(R12), (F12, F13)
+	ADD R6<<0, R8, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R10), (F12, F13)
+	ADD R4<<0, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	ADD R4<<1, R10, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R6<<0, R10, R19
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R12), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	FLDPQ 32(R15), (F14, F15)
+	FLDPQ 32(R19), (F16, F17)
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bf4a5 // fmax v5.4s, v5.4s, v11.4s
+	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R11), (F12, F13)
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R12), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R14), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	FLDPQ 64(R15), (F14, F15)
+	FLDPQ 64(R19), (F16, F17)
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
+	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R11), (F12, F13)
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R12), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R14), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	FLDPQ 96(R15), (F14, F15)
+	FLDPQ 96(R19), (F16, F17)
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l3
+l4:
+	ADD $8, R9, R9
+	ADD $-4, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
 	FLDPQ 0(R8), (F10, F11)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F12, F13)
@@ -38029,13 +38206,13 @@ l3:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R8), (F10, F11)
 	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
@@ -38052,8 +38229,8 @@ l5:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $1, R9, R9
 	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
 	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
@@ -38082,20 +38259,62 @@ l6:
 l2:
 	ADD $-8, R2, R7
 	CMP R5, R2
-	BLE l9
-l8:
+	BLE l11
+l10:
 	CMP R7, R5
-	BLE l7
+	BLE l9
 	MOVD R7, R5
-l7:
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	ADD R5<<2, R1, R8
 	MOVD R3, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l13
+l12:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F4, F5)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	ADD R4<<1, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R10), (F6, F7)
+	ADD R4<<0, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	ADD R4<<1, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R6<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l12
+l13:
+	ADD $8, R9, R9
 	ADD $-4, R9, R9
 	CMP $0, R9
-	BLT l11
-l10:
+	BLT l15
+l14:
 	FLDPQ 0(R8), (F4, F5)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F6, F7)
@@ -38115,13 +38334,13 @@ l10:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l10
-l11:
+	BLE l14
+l15:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l13
-l12:
+	BLT l17
+l16:
 	FLDPQ 0(R8), (F4, F5)
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
@@ -38129,8 +38348,8 @@ l12:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l12
-l13:
+	BLE l16
+l17:
 	ADD $1, R9, R9
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
@@ -38140,8 +38359,8 @@ l13:
 	FSTPQ (F4, F5), 0(R8)
 	ADD $8, R5, R5
 	CMP R2, R5
-	BLT l8
-l9:
+	BLT l10
+l11:
 	RET
 
 TEXT ·greatestFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -38162,10 +38381,45 @@ l1:
 	MOVD R2, R7
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	ADD $-32, R7, R7
+	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	FLDPQ 64(R6), (F7, F8)
+	FLDPQ 96(R6), (F9, F10)
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	FLDPQ 128(R6), (F7, F8)
+	FLDPQ 160(R6), (F9, F10)
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
+	FLDPQ 192(R6), (F9, F10)
+	FLDPQ 224(R6), (F11, F12)
+	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	ADD $256, R6, R6
+	ADD $-64, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $64, R7, R7
+	ADD $-32, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
 	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
 	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
@@ -38182,13 +38436,13 @@ l3:
 	ADD $-32, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $32, R7, R7
 	ADD $-8, R7, R7
 	CMP $0, R7
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R6), (F5, F6)
 	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
 	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
@@ -38196,8 +38450,8 @@ l5:
 	ADD $-8, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $8, R7, R7
 	CMP $0, R7
 	BEQ l2
@@ -42095,30 +42349,30 @@ l3:
 	RET
 
 TEXT ·expFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-4573598935641227264, R0
-	VDUP R0, V0.D2
-	MOVD $0, R0
-	VDUP R0, V1.D2
 	MOVD $4649456441864749056, R0
-	VDUP R0, V1.D2
+	VDUP R0, V0.D2
 	MOVD $4843621399236970494, R0
-	VDUP R0, V2.D2
+	VDUP R0, V1.D2
 	MOVD $4609176140021203710, R0
+	VDUP R0, V2.D2
+	MOVD $-4761929956433773450, R0
 	VDUP R0, V3.D2
-	MOVD $4604418534311723008, R0
+	MOVD $-4618953502543052800, R0
 	VDUP R0, V4.D2
-	MOVD $4461442080421002358, R0
+	MOVD $4493171381185179463, R0
 	VDUP R0, V5.D2
-	MOVD $4602678819172646913, R0
-	VDUP R0, V6.D2
-	MOVD $4586165620538948919, R0
-	VDUP R0, V7.D2
-	MOVD $4564047942382113239, R0
-	VDUP R0, V8.D2
-	MOVD $4537941342120210383, R0
-	VDUP R0, V9.D2
 	MOVD $4508816935940239609, R0
+	VDUP R0, V6.D2
+	MOVD $4523617202256122808, R0
+	VDUP R0, V7.D2
+	MOVD $4537941342120210383, R0
+	VDUP R0, V8.D2
+	MOVD $4551452160562097101, R0
+	VDUP R0, V9.D2
+	MOVD $4564047942382113239, R0
 	VDUP R0, V10.D2
+	MOVD $4575957461383580070, R0
+	VDUP R0, V11.D2
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -42128,213 +42382,209 @@ TEXT ·expFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R5
 l1:
 	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F11, F12)
-	WORD $0x6eebe40d // fcmgt v13.2d, v0.2d, v11.2d
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	WORD $0x4ee1f56b // fmin v11.2d, v11.2d, v1.2d
-	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	WORD $0x6e63dd90 // fmul v16.2d, v12.2d, v3.2d
-	WORD $0x4e62d5ef // fadd v15.2d, v15.2d, v2.2d
-	WORD $0x4e62d610 // fadd v16.2d, v16.2d, v2.2d
-	WORD $0x4ee2d5f1 // fsub v17.2d, v15.2d, v2.2d
-	WORD $0x4ee2d612 // fsub v18.2d, v16.2d, v2.2d
+	FLDPQ 0(R6), (F12, F13)
+	WORD $0x4ee0f58c // fmin v12.2d, v12.2d, v0.2d
+	WORD $0x4ee0f5ad // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x6e62dd8e // fmul v14.2d, v12.2d, v2.2d
+	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
+	WORD $0x4e61d5ce // fadd v14.2d, v14.2d, v1.2d
+	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
+	WORD $0x4ee1d5d0 // fsub v16.2d, v14.2d, v1.2d
+	WORD $0x4ee1d5f1 // fsub v17.2d, v15.2d, v1.2d
+	WORD $0x6e64de12 // fmul v18.2d, v16.2d, v4.2d
 	WORD $0x6e64de33 // fmul v19.2d, v17.2d, v4.2d
-	WORD $0x6e64de54 // fmul v20.2d, v18.2d, v4.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
-	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
-	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
-	WORD $0x6e6bdd71 // fmul v17.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
-	MOVD $4493171381185179463, R6
-	VDUP R6, V19.D2
-	WORD $0x6e73dd74 // fmul v20.2d, v11.2d, v19.2d
-	WORD $0x6e73dd93 // fmul v19.2d, v12.2d, v19.2d
-	WORD $0x4e6ad694 // fadd v20.2d, v20.2d, v10.2d
-	WORD $0x4e6ad673 // fadd v19.2d, v19.2d, v10.2d
-	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
-	MOVD $4523617202256122808, R6
-	VDUP R6, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
-	WORD $0x4e69d6b5 // fadd v21.2d, v21.2d, v9.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
-	MOVD $4551452160562097101, R6
-	VDUP R6, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
-	WORD $0x4e68d6b5 // fadd v21.2d, v21.2d, v8.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
-	MOVD $4575957461383580070, R6
-	VDUP R6, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
-	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
-	MOVD $4595172819793696086, R6
-	VDUP R6, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e66d6d6 // fadd v22.2d, v22.2d, v6.2d
+	WORD $0x4e6cd652 // fadd v18.2d, v18.2d, v12.2d
+	WORD $0x4e6dd673 // fadd v19.2d, v19.2d, v13.2d
+	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
+	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e65de14 // fmul v20.2d, v16.2d, v5.2d
+	WORD $0x6e65de35 // fmul v21.2d, v17.2d, v5.2d
+	WORD $0x4e66d694 // fadd v20.2d, v20.2d, v6.2d
 	WORD $0x4e66d6b5 // fadd v21.2d, v21.2d, v6.2d
+	WORD $0x6e67de16 // fmul v22.2d, v16.2d, v7.2d
+	WORD $0x6e67de37 // fmul v23.2d, v17.2d, v7.2d
+	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
 	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e69de16 // fmul v22.2d, v16.2d, v9.2d
+	WORD $0x6e69de37 // fmul v23.2d, v17.2d, v9.2d
+	WORD $0x4e6ad6d6 // fadd v22.2d, v22.2d, v10.2d
+	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	MOVD $4586165620538948919, R6
+	VDUP R6, V22.D2
+	WORD $0x6e6bde17 // fmul v23.2d, v16.2d, v11.2d
+	WORD $0x6e6bde38 // fmul v24.2d, v17.2d, v11.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d716 // fadd v22.2d, v24.2d, v22.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e77d694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4595172819793696086, R6
+	VDUP R6, V22.D2
+	MOVD $4602678819172646913, R6
+	VDUP R6, V23.D2
+	WORD $0x6e76de18 // fmul v24.2d, v16.2d, v22.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
 	MOVD $4607182418800017408, R6
-	VDUP R6, V17.D2
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
-	WORD $0x6f7f05f1 // ushr v17.2d, v15.2d, #1
-	WORD $0x6f7f0612 // ushr v18.2d, v16.2d, #1
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	VDUP R6, V18.D2
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	MOVD $-4573598935641227264, R6
+	VDUP R6, V18.D2
+	WORD $0x6eece64c // fcmgt v12.2d, v18.2d, v12.2d
+	WORD $0x6eede64d // fcmgt v13.2d, v18.2d, v13.2d
+	WORD $0x6f7f05d2 // ushr v18.2d, v14.2d, #1
+	WORD $0x6f7f05f3 // ushr v19.2d, v15.2d, #1
 	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x6ef185ef // sub v15.2d, v15.2d, v17.2d
-	WORD $0x6ef28610 // sub v16.2d, v16.2d, v18.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
+	WORD $0x6ef285ce // sub v14.2d, v14.2d, v18.2d
+	WORD $0x6ef385ef // sub v15.2d, v15.2d, v19.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
 	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de5af // fcmeq v15.2d, v13.2d, v13.2d
 	MOVD $9221120237041090560, R6
-	VDUP R6, V15.D2
-	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	VDUP R6, V16.D2
+	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
+	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
 	MOVD $0, R6
 	CMP R6, R4
 	BLE l3
 l2:
 	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F11, F12)
-	WORD $0x6eebe40f // fcmgt v15.2d, v0.2d, v11.2d
-	WORD $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
-	WORD $0x4ee1f56b // fmin v11.2d, v11.2d, v1.2d
-	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e63dd71 // fmul v17.2d, v11.2d, v3.2d
-	WORD $0x6e63dd92 // fmul v18.2d, v12.2d, v3.2d
-	WORD $0x4e62d631 // fadd v17.2d, v17.2d, v2.2d
-	WORD $0x4e62d652 // fadd v18.2d, v18.2d, v2.2d
-	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x4ee0f58c // fmin v12.2d, v12.2d, v0.2d
+	WORD $0x4ee0f5ad // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x4e61d610 // fadd v16.2d, v16.2d, v1.2d
+	WORD $0x4e61d631 // fadd v17.2d, v17.2d, v1.2d
+	WORD $0x4ee1d612 // fsub v18.2d, v16.2d, v1.2d
+	WORD $0x4ee1d633 // fsub v19.2d, v17.2d, v1.2d
+	WORD $0x6e64de54 // fmul v20.2d, v18.2d, v4.2d
 	WORD $0x6e64de75 // fmul v21.2d, v19.2d, v4.2d
-	WORD $0x6e64de96 // fmul v22.2d, v20.2d, v4.2d
-	WORD $0x4ef5d56b // fsub v11.2d, v11.2d, v21.2d
-	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
-	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
-	WORD $0x6e65de94 // fmul v20.2d, v20.2d, v5.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x6e6bdd73 // fmul v19.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
-	MOVD $4493171381185179463, R7
-	VDUP R7, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e6ad6d6 // fadd v22.2d, v22.2d, v10.2d
-	WORD $0x4e6ad6b5 // fadd v21.2d, v21.2d, v10.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
-	MOVD $4523617202256122808, R7
-	VDUP R7, V23.D2
-	WORD $0x6e77dd78 // fmul v24.2d, v11.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e69d718 // fadd v24.2d, v24.2d, v9.2d
-	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
-	MOVD $4551452160562097101, R7
-	VDUP R7, V23.D2
-	WORD $0x6e77dd78 // fmul v24.2d, v11.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
-	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
-	MOVD $4575957461383580070, R7
-	VDUP R7, V23.D2
-	WORD $0x6e77dd78 // fmul v24.2d, v11.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
-	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
-	MOVD $4595172819793696086, R7
-	VDUP R7, V23.D2
-	WORD $0x6e77dd78 // fmul v24.2d, v11.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e66d718 // fadd v24.2d, v24.2d, v6.2d
+	WORD $0x4e6cd694 // fadd v20.2d, v20.2d, v12.2d
+	WORD $0x4e6dd6b5 // fadd v21.2d, v21.2d, v13.2d
+	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
+	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e65de56 // fmul v22.2d, v18.2d, v5.2d
+	WORD $0x6e65de77 // fmul v23.2d, v19.2d, v5.2d
+	WORD $0x4e66d6d6 // fadd v22.2d, v22.2d, v6.2d
 	WORD $0x4e66d6f7 // fadd v23.2d, v23.2d, v6.2d
+	WORD $0x6e67de58 // fmul v24.2d, v18.2d, v7.2d
+	WORD $0x6e67de79 // fmul v25.2d, v19.2d, v7.2d
+	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
+	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
 	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
-	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
-	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e69de58 // fmul v24.2d, v18.2d, v9.2d
+	WORD $0x6e69de79 // fmul v25.2d, v19.2d, v9.2d
+	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
+	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	MOVD $4586165620538948919, R7
+	VDUP R7, V24.D2
+	WORD $0x6e6bde59 // fmul v25.2d, v18.2d, v11.2d
+	WORD $0x6e6bde7a // fmul v26.2d, v19.2d, v11.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d758 // fadd v24.2d, v26.2d, v24.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4595172819793696086, R7
+	VDUP R7, V24.D2
+	MOVD $4602678819172646913, R7
+	VDUP R7, V25.D2
+	WORD $0x6e78de5a // fmul v26.2d, v18.2d, v24.2d
+	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
+	WORD $0x4e73d6b3 // fadd v19.2d, v21.2d, v19.2d
 	MOVD $4607182418800017408, R7
-	VDUP R7, V19.D2
-	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
-	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
-	WORD $0x6f7f0633 // ushr v19.2d, v17.2d, #1
-	WORD $0x6f7f0654 // ushr v20.2d, v18.2d, #1
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	VDUP R7, V20.D2
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $-4573598935641227264, R7
+	VDUP R7, V20.D2
+	WORD $0x6eece68c // fcmgt v12.2d, v20.2d, v12.2d
+	WORD $0x6eede68d // fcmgt v13.2d, v20.2d, v13.2d
+	WORD $0x6f7f0614 // ushr v20.2d, v16.2d, #1
+	WORD $0x6f7f0635 // ushr v21.2d, v17.2d, #1
 	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
 	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x6ef38631 // sub v17.2d, v17.2d, v19.2d
-	WORD $0x6ef48652 // sub v18.2d, v18.2d, v20.2d
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
+	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
+	WORD $0x6ef58631 // sub v17.2d, v17.2d, v21.2d
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	MOVD $0, R7
+	VDUP R7, V18.D2
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
 	WORD $0x4e6ce590 // fcmeq v16.2d, v12.2d, v12.2d
+	WORD $0x4e6de5b1 // fcmeq v17.2d, v13.2d, v13.2d
 	MOVD $9221120237041090560, R7
-	VDUP R7, V17.D2
-	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
-	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
+	VDUP R7, V18.D2
+	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
+	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
 	ADD R6<<3, R0, R7
-	FSTPQ (F15, F16), 0(R7)
+	FSTPQ (F16, F17), 0(R7)
 	ADD $4, R6, R6
 	CMP R4, R6
 	BLT l2
 l3:
 	ADD R4<<3, R0, R6
-	FSTPQ (F13, F14), 0(R6)
+	FSTPQ (F14, F15), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -42361,9 +42611,9 @@ TEXT ·logFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V7.D2
 	MOVD $4611686018427387904, R0
 	VDUP R0, V8.D2
-	MOVD $4604180019048437080, R0
+	MOVD $4594434151278938711, R0
 	VDUP R0, V9.D2
-	MOVD $4598818590930441357, R0
+	MOVD $4594691855145512414, R0
 	VDUP R0, V10.D2
 	MOVD $4595719096505659243, R0
 	VDUP R0, V11.D2
@@ -42409,38 +42659,38 @@ l1:
 	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
 	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
 	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	MOVD $4594434151278938711, R6
-	VDUP R6, V24.D2
-	WORD $0x6e78ded9 // fmul v25.2d, v22.2d, v24.2d
-	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
-	MOVD $4594691855145512414, R6
-	VDUP R6, V26.D2
-	WORD $0x6e7ade9b // fmul v27.2d, v20.2d, v26.2d
-	WORD $0x6e7adeba // fmul v26.2d, v21.2d, v26.2d
-	WORD $0x4e6bd77b // fadd v27.2d, v27.2d, v11.2d
-	WORD $0x4e6bd75a // fadd v26.2d, v26.2d, v11.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6e79ded9 // fmul v25.2d, v22.2d, v25.2d
-	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	WORD $0x6e6ade98 // fmul v24.2d, v20.2d, v10.2d
+	WORD $0x6e6adeb9 // fmul v25.2d, v21.2d, v10.2d
+	WORD $0x4e6bd718 // fadd v24.2d, v24.2d, v11.2d
+	WORD $0x4e6bd739 // fadd v25.2d, v25.2d, v11.2d
+	WORD $0x6e69deda // fmul v26.2d, v22.2d, v9.2d
+	WORD $0x6e69defb // fmul v27.2d, v23.2d, v9.2d
+	WORD $0x4e78d758 // fadd v24.2d, v26.2d, v24.2d
+	WORD $0x4e79d779 // fadd v25.2d, v27.2d, v25.2d
 	MOVD $4597174415633416353, R6
 	VDUP R6, V26.D2
-	WORD $0x6e7ade9b // fmul v27.2d, v20.2d, v26.2d
+	MOVD $4598818590930441357, R6
+	VDUP R6, V27.D2
+	WORD $0x6e7ade9c // fmul v28.2d, v20.2d, v26.2d
 	WORD $0x6e7adeba // fmul v26.2d, v21.2d, v26.2d
-	WORD $0x4e6ad77b // fadd v27.2d, v27.2d, v10.2d
-	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
-	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6e79def9 // fmul v25.2d, v23.2d, v25.2d
+	WORD $0x4e7cd718 // fadd v24.2d, v24.2d, v28.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
 	MOVD $4600877379321680610, R6
-	VDUP R6, V24.D2
-	WORD $0x6e78de99 // fmul v25.2d, v20.2d, v24.2d
-	WORD $0x6e78deb8 // fmul v24.2d, v21.2d, v24.2d
-	WORD $0x4e69d739 // fadd v25.2d, v25.2d, v9.2d
-	WORD $0x4e69d718 // fadd v24.2d, v24.2d, v9.2d
-	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	VDUP R6, V26.D2
+	MOVD $4604180019048437080, R6
+	VDUP R6, V27.D2
+	WORD $0x6e7ade9c // fmul v28.2d, v20.2d, v26.2d
+	WORD $0x6e7adeba // fmul v26.2d, v21.2d, v26.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x4e7cd6d6 // fadd v22.2d, v22.2d, v28.2d
+	WORD $0x4e7ad6f7 // fadd v23.2d, v23.2d, v26.2d
 	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x4ef4d634 // fsub v20.2d, v17.2d, v20.2d
@@ -42455,10 +42705,10 @@ l1:
 	WORD $0x4ef4d673 // fsub v19.2d, v19.2d, v20.2d
 	MOVD $4604418534311723008, R6
 	VDUP R6, V20.D2
-	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
-	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
 	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
 	WORD $0x4ef3d610 // fsub v16.2d, v16.2d, v19.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
 	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
 	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
 	MOVD $9218868437227405312, R6
@@ -42527,38 +42777,38 @@ l2:
 	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
 	WORD $0x6e76ded8 // fmul v24.2d, v22.2d, v22.2d
 	WORD $0x6e77def9 // fmul v25.2d, v23.2d, v23.2d
-	MOVD $4594434151278938711, R7
-	VDUP R7, V26.D2
-	WORD $0x6e7adf1b // fmul v27.2d, v24.2d, v26.2d
-	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
-	MOVD $4594691855145512414, R7
-	VDUP R7, V28.D2
-	WORD $0x6e7cdedd // fmul v29.2d, v22.2d, v28.2d
-	WORD $0x6e7cdefc // fmul v28.2d, v23.2d, v28.2d
-	WORD $0x4e6bd7bd // fadd v29.2d, v29.2d, v11.2d
-	WORD $0x4e6bd79c // fadd v28.2d, v28.2d, v11.2d
-	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
-	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
-	WORD $0x6e7bdf1b // fmul v27.2d, v24.2d, v27.2d
-	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
+	WORD $0x6e6adeda // fmul v26.2d, v22.2d, v10.2d
+	WORD $0x6e6adefb // fmul v27.2d, v23.2d, v10.2d
+	WORD $0x4e6bd75a // fadd v26.2d, v26.2d, v11.2d
+	WORD $0x4e6bd77b // fadd v27.2d, v27.2d, v11.2d
+	WORD $0x6e69df1c // fmul v28.2d, v24.2d, v9.2d
+	WORD $0x6e69df3d // fmul v29.2d, v25.2d, v9.2d
+	WORD $0x4e7ad79a // fadd v26.2d, v28.2d, v26.2d
+	WORD $0x4e7bd7bb // fadd v27.2d, v29.2d, v27.2d
 	MOVD $4597174415633416353, R7
 	VDUP R7, V28.D2
-	WORD $0x6e7cdedd // fmul v29.2d, v22.2d, v28.2d
+	MOVD $4598818590930441357, R7
+	VDUP R7, V29.D2
+	WORD $0x6e7cdede // fmul v30.2d, v22.2d, v28.2d
 	WORD $0x6e7cdefc // fmul v28.2d, v23.2d, v28.2d
-	WORD $0x4e6ad7bd // fadd v29.2d, v29.2d, v10.2d
-	WORD $0x4e6ad79c // fadd v28.2d, v28.2d, v10.2d
-	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
-	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
-	WORD $0x6e7bdf18 // fmul v24.2d, v24.2d, v27.2d
-	WORD $0x6e7adf39 // fmul v25.2d, v25.2d, v26.2d
+	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
+	WORD $0x4e7dd79c // fadd v28.2d, v28.2d, v29.2d
+	WORD $0x6e7adf1a // fmul v26.2d, v24.2d, v26.2d
+	WORD $0x6e7bdf3b // fmul v27.2d, v25.2d, v27.2d
+	WORD $0x4e7ed75a // fadd v26.2d, v26.2d, v30.2d
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
 	MOVD $4600877379321680610, R7
-	VDUP R7, V26.D2
-	WORD $0x6e7adedb // fmul v27.2d, v22.2d, v26.2d
-	WORD $0x6e7adefa // fmul v26.2d, v23.2d, v26.2d
-	WORD $0x4e69d77b // fadd v27.2d, v27.2d, v9.2d
-	WORD $0x4e69d75a // fadd v26.2d, v26.2d, v9.2d
-	WORD $0x4e7bd718 // fadd v24.2d, v24.2d, v27.2d
-	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	VDUP R7, V28.D2
+	MOVD $4604180019048437080, R7
+	VDUP R7, V29.D2
+	WORD $0x6e7cdede // fmul v30.2d, v22.2d, v28.2d
+	WORD $0x6e7cdefc // fmul v28.2d, v23.2d, v28.2d
+	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
+	WORD $0x4e7dd79c // fadd v28.2d, v28.2d, v29.2d
+	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+	WORD $0x6e7bdf39 // fmul v25.2d, v25.2d, v27.2d
+	WORD $0x4e7ed718 // fadd v24.2d, v24.2d, v30.2d
+	WORD $0x4e7cd739 // fadd v25.2d, v25.2d, v28.2d
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
 	WORD $0x4ef6d676 // fsub v22.2d, v19.2d, v22.2d
@@ -42573,10 +42823,10 @@ l2:
 	WORD $0x4ef6d6b5 // fsub v21.2d, v21.2d, v22.2d
 	MOVD $4604418534311723008, R7
 	VDUP R7, V22.D2
-	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
-	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
 	WORD $0x4ef4d673 // fsub v19.2d, v19.2d, v20.2d
 	WORD $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
+	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
+	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
 	WORD $0x4e73d610 // fadd v16.2d, v16.2d, v19.2d
 	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
 	MOVD $9218868437227405312, R7
@@ -42627,25 +42877,25 @@ TEXT ·sigmoidFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V0.D2
 	MOVD $0, R0
 	VDUP R0, V1.D2
-	MOVD $-4573598935641227264, R0
-	VDUP R0, V2.D2
 	MOVD $4649456441864749056, R0
-	VDUP R0, V3.D2
+	VDUP R0, V2.D2
 	MOVD $4843621399236970494, R0
-	VDUP R0, V4.D2
+	VDUP R0, V3.D2
 	MOVD $4609176140021203710, R0
+	VDUP R0, V4.D2
+	MOVD $-4761929956433773450, R0
 	VDUP R0, V5.D2
-	MOVD $4604418534311723008, R0
+	MOVD $-4618953502543052800, R0
 	VDUP R0, V6.D2
-	MOVD $4461442080421002358, R0
+	MOVD $4493171381185179463, R0
 	VDUP R0, V7.D2
-	MOVD $4602678819172646913, R0
+	MOVD $4508816935940239609, R0
 	VDUP R0, V8.D2
-	MOVD $4586165620538948919, R0
+	MOVD $4523617202256122808, R0
 	VDUP R0, V9.D2
-	MOVD $4564047942382113239, R0
-	VDUP R0, V10.D2
 	MOVD $4537941342120210383, R0
+	VDUP R0, V10.D2
+	MOVD $4551452160562097101, R0
 	VDUP R0, V11.D2
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
@@ -42665,98 +42915,96 @@ l1:
 	WORD $0x6e701d92 // bsl v18.16b, v12.16b, v16.16b
 	VMOV V15.B16, V12.B16
 	WORD $0x6e711dac // bsl v12.16b, v13.16b, v17.16b
-	WORD $0x6ef2e44d // fcmgt v13.2d, v2.2d, v18.2d
-	WORD $0x6eece450 // fcmgt v16.2d, v2.2d, v12.2d
-	WORD $0x4ee3f651 // fmin v17.2d, v18.2d, v3.2d
-	WORD $0x4ee3f58c // fmin v12.2d, v12.2d, v3.2d
-	WORD $0x4e6d1e31 // bic v17.16b, v17.16b, v13.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e65de32 // fmul v18.2d, v17.2d, v5.2d
-	WORD $0x6e65dd93 // fmul v19.2d, v12.2d, v5.2d
-	WORD $0x4e64d652 // fadd v18.2d, v18.2d, v4.2d
-	WORD $0x4e64d673 // fadd v19.2d, v19.2d, v4.2d
-	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
-	WORD $0x4ee4d675 // fsub v21.2d, v19.2d, v4.2d
-	WORD $0x6e66de96 // fmul v22.2d, v20.2d, v6.2d
-	WORD $0x6e66deb7 // fmul v23.2d, v21.2d, v6.2d
-	WORD $0x4ef6d631 // fsub v17.2d, v17.2d, v22.2d
-	WORD $0x4ef7d58c // fsub v12.2d, v12.2d, v23.2d
-	WORD $0x6e67de94 // fmul v20.2d, v20.2d, v7.2d
-	WORD $0x6e67deb5 // fmul v21.2d, v21.2d, v7.2d
-	WORD $0x4ef4d631 // fsub v17.2d, v17.2d, v20.2d
-	WORD $0x4ef5d58c // fsub v12.2d, v12.2d, v21.2d
-	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
-	WORD $0x6e6cdd95 // fmul v21.2d, v12.2d, v12.2d
-	MOVD $4508816935940239609, R6
-	VDUP R6, V22.D2
-	MOVD $4493171381185179463, R6
-	VDUP R6, V23.D2
-	WORD $0x6e77de38 // fmul v24.2d, v17.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e76d718 // fadd v24.2d, v24.2d, v22.2d
-	WORD $0x4e76d6f6 // fadd v22.2d, v23.2d, v22.2d
-	WORD $0x6e78de97 // fmul v23.2d, v20.2d, v24.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4523617202256122808, R6
-	VDUP R6, V24.D2
-	WORD $0x6e78de39 // fmul v25.2d, v17.2d, v24.2d
-	WORD $0x6e78dd98 // fmul v24.2d, v12.2d, v24.2d
-	WORD $0x4e6bd739 // fadd v25.2d, v25.2d, v11.2d
-	WORD $0x4e6bd718 // fadd v24.2d, v24.2d, v11.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4551452160562097101, R6
-	VDUP R6, V24.D2
-	WORD $0x6e78de39 // fmul v25.2d, v17.2d, v24.2d
-	WORD $0x6e78dd98 // fmul v24.2d, v12.2d, v24.2d
-	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x4ee2f64d // fmin v13.2d, v18.2d, v2.2d
+	WORD $0x4ee2f58c // fmin v12.2d, v12.2d, v2.2d
+	WORD $0x6e64ddb0 // fmul v16.2d, v13.2d, v4.2d
+	WORD $0x6e64dd91 // fmul v17.2d, v12.2d, v4.2d
+	WORD $0x4e63d610 // fadd v16.2d, v16.2d, v3.2d
+	WORD $0x4e63d631 // fadd v17.2d, v17.2d, v3.2d
+	WORD $0x4ee3d612 // fsub v18.2d, v16.2d, v3.2d
+	WORD $0x4ee3d633 // fsub v19.2d, v17.2d, v3.2d
+	WORD $0x6e66de54 // fmul v20.2d, v18.2d, v6.2d
+	WORD $0x6e66de75 // fmul v21.2d, v19.2d, v6.2d
+	WORD $0x4e6dd694 // fadd v20.2d, v20.2d, v13.2d
+	WORD $0x4e6cd6b5 // fadd v21.2d, v21.2d, v12.2d
+	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
+	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e67de56 // fmul v22.2d, v18.2d, v7.2d
+	WORD $0x6e67de77 // fmul v23.2d, v19.2d, v7.2d
+	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
+	WORD $0x6e69de58 // fmul v24.2d, v18.2d, v9.2d
+	WORD $0x6e69de79 // fmul v25.2d, v19.2d, v9.2d
 	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
 	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	MOVD $4564047942382113239, R6
+	VDUP R6, V24.D2
+	WORD $0x6e6bde59 // fmul v25.2d, v18.2d, v11.2d
+	WORD $0x6e6bde7a // fmul v26.2d, v19.2d, v11.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d758 // fadd v24.2d, v26.2d, v24.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	MOVD $4575957461383580070, R6
 	VDUP R6, V24.D2
-	WORD $0x6e78de39 // fmul v25.2d, v17.2d, v24.2d
-	WORD $0x6e78dd98 // fmul v24.2d, v12.2d, v24.2d
-	WORD $0x4e69d739 // fadd v25.2d, v25.2d, v9.2d
-	WORD $0x4e69d718 // fadd v24.2d, v24.2d, v9.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
+	MOVD $4586165620538948919, R6
+	VDUP R6, V25.D2
+	WORD $0x6e78de5a // fmul v26.2d, v18.2d, v24.2d
+	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	MOVD $4595172819793696086, R6
 	VDUP R6, V24.D2
-	WORD $0x6e78de39 // fmul v25.2d, v17.2d, v24.2d
-	WORD $0x6e78dd98 // fmul v24.2d, v12.2d, v24.2d
-	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
-	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de94 // fmul v20.2d, v20.2d, v23.2d
-	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x4e75d58c // fadd v12.2d, v12.2d, v21.2d
+	MOVD $4602678819172646913, R6
+	VDUP R6, V25.D2
+	WORD $0x6e78de5a // fmul v26.2d, v18.2d, v24.2d
+	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
+	WORD $0x4e73d6b3 // fadd v19.2d, v21.2d, v19.2d
 	MOVD $4607182418800017408, R6
 	VDUP R6, V20.D2
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
-	WORD $0x6f7f0654 // ushr v20.2d, v18.2d, #1
-	WORD $0x6f7f0675 // ushr v21.2d, v19.2d, #1
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $-4573598935641227264, R6
+	VDUP R6, V20.D2
+	WORD $0x6eede68d // fcmgt v13.2d, v20.2d, v13.2d
+	WORD $0x6eece68c // fcmgt v12.2d, v20.2d, v12.2d
+	WORD $0x6f7f0614 // ushr v20.2d, v16.2d, #1
+	WORD $0x6f7f0635 // ushr v21.2d, v17.2d, #1
 	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
 	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6e75dd8c // fmul v12.2d, v12.2d, v21.2d
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x6ef48652 // sub v18.2d, v18.2d, v20.2d
-	WORD $0x6ef58673 // sub v19.2d, v19.2d, v21.2d
-	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
-	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
+	WORD $0x6ef58631 // sub v17.2d, v17.2d, v21.2d
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	WORD $0x4e6d1e0d // bic v13.16b, v16.16b, v13.16b
+	WORD $0x4e6c1e2c // bic v12.16b, v17.16b, v12.16b
 	MOVD $4607182418800017408, R6
 	VDUP R6, V16.D2
 	MOVD $4607182418800017408, R6
@@ -42787,98 +43035,96 @@ l2:
 	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
 	VMOV V17.B16, V14.B16
 	WORD $0x6e731dee // bsl v14.16b, v15.16b, v19.16b
-	WORD $0x6ef4e44f // fcmgt v15.2d, v2.2d, v20.2d
-	WORD $0x6eeee452 // fcmgt v18.2d, v2.2d, v14.2d
-	WORD $0x4ee3f693 // fmin v19.2d, v20.2d, v3.2d
-	WORD $0x4ee3f5ce // fmin v14.2d, v14.2d, v3.2d
-	WORD $0x4e6f1e73 // bic v19.16b, v19.16b, v15.16b
-	WORD $0x4e721dce // bic v14.16b, v14.16b, v18.16b
-	WORD $0x6e65de74 // fmul v20.2d, v19.2d, v5.2d
-	WORD $0x6e65ddd5 // fmul v21.2d, v14.2d, v5.2d
-	WORD $0x4e64d694 // fadd v20.2d, v20.2d, v4.2d
-	WORD $0x4e64d6b5 // fadd v21.2d, v21.2d, v4.2d
-	WORD $0x4ee4d696 // fsub v22.2d, v20.2d, v4.2d
-	WORD $0x4ee4d6b7 // fsub v23.2d, v21.2d, v4.2d
-	WORD $0x6e66ded8 // fmul v24.2d, v22.2d, v6.2d
-	WORD $0x6e66def9 // fmul v25.2d, v23.2d, v6.2d
-	WORD $0x4ef8d673 // fsub v19.2d, v19.2d, v24.2d
-	WORD $0x4ef9d5ce // fsub v14.2d, v14.2d, v25.2d
-	WORD $0x6e67ded6 // fmul v22.2d, v22.2d, v7.2d
-	WORD $0x6e67def7 // fmul v23.2d, v23.2d, v7.2d
-	WORD $0x4ef6d673 // fsub v19.2d, v19.2d, v22.2d
-	WORD $0x4ef7d5ce // fsub v14.2d, v14.2d, v23.2d
-	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
-	WORD $0x6e6eddd7 // fmul v23.2d, v14.2d, v14.2d
-	MOVD $4508816935940239609, R7
-	VDUP R7, V24.D2
-	MOVD $4493171381185179463, R7
-	VDUP R7, V25.D2
-	WORD $0x6e79de7a // fmul v26.2d, v19.2d, v25.2d
-	WORD $0x6e79ddd9 // fmul v25.2d, v14.2d, v25.2d
-	WORD $0x4e78d75a // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4e78d738 // fadd v24.2d, v25.2d, v24.2d
-	WORD $0x6e7aded9 // fmul v25.2d, v22.2d, v26.2d
-	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
-	MOVD $4523617202256122808, R7
-	VDUP R7, V26.D2
-	WORD $0x6e7ade7b // fmul v27.2d, v19.2d, v26.2d
-	WORD $0x6e7addda // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x4e6bd77b // fadd v27.2d, v27.2d, v11.2d
-	WORD $0x4e6bd75a // fadd v26.2d, v26.2d, v11.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6e79ded9 // fmul v25.2d, v22.2d, v25.2d
-	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
-	MOVD $4551452160562097101, R7
-	VDUP R7, V26.D2
-	WORD $0x6e7ade7b // fmul v27.2d, v19.2d, v26.2d
-	WORD $0x6e7addda // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x4e6ad77b // fadd v27.2d, v27.2d, v10.2d
+	WORD $0x4ee2f68f // fmin v15.2d, v20.2d, v2.2d
+	WORD $0x4ee2f5ce // fmin v14.2d, v14.2d, v2.2d
+	WORD $0x6e64ddf2 // fmul v18.2d, v15.2d, v4.2d
+	WORD $0x6e64ddd3 // fmul v19.2d, v14.2d, v4.2d
+	WORD $0x4e63d652 // fadd v18.2d, v18.2d, v3.2d
+	WORD $0x4e63d673 // fadd v19.2d, v19.2d, v3.2d
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x4ee3d675 // fsub v21.2d, v19.2d, v3.2d
+	WORD $0x6e66de96 // fmul v22.2d, v20.2d, v6.2d
+	WORD $0x6e66deb7 // fmul v23.2d, v21.2d, v6.2d
+	WORD $0x4e6fd6d6 // fadd v22.2d, v22.2d, v15.2d
+	WORD $0x4e6ed6f7 // fadd v23.2d, v23.2d, v14.2d
+	WORD $0x6e65de94 // fmul v20.2d, v20.2d, v5.2d
+	WORD $0x6e65deb5 // fmul v21.2d, v21.2d, v5.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
+	WORD $0x6e67de98 // fmul v24.2d, v20.2d, v7.2d
+	WORD $0x6e67deb9 // fmul v25.2d, v21.2d, v7.2d
+	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
+	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x6e69de9a // fmul v26.2d, v20.2d, v9.2d
+	WORD $0x6e69debb // fmul v27.2d, v21.2d, v9.2d
 	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e6ad77b // fadd v27.2d, v27.2d, v10.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6e79def9 // fmul v25.2d, v23.2d, v25.2d
 	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6e79ded9 // fmul v25.2d, v22.2d, v25.2d
-	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	MOVD $4564047942382113239, R7
+	VDUP R7, V26.D2
+	WORD $0x6e6bde9b // fmul v27.2d, v20.2d, v11.2d
+	WORD $0x6e6bdebc // fmul v28.2d, v21.2d, v11.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad79a // fadd v26.2d, v28.2d, v26.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6e79def9 // fmul v25.2d, v23.2d, v25.2d
+	WORD $0x4e7bd718 // fadd v24.2d, v24.2d, v27.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
 	MOVD $4575957461383580070, R7
 	VDUP R7, V26.D2
-	WORD $0x6e7ade7b // fmul v27.2d, v19.2d, v26.2d
-	WORD $0x6e7addda // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x4e69d77b // fadd v27.2d, v27.2d, v9.2d
-	WORD $0x4e69d75a // fadd v26.2d, v26.2d, v9.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6e79ded9 // fmul v25.2d, v22.2d, v25.2d
-	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	MOVD $4586165620538948919, R7
+	VDUP R7, V27.D2
+	WORD $0x6e7ade9c // fmul v28.2d, v20.2d, v26.2d
+	WORD $0x6e7adeba // fmul v26.2d, v21.2d, v26.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6e79def9 // fmul v25.2d, v23.2d, v25.2d
+	WORD $0x4e7cd718 // fadd v24.2d, v24.2d, v28.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
 	MOVD $4595172819793696086, R7
 	VDUP R7, V26.D2
-	WORD $0x6e7ade7b // fmul v27.2d, v19.2d, v26.2d
-	WORD $0x6e7addda // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x4e68d77b // fadd v27.2d, v27.2d, v8.2d
-	WORD $0x4e68d75a // fadd v26.2d, v26.2d, v8.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
-	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
-	WORD $0x4e76d673 // fadd v19.2d, v19.2d, v22.2d
-	WORD $0x4e77d5ce // fadd v14.2d, v14.2d, v23.2d
+	MOVD $4602678819172646913, R7
+	VDUP R7, V27.D2
+	WORD $0x6e7ade9c // fmul v28.2d, v20.2d, v26.2d
+	WORD $0x6e7adeba // fmul v26.2d, v21.2d, v26.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6e79def9 // fmul v25.2d, v23.2d, v25.2d
+	WORD $0x4e7cd718 // fadd v24.2d, v24.2d, v28.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x4e74d6d4 // fadd v20.2d, v22.2d, v20.2d
+	WORD $0x4e75d6f5 // fadd v21.2d, v23.2d, v21.2d
 	MOVD $4607182418800017408, R7
 	VDUP R7, V22.D2
-	WORD $0x4e76d673 // fadd v19.2d, v19.2d, v22.2d
-	WORD $0x4e76d5ce // fadd v14.2d, v14.2d, v22.2d
-	WORD $0x6f7f0696 // ushr v22.2d, v20.2d, #1
-	WORD $0x6f7f06b7 // ushr v23.2d, v21.2d, #1
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $-4573598935641227264, R7
+	VDUP R7, V22.D2
+	WORD $0x6eefe6cf // fcmgt v15.2d, v22.2d, v15.2d
+	WORD $0x6eeee6ce // fcmgt v14.2d, v22.2d, v14.2d
+	WORD $0x6f7f0656 // ushr v22.2d, v18.2d, #1
+	WORD $0x6f7f0677 // ushr v23.2d, v19.2d, #1
 	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
 	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
-	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
-	WORD $0x6e77ddce // fmul v14.2d, v14.2d, v23.2d
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x6ef68694 // sub v20.2d, v20.2d, v22.2d
-	WORD $0x6ef786b5 // sub v21.2d, v21.2d, v23.2d
-	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-	WORD $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
-	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
-	WORD $0x4e721dce // bic v14.16b, v14.16b, v18.16b
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x6ef68652 // sub v18.2d, v18.2d, v22.2d
+	WORD $0x6ef78673 // sub v19.2d, v19.2d, v23.2d
+	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
+	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
+	WORD $0x4e6f1e4f // bic v15.16b, v18.16b, v15.16b
+	WORD $0x4e6e1e6e // bic v14.16b, v19.16b, v14.16b
 	MOVD $4607182418800017408, R7
 	VDUP R7, V18.D2
 	MOVD $4607182418800017408, R7
@@ -42919,21 +43165,21 @@ TEXT ·tanhFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V2.D2
 	MOVD $4609176140021203710, R0
 	VDUP R0, V3.D2
-	MOVD $4604418534311723008, R0
+	MOVD $-4761929956433773450, R0
 	VDUP R0, V4.D2
-	MOVD $4461442080421002358, R0
+	MOVD $-4618953502543052800, R0
 	VDUP R0, V5.D2
-	MOVD $4602678819172646913, R0
+	MOVD $4493171381185179463, R0
 	VDUP R0, V6.D2
-	MOVD $4586165620538948919, R0
+	MOVD $4508816935940239609, R0
 	VDUP R0, V7.D2
-	MOVD $4564047942382113239, R0
+	MOVD $4523617202256122808, R0
 	VDUP R0, V8.D2
 	MOVD $4537941342120210383, R0
 	VDUP R0, V9.D2
-	MOVD $4508816935940239609, R0
+	MOVD $4551452160562097101, R0
 	VDUP R0, V10.D2
-	MOVD $4493171381185179463, R0
+	MOVD $4564047942382113239, R0
 	VDUP R0, V11.D2
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
@@ -42957,59 +43203,59 @@ l1:
 	WORD $0x4e62d631 // fadd v17.2d, v17.2d, v2.2d
 	WORD $0x4ee2d612 // fsub v18.2d, v16.2d, v2.2d
 	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
-	WORD $0x6e64de54 // fmul v20.2d, v18.2d, v4.2d
-	WORD $0x6e64de75 // fmul v21.2d, v19.2d, v4.2d
-	WORD $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
-	WORD $0x4ef5d5ef // fsub v15.2d, v15.2d, v21.2d
-	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
-	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
+	WORD $0x6e65de54 // fmul v20.2d, v18.2d, v5.2d
+	WORD $0x6e65de75 // fmul v21.2d, v19.2d, v5.2d
+	WORD $0x4e6ed68e // fadd v14.2d, v20.2d, v14.2d
+	WORD $0x4e6fd6af // fadd v15.2d, v21.2d, v15.2d
+	WORD $0x6e64de52 // fmul v18.2d, v18.2d, v4.2d
+	WORD $0x6e64de73 // fmul v19.2d, v19.2d, v4.2d
+	WORD $0x4e6ed64e // fadd v14.2d, v18.2d, v14.2d
+	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
 	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
 	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x6e6bddd4 // fmul v20.2d, v14.2d, v11.2d
-	WORD $0x6e6bddf5 // fmul v21.2d, v15.2d, v11.2d
-	WORD $0x4e6ad694 // fadd v20.2d, v20.2d, v10.2d
-	WORD $0x4e6ad6b5 // fadd v21.2d, v21.2d, v10.2d
-	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	MOVD $4523617202256122808, R6
-	VDUP R6, V22.D2
-	WORD $0x6e76ddd7 // fmul v23.2d, v14.2d, v22.2d
-	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
-	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
+	WORD $0x6e66ddd4 // fmul v20.2d, v14.2d, v6.2d
+	WORD $0x6e66ddf5 // fmul v21.2d, v15.2d, v6.2d
+	WORD $0x4e67d694 // fadd v20.2d, v20.2d, v7.2d
+	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
+	WORD $0x6e68ddd6 // fmul v22.2d, v14.2d, v8.2d
+	WORD $0x6e68ddf7 // fmul v23.2d, v15.2d, v8.2d
 	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
-	WORD $0x4e77d694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
 	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
 	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	MOVD $4551452160562097101, R6
-	VDUP R6, V22.D2
-	WORD $0x6e76ddd7 // fmul v23.2d, v14.2d, v22.2d
-	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
-	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
-	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
-	WORD $0x4e77d694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e6addd6 // fmul v22.2d, v14.2d, v10.2d
+	WORD $0x6e6addf7 // fmul v23.2d, v15.2d, v10.2d
+	WORD $0x4e6bd6d6 // fadd v22.2d, v22.2d, v11.2d
+	WORD $0x4e6bd6f7 // fadd v23.2d, v23.2d, v11.2d
 	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
 	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
 	MOVD $4575957461383580070, R6
 	VDUP R6, V22.D2
-	WORD $0x6e76ddd7 // fmul v23.2d, v14.2d, v22.2d
+	MOVD $4586165620538948919, R6
+	VDUP R6, V23.D2
+	WORD $0x6e76ddd8 // fmul v24.2d, v14.2d, v22.2d
 	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
-	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
-	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
-	WORD $0x4e77d694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
 	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
 	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
 	MOVD $4595172819793696086, R6
 	VDUP R6, V22.D2
-	WORD $0x6e76ddd7 // fmul v23.2d, v14.2d, v22.2d
+	MOVD $4602678819172646913, R6
+	VDUP R6, V23.D2
+	WORD $0x6e76ddd8 // fmul v24.2d, v14.2d, v22.2d
 	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
-	WORD $0x4e66d6f7 // fadd v23.2d, v23.2d, v6.2d
-	WORD $0x4e66d6d6 // fadd v22.2d, v22.2d, v6.2d
-	WORD $0x4e77d694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
 	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
@@ -43017,14 +43263,14 @@ l1:
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
 	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
 	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	MOVD $4607182418800017408, R6
 	VDUP R6, V18.D2
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4ef2d613 // fsub v19.2d, v16.2d, v18.2d
+	WORD $0x4ef2d632 // fsub v18.2d, v17.2d, v18.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
+	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
 	MOVD $4611686018427387904, R6
 	VDUP R6, V16.D2
 	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
@@ -43061,59 +43307,59 @@ l2:
 	WORD $0x4e62d673 // fadd v19.2d, v19.2d, v2.2d
 	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
 	WORD $0x4ee2d675 // fsub v21.2d, v19.2d, v2.2d
-	WORD $0x6e64de96 // fmul v22.2d, v20.2d, v4.2d
-	WORD $0x6e64deb7 // fmul v23.2d, v21.2d, v4.2d
-	WORD $0x4ef6d610 // fsub v16.2d, v16.2d, v22.2d
-	WORD $0x4ef7d631 // fsub v17.2d, v17.2d, v23.2d
-	WORD $0x6e65de94 // fmul v20.2d, v20.2d, v5.2d
-	WORD $0x6e65deb5 // fmul v21.2d, v21.2d, v5.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
+	WORD $0x6e65de96 // fmul v22.2d, v20.2d, v5.2d
+	WORD $0x6e65deb7 // fmul v23.2d, v21.2d, v5.2d
+	WORD $0x4e70d6d0 // fadd v16.2d, v22.2d, v16.2d
+	WORD $0x4e71d6f1 // fadd v17.2d, v23.2d, v17.2d
+	WORD $0x6e64de94 // fmul v20.2d, v20.2d, v4.2d
+	WORD $0x6e64deb5 // fmul v21.2d, v21.2d, v4.2d
+	WORD $0x4e70d690 // fadd v16.2d, v20.2d, v16.2d
+	WORD $0x4e71d6b1 // fadd v17.2d, v21.2d, v17.2d
 	WORD $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
 	WORD $0x6e71de35 // fmul v21.2d, v17.2d, v17.2d
-	WORD $0x6e6bde16 // fmul v22.2d, v16.2d, v11.2d
-	WORD $0x6e6bde37 // fmul v23.2d, v17.2d, v11.2d
-	WORD $0x4e6ad6d6 // fadd v22.2d, v22.2d, v10.2d
-	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
-	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
-	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
-	MOVD $4523617202256122808, R7
-	VDUP R7, V24.D2
-	WORD $0x6e78de19 // fmul v25.2d, v16.2d, v24.2d
-	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
-	WORD $0x4e69d739 // fadd v25.2d, v25.2d, v9.2d
+	WORD $0x6e66de16 // fmul v22.2d, v16.2d, v6.2d
+	WORD $0x6e66de37 // fmul v23.2d, v17.2d, v6.2d
+	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
+	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
+	WORD $0x6e68de18 // fmul v24.2d, v16.2d, v8.2d
+	WORD $0x6e68de39 // fmul v25.2d, v17.2d, v8.2d
 	WORD $0x4e69d718 // fadd v24.2d, v24.2d, v9.2d
-	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4e69d739 // fadd v25.2d, v25.2d, v9.2d
 	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
 	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
-	MOVD $4551452160562097101, R7
-	VDUP R7, V24.D2
-	WORD $0x6e78de19 // fmul v25.2d, v16.2d, v24.2d
-	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
-	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
-	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
-	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e6ade18 // fmul v24.2d, v16.2d, v10.2d
+	WORD $0x6e6ade39 // fmul v25.2d, v17.2d, v10.2d
+	WORD $0x4e6bd718 // fadd v24.2d, v24.2d, v11.2d
+	WORD $0x4e6bd739 // fadd v25.2d, v25.2d, v11.2d
 	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
 	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
 	MOVD $4575957461383580070, R7
 	VDUP R7, V24.D2
-	WORD $0x6e78de19 // fmul v25.2d, v16.2d, v24.2d
+	MOVD $4586165620538948919, R7
+	VDUP R7, V25.D2
+	WORD $0x6e78de1a // fmul v26.2d, v16.2d, v24.2d
 	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
-	WORD $0x4e67d739 // fadd v25.2d, v25.2d, v7.2d
-	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
-	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
 	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
 	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	MOVD $4595172819793696086, R7
 	VDUP R7, V24.D2
-	WORD $0x6e78de19 // fmul v25.2d, v16.2d, v24.2d
+	MOVD $4602678819172646913, R7
+	VDUP R7, V25.D2
+	WORD $0x6e78de1a // fmul v26.2d, v16.2d, v24.2d
 	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
-	WORD $0x4e66d739 // fadd v25.2d, v25.2d, v6.2d
-	WORD $0x4e66d718 // fadd v24.2d, v24.2d, v6.2d
-	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
 	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
@@ -43121,14 +43367,14 @@ l2:
 	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
 	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
 	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
 	MOVD $4607182418800017408, R7
 	VDUP R7, V20.D2
-	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
-	WORD $0x4ef4d673 // fsub v19.2d, v19.2d, v20.2d
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4ef4d655 // fsub v21.2d, v18.2d, v20.2d
+	WORD $0x4ef4d674 // fsub v20.2d, v19.2d, v20.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x4e75d610 // fadd v16.2d, v16.2d, v21.2d
+	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
 	MOVD $4611686018427387904, R7
 	VDUP R7, V18.D2
 	WORD $0x4e72d613 // fadd v19.2d, v16.2d, v18.2d
@@ -43163,30 +43409,30 @@ l3:
 	RET
 
 TEXT ·expDiffFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-4573598935641227264, R0
-	VDUP R0, V0.D2
-	MOVD $0, R0
-	VDUP R0, V1.D2
 	MOVD $4649456441864749056, R0
-	VDUP R0, V1.D2
+	VDUP R0, V0.D2
 	MOVD $4843621399236970494, R0
-	VDUP R0, V2.D2
+	VDUP R0, V1.D2
 	MOVD $4609176140021203710, R0
+	VDUP R0, V2.D2
+	MOVD $-4761929956433773450, R0
 	VDUP R0, V3.D2
-	MOVD $4604418534311723008, R0
+	MOVD $-4618953502543052800, R0
 	VDUP R0, V4.D2
-	MOVD $4461442080421002358, R0
+	MOVD $4493171381185179463, R0
 	VDUP R0, V5.D2
-	MOVD $4602678819172646913, R0
-	VDUP R0, V6.D2
-	MOVD $4586165620538948919, R0
-	VDUP R0, V7.D2
-	MOVD $4564047942382113239, R0
-	VDUP R0, V8.D2
-	MOVD $4537941342120210383, R0
-	VDUP R0, V9.D2
 	MOVD $4508816935940239609, R0
+	VDUP R0, V6.D2
+	MOVD $4523617202256122808, R0
+	VDUP R0, V7.D2
+	MOVD $4537941342120210383, R0
+	VDUP R0, V8.D2
+	MOVD $4551452160562097101, R0
+	VDUP R0, V9.D2
+	MOVD $4564047942382113239, R0
 	VDUP R0, V10.D2
+	MOVD $4575957461383580070, R0
+	VDUP R0, V11.D2
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -43198,221 +43444,217 @@ TEXT ·expDiffFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R7
 l1:
 	ADD R6<<3, R2, R8
-	FLDPQ 0(R8), (F11, F12)
+	FLDPQ 0(R8), (F12, F13)
 	ADD R6<<3, R4, R8
-	FLDPQ 0(R8), (F13, F14)
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R8), (F14, F15)
 	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x6eebe40d // fcmgt v13.2d, v0.2d, v11.2d
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	WORD $0x4ee1f56b // fmin v11.2d, v11.2d, v1.2d
-	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x6e63dd6f // fmul v15.2d, v11.2d, v3.2d
-	WORD $0x6e63dd90 // fmul v16.2d, v12.2d, v3.2d
-	WORD $0x4e62d5ef // fadd v15.2d, v15.2d, v2.2d
-	WORD $0x4e62d610 // fadd v16.2d, v16.2d, v2.2d
-	WORD $0x4ee2d5f1 // fsub v17.2d, v15.2d, v2.2d
-	WORD $0x4ee2d612 // fsub v18.2d, v16.2d, v2.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x4ee0f58c // fmin v12.2d, v12.2d, v0.2d
+	WORD $0x4ee0f5ad // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x6e62dd8e // fmul v14.2d, v12.2d, v2.2d
+	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
+	WORD $0x4e61d5ce // fadd v14.2d, v14.2d, v1.2d
+	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
+	WORD $0x4ee1d5d0 // fsub v16.2d, v14.2d, v1.2d
+	WORD $0x4ee1d5f1 // fsub v17.2d, v15.2d, v1.2d
+	WORD $0x6e64de12 // fmul v18.2d, v16.2d, v4.2d
 	WORD $0x6e64de33 // fmul v19.2d, v17.2d, v4.2d
-	WORD $0x6e64de54 // fmul v20.2d, v18.2d, v4.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
-	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
-	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
-	WORD $0x6e6bdd71 // fmul v17.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
-	MOVD $4493171381185179463, R8
-	VDUP R8, V19.D2
-	WORD $0x6e73dd74 // fmul v20.2d, v11.2d, v19.2d
-	WORD $0x6e73dd93 // fmul v19.2d, v12.2d, v19.2d
-	WORD $0x4e6ad694 // fadd v20.2d, v20.2d, v10.2d
-	WORD $0x4e6ad673 // fadd v19.2d, v19.2d, v10.2d
-	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
-	MOVD $4523617202256122808, R8
-	VDUP R8, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
-	WORD $0x4e69d6b5 // fadd v21.2d, v21.2d, v9.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
-	MOVD $4551452160562097101, R8
-	VDUP R8, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
-	WORD $0x4e68d6b5 // fadd v21.2d, v21.2d, v8.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
-	MOVD $4575957461383580070, R8
-	VDUP R8, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
-	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
-	MOVD $4595172819793696086, R8
-	VDUP R8, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e66d6d6 // fadd v22.2d, v22.2d, v6.2d
+	WORD $0x4e6cd652 // fadd v18.2d, v18.2d, v12.2d
+	WORD $0x4e6dd673 // fadd v19.2d, v19.2d, v13.2d
+	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
+	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e65de14 // fmul v20.2d, v16.2d, v5.2d
+	WORD $0x6e65de35 // fmul v21.2d, v17.2d, v5.2d
+	WORD $0x4e66d694 // fadd v20.2d, v20.2d, v6.2d
 	WORD $0x4e66d6b5 // fadd v21.2d, v21.2d, v6.2d
+	WORD $0x6e67de16 // fmul v22.2d, v16.2d, v7.2d
+	WORD $0x6e67de37 // fmul v23.2d, v17.2d, v7.2d
+	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
 	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e69de16 // fmul v22.2d, v16.2d, v9.2d
+	WORD $0x6e69de37 // fmul v23.2d, v17.2d, v9.2d
+	WORD $0x4e6ad6d6 // fadd v22.2d, v22.2d, v10.2d
+	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	MOVD $4586165620538948919, R8
+	VDUP R8, V22.D2
+	WORD $0x6e6bde17 // fmul v23.2d, v16.2d, v11.2d
+	WORD $0x6e6bde38 // fmul v24.2d, v17.2d, v11.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d716 // fadd v22.2d, v24.2d, v22.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e77d694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V22.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V23.D2
+	WORD $0x6e76de18 // fmul v24.2d, v16.2d, v22.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
 	MOVD $4607182418800017408, R8
-	VDUP R8, V17.D2
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
-	WORD $0x6f7f05f1 // ushr v17.2d, v15.2d, #1
-	WORD $0x6f7f0612 // ushr v18.2d, v16.2d, #1
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	VDUP R8, V18.D2
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V18.D2
+	WORD $0x6eece64c // fcmgt v12.2d, v18.2d, v12.2d
+	WORD $0x6eede64d // fcmgt v13.2d, v18.2d, v13.2d
+	WORD $0x6f7f05d2 // ushr v18.2d, v14.2d, #1
+	WORD $0x6f7f05f3 // ushr v19.2d, v15.2d, #1
 	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x6ef185ef // sub v15.2d, v15.2d, v17.2d
-	WORD $0x6ef28610 // sub v16.2d, v16.2d, v18.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
+	WORD $0x6ef285ce // sub v14.2d, v14.2d, v18.2d
+	WORD $0x6ef385ef // sub v15.2d, v15.2d, v19.2d
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
 	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de5af // fcmeq v15.2d, v13.2d, v13.2d
 	MOVD $9221120237041090560, R8
-	VDUP R8, V15.D2
-	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	VDUP R8, V16.D2
+	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
+	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<3, R2, R9
-	FLDPQ 0(R9), (F11, F12)
+	FLDPQ 0(R9), (F12, F13)
 	ADD R8<<3, R4, R9
-	FLDPQ 0(R9), (F15, F16)
-	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	FLDPQ 0(R9), (F16, F17)
 	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
-	WORD $0x6eebe40f // fcmgt v15.2d, v0.2d, v11.2d
-	WORD $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
-	WORD $0x4ee1f56b // fmin v11.2d, v11.2d, v1.2d
-	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e63dd71 // fmul v17.2d, v11.2d, v3.2d
-	WORD $0x6e63dd92 // fmul v18.2d, v12.2d, v3.2d
-	WORD $0x4e62d631 // fadd v17.2d, v17.2d, v2.2d
-	WORD $0x4e62d652 // fadd v18.2d, v18.2d, v2.2d
-	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x4ee0f58c // fmin v12.2d, v12.2d, v0.2d
+	WORD $0x4ee0f5ad // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x4e61d610 // fadd v16.2d, v16.2d, v1.2d
+	WORD $0x4e61d631 // fadd v17.2d, v17.2d, v1.2d
+	WORD $0x4ee1d612 // fsub v18.2d, v16.2d, v1.2d
+	WORD $0x4ee1d633 // fsub v19.2d, v17.2d, v1.2d
+	WORD $0x6e64de54 // fmul v20.2d, v18.2d, v4.2d
 	WORD $0x6e64de75 // fmul v21.2d, v19.2d, v4.2d
-	WORD $0x6e64de96 // fmul v22.2d, v20.2d, v4.2d
-	WORD $0x4ef5d56b // fsub v11.2d, v11.2d, v21.2d
-	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
-	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
-	WORD $0x6e65de94 // fmul v20.2d, v20.2d, v5.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x6e6bdd73 // fmul v19.2d, v11.2d, v11.2d
-	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
-	MOVD $4493171381185179463, R9
-	VDUP R9, V21.D2
-	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
-	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e6ad6d6 // fadd v22.2d, v22.2d, v10.2d
-	WORD $0x4e6ad6b5 // fadd v21.2d, v21.2d, v10.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
-	MOVD $4523617202256122808, R9
-	VDUP R9, V23.D2
-	WORD $0x6e77dd78 // fmul v24.2d, v11.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e69d718 // fadd v24.2d, v24.2d, v9.2d
-	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
-	MOVD $4551452160562097101, R9
-	VDUP R9, V23.D2
-	WORD $0x6e77dd78 // fmul v24.2d, v11.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
-	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
-	MOVD $4575957461383580070, R9
-	VDUP R9, V23.D2
-	WORD $0x6e77dd78 // fmul v24.2d, v11.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
-	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e76de76 // fmul v22.2d, v19.2d, v22.2d
-	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
-	MOVD $4595172819793696086, R9
-	VDUP R9, V23.D2
-	WORD $0x6e77dd78 // fmul v24.2d, v11.2d, v23.2d
-	WORD $0x6e77dd97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x4e66d718 // fadd v24.2d, v24.2d, v6.2d
+	WORD $0x4e6cd694 // fadd v20.2d, v20.2d, v12.2d
+	WORD $0x4e6dd6b5 // fadd v21.2d, v21.2d, v13.2d
+	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
+	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e65de56 // fmul v22.2d, v18.2d, v5.2d
+	WORD $0x6e65de77 // fmul v23.2d, v19.2d, v5.2d
+	WORD $0x4e66d6d6 // fadd v22.2d, v22.2d, v6.2d
 	WORD $0x4e66d6f7 // fadd v23.2d, v23.2d, v6.2d
+	WORD $0x6e67de58 // fmul v24.2d, v18.2d, v7.2d
+	WORD $0x6e67de79 // fmul v25.2d, v19.2d, v7.2d
+	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
+	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
 	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
-	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
-	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e69de58 // fmul v24.2d, v18.2d, v9.2d
+	WORD $0x6e69de79 // fmul v25.2d, v19.2d, v9.2d
+	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
+	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	MOVD $4586165620538948919, R9
+	VDUP R9, V24.D2
+	WORD $0x6e6bde59 // fmul v25.2d, v18.2d, v11.2d
+	WORD $0x6e6bde7a // fmul v26.2d, v19.2d, v11.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d758 // fadd v24.2d, v26.2d, v24.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V24.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V25.D2
+	WORD $0x6e78de5a // fmul v26.2d, v18.2d, v24.2d
+	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
+	WORD $0x4e73d6b3 // fadd v19.2d, v21.2d, v19.2d
 	MOVD $4607182418800017408, R9
-	VDUP R9, V19.D2
-	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
-	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
-	WORD $0x6f7f0633 // ushr v19.2d, v17.2d, #1
-	WORD $0x6f7f0654 // ushr v20.2d, v18.2d, #1
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	VDUP R9, V20.D2
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V20.D2
+	WORD $0x6eece68c // fcmgt v12.2d, v20.2d, v12.2d
+	WORD $0x6eede68d // fcmgt v13.2d, v20.2d, v13.2d
+	WORD $0x6f7f0614 // ushr v20.2d, v16.2d, #1
+	WORD $0x6f7f0635 // ushr v21.2d, v17.2d, #1
 	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
 	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x6ef38631 // sub v17.2d, v17.2d, v19.2d
-	WORD $0x6ef48652 // sub v18.2d, v18.2d, v20.2d
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
+	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
+	WORD $0x6ef58631 // sub v17.2d, v17.2d, v21.2d
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	MOVD $0, R9
+	VDUP R9, V18.D2
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
 	WORD $0x4e6ce590 // fcmeq v16.2d, v12.2d, v12.2d
+	WORD $0x4e6de5b1 // fcmeq v17.2d, v13.2d, v13.2d
 	MOVD $9221120237041090560, R9
-	VDUP R9, V17.D2
-	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
-	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
+	VDUP R9, V18.D2
+	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
+	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
 	ADD R8<<3, R0, R9
-	FSTPQ (F15, F16), 0(R9)
+	FSTPQ (F16, F17), 0(R9)
 	ADD $4, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<3, R0, R8
-	FSTPQ (F13, F14), 0(R8)
+	FSTPQ (F14, F15), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -43422,30 +43664,30 @@ l3:
 	RET
 
 TEXT ·expDiffFloat64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-4573598935641227264, R0
-	VDUP R0, V0.D2
-	MOVD $0, R0
-	VDUP R0, V1.D2
 	MOVD $4649456441864749056, R0
-	VDUP R0, V1.D2
+	VDUP R0, V0.D2
 	MOVD $4843621399236970494, R0
-	VDUP R0, V2.D2
+	VDUP R0, V1.D2
 	MOVD $4609176140021203710, R0
+	VDUP R0, V2.D2
+	MOVD $-4761929956433773450, R0
 	VDUP R0, V3.D2
-	MOVD $4604418534311723008, R0
+	MOVD $-4618953502543052800, R0
 	VDUP R0, V4.D2
-	MOVD $4461442080421002358, R0
+	MOVD $4493171381185179463, R0
 	VDUP R0, V5.D2
-	MOVD $4602678819172646913, R0
-	VDUP R0, V6.D2
-	MOVD $4586165620538948919, R0
-	VDUP R0, V7.D2
-	MOVD $4564047942382113239, R0
-	VDUP R0, V8.D2
-	MOVD $4537941342120210383, R0
-	VDUP R0, V9.D2
 	MOVD $4508816935940239609, R0
+	VDUP R0, V6.D2
+	MOVD $4523617202256122808, R0
+	VDUP R0, V7.D2
+	MOVD $4537941342120210383, R0
+	VDUP R0, V8.D2
+	MOVD $4551452160562097101, R0
+	VDUP R0, V9.D2
+	MOVD $4564047942382113239, R0
 	VDUP R0, V10.D2
+	MOVD $4575957461383580070, R0
+	VDUP R0, V11.D2
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -43457,219 +43699,215 @@ TEXT ·expDiffFloat64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R7
 l1:
 	MOVD R4, R8
-	VLD1R (R8), [V11.D2]
+	VLD1R (R8), [V12.D2]
 	ADD R6<<3, R2, R8
-	FLDPQ 0(R8), (F12, F13)
-	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
-	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
-	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
-	WORD $0x4ee1f5ad // fmin v13.2d, v13.2d, v1.2d
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x6e63dd90 // fmul v16.2d, v12.2d, v3.2d
-	WORD $0x6e63ddb1 // fmul v17.2d, v13.2d, v3.2d
-	WORD $0x4e62d610 // fadd v16.2d, v16.2d, v2.2d
-	WORD $0x4e62d631 // fadd v17.2d, v17.2d, v2.2d
-	WORD $0x4ee2d612 // fsub v18.2d, v16.2d, v2.2d
-	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
+	FLDPQ 0(R8), (F13, F14)
+	WORD $0x4eecd5ad // fsub v13.2d, v13.2d, v12.2d
+	WORD $0x4eecd5ce // fsub v14.2d, v14.2d, v12.2d
+	WORD $0x4ee0f5ad // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x4ee0f5ce // fmin v14.2d, v14.2d, v0.2d
+	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd0 // fmul v16.2d, v14.2d, v2.2d
+	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
+	WORD $0x4e61d610 // fadd v16.2d, v16.2d, v1.2d
+	WORD $0x4ee1d5f1 // fsub v17.2d, v15.2d, v1.2d
+	WORD $0x4ee1d612 // fsub v18.2d, v16.2d, v1.2d
+	WORD $0x6e64de33 // fmul v19.2d, v17.2d, v4.2d
 	WORD $0x6e64de54 // fmul v20.2d, v18.2d, v4.2d
-	WORD $0x6e64de75 // fmul v21.2d, v19.2d, v4.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
-	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
-	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
-	WORD $0x4ef3d5ad // fsub v13.2d, v13.2d, v19.2d
-	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
-	WORD $0x6e6dddb3 // fmul v19.2d, v13.2d, v13.2d
-	MOVD $4493171381185179463, R8
-	VDUP R8, V20.D2
-	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
-	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
-	WORD $0x4e6ad6b5 // fadd v21.2d, v21.2d, v10.2d
-	WORD $0x4e6ad694 // fadd v20.2d, v20.2d, v10.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	MOVD $4523617202256122808, R8
-	VDUP R8, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
-	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	MOVD $4551452160562097101, R8
-	VDUP R8, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
-	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	MOVD $4575957461383580070, R8
-	VDUP R8, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
-	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	MOVD $4595172819793696086, R8
-	VDUP R8, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e66d6f7 // fadd v23.2d, v23.2d, v6.2d
+	WORD $0x4e6dd673 // fadd v19.2d, v19.2d, v13.2d
+	WORD $0x4e6ed694 // fadd v20.2d, v20.2d, v14.2d
+	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
+	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x6e65de35 // fmul v21.2d, v17.2d, v5.2d
+	WORD $0x6e65de56 // fmul v22.2d, v18.2d, v5.2d
+	WORD $0x4e66d6b5 // fadd v21.2d, v21.2d, v6.2d
 	WORD $0x4e66d6d6 // fadd v22.2d, v22.2d, v6.2d
+	WORD $0x6e67de37 // fmul v23.2d, v17.2d, v7.2d
+	WORD $0x6e67de58 // fmul v24.2d, v18.2d, v7.2d
+	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
+	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
 	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
-	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e69de37 // fmul v23.2d, v17.2d, v9.2d
+	WORD $0x6e69de58 // fmul v24.2d, v18.2d, v9.2d
+	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
+	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	MOVD $4586165620538948919, R8
+	VDUP R8, V23.D2
+	WORD $0x6e6bde38 // fmul v24.2d, v17.2d, v11.2d
+	WORD $0x6e6bde59 // fmul v25.2d, v18.2d, v11.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d737 // fadd v23.2d, v25.2d, v23.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e78d6b5 // fadd v21.2d, v21.2d, v24.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V23.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V24.D2
+	WORD $0x6e77de39 // fmul v25.2d, v17.2d, v23.2d
+	WORD $0x6e77de57 // fmul v23.2d, v18.2d, v23.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
 	MOVD $4607182418800017408, R8
-	VDUP R8, V18.D2
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
-	WORD $0x6f7f0612 // ushr v18.2d, v16.2d, #1
-	WORD $0x6f7f0633 // ushr v19.2d, v17.2d, #1
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	VDUP R8, V19.D2
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V19.D2
+	WORD $0x6eede66d // fcmgt v13.2d, v19.2d, v13.2d
+	WORD $0x6eeee66e // fcmgt v14.2d, v19.2d, v14.2d
+	WORD $0x6f7f05f3 // ushr v19.2d, v15.2d, #1
+	WORD $0x6f7f0614 // ushr v20.2d, v16.2d, #1
 	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
 	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x6ef28610 // sub v16.2d, v16.2d, v18.2d
-	WORD $0x6ef38631 // sub v17.2d, v17.2d, v19.2d
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
+	WORD $0x6ef385ef // sub v15.2d, v15.2d, v19.2d
+	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	MOVD $0, R8
+	VDUP R8, V17.D2
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
 	WORD $0x4e6de5af // fcmeq v15.2d, v13.2d, v13.2d
+	WORD $0x4e6ee5d0 // fcmeq v16.2d, v14.2d, v14.2d
 	MOVD $9221120237041090560, R8
-	VDUP R8, V16.D2
-	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
-	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
+	VDUP R8, V17.D2
+	WORD $0x6e711daf // bsl v15.16b, v13.16b, v17.16b
+	WORD $0x6e711dd0 // bsl v16.16b, v14.16b, v17.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<3, R2, R9
-	FLDPQ 0(R9), (F12, F13)
-	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
-	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
-	WORD $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
-	WORD $0x6eede411 // fcmgt v17.2d, v0.2d, v13.2d
-	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
-	WORD $0x4ee1f5ad // fmin v13.2d, v13.2d, v1.2d
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x6e63dd92 // fmul v18.2d, v12.2d, v3.2d
-	WORD $0x6e63ddb3 // fmul v19.2d, v13.2d, v3.2d
-	WORD $0x4e62d652 // fadd v18.2d, v18.2d, v2.2d
-	WORD $0x4e62d673 // fadd v19.2d, v19.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
-	WORD $0x4ee2d675 // fsub v21.2d, v19.2d, v2.2d
+	FLDPQ 0(R9), (F13, F14)
+	WORD $0x4eecd5ad // fsub v13.2d, v13.2d, v12.2d
+	WORD $0x4eecd5ce // fsub v14.2d, v14.2d, v12.2d
+	WORD $0x4ee0f5ad // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x4ee0f5ce // fmin v14.2d, v14.2d, v0.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd2 // fmul v18.2d, v14.2d, v2.2d
+	WORD $0x4e61d631 // fadd v17.2d, v17.2d, v1.2d
+	WORD $0x4e61d652 // fadd v18.2d, v18.2d, v1.2d
+	WORD $0x4ee1d633 // fsub v19.2d, v17.2d, v1.2d
+	WORD $0x4ee1d654 // fsub v20.2d, v18.2d, v1.2d
+	WORD $0x6e64de75 // fmul v21.2d, v19.2d, v4.2d
 	WORD $0x6e64de96 // fmul v22.2d, v20.2d, v4.2d
-	WORD $0x6e64deb7 // fmul v23.2d, v21.2d, v4.2d
-	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
-	WORD $0x4ef7d5ad // fsub v13.2d, v13.2d, v23.2d
-	WORD $0x6e65de94 // fmul v20.2d, v20.2d, v5.2d
-	WORD $0x6e65deb5 // fmul v21.2d, v21.2d, v5.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
-	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
-	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
-	MOVD $4493171381185179463, R9
-	VDUP R9, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
-	WORD $0x4e6ad6d6 // fadd v22.2d, v22.2d, v10.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4523617202256122808, R9
-	VDUP R9, V24.D2
-	WORD $0x6e78dd99 // fmul v25.2d, v12.2d, v24.2d
-	WORD $0x6e78ddb8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4e69d739 // fadd v25.2d, v25.2d, v9.2d
-	WORD $0x4e69d718 // fadd v24.2d, v24.2d, v9.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4551452160562097101, R9
-	VDUP R9, V24.D2
-	WORD $0x6e78dd99 // fmul v25.2d, v12.2d, v24.2d
-	WORD $0x6e78ddb8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
-	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4575957461383580070, R9
-	VDUP R9, V24.D2
-	WORD $0x6e78dd99 // fmul v25.2d, v12.2d, v24.2d
-	WORD $0x6e78ddb8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4e67d739 // fadd v25.2d, v25.2d, v7.2d
-	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4595172819793696086, R9
-	VDUP R9, V24.D2
-	WORD $0x6e78dd99 // fmul v25.2d, v12.2d, v24.2d
-	WORD $0x6e78ddb8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4e66d739 // fadd v25.2d, v25.2d, v6.2d
+	WORD $0x4e6dd6b5 // fadd v21.2d, v21.2d, v13.2d
+	WORD $0x4e6ed6d6 // fadd v22.2d, v22.2d, v14.2d
+	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
+	WORD $0x6e63de94 // fmul v20.2d, v20.2d, v3.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x6e65de77 // fmul v23.2d, v19.2d, v5.2d
+	WORD $0x6e65de98 // fmul v24.2d, v20.2d, v5.2d
+	WORD $0x4e66d6f7 // fadd v23.2d, v23.2d, v6.2d
 	WORD $0x4e66d718 // fadd v24.2d, v24.2d, v6.2d
+	WORD $0x6e67de79 // fmul v25.2d, v19.2d, v7.2d
+	WORD $0x6e67de9a // fmul v26.2d, v20.2d, v7.2d
+	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x4e68d75a // fadd v26.2d, v26.2d, v8.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
 	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de94 // fmul v20.2d, v20.2d, v23.2d
-	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
-	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e69de79 // fmul v25.2d, v19.2d, v9.2d
+	WORD $0x6e69de9a // fmul v26.2d, v20.2d, v9.2d
+	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	MOVD $4586165620538948919, R9
+	VDUP R9, V25.D2
+	WORD $0x6e6bde7a // fmul v26.2d, v19.2d, v11.2d
+	WORD $0x6e6bde9b // fmul v27.2d, v20.2d, v11.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d779 // fadd v25.2d, v27.2d, v25.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x4e7ad6f7 // fadd v23.2d, v23.2d, v26.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V25.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V26.D2
+	WORD $0x6e79de7b // fmul v27.2d, v19.2d, v25.2d
+	WORD $0x6e79de99 // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x4e7bd6f7 // fadd v23.2d, v23.2d, v27.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x4e73d6b3 // fadd v19.2d, v21.2d, v19.2d
+	WORD $0x4e74d6d4 // fadd v20.2d, v22.2d, v20.2d
 	MOVD $4607182418800017408, R9
-	VDUP R9, V20.D2
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
-	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
-	WORD $0x6f7f0654 // ushr v20.2d, v18.2d, #1
-	WORD $0x6f7f0675 // ushr v21.2d, v19.2d, #1
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	VDUP R9, V21.D2
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V21.D2
+	WORD $0x6eede6ad // fcmgt v13.2d, v21.2d, v13.2d
+	WORD $0x6eeee6ae // fcmgt v14.2d, v21.2d, v14.2d
+	WORD $0x6f7f0635 // ushr v21.2d, v17.2d, #1
+	WORD $0x6f7f0656 // ushr v22.2d, v18.2d, #1
 	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x6ef48652 // sub v18.2d, v18.2d, v20.2d
-	WORD $0x6ef58673 // sub v19.2d, v19.2d, v21.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x4e6ce590 // fcmeq v16.2d, v12.2d, v12.2d
+	WORD $0x6ef58631 // sub v17.2d, v17.2d, v21.2d
+	WORD $0x6ef68652 // sub v18.2d, v18.2d, v22.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
 	WORD $0x4e6de5b1 // fcmeq v17.2d, v13.2d, v13.2d
+	WORD $0x4e6ee5d2 // fcmeq v18.2d, v14.2d, v14.2d
 	MOVD $9221120237041090560, R9
-	VDUP R9, V18.D2
-	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
-	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
+	VDUP R9, V19.D2
+	WORD $0x6e731db1 // bsl v17.16b, v13.16b, v19.16b
+	WORD $0x6e731dd2 // bsl v18.16b, v14.16b, v19.16b
 	ADD R8<<3, R0, R9
-	FSTPQ (F16, F17), 0(R9)
+	FSTPQ (F17, F18), 0(R9)
 	ADD $4, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<3, R0, R8
-	FSTPQ (F14, F15), 0(R8)
+	FSTPQ (F15, F16), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -43679,30 +43917,30 @@ l3:
 	RET
 
 TEXT ·expDiffFloat64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-4573598935641227264, R0
-	VDUP R0, V0.D2
-	MOVD $0, R0
-	VDUP R0, V1.D2
 	MOVD $4649456441864749056, R0
-	VDUP R0, V1.D2
+	VDUP R0, V0.D2
 	MOVD $4843621399236970494, R0
-	VDUP R0, V2.D2
+	VDUP R0, V1.D2
 	MOVD $4609176140021203710, R0
+	VDUP R0, V2.D2
+	MOVD $-4761929956433773450, R0
 	VDUP R0, V3.D2
-	MOVD $4604418534311723008, R0
+	MOVD $-4618953502543052800, R0
 	VDUP R0, V4.D2
-	MOVD $4461442080421002358, R0
+	MOVD $4493171381185179463, R0
 	VDUP R0, V5.D2
-	MOVD $4602678819172646913, R0
-	VDUP R0, V6.D2
-	MOVD $4586165620538948919, R0
-	VDUP R0, V7.D2
-	MOVD $4564047942382113239, R0
-	VDUP R0, V8.D2
-	MOVD $4537941342120210383, R0
-	VDUP R0, V9.D2
 	MOVD $4508816935940239609, R0
+	VDUP R0, V6.D2
+	MOVD $4523617202256122808, R0
+	VDUP R0, V7.D2
+	MOVD $4537941342120210383, R0
+	VDUP R0, V8.D2
+	MOVD $4551452160562097101, R0
+	VDUP R0, V9.D2
+	MOVD $4564047942382113239, R0
 	VDUP R0, V10.D2
+	MOVD $4575957461383580070, R0
+	VDUP R0, V11.D2
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -43714,219 +43952,215 @@ TEXT ·expDiffFloat64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R7
 l1:
 	MOVD R2, R8
-	VLD1R (R8), [V11.D2]
+	VLD1R (R8), [V12.D2]
 	ADD R6<<3, R4, R8
-	FLDPQ 0(R8), (F12, F13)
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
-	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
-	WORD $0x4ee1f5ad // fmin v13.2d, v13.2d, v1.2d
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x6e63dd90 // fmul v16.2d, v12.2d, v3.2d
-	WORD $0x6e63ddb1 // fmul v17.2d, v13.2d, v3.2d
-	WORD $0x4e62d610 // fadd v16.2d, v16.2d, v2.2d
-	WORD $0x4e62d631 // fadd v17.2d, v17.2d, v2.2d
-	WORD $0x4ee2d612 // fsub v18.2d, v16.2d, v2.2d
-	WORD $0x4ee2d633 // fsub v19.2d, v17.2d, v2.2d
+	FLDPQ 0(R8), (F13, F14)
+	WORD $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	WORD $0x4ee0f5ad // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x4ee0f5ce // fmin v14.2d, v14.2d, v0.2d
+	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd0 // fmul v16.2d, v14.2d, v2.2d
+	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
+	WORD $0x4e61d610 // fadd v16.2d, v16.2d, v1.2d
+	WORD $0x4ee1d5f1 // fsub v17.2d, v15.2d, v1.2d
+	WORD $0x4ee1d612 // fsub v18.2d, v16.2d, v1.2d
+	WORD $0x6e64de33 // fmul v19.2d, v17.2d, v4.2d
 	WORD $0x6e64de54 // fmul v20.2d, v18.2d, v4.2d
-	WORD $0x6e64de75 // fmul v21.2d, v19.2d, v4.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
-	WORD $0x6e65de52 // fmul v18.2d, v18.2d, v5.2d
-	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
-	WORD $0x4ef3d5ad // fsub v13.2d, v13.2d, v19.2d
-	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
-	WORD $0x6e6dddb3 // fmul v19.2d, v13.2d, v13.2d
-	MOVD $4493171381185179463, R8
-	VDUP R8, V20.D2
-	WORD $0x6e74dd95 // fmul v21.2d, v12.2d, v20.2d
-	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
-	WORD $0x4e6ad6b5 // fadd v21.2d, v21.2d, v10.2d
-	WORD $0x4e6ad694 // fadd v20.2d, v20.2d, v10.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	MOVD $4523617202256122808, R8
-	VDUP R8, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
-	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	MOVD $4551452160562097101, R8
-	VDUP R8, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
-	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	MOVD $4575957461383580070, R8
-	VDUP R8, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
-	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	MOVD $4595172819793696086, R8
-	VDUP R8, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e66d6f7 // fadd v23.2d, v23.2d, v6.2d
+	WORD $0x4e6dd673 // fadd v19.2d, v19.2d, v13.2d
+	WORD $0x4e6ed694 // fadd v20.2d, v20.2d, v14.2d
+	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
+	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x6e65de35 // fmul v21.2d, v17.2d, v5.2d
+	WORD $0x6e65de56 // fmul v22.2d, v18.2d, v5.2d
+	WORD $0x4e66d6b5 // fadd v21.2d, v21.2d, v6.2d
 	WORD $0x4e66d6d6 // fadd v22.2d, v22.2d, v6.2d
+	WORD $0x6e67de37 // fmul v23.2d, v17.2d, v7.2d
+	WORD $0x6e67de58 // fmul v24.2d, v18.2d, v7.2d
+	WORD $0x4e68d6f7 // fadd v23.2d, v23.2d, v8.2d
+	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
 	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
-	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e69de37 // fmul v23.2d, v17.2d, v9.2d
+	WORD $0x6e69de58 // fmul v24.2d, v18.2d, v9.2d
+	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
+	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	MOVD $4586165620538948919, R8
+	VDUP R8, V23.D2
+	WORD $0x6e6bde38 // fmul v24.2d, v17.2d, v11.2d
+	WORD $0x6e6bde59 // fmul v25.2d, v18.2d, v11.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d737 // fadd v23.2d, v25.2d, v23.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e78d6b5 // fadd v21.2d, v21.2d, v24.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V23.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V24.D2
+	WORD $0x6e77de39 // fmul v25.2d, v17.2d, v23.2d
+	WORD $0x6e77de57 // fmul v23.2d, v18.2d, v23.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
 	MOVD $4607182418800017408, R8
-	VDUP R8, V18.D2
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
-	WORD $0x6f7f0612 // ushr v18.2d, v16.2d, #1
-	WORD $0x6f7f0633 // ushr v19.2d, v17.2d, #1
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	VDUP R8, V19.D2
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V19.D2
+	WORD $0x6eede66d // fcmgt v13.2d, v19.2d, v13.2d
+	WORD $0x6eeee66e // fcmgt v14.2d, v19.2d, v14.2d
+	WORD $0x6f7f05f3 // ushr v19.2d, v15.2d, #1
+	WORD $0x6f7f0614 // ushr v20.2d, v16.2d, #1
 	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
 	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x6ef28610 // sub v16.2d, v16.2d, v18.2d
-	WORD $0x6ef38631 // sub v17.2d, v17.2d, v19.2d
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
-	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
-	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
+	WORD $0x6ef385ef // sub v15.2d, v15.2d, v19.2d
+	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	MOVD $0, R8
+	VDUP R8, V17.D2
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
 	WORD $0x4e6de5af // fcmeq v15.2d, v13.2d, v13.2d
+	WORD $0x4e6ee5d0 // fcmeq v16.2d, v14.2d, v14.2d
 	MOVD $9221120237041090560, R8
-	VDUP R8, V16.D2
-	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
-	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
+	VDUP R8, V17.D2
+	WORD $0x6e711daf // bsl v15.16b, v13.16b, v17.16b
+	WORD $0x6e711dd0 // bsl v16.16b, v14.16b, v17.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<3, R4, R9
-	FLDPQ 0(R9), (F12, F13)
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
-	WORD $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
-	WORD $0x6eede411 // fcmgt v17.2d, v0.2d, v13.2d
-	WORD $0x4ee1f58c // fmin v12.2d, v12.2d, v1.2d
-	WORD $0x4ee1f5ad // fmin v13.2d, v13.2d, v1.2d
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x6e63dd92 // fmul v18.2d, v12.2d, v3.2d
-	WORD $0x6e63ddb3 // fmul v19.2d, v13.2d, v3.2d
-	WORD $0x4e62d652 // fadd v18.2d, v18.2d, v2.2d
-	WORD $0x4e62d673 // fadd v19.2d, v19.2d, v2.2d
-	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
-	WORD $0x4ee2d675 // fsub v21.2d, v19.2d, v2.2d
+	FLDPQ 0(R9), (F13, F14)
+	WORD $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	WORD $0x4ee0f5ad // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x4ee0f5ce // fmin v14.2d, v14.2d, v0.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd2 // fmul v18.2d, v14.2d, v2.2d
+	WORD $0x4e61d631 // fadd v17.2d, v17.2d, v1.2d
+	WORD $0x4e61d652 // fadd v18.2d, v18.2d, v1.2d
+	WORD $0x4ee1d633 // fsub v19.2d, v17.2d, v1.2d
+	WORD $0x4ee1d654 // fsub v20.2d, v18.2d, v1.2d
+	WORD $0x6e64de75 // fmul v21.2d, v19.2d, v4.2d
 	WORD $0x6e64de96 // fmul v22.2d, v20.2d, v4.2d
-	WORD $0x6e64deb7 // fmul v23.2d, v21.2d, v4.2d
-	WORD $0x4ef6d58c // fsub v12.2d, v12.2d, v22.2d
-	WORD $0x4ef7d5ad // fsub v13.2d, v13.2d, v23.2d
-	WORD $0x6e65de94 // fmul v20.2d, v20.2d, v5.2d
-	WORD $0x6e65deb5 // fmul v21.2d, v21.2d, v5.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
-	WORD $0x6e6cdd94 // fmul v20.2d, v12.2d, v12.2d
-	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
-	MOVD $4493171381185179463, R9
-	VDUP R9, V22.D2
-	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
-	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
-	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
-	WORD $0x4e6ad6d6 // fadd v22.2d, v22.2d, v10.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4523617202256122808, R9
-	VDUP R9, V24.D2
-	WORD $0x6e78dd99 // fmul v25.2d, v12.2d, v24.2d
-	WORD $0x6e78ddb8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4e69d739 // fadd v25.2d, v25.2d, v9.2d
-	WORD $0x4e69d718 // fadd v24.2d, v24.2d, v9.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4551452160562097101, R9
-	VDUP R9, V24.D2
-	WORD $0x6e78dd99 // fmul v25.2d, v12.2d, v24.2d
-	WORD $0x6e78ddb8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
-	WORD $0x4e68d718 // fadd v24.2d, v24.2d, v8.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4575957461383580070, R9
-	VDUP R9, V24.D2
-	WORD $0x6e78dd99 // fmul v25.2d, v12.2d, v24.2d
-	WORD $0x6e78ddb8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4e67d739 // fadd v25.2d, v25.2d, v7.2d
-	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de97 // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	MOVD $4595172819793696086, R9
-	VDUP R9, V24.D2
-	WORD $0x6e78dd99 // fmul v25.2d, v12.2d, v24.2d
-	WORD $0x6e78ddb8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4e66d739 // fadd v25.2d, v25.2d, v6.2d
+	WORD $0x4e6dd6b5 // fadd v21.2d, v21.2d, v13.2d
+	WORD $0x4e6ed6d6 // fadd v22.2d, v22.2d, v14.2d
+	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
+	WORD $0x6e63de94 // fmul v20.2d, v20.2d, v3.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x6e65de77 // fmul v23.2d, v19.2d, v5.2d
+	WORD $0x6e65de98 // fmul v24.2d, v20.2d, v5.2d
+	WORD $0x4e66d6f7 // fadd v23.2d, v23.2d, v6.2d
 	WORD $0x4e66d718 // fadd v24.2d, v24.2d, v6.2d
+	WORD $0x6e67de79 // fmul v25.2d, v19.2d, v7.2d
+	WORD $0x6e67de9a // fmul v26.2d, v20.2d, v7.2d
+	WORD $0x4e68d739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x4e68d75a // fadd v26.2d, v26.2d, v8.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
 	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e77de94 // fmul v20.2d, v20.2d, v23.2d
-	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
-	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e69de79 // fmul v25.2d, v19.2d, v9.2d
+	WORD $0x6e69de9a // fmul v26.2d, v20.2d, v9.2d
+	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	MOVD $4586165620538948919, R9
+	VDUP R9, V25.D2
+	WORD $0x6e6bde7a // fmul v26.2d, v19.2d, v11.2d
+	WORD $0x6e6bde9b // fmul v27.2d, v20.2d, v11.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d779 // fadd v25.2d, v27.2d, v25.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x4e7ad6f7 // fadd v23.2d, v23.2d, v26.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V25.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V26.D2
+	WORD $0x6e79de7b // fmul v27.2d, v19.2d, v25.2d
+	WORD $0x6e79de99 // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
+	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x4e7bd6f7 // fadd v23.2d, v23.2d, v27.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x4e73d6b3 // fadd v19.2d, v21.2d, v19.2d
+	WORD $0x4e74d6d4 // fadd v20.2d, v22.2d, v20.2d
 	MOVD $4607182418800017408, R9
-	VDUP R9, V20.D2
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
-	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
-	WORD $0x6f7f0654 // ushr v20.2d, v18.2d, #1
-	WORD $0x6f7f0675 // ushr v21.2d, v19.2d, #1
-	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	VDUP R9, V21.D2
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V21.D2
+	WORD $0x6eede6ad // fcmgt v13.2d, v21.2d, v13.2d
+	WORD $0x6eeee6ae // fcmgt v14.2d, v21.2d, v14.2d
+	WORD $0x6f7f0635 // ushr v21.2d, v17.2d, #1
+	WORD $0x6f7f0656 // ushr v22.2d, v18.2d, #1
 	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD $0x6ef48652 // sub v18.2d, v18.2d, v20.2d
-	WORD $0x6ef58673 // sub v19.2d, v19.2d, v21.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
-	WORD $0x4e6ce590 // fcmeq v16.2d, v12.2d, v12.2d
+	WORD $0x6ef58631 // sub v17.2d, v17.2d, v21.2d
+	WORD $0x6ef68652 // sub v18.2d, v18.2d, v22.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
 	WORD $0x4e6de5b1 // fcmeq v17.2d, v13.2d, v13.2d
+	WORD $0x4e6ee5d2 // fcmeq v18.2d, v14.2d, v14.2d
 	MOVD $9221120237041090560, R9
-	VDUP R9, V18.D2
-	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
-	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
+	VDUP R9, V19.D2
+	WORD $0x6e731db1 // bsl v17.16b, v13.16b, v19.16b
+	WORD $0x6e731dd2 // bsl v18.16b, v14.16b, v19.16b
 	ADD R8<<3, R0, R9
-	FSTPQ (F16, F17), 0(R9)
+	FSTPQ (F17, F18), 0(R9)
 	ADD $4, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<3, R0, R8
-	FSTPQ (F14, F15), 0(R8)
+	FSTPQ (F15, F16), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -44965,10 +45199,124 @@ l1:
 	VMOV V0.B16, V9.B16
 	ADD R5<<3, R1, R8
 	MOVD R3, R9
-	ADD $-4, R9, R9
+	ADD $-8, R9, R9
 	CMP $0, R9
 	BLT l4
 l3:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F10, F11)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	ADD R4<<1, R8, R12
+	FLDPQ 0(R12), (F12, F13)
+	ADD R6<<0, R8, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R10), (F12, F13)
+	ADD R4<<0, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	ADD R4<<1, R10, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R6<<0, R10, R19
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	WORD $0x4eeaf442 // fmin v2.2d, v2.2d, v10.2d
+	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R12), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	FLDPQ 32(R15), (F14, F15)
+	FLDPQ 32(R19), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	WORD $0x4eeaf484 // fmin v4.2d, v4.2d, v10.2d
+	WORD $0x4eebf4a5 // fmin v5.2d, v5.2d, v11.2d
+	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R11), (F12, F13)
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R12), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R14), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	FLDPQ 64(R15), (F14, F15)
+	FLDPQ 64(R19), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	WORD $0x4eeaf4c6 // fmin v6.2d, v6.2d, v10.2d
+	WORD $0x4eebf4e7 // fmin v7.2d, v7.2d, v11.2d
+	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R11), (F12, F13)
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R12), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R14), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	FLDPQ 96(R15), (F14, F15)
+	FLDPQ 96(R19), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l3
+l4:
+	ADD $8, R9, R9
+	ADD $-4, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
 	FLDPQ 0(R8), (F10, F11)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F12, F13)
@@ -45024,13 +45372,13 @@ l3:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R8), (F10, F11)
 	WORD $0x4eeaf442 // fmin v2.2d, v2.2d, v10.2d
 	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
@@ -45047,8 +45395,8 @@ l5:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $1, R9, R9
 	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
 	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
@@ -45077,20 +45425,62 @@ l6:
 l2:
 	ADD $-4, R2, R7
 	CMP R5, R2
-	BLE l9
-l8:
+	BLE l11
+l10:
 	CMP R7, R5
-	BLE l7
+	BLE l9
 	MOVD R7, R5
-l7:
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	ADD R5<<3, R1, R8
 	MOVD R3, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l13
+l12:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F4, F5)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	ADD R4<<1, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R10), (F6, F7)
+	ADD R4<<0, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	ADD R4<<1, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R6<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l12
+l13:
+	ADD $8, R9, R9
 	ADD $-4, R9, R9
 	CMP $0, R9
-	BLT l11
-l10:
+	BLT l15
+l14:
 	FLDPQ 0(R8), (F4, F5)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F6, F7)
@@ -45110,13 +45500,13 @@ l10:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l10
-l11:
+	BLE l14
+l15:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l13
-l12:
+	BLT l17
+l16:
 	FLDPQ 0(R8), (F4, F5)
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
@@ -45124,8 +45514,8 @@ l12:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l12
-l13:
+	BLE l16
+l17:
 	ADD $1, R9, R9
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
@@ -45135,8 +45525,8 @@ l13:
 	FSTPQ (F4, F5), 0(R8)
 	ADD $4, R5, R5
 	CMP R2, R5
-	BLT l8
-l9:
+	BLT l10
+l11:
 	RET
 
 TEXT ·leastFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -45157,10 +45547,45 @@ l1:
 	MOVD R2, R7
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	ADD $-16, R7, R7
+	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	FLDPQ 64(R6), (F7, F8)
+	FLDPQ 96(R6), (F9, F10)
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	FLDPQ 128(R6), (F7, F8)
+	FLDPQ 160(R6), (F9, F10)
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
+	FLDPQ 192(R6), (F9, F10)
+	FLDPQ 224(R6), (F11, F12)
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	ADD $256, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-16, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
 	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
 	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
@@ -45177,13 +45602,13 @@ l3:
 	ADD $-16, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $16, R7, R7
 	ADD $-4, R7, R7
 	CMP $0, R7
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R6), (F5, F6)
 	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
 	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
@@ -45191,8 +45616,8 @@ l5:
 	ADD $-4, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $4, R7, R7
 	CMP $0, R7
 	BEQ l2
@@ -45484,10 +45909,124 @@ l1:
 	VMOV V0.B16, V9.B16
 	ADD R5<<3, R1, R8
 	MOVD R3, R9
-	ADD $-4, R9, R9
+	ADD $-8, R9, R9
 	CMP $0, R9
 	BLT l4
 l3:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F10, F11)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	ADD R4<<1, R8, R12
+	FLDPQ 0(R12), (F12, F13)
+	ADD R6<<0, R8, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R10), (F12, F13)
+	ADD R4<<0, R10, R14
+	FLDPQ 0(R14), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	ADD R4<<1, R10, R15
+	FLDPQ 0(R15), (F14, F15)
+	ADD R6<<0, R10, R19
+	FLDPQ 0(R19), (F16, F17)
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bf463 // fmax v3.2d, v3.2d, v11.2d
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R11), (F12, F13)
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R12), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R14), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	FLDPQ 32(R15), (F14, F15)
+	FLDPQ 32(R19), (F16, F17)
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bf4a5 // fmax v5.2d, v5.2d, v11.2d
+	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R11), (F12, F13)
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R12), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R14), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	FLDPQ 64(R15), (F14, F15)
+	FLDPQ 64(R19), (F16, F17)
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
+	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R11), (F12, F13)
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R12), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R14), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	FLDPQ 96(R15), (F14, F15)
+	FLDPQ 96(R19), (F16, F17)
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l3
+l4:
+	ADD $8, R9, R9
+	ADD $-4, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
 	FLDPQ 0(R8), (F10, F11)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F12, F13)
@@ -45543,13 +46082,13 @@ l3:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R8), (F10, F11)
 	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bf463 // fmax v3.2d, v3.2d, v11.2d
@@ -45566,8 +46105,8 @@ l5:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $1, R9, R9
 	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
 	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
@@ -45596,20 +46135,62 @@ l6:
 l2:
 	ADD $-4, R2, R7
 	CMP R5, R2
-	BLE l9
-l8:
+	BLE l11
+l10:
 	CMP R7, R5
-	BLE l7
+	BLE l9
 	MOVD R7, R5
-l7:
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	ADD R5<<3, R1, R8
 	MOVD R3, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l13
+l12:
+	ADD R4<<2, R8, R10
+	FLDPQ 0(R8), (F4, F5)
+	ADD R4<<0, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	ADD R4<<1, R8, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R10), (F6, F7)
+	ADD R4<<0, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	ADD R4<<1, R10, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R6<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
+	ADD R4<<3, R8, R8
+	ADD $-8, R9, R9
+	MOVD $0, R10
+	CMP R9, R10
+	BLE l12
+l13:
+	ADD $8, R9, R9
 	ADD $-4, R9, R9
 	CMP $0, R9
-	BLT l11
-l10:
+	BLT l15
+l14:
 	FLDPQ 0(R8), (F4, F5)
 	ADD R4<<0, R8, R10
 	FLDPQ 0(R10), (F6, F7)
@@ -45629,13 +46210,13 @@ l10:
 	ADD $-4, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l10
-l11:
+	BLE l14
+l15:
 	ADD $4, R9, R9
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BLT l13
-l12:
+	BLT l17
+l16:
 	FLDPQ 0(R8), (F4, F5)
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
@@ -45643,8 +46224,8 @@ l12:
 	ADD $-1, R9, R9
 	MOVD $0, R10
 	CMP R9, R10
-	BLE l12
-l13:
+	BLE l16
+l17:
 	ADD $1, R9, R9
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
@@ -45654,8 +46235,8 @@ l13:
 	FSTPQ (F4, F5), 0(R8)
 	ADD $4, R5, R5
 	CMP R2, R5
-	BLT l8
-l9:
+	BLT l10
+l11:
 	RET
 
 TEXT ·greatestFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -45676,10 +46257,45 @@ l1:
 	MOVD R2, R7
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	ADD $-16, R7, R7
+	ADD $-32, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	FLDPQ 64(R6), (F7, F8)
+	FLDPQ 96(R6), (F9, F10)
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	FLDPQ 128(R6), (F7, F8)
+	FLDPQ 160(R6), (F9, F10)
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	FLDPQ 192(R6), (F9, F10)
+	FLDPQ 224(R6), (F11, F12)
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	ADD $256, R6, R6
+	ADD $-32, R7, R7
+	MOVD $0, R8
+	CMP R7, R8
+	BLE l3
+l4:
+	ADD $32, R7, R7
+	ADD $-16, R7, R7
+	CMP $0, R7
+	BLT l6
+l5:
 	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
 	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
@@ -45696,13 +46312,13 @@ l3:
 	ADD $-16, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
-	BLE l3
-l4:
+	BLE l5
+l6:
 	ADD $16, R7, R7
 	ADD $-4, R7, R7
 	CMP $0, R7
-	BLT l6
-l5:
+	BLT l8
+l7:
 	FLDPQ 0(R6), (F5, F6)
 	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
 	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
@@ -45710,8 +46326,8 @@ l5:
 	ADD $-4, R7, R7
 	MOVD $0, R8
 	CMP R7, R8
-	BLE l5
-l6:
+	BLE l7
+l8:
 	ADD $4, R7, R7
 	CMP $0, R7
 	BEQ l2
@@ -47163,4 +47779,38 @@ l3:
 	BLE l1
 l2:
 	ADD $4, R4, R4
+	RET
+
+TEXT ·addWidenedNEON(SB), NOSPLIT|NOFRAME, $0-24
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	ADD $-4, R2, R2
+	ADD R2<<3, R0, R3
+	FLDPQ 0(R3), (F0, F1)
+	ADD R2<<2, R1, R3
+	FMOVQ 0(R3), F2
+	WORD $0x0e617843 // fcvtl v3.2d, v2.2s
+	WORD $0x4e617842 // fcvtl2 v2.2d, v2.4s
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<3, R0, R4
+	FLDPQ 0(R4), (F2, F3)
+	ADD R3<<2, R1, R5
+	FMOVQ 0(R5), F4
+	WORD $0x0e617885 // fcvtl v5.2d, v4.2s
+	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	FSTPQ (F2, F3), 0(R4)
+	ADD $4, R3, R3
+	CMP R2, R3
+	BLT l1
+l2:
+	ADD R2<<3, R0, R0
+	FSTPQ (F0, F1), 0(R0)
 	RET

@@ -637,3 +637,5 @@ var repeat2Leaves [repeatShapes]table.Slot[fold]
 var repeat4Leaves [repeatShapes]table.Slot[fold]
 
 var repeat8Leaves [repeatShapes]table.Slot[fold]
+
+var addWidenedLeaves table.Slot[widenedAdder]

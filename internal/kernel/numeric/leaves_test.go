@@ -15,6 +15,7 @@ func TestLeaves(t *testing.T) {
 	tabletest.ExpectAll(t, ".")
 	t.Run("steps", func(t *testing.T) { eachType(t, suite.stepLeaves) })
 	t.Run("folds", func(t *testing.T) { eachType(t, suite.foldLeaves) })
+	t.Run("totals", widenedLeaves)
 	t.Run("repeat", func(t *testing.T) { eachType(t, suite.repeats) })
 }
 
@@ -155,6 +156,21 @@ func (typed[T]) repeats(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+func widenedLeaves(t *testing.T) {
+	rng, fences := newRand(), newFences(t, 2)
+	for _, n := range lengths(40) {
+		sums, x := mixed[float64](rng, n), mixed[float32](rng, n)
+		for _, f := range fences {
+			alike(t, func() []byte {
+				placed := place(f[0], sums)
+				widened{}.add(&Work{first: slice[uint64](pointer(placed), n)}, 0, terms{pointer(place(f[1], x)), n, 4, 1, 0})
+				settle(placed)
+				return bytesOf(placed)
+			}, n)
 		}
 	}
 }

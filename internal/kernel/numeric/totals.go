@@ -102,25 +102,33 @@ func divideFloats[F constraints.Float](w *Work, s *Step, sums unsafe.Pointer, n,
 // widened keeps sums of float32 as float64.
 type widened struct{}
 
+// widenedAdder adds n float32s at x to the float64s at dst. A NaN that it gives may be any.
+type widenedAdder func(dst, x unsafe.Pointer, n int)
+
 var (
-	widen, shorten = loops.Cast[float64, float32](), loops.Cast[float32, float64]()
-	addFloat64s    = Step{twin: addFloat64, leaves: &addFloat64Leaves}
+	shorten     = loops.Cast[float32, float64]()
+	addFloat64s = Step{twin: addFloat64, leaves: &addFloat64Leaves}
 )
 
 func (widened) start(w *Work) { clear(w.first[:w.outputs]) }
 
 func (widened) add(w *Work, at int, t terms) {
 	sums := part[float64](w.first, at, t.outputs)
-	if spare := unsafe.Pointer(&w.scratch.spare); t.wide() {
-		widen.Run(spare, t.p, nil, nil, t.outputs)
-		apply(&addFloat64s, sums, sums, spare)
+	if t.count == 1 {
+		if leaf := addWidenedLeaves.For(t.outputs); leaf != nil {
+			leaf.Run(unsafe.Pointer(&sums[0]), t.p, t.outputs)
+			return
+		}
+		for j, v := range slice[float32](t.p, len(sums)) {
+			sums[j] += float64(v)
+		}
 		return
 	}
 	for j, sum := range sums {
 		for i := range t.count {
 			sum += float64(*(*float32)(unsafe.Add(t.p, t.offset(j, i))))
 		}
-		sums[j] = settled(sum)
+		sums[j] = sum
 	}
 }
 
@@ -128,9 +136,9 @@ func (widened) merge(w, other *Work) { plain[float64, adding]{&addFloat64s}.merg
 
 func (widened) finish(w *Work, dst unsafe.Pointer, count int) bool {
 	sums := part[float64](w.first, 0, w.outputs)
-	if count == 1 && len(sums) >= narrow { // converting the one NaN gives the one NaN
+	if count == 1 && len(sums) >= narrow {
 		shorten.Run(dst, unsafe.Pointer(&sums[0]), nil, nil, len(sums))
-		return true
+		return float32Steps[Maximum][Arrays].Run(dst, dst, dst, len(sums), 1, 0, 0, 0) // only makes the NaNs alike
 	}
 	for j, sum := range sums {
 		*at[float32](dst, j) = settled(float32(sum / float64(count)))

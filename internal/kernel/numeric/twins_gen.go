@@ -15,20 +15,20 @@ func addUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := v0 + v1
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := *at[uint8](y, i+1)
-			v5 := v3 + v4
-			*at[uint8](dst, i+1) = v5
-			v6 := *at[uint8](x, i+2)
-			v7 := *at[uint8](y, i+2)
-			v8 := v6 + v7
-			*at[uint8](dst, i+2) = v8
-			v9 := *at[uint8](x, i+3)
-			v10 := *at[uint8](y, i+3)
-			v11 := v9 + v10
+			v1 := *at[uint8](x, i+1)
+			v2 := *at[uint8](x, i+2)
+			v3 := *at[uint8](x, i+3)
+			v4 := *at[uint8](y, i)
+			v5 := *at[uint8](y, i+1)
+			v6 := *at[uint8](y, i+2)
+			v7 := *at[uint8](y, i+3)
+			v8 := v0 + v4
+			v9 := v1 + v5
+			v10 := v2 + v6
+			v11 := v3 + v7
+			*at[uint8](dst, i) = v8
+			*at[uint8](dst, i+1) = v9
+			*at[uint8](dst, i+2) = v10
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -49,16 +49,16 @@ func addUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			v2 := v1 + v0
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := v3 + v0
-			*at[uint8](dst, i+1) = v4
-			v5 := *at[uint8](x, i+2)
-			v6 := v5 + v0
-			*at[uint8](dst, i+2) = v6
-			v7 := *at[uint8](x, i+3)
-			v8 := v7 + v0
+			v2 := *at[uint8](x, i+1)
+			v3 := *at[uint8](x, i+2)
+			v4 := *at[uint8](x, i+3)
+			v5 := v1 + v0
+			v6 := v2 + v0
+			v7 := v3 + v0
+			v8 := v4 + v0
+			*at[uint8](dst, i) = v5
+			*at[uint8](dst, i+1) = v6
+			*at[uint8](dst, i+2) = v7
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -77,20 +77,20 @@ func subUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := v0 - v1
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := *at[uint8](y, i+1)
-			v5 := v3 - v4
-			*at[uint8](dst, i+1) = v5
-			v6 := *at[uint8](x, i+2)
-			v7 := *at[uint8](y, i+2)
-			v8 := v6 - v7
-			*at[uint8](dst, i+2) = v8
-			v9 := *at[uint8](x, i+3)
-			v10 := *at[uint8](y, i+3)
-			v11 := v9 - v10
+			v1 := *at[uint8](x, i+1)
+			v2 := *at[uint8](x, i+2)
+			v3 := *at[uint8](x, i+3)
+			v4 := *at[uint8](y, i)
+			v5 := *at[uint8](y, i+1)
+			v6 := *at[uint8](y, i+2)
+			v7 := *at[uint8](y, i+3)
+			v8 := v0 - v4
+			v9 := v1 - v5
+			v10 := v2 - v6
+			v11 := v3 - v7
+			*at[uint8](dst, i) = v8
+			*at[uint8](dst, i+1) = v9
+			*at[uint8](dst, i+2) = v10
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -111,16 +111,16 @@ func subUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			v2 := v1 - v0
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := v3 - v0
-			*at[uint8](dst, i+1) = v4
-			v5 := *at[uint8](x, i+2)
-			v6 := v5 - v0
-			*at[uint8](dst, i+2) = v6
-			v7 := *at[uint8](x, i+3)
-			v8 := v7 - v0
+			v2 := *at[uint8](x, i+1)
+			v3 := *at[uint8](x, i+2)
+			v4 := *at[uint8](x, i+3)
+			v5 := v1 - v0
+			v6 := v2 - v0
+			v7 := v3 - v0
+			v8 := v4 - v0
+			*at[uint8](dst, i) = v5
+			*at[uint8](dst, i+1) = v6
+			*at[uint8](dst, i+2) = v7
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -140,16 +140,16 @@ func subUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](y, i)
-			v2 := v0 - v1
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](y, i+1)
-			v4 := v0 - v3
-			*at[uint8](dst, i+1) = v4
-			v5 := *at[uint8](y, i+2)
-			v6 := v0 - v5
-			*at[uint8](dst, i+2) = v6
-			v7 := *at[uint8](y, i+3)
-			v8 := v0 - v7
+			v2 := *at[uint8](y, i+1)
+			v3 := *at[uint8](y, i+2)
+			v4 := *at[uint8](y, i+3)
+			v5 := v0 - v1
+			v6 := v0 - v2
+			v7 := v0 - v3
+			v8 := v0 - v4
+			*at[uint8](dst, i) = v5
+			*at[uint8](dst, i+1) = v6
+			*at[uint8](dst, i+2) = v7
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -168,20 +168,20 @@ func mulUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := uint8(v0 * v1)
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := *at[uint8](y, i+1)
-			v5 := uint8(v3 * v4)
-			*at[uint8](dst, i+1) = v5
-			v6 := *at[uint8](x, i+2)
-			v7 := *at[uint8](y, i+2)
-			v8 := uint8(v6 * v7)
-			*at[uint8](dst, i+2) = v8
-			v9 := *at[uint8](x, i+3)
-			v10 := *at[uint8](y, i+3)
-			v11 := uint8(v9 * v10)
+			v1 := *at[uint8](x, i+1)
+			v2 := *at[uint8](x, i+2)
+			v3 := *at[uint8](x, i+3)
+			v4 := *at[uint8](y, i)
+			v5 := *at[uint8](y, i+1)
+			v6 := *at[uint8](y, i+2)
+			v7 := *at[uint8](y, i+3)
+			v8 := uint8(v0 * v4)
+			v9 := uint8(v1 * v5)
+			v10 := uint8(v2 * v6)
+			v11 := uint8(v3 * v7)
+			*at[uint8](dst, i) = v8
+			*at[uint8](dst, i+1) = v9
+			*at[uint8](dst, i+2) = v10
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -202,16 +202,16 @@ func mulUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			v2 := uint8(v1 * v0)
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := uint8(v3 * v0)
-			*at[uint8](dst, i+1) = v4
-			v5 := *at[uint8](x, i+2)
-			v6 := uint8(v5 * v0)
-			*at[uint8](dst, i+2) = v6
-			v7 := *at[uint8](x, i+3)
-			v8 := uint8(v7 * v0)
+			v2 := *at[uint8](x, i+1)
+			v3 := *at[uint8](x, i+2)
+			v4 := *at[uint8](x, i+3)
+			v5 := uint8(v1 * v0)
+			v6 := uint8(v2 * v0)
+			v7 := uint8(v3 * v0)
+			v8 := uint8(v4 * v0)
+			*at[uint8](dst, i) = v5
+			*at[uint8](dst, i+1) = v6
+			*at[uint8](dst, i+2) = v7
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -320,20 +320,20 @@ func minimumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := min(v0, v1)
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := *at[uint8](y, i+1)
-			v5 := min(v3, v4)
-			*at[uint8](dst, i+1) = v5
-			v6 := *at[uint8](x, i+2)
-			v7 := *at[uint8](y, i+2)
-			v8 := min(v6, v7)
-			*at[uint8](dst, i+2) = v8
-			v9 := *at[uint8](x, i+3)
-			v10 := *at[uint8](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[uint8](x, i+1)
+			v2 := *at[uint8](x, i+2)
+			v3 := *at[uint8](x, i+3)
+			v4 := *at[uint8](y, i)
+			v5 := *at[uint8](y, i+1)
+			v6 := *at[uint8](y, i+2)
+			v7 := *at[uint8](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[uint8](dst, i) = v8
+			*at[uint8](dst, i+1) = v9
+			*at[uint8](dst, i+2) = v10
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -354,16 +354,16 @@ func minimumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			v2 := min(v1, v0)
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := min(v3, v0)
-			*at[uint8](dst, i+1) = v4
-			v5 := *at[uint8](x, i+2)
-			v6 := min(v5, v0)
-			*at[uint8](dst, i+2) = v6
-			v7 := *at[uint8](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[uint8](x, i+1)
+			v3 := *at[uint8](x, i+2)
+			v4 := *at[uint8](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[uint8](dst, i) = v5
+			*at[uint8](dst, i+1) = v6
+			*at[uint8](dst, i+2) = v7
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -382,20 +382,20 @@ func maximumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := max(v0, v1)
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := *at[uint8](y, i+1)
-			v5 := max(v3, v4)
-			*at[uint8](dst, i+1) = v5
-			v6 := *at[uint8](x, i+2)
-			v7 := *at[uint8](y, i+2)
-			v8 := max(v6, v7)
-			*at[uint8](dst, i+2) = v8
-			v9 := *at[uint8](x, i+3)
-			v10 := *at[uint8](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[uint8](x, i+1)
+			v2 := *at[uint8](x, i+2)
+			v3 := *at[uint8](x, i+3)
+			v4 := *at[uint8](y, i)
+			v5 := *at[uint8](y, i+1)
+			v6 := *at[uint8](y, i+2)
+			v7 := *at[uint8](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[uint8](dst, i) = v8
+			*at[uint8](dst, i+1) = v9
+			*at[uint8](dst, i+2) = v10
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -416,16 +416,16 @@ func maximumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			v2 := max(v1, v0)
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v4 := max(v3, v0)
-			*at[uint8](dst, i+1) = v4
-			v5 := *at[uint8](x, i+2)
-			v6 := max(v5, v0)
-			*at[uint8](dst, i+2) = v6
-			v7 := *at[uint8](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[uint8](x, i+1)
+			v3 := *at[uint8](x, i+2)
+			v4 := *at[uint8](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[uint8](dst, i) = v5
+			*at[uint8](dst, i+1) = v6
+			*at[uint8](dst, i+2) = v7
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -446,20 +446,20 @@ func clipUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[uint8](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[uint8](dst, i) = v4
-			v5 := *at[uint8](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[uint8](dst, i+1) = v7
-			v8 := *at[uint8](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[uint8](dst, i+2) = v10
-			v11 := *at[uint8](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[uint8](x, i+1)
+			v4 := *at[uint8](x, i+2)
+			v5 := *at[uint8](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[uint8](dst, i) = v10
+			*at[uint8](dst, i+1) = v11
+			*at[uint8](dst, i+2) = v12
 			*at[uint8](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
@@ -480,15 +480,15 @@ func lessUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[uint8](x, i+1)
 			v3 := *at[uint8](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[uint8](x, i+2)
 			v5 := *at[uint8](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[uint8](x, i+3)
 			v7 := *at[uint8](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -508,12 +508,12 @@ func lessUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[uint8](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[uint8](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[uint8](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -532,12 +532,12 @@ func lessUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[uint8](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[uint8](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[uint8](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -556,15 +556,15 @@ func lessEqualUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[uint8](x, i+1)
 			v3 := *at[uint8](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[uint8](x, i+2)
 			v5 := *at[uint8](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[uint8](x, i+3)
 			v7 := *at[uint8](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -584,12 +584,12 @@ func lessEqualUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[uint8](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[uint8](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[uint8](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -608,12 +608,12 @@ func lessEqualUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[uint8](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[uint8](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[uint8](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -632,15 +632,15 @@ func equalUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](y, i)
-			*at[bool](dst, i) = v0 == v1
 			v2 := *at[uint8](x, i+1)
 			v3 := *at[uint8](y, i+1)
-			*at[bool](dst, i+1) = v2 == v3
 			v4 := *at[uint8](x, i+2)
 			v5 := *at[uint8](y, i+2)
-			*at[bool](dst, i+2) = v4 == v5
 			v6 := *at[uint8](x, i+3)
 			v7 := *at[uint8](y, i+3)
+			*at[bool](dst, i) = v0 == v1
+			*at[bool](dst, i+1) = v2 == v3
+			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
@@ -660,12 +660,12 @@ func equalUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			*at[bool](dst, i) = v1 == v0
 			v2 := *at[uint8](x, i+1)
-			*at[bool](dst, i+1) = v2 == v0
 			v3 := *at[uint8](x, i+2)
-			*at[bool](dst, i+2) = v3 == v0
 			v4 := *at[uint8](x, i+3)
+			*at[bool](dst, i) = v1 == v0
+			*at[bool](dst, i+1) = v2 == v0
+			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
@@ -684,15 +684,15 @@ func notEqualUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](y, i)
-			*at[bool](dst, i) = v0 != v1
 			v2 := *at[uint8](x, i+1)
 			v3 := *at[uint8](y, i+1)
-			*at[bool](dst, i+1) = v2 != v3
 			v4 := *at[uint8](x, i+2)
 			v5 := *at[uint8](y, i+2)
-			*at[bool](dst, i+2) = v4 != v5
 			v6 := *at[uint8](x, i+3)
 			v7 := *at[uint8](y, i+3)
+			*at[bool](dst, i) = v0 != v1
+			*at[bool](dst, i+1) = v2 != v3
+			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
@@ -712,12 +712,12 @@ func notEqualUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
-			*at[bool](dst, i) = v1 != v0
 			v2 := *at[uint8](x, i+1)
-			*at[bool](dst, i+1) = v2 != v0
 			v3 := *at[uint8](x, i+2)
-			*at[bool](dst, i+2) = v3 != v0
 			v4 := *at[uint8](x, i+3)
+			*at[bool](dst, i) = v1 != v0
+			*at[bool](dst, i+1) = v2 != v0
+			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
@@ -734,22 +734,22 @@ func negUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			v2 := uint8(0x0) - v0
-			*at[uint8](dst, i) = v2
-			v3 := *at[uint8](x, i+1)
-			v5 := uint8(0x0) - v3
-			*at[uint8](dst, i+1) = v5
-			v6 := *at[uint8](x, i+2)
-			v8 := uint8(0x0) - v6
-			*at[uint8](dst, i+2) = v8
-			v9 := *at[uint8](x, i+3)
-			v11 := uint8(0x0) - v9
-			*at[uint8](dst, i+3) = v11
+			v1 := *at[uint8](x, i+1)
+			v2 := *at[uint8](x, i+2)
+			v3 := *at[uint8](x, i+3)
+			v5 := uint8(0x0) - v0
+			v6 := uint8(0x0) - v1
+			v7 := uint8(0x0) - v2
+			v8 := uint8(0x0) - v3
+			*at[uint8](dst, i) = v5
+			*at[uint8](dst, i+1) = v6
+			*at[uint8](dst, i+2) = v7
+			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint8](x, i)
-			v14 := uint8(0x0) - v12
-			*at[uint8](dst, i) = v14
+			v9 := *at[uint8](x, i)
+			v11 := uint8(0x0) - v9
+			*at[uint8](dst, i) = v11
 		}
 	}
 }
@@ -761,12 +761,12 @@ func absUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			*at[uint8](dst, i) = v0
 			v1 := *at[uint8](x, i+1)
-			*at[uint8](dst, i+1) = v1
 			v2 := *at[uint8](x, i+2)
-			*at[uint8](dst, i+2) = v2
 			v3 := *at[uint8](x, i+3)
+			*at[uint8](dst, i) = v0
+			*at[uint8](dst, i+1) = v1
+			*at[uint8](dst, i+2) = v2
 			*at[uint8](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -783,12 +783,12 @@ func floorUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			*at[uint8](dst, i) = v0
 			v1 := *at[uint8](x, i+1)
-			*at[uint8](dst, i+1) = v1
 			v2 := *at[uint8](x, i+2)
-			*at[uint8](dst, i+2) = v2
 			v3 := *at[uint8](x, i+3)
+			*at[uint8](dst, i) = v0
+			*at[uint8](dst, i+1) = v1
+			*at[uint8](dst, i+2) = v2
 			*at[uint8](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -805,12 +805,12 @@ func roundUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
-			*at[uint8](dst, i) = v0
 			v1 := *at[uint8](x, i+1)
-			*at[uint8](dst, i+1) = v1
 			v2 := *at[uint8](x, i+2)
-			*at[uint8](dst, i+2) = v2
 			v3 := *at[uint8](x, i+3)
+			*at[uint8](dst, i) = v0
+			*at[uint8](dst, i+1) = v1
+			*at[uint8](dst, i+2) = v2
 			*at[uint8](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -828,20 +828,20 @@ func addUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := v0 + v1
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := *at[uint16](y, i+1)
-			v5 := v3 + v4
-			*at[uint16](dst, i+1) = v5
-			v6 := *at[uint16](x, i+2)
-			v7 := *at[uint16](y, i+2)
-			v8 := v6 + v7
-			*at[uint16](dst, i+2) = v8
-			v9 := *at[uint16](x, i+3)
-			v10 := *at[uint16](y, i+3)
-			v11 := v9 + v10
+			v1 := *at[uint16](x, i+1)
+			v2 := *at[uint16](x, i+2)
+			v3 := *at[uint16](x, i+3)
+			v4 := *at[uint16](y, i)
+			v5 := *at[uint16](y, i+1)
+			v6 := *at[uint16](y, i+2)
+			v7 := *at[uint16](y, i+3)
+			v8 := v0 + v4
+			v9 := v1 + v5
+			v10 := v2 + v6
+			v11 := v3 + v7
+			*at[uint16](dst, i) = v8
+			*at[uint16](dst, i+1) = v9
+			*at[uint16](dst, i+2) = v10
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -862,16 +862,16 @@ func addUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			v2 := v1 + v0
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := v3 + v0
-			*at[uint16](dst, i+1) = v4
-			v5 := *at[uint16](x, i+2)
-			v6 := v5 + v0
-			*at[uint16](dst, i+2) = v6
-			v7 := *at[uint16](x, i+3)
-			v8 := v7 + v0
+			v2 := *at[uint16](x, i+1)
+			v3 := *at[uint16](x, i+2)
+			v4 := *at[uint16](x, i+3)
+			v5 := v1 + v0
+			v6 := v2 + v0
+			v7 := v3 + v0
+			v8 := v4 + v0
+			*at[uint16](dst, i) = v5
+			*at[uint16](dst, i+1) = v6
+			*at[uint16](dst, i+2) = v7
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -890,20 +890,20 @@ func subUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := v0 - v1
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := *at[uint16](y, i+1)
-			v5 := v3 - v4
-			*at[uint16](dst, i+1) = v5
-			v6 := *at[uint16](x, i+2)
-			v7 := *at[uint16](y, i+2)
-			v8 := v6 - v7
-			*at[uint16](dst, i+2) = v8
-			v9 := *at[uint16](x, i+3)
-			v10 := *at[uint16](y, i+3)
-			v11 := v9 - v10
+			v1 := *at[uint16](x, i+1)
+			v2 := *at[uint16](x, i+2)
+			v3 := *at[uint16](x, i+3)
+			v4 := *at[uint16](y, i)
+			v5 := *at[uint16](y, i+1)
+			v6 := *at[uint16](y, i+2)
+			v7 := *at[uint16](y, i+3)
+			v8 := v0 - v4
+			v9 := v1 - v5
+			v10 := v2 - v6
+			v11 := v3 - v7
+			*at[uint16](dst, i) = v8
+			*at[uint16](dst, i+1) = v9
+			*at[uint16](dst, i+2) = v10
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -924,16 +924,16 @@ func subUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			v2 := v1 - v0
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := v3 - v0
-			*at[uint16](dst, i+1) = v4
-			v5 := *at[uint16](x, i+2)
-			v6 := v5 - v0
-			*at[uint16](dst, i+2) = v6
-			v7 := *at[uint16](x, i+3)
-			v8 := v7 - v0
+			v2 := *at[uint16](x, i+1)
+			v3 := *at[uint16](x, i+2)
+			v4 := *at[uint16](x, i+3)
+			v5 := v1 - v0
+			v6 := v2 - v0
+			v7 := v3 - v0
+			v8 := v4 - v0
+			*at[uint16](dst, i) = v5
+			*at[uint16](dst, i+1) = v6
+			*at[uint16](dst, i+2) = v7
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -953,16 +953,16 @@ func subUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](y, i)
-			v2 := v0 - v1
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](y, i+1)
-			v4 := v0 - v3
-			*at[uint16](dst, i+1) = v4
-			v5 := *at[uint16](y, i+2)
-			v6 := v0 - v5
-			*at[uint16](dst, i+2) = v6
-			v7 := *at[uint16](y, i+3)
-			v8 := v0 - v7
+			v2 := *at[uint16](y, i+1)
+			v3 := *at[uint16](y, i+2)
+			v4 := *at[uint16](y, i+3)
+			v5 := v0 - v1
+			v6 := v0 - v2
+			v7 := v0 - v3
+			v8 := v0 - v4
+			*at[uint16](dst, i) = v5
+			*at[uint16](dst, i+1) = v6
+			*at[uint16](dst, i+2) = v7
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -981,20 +981,20 @@ func mulUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := uint16(v0 * v1)
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := *at[uint16](y, i+1)
-			v5 := uint16(v3 * v4)
-			*at[uint16](dst, i+1) = v5
-			v6 := *at[uint16](x, i+2)
-			v7 := *at[uint16](y, i+2)
-			v8 := uint16(v6 * v7)
-			*at[uint16](dst, i+2) = v8
-			v9 := *at[uint16](x, i+3)
-			v10 := *at[uint16](y, i+3)
-			v11 := uint16(v9 * v10)
+			v1 := *at[uint16](x, i+1)
+			v2 := *at[uint16](x, i+2)
+			v3 := *at[uint16](x, i+3)
+			v4 := *at[uint16](y, i)
+			v5 := *at[uint16](y, i+1)
+			v6 := *at[uint16](y, i+2)
+			v7 := *at[uint16](y, i+3)
+			v8 := uint16(v0 * v4)
+			v9 := uint16(v1 * v5)
+			v10 := uint16(v2 * v6)
+			v11 := uint16(v3 * v7)
+			*at[uint16](dst, i) = v8
+			*at[uint16](dst, i+1) = v9
+			*at[uint16](dst, i+2) = v10
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -1015,16 +1015,16 @@ func mulUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			v2 := uint16(v1 * v0)
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := uint16(v3 * v0)
-			*at[uint16](dst, i+1) = v4
-			v5 := *at[uint16](x, i+2)
-			v6 := uint16(v5 * v0)
-			*at[uint16](dst, i+2) = v6
-			v7 := *at[uint16](x, i+3)
-			v8 := uint16(v7 * v0)
+			v2 := *at[uint16](x, i+1)
+			v3 := *at[uint16](x, i+2)
+			v4 := *at[uint16](x, i+3)
+			v5 := uint16(v1 * v0)
+			v6 := uint16(v2 * v0)
+			v7 := uint16(v3 * v0)
+			v8 := uint16(v4 * v0)
+			*at[uint16](dst, i) = v5
+			*at[uint16](dst, i+1) = v6
+			*at[uint16](dst, i+2) = v7
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -1133,20 +1133,20 @@ func minimumUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := min(v0, v1)
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := *at[uint16](y, i+1)
-			v5 := min(v3, v4)
-			*at[uint16](dst, i+1) = v5
-			v6 := *at[uint16](x, i+2)
-			v7 := *at[uint16](y, i+2)
-			v8 := min(v6, v7)
-			*at[uint16](dst, i+2) = v8
-			v9 := *at[uint16](x, i+3)
-			v10 := *at[uint16](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[uint16](x, i+1)
+			v2 := *at[uint16](x, i+2)
+			v3 := *at[uint16](x, i+3)
+			v4 := *at[uint16](y, i)
+			v5 := *at[uint16](y, i+1)
+			v6 := *at[uint16](y, i+2)
+			v7 := *at[uint16](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[uint16](dst, i) = v8
+			*at[uint16](dst, i+1) = v9
+			*at[uint16](dst, i+2) = v10
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -1167,16 +1167,16 @@ func minimumUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			v2 := min(v1, v0)
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := min(v3, v0)
-			*at[uint16](dst, i+1) = v4
-			v5 := *at[uint16](x, i+2)
-			v6 := min(v5, v0)
-			*at[uint16](dst, i+2) = v6
-			v7 := *at[uint16](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[uint16](x, i+1)
+			v3 := *at[uint16](x, i+2)
+			v4 := *at[uint16](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[uint16](dst, i) = v5
+			*at[uint16](dst, i+1) = v6
+			*at[uint16](dst, i+2) = v7
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -1195,20 +1195,20 @@ func maximumUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := max(v0, v1)
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := *at[uint16](y, i+1)
-			v5 := max(v3, v4)
-			*at[uint16](dst, i+1) = v5
-			v6 := *at[uint16](x, i+2)
-			v7 := *at[uint16](y, i+2)
-			v8 := max(v6, v7)
-			*at[uint16](dst, i+2) = v8
-			v9 := *at[uint16](x, i+3)
-			v10 := *at[uint16](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[uint16](x, i+1)
+			v2 := *at[uint16](x, i+2)
+			v3 := *at[uint16](x, i+3)
+			v4 := *at[uint16](y, i)
+			v5 := *at[uint16](y, i+1)
+			v6 := *at[uint16](y, i+2)
+			v7 := *at[uint16](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[uint16](dst, i) = v8
+			*at[uint16](dst, i+1) = v9
+			*at[uint16](dst, i+2) = v10
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -1229,16 +1229,16 @@ func maximumUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			v2 := max(v1, v0)
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v4 := max(v3, v0)
-			*at[uint16](dst, i+1) = v4
-			v5 := *at[uint16](x, i+2)
-			v6 := max(v5, v0)
-			*at[uint16](dst, i+2) = v6
-			v7 := *at[uint16](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[uint16](x, i+1)
+			v3 := *at[uint16](x, i+2)
+			v4 := *at[uint16](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[uint16](dst, i) = v5
+			*at[uint16](dst, i+1) = v6
+			*at[uint16](dst, i+2) = v7
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -1259,20 +1259,20 @@ func clipUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[uint16](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[uint16](dst, i) = v4
-			v5 := *at[uint16](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[uint16](dst, i+1) = v7
-			v8 := *at[uint16](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[uint16](dst, i+2) = v10
-			v11 := *at[uint16](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[uint16](x, i+1)
+			v4 := *at[uint16](x, i+2)
+			v5 := *at[uint16](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[uint16](dst, i) = v10
+			*at[uint16](dst, i+1) = v11
+			*at[uint16](dst, i+2) = v12
 			*at[uint16](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
@@ -1293,15 +1293,15 @@ func lessUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
 			v1 := *at[uint16](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[uint16](x, i+1)
 			v3 := *at[uint16](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[uint16](x, i+2)
 			v5 := *at[uint16](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[uint16](x, i+3)
 			v7 := *at[uint16](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -1321,12 +1321,12 @@ func lessUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[uint16](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[uint16](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[uint16](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -1345,12 +1345,12 @@ func lessUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[uint16](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[uint16](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[uint16](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -1369,15 +1369,15 @@ func lessEqualUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
 			v1 := *at[uint16](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[uint16](x, i+1)
 			v3 := *at[uint16](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[uint16](x, i+2)
 			v5 := *at[uint16](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[uint16](x, i+3)
 			v7 := *at[uint16](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -1397,12 +1397,12 @@ func lessEqualUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[uint16](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[uint16](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[uint16](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -1421,12 +1421,12 @@ func lessEqualUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[uint16](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[uint16](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[uint16](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -1445,15 +1445,15 @@ func equalUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
 			v1 := *at[uint16](y, i)
-			*at[bool](dst, i) = v0 == v1
 			v2 := *at[uint16](x, i+1)
 			v3 := *at[uint16](y, i+1)
-			*at[bool](dst, i+1) = v2 == v3
 			v4 := *at[uint16](x, i+2)
 			v5 := *at[uint16](y, i+2)
-			*at[bool](dst, i+2) = v4 == v5
 			v6 := *at[uint16](x, i+3)
 			v7 := *at[uint16](y, i+3)
+			*at[bool](dst, i) = v0 == v1
+			*at[bool](dst, i+1) = v2 == v3
+			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
@@ -1473,12 +1473,12 @@ func equalUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			*at[bool](dst, i) = v1 == v0
 			v2 := *at[uint16](x, i+1)
-			*at[bool](dst, i+1) = v2 == v0
 			v3 := *at[uint16](x, i+2)
-			*at[bool](dst, i+2) = v3 == v0
 			v4 := *at[uint16](x, i+3)
+			*at[bool](dst, i) = v1 == v0
+			*at[bool](dst, i+1) = v2 == v0
+			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
@@ -1497,15 +1497,15 @@ func notEqualUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
 			v1 := *at[uint16](y, i)
-			*at[bool](dst, i) = v0 != v1
 			v2 := *at[uint16](x, i+1)
 			v3 := *at[uint16](y, i+1)
-			*at[bool](dst, i+1) = v2 != v3
 			v4 := *at[uint16](x, i+2)
 			v5 := *at[uint16](y, i+2)
-			*at[bool](dst, i+2) = v4 != v5
 			v6 := *at[uint16](x, i+3)
 			v7 := *at[uint16](y, i+3)
+			*at[bool](dst, i) = v0 != v1
+			*at[bool](dst, i+1) = v2 != v3
+			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
@@ -1525,12 +1525,12 @@ func notEqualUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint16](x, i)
-			*at[bool](dst, i) = v1 != v0
 			v2 := *at[uint16](x, i+1)
-			*at[bool](dst, i+1) = v2 != v0
 			v3 := *at[uint16](x, i+2)
-			*at[bool](dst, i+2) = v3 != v0
 			v4 := *at[uint16](x, i+3)
+			*at[bool](dst, i) = v1 != v0
+			*at[bool](dst, i+1) = v2 != v0
+			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
@@ -1547,22 +1547,22 @@ func negUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			v2 := uint16(0x0) - v0
-			*at[uint16](dst, i) = v2
-			v3 := *at[uint16](x, i+1)
-			v5 := uint16(0x0) - v3
-			*at[uint16](dst, i+1) = v5
-			v6 := *at[uint16](x, i+2)
-			v8 := uint16(0x0) - v6
-			*at[uint16](dst, i+2) = v8
-			v9 := *at[uint16](x, i+3)
-			v11 := uint16(0x0) - v9
-			*at[uint16](dst, i+3) = v11
+			v1 := *at[uint16](x, i+1)
+			v2 := *at[uint16](x, i+2)
+			v3 := *at[uint16](x, i+3)
+			v5 := uint16(0x0) - v0
+			v6 := uint16(0x0) - v1
+			v7 := uint16(0x0) - v2
+			v8 := uint16(0x0) - v3
+			*at[uint16](dst, i) = v5
+			*at[uint16](dst, i+1) = v6
+			*at[uint16](dst, i+2) = v7
+			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint16](x, i)
-			v14 := uint16(0x0) - v12
-			*at[uint16](dst, i) = v14
+			v9 := *at[uint16](x, i)
+			v11 := uint16(0x0) - v9
+			*at[uint16](dst, i) = v11
 		}
 	}
 }
@@ -1574,12 +1574,12 @@ func absUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			*at[uint16](dst, i) = v0
 			v1 := *at[uint16](x, i+1)
-			*at[uint16](dst, i+1) = v1
 			v2 := *at[uint16](x, i+2)
-			*at[uint16](dst, i+2) = v2
 			v3 := *at[uint16](x, i+3)
+			*at[uint16](dst, i) = v0
+			*at[uint16](dst, i+1) = v1
+			*at[uint16](dst, i+2) = v2
 			*at[uint16](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -1596,12 +1596,12 @@ func floorUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			*at[uint16](dst, i) = v0
 			v1 := *at[uint16](x, i+1)
-			*at[uint16](dst, i+1) = v1
 			v2 := *at[uint16](x, i+2)
-			*at[uint16](dst, i+2) = v2
 			v3 := *at[uint16](x, i+3)
+			*at[uint16](dst, i) = v0
+			*at[uint16](dst, i+1) = v1
+			*at[uint16](dst, i+2) = v2
 			*at[uint16](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -1618,12 +1618,12 @@ func roundUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint16](x, i)
-			*at[uint16](dst, i) = v0
 			v1 := *at[uint16](x, i+1)
-			*at[uint16](dst, i+1) = v1
 			v2 := *at[uint16](x, i+2)
-			*at[uint16](dst, i+2) = v2
 			v3 := *at[uint16](x, i+3)
+			*at[uint16](dst, i) = v0
+			*at[uint16](dst, i+1) = v1
+			*at[uint16](dst, i+2) = v2
 			*at[uint16](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -1641,20 +1641,20 @@ func addUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := v0 + v1
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := *at[uint32](y, i+1)
-			v5 := v3 + v4
-			*at[uint32](dst, i+1) = v5
-			v6 := *at[uint32](x, i+2)
-			v7 := *at[uint32](y, i+2)
-			v8 := v6 + v7
-			*at[uint32](dst, i+2) = v8
-			v9 := *at[uint32](x, i+3)
-			v10 := *at[uint32](y, i+3)
-			v11 := v9 + v10
+			v1 := *at[uint32](x, i+1)
+			v2 := *at[uint32](x, i+2)
+			v3 := *at[uint32](x, i+3)
+			v4 := *at[uint32](y, i)
+			v5 := *at[uint32](y, i+1)
+			v6 := *at[uint32](y, i+2)
+			v7 := *at[uint32](y, i+3)
+			v8 := v0 + v4
+			v9 := v1 + v5
+			v10 := v2 + v6
+			v11 := v3 + v7
+			*at[uint32](dst, i) = v8
+			*at[uint32](dst, i+1) = v9
+			*at[uint32](dst, i+2) = v10
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -1675,16 +1675,16 @@ func addUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			v2 := v1 + v0
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := v3 + v0
-			*at[uint32](dst, i+1) = v4
-			v5 := *at[uint32](x, i+2)
-			v6 := v5 + v0
-			*at[uint32](dst, i+2) = v6
-			v7 := *at[uint32](x, i+3)
-			v8 := v7 + v0
+			v2 := *at[uint32](x, i+1)
+			v3 := *at[uint32](x, i+2)
+			v4 := *at[uint32](x, i+3)
+			v5 := v1 + v0
+			v6 := v2 + v0
+			v7 := v3 + v0
+			v8 := v4 + v0
+			*at[uint32](dst, i) = v5
+			*at[uint32](dst, i+1) = v6
+			*at[uint32](dst, i+2) = v7
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -1703,20 +1703,20 @@ func subUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := v0 - v1
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := *at[uint32](y, i+1)
-			v5 := v3 - v4
-			*at[uint32](dst, i+1) = v5
-			v6 := *at[uint32](x, i+2)
-			v7 := *at[uint32](y, i+2)
-			v8 := v6 - v7
-			*at[uint32](dst, i+2) = v8
-			v9 := *at[uint32](x, i+3)
-			v10 := *at[uint32](y, i+3)
-			v11 := v9 - v10
+			v1 := *at[uint32](x, i+1)
+			v2 := *at[uint32](x, i+2)
+			v3 := *at[uint32](x, i+3)
+			v4 := *at[uint32](y, i)
+			v5 := *at[uint32](y, i+1)
+			v6 := *at[uint32](y, i+2)
+			v7 := *at[uint32](y, i+3)
+			v8 := v0 - v4
+			v9 := v1 - v5
+			v10 := v2 - v6
+			v11 := v3 - v7
+			*at[uint32](dst, i) = v8
+			*at[uint32](dst, i+1) = v9
+			*at[uint32](dst, i+2) = v10
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -1737,16 +1737,16 @@ func subUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			v2 := v1 - v0
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := v3 - v0
-			*at[uint32](dst, i+1) = v4
-			v5 := *at[uint32](x, i+2)
-			v6 := v5 - v0
-			*at[uint32](dst, i+2) = v6
-			v7 := *at[uint32](x, i+3)
-			v8 := v7 - v0
+			v2 := *at[uint32](x, i+1)
+			v3 := *at[uint32](x, i+2)
+			v4 := *at[uint32](x, i+3)
+			v5 := v1 - v0
+			v6 := v2 - v0
+			v7 := v3 - v0
+			v8 := v4 - v0
+			*at[uint32](dst, i) = v5
+			*at[uint32](dst, i+1) = v6
+			*at[uint32](dst, i+2) = v7
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -1766,16 +1766,16 @@ func subUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](y, i)
-			v2 := v0 - v1
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](y, i+1)
-			v4 := v0 - v3
-			*at[uint32](dst, i+1) = v4
-			v5 := *at[uint32](y, i+2)
-			v6 := v0 - v5
-			*at[uint32](dst, i+2) = v6
-			v7 := *at[uint32](y, i+3)
-			v8 := v0 - v7
+			v2 := *at[uint32](y, i+1)
+			v3 := *at[uint32](y, i+2)
+			v4 := *at[uint32](y, i+3)
+			v5 := v0 - v1
+			v6 := v0 - v2
+			v7 := v0 - v3
+			v8 := v0 - v4
+			*at[uint32](dst, i) = v5
+			*at[uint32](dst, i+1) = v6
+			*at[uint32](dst, i+2) = v7
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -1794,20 +1794,20 @@ func mulUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := uint32(v0 * v1)
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := *at[uint32](y, i+1)
-			v5 := uint32(v3 * v4)
-			*at[uint32](dst, i+1) = v5
-			v6 := *at[uint32](x, i+2)
-			v7 := *at[uint32](y, i+2)
-			v8 := uint32(v6 * v7)
-			*at[uint32](dst, i+2) = v8
-			v9 := *at[uint32](x, i+3)
-			v10 := *at[uint32](y, i+3)
-			v11 := uint32(v9 * v10)
+			v1 := *at[uint32](x, i+1)
+			v2 := *at[uint32](x, i+2)
+			v3 := *at[uint32](x, i+3)
+			v4 := *at[uint32](y, i)
+			v5 := *at[uint32](y, i+1)
+			v6 := *at[uint32](y, i+2)
+			v7 := *at[uint32](y, i+3)
+			v8 := uint32(v0 * v4)
+			v9 := uint32(v1 * v5)
+			v10 := uint32(v2 * v6)
+			v11 := uint32(v3 * v7)
+			*at[uint32](dst, i) = v8
+			*at[uint32](dst, i+1) = v9
+			*at[uint32](dst, i+2) = v10
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -1828,16 +1828,16 @@ func mulUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			v2 := uint32(v1 * v0)
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := uint32(v3 * v0)
-			*at[uint32](dst, i+1) = v4
-			v5 := *at[uint32](x, i+2)
-			v6 := uint32(v5 * v0)
-			*at[uint32](dst, i+2) = v6
-			v7 := *at[uint32](x, i+3)
-			v8 := uint32(v7 * v0)
+			v2 := *at[uint32](x, i+1)
+			v3 := *at[uint32](x, i+2)
+			v4 := *at[uint32](x, i+3)
+			v5 := uint32(v1 * v0)
+			v6 := uint32(v2 * v0)
+			v7 := uint32(v3 * v0)
+			v8 := uint32(v4 * v0)
+			*at[uint32](dst, i) = v5
+			*at[uint32](dst, i+1) = v6
+			*at[uint32](dst, i+2) = v7
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -1946,20 +1946,20 @@ func minimumUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := min(v0, v1)
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := *at[uint32](y, i+1)
-			v5 := min(v3, v4)
-			*at[uint32](dst, i+1) = v5
-			v6 := *at[uint32](x, i+2)
-			v7 := *at[uint32](y, i+2)
-			v8 := min(v6, v7)
-			*at[uint32](dst, i+2) = v8
-			v9 := *at[uint32](x, i+3)
-			v10 := *at[uint32](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[uint32](x, i+1)
+			v2 := *at[uint32](x, i+2)
+			v3 := *at[uint32](x, i+3)
+			v4 := *at[uint32](y, i)
+			v5 := *at[uint32](y, i+1)
+			v6 := *at[uint32](y, i+2)
+			v7 := *at[uint32](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[uint32](dst, i) = v8
+			*at[uint32](dst, i+1) = v9
+			*at[uint32](dst, i+2) = v10
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -1980,16 +1980,16 @@ func minimumUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			v2 := min(v1, v0)
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := min(v3, v0)
-			*at[uint32](dst, i+1) = v4
-			v5 := *at[uint32](x, i+2)
-			v6 := min(v5, v0)
-			*at[uint32](dst, i+2) = v6
-			v7 := *at[uint32](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[uint32](x, i+1)
+			v3 := *at[uint32](x, i+2)
+			v4 := *at[uint32](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[uint32](dst, i) = v5
+			*at[uint32](dst, i+1) = v6
+			*at[uint32](dst, i+2) = v7
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -2008,20 +2008,20 @@ func maximumUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := max(v0, v1)
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := *at[uint32](y, i+1)
-			v5 := max(v3, v4)
-			*at[uint32](dst, i+1) = v5
-			v6 := *at[uint32](x, i+2)
-			v7 := *at[uint32](y, i+2)
-			v8 := max(v6, v7)
-			*at[uint32](dst, i+2) = v8
-			v9 := *at[uint32](x, i+3)
-			v10 := *at[uint32](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[uint32](x, i+1)
+			v2 := *at[uint32](x, i+2)
+			v3 := *at[uint32](x, i+3)
+			v4 := *at[uint32](y, i)
+			v5 := *at[uint32](y, i+1)
+			v6 := *at[uint32](y, i+2)
+			v7 := *at[uint32](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[uint32](dst, i) = v8
+			*at[uint32](dst, i+1) = v9
+			*at[uint32](dst, i+2) = v10
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -2042,16 +2042,16 @@ func maximumUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			v2 := max(v1, v0)
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v4 := max(v3, v0)
-			*at[uint32](dst, i+1) = v4
-			v5 := *at[uint32](x, i+2)
-			v6 := max(v5, v0)
-			*at[uint32](dst, i+2) = v6
-			v7 := *at[uint32](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[uint32](x, i+1)
+			v3 := *at[uint32](x, i+2)
+			v4 := *at[uint32](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[uint32](dst, i) = v5
+			*at[uint32](dst, i+1) = v6
+			*at[uint32](dst, i+2) = v7
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -2072,20 +2072,20 @@ func clipUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[uint32](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[uint32](dst, i) = v4
-			v5 := *at[uint32](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[uint32](dst, i+1) = v7
-			v8 := *at[uint32](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[uint32](dst, i+2) = v10
-			v11 := *at[uint32](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[uint32](x, i+1)
+			v4 := *at[uint32](x, i+2)
+			v5 := *at[uint32](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[uint32](dst, i) = v10
+			*at[uint32](dst, i+1) = v11
+			*at[uint32](dst, i+2) = v12
 			*at[uint32](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
@@ -2106,15 +2106,15 @@ func lessUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
 			v1 := *at[uint32](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[uint32](x, i+1)
 			v3 := *at[uint32](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[uint32](x, i+2)
 			v5 := *at[uint32](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[uint32](x, i+3)
 			v7 := *at[uint32](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -2134,12 +2134,12 @@ func lessUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[uint32](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[uint32](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[uint32](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -2158,12 +2158,12 @@ func lessUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[uint32](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[uint32](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[uint32](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -2182,15 +2182,15 @@ func lessEqualUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
 			v1 := *at[uint32](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[uint32](x, i+1)
 			v3 := *at[uint32](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[uint32](x, i+2)
 			v5 := *at[uint32](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[uint32](x, i+3)
 			v7 := *at[uint32](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -2210,12 +2210,12 @@ func lessEqualUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[uint32](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[uint32](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[uint32](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -2234,12 +2234,12 @@ func lessEqualUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[uint32](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[uint32](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[uint32](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -2258,15 +2258,15 @@ func equalUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
 			v1 := *at[uint32](y, i)
-			*at[bool](dst, i) = v0 == v1
 			v2 := *at[uint32](x, i+1)
 			v3 := *at[uint32](y, i+1)
-			*at[bool](dst, i+1) = v2 == v3
 			v4 := *at[uint32](x, i+2)
 			v5 := *at[uint32](y, i+2)
-			*at[bool](dst, i+2) = v4 == v5
 			v6 := *at[uint32](x, i+3)
 			v7 := *at[uint32](y, i+3)
+			*at[bool](dst, i) = v0 == v1
+			*at[bool](dst, i+1) = v2 == v3
+			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
@@ -2286,12 +2286,12 @@ func equalUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			*at[bool](dst, i) = v1 == v0
 			v2 := *at[uint32](x, i+1)
-			*at[bool](dst, i+1) = v2 == v0
 			v3 := *at[uint32](x, i+2)
-			*at[bool](dst, i+2) = v3 == v0
 			v4 := *at[uint32](x, i+3)
+			*at[bool](dst, i) = v1 == v0
+			*at[bool](dst, i+1) = v2 == v0
+			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
@@ -2310,15 +2310,15 @@ func notEqualUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
 			v1 := *at[uint32](y, i)
-			*at[bool](dst, i) = v0 != v1
 			v2 := *at[uint32](x, i+1)
 			v3 := *at[uint32](y, i+1)
-			*at[bool](dst, i+1) = v2 != v3
 			v4 := *at[uint32](x, i+2)
 			v5 := *at[uint32](y, i+2)
-			*at[bool](dst, i+2) = v4 != v5
 			v6 := *at[uint32](x, i+3)
 			v7 := *at[uint32](y, i+3)
+			*at[bool](dst, i) = v0 != v1
+			*at[bool](dst, i+1) = v2 != v3
+			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
@@ -2338,12 +2338,12 @@ func notEqualUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint32](x, i)
-			*at[bool](dst, i) = v1 != v0
 			v2 := *at[uint32](x, i+1)
-			*at[bool](dst, i+1) = v2 != v0
 			v3 := *at[uint32](x, i+2)
-			*at[bool](dst, i+2) = v3 != v0
 			v4 := *at[uint32](x, i+3)
+			*at[bool](dst, i) = v1 != v0
+			*at[bool](dst, i+1) = v2 != v0
+			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
@@ -2360,22 +2360,22 @@ func negUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			v2 := uint32(0x0) - v0
-			*at[uint32](dst, i) = v2
-			v3 := *at[uint32](x, i+1)
-			v5 := uint32(0x0) - v3
-			*at[uint32](dst, i+1) = v5
-			v6 := *at[uint32](x, i+2)
-			v8 := uint32(0x0) - v6
-			*at[uint32](dst, i+2) = v8
-			v9 := *at[uint32](x, i+3)
-			v11 := uint32(0x0) - v9
-			*at[uint32](dst, i+3) = v11
+			v1 := *at[uint32](x, i+1)
+			v2 := *at[uint32](x, i+2)
+			v3 := *at[uint32](x, i+3)
+			v5 := uint32(0x0) - v0
+			v6 := uint32(0x0) - v1
+			v7 := uint32(0x0) - v2
+			v8 := uint32(0x0) - v3
+			*at[uint32](dst, i) = v5
+			*at[uint32](dst, i+1) = v6
+			*at[uint32](dst, i+2) = v7
+			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint32](x, i)
-			v14 := uint32(0x0) - v12
-			*at[uint32](dst, i) = v14
+			v9 := *at[uint32](x, i)
+			v11 := uint32(0x0) - v9
+			*at[uint32](dst, i) = v11
 		}
 	}
 }
@@ -2387,12 +2387,12 @@ func absUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			*at[uint32](dst, i) = v0
 			v1 := *at[uint32](x, i+1)
-			*at[uint32](dst, i+1) = v1
 			v2 := *at[uint32](x, i+2)
-			*at[uint32](dst, i+2) = v2
 			v3 := *at[uint32](x, i+3)
+			*at[uint32](dst, i) = v0
+			*at[uint32](dst, i+1) = v1
+			*at[uint32](dst, i+2) = v2
 			*at[uint32](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -2409,12 +2409,12 @@ func floorUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			*at[uint32](dst, i) = v0
 			v1 := *at[uint32](x, i+1)
-			*at[uint32](dst, i+1) = v1
 			v2 := *at[uint32](x, i+2)
-			*at[uint32](dst, i+2) = v2
 			v3 := *at[uint32](x, i+3)
+			*at[uint32](dst, i) = v0
+			*at[uint32](dst, i+1) = v1
+			*at[uint32](dst, i+2) = v2
 			*at[uint32](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -2431,12 +2431,12 @@ func roundUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint32](x, i)
-			*at[uint32](dst, i) = v0
 			v1 := *at[uint32](x, i+1)
-			*at[uint32](dst, i+1) = v1
 			v2 := *at[uint32](x, i+2)
-			*at[uint32](dst, i+2) = v2
 			v3 := *at[uint32](x, i+3)
+			*at[uint32](dst, i) = v0
+			*at[uint32](dst, i+1) = v1
+			*at[uint32](dst, i+2) = v2
 			*at[uint32](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -2454,20 +2454,20 @@ func addUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := v0 + v1
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := *at[uint64](y, i+1)
-			v5 := v3 + v4
-			*at[uint64](dst, i+1) = v5
-			v6 := *at[uint64](x, i+2)
-			v7 := *at[uint64](y, i+2)
-			v8 := v6 + v7
-			*at[uint64](dst, i+2) = v8
-			v9 := *at[uint64](x, i+3)
-			v10 := *at[uint64](y, i+3)
-			v11 := v9 + v10
+			v1 := *at[uint64](x, i+1)
+			v2 := *at[uint64](x, i+2)
+			v3 := *at[uint64](x, i+3)
+			v4 := *at[uint64](y, i)
+			v5 := *at[uint64](y, i+1)
+			v6 := *at[uint64](y, i+2)
+			v7 := *at[uint64](y, i+3)
+			v8 := v0 + v4
+			v9 := v1 + v5
+			v10 := v2 + v6
+			v11 := v3 + v7
+			*at[uint64](dst, i) = v8
+			*at[uint64](dst, i+1) = v9
+			*at[uint64](dst, i+2) = v10
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -2488,16 +2488,16 @@ func addUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			v2 := v1 + v0
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := v3 + v0
-			*at[uint64](dst, i+1) = v4
-			v5 := *at[uint64](x, i+2)
-			v6 := v5 + v0
-			*at[uint64](dst, i+2) = v6
-			v7 := *at[uint64](x, i+3)
-			v8 := v7 + v0
+			v2 := *at[uint64](x, i+1)
+			v3 := *at[uint64](x, i+2)
+			v4 := *at[uint64](x, i+3)
+			v5 := v1 + v0
+			v6 := v2 + v0
+			v7 := v3 + v0
+			v8 := v4 + v0
+			*at[uint64](dst, i) = v5
+			*at[uint64](dst, i+1) = v6
+			*at[uint64](dst, i+2) = v7
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -2516,20 +2516,20 @@ func subUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := v0 - v1
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := *at[uint64](y, i+1)
-			v5 := v3 - v4
-			*at[uint64](dst, i+1) = v5
-			v6 := *at[uint64](x, i+2)
-			v7 := *at[uint64](y, i+2)
-			v8 := v6 - v7
-			*at[uint64](dst, i+2) = v8
-			v9 := *at[uint64](x, i+3)
-			v10 := *at[uint64](y, i+3)
-			v11 := v9 - v10
+			v1 := *at[uint64](x, i+1)
+			v2 := *at[uint64](x, i+2)
+			v3 := *at[uint64](x, i+3)
+			v4 := *at[uint64](y, i)
+			v5 := *at[uint64](y, i+1)
+			v6 := *at[uint64](y, i+2)
+			v7 := *at[uint64](y, i+3)
+			v8 := v0 - v4
+			v9 := v1 - v5
+			v10 := v2 - v6
+			v11 := v3 - v7
+			*at[uint64](dst, i) = v8
+			*at[uint64](dst, i+1) = v9
+			*at[uint64](dst, i+2) = v10
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -2550,16 +2550,16 @@ func subUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			v2 := v1 - v0
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := v3 - v0
-			*at[uint64](dst, i+1) = v4
-			v5 := *at[uint64](x, i+2)
-			v6 := v5 - v0
-			*at[uint64](dst, i+2) = v6
-			v7 := *at[uint64](x, i+3)
-			v8 := v7 - v0
+			v2 := *at[uint64](x, i+1)
+			v3 := *at[uint64](x, i+2)
+			v4 := *at[uint64](x, i+3)
+			v5 := v1 - v0
+			v6 := v2 - v0
+			v7 := v3 - v0
+			v8 := v4 - v0
+			*at[uint64](dst, i) = v5
+			*at[uint64](dst, i+1) = v6
+			*at[uint64](dst, i+2) = v7
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -2579,16 +2579,16 @@ func subUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](y, i)
-			v2 := v0 - v1
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](y, i+1)
-			v4 := v0 - v3
-			*at[uint64](dst, i+1) = v4
-			v5 := *at[uint64](y, i+2)
-			v6 := v0 - v5
-			*at[uint64](dst, i+2) = v6
-			v7 := *at[uint64](y, i+3)
-			v8 := v0 - v7
+			v2 := *at[uint64](y, i+1)
+			v3 := *at[uint64](y, i+2)
+			v4 := *at[uint64](y, i+3)
+			v5 := v0 - v1
+			v6 := v0 - v2
+			v7 := v0 - v3
+			v8 := v0 - v4
+			*at[uint64](dst, i) = v5
+			*at[uint64](dst, i+1) = v6
+			*at[uint64](dst, i+2) = v7
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -2607,20 +2607,20 @@ func mulUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := uint64(v0 * v1)
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := *at[uint64](y, i+1)
-			v5 := uint64(v3 * v4)
-			*at[uint64](dst, i+1) = v5
-			v6 := *at[uint64](x, i+2)
-			v7 := *at[uint64](y, i+2)
-			v8 := uint64(v6 * v7)
-			*at[uint64](dst, i+2) = v8
-			v9 := *at[uint64](x, i+3)
-			v10 := *at[uint64](y, i+3)
-			v11 := uint64(v9 * v10)
+			v1 := *at[uint64](x, i+1)
+			v2 := *at[uint64](x, i+2)
+			v3 := *at[uint64](x, i+3)
+			v4 := *at[uint64](y, i)
+			v5 := *at[uint64](y, i+1)
+			v6 := *at[uint64](y, i+2)
+			v7 := *at[uint64](y, i+3)
+			v8 := uint64(v0 * v4)
+			v9 := uint64(v1 * v5)
+			v10 := uint64(v2 * v6)
+			v11 := uint64(v3 * v7)
+			*at[uint64](dst, i) = v8
+			*at[uint64](dst, i+1) = v9
+			*at[uint64](dst, i+2) = v10
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -2641,16 +2641,16 @@ func mulUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			v2 := uint64(v1 * v0)
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := uint64(v3 * v0)
-			*at[uint64](dst, i+1) = v4
-			v5 := *at[uint64](x, i+2)
-			v6 := uint64(v5 * v0)
-			*at[uint64](dst, i+2) = v6
-			v7 := *at[uint64](x, i+3)
-			v8 := uint64(v7 * v0)
+			v2 := *at[uint64](x, i+1)
+			v3 := *at[uint64](x, i+2)
+			v4 := *at[uint64](x, i+3)
+			v5 := uint64(v1 * v0)
+			v6 := uint64(v2 * v0)
+			v7 := uint64(v3 * v0)
+			v8 := uint64(v4 * v0)
+			*at[uint64](dst, i) = v5
+			*at[uint64](dst, i+1) = v6
+			*at[uint64](dst, i+2) = v7
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -2759,20 +2759,20 @@ func minimumUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := min(v0, v1)
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := *at[uint64](y, i+1)
-			v5 := min(v3, v4)
-			*at[uint64](dst, i+1) = v5
-			v6 := *at[uint64](x, i+2)
-			v7 := *at[uint64](y, i+2)
-			v8 := min(v6, v7)
-			*at[uint64](dst, i+2) = v8
-			v9 := *at[uint64](x, i+3)
-			v10 := *at[uint64](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[uint64](x, i+1)
+			v2 := *at[uint64](x, i+2)
+			v3 := *at[uint64](x, i+3)
+			v4 := *at[uint64](y, i)
+			v5 := *at[uint64](y, i+1)
+			v6 := *at[uint64](y, i+2)
+			v7 := *at[uint64](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[uint64](dst, i) = v8
+			*at[uint64](dst, i+1) = v9
+			*at[uint64](dst, i+2) = v10
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -2793,16 +2793,16 @@ func minimumUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			v2 := min(v1, v0)
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := min(v3, v0)
-			*at[uint64](dst, i+1) = v4
-			v5 := *at[uint64](x, i+2)
-			v6 := min(v5, v0)
-			*at[uint64](dst, i+2) = v6
-			v7 := *at[uint64](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[uint64](x, i+1)
+			v3 := *at[uint64](x, i+2)
+			v4 := *at[uint64](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[uint64](dst, i) = v5
+			*at[uint64](dst, i+1) = v6
+			*at[uint64](dst, i+2) = v7
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -2821,20 +2821,20 @@ func maximumUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := max(v0, v1)
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := *at[uint64](y, i+1)
-			v5 := max(v3, v4)
-			*at[uint64](dst, i+1) = v5
-			v6 := *at[uint64](x, i+2)
-			v7 := *at[uint64](y, i+2)
-			v8 := max(v6, v7)
-			*at[uint64](dst, i+2) = v8
-			v9 := *at[uint64](x, i+3)
-			v10 := *at[uint64](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[uint64](x, i+1)
+			v2 := *at[uint64](x, i+2)
+			v3 := *at[uint64](x, i+3)
+			v4 := *at[uint64](y, i)
+			v5 := *at[uint64](y, i+1)
+			v6 := *at[uint64](y, i+2)
+			v7 := *at[uint64](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[uint64](dst, i) = v8
+			*at[uint64](dst, i+1) = v9
+			*at[uint64](dst, i+2) = v10
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -2855,16 +2855,16 @@ func maximumUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			v2 := max(v1, v0)
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v4 := max(v3, v0)
-			*at[uint64](dst, i+1) = v4
-			v5 := *at[uint64](x, i+2)
-			v6 := max(v5, v0)
-			*at[uint64](dst, i+2) = v6
-			v7 := *at[uint64](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[uint64](x, i+1)
+			v3 := *at[uint64](x, i+2)
+			v4 := *at[uint64](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[uint64](dst, i) = v5
+			*at[uint64](dst, i+1) = v6
+			*at[uint64](dst, i+2) = v7
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -2885,20 +2885,20 @@ func clipUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[uint64](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[uint64](dst, i) = v4
-			v5 := *at[uint64](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[uint64](dst, i+1) = v7
-			v8 := *at[uint64](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[uint64](dst, i+2) = v10
-			v11 := *at[uint64](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[uint64](x, i+1)
+			v4 := *at[uint64](x, i+2)
+			v5 := *at[uint64](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[uint64](dst, i) = v10
+			*at[uint64](dst, i+1) = v11
+			*at[uint64](dst, i+2) = v12
 			*at[uint64](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
@@ -2919,15 +2919,15 @@ func lessUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
 			v1 := *at[uint64](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[uint64](x, i+1)
 			v3 := *at[uint64](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[uint64](x, i+2)
 			v5 := *at[uint64](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[uint64](x, i+3)
 			v7 := *at[uint64](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -2947,12 +2947,12 @@ func lessUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[uint64](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[uint64](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[uint64](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -2971,12 +2971,12 @@ func lessUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[uint64](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[uint64](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[uint64](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -2995,15 +2995,15 @@ func lessEqualUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
 			v1 := *at[uint64](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[uint64](x, i+1)
 			v3 := *at[uint64](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[uint64](x, i+2)
 			v5 := *at[uint64](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[uint64](x, i+3)
 			v7 := *at[uint64](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -3023,12 +3023,12 @@ func lessEqualUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[uint64](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[uint64](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[uint64](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -3047,12 +3047,12 @@ func lessEqualUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[uint64](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[uint64](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[uint64](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -3071,15 +3071,15 @@ func equalUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
 			v1 := *at[uint64](y, i)
-			*at[bool](dst, i) = v0 == v1
 			v2 := *at[uint64](x, i+1)
 			v3 := *at[uint64](y, i+1)
-			*at[bool](dst, i+1) = v2 == v3
 			v4 := *at[uint64](x, i+2)
 			v5 := *at[uint64](y, i+2)
-			*at[bool](dst, i+2) = v4 == v5
 			v6 := *at[uint64](x, i+3)
 			v7 := *at[uint64](y, i+3)
+			*at[bool](dst, i) = v0 == v1
+			*at[bool](dst, i+1) = v2 == v3
+			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
@@ -3099,12 +3099,12 @@ func equalUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			*at[bool](dst, i) = v1 == v0
 			v2 := *at[uint64](x, i+1)
-			*at[bool](dst, i+1) = v2 == v0
 			v3 := *at[uint64](x, i+2)
-			*at[bool](dst, i+2) = v3 == v0
 			v4 := *at[uint64](x, i+3)
+			*at[bool](dst, i) = v1 == v0
+			*at[bool](dst, i+1) = v2 == v0
+			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
@@ -3123,15 +3123,15 @@ func notEqualUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
 			v1 := *at[uint64](y, i)
-			*at[bool](dst, i) = v0 != v1
 			v2 := *at[uint64](x, i+1)
 			v3 := *at[uint64](y, i+1)
-			*at[bool](dst, i+1) = v2 != v3
 			v4 := *at[uint64](x, i+2)
 			v5 := *at[uint64](y, i+2)
-			*at[bool](dst, i+2) = v4 != v5
 			v6 := *at[uint64](x, i+3)
 			v7 := *at[uint64](y, i+3)
+			*at[bool](dst, i) = v0 != v1
+			*at[bool](dst, i+1) = v2 != v3
+			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
@@ -3151,12 +3151,12 @@ func notEqualUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint64](x, i)
-			*at[bool](dst, i) = v1 != v0
 			v2 := *at[uint64](x, i+1)
-			*at[bool](dst, i+1) = v2 != v0
 			v3 := *at[uint64](x, i+2)
-			*at[bool](dst, i+2) = v3 != v0
 			v4 := *at[uint64](x, i+3)
+			*at[bool](dst, i) = v1 != v0
+			*at[bool](dst, i+1) = v2 != v0
+			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
@@ -3173,22 +3173,22 @@ func negUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			v2 := uint64(0x0) - v0
-			*at[uint64](dst, i) = v2
-			v3 := *at[uint64](x, i+1)
-			v5 := uint64(0x0) - v3
-			*at[uint64](dst, i+1) = v5
-			v6 := *at[uint64](x, i+2)
-			v8 := uint64(0x0) - v6
-			*at[uint64](dst, i+2) = v8
-			v9 := *at[uint64](x, i+3)
-			v11 := uint64(0x0) - v9
-			*at[uint64](dst, i+3) = v11
+			v1 := *at[uint64](x, i+1)
+			v2 := *at[uint64](x, i+2)
+			v3 := *at[uint64](x, i+3)
+			v5 := uint64(0x0) - v0
+			v6 := uint64(0x0) - v1
+			v7 := uint64(0x0) - v2
+			v8 := uint64(0x0) - v3
+			*at[uint64](dst, i) = v5
+			*at[uint64](dst, i+1) = v6
+			*at[uint64](dst, i+2) = v7
+			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint64](x, i)
-			v14 := uint64(0x0) - v12
-			*at[uint64](dst, i) = v14
+			v9 := *at[uint64](x, i)
+			v11 := uint64(0x0) - v9
+			*at[uint64](dst, i) = v11
 		}
 	}
 }
@@ -3200,12 +3200,12 @@ func absUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			*at[uint64](dst, i) = v0
 			v1 := *at[uint64](x, i+1)
-			*at[uint64](dst, i+1) = v1
 			v2 := *at[uint64](x, i+2)
-			*at[uint64](dst, i+2) = v2
 			v3 := *at[uint64](x, i+3)
+			*at[uint64](dst, i) = v0
+			*at[uint64](dst, i+1) = v1
+			*at[uint64](dst, i+2) = v2
 			*at[uint64](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -3222,12 +3222,12 @@ func floorUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			*at[uint64](dst, i) = v0
 			v1 := *at[uint64](x, i+1)
-			*at[uint64](dst, i+1) = v1
 			v2 := *at[uint64](x, i+2)
-			*at[uint64](dst, i+2) = v2
 			v3 := *at[uint64](x, i+3)
+			*at[uint64](dst, i) = v0
+			*at[uint64](dst, i+1) = v1
+			*at[uint64](dst, i+2) = v2
 			*at[uint64](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -3244,12 +3244,12 @@ func roundUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint64](x, i)
-			*at[uint64](dst, i) = v0
 			v1 := *at[uint64](x, i+1)
-			*at[uint64](dst, i+1) = v1
 			v2 := *at[uint64](x, i+2)
-			*at[uint64](dst, i+2) = v2
 			v3 := *at[uint64](x, i+3)
+			*at[uint64](dst, i) = v0
+			*at[uint64](dst, i+1) = v1
+			*at[uint64](dst, i+2) = v2
 			*at[uint64](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
@@ -3357,20 +3357,20 @@ func minimumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int8](x, i)
-			v1 := *at[int8](y, i)
-			v2 := min(v0, v1)
-			*at[int8](dst, i) = v2
-			v3 := *at[int8](x, i+1)
-			v4 := *at[int8](y, i+1)
-			v5 := min(v3, v4)
-			*at[int8](dst, i+1) = v5
-			v6 := *at[int8](x, i+2)
-			v7 := *at[int8](y, i+2)
-			v8 := min(v6, v7)
-			*at[int8](dst, i+2) = v8
-			v9 := *at[int8](x, i+3)
-			v10 := *at[int8](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[int8](x, i+1)
+			v2 := *at[int8](x, i+2)
+			v3 := *at[int8](x, i+3)
+			v4 := *at[int8](y, i)
+			v5 := *at[int8](y, i+1)
+			v6 := *at[int8](y, i+2)
+			v7 := *at[int8](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[int8](dst, i) = v8
+			*at[int8](dst, i+1) = v9
+			*at[int8](dst, i+2) = v10
 			*at[int8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -3391,16 +3391,16 @@ func minimumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int8](x, i)
-			v2 := min(v1, v0)
-			*at[int8](dst, i) = v2
-			v3 := *at[int8](x, i+1)
-			v4 := min(v3, v0)
-			*at[int8](dst, i+1) = v4
-			v5 := *at[int8](x, i+2)
-			v6 := min(v5, v0)
-			*at[int8](dst, i+2) = v6
-			v7 := *at[int8](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[int8](x, i+1)
+			v3 := *at[int8](x, i+2)
+			v4 := *at[int8](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[int8](dst, i) = v5
+			*at[int8](dst, i+1) = v6
+			*at[int8](dst, i+2) = v7
 			*at[int8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -3419,20 +3419,20 @@ func maximumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int8](x, i)
-			v1 := *at[int8](y, i)
-			v2 := max(v0, v1)
-			*at[int8](dst, i) = v2
-			v3 := *at[int8](x, i+1)
-			v4 := *at[int8](y, i+1)
-			v5 := max(v3, v4)
-			*at[int8](dst, i+1) = v5
-			v6 := *at[int8](x, i+2)
-			v7 := *at[int8](y, i+2)
-			v8 := max(v6, v7)
-			*at[int8](dst, i+2) = v8
-			v9 := *at[int8](x, i+3)
-			v10 := *at[int8](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[int8](x, i+1)
+			v2 := *at[int8](x, i+2)
+			v3 := *at[int8](x, i+3)
+			v4 := *at[int8](y, i)
+			v5 := *at[int8](y, i+1)
+			v6 := *at[int8](y, i+2)
+			v7 := *at[int8](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[int8](dst, i) = v8
+			*at[int8](dst, i+1) = v9
+			*at[int8](dst, i+2) = v10
 			*at[int8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -3453,16 +3453,16 @@ func maximumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int8](x, i)
-			v2 := max(v1, v0)
-			*at[int8](dst, i) = v2
-			v3 := *at[int8](x, i+1)
-			v4 := max(v3, v0)
-			*at[int8](dst, i+1) = v4
-			v5 := *at[int8](x, i+2)
-			v6 := max(v5, v0)
-			*at[int8](dst, i+2) = v6
-			v7 := *at[int8](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[int8](x, i+1)
+			v3 := *at[int8](x, i+2)
+			v4 := *at[int8](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[int8](dst, i) = v5
+			*at[int8](dst, i+1) = v6
+			*at[int8](dst, i+2) = v7
 			*at[int8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -3483,20 +3483,20 @@ func clipInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[int8](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[int8](dst, i) = v4
-			v5 := *at[int8](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[int8](dst, i+1) = v7
-			v8 := *at[int8](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[int8](dst, i+2) = v10
-			v11 := *at[int8](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[int8](x, i+1)
+			v4 := *at[int8](x, i+2)
+			v5 := *at[int8](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[int8](dst, i) = v10
+			*at[int8](dst, i+1) = v11
+			*at[int8](dst, i+2) = v12
 			*at[int8](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
@@ -3517,15 +3517,15 @@ func lessInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		for ; i < n-3; i += 4 {
 			v0 := *at[int8](x, i)
 			v1 := *at[int8](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[int8](x, i+1)
 			v3 := *at[int8](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[int8](x, i+2)
 			v5 := *at[int8](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[int8](x, i+3)
 			v7 := *at[int8](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -3545,12 +3545,12 @@ func lessInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int8](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[int8](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[int8](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[int8](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -3569,12 +3569,12 @@ func lessInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int8](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[int8](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[int8](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[int8](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -3593,15 +3593,15 @@ func lessEqualInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		for ; i < n-3; i += 4 {
 			v0 := *at[int8](x, i)
 			v1 := *at[int8](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[int8](x, i+1)
 			v3 := *at[int8](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[int8](x, i+2)
 			v5 := *at[int8](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[int8](x, i+3)
 			v7 := *at[int8](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -3621,12 +3621,12 @@ func lessEqualInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int8](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[int8](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[int8](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[int8](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -3645,12 +3645,12 @@ func lessEqualInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int8](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[int8](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[int8](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[int8](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -3667,27 +3667,27 @@ func absInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int8](x, i)
-			v2 := int8(0) - v0
-			v3 := max(v0, v2)
-			*at[int8](dst, i) = v3
-			v4 := *at[int8](x, i+1)
-			v6 := int8(0) - v4
-			v7 := max(v4, v6)
-			*at[int8](dst, i+1) = v7
-			v8 := *at[int8](x, i+2)
-			v10 := int8(0) - v8
-			v11 := max(v8, v10)
+			v1 := *at[int8](x, i+1)
+			v2 := *at[int8](x, i+2)
+			v3 := *at[int8](x, i+3)
+			v5 := int8(0) - v0
+			v6 := int8(0) - v1
+			v7 := int8(0) - v2
+			v8 := int8(0) - v3
+			v9 := max(v0, v5)
+			v10 := max(v1, v6)
+			v11 := max(v2, v7)
+			v12 := max(v3, v8)
+			*at[int8](dst, i) = v9
+			*at[int8](dst, i+1) = v10
 			*at[int8](dst, i+2) = v11
-			v12 := *at[int8](x, i+3)
-			v14 := int8(0) - v12
-			v15 := max(v12, v14)
-			*at[int8](dst, i+3) = v15
+			*at[int8](dst, i+3) = v12
 		}
 		for ; i < n; i++ {
-			v16 := *at[int8](x, i)
-			v18 := int8(0) - v16
-			v19 := max(v16, v18)
-			*at[int8](dst, i) = v19
+			v13 := *at[int8](x, i)
+			v15 := int8(0) - v13
+			v16 := max(v13, v15)
+			*at[int8](dst, i) = v16
 		}
 	}
 }
@@ -3790,20 +3790,20 @@ func minimumInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int16](x, i)
-			v1 := *at[int16](y, i)
-			v2 := min(v0, v1)
-			*at[int16](dst, i) = v2
-			v3 := *at[int16](x, i+1)
-			v4 := *at[int16](y, i+1)
-			v5 := min(v3, v4)
-			*at[int16](dst, i+1) = v5
-			v6 := *at[int16](x, i+2)
-			v7 := *at[int16](y, i+2)
-			v8 := min(v6, v7)
-			*at[int16](dst, i+2) = v8
-			v9 := *at[int16](x, i+3)
-			v10 := *at[int16](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[int16](x, i+1)
+			v2 := *at[int16](x, i+2)
+			v3 := *at[int16](x, i+3)
+			v4 := *at[int16](y, i)
+			v5 := *at[int16](y, i+1)
+			v6 := *at[int16](y, i+2)
+			v7 := *at[int16](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[int16](dst, i) = v8
+			*at[int16](dst, i+1) = v9
+			*at[int16](dst, i+2) = v10
 			*at[int16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -3824,16 +3824,16 @@ func minimumInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int16](x, i)
-			v2 := min(v1, v0)
-			*at[int16](dst, i) = v2
-			v3 := *at[int16](x, i+1)
-			v4 := min(v3, v0)
-			*at[int16](dst, i+1) = v4
-			v5 := *at[int16](x, i+2)
-			v6 := min(v5, v0)
-			*at[int16](dst, i+2) = v6
-			v7 := *at[int16](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[int16](x, i+1)
+			v3 := *at[int16](x, i+2)
+			v4 := *at[int16](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[int16](dst, i) = v5
+			*at[int16](dst, i+1) = v6
+			*at[int16](dst, i+2) = v7
 			*at[int16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -3852,20 +3852,20 @@ func maximumInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int16](x, i)
-			v1 := *at[int16](y, i)
-			v2 := max(v0, v1)
-			*at[int16](dst, i) = v2
-			v3 := *at[int16](x, i+1)
-			v4 := *at[int16](y, i+1)
-			v5 := max(v3, v4)
-			*at[int16](dst, i+1) = v5
-			v6 := *at[int16](x, i+2)
-			v7 := *at[int16](y, i+2)
-			v8 := max(v6, v7)
-			*at[int16](dst, i+2) = v8
-			v9 := *at[int16](x, i+3)
-			v10 := *at[int16](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[int16](x, i+1)
+			v2 := *at[int16](x, i+2)
+			v3 := *at[int16](x, i+3)
+			v4 := *at[int16](y, i)
+			v5 := *at[int16](y, i+1)
+			v6 := *at[int16](y, i+2)
+			v7 := *at[int16](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[int16](dst, i) = v8
+			*at[int16](dst, i+1) = v9
+			*at[int16](dst, i+2) = v10
 			*at[int16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -3886,16 +3886,16 @@ func maximumInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int16](x, i)
-			v2 := max(v1, v0)
-			*at[int16](dst, i) = v2
-			v3 := *at[int16](x, i+1)
-			v4 := max(v3, v0)
-			*at[int16](dst, i+1) = v4
-			v5 := *at[int16](x, i+2)
-			v6 := max(v5, v0)
-			*at[int16](dst, i+2) = v6
-			v7 := *at[int16](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[int16](x, i+1)
+			v3 := *at[int16](x, i+2)
+			v4 := *at[int16](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[int16](dst, i) = v5
+			*at[int16](dst, i+1) = v6
+			*at[int16](dst, i+2) = v7
 			*at[int16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -3916,20 +3916,20 @@ func clipInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[int16](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[int16](dst, i) = v4
-			v5 := *at[int16](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[int16](dst, i+1) = v7
-			v8 := *at[int16](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[int16](dst, i+2) = v10
-			v11 := *at[int16](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[int16](x, i+1)
+			v4 := *at[int16](x, i+2)
+			v5 := *at[int16](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[int16](dst, i) = v10
+			*at[int16](dst, i+1) = v11
+			*at[int16](dst, i+2) = v12
 			*at[int16](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
@@ -3950,15 +3950,15 @@ func lessInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		for ; i < n-3; i += 4 {
 			v0 := *at[int16](x, i)
 			v1 := *at[int16](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[int16](x, i+1)
 			v3 := *at[int16](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[int16](x, i+2)
 			v5 := *at[int16](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[int16](x, i+3)
 			v7 := *at[int16](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -3978,12 +3978,12 @@ func lessInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int16](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[int16](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[int16](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[int16](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -4002,12 +4002,12 @@ func lessInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int16](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[int16](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[int16](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[int16](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -4026,15 +4026,15 @@ func lessEqualInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		for ; i < n-3; i += 4 {
 			v0 := *at[int16](x, i)
 			v1 := *at[int16](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[int16](x, i+1)
 			v3 := *at[int16](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[int16](x, i+2)
 			v5 := *at[int16](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[int16](x, i+3)
 			v7 := *at[int16](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -4054,12 +4054,12 @@ func lessEqualInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int16](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[int16](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[int16](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[int16](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -4078,12 +4078,12 @@ func lessEqualInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int16](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[int16](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[int16](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[int16](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -4100,27 +4100,27 @@ func absInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int16](x, i)
-			v2 := int16(0) - v0
-			v3 := max(v0, v2)
-			*at[int16](dst, i) = v3
-			v4 := *at[int16](x, i+1)
-			v6 := int16(0) - v4
-			v7 := max(v4, v6)
-			*at[int16](dst, i+1) = v7
-			v8 := *at[int16](x, i+2)
-			v10 := int16(0) - v8
-			v11 := max(v8, v10)
+			v1 := *at[int16](x, i+1)
+			v2 := *at[int16](x, i+2)
+			v3 := *at[int16](x, i+3)
+			v5 := int16(0) - v0
+			v6 := int16(0) - v1
+			v7 := int16(0) - v2
+			v8 := int16(0) - v3
+			v9 := max(v0, v5)
+			v10 := max(v1, v6)
+			v11 := max(v2, v7)
+			v12 := max(v3, v8)
+			*at[int16](dst, i) = v9
+			*at[int16](dst, i+1) = v10
 			*at[int16](dst, i+2) = v11
-			v12 := *at[int16](x, i+3)
-			v14 := int16(0) - v12
-			v15 := max(v12, v14)
-			*at[int16](dst, i+3) = v15
+			*at[int16](dst, i+3) = v12
 		}
 		for ; i < n; i++ {
-			v16 := *at[int16](x, i)
-			v18 := int16(0) - v16
-			v19 := max(v16, v18)
-			*at[int16](dst, i) = v19
+			v13 := *at[int16](x, i)
+			v15 := int16(0) - v13
+			v16 := max(v13, v15)
+			*at[int16](dst, i) = v16
 		}
 	}
 }
@@ -4223,20 +4223,20 @@ func minimumInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int32](x, i)
-			v1 := *at[int32](y, i)
-			v2 := min(v0, v1)
-			*at[int32](dst, i) = v2
-			v3 := *at[int32](x, i+1)
-			v4 := *at[int32](y, i+1)
-			v5 := min(v3, v4)
-			*at[int32](dst, i+1) = v5
-			v6 := *at[int32](x, i+2)
-			v7 := *at[int32](y, i+2)
-			v8 := min(v6, v7)
-			*at[int32](dst, i+2) = v8
-			v9 := *at[int32](x, i+3)
-			v10 := *at[int32](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[int32](x, i+1)
+			v2 := *at[int32](x, i+2)
+			v3 := *at[int32](x, i+3)
+			v4 := *at[int32](y, i)
+			v5 := *at[int32](y, i+1)
+			v6 := *at[int32](y, i+2)
+			v7 := *at[int32](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[int32](dst, i) = v8
+			*at[int32](dst, i+1) = v9
+			*at[int32](dst, i+2) = v10
 			*at[int32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -4257,16 +4257,16 @@ func minimumInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int32](x, i)
-			v2 := min(v1, v0)
-			*at[int32](dst, i) = v2
-			v3 := *at[int32](x, i+1)
-			v4 := min(v3, v0)
-			*at[int32](dst, i+1) = v4
-			v5 := *at[int32](x, i+2)
-			v6 := min(v5, v0)
-			*at[int32](dst, i+2) = v6
-			v7 := *at[int32](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[int32](x, i+1)
+			v3 := *at[int32](x, i+2)
+			v4 := *at[int32](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[int32](dst, i) = v5
+			*at[int32](dst, i+1) = v6
+			*at[int32](dst, i+2) = v7
 			*at[int32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -4285,20 +4285,20 @@ func maximumInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int32](x, i)
-			v1 := *at[int32](y, i)
-			v2 := max(v0, v1)
-			*at[int32](dst, i) = v2
-			v3 := *at[int32](x, i+1)
-			v4 := *at[int32](y, i+1)
-			v5 := max(v3, v4)
-			*at[int32](dst, i+1) = v5
-			v6 := *at[int32](x, i+2)
-			v7 := *at[int32](y, i+2)
-			v8 := max(v6, v7)
-			*at[int32](dst, i+2) = v8
-			v9 := *at[int32](x, i+3)
-			v10 := *at[int32](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[int32](x, i+1)
+			v2 := *at[int32](x, i+2)
+			v3 := *at[int32](x, i+3)
+			v4 := *at[int32](y, i)
+			v5 := *at[int32](y, i+1)
+			v6 := *at[int32](y, i+2)
+			v7 := *at[int32](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[int32](dst, i) = v8
+			*at[int32](dst, i+1) = v9
+			*at[int32](dst, i+2) = v10
 			*at[int32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -4319,16 +4319,16 @@ func maximumInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int32](x, i)
-			v2 := max(v1, v0)
-			*at[int32](dst, i) = v2
-			v3 := *at[int32](x, i+1)
-			v4 := max(v3, v0)
-			*at[int32](dst, i+1) = v4
-			v5 := *at[int32](x, i+2)
-			v6 := max(v5, v0)
-			*at[int32](dst, i+2) = v6
-			v7 := *at[int32](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[int32](x, i+1)
+			v3 := *at[int32](x, i+2)
+			v4 := *at[int32](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[int32](dst, i) = v5
+			*at[int32](dst, i+1) = v6
+			*at[int32](dst, i+2) = v7
 			*at[int32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -4349,20 +4349,20 @@ func clipInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[int32](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[int32](dst, i) = v4
-			v5 := *at[int32](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[int32](dst, i+1) = v7
-			v8 := *at[int32](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[int32](dst, i+2) = v10
-			v11 := *at[int32](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[int32](x, i+1)
+			v4 := *at[int32](x, i+2)
+			v5 := *at[int32](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[int32](dst, i) = v10
+			*at[int32](dst, i+1) = v11
+			*at[int32](dst, i+2) = v12
 			*at[int32](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
@@ -4383,15 +4383,15 @@ func lessInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		for ; i < n-3; i += 4 {
 			v0 := *at[int32](x, i)
 			v1 := *at[int32](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[int32](x, i+1)
 			v3 := *at[int32](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[int32](x, i+2)
 			v5 := *at[int32](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[int32](x, i+3)
 			v7 := *at[int32](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -4411,12 +4411,12 @@ func lessInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int32](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[int32](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[int32](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[int32](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -4435,12 +4435,12 @@ func lessInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int32](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[int32](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[int32](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[int32](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -4459,15 +4459,15 @@ func lessEqualInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		for ; i < n-3; i += 4 {
 			v0 := *at[int32](x, i)
 			v1 := *at[int32](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[int32](x, i+1)
 			v3 := *at[int32](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[int32](x, i+2)
 			v5 := *at[int32](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[int32](x, i+3)
 			v7 := *at[int32](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -4487,12 +4487,12 @@ func lessEqualInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int32](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[int32](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[int32](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[int32](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -4511,12 +4511,12 @@ func lessEqualInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int32](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[int32](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[int32](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[int32](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -4533,27 +4533,27 @@ func absInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int32](x, i)
-			v2 := int32(0) - v0
-			v3 := max(v0, v2)
-			*at[int32](dst, i) = v3
-			v4 := *at[int32](x, i+1)
-			v6 := int32(0) - v4
-			v7 := max(v4, v6)
-			*at[int32](dst, i+1) = v7
-			v8 := *at[int32](x, i+2)
-			v10 := int32(0) - v8
-			v11 := max(v8, v10)
+			v1 := *at[int32](x, i+1)
+			v2 := *at[int32](x, i+2)
+			v3 := *at[int32](x, i+3)
+			v5 := int32(0) - v0
+			v6 := int32(0) - v1
+			v7 := int32(0) - v2
+			v8 := int32(0) - v3
+			v9 := max(v0, v5)
+			v10 := max(v1, v6)
+			v11 := max(v2, v7)
+			v12 := max(v3, v8)
+			*at[int32](dst, i) = v9
+			*at[int32](dst, i+1) = v10
 			*at[int32](dst, i+2) = v11
-			v12 := *at[int32](x, i+3)
-			v14 := int32(0) - v12
-			v15 := max(v12, v14)
-			*at[int32](dst, i+3) = v15
+			*at[int32](dst, i+3) = v12
 		}
 		for ; i < n; i++ {
-			v16 := *at[int32](x, i)
-			v18 := int32(0) - v16
-			v19 := max(v16, v18)
-			*at[int32](dst, i) = v19
+			v13 := *at[int32](x, i)
+			v15 := int32(0) - v13
+			v16 := max(v13, v15)
+			*at[int32](dst, i) = v16
 		}
 	}
 }
@@ -4656,20 +4656,20 @@ func minimumInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int64](x, i)
-			v1 := *at[int64](y, i)
-			v2 := min(v0, v1)
-			*at[int64](dst, i) = v2
-			v3 := *at[int64](x, i+1)
-			v4 := *at[int64](y, i+1)
-			v5 := min(v3, v4)
-			*at[int64](dst, i+1) = v5
-			v6 := *at[int64](x, i+2)
-			v7 := *at[int64](y, i+2)
-			v8 := min(v6, v7)
-			*at[int64](dst, i+2) = v8
-			v9 := *at[int64](x, i+3)
-			v10 := *at[int64](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[int64](x, i+1)
+			v2 := *at[int64](x, i+2)
+			v3 := *at[int64](x, i+3)
+			v4 := *at[int64](y, i)
+			v5 := *at[int64](y, i+1)
+			v6 := *at[int64](y, i+2)
+			v7 := *at[int64](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[int64](dst, i) = v8
+			*at[int64](dst, i+1) = v9
+			*at[int64](dst, i+2) = v10
 			*at[int64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -4690,16 +4690,16 @@ func minimumInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int64](x, i)
-			v2 := min(v1, v0)
-			*at[int64](dst, i) = v2
-			v3 := *at[int64](x, i+1)
-			v4 := min(v3, v0)
-			*at[int64](dst, i+1) = v4
-			v5 := *at[int64](x, i+2)
-			v6 := min(v5, v0)
-			*at[int64](dst, i+2) = v6
-			v7 := *at[int64](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[int64](x, i+1)
+			v3 := *at[int64](x, i+2)
+			v4 := *at[int64](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[int64](dst, i) = v5
+			*at[int64](dst, i+1) = v6
+			*at[int64](dst, i+2) = v7
 			*at[int64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -4718,20 +4718,20 @@ func maximumInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int64](x, i)
-			v1 := *at[int64](y, i)
-			v2 := max(v0, v1)
-			*at[int64](dst, i) = v2
-			v3 := *at[int64](x, i+1)
-			v4 := *at[int64](y, i+1)
-			v5 := max(v3, v4)
-			*at[int64](dst, i+1) = v5
-			v6 := *at[int64](x, i+2)
-			v7 := *at[int64](y, i+2)
-			v8 := max(v6, v7)
-			*at[int64](dst, i+2) = v8
-			v9 := *at[int64](x, i+3)
-			v10 := *at[int64](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[int64](x, i+1)
+			v2 := *at[int64](x, i+2)
+			v3 := *at[int64](x, i+3)
+			v4 := *at[int64](y, i)
+			v5 := *at[int64](y, i+1)
+			v6 := *at[int64](y, i+2)
+			v7 := *at[int64](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[int64](dst, i) = v8
+			*at[int64](dst, i+1) = v9
+			*at[int64](dst, i+2) = v10
 			*at[int64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
@@ -4752,16 +4752,16 @@ func maximumInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int64](x, i)
-			v2 := max(v1, v0)
-			*at[int64](dst, i) = v2
-			v3 := *at[int64](x, i+1)
-			v4 := max(v3, v0)
-			*at[int64](dst, i+1) = v4
-			v5 := *at[int64](x, i+2)
-			v6 := max(v5, v0)
-			*at[int64](dst, i+2) = v6
-			v7 := *at[int64](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[int64](x, i+1)
+			v3 := *at[int64](x, i+2)
+			v4 := *at[int64](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[int64](dst, i) = v5
+			*at[int64](dst, i+1) = v6
+			*at[int64](dst, i+2) = v7
 			*at[int64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
@@ -4782,20 +4782,20 @@ func clipInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[int64](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[int64](dst, i) = v4
-			v5 := *at[int64](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[int64](dst, i+1) = v7
-			v8 := *at[int64](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[int64](dst, i+2) = v10
-			v11 := *at[int64](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[int64](x, i+1)
+			v4 := *at[int64](x, i+2)
+			v5 := *at[int64](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[int64](dst, i) = v10
+			*at[int64](dst, i+1) = v11
+			*at[int64](dst, i+2) = v12
 			*at[int64](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
@@ -4816,15 +4816,15 @@ func lessInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		for ; i < n-3; i += 4 {
 			v0 := *at[int64](x, i)
 			v1 := *at[int64](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[int64](x, i+1)
 			v3 := *at[int64](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[int64](x, i+2)
 			v5 := *at[int64](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[int64](x, i+3)
 			v7 := *at[int64](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -4844,12 +4844,12 @@ func lessInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int64](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[int64](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[int64](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[int64](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -4868,12 +4868,12 @@ func lessInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int64](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[int64](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[int64](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[int64](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -4892,15 +4892,15 @@ func lessEqualInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		for ; i < n-3; i += 4 {
 			v0 := *at[int64](x, i)
 			v1 := *at[int64](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[int64](x, i+1)
 			v3 := *at[int64](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[int64](x, i+2)
 			v5 := *at[int64](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[int64](x, i+3)
 			v7 := *at[int64](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -4920,12 +4920,12 @@ func lessEqualInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int64](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[int64](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[int64](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[int64](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -4944,12 +4944,12 @@ func lessEqualInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[int64](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[int64](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[int64](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[int64](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -4966,27 +4966,27 @@ func absInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[int64](x, i)
-			v2 := int64(0) - v0
-			v3 := max(v0, v2)
-			*at[int64](dst, i) = v3
-			v4 := *at[int64](x, i+1)
-			v6 := int64(0) - v4
-			v7 := max(v4, v6)
-			*at[int64](dst, i+1) = v7
-			v8 := *at[int64](x, i+2)
-			v10 := int64(0) - v8
-			v11 := max(v8, v10)
+			v1 := *at[int64](x, i+1)
+			v2 := *at[int64](x, i+2)
+			v3 := *at[int64](x, i+3)
+			v5 := int64(0) - v0
+			v6 := int64(0) - v1
+			v7 := int64(0) - v2
+			v8 := int64(0) - v3
+			v9 := max(v0, v5)
+			v10 := max(v1, v6)
+			v11 := max(v2, v7)
+			v12 := max(v3, v8)
+			*at[int64](dst, i) = v9
+			*at[int64](dst, i+1) = v10
 			*at[int64](dst, i+2) = v11
-			v12 := *at[int64](x, i+3)
-			v14 := int64(0) - v12
-			v15 := max(v12, v14)
-			*at[int64](dst, i+3) = v15
+			*at[int64](dst, i+3) = v12
 		}
 		for ; i < n; i++ {
-			v16 := *at[int64](x, i)
-			v18 := int64(0) - v16
-			v19 := max(v16, v18)
-			*at[int64](dst, i) = v19
+			v13 := *at[int64](x, i)
+			v15 := int64(0) - v13
+			v16 := max(v13, v15)
+			*at[int64](dst, i) = v16
 		}
 	}
 }
@@ -5000,22 +5000,22 @@ func addFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := v0 + v1
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := *at[float32](y, i+1)
-			v5 := v3 + v4
-			*at[float32](dst, i+1) = v5
-			v6 := *at[float32](x, i+2)
-			v7 := *at[float32](y, i+2)
-			v8 := v6 + v7
-			*at[float32](dst, i+2) = v8
-			v9 := *at[float32](x, i+3)
-			v10 := *at[float32](y, i+3)
-			v11 := v9 + v10
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := *at[float32](y, i)
+			v5 := *at[float32](y, i+1)
+			v6 := *at[float32](y, i+2)
+			v7 := *at[float32](y, i+3)
+			v8 := v0 + v4
+			v9 := v1 + v5
+			v10 := v2 + v6
+			v11 := v3 + v7
+			*at[float32](dst, i) = v8
+			*at[float32](dst, i+1) = v9
+			*at[float32](dst, i+2) = v10
 			*at[float32](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float32](x, i)
@@ -5040,18 +5040,18 @@ func addFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			v2 := v1 + v0
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := v3 + v0
-			*at[float32](dst, i+1) = v4
-			v5 := *at[float32](x, i+2)
-			v6 := v5 + v0
-			*at[float32](dst, i+2) = v6
-			v7 := *at[float32](x, i+3)
-			v8 := v7 + v0
+			v2 := *at[float32](x, i+1)
+			v3 := *at[float32](x, i+2)
+			v4 := *at[float32](x, i+3)
+			v5 := v1 + v0
+			v6 := v2 + v0
+			v7 := v3 + v0
+			v8 := v4 + v0
+			*at[float32](dst, i) = v5
+			*at[float32](dst, i+1) = v6
+			*at[float32](dst, i+2) = v7
 			*at[float32](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float32](x, i)
@@ -5074,22 +5074,22 @@ func subFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := v0 - v1
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := *at[float32](y, i+1)
-			v5 := v3 - v4
-			*at[float32](dst, i+1) = v5
-			v6 := *at[float32](x, i+2)
-			v7 := *at[float32](y, i+2)
-			v8 := v6 - v7
-			*at[float32](dst, i+2) = v8
-			v9 := *at[float32](x, i+3)
-			v10 := *at[float32](y, i+3)
-			v11 := v9 - v10
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := *at[float32](y, i)
+			v5 := *at[float32](y, i+1)
+			v6 := *at[float32](y, i+2)
+			v7 := *at[float32](y, i+3)
+			v8 := v0 - v4
+			v9 := v1 - v5
+			v10 := v2 - v6
+			v11 := v3 - v7
+			*at[float32](dst, i) = v8
+			*at[float32](dst, i+1) = v9
+			*at[float32](dst, i+2) = v10
 			*at[float32](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float32](x, i)
@@ -5114,18 +5114,18 @@ func subFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			v2 := v1 - v0
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := v3 - v0
-			*at[float32](dst, i+1) = v4
-			v5 := *at[float32](x, i+2)
-			v6 := v5 - v0
-			*at[float32](dst, i+2) = v6
-			v7 := *at[float32](x, i+3)
-			v8 := v7 - v0
+			v2 := *at[float32](x, i+1)
+			v3 := *at[float32](x, i+2)
+			v4 := *at[float32](x, i+3)
+			v5 := v1 - v0
+			v6 := v2 - v0
+			v7 := v3 - v0
+			v8 := v4 - v0
+			*at[float32](dst, i) = v5
+			*at[float32](dst, i+1) = v6
+			*at[float32](dst, i+2) = v7
 			*at[float32](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float32](x, i)
@@ -5149,18 +5149,18 @@ func subFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](y, i)
-			v2 := v0 - v1
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](y, i+1)
-			v4 := v0 - v3
-			*at[float32](dst, i+1) = v4
-			v5 := *at[float32](y, i+2)
-			v6 := v0 - v5
-			*at[float32](dst, i+2) = v6
-			v7 := *at[float32](y, i+3)
-			v8 := v0 - v7
+			v2 := *at[float32](y, i+1)
+			v3 := *at[float32](y, i+2)
+			v4 := *at[float32](y, i+3)
+			v5 := v0 - v1
+			v6 := v0 - v2
+			v7 := v0 - v3
+			v8 := v0 - v4
+			*at[float32](dst, i) = v5
+			*at[float32](dst, i+1) = v6
+			*at[float32](dst, i+2) = v7
 			*at[float32](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float32](y, i)
@@ -5183,22 +5183,22 @@ func mulFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := float32(v0 * v1)
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := *at[float32](y, i+1)
-			v5 := float32(v3 * v4)
-			*at[float32](dst, i+1) = v5
-			v6 := *at[float32](x, i+2)
-			v7 := *at[float32](y, i+2)
-			v8 := float32(v6 * v7)
-			*at[float32](dst, i+2) = v8
-			v9 := *at[float32](x, i+3)
-			v10 := *at[float32](y, i+3)
-			v11 := float32(v9 * v10)
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := *at[float32](y, i)
+			v5 := *at[float32](y, i+1)
+			v6 := *at[float32](y, i+2)
+			v7 := *at[float32](y, i+3)
+			v8 := float32(v0 * v4)
+			v9 := float32(v1 * v5)
+			v10 := float32(v2 * v6)
+			v11 := float32(v3 * v7)
+			*at[float32](dst, i) = v8
+			*at[float32](dst, i+1) = v9
+			*at[float32](dst, i+2) = v10
 			*at[float32](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float32](x, i)
@@ -5223,18 +5223,18 @@ func mulFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			v2 := float32(v1 * v0)
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := float32(v3 * v0)
-			*at[float32](dst, i+1) = v4
-			v5 := *at[float32](x, i+2)
-			v6 := float32(v5 * v0)
-			*at[float32](dst, i+2) = v6
-			v7 := *at[float32](x, i+3)
-			v8 := float32(v7 * v0)
+			v2 := *at[float32](x, i+1)
+			v3 := *at[float32](x, i+2)
+			v4 := *at[float32](x, i+3)
+			v5 := float32(v1 * v0)
+			v6 := float32(v2 * v0)
+			v7 := float32(v3 * v0)
+			v8 := float32(v4 * v0)
+			*at[float32](dst, i) = v5
+			*at[float32](dst, i+1) = v6
+			*at[float32](dst, i+2) = v7
 			*at[float32](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float32](x, i)
@@ -5257,22 +5257,22 @@ func divFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := v0 / v1
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := *at[float32](y, i+1)
-			v5 := v3 / v4
-			*at[float32](dst, i+1) = v5
-			v6 := *at[float32](x, i+2)
-			v7 := *at[float32](y, i+2)
-			v8 := v6 / v7
-			*at[float32](dst, i+2) = v8
-			v9 := *at[float32](x, i+3)
-			v10 := *at[float32](y, i+3)
-			v11 := v9 / v10
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := *at[float32](y, i)
+			v5 := *at[float32](y, i+1)
+			v6 := *at[float32](y, i+2)
+			v7 := *at[float32](y, i+3)
+			v8 := v0 / v4
+			v9 := v1 / v5
+			v10 := v2 / v6
+			v11 := v3 / v7
+			*at[float32](dst, i) = v8
+			*at[float32](dst, i+1) = v9
+			*at[float32](dst, i+2) = v10
 			*at[float32](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float32](x, i)
@@ -5297,18 +5297,18 @@ func divFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			v2 := v1 / v0
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := v3 / v0
-			*at[float32](dst, i+1) = v4
-			v5 := *at[float32](x, i+2)
-			v6 := v5 / v0
-			*at[float32](dst, i+2) = v6
-			v7 := *at[float32](x, i+3)
-			v8 := v7 / v0
+			v2 := *at[float32](x, i+1)
+			v3 := *at[float32](x, i+2)
+			v4 := *at[float32](x, i+3)
+			v5 := v1 / v0
+			v6 := v2 / v0
+			v7 := v3 / v0
+			v8 := v4 / v0
+			*at[float32](dst, i) = v5
+			*at[float32](dst, i+1) = v6
+			*at[float32](dst, i+2) = v7
 			*at[float32](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float32](x, i)
@@ -5332,18 +5332,18 @@ func divFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](y, i)
-			v2 := v0 / v1
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](y, i+1)
-			v4 := v0 / v3
-			*at[float32](dst, i+1) = v4
-			v5 := *at[float32](y, i+2)
-			v6 := v0 / v5
-			*at[float32](dst, i+2) = v6
-			v7 := *at[float32](y, i+3)
-			v8 := v0 / v7
+			v2 := *at[float32](y, i+1)
+			v3 := *at[float32](y, i+2)
+			v4 := *at[float32](y, i+3)
+			v5 := v0 / v1
+			v6 := v0 / v2
+			v7 := v0 / v3
+			v8 := v0 / v4
+			*at[float32](dst, i) = v5
+			*at[float32](dst, i+1) = v6
+			*at[float32](dst, i+2) = v7
 			*at[float32](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float32](y, i)
@@ -5426,22 +5426,22 @@ func minimumFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := min(v0, v1)
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := *at[float32](y, i+1)
-			v5 := min(v3, v4)
-			*at[float32](dst, i+1) = v5
-			v6 := *at[float32](x, i+2)
-			v7 := *at[float32](y, i+2)
-			v8 := min(v6, v7)
-			*at[float32](dst, i+2) = v8
-			v9 := *at[float32](x, i+3)
-			v10 := *at[float32](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := *at[float32](y, i)
+			v5 := *at[float32](y, i+1)
+			v6 := *at[float32](y, i+2)
+			v7 := *at[float32](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[float32](dst, i) = v8
+			*at[float32](dst, i+1) = v9
+			*at[float32](dst, i+2) = v10
 			*at[float32](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float32](x, i)
@@ -5466,18 +5466,18 @@ func minimumFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			v2 := min(v1, v0)
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := min(v3, v0)
-			*at[float32](dst, i+1) = v4
-			v5 := *at[float32](x, i+2)
-			v6 := min(v5, v0)
-			*at[float32](dst, i+2) = v6
-			v7 := *at[float32](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[float32](x, i+1)
+			v3 := *at[float32](x, i+2)
+			v4 := *at[float32](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[float32](dst, i) = v5
+			*at[float32](dst, i+1) = v6
+			*at[float32](dst, i+2) = v7
 			*at[float32](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float32](x, i)
@@ -5500,22 +5500,22 @@ func maximumFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := max(v0, v1)
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := *at[float32](y, i+1)
-			v5 := max(v3, v4)
-			*at[float32](dst, i+1) = v5
-			v6 := *at[float32](x, i+2)
-			v7 := *at[float32](y, i+2)
-			v8 := max(v6, v7)
-			*at[float32](dst, i+2) = v8
-			v9 := *at[float32](x, i+3)
-			v10 := *at[float32](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := *at[float32](y, i)
+			v5 := *at[float32](y, i+1)
+			v6 := *at[float32](y, i+2)
+			v7 := *at[float32](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[float32](dst, i) = v8
+			*at[float32](dst, i+1) = v9
+			*at[float32](dst, i+2) = v10
 			*at[float32](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float32](x, i)
@@ -5540,18 +5540,18 @@ func maximumFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			v2 := max(v1, v0)
-			*at[float32](dst, i) = v2
-			v3 := *at[float32](x, i+1)
-			v4 := max(v3, v0)
-			*at[float32](dst, i+1) = v4
-			v5 := *at[float32](x, i+2)
-			v6 := max(v5, v0)
-			*at[float32](dst, i+2) = v6
-			v7 := *at[float32](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[float32](x, i+1)
+			v3 := *at[float32](x, i+2)
+			v4 := *at[float32](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[float32](dst, i) = v5
+			*at[float32](dst, i+1) = v6
+			*at[float32](dst, i+2) = v7
 			*at[float32](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float32](x, i)
@@ -5576,22 +5576,22 @@ func clipFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[float32](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[float32](dst, i) = v4
-			v5 := *at[float32](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[float32](dst, i+1) = v7
-			v8 := *at[float32](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[float32](dst, i+2) = v10
-			v11 := *at[float32](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[float32](x, i+1)
+			v4 := *at[float32](x, i+2)
+			v5 := *at[float32](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[float32](dst, i) = v10
+			*at[float32](dst, i+1) = v11
+			*at[float32](dst, i+2) = v12
 			*at[float32](dst, i+3) = v13
-			sum += v4 + v7 + v10 + v13
+			sum += v10 + v11 + v12 + v13
 		}
 		for ; i < n; i++ {
 			v14 := *at[float32](x, i)
@@ -5615,15 +5615,15 @@ func lessFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
 			v1 := *at[float32](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[float32](x, i+1)
 			v3 := *at[float32](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[float32](x, i+2)
 			v5 := *at[float32](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[float32](x, i+3)
 			v7 := *at[float32](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -5643,12 +5643,12 @@ func lessFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[float32](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[float32](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[float32](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -5667,12 +5667,12 @@ func lessFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[float32](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[float32](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[float32](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -5691,15 +5691,15 @@ func lessEqualFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
 			v1 := *at[float32](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[float32](x, i+1)
 			v3 := *at[float32](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[float32](x, i+2)
 			v5 := *at[float32](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[float32](x, i+3)
 			v7 := *at[float32](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -5719,12 +5719,12 @@ func lessEqualFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[float32](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[float32](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[float32](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -5743,12 +5743,12 @@ func lessEqualFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[float32](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[float32](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[float32](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -5767,15 +5767,15 @@ func equalFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
 			v1 := *at[float32](y, i)
-			*at[bool](dst, i) = v0 == v1
 			v2 := *at[float32](x, i+1)
 			v3 := *at[float32](y, i+1)
-			*at[bool](dst, i+1) = v2 == v3
 			v4 := *at[float32](x, i+2)
 			v5 := *at[float32](y, i+2)
-			*at[bool](dst, i+2) = v4 == v5
 			v6 := *at[float32](x, i+3)
 			v7 := *at[float32](y, i+3)
+			*at[bool](dst, i) = v0 == v1
+			*at[bool](dst, i+1) = v2 == v3
+			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
@@ -5795,12 +5795,12 @@ func equalFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			*at[bool](dst, i) = v1 == v0
 			v2 := *at[float32](x, i+1)
-			*at[bool](dst, i+1) = v2 == v0
 			v3 := *at[float32](x, i+2)
-			*at[bool](dst, i+2) = v3 == v0
 			v4 := *at[float32](x, i+3)
+			*at[bool](dst, i) = v1 == v0
+			*at[bool](dst, i+1) = v2 == v0
+			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
@@ -5819,15 +5819,15 @@ func notEqualFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
 			v1 := *at[float32](y, i)
-			*at[bool](dst, i) = v0 != v1
 			v2 := *at[float32](x, i+1)
 			v3 := *at[float32](y, i+1)
-			*at[bool](dst, i+1) = v2 != v3
 			v4 := *at[float32](x, i+2)
 			v5 := *at[float32](y, i+2)
-			*at[bool](dst, i+2) = v4 != v5
 			v6 := *at[float32](x, i+3)
 			v7 := *at[float32](y, i+3)
+			*at[bool](dst, i) = v0 != v1
+			*at[bool](dst, i+1) = v2 != v3
+			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
@@ -5847,12 +5847,12 @@ func notEqualFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			*at[bool](dst, i) = v1 != v0
 			v2 := *at[float32](x, i+1)
-			*at[bool](dst, i+1) = v2 != v0
 			v3 := *at[float32](x, i+2)
-			*at[bool](dst, i+2) = v3 != v0
 			v4 := *at[float32](x, i+3)
+			*at[bool](dst, i) = v1 != v0
+			*at[bool](dst, i+1) = v2 != v0
+			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
@@ -5869,22 +5869,22 @@ func negFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v2 := math.Float32bits(v0) ^ uint32(0x80000000)
-			*at[float32](dst, i) = math.Float32frombits(v2)
-			v3 := *at[float32](x, i+1)
-			v5 := math.Float32bits(v3) ^ uint32(0x80000000)
-			*at[float32](dst, i+1) = math.Float32frombits(v5)
-			v6 := *at[float32](x, i+2)
-			v8 := math.Float32bits(v6) ^ uint32(0x80000000)
-			*at[float32](dst, i+2) = math.Float32frombits(v8)
-			v9 := *at[float32](x, i+3)
-			v11 := math.Float32bits(v9) ^ uint32(0x80000000)
-			*at[float32](dst, i+3) = math.Float32frombits(v11)
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v5 := math.Float32bits(v0) ^ uint32(0x80000000)
+			v6 := math.Float32bits(v1) ^ uint32(0x80000000)
+			v7 := math.Float32bits(v2) ^ uint32(0x80000000)
+			v8 := math.Float32bits(v3) ^ uint32(0x80000000)
+			*at[float32](dst, i) = math.Float32frombits(v5)
+			*at[float32](dst, i+1) = math.Float32frombits(v6)
+			*at[float32](dst, i+2) = math.Float32frombits(v7)
+			*at[float32](dst, i+3) = math.Float32frombits(v8)
 		}
 		for ; i < n; i++ {
-			v12 := *at[float32](x, i)
-			v14 := math.Float32bits(v12) ^ uint32(0x80000000)
-			*at[float32](dst, i) = math.Float32frombits(v14)
+			v9 := *at[float32](x, i)
+			v11 := math.Float32bits(v9) ^ uint32(0x80000000)
+			*at[float32](dst, i) = math.Float32frombits(v11)
 		}
 	}
 }
@@ -5896,22 +5896,22 @@ func absFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v2 := math.Float32bits(v0) & uint32(0x7fffffff)
-			*at[float32](dst, i) = math.Float32frombits(v2)
-			v3 := *at[float32](x, i+1)
-			v5 := math.Float32bits(v3) & uint32(0x7fffffff)
-			*at[float32](dst, i+1) = math.Float32frombits(v5)
-			v6 := *at[float32](x, i+2)
-			v8 := math.Float32bits(v6) & uint32(0x7fffffff)
-			*at[float32](dst, i+2) = math.Float32frombits(v8)
-			v9 := *at[float32](x, i+3)
-			v11 := math.Float32bits(v9) & uint32(0x7fffffff)
-			*at[float32](dst, i+3) = math.Float32frombits(v11)
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v5 := math.Float32bits(v0) & uint32(0x7fffffff)
+			v6 := math.Float32bits(v1) & uint32(0x7fffffff)
+			v7 := math.Float32bits(v2) & uint32(0x7fffffff)
+			v8 := math.Float32bits(v3) & uint32(0x7fffffff)
+			*at[float32](dst, i) = math.Float32frombits(v5)
+			*at[float32](dst, i+1) = math.Float32frombits(v6)
+			*at[float32](dst, i+2) = math.Float32frombits(v7)
+			*at[float32](dst, i+3) = math.Float32frombits(v8)
 		}
 		for ; i < n; i++ {
-			v12 := *at[float32](x, i)
-			v14 := math.Float32bits(v12) & uint32(0x7fffffff)
-			*at[float32](dst, i) = math.Float32frombits(v14)
+			v9 := *at[float32](x, i)
+			v11 := math.Float32bits(v9) & uint32(0x7fffffff)
+			*at[float32](dst, i) = math.Float32frombits(v11)
 		}
 	}
 }
@@ -5924,18 +5924,18 @@ func floorFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := float32(math.Floor(float64(v0)))
-			*at[float32](dst, i) = v1
-			v2 := *at[float32](x, i+1)
-			v3 := float32(math.Floor(float64(v2)))
-			*at[float32](dst, i+1) = v3
-			v4 := *at[float32](x, i+2)
-			v5 := float32(math.Floor(float64(v4)))
-			*at[float32](dst, i+2) = v5
-			v6 := *at[float32](x, i+3)
-			v7 := float32(math.Floor(float64(v6)))
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := float32(math.Floor(float64(v0)))
+			v5 := float32(math.Floor(float64(v1)))
+			v6 := float32(math.Floor(float64(v2)))
+			v7 := float32(math.Floor(float64(v3)))
+			*at[float32](dst, i) = v4
+			*at[float32](dst, i+1) = v5
+			*at[float32](dst, i+2) = v6
 			*at[float32](dst, i+3) = v7
-			sum += v1 + v3 + v5 + v7
+			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
 			v8 := *at[float32](x, i)
@@ -5957,18 +5957,18 @@ func roundFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := float32(math.RoundToEven(float64(v0)))
-			*at[float32](dst, i) = v1
-			v2 := *at[float32](x, i+1)
-			v3 := float32(math.RoundToEven(float64(v2)))
-			*at[float32](dst, i+1) = v3
-			v4 := *at[float32](x, i+2)
-			v5 := float32(math.RoundToEven(float64(v4)))
-			*at[float32](dst, i+2) = v5
-			v6 := *at[float32](x, i+3)
-			v7 := float32(math.RoundToEven(float64(v6)))
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := float32(math.RoundToEven(float64(v0)))
+			v5 := float32(math.RoundToEven(float64(v1)))
+			v6 := float32(math.RoundToEven(float64(v2)))
+			v7 := float32(math.RoundToEven(float64(v3)))
+			*at[float32](dst, i) = v4
+			*at[float32](dst, i+1) = v5
+			*at[float32](dst, i+2) = v6
 			*at[float32](dst, i+3) = v7
-			sum += v1 + v3 + v5 + v7
+			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
 			v8 := *at[float32](x, i)
@@ -5990,18 +5990,18 @@ func sqrtFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := float32(math.Sqrt(float64(v0)))
-			*at[float32](dst, i) = v1
-			v2 := *at[float32](x, i+1)
-			v3 := float32(math.Sqrt(float64(v2)))
-			*at[float32](dst, i+1) = v3
-			v4 := *at[float32](x, i+2)
-			v5 := float32(math.Sqrt(float64(v4)))
-			*at[float32](dst, i+2) = v5
-			v6 := *at[float32](x, i+3)
-			v7 := float32(math.Sqrt(float64(v6)))
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := float32(math.Sqrt(float64(v0)))
+			v5 := float32(math.Sqrt(float64(v1)))
+			v6 := float32(math.Sqrt(float64(v2)))
+			v7 := float32(math.Sqrt(float64(v3)))
+			*at[float32](dst, i) = v4
+			*at[float32](dst, i+1) = v5
+			*at[float32](dst, i+2) = v6
 			*at[float32](dst, i+3) = v7
-			sum += v1 + v3 + v5 + v7
+			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
 			v8 := *at[float32](x, i)
@@ -6021,47 +6021,146 @@ func expFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		var sum float32 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v4 := v0
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v5 := v0
 			if float32(89) < v0 {
-				v4 = float32(89)
+				v5 = float32(89)
 			}
-			v5 := v4
-			if v0 < float32(-104) {
-				v5 = float32(0)
+			v6 := v1
+			if float32(89) < v1 {
+				v6 = float32(89)
 			}
-			v8 := float32(v5 * float32(1.442695))
-			v9 := v8 + float32(1.2583166e+07)
-			v10 := v9 - float32(1.2583166e+07)
-			v12 := float32(v10 * float32(0.69314575))
-			v13 := v5 - v12
-			v15 := float32(v10 * float32(1.4286068e-06))
-			v16 := v13 - v15
-			v17 := float32(v16 * v16)
-			v21 := float32(v17 * float32(0.001392625))
-			v24 := float32(v16 * float32(0.008363233))
-			v25 := v24 + float32(0.041666552)
-			v26 := v21 + v25
-			v27 := float32(v17 * v26)
-			v30 := float32(v16 * float32(0.16666576))
-			v31 := v30 + float32(0.5)
-			v32 := v27 + v31
-			v33 := float32(v17 * v32)
-			v34 := v16 + v33
-			v36 := v34 + float32(1)
-			v37 := math.Float32bits(v9) >> 1
-			v38 := v37 << 23
-			v39 := float32(v36 * math.Float32frombits(v38))
-			v40 := math.Float32bits(v9) << 23
-			v41 := v40 - v38
-			v42 := float32(v39 * math.Float32frombits(v41))
-			v44 := v42
-			if v0 < float32(-104) {
-				v44 = float32(0)
+			v7 := v2
+			if float32(89) < v2 {
+				v7 = float32(89)
 			}
-			*at[float32](dst, i) = v44
-			sum += v44
+			v8 := v3
+			if float32(89) < v3 {
+				v8 = float32(89)
+			}
+			v11 := float32(float64(v5)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v12 := float32(float64(v6)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v13 := float32(float64(v7)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v14 := float32(float64(v8)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v15 := v11 - float32(1.2583166e+07)
+			v16 := v12 - float32(1.2583166e+07)
+			v17 := v13 - float32(1.2583166e+07)
+			v18 := v14 - float32(1.2583166e+07)
+			v21 := float32(float64(v15)*float64(float32(-0.69314575)) + float64(v5))
+			v22 := float32(float64(v16)*float64(float32(-0.69314575)) + float64(v6))
+			v23 := float32(float64(v17)*float64(float32(-0.69314575)) + float64(v7))
+			v24 := float32(float64(v18)*float64(float32(-0.69314575)) + float64(v8))
+			v25 := float32(float64(v15)*float64(float32(-1.4286068e-06)) + float64(v21))
+			v26 := float32(float64(v16)*float64(float32(-1.4286068e-06)) + float64(v22))
+			v27 := float32(float64(v17)*float64(float32(-1.4286068e-06)) + float64(v23))
+			v28 := float32(float64(v18)*float64(float32(-1.4286068e-06)) + float64(v24))
+			v29 := float32(v25 * v25)
+			v30 := float32(v26 * v26)
+			v31 := float32(v27 * v27)
+			v32 := float32(v28 * v28)
+			v36 := float32(float64(v25)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v37 := float32(float64(v26)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v38 := float32(float64(v27)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v39 := float32(float64(v28)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v40 := float32(float64(v29)*float64(float32(0.001392625)) + float64(v36))
+			v41 := float32(float64(v30)*float64(float32(0.001392625)) + float64(v37))
+			v42 := float32(float64(v31)*float64(float32(0.001392625)) + float64(v38))
+			v43 := float32(float64(v32)*float64(float32(0.001392625)) + float64(v39))
+			v46 := float32(float64(v25)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v47 := float32(float64(v26)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v48 := float32(float64(v27)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v49 := float32(float64(v28)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v50 := float32(float64(v29)*float64(v40) + float64(v46))
+			v51 := float32(float64(v30)*float64(v41) + float64(v47))
+			v52 := float32(float64(v31)*float64(v42) + float64(v48))
+			v53 := float32(float64(v32)*float64(v43) + float64(v49))
+			v54 := float32(float64(v29)*float64(v50) + float64(v25))
+			v55 := float32(float64(v30)*float64(v51) + float64(v26))
+			v56 := float32(float64(v31)*float64(v52) + float64(v27))
+			v57 := float32(float64(v32)*float64(v53) + float64(v28))
+			v59 := v54 + float32(1)
+			v60 := v55 + float32(1)
+			v61 := v56 + float32(1)
+			v62 := v57 + float32(1)
+			v64 := math.Float32bits(v11) >> 1
+			v65 := math.Float32bits(v12) >> 1
+			v66 := math.Float32bits(v13) >> 1
+			v67 := math.Float32bits(v14) >> 1
+			v68 := v64 << 23
+			v69 := v65 << 23
+			v70 := v66 << 23
+			v71 := v67 << 23
+			v72 := float32(v59 * math.Float32frombits(v68))
+			v73 := float32(v60 * math.Float32frombits(v69))
+			v74 := float32(v61 * math.Float32frombits(v70))
+			v75 := float32(v62 * math.Float32frombits(v71))
+			v76 := math.Float32bits(v11) << 23
+			v77 := math.Float32bits(v12) << 23
+			v78 := math.Float32bits(v13) << 23
+			v79 := math.Float32bits(v14) << 23
+			v80 := v76 - v68
+			v81 := v77 - v69
+			v82 := v78 - v70
+			v83 := v79 - v71
+			v84 := float32(v72 * math.Float32frombits(v80))
+			v85 := float32(v73 * math.Float32frombits(v81))
+			v86 := float32(v74 * math.Float32frombits(v82))
+			v87 := float32(v75 * math.Float32frombits(v83))
+			v89 := v84
+			if v5 < float32(-104) {
+				v89 = float32(0)
+			}
+			v90 := v85
+			if v6 < float32(-104) {
+				v90 = float32(0)
+			}
+			v91 := v86
+			if v7 < float32(-104) {
+				v91 = float32(0)
+			}
+			v92 := v87
+			if v8 < float32(-104) {
+				v92 = float32(0)
+			}
+			*at[float32](dst, i) = v89
+			*at[float32](dst, i+1) = v90
+			*at[float32](dst, i+2) = v91
+			*at[float32](dst, i+3) = v92
+			sum += v89 + v90 + v91 + v92
+		}
+		for ; i < n; i++ {
+			v93 := *at[float32](x, i)
+			v95 := v93
+			if float32(89) < v93 {
+				v95 = float32(89)
+			}
+			v98 := float32(float64(v95)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v99 := v98 - float32(1.2583166e+07)
+			v102 := float32(float64(v99)*float64(float32(-0.69314575)) + float64(v95))
+			v103 := float32(float64(v99)*float64(float32(-1.4286068e-06)) + float64(v102))
+			v104 := float32(v103 * v103)
+			v108 := float32(float64(v103)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v109 := float32(float64(v104)*float64(float32(0.001392625)) + float64(v108))
+			v112 := float32(float64(v103)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v113 := float32(float64(v104)*float64(v109) + float64(v112))
+			v114 := float32(float64(v104)*float64(v113) + float64(v103))
+			v116 := v114 + float32(1)
+			v118 := math.Float32bits(v98) >> 1
+			v119 := v118 << 23
+			v120 := float32(v116 * math.Float32frombits(v119))
+			v121 := math.Float32bits(v98) << 23
+			v122 := v121 - v119
+			v123 := float32(v120 * math.Float32frombits(v122))
+			v125 := v123
+			if v95 < float32(-104) {
+				v125 = float32(0)
+			}
+			*at[float32](dst, i) = v125
+			sum += v125
 		}
 		if sum != sum {
 			settle(slice[float32](dst, n))
@@ -6075,54 +6174,226 @@ func logFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		var sum float32 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v3 := float32(v0 * float32(8.388608e+06))
-			v4 := v0
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v6 := float32(v0 * float32(8.388608e+06))
+			v7 := float32(v1 * float32(8.388608e+06))
+			v8 := float32(v2 * float32(8.388608e+06))
+			v9 := float32(v3 * float32(8.388608e+06))
+			v10 := v0
 			if v0 < float32(1.1754944e-38) {
-				v4 = v3
+				v10 = v6
 			}
-			v6 := math.Float32bits(v4) + uint32(0x4afb0d)
-			v7 := v6 >> 23
-			v9 := v7 | uint32(0x4b000000)
-			v12 := float32(8.388735e+06)
+			v11 := v1
+			if v1 < float32(1.1754944e-38) {
+				v11 = v7
+			}
+			v12 := v2
+			if v2 < float32(1.1754944e-38) {
+				v12 = v8
+			}
+			v13 := v3
+			if v3 < float32(1.1754944e-38) {
+				v13 = v9
+			}
+			v15 := math.Float32bits(v10) + uint32(0x4afb0d)
+			v16 := math.Float32bits(v11) + uint32(0x4afb0d)
+			v17 := math.Float32bits(v12) + uint32(0x4afb0d)
+			v18 := math.Float32bits(v13) + uint32(0x4afb0d)
+			v19 := v15 >> 23
+			v20 := v16 >> 23
+			v21 := v17 >> 23
+			v22 := v18 >> 23
+			v24 := v19 | uint32(0x4b000000)
+			v25 := v20 | uint32(0x4b000000)
+			v26 := v21 | uint32(0x4b000000)
+			v27 := v22 | uint32(0x4b000000)
+			v30 := float32(8.388735e+06)
 			if v0 < float32(1.1754944e-38) {
-				v12 = float32(8.388758e+06)
+				v30 = float32(8.388758e+06)
 			}
-			v13 := math.Float32frombits(v9) - v12
-			v15 := v6 & uint32(0x7fffff)
-			v17 := v15 + uint32(0x3f3504f3)
-			v19 := math.Float32frombits(v17) - float32(1)
-			v21 := v19 + float32(2)
-			v22 := v19 / v21
-			v23 := float32(v22 * v22)
-			v24 := float32(v23 * v23)
-			v27 := float32(v24 * float32(0.2957995))
-			v30 := float32(v23 * float32(0.3998878))
-			v31 := v30 + float32(0.66666687)
-			v32 := v27 + v31
-			v33 := float32(v23 * v32)
-			v34 := v19 - v33
-			v35 := float32(v22 * v34)
-			v37 := float32(v13 * float32(1.4286068e-06))
-			v38 := v35 - v37
-			v40 := float32(v13 * float32(0.69314575))
-			v41 := v19 - v38
-			v42 := v40 + v41
-			v44 := v0
+			v31 := float32(8.388735e+06)
+			if v1 < float32(1.1754944e-38) {
+				v31 = float32(8.388758e+06)
+			}
+			v32 := float32(8.388735e+06)
+			if v2 < float32(1.1754944e-38) {
+				v32 = float32(8.388758e+06)
+			}
+			v33 := float32(8.388735e+06)
+			if v3 < float32(1.1754944e-38) {
+				v33 = float32(8.388758e+06)
+			}
+			v34 := math.Float32frombits(v24) - v30
+			v35 := math.Float32frombits(v25) - v31
+			v36 := math.Float32frombits(v26) - v32
+			v37 := math.Float32frombits(v27) - v33
+			v39 := v15 & uint32(0x7fffff)
+			v40 := v16 & uint32(0x7fffff)
+			v41 := v17 & uint32(0x7fffff)
+			v42 := v18 & uint32(0x7fffff)
+			v44 := v39 + uint32(0x3f3504f3)
+			v45 := v40 + uint32(0x3f3504f3)
+			v46 := v41 + uint32(0x3f3504f3)
+			v47 := v42 + uint32(0x3f3504f3)
+			v49 := math.Float32frombits(v44) - float32(1)
+			v50 := math.Float32frombits(v45) - float32(1)
+			v51 := math.Float32frombits(v46) - float32(1)
+			v52 := math.Float32frombits(v47) - float32(1)
+			v54 := v49 + float32(2)
+			v55 := v50 + float32(2)
+			v56 := v51 + float32(2)
+			v57 := v52 + float32(2)
+			v58 := v49 / v54
+			v59 := v50 / v55
+			v60 := v51 / v56
+			v61 := v52 / v57
+			v62 := float32(v58 * v58)
+			v63 := float32(v59 * v59)
+			v64 := float32(v60 * v60)
+			v65 := float32(v61 * v61)
+			v66 := float32(v62 * v62)
+			v67 := float32(v63 * v63)
+			v68 := float32(v64 * v64)
+			v69 := float32(v65 * v65)
+			v73 := float32(float64(v62)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v74 := float32(float64(v63)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v75 := float32(float64(v64)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v76 := float32(float64(v65)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v77 := float32(float64(v66)*float64(float32(0.2957995)) + float64(v73))
+			v78 := float32(float64(v67)*float64(float32(0.2957995)) + float64(v74))
+			v79 := float32(float64(v68)*float64(float32(0.2957995)) + float64(v75))
+			v80 := float32(float64(v69)*float64(float32(0.2957995)) + float64(v76))
+			v81 := float32(v62 * v77)
+			v82 := float32(v63 * v78)
+			v83 := float32(v64 * v79)
+			v84 := float32(v65 * v80)
+			v85 := v49 - v81
+			v86 := v50 - v82
+			v87 := v51 - v83
+			v88 := v52 - v84
+			v89 := float32(v58 * v85)
+			v90 := float32(v59 * v86)
+			v91 := float32(v60 * v87)
+			v92 := float32(v61 * v88)
+			v94 := float32(v34 * float32(1.4286068e-06))
+			v95 := float32(v35 * float32(1.4286068e-06))
+			v96 := float32(v36 * float32(1.4286068e-06))
+			v97 := float32(v37 * float32(1.4286068e-06))
+			v98 := v89 - v94
+			v99 := v90 - v95
+			v100 := v91 - v96
+			v101 := v92 - v97
+			v103 := v49 - v98
+			v104 := v50 - v99
+			v105 := v51 - v100
+			v106 := v52 - v101
+			v107 := float32(float64(v34)*float64(float32(0.69314575)) + float64(v103))
+			v108 := float32(float64(v35)*float64(float32(0.69314575)) + float64(v104))
+			v109 := float32(float64(v36)*float64(float32(0.69314575)) + float64(v105))
+			v110 := float32(float64(v37)*float64(float32(0.69314575)) + float64(v106))
+			v112 := v0
 			if v0 < math.Float32frombits(0x7f800000) {
-				v44 = v42
+				v112 = v107
 			}
-			v47 := v44
+			v113 := v1
+			if v1 < math.Float32frombits(0x7f800000) {
+				v113 = v108
+			}
+			v114 := v2
+			if v2 < math.Float32frombits(0x7f800000) {
+				v114 = v109
+			}
+			v115 := v3
+			if v3 < math.Float32frombits(0x7f800000) {
+				v115 = v110
+			}
+			v118 := v112
 			if v0 < float32(0) {
-				v47 = math.Float32frombits(0x7fc00000)
+				v118 = math.Float32frombits(0x7fc00000)
 			}
-			v50 := v47
+			v119 := v113
+			if v1 < float32(0) {
+				v119 = math.Float32frombits(0x7fc00000)
+			}
+			v120 := v114
+			if v2 < float32(0) {
+				v120 = math.Float32frombits(0x7fc00000)
+			}
+			v121 := v115
+			if v3 < float32(0) {
+				v121 = math.Float32frombits(0x7fc00000)
+			}
+			v124 := v118
 			if v0 == float32(0) {
-				v50 = math.Float32frombits(0xff800000)
+				v124 = math.Float32frombits(0xff800000)
 			}
-			*at[float32](dst, i) = v50
-			sum += v50
+			v125 := v119
+			if v1 == float32(0) {
+				v125 = math.Float32frombits(0xff800000)
+			}
+			v126 := v120
+			if v2 == float32(0) {
+				v126 = math.Float32frombits(0xff800000)
+			}
+			v127 := v121
+			if v3 == float32(0) {
+				v127 = math.Float32frombits(0xff800000)
+			}
+			*at[float32](dst, i) = v124
+			*at[float32](dst, i+1) = v125
+			*at[float32](dst, i+2) = v126
+			*at[float32](dst, i+3) = v127
+			sum += v124 + v125 + v126 + v127
+		}
+		for ; i < n; i++ {
+			v128 := *at[float32](x, i)
+			v131 := float32(v128 * float32(8.388608e+06))
+			v132 := v128
+			if v128 < float32(1.1754944e-38) {
+				v132 = v131
+			}
+			v134 := math.Float32bits(v132) + uint32(0x4afb0d)
+			v135 := v134 >> 23
+			v137 := v135 | uint32(0x4b000000)
+			v140 := float32(8.388735e+06)
+			if v128 < float32(1.1754944e-38) {
+				v140 = float32(8.388758e+06)
+			}
+			v141 := math.Float32frombits(v137) - v140
+			v143 := v134 & uint32(0x7fffff)
+			v145 := v143 + uint32(0x3f3504f3)
+			v147 := math.Float32frombits(v145) - float32(1)
+			v149 := v147 + float32(2)
+			v150 := v147 / v149
+			v151 := float32(v150 * v150)
+			v152 := float32(v151 * v151)
+			v156 := float32(float64(v151)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v157 := float32(float64(v152)*float64(float32(0.2957995)) + float64(v156))
+			v158 := float32(v151 * v157)
+			v159 := v147 - v158
+			v160 := float32(v150 * v159)
+			v162 := float32(v141 * float32(1.4286068e-06))
+			v163 := v160 - v162
+			v165 := v147 - v163
+			v166 := float32(float64(v141)*float64(float32(0.69314575)) + float64(v165))
+			v168 := v128
+			if v128 < math.Float32frombits(0x7f800000) {
+				v168 = v166
+			}
+			v171 := v168
+			if v128 < float32(0) {
+				v171 = math.Float32frombits(0x7fc00000)
+			}
+			v174 := v171
+			if v128 == float32(0) {
+				v174 = math.Float32frombits(0xff800000)
+			}
+			*at[float32](dst, i) = v174
+			sum += v174
 		}
 		if sum != sum {
 			settle(slice[float32](dst, n))
@@ -6136,58 +6407,201 @@ func sigmoidFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		x := unsafe.Add(x, r*xStride)
 		var sum float32 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v3 := float32(0) - v0
-			v4 := v3
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v6 := float32(0) - v0
+			v7 := float32(0) - v1
+			v8 := float32(0) - v2
+			v9 := float32(0) - v3
+			v10 := v6
 			if v0 < float32(-40) {
-				v4 = v0
+				v10 = v0
 			}
-			v8 := v4
-			if float32(89) < v4 {
-				v8 = float32(89)
+			v11 := v7
+			if v1 < float32(-40) {
+				v11 = v1
 			}
-			v9 := v8
-			if v4 < float32(-104) {
-				v9 = float32(0)
+			v12 := v8
+			if v2 < float32(-40) {
+				v12 = v2
 			}
-			v12 := float32(v9 * float32(1.442695))
-			v13 := v12 + float32(1.2583166e+07)
-			v14 := v13 - float32(1.2583166e+07)
-			v16 := float32(v14 * float32(0.69314575))
-			v17 := v9 - v16
-			v19 := float32(v14 * float32(1.4286068e-06))
-			v20 := v17 - v19
-			v21 := float32(v20 * v20)
-			v25 := float32(v21 * float32(0.001392625))
-			v28 := float32(v20 * float32(0.008363233))
-			v29 := v28 + float32(0.041666552)
-			v30 := v25 + v29
-			v31 := float32(v21 * v30)
-			v34 := float32(v20 * float32(0.16666576))
-			v35 := v34 + float32(0.5)
-			v36 := v31 + v35
-			v37 := float32(v21 * v36)
-			v38 := v20 + v37
-			v40 := v38 + float32(1)
-			v41 := math.Float32bits(v13) >> 1
-			v42 := v41 << 23
-			v43 := float32(v40 * math.Float32frombits(v42))
-			v44 := math.Float32bits(v13) << 23
-			v45 := v44 - v42
-			v46 := float32(v43 * math.Float32frombits(v45))
-			v48 := v46
-			if v4 < float32(-104) {
-				v48 = float32(0)
+			v13 := v9
+			if v3 < float32(-40) {
+				v13 = v3
 			}
-			v51 := v48 + float32(1)
-			v52 := float32(1) / v51
-			v53 := v52
+			v15 := v10
+			if float32(89) < v10 {
+				v15 = float32(89)
+			}
+			v16 := v11
+			if float32(89) < v11 {
+				v16 = float32(89)
+			}
+			v17 := v12
+			if float32(89) < v12 {
+				v17 = float32(89)
+			}
+			v18 := v13
+			if float32(89) < v13 {
+				v18 = float32(89)
+			}
+			v21 := float32(float64(v15)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v22 := float32(float64(v16)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v23 := float32(float64(v17)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v24 := float32(float64(v18)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v25 := v21 - float32(1.2583166e+07)
+			v26 := v22 - float32(1.2583166e+07)
+			v27 := v23 - float32(1.2583166e+07)
+			v28 := v24 - float32(1.2583166e+07)
+			v31 := float32(float64(v25)*float64(float32(-0.69314575)) + float64(v15))
+			v32 := float32(float64(v26)*float64(float32(-0.69314575)) + float64(v16))
+			v33 := float32(float64(v27)*float64(float32(-0.69314575)) + float64(v17))
+			v34 := float32(float64(v28)*float64(float32(-0.69314575)) + float64(v18))
+			v35 := float32(float64(v25)*float64(float32(-1.4286068e-06)) + float64(v31))
+			v36 := float32(float64(v26)*float64(float32(-1.4286068e-06)) + float64(v32))
+			v37 := float32(float64(v27)*float64(float32(-1.4286068e-06)) + float64(v33))
+			v38 := float32(float64(v28)*float64(float32(-1.4286068e-06)) + float64(v34))
+			v39 := float32(v35 * v35)
+			v40 := float32(v36 * v36)
+			v41 := float32(v37 * v37)
+			v42 := float32(v38 * v38)
+			v46 := float32(float64(v35)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v47 := float32(float64(v36)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v48 := float32(float64(v37)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v49 := float32(float64(v38)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v50 := float32(float64(v39)*float64(float32(0.001392625)) + float64(v46))
+			v51 := float32(float64(v40)*float64(float32(0.001392625)) + float64(v47))
+			v52 := float32(float64(v41)*float64(float32(0.001392625)) + float64(v48))
+			v53 := float32(float64(v42)*float64(float32(0.001392625)) + float64(v49))
+			v56 := float32(float64(v35)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v57 := float32(float64(v36)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v58 := float32(float64(v37)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v59 := float32(float64(v38)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v60 := float32(float64(v39)*float64(v50) + float64(v56))
+			v61 := float32(float64(v40)*float64(v51) + float64(v57))
+			v62 := float32(float64(v41)*float64(v52) + float64(v58))
+			v63 := float32(float64(v42)*float64(v53) + float64(v59))
+			v64 := float32(float64(v39)*float64(v60) + float64(v35))
+			v65 := float32(float64(v40)*float64(v61) + float64(v36))
+			v66 := float32(float64(v41)*float64(v62) + float64(v37))
+			v67 := float32(float64(v42)*float64(v63) + float64(v38))
+			v69 := v64 + float32(1)
+			v70 := v65 + float32(1)
+			v71 := v66 + float32(1)
+			v72 := v67 + float32(1)
+			v74 := math.Float32bits(v21) >> 1
+			v75 := math.Float32bits(v22) >> 1
+			v76 := math.Float32bits(v23) >> 1
+			v77 := math.Float32bits(v24) >> 1
+			v78 := v74 << 23
+			v79 := v75 << 23
+			v80 := v76 << 23
+			v81 := v77 << 23
+			v82 := float32(v69 * math.Float32frombits(v78))
+			v83 := float32(v70 * math.Float32frombits(v79))
+			v84 := float32(v71 * math.Float32frombits(v80))
+			v85 := float32(v72 * math.Float32frombits(v81))
+			v86 := math.Float32bits(v21) << 23
+			v87 := math.Float32bits(v22) << 23
+			v88 := math.Float32bits(v23) << 23
+			v89 := math.Float32bits(v24) << 23
+			v90 := v86 - v78
+			v91 := v87 - v79
+			v92 := v88 - v80
+			v93 := v89 - v81
+			v94 := float32(v82 * math.Float32frombits(v90))
+			v95 := float32(v83 * math.Float32frombits(v91))
+			v96 := float32(v84 * math.Float32frombits(v92))
+			v97 := float32(v85 * math.Float32frombits(v93))
+			v99 := v94
+			if v15 < float32(-104) {
+				v99 = float32(0)
+			}
+			v100 := v95
+			if v16 < float32(-104) {
+				v100 = float32(0)
+			}
+			v101 := v96
+			if v17 < float32(-104) {
+				v101 = float32(0)
+			}
+			v102 := v97
+			if v18 < float32(-104) {
+				v102 = float32(0)
+			}
+			v105 := v99 + float32(1)
+			v106 := v100 + float32(1)
+			v107 := v101 + float32(1)
+			v108 := v102 + float32(1)
+			v109 := float32(1) / v105
+			v110 := float32(1) / v106
+			v111 := float32(1) / v107
+			v112 := float32(1) / v108
+			v113 := v109
 			if v0 < float32(-40) {
-				v53 = v48
+				v113 = v99
 			}
-			*at[float32](dst, i) = v53
-			sum += v53
+			v114 := v110
+			if v1 < float32(-40) {
+				v114 = v100
+			}
+			v115 := v111
+			if v2 < float32(-40) {
+				v115 = v101
+			}
+			v116 := v112
+			if v3 < float32(-40) {
+				v116 = v102
+			}
+			*at[float32](dst, i) = v113
+			*at[float32](dst, i+1) = v114
+			*at[float32](dst, i+2) = v115
+			*at[float32](dst, i+3) = v116
+			sum += v113 + v114 + v115 + v116
+		}
+		for ; i < n; i++ {
+			v117 := *at[float32](x, i)
+			v120 := float32(0) - v117
+			v121 := v120
+			if v117 < float32(-40) {
+				v121 = v117
+			}
+			v123 := v121
+			if float32(89) < v121 {
+				v123 = float32(89)
+			}
+			v126 := float32(float64(v123)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v127 := v126 - float32(1.2583166e+07)
+			v130 := float32(float64(v127)*float64(float32(-0.69314575)) + float64(v123))
+			v131 := float32(float64(v127)*float64(float32(-1.4286068e-06)) + float64(v130))
+			v132 := float32(v131 * v131)
+			v136 := float32(float64(v131)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v137 := float32(float64(v132)*float64(float32(0.001392625)) + float64(v136))
+			v140 := float32(float64(v131)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v141 := float32(float64(v132)*float64(v137) + float64(v140))
+			v142 := float32(float64(v132)*float64(v141) + float64(v131))
+			v144 := v142 + float32(1)
+			v146 := math.Float32bits(v126) >> 1
+			v147 := v146 << 23
+			v148 := float32(v144 * math.Float32frombits(v147))
+			v149 := math.Float32bits(v126) << 23
+			v150 := v149 - v147
+			v151 := float32(v148 * math.Float32frombits(v150))
+			v153 := v151
+			if v123 < float32(-104) {
+				v153 = float32(0)
+			}
+			v156 := v153 + float32(1)
+			v157 := float32(1) / v156
+			v158 := v157
+			if v117 < float32(-40) {
+				v158 = v153
+			}
+			*at[float32](dst, i) = v158
+			sum += v158
 		}
 		if sum != sum {
 			settle(slice[float32](dst, n))
@@ -6201,42 +6615,141 @@ func tanhFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		x := unsafe.Add(x, r*xStride)
 		var sum float32 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v2 := math.Float32bits(v0) & uint32(0x7fffffff)
-			v4 := math.Float32frombits(v2)
-			if float32(20) < math.Float32frombits(v2) {
-				v4 = float32(20)
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v5 := math.Float32bits(v0) & uint32(0x7fffffff)
+			v6 := math.Float32bits(v1) & uint32(0x7fffffff)
+			v7 := math.Float32bits(v2) & uint32(0x7fffffff)
+			v8 := math.Float32bits(v3) & uint32(0x7fffffff)
+			v10 := math.Float32frombits(v5)
+			if float32(20) < math.Float32frombits(v5) {
+				v10 = float32(20)
 			}
-			v5 := v4 + v4
-			v8 := float32(v5 * float32(1.442695))
-			v9 := v8 + float32(1.2583039e+07)
-			v10 := v9 - float32(1.2583039e+07)
-			v12 := float32(v10 * float32(0.69314575))
-			v13 := v5 - v12
-			v15 := float32(v10 * float32(1.4286068e-06))
-			v16 := v13 - v15
-			v17 := float32(v16 * v16)
-			v21 := float32(v17 * float32(0.001392625))
-			v24 := float32(v16 * float32(0.008363233))
-			v25 := v24 + float32(0.041666552)
-			v26 := v21 + v25
-			v27 := float32(v17 * v26)
-			v30 := float32(v16 * float32(0.16666576))
-			v31 := v30 + float32(0.5)
-			v32 := v27 + v31
-			v33 := float32(v17 * v32)
-			v34 := v16 + v33
-			v35 := math.Float32bits(v9) << 23
-			v36 := float32(v34 * math.Float32frombits(v35))
-			v38 := math.Float32frombits(v35) - float32(1)
-			v39 := v36 + v38
-			v41 := v39 + float32(2)
-			v42 := v39 / v41
-			v44 := math.Float32bits(v0) & uint32(0x80000000)
-			v45 := math.Float32bits(v42) | v44
-			*at[float32](dst, i) = math.Float32frombits(v45)
-			sum += math.Float32frombits(v45)
+			v11 := math.Float32frombits(v6)
+			if float32(20) < math.Float32frombits(v6) {
+				v11 = float32(20)
+			}
+			v12 := math.Float32frombits(v7)
+			if float32(20) < math.Float32frombits(v7) {
+				v12 = float32(20)
+			}
+			v13 := math.Float32frombits(v8)
+			if float32(20) < math.Float32frombits(v8) {
+				v13 = float32(20)
+			}
+			v14 := v10 + v10
+			v15 := v11 + v11
+			v16 := v12 + v12
+			v17 := v13 + v13
+			v20 := float32(float64(v14)*float64(float32(1.442695)) + float64(float32(1.2583039e+07)))
+			v21 := float32(float64(v15)*float64(float32(1.442695)) + float64(float32(1.2583039e+07)))
+			v22 := float32(float64(v16)*float64(float32(1.442695)) + float64(float32(1.2583039e+07)))
+			v23 := float32(float64(v17)*float64(float32(1.442695)) + float64(float32(1.2583039e+07)))
+			v24 := v20 - float32(1.2583039e+07)
+			v25 := v21 - float32(1.2583039e+07)
+			v26 := v22 - float32(1.2583039e+07)
+			v27 := v23 - float32(1.2583039e+07)
+			v30 := float32(float64(v24)*float64(float32(-0.69314575)) + float64(v14))
+			v31 := float32(float64(v25)*float64(float32(-0.69314575)) + float64(v15))
+			v32 := float32(float64(v26)*float64(float32(-0.69314575)) + float64(v16))
+			v33 := float32(float64(v27)*float64(float32(-0.69314575)) + float64(v17))
+			v34 := float32(float64(v24)*float64(float32(-1.4286068e-06)) + float64(v30))
+			v35 := float32(float64(v25)*float64(float32(-1.4286068e-06)) + float64(v31))
+			v36 := float32(float64(v26)*float64(float32(-1.4286068e-06)) + float64(v32))
+			v37 := float32(float64(v27)*float64(float32(-1.4286068e-06)) + float64(v33))
+			v38 := float32(v34 * v34)
+			v39 := float32(v35 * v35)
+			v40 := float32(v36 * v36)
+			v41 := float32(v37 * v37)
+			v45 := float32(float64(v34)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v46 := float32(float64(v35)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v47 := float32(float64(v36)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v48 := float32(float64(v37)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v49 := float32(float64(v38)*float64(float32(0.001392625)) + float64(v45))
+			v50 := float32(float64(v39)*float64(float32(0.001392625)) + float64(v46))
+			v51 := float32(float64(v40)*float64(float32(0.001392625)) + float64(v47))
+			v52 := float32(float64(v41)*float64(float32(0.001392625)) + float64(v48))
+			v55 := float32(float64(v34)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v56 := float32(float64(v35)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v57 := float32(float64(v36)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v58 := float32(float64(v37)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v59 := float32(float64(v38)*float64(v49) + float64(v55))
+			v60 := float32(float64(v39)*float64(v50) + float64(v56))
+			v61 := float32(float64(v40)*float64(v51) + float64(v57))
+			v62 := float32(float64(v41)*float64(v52) + float64(v58))
+			v63 := float32(v38 * v59)
+			v64 := float32(v39 * v60)
+			v65 := float32(v40 * v61)
+			v66 := float32(v41 * v62)
+			v67 := v34 + v63
+			v68 := v35 + v64
+			v69 := v36 + v65
+			v70 := v37 + v66
+			v71 := math.Float32bits(v20) << 23
+			v72 := math.Float32bits(v21) << 23
+			v73 := math.Float32bits(v22) << 23
+			v74 := math.Float32bits(v23) << 23
+			v76 := math.Float32frombits(v71) - float32(1)
+			v77 := math.Float32frombits(v72) - float32(1)
+			v78 := math.Float32frombits(v73) - float32(1)
+			v79 := math.Float32frombits(v74) - float32(1)
+			v80 := float32(float64(v67)*float64(math.Float32frombits(v71)) + float64(v76))
+			v81 := float32(float64(v68)*float64(math.Float32frombits(v72)) + float64(v77))
+			v82 := float32(float64(v69)*float64(math.Float32frombits(v73)) + float64(v78))
+			v83 := float32(float64(v70)*float64(math.Float32frombits(v74)) + float64(v79))
+			v85 := v80 + float32(2)
+			v86 := v81 + float32(2)
+			v87 := v82 + float32(2)
+			v88 := v83 + float32(2)
+			v89 := v80 / v85
+			v90 := v81 / v86
+			v91 := v82 / v87
+			v92 := v83 / v88
+			v94 := math.Float32bits(v0) & uint32(0x80000000)
+			v95 := math.Float32bits(v1) & uint32(0x80000000)
+			v96 := math.Float32bits(v2) & uint32(0x80000000)
+			v97 := math.Float32bits(v3) & uint32(0x80000000)
+			v98 := math.Float32bits(v89) | v94
+			v99 := math.Float32bits(v90) | v95
+			v100 := math.Float32bits(v91) | v96
+			v101 := math.Float32bits(v92) | v97
+			*at[float32](dst, i) = math.Float32frombits(v98)
+			*at[float32](dst, i+1) = math.Float32frombits(v99)
+			*at[float32](dst, i+2) = math.Float32frombits(v100)
+			*at[float32](dst, i+3) = math.Float32frombits(v101)
+			sum += math.Float32frombits(v98) + math.Float32frombits(v99) + math.Float32frombits(v100) + math.Float32frombits(v101)
+		}
+		for ; i < n; i++ {
+			v102 := *at[float32](x, i)
+			v104 := math.Float32bits(v102) & uint32(0x7fffffff)
+			v106 := math.Float32frombits(v104)
+			if float32(20) < math.Float32frombits(v104) {
+				v106 = float32(20)
+			}
+			v107 := v106 + v106
+			v110 := float32(float64(v107)*float64(float32(1.442695)) + float64(float32(1.2583039e+07)))
+			v111 := v110 - float32(1.2583039e+07)
+			v114 := float32(float64(v111)*float64(float32(-0.69314575)) + float64(v107))
+			v115 := float32(float64(v111)*float64(float32(-1.4286068e-06)) + float64(v114))
+			v116 := float32(v115 * v115)
+			v120 := float32(float64(v115)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v121 := float32(float64(v116)*float64(float32(0.001392625)) + float64(v120))
+			v124 := float32(float64(v115)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v125 := float32(float64(v116)*float64(v121) + float64(v124))
+			v126 := float32(v116 * v125)
+			v127 := v115 + v126
+			v128 := math.Float32bits(v110) << 23
+			v130 := math.Float32frombits(v128) - float32(1)
+			v131 := float32(float64(v127)*float64(math.Float32frombits(v128)) + float64(v130))
+			v133 := v131 + float32(2)
+			v134 := v131 / v133
+			v136 := math.Float32bits(v102) & uint32(0x80000000)
+			v137 := math.Float32bits(v134) | v136
+			*at[float32](dst, i) = math.Float32frombits(v137)
+			sum += math.Float32frombits(v137)
 		}
 		if sum != sum {
 			settle(slice[float32](dst, n))
@@ -6251,49 +6764,156 @@ func expDiffFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		var sum float32 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := v0 - v1
-			v6 := v2
-			if float32(89) < v2 {
-				v6 = float32(89)
+			v1 := *at[float32](x, i+1)
+			v2 := *at[float32](x, i+2)
+			v3 := *at[float32](x, i+3)
+			v4 := *at[float32](y, i)
+			v5 := *at[float32](y, i+1)
+			v6 := *at[float32](y, i+2)
+			v7 := *at[float32](y, i+3)
+			v8 := v0 - v4
+			v9 := v1 - v5
+			v10 := v2 - v6
+			v11 := v3 - v7
+			v13 := v8
+			if float32(89) < v8 {
+				v13 = float32(89)
 			}
-			v7 := v6
-			if v2 < float32(-104) {
-				v7 = float32(0)
+			v14 := v9
+			if float32(89) < v9 {
+				v14 = float32(89)
 			}
-			v10 := float32(v7 * float32(1.442695))
-			v11 := v10 + float32(1.2583166e+07)
-			v12 := v11 - float32(1.2583166e+07)
-			v14 := float32(v12 * float32(0.69314575))
-			v15 := v7 - v14
-			v17 := float32(v12 * float32(1.4286068e-06))
-			v18 := v15 - v17
-			v19 := float32(v18 * v18)
-			v23 := float32(v19 * float32(0.001392625))
-			v26 := float32(v18 * float32(0.008363233))
-			v27 := v26 + float32(0.041666552)
-			v28 := v23 + v27
-			v29 := float32(v19 * v28)
-			v32 := float32(v18 * float32(0.16666576))
-			v33 := v32 + float32(0.5)
-			v34 := v29 + v33
-			v35 := float32(v19 * v34)
-			v36 := v18 + v35
-			v38 := v36 + float32(1)
-			v39 := math.Float32bits(v11) >> 1
-			v40 := v39 << 23
-			v41 := float32(v38 * math.Float32frombits(v40))
-			v42 := math.Float32bits(v11) << 23
-			v43 := v42 - v40
-			v44 := float32(v41 * math.Float32frombits(v43))
-			v46 := v44
-			if v2 < float32(-104) {
-				v46 = float32(0)
+			v15 := v10
+			if float32(89) < v10 {
+				v15 = float32(89)
 			}
-			*at[float32](dst, i) = v46
-			sum += v46
+			v16 := v11
+			if float32(89) < v11 {
+				v16 = float32(89)
+			}
+			v19 := float32(float64(v13)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v20 := float32(float64(v14)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v21 := float32(float64(v15)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v22 := float32(float64(v16)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v23 := v19 - float32(1.2583166e+07)
+			v24 := v20 - float32(1.2583166e+07)
+			v25 := v21 - float32(1.2583166e+07)
+			v26 := v22 - float32(1.2583166e+07)
+			v29 := float32(float64(v23)*float64(float32(-0.69314575)) + float64(v13))
+			v30 := float32(float64(v24)*float64(float32(-0.69314575)) + float64(v14))
+			v31 := float32(float64(v25)*float64(float32(-0.69314575)) + float64(v15))
+			v32 := float32(float64(v26)*float64(float32(-0.69314575)) + float64(v16))
+			v33 := float32(float64(v23)*float64(float32(-1.4286068e-06)) + float64(v29))
+			v34 := float32(float64(v24)*float64(float32(-1.4286068e-06)) + float64(v30))
+			v35 := float32(float64(v25)*float64(float32(-1.4286068e-06)) + float64(v31))
+			v36 := float32(float64(v26)*float64(float32(-1.4286068e-06)) + float64(v32))
+			v37 := float32(v33 * v33)
+			v38 := float32(v34 * v34)
+			v39 := float32(v35 * v35)
+			v40 := float32(v36 * v36)
+			v44 := float32(float64(v33)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v45 := float32(float64(v34)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v46 := float32(float64(v35)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v47 := float32(float64(v36)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v48 := float32(float64(v37)*float64(float32(0.001392625)) + float64(v44))
+			v49 := float32(float64(v38)*float64(float32(0.001392625)) + float64(v45))
+			v50 := float32(float64(v39)*float64(float32(0.001392625)) + float64(v46))
+			v51 := float32(float64(v40)*float64(float32(0.001392625)) + float64(v47))
+			v54 := float32(float64(v33)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v55 := float32(float64(v34)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v56 := float32(float64(v35)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v57 := float32(float64(v36)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v58 := float32(float64(v37)*float64(v48) + float64(v54))
+			v59 := float32(float64(v38)*float64(v49) + float64(v55))
+			v60 := float32(float64(v39)*float64(v50) + float64(v56))
+			v61 := float32(float64(v40)*float64(v51) + float64(v57))
+			v62 := float32(float64(v37)*float64(v58) + float64(v33))
+			v63 := float32(float64(v38)*float64(v59) + float64(v34))
+			v64 := float32(float64(v39)*float64(v60) + float64(v35))
+			v65 := float32(float64(v40)*float64(v61) + float64(v36))
+			v67 := v62 + float32(1)
+			v68 := v63 + float32(1)
+			v69 := v64 + float32(1)
+			v70 := v65 + float32(1)
+			v72 := math.Float32bits(v19) >> 1
+			v73 := math.Float32bits(v20) >> 1
+			v74 := math.Float32bits(v21) >> 1
+			v75 := math.Float32bits(v22) >> 1
+			v76 := v72 << 23
+			v77 := v73 << 23
+			v78 := v74 << 23
+			v79 := v75 << 23
+			v80 := float32(v67 * math.Float32frombits(v76))
+			v81 := float32(v68 * math.Float32frombits(v77))
+			v82 := float32(v69 * math.Float32frombits(v78))
+			v83 := float32(v70 * math.Float32frombits(v79))
+			v84 := math.Float32bits(v19) << 23
+			v85 := math.Float32bits(v20) << 23
+			v86 := math.Float32bits(v21) << 23
+			v87 := math.Float32bits(v22) << 23
+			v88 := v84 - v76
+			v89 := v85 - v77
+			v90 := v86 - v78
+			v91 := v87 - v79
+			v92 := float32(v80 * math.Float32frombits(v88))
+			v93 := float32(v81 * math.Float32frombits(v89))
+			v94 := float32(v82 * math.Float32frombits(v90))
+			v95 := float32(v83 * math.Float32frombits(v91))
+			v97 := v92
+			if v13 < float32(-104) {
+				v97 = float32(0)
+			}
+			v98 := v93
+			if v14 < float32(-104) {
+				v98 = float32(0)
+			}
+			v99 := v94
+			if v15 < float32(-104) {
+				v99 = float32(0)
+			}
+			v100 := v95
+			if v16 < float32(-104) {
+				v100 = float32(0)
+			}
+			*at[float32](dst, i) = v97
+			*at[float32](dst, i+1) = v98
+			*at[float32](dst, i+2) = v99
+			*at[float32](dst, i+3) = v100
+			sum += v97 + v98 + v99 + v100
+		}
+		for ; i < n; i++ {
+			v101 := *at[float32](x, i)
+			v102 := *at[float32](y, i)
+			v103 := v101 - v102
+			v105 := v103
+			if float32(89) < v103 {
+				v105 = float32(89)
+			}
+			v108 := float32(float64(v105)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v109 := v108 - float32(1.2583166e+07)
+			v112 := float32(float64(v109)*float64(float32(-0.69314575)) + float64(v105))
+			v113 := float32(float64(v109)*float64(float32(-1.4286068e-06)) + float64(v112))
+			v114 := float32(v113 * v113)
+			v118 := float32(float64(v113)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v119 := float32(float64(v114)*float64(float32(0.001392625)) + float64(v118))
+			v122 := float32(float64(v113)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v123 := float32(float64(v114)*float64(v119) + float64(v122))
+			v124 := float32(float64(v114)*float64(v123) + float64(v113))
+			v126 := v124 + float32(1)
+			v128 := math.Float32bits(v108) >> 1
+			v129 := v128 << 23
+			v130 := float32(v126 * math.Float32frombits(v129))
+			v131 := math.Float32bits(v108) << 23
+			v132 := v131 - v129
+			v133 := float32(v130 * math.Float32frombits(v132))
+			v135 := v133
+			if v105 < float32(-104) {
+				v135 = float32(0)
+			}
+			*at[float32](dst, i) = v135
+			sum += v135
 		}
 		if sum != sum {
 			settle(slice[float32](dst, n))
@@ -6309,48 +6929,151 @@ func expDiffFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		v0 := *at[float32](y, 0)
 		var sum float32 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v1 := *at[float32](x, i)
-			v2 := v1 - v0
-			v6 := v2
-			if float32(89) < v2 {
-				v6 = float32(89)
+			v2 := *at[float32](x, i+1)
+			v3 := *at[float32](x, i+2)
+			v4 := *at[float32](x, i+3)
+			v5 := v1 - v0
+			v6 := v2 - v0
+			v7 := v3 - v0
+			v8 := v4 - v0
+			v10 := v5
+			if float32(89) < v5 {
+				v10 = float32(89)
 			}
-			v7 := v6
-			if v2 < float32(-104) {
-				v7 = float32(0)
+			v11 := v6
+			if float32(89) < v6 {
+				v11 = float32(89)
 			}
-			v10 := float32(v7 * float32(1.442695))
-			v11 := v10 + float32(1.2583166e+07)
-			v12 := v11 - float32(1.2583166e+07)
-			v14 := float32(v12 * float32(0.69314575))
-			v15 := v7 - v14
-			v17 := float32(v12 * float32(1.4286068e-06))
-			v18 := v15 - v17
-			v19 := float32(v18 * v18)
-			v23 := float32(v19 * float32(0.001392625))
-			v26 := float32(v18 * float32(0.008363233))
-			v27 := v26 + float32(0.041666552)
-			v28 := v23 + v27
-			v29 := float32(v19 * v28)
-			v32 := float32(v18 * float32(0.16666576))
-			v33 := v32 + float32(0.5)
-			v34 := v29 + v33
-			v35 := float32(v19 * v34)
-			v36 := v18 + v35
-			v38 := v36 + float32(1)
-			v39 := math.Float32bits(v11) >> 1
-			v40 := v39 << 23
-			v41 := float32(v38 * math.Float32frombits(v40))
-			v42 := math.Float32bits(v11) << 23
-			v43 := v42 - v40
-			v44 := float32(v41 * math.Float32frombits(v43))
-			v46 := v44
-			if v2 < float32(-104) {
-				v46 = float32(0)
+			v12 := v7
+			if float32(89) < v7 {
+				v12 = float32(89)
 			}
-			*at[float32](dst, i) = v46
-			sum += v46
+			v13 := v8
+			if float32(89) < v8 {
+				v13 = float32(89)
+			}
+			v16 := float32(float64(v10)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v17 := float32(float64(v11)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v18 := float32(float64(v12)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v19 := float32(float64(v13)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v20 := v16 - float32(1.2583166e+07)
+			v21 := v17 - float32(1.2583166e+07)
+			v22 := v18 - float32(1.2583166e+07)
+			v23 := v19 - float32(1.2583166e+07)
+			v26 := float32(float64(v20)*float64(float32(-0.69314575)) + float64(v10))
+			v27 := float32(float64(v21)*float64(float32(-0.69314575)) + float64(v11))
+			v28 := float32(float64(v22)*float64(float32(-0.69314575)) + float64(v12))
+			v29 := float32(float64(v23)*float64(float32(-0.69314575)) + float64(v13))
+			v30 := float32(float64(v20)*float64(float32(-1.4286068e-06)) + float64(v26))
+			v31 := float32(float64(v21)*float64(float32(-1.4286068e-06)) + float64(v27))
+			v32 := float32(float64(v22)*float64(float32(-1.4286068e-06)) + float64(v28))
+			v33 := float32(float64(v23)*float64(float32(-1.4286068e-06)) + float64(v29))
+			v34 := float32(v30 * v30)
+			v35 := float32(v31 * v31)
+			v36 := float32(v32 * v32)
+			v37 := float32(v33 * v33)
+			v41 := float32(float64(v30)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v42 := float32(float64(v31)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v43 := float32(float64(v32)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v44 := float32(float64(v33)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v45 := float32(float64(v34)*float64(float32(0.001392625)) + float64(v41))
+			v46 := float32(float64(v35)*float64(float32(0.001392625)) + float64(v42))
+			v47 := float32(float64(v36)*float64(float32(0.001392625)) + float64(v43))
+			v48 := float32(float64(v37)*float64(float32(0.001392625)) + float64(v44))
+			v51 := float32(float64(v30)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v52 := float32(float64(v31)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v53 := float32(float64(v32)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v54 := float32(float64(v33)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v55 := float32(float64(v34)*float64(v45) + float64(v51))
+			v56 := float32(float64(v35)*float64(v46) + float64(v52))
+			v57 := float32(float64(v36)*float64(v47) + float64(v53))
+			v58 := float32(float64(v37)*float64(v48) + float64(v54))
+			v59 := float32(float64(v34)*float64(v55) + float64(v30))
+			v60 := float32(float64(v35)*float64(v56) + float64(v31))
+			v61 := float32(float64(v36)*float64(v57) + float64(v32))
+			v62 := float32(float64(v37)*float64(v58) + float64(v33))
+			v64 := v59 + float32(1)
+			v65 := v60 + float32(1)
+			v66 := v61 + float32(1)
+			v67 := v62 + float32(1)
+			v69 := math.Float32bits(v16) >> 1
+			v70 := math.Float32bits(v17) >> 1
+			v71 := math.Float32bits(v18) >> 1
+			v72 := math.Float32bits(v19) >> 1
+			v73 := v69 << 23
+			v74 := v70 << 23
+			v75 := v71 << 23
+			v76 := v72 << 23
+			v77 := float32(v64 * math.Float32frombits(v73))
+			v78 := float32(v65 * math.Float32frombits(v74))
+			v79 := float32(v66 * math.Float32frombits(v75))
+			v80 := float32(v67 * math.Float32frombits(v76))
+			v81 := math.Float32bits(v16) << 23
+			v82 := math.Float32bits(v17) << 23
+			v83 := math.Float32bits(v18) << 23
+			v84 := math.Float32bits(v19) << 23
+			v85 := v81 - v73
+			v86 := v82 - v74
+			v87 := v83 - v75
+			v88 := v84 - v76
+			v89 := float32(v77 * math.Float32frombits(v85))
+			v90 := float32(v78 * math.Float32frombits(v86))
+			v91 := float32(v79 * math.Float32frombits(v87))
+			v92 := float32(v80 * math.Float32frombits(v88))
+			v94 := v89
+			if v10 < float32(-104) {
+				v94 = float32(0)
+			}
+			v95 := v90
+			if v11 < float32(-104) {
+				v95 = float32(0)
+			}
+			v96 := v91
+			if v12 < float32(-104) {
+				v96 = float32(0)
+			}
+			v97 := v92
+			if v13 < float32(-104) {
+				v97 = float32(0)
+			}
+			*at[float32](dst, i) = v94
+			*at[float32](dst, i+1) = v95
+			*at[float32](dst, i+2) = v96
+			*at[float32](dst, i+3) = v97
+			sum += v94 + v95 + v96 + v97
+		}
+		for ; i < n; i++ {
+			v98 := *at[float32](x, i)
+			v99 := v98 - v0
+			v101 := v99
+			if float32(89) < v99 {
+				v101 = float32(89)
+			}
+			v104 := float32(float64(v101)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v105 := v104 - float32(1.2583166e+07)
+			v108 := float32(float64(v105)*float64(float32(-0.69314575)) + float64(v101))
+			v109 := float32(float64(v105)*float64(float32(-1.4286068e-06)) + float64(v108))
+			v110 := float32(v109 * v109)
+			v114 := float32(float64(v109)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v115 := float32(float64(v110)*float64(float32(0.001392625)) + float64(v114))
+			v118 := float32(float64(v109)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v119 := float32(float64(v110)*float64(v115) + float64(v118))
+			v120 := float32(float64(v110)*float64(v119) + float64(v109))
+			v122 := v120 + float32(1)
+			v124 := math.Float32bits(v104) >> 1
+			v125 := v124 << 23
+			v126 := float32(v122 * math.Float32frombits(v125))
+			v127 := math.Float32bits(v104) << 23
+			v128 := v127 - v125
+			v129 := float32(v126 * math.Float32frombits(v128))
+			v131 := v129
+			if v101 < float32(-104) {
+				v131 = float32(0)
+			}
+			*at[float32](dst, i) = v131
+			sum += v131
 		}
 		if sum != sum {
 			settle(slice[float32](dst, n))
@@ -6366,48 +7089,151 @@ func expDiffFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		v0 := *at[float32](x, 0)
 		var sum float32 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v1 := *at[float32](y, i)
-			v2 := v0 - v1
-			v6 := v2
-			if float32(89) < v2 {
-				v6 = float32(89)
+			v2 := *at[float32](y, i+1)
+			v3 := *at[float32](y, i+2)
+			v4 := *at[float32](y, i+3)
+			v5 := v0 - v1
+			v6 := v0 - v2
+			v7 := v0 - v3
+			v8 := v0 - v4
+			v10 := v5
+			if float32(89) < v5 {
+				v10 = float32(89)
 			}
-			v7 := v6
-			if v2 < float32(-104) {
-				v7 = float32(0)
+			v11 := v6
+			if float32(89) < v6 {
+				v11 = float32(89)
 			}
-			v10 := float32(v7 * float32(1.442695))
-			v11 := v10 + float32(1.2583166e+07)
-			v12 := v11 - float32(1.2583166e+07)
-			v14 := float32(v12 * float32(0.69314575))
-			v15 := v7 - v14
-			v17 := float32(v12 * float32(1.4286068e-06))
-			v18 := v15 - v17
-			v19 := float32(v18 * v18)
-			v23 := float32(v19 * float32(0.001392625))
-			v26 := float32(v18 * float32(0.008363233))
-			v27 := v26 + float32(0.041666552)
-			v28 := v23 + v27
-			v29 := float32(v19 * v28)
-			v32 := float32(v18 * float32(0.16666576))
-			v33 := v32 + float32(0.5)
-			v34 := v29 + v33
-			v35 := float32(v19 * v34)
-			v36 := v18 + v35
-			v38 := v36 + float32(1)
-			v39 := math.Float32bits(v11) >> 1
-			v40 := v39 << 23
-			v41 := float32(v38 * math.Float32frombits(v40))
-			v42 := math.Float32bits(v11) << 23
-			v43 := v42 - v40
-			v44 := float32(v41 * math.Float32frombits(v43))
-			v46 := v44
-			if v2 < float32(-104) {
-				v46 = float32(0)
+			v12 := v7
+			if float32(89) < v7 {
+				v12 = float32(89)
 			}
-			*at[float32](dst, i) = v46
-			sum += v46
+			v13 := v8
+			if float32(89) < v8 {
+				v13 = float32(89)
+			}
+			v16 := float32(float64(v10)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v17 := float32(float64(v11)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v18 := float32(float64(v12)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v19 := float32(float64(v13)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v20 := v16 - float32(1.2583166e+07)
+			v21 := v17 - float32(1.2583166e+07)
+			v22 := v18 - float32(1.2583166e+07)
+			v23 := v19 - float32(1.2583166e+07)
+			v26 := float32(float64(v20)*float64(float32(-0.69314575)) + float64(v10))
+			v27 := float32(float64(v21)*float64(float32(-0.69314575)) + float64(v11))
+			v28 := float32(float64(v22)*float64(float32(-0.69314575)) + float64(v12))
+			v29 := float32(float64(v23)*float64(float32(-0.69314575)) + float64(v13))
+			v30 := float32(float64(v20)*float64(float32(-1.4286068e-06)) + float64(v26))
+			v31 := float32(float64(v21)*float64(float32(-1.4286068e-06)) + float64(v27))
+			v32 := float32(float64(v22)*float64(float32(-1.4286068e-06)) + float64(v28))
+			v33 := float32(float64(v23)*float64(float32(-1.4286068e-06)) + float64(v29))
+			v34 := float32(v30 * v30)
+			v35 := float32(v31 * v31)
+			v36 := float32(v32 * v32)
+			v37 := float32(v33 * v33)
+			v41 := float32(float64(v30)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v42 := float32(float64(v31)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v43 := float32(float64(v32)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v44 := float32(float64(v33)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v45 := float32(float64(v34)*float64(float32(0.001392625)) + float64(v41))
+			v46 := float32(float64(v35)*float64(float32(0.001392625)) + float64(v42))
+			v47 := float32(float64(v36)*float64(float32(0.001392625)) + float64(v43))
+			v48 := float32(float64(v37)*float64(float32(0.001392625)) + float64(v44))
+			v51 := float32(float64(v30)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v52 := float32(float64(v31)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v53 := float32(float64(v32)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v54 := float32(float64(v33)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v55 := float32(float64(v34)*float64(v45) + float64(v51))
+			v56 := float32(float64(v35)*float64(v46) + float64(v52))
+			v57 := float32(float64(v36)*float64(v47) + float64(v53))
+			v58 := float32(float64(v37)*float64(v48) + float64(v54))
+			v59 := float32(float64(v34)*float64(v55) + float64(v30))
+			v60 := float32(float64(v35)*float64(v56) + float64(v31))
+			v61 := float32(float64(v36)*float64(v57) + float64(v32))
+			v62 := float32(float64(v37)*float64(v58) + float64(v33))
+			v64 := v59 + float32(1)
+			v65 := v60 + float32(1)
+			v66 := v61 + float32(1)
+			v67 := v62 + float32(1)
+			v69 := math.Float32bits(v16) >> 1
+			v70 := math.Float32bits(v17) >> 1
+			v71 := math.Float32bits(v18) >> 1
+			v72 := math.Float32bits(v19) >> 1
+			v73 := v69 << 23
+			v74 := v70 << 23
+			v75 := v71 << 23
+			v76 := v72 << 23
+			v77 := float32(v64 * math.Float32frombits(v73))
+			v78 := float32(v65 * math.Float32frombits(v74))
+			v79 := float32(v66 * math.Float32frombits(v75))
+			v80 := float32(v67 * math.Float32frombits(v76))
+			v81 := math.Float32bits(v16) << 23
+			v82 := math.Float32bits(v17) << 23
+			v83 := math.Float32bits(v18) << 23
+			v84 := math.Float32bits(v19) << 23
+			v85 := v81 - v73
+			v86 := v82 - v74
+			v87 := v83 - v75
+			v88 := v84 - v76
+			v89 := float32(v77 * math.Float32frombits(v85))
+			v90 := float32(v78 * math.Float32frombits(v86))
+			v91 := float32(v79 * math.Float32frombits(v87))
+			v92 := float32(v80 * math.Float32frombits(v88))
+			v94 := v89
+			if v10 < float32(-104) {
+				v94 = float32(0)
+			}
+			v95 := v90
+			if v11 < float32(-104) {
+				v95 = float32(0)
+			}
+			v96 := v91
+			if v12 < float32(-104) {
+				v96 = float32(0)
+			}
+			v97 := v92
+			if v13 < float32(-104) {
+				v97 = float32(0)
+			}
+			*at[float32](dst, i) = v94
+			*at[float32](dst, i+1) = v95
+			*at[float32](dst, i+2) = v96
+			*at[float32](dst, i+3) = v97
+			sum += v94 + v95 + v96 + v97
+		}
+		for ; i < n; i++ {
+			v98 := *at[float32](y, i)
+			v99 := v0 - v98
+			v101 := v99
+			if float32(89) < v99 {
+				v101 = float32(89)
+			}
+			v104 := float32(float64(v101)*float64(float32(1.442695)) + float64(float32(1.2583166e+07)))
+			v105 := v104 - float32(1.2583166e+07)
+			v108 := float32(float64(v105)*float64(float32(-0.69314575)) + float64(v101))
+			v109 := float32(float64(v105)*float64(float32(-1.4286068e-06)) + float64(v108))
+			v110 := float32(v109 * v109)
+			v114 := float32(float64(v109)*float64(float32(0.008363233)) + float64(float32(0.041666552)))
+			v115 := float32(float64(v110)*float64(float32(0.001392625)) + float64(v114))
+			v118 := float32(float64(v109)*float64(float32(0.16666576)) + float64(float32(0.5)))
+			v119 := float32(float64(v110)*float64(v115) + float64(v118))
+			v120 := float32(float64(v110)*float64(v119) + float64(v109))
+			v122 := v120 + float32(1)
+			v124 := math.Float32bits(v104) >> 1
+			v125 := v124 << 23
+			v126 := float32(v122 * math.Float32frombits(v125))
+			v127 := math.Float32bits(v104) << 23
+			v128 := v127 - v125
+			v129 := float32(v126 * math.Float32frombits(v128))
+			v131 := v129
+			if v101 < float32(-104) {
+				v131 = float32(0)
+			}
+			*at[float32](dst, i) = v131
+			sum += v131
 		}
 		if sum != sum {
 			settle(slice[float32](dst, n))
@@ -6424,22 +7250,22 @@ func addFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := v0 + v1
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := *at[float64](y, i+1)
-			v5 := v3 + v4
-			*at[float64](dst, i+1) = v5
-			v6 := *at[float64](x, i+2)
-			v7 := *at[float64](y, i+2)
-			v8 := v6 + v7
-			*at[float64](dst, i+2) = v8
-			v9 := *at[float64](x, i+3)
-			v10 := *at[float64](y, i+3)
-			v11 := v9 + v10
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := *at[float64](y, i)
+			v5 := *at[float64](y, i+1)
+			v6 := *at[float64](y, i+2)
+			v7 := *at[float64](y, i+3)
+			v8 := v0 + v4
+			v9 := v1 + v5
+			v10 := v2 + v6
+			v11 := v3 + v7
+			*at[float64](dst, i) = v8
+			*at[float64](dst, i+1) = v9
+			*at[float64](dst, i+2) = v10
 			*at[float64](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float64](x, i)
@@ -6464,18 +7290,18 @@ func addFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			v2 := v1 + v0
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := v3 + v0
-			*at[float64](dst, i+1) = v4
-			v5 := *at[float64](x, i+2)
-			v6 := v5 + v0
-			*at[float64](dst, i+2) = v6
-			v7 := *at[float64](x, i+3)
-			v8 := v7 + v0
+			v2 := *at[float64](x, i+1)
+			v3 := *at[float64](x, i+2)
+			v4 := *at[float64](x, i+3)
+			v5 := v1 + v0
+			v6 := v2 + v0
+			v7 := v3 + v0
+			v8 := v4 + v0
+			*at[float64](dst, i) = v5
+			*at[float64](dst, i+1) = v6
+			*at[float64](dst, i+2) = v7
 			*at[float64](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float64](x, i)
@@ -6498,22 +7324,22 @@ func subFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := v0 - v1
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := *at[float64](y, i+1)
-			v5 := v3 - v4
-			*at[float64](dst, i+1) = v5
-			v6 := *at[float64](x, i+2)
-			v7 := *at[float64](y, i+2)
-			v8 := v6 - v7
-			*at[float64](dst, i+2) = v8
-			v9 := *at[float64](x, i+3)
-			v10 := *at[float64](y, i+3)
-			v11 := v9 - v10
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := *at[float64](y, i)
+			v5 := *at[float64](y, i+1)
+			v6 := *at[float64](y, i+2)
+			v7 := *at[float64](y, i+3)
+			v8 := v0 - v4
+			v9 := v1 - v5
+			v10 := v2 - v6
+			v11 := v3 - v7
+			*at[float64](dst, i) = v8
+			*at[float64](dst, i+1) = v9
+			*at[float64](dst, i+2) = v10
 			*at[float64](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float64](x, i)
@@ -6538,18 +7364,18 @@ func subFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			v2 := v1 - v0
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := v3 - v0
-			*at[float64](dst, i+1) = v4
-			v5 := *at[float64](x, i+2)
-			v6 := v5 - v0
-			*at[float64](dst, i+2) = v6
-			v7 := *at[float64](x, i+3)
-			v8 := v7 - v0
+			v2 := *at[float64](x, i+1)
+			v3 := *at[float64](x, i+2)
+			v4 := *at[float64](x, i+3)
+			v5 := v1 - v0
+			v6 := v2 - v0
+			v7 := v3 - v0
+			v8 := v4 - v0
+			*at[float64](dst, i) = v5
+			*at[float64](dst, i+1) = v6
+			*at[float64](dst, i+2) = v7
 			*at[float64](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float64](x, i)
@@ -6573,18 +7399,18 @@ func subFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](y, i)
-			v2 := v0 - v1
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](y, i+1)
-			v4 := v0 - v3
-			*at[float64](dst, i+1) = v4
-			v5 := *at[float64](y, i+2)
-			v6 := v0 - v5
-			*at[float64](dst, i+2) = v6
-			v7 := *at[float64](y, i+3)
-			v8 := v0 - v7
+			v2 := *at[float64](y, i+1)
+			v3 := *at[float64](y, i+2)
+			v4 := *at[float64](y, i+3)
+			v5 := v0 - v1
+			v6 := v0 - v2
+			v7 := v0 - v3
+			v8 := v0 - v4
+			*at[float64](dst, i) = v5
+			*at[float64](dst, i+1) = v6
+			*at[float64](dst, i+2) = v7
 			*at[float64](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float64](y, i)
@@ -6607,22 +7433,22 @@ func mulFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := float64(v0 * v1)
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := *at[float64](y, i+1)
-			v5 := float64(v3 * v4)
-			*at[float64](dst, i+1) = v5
-			v6 := *at[float64](x, i+2)
-			v7 := *at[float64](y, i+2)
-			v8 := float64(v6 * v7)
-			*at[float64](dst, i+2) = v8
-			v9 := *at[float64](x, i+3)
-			v10 := *at[float64](y, i+3)
-			v11 := float64(v9 * v10)
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := *at[float64](y, i)
+			v5 := *at[float64](y, i+1)
+			v6 := *at[float64](y, i+2)
+			v7 := *at[float64](y, i+3)
+			v8 := float64(v0 * v4)
+			v9 := float64(v1 * v5)
+			v10 := float64(v2 * v6)
+			v11 := float64(v3 * v7)
+			*at[float64](dst, i) = v8
+			*at[float64](dst, i+1) = v9
+			*at[float64](dst, i+2) = v10
 			*at[float64](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float64](x, i)
@@ -6647,18 +7473,18 @@ func mulFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			v2 := float64(v1 * v0)
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := float64(v3 * v0)
-			*at[float64](dst, i+1) = v4
-			v5 := *at[float64](x, i+2)
-			v6 := float64(v5 * v0)
-			*at[float64](dst, i+2) = v6
-			v7 := *at[float64](x, i+3)
-			v8 := float64(v7 * v0)
+			v2 := *at[float64](x, i+1)
+			v3 := *at[float64](x, i+2)
+			v4 := *at[float64](x, i+3)
+			v5 := float64(v1 * v0)
+			v6 := float64(v2 * v0)
+			v7 := float64(v3 * v0)
+			v8 := float64(v4 * v0)
+			*at[float64](dst, i) = v5
+			*at[float64](dst, i+1) = v6
+			*at[float64](dst, i+2) = v7
 			*at[float64](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float64](x, i)
@@ -6681,22 +7507,22 @@ func divFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := v0 / v1
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := *at[float64](y, i+1)
-			v5 := v3 / v4
-			*at[float64](dst, i+1) = v5
-			v6 := *at[float64](x, i+2)
-			v7 := *at[float64](y, i+2)
-			v8 := v6 / v7
-			*at[float64](dst, i+2) = v8
-			v9 := *at[float64](x, i+3)
-			v10 := *at[float64](y, i+3)
-			v11 := v9 / v10
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := *at[float64](y, i)
+			v5 := *at[float64](y, i+1)
+			v6 := *at[float64](y, i+2)
+			v7 := *at[float64](y, i+3)
+			v8 := v0 / v4
+			v9 := v1 / v5
+			v10 := v2 / v6
+			v11 := v3 / v7
+			*at[float64](dst, i) = v8
+			*at[float64](dst, i+1) = v9
+			*at[float64](dst, i+2) = v10
 			*at[float64](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float64](x, i)
@@ -6721,18 +7547,18 @@ func divFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			v2 := v1 / v0
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := v3 / v0
-			*at[float64](dst, i+1) = v4
-			v5 := *at[float64](x, i+2)
-			v6 := v5 / v0
-			*at[float64](dst, i+2) = v6
-			v7 := *at[float64](x, i+3)
-			v8 := v7 / v0
+			v2 := *at[float64](x, i+1)
+			v3 := *at[float64](x, i+2)
+			v4 := *at[float64](x, i+3)
+			v5 := v1 / v0
+			v6 := v2 / v0
+			v7 := v3 / v0
+			v8 := v4 / v0
+			*at[float64](dst, i) = v5
+			*at[float64](dst, i+1) = v6
+			*at[float64](dst, i+2) = v7
 			*at[float64](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float64](x, i)
@@ -6756,18 +7582,18 @@ func divFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](y, i)
-			v2 := v0 / v1
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](y, i+1)
-			v4 := v0 / v3
-			*at[float64](dst, i+1) = v4
-			v5 := *at[float64](y, i+2)
-			v6 := v0 / v5
-			*at[float64](dst, i+2) = v6
-			v7 := *at[float64](y, i+3)
-			v8 := v0 / v7
+			v2 := *at[float64](y, i+1)
+			v3 := *at[float64](y, i+2)
+			v4 := *at[float64](y, i+3)
+			v5 := v0 / v1
+			v6 := v0 / v2
+			v7 := v0 / v3
+			v8 := v0 / v4
+			*at[float64](dst, i) = v5
+			*at[float64](dst, i+1) = v6
+			*at[float64](dst, i+2) = v7
 			*at[float64](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float64](y, i)
@@ -6850,22 +7676,22 @@ func minimumFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := min(v0, v1)
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := *at[float64](y, i+1)
-			v5 := min(v3, v4)
-			*at[float64](dst, i+1) = v5
-			v6 := *at[float64](x, i+2)
-			v7 := *at[float64](y, i+2)
-			v8 := min(v6, v7)
-			*at[float64](dst, i+2) = v8
-			v9 := *at[float64](x, i+3)
-			v10 := *at[float64](y, i+3)
-			v11 := min(v9, v10)
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := *at[float64](y, i)
+			v5 := *at[float64](y, i+1)
+			v6 := *at[float64](y, i+2)
+			v7 := *at[float64](y, i+3)
+			v8 := min(v0, v4)
+			v9 := min(v1, v5)
+			v10 := min(v2, v6)
+			v11 := min(v3, v7)
+			*at[float64](dst, i) = v8
+			*at[float64](dst, i+1) = v9
+			*at[float64](dst, i+2) = v10
 			*at[float64](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float64](x, i)
@@ -6890,18 +7716,18 @@ func minimumFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			v2 := min(v1, v0)
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := min(v3, v0)
-			*at[float64](dst, i+1) = v4
-			v5 := *at[float64](x, i+2)
-			v6 := min(v5, v0)
-			*at[float64](dst, i+2) = v6
-			v7 := *at[float64](x, i+3)
-			v8 := min(v7, v0)
+			v2 := *at[float64](x, i+1)
+			v3 := *at[float64](x, i+2)
+			v4 := *at[float64](x, i+3)
+			v5 := min(v1, v0)
+			v6 := min(v2, v0)
+			v7 := min(v3, v0)
+			v8 := min(v4, v0)
+			*at[float64](dst, i) = v5
+			*at[float64](dst, i+1) = v6
+			*at[float64](dst, i+2) = v7
 			*at[float64](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float64](x, i)
@@ -6924,22 +7750,22 @@ func maximumFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := max(v0, v1)
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := *at[float64](y, i+1)
-			v5 := max(v3, v4)
-			*at[float64](dst, i+1) = v5
-			v6 := *at[float64](x, i+2)
-			v7 := *at[float64](y, i+2)
-			v8 := max(v6, v7)
-			*at[float64](dst, i+2) = v8
-			v9 := *at[float64](x, i+3)
-			v10 := *at[float64](y, i+3)
-			v11 := max(v9, v10)
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := *at[float64](y, i)
+			v5 := *at[float64](y, i+1)
+			v6 := *at[float64](y, i+2)
+			v7 := *at[float64](y, i+3)
+			v8 := max(v0, v4)
+			v9 := max(v1, v5)
+			v10 := max(v2, v6)
+			v11 := max(v3, v7)
+			*at[float64](dst, i) = v8
+			*at[float64](dst, i+1) = v9
+			*at[float64](dst, i+2) = v10
 			*at[float64](dst, i+3) = v11
-			sum += v2 + v5 + v8 + v11
+			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
 			v12 := *at[float64](x, i)
@@ -6964,18 +7790,18 @@ func maximumFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			v2 := max(v1, v0)
-			*at[float64](dst, i) = v2
-			v3 := *at[float64](x, i+1)
-			v4 := max(v3, v0)
-			*at[float64](dst, i+1) = v4
-			v5 := *at[float64](x, i+2)
-			v6 := max(v5, v0)
-			*at[float64](dst, i+2) = v6
-			v7 := *at[float64](x, i+3)
-			v8 := max(v7, v0)
+			v2 := *at[float64](x, i+1)
+			v3 := *at[float64](x, i+2)
+			v4 := *at[float64](x, i+3)
+			v5 := max(v1, v0)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			*at[float64](dst, i) = v5
+			*at[float64](dst, i+1) = v6
+			*at[float64](dst, i+2) = v7
 			*at[float64](dst, i+3) = v8
-			sum += v2 + v4 + v6 + v8
+			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
 			v9 := *at[float64](x, i)
@@ -7000,22 +7826,22 @@ func clipFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v2 := *at[float64](x, i)
-			v3 := max(v2, v0)
-			v4 := min(v3, v1)
-			*at[float64](dst, i) = v4
-			v5 := *at[float64](x, i+1)
-			v6 := max(v5, v0)
-			v7 := min(v6, v1)
-			*at[float64](dst, i+1) = v7
-			v8 := *at[float64](x, i+2)
-			v9 := max(v8, v0)
-			v10 := min(v9, v1)
-			*at[float64](dst, i+2) = v10
-			v11 := *at[float64](x, i+3)
-			v12 := max(v11, v0)
-			v13 := min(v12, v1)
+			v3 := *at[float64](x, i+1)
+			v4 := *at[float64](x, i+2)
+			v5 := *at[float64](x, i+3)
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
+			v10 := min(v6, v1)
+			v11 := min(v7, v1)
+			v12 := min(v8, v1)
+			v13 := min(v9, v1)
+			*at[float64](dst, i) = v10
+			*at[float64](dst, i+1) = v11
+			*at[float64](dst, i+2) = v12
 			*at[float64](dst, i+3) = v13
-			sum += v4 + v7 + v10 + v13
+			sum += v10 + v11 + v12 + v13
 		}
 		for ; i < n; i++ {
 			v14 := *at[float64](x, i)
@@ -7039,15 +7865,15 @@ func lessFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
 			v1 := *at[float64](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[float64](x, i+1)
 			v3 := *at[float64](y, i+1)
-			*at[bool](dst, i+1) = v2 < v3
 			v4 := *at[float64](x, i+2)
 			v5 := *at[float64](y, i+2)
-			*at[bool](dst, i+2) = v4 < v5
 			v6 := *at[float64](x, i+3)
 			v7 := *at[float64](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v2 < v3
+			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
@@ -7067,12 +7893,12 @@ func lessFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			*at[bool](dst, i) = v1 < v0
 			v2 := *at[float64](x, i+1)
-			*at[bool](dst, i+1) = v2 < v0
 			v3 := *at[float64](x, i+2)
-			*at[bool](dst, i+2) = v3 < v0
 			v4 := *at[float64](x, i+3)
+			*at[bool](dst, i) = v1 < v0
+			*at[bool](dst, i+1) = v2 < v0
+			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
@@ -7091,12 +7917,12 @@ func lessFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](y, i)
-			*at[bool](dst, i) = v0 < v1
 			v2 := *at[float64](y, i+1)
-			*at[bool](dst, i+1) = v0 < v2
 			v3 := *at[float64](y, i+2)
-			*at[bool](dst, i+2) = v0 < v3
 			v4 := *at[float64](y, i+3)
+			*at[bool](dst, i) = v0 < v1
+			*at[bool](dst, i+1) = v0 < v2
+			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
@@ -7115,15 +7941,15 @@ func lessEqualFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
 			v1 := *at[float64](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[float64](x, i+1)
 			v3 := *at[float64](y, i+1)
-			*at[bool](dst, i+1) = v2 <= v3
 			v4 := *at[float64](x, i+2)
 			v5 := *at[float64](y, i+2)
-			*at[bool](dst, i+2) = v4 <= v5
 			v6 := *at[float64](x, i+3)
 			v7 := *at[float64](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v2 <= v3
+			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
@@ -7143,12 +7969,12 @@ func lessEqualFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			*at[bool](dst, i) = v1 <= v0
 			v2 := *at[float64](x, i+1)
-			*at[bool](dst, i+1) = v2 <= v0
 			v3 := *at[float64](x, i+2)
-			*at[bool](dst, i+2) = v3 <= v0
 			v4 := *at[float64](x, i+3)
+			*at[bool](dst, i) = v1 <= v0
+			*at[bool](dst, i+1) = v2 <= v0
+			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
@@ -7167,12 +7993,12 @@ func lessEqualFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](y, i)
-			*at[bool](dst, i) = v0 <= v1
 			v2 := *at[float64](y, i+1)
-			*at[bool](dst, i+1) = v0 <= v2
 			v3 := *at[float64](y, i+2)
-			*at[bool](dst, i+2) = v0 <= v3
 			v4 := *at[float64](y, i+3)
+			*at[bool](dst, i) = v0 <= v1
+			*at[bool](dst, i+1) = v0 <= v2
+			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
@@ -7191,15 +8017,15 @@ func equalFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
 			v1 := *at[float64](y, i)
-			*at[bool](dst, i) = v0 == v1
 			v2 := *at[float64](x, i+1)
 			v3 := *at[float64](y, i+1)
-			*at[bool](dst, i+1) = v2 == v3
 			v4 := *at[float64](x, i+2)
 			v5 := *at[float64](y, i+2)
-			*at[bool](dst, i+2) = v4 == v5
 			v6 := *at[float64](x, i+3)
 			v7 := *at[float64](y, i+3)
+			*at[bool](dst, i) = v0 == v1
+			*at[bool](dst, i+1) = v2 == v3
+			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
@@ -7219,12 +8045,12 @@ func equalFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			*at[bool](dst, i) = v1 == v0
 			v2 := *at[float64](x, i+1)
-			*at[bool](dst, i+1) = v2 == v0
 			v3 := *at[float64](x, i+2)
-			*at[bool](dst, i+2) = v3 == v0
 			v4 := *at[float64](x, i+3)
+			*at[bool](dst, i) = v1 == v0
+			*at[bool](dst, i+1) = v2 == v0
+			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
@@ -7243,15 +8069,15 @@ func notEqualFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
 			v1 := *at[float64](y, i)
-			*at[bool](dst, i) = v0 != v1
 			v2 := *at[float64](x, i+1)
 			v3 := *at[float64](y, i+1)
-			*at[bool](dst, i+1) = v2 != v3
 			v4 := *at[float64](x, i+2)
 			v5 := *at[float64](y, i+2)
-			*at[bool](dst, i+2) = v4 != v5
 			v6 := *at[float64](x, i+3)
 			v7 := *at[float64](y, i+3)
+			*at[bool](dst, i) = v0 != v1
+			*at[bool](dst, i+1) = v2 != v3
+			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
@@ -7271,12 +8097,12 @@ func notEqualFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			*at[bool](dst, i) = v1 != v0
 			v2 := *at[float64](x, i+1)
-			*at[bool](dst, i+1) = v2 != v0
 			v3 := *at[float64](x, i+2)
-			*at[bool](dst, i+2) = v3 != v0
 			v4 := *at[float64](x, i+3)
+			*at[bool](dst, i) = v1 != v0
+			*at[bool](dst, i+1) = v2 != v0
+			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
@@ -7293,22 +8119,22 @@ func negFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v2 := math.Float64bits(v0) ^ uint64(0x8000000000000000)
-			*at[float64](dst, i) = math.Float64frombits(v2)
-			v3 := *at[float64](x, i+1)
-			v5 := math.Float64bits(v3) ^ uint64(0x8000000000000000)
-			*at[float64](dst, i+1) = math.Float64frombits(v5)
-			v6 := *at[float64](x, i+2)
-			v8 := math.Float64bits(v6) ^ uint64(0x8000000000000000)
-			*at[float64](dst, i+2) = math.Float64frombits(v8)
-			v9 := *at[float64](x, i+3)
-			v11 := math.Float64bits(v9) ^ uint64(0x8000000000000000)
-			*at[float64](dst, i+3) = math.Float64frombits(v11)
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v5 := math.Float64bits(v0) ^ uint64(0x8000000000000000)
+			v6 := math.Float64bits(v1) ^ uint64(0x8000000000000000)
+			v7 := math.Float64bits(v2) ^ uint64(0x8000000000000000)
+			v8 := math.Float64bits(v3) ^ uint64(0x8000000000000000)
+			*at[float64](dst, i) = math.Float64frombits(v5)
+			*at[float64](dst, i+1) = math.Float64frombits(v6)
+			*at[float64](dst, i+2) = math.Float64frombits(v7)
+			*at[float64](dst, i+3) = math.Float64frombits(v8)
 		}
 		for ; i < n; i++ {
-			v12 := *at[float64](x, i)
-			v14 := math.Float64bits(v12) ^ uint64(0x8000000000000000)
-			*at[float64](dst, i) = math.Float64frombits(v14)
+			v9 := *at[float64](x, i)
+			v11 := math.Float64bits(v9) ^ uint64(0x8000000000000000)
+			*at[float64](dst, i) = math.Float64frombits(v11)
 		}
 	}
 }
@@ -7320,22 +8146,22 @@ func absFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v2 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
-			*at[float64](dst, i) = math.Float64frombits(v2)
-			v3 := *at[float64](x, i+1)
-			v5 := math.Float64bits(v3) & uint64(0x7fffffffffffffff)
-			*at[float64](dst, i+1) = math.Float64frombits(v5)
-			v6 := *at[float64](x, i+2)
-			v8 := math.Float64bits(v6) & uint64(0x7fffffffffffffff)
-			*at[float64](dst, i+2) = math.Float64frombits(v8)
-			v9 := *at[float64](x, i+3)
-			v11 := math.Float64bits(v9) & uint64(0x7fffffffffffffff)
-			*at[float64](dst, i+3) = math.Float64frombits(v11)
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v5 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v6 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
+			v7 := math.Float64bits(v2) & uint64(0x7fffffffffffffff)
+			v8 := math.Float64bits(v3) & uint64(0x7fffffffffffffff)
+			*at[float64](dst, i) = math.Float64frombits(v5)
+			*at[float64](dst, i+1) = math.Float64frombits(v6)
+			*at[float64](dst, i+2) = math.Float64frombits(v7)
+			*at[float64](dst, i+3) = math.Float64frombits(v8)
 		}
 		for ; i < n; i++ {
-			v12 := *at[float64](x, i)
-			v14 := math.Float64bits(v12) & uint64(0x7fffffffffffffff)
-			*at[float64](dst, i) = math.Float64frombits(v14)
+			v9 := *at[float64](x, i)
+			v11 := math.Float64bits(v9) & uint64(0x7fffffffffffffff)
+			*at[float64](dst, i) = math.Float64frombits(v11)
 		}
 	}
 }
@@ -7348,18 +8174,18 @@ func floorFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := float64(math.Floor(float64(v0)))
-			*at[float64](dst, i) = v1
-			v2 := *at[float64](x, i+1)
-			v3 := float64(math.Floor(float64(v2)))
-			*at[float64](dst, i+1) = v3
-			v4 := *at[float64](x, i+2)
-			v5 := float64(math.Floor(float64(v4)))
-			*at[float64](dst, i+2) = v5
-			v6 := *at[float64](x, i+3)
-			v7 := float64(math.Floor(float64(v6)))
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := float64(math.Floor(float64(v0)))
+			v5 := float64(math.Floor(float64(v1)))
+			v6 := float64(math.Floor(float64(v2)))
+			v7 := float64(math.Floor(float64(v3)))
+			*at[float64](dst, i) = v4
+			*at[float64](dst, i+1) = v5
+			*at[float64](dst, i+2) = v6
 			*at[float64](dst, i+3) = v7
-			sum += v1 + v3 + v5 + v7
+			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
 			v8 := *at[float64](x, i)
@@ -7381,18 +8207,18 @@ func roundFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := float64(math.RoundToEven(float64(v0)))
-			*at[float64](dst, i) = v1
-			v2 := *at[float64](x, i+1)
-			v3 := float64(math.RoundToEven(float64(v2)))
-			*at[float64](dst, i+1) = v3
-			v4 := *at[float64](x, i+2)
-			v5 := float64(math.RoundToEven(float64(v4)))
-			*at[float64](dst, i+2) = v5
-			v6 := *at[float64](x, i+3)
-			v7 := float64(math.RoundToEven(float64(v6)))
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := float64(math.RoundToEven(float64(v0)))
+			v5 := float64(math.RoundToEven(float64(v1)))
+			v6 := float64(math.RoundToEven(float64(v2)))
+			v7 := float64(math.RoundToEven(float64(v3)))
+			*at[float64](dst, i) = v4
+			*at[float64](dst, i+1) = v5
+			*at[float64](dst, i+2) = v6
 			*at[float64](dst, i+3) = v7
-			sum += v1 + v3 + v5 + v7
+			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
 			v8 := *at[float64](x, i)
@@ -7414,18 +8240,18 @@ func sqrtFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := float64(math.Sqrt(float64(v0)))
-			*at[float64](dst, i) = v1
-			v2 := *at[float64](x, i+1)
-			v3 := float64(math.Sqrt(float64(v2)))
-			*at[float64](dst, i+1) = v3
-			v4 := *at[float64](x, i+2)
-			v5 := float64(math.Sqrt(float64(v4)))
-			*at[float64](dst, i+2) = v5
-			v6 := *at[float64](x, i+3)
-			v7 := float64(math.Sqrt(float64(v6)))
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := float64(math.Sqrt(float64(v0)))
+			v5 := float64(math.Sqrt(float64(v1)))
+			v6 := float64(math.Sqrt(float64(v2)))
+			v7 := float64(math.Sqrt(float64(v3)))
+			*at[float64](dst, i) = v4
+			*at[float64](dst, i+1) = v5
+			*at[float64](dst, i+2) = v6
 			*at[float64](dst, i+3) = v7
-			sum += v1 + v3 + v5 + v7
+			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
 			v8 := *at[float64](x, i)
@@ -7445,57 +8271,236 @@ func expFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		var sum float64 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v4 := v0
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v5 := v0
 			if float64(710) < v0 {
-				v4 = float64(710)
+				v5 = float64(710)
 			}
-			v5 := v4
-			if v0 < float64(-746) {
-				v5 = float64(0)
+			v6 := v1
+			if float64(710) < v1 {
+				v6 = float64(710)
 			}
-			v8 := float64(v5 * float64(1.4426950408889634))
-			v9 := v8 + float64(6.75539944105779e+15)
-			v10 := v9 - float64(6.75539944105779e+15)
-			v12 := float64(v10 * float64(0.6931471803691238))
-			v13 := v5 - v12
-			v15 := float64(v10 * float64(1.9082149292705877e-10))
-			v16 := v13 - v15
-			v17 := float64(v16 * v16)
-			v24 := float64(v16 * float64(2.5100472505694996e-08))
-			v25 := v24 + float64(2.7620201591031547e-07)
-			v26 := float64(v17 * v25)
-			v29 := float64(v16 * float64(2.7557268276905696e-06))
-			v30 := v29 + float64(2.4801521057868204e-05)
-			v31 := v26 + v30
-			v32 := float64(v17 * v31)
-			v35 := float64(v16 * float64(0.00019841269863171557))
-			v36 := v35 + float64(0.0013888888917367081)
-			v37 := v32 + v36
-			v38 := float64(v17 * v37)
-			v41 := float64(v16 * float64(0.008333333333330039))
-			v42 := v41 + float64(0.041666666666623824)
-			v43 := v38 + v42
-			v44 := float64(v17 * v43)
-			v47 := float64(v16 * float64(0.16666666666666669))
-			v48 := v47 + float64(0.5000000000000001)
-			v49 := v44 + v48
-			v50 := float64(v17 * v49)
-			v51 := v16 + v50
-			v53 := v51 + float64(1)
-			v54 := math.Float64bits(v9) >> 1
-			v55 := v54 << 52
-			v56 := float64(v53 * math.Float64frombits(v55))
-			v57 := math.Float64bits(v9) << 52
-			v58 := v57 - v55
-			v59 := float64(v56 * math.Float64frombits(v58))
-			v61 := v59
-			if v0 < float64(-746) {
-				v61 = float64(0)
+			v7 := v2
+			if float64(710) < v2 {
+				v7 = float64(710)
 			}
-			*at[float64](dst, i) = v61
-			sum += v61
+			v8 := v3
+			if float64(710) < v3 {
+				v8 = float64(710)
+			}
+			v11 := float64(v5 * float64(1.4426950408889634))
+			v12 := float64(v6 * float64(1.4426950408889634))
+			v13 := float64(v7 * float64(1.4426950408889634))
+			v14 := float64(v8 * float64(1.4426950408889634))
+			v15 := v11 + float64(6.75539944105779e+15)
+			v16 := v12 + float64(6.75539944105779e+15)
+			v17 := v13 + float64(6.75539944105779e+15)
+			v18 := v14 + float64(6.75539944105779e+15)
+			v19 := v15 - float64(6.75539944105779e+15)
+			v20 := v16 - float64(6.75539944105779e+15)
+			v21 := v17 - float64(6.75539944105779e+15)
+			v22 := v18 - float64(6.75539944105779e+15)
+			v25 := float64(v19 * float64(-0.6931471803691238))
+			v26 := float64(v20 * float64(-0.6931471803691238))
+			v27 := float64(v21 * float64(-0.6931471803691238))
+			v28 := float64(v22 * float64(-0.6931471803691238))
+			v29 := v25 + v5
+			v30 := v26 + v6
+			v31 := v27 + v7
+			v32 := v28 + v8
+			v33 := float64(v19 * float64(-1.9082149292705877e-10))
+			v34 := float64(v20 * float64(-1.9082149292705877e-10))
+			v35 := float64(v21 * float64(-1.9082149292705877e-10))
+			v36 := float64(v22 * float64(-1.9082149292705877e-10))
+			v37 := v33 + v29
+			v38 := v34 + v30
+			v39 := v35 + v31
+			v40 := v36 + v32
+			v41 := float64(v37 * v37)
+			v42 := float64(v38 * v38)
+			v43 := float64(v39 * v39)
+			v44 := float64(v40 * v40)
+			v47 := float64(v37 * float64(2.5100472505694996e-08))
+			v48 := float64(v38 * float64(2.5100472505694996e-08))
+			v49 := float64(v39 * float64(2.5100472505694996e-08))
+			v50 := float64(v40 * float64(2.5100472505694996e-08))
+			v51 := v47 + float64(2.7620201591031547e-07)
+			v52 := v48 + float64(2.7620201591031547e-07)
+			v53 := v49 + float64(2.7620201591031547e-07)
+			v54 := v50 + float64(2.7620201591031547e-07)
+			v57 := float64(v37 * float64(2.7557268276905696e-06))
+			v58 := float64(v38 * float64(2.7557268276905696e-06))
+			v59 := float64(v39 * float64(2.7557268276905696e-06))
+			v60 := float64(v40 * float64(2.7557268276905696e-06))
+			v61 := v57 + float64(2.4801521057868204e-05)
+			v62 := v58 + float64(2.4801521057868204e-05)
+			v63 := v59 + float64(2.4801521057868204e-05)
+			v64 := v60 + float64(2.4801521057868204e-05)
+			v65 := float64(v41 * v51)
+			v66 := float64(v42 * v52)
+			v67 := float64(v43 * v53)
+			v68 := float64(v44 * v54)
+			v69 := v65 + v61
+			v70 := v66 + v62
+			v71 := v67 + v63
+			v72 := v68 + v64
+			v75 := float64(v37 * float64(0.00019841269863171557))
+			v76 := float64(v38 * float64(0.00019841269863171557))
+			v77 := float64(v39 * float64(0.00019841269863171557))
+			v78 := float64(v40 * float64(0.00019841269863171557))
+			v79 := v75 + float64(0.0013888888917367081)
+			v80 := v76 + float64(0.0013888888917367081)
+			v81 := v77 + float64(0.0013888888917367081)
+			v82 := v78 + float64(0.0013888888917367081)
+			v83 := float64(v41 * v69)
+			v84 := float64(v42 * v70)
+			v85 := float64(v43 * v71)
+			v86 := float64(v44 * v72)
+			v87 := v83 + v79
+			v88 := v84 + v80
+			v89 := v85 + v81
+			v90 := v86 + v82
+			v93 := float64(v37 * float64(0.008333333333330039))
+			v94 := float64(v38 * float64(0.008333333333330039))
+			v95 := float64(v39 * float64(0.008333333333330039))
+			v96 := float64(v40 * float64(0.008333333333330039))
+			v97 := v93 + float64(0.041666666666623824)
+			v98 := v94 + float64(0.041666666666623824)
+			v99 := v95 + float64(0.041666666666623824)
+			v100 := v96 + float64(0.041666666666623824)
+			v101 := float64(v41 * v87)
+			v102 := float64(v42 * v88)
+			v103 := float64(v43 * v89)
+			v104 := float64(v44 * v90)
+			v105 := v101 + v97
+			v106 := v102 + v98
+			v107 := v103 + v99
+			v108 := v104 + v100
+			v111 := float64(v37 * float64(0.16666666666666669))
+			v112 := float64(v38 * float64(0.16666666666666669))
+			v113 := float64(v39 * float64(0.16666666666666669))
+			v114 := float64(v40 * float64(0.16666666666666669))
+			v115 := v111 + float64(0.5000000000000001)
+			v116 := v112 + float64(0.5000000000000001)
+			v117 := v113 + float64(0.5000000000000001)
+			v118 := v114 + float64(0.5000000000000001)
+			v119 := float64(v41 * v105)
+			v120 := float64(v42 * v106)
+			v121 := float64(v43 * v107)
+			v122 := float64(v44 * v108)
+			v123 := v119 + v115
+			v124 := v120 + v116
+			v125 := v121 + v117
+			v126 := v122 + v118
+			v127 := float64(v41 * v123)
+			v128 := float64(v42 * v124)
+			v129 := float64(v43 * v125)
+			v130 := float64(v44 * v126)
+			v131 := v127 + v37
+			v132 := v128 + v38
+			v133 := v129 + v39
+			v134 := v130 + v40
+			v136 := v131 + float64(1)
+			v137 := v132 + float64(1)
+			v138 := v133 + float64(1)
+			v139 := v134 + float64(1)
+			v141 := math.Float64bits(v15) >> 1
+			v142 := math.Float64bits(v16) >> 1
+			v143 := math.Float64bits(v17) >> 1
+			v144 := math.Float64bits(v18) >> 1
+			v145 := v141 << 52
+			v146 := v142 << 52
+			v147 := v143 << 52
+			v148 := v144 << 52
+			v149 := float64(v136 * math.Float64frombits(v145))
+			v150 := float64(v137 * math.Float64frombits(v146))
+			v151 := float64(v138 * math.Float64frombits(v147))
+			v152 := float64(v139 * math.Float64frombits(v148))
+			v153 := math.Float64bits(v15) << 52
+			v154 := math.Float64bits(v16) << 52
+			v155 := math.Float64bits(v17) << 52
+			v156 := math.Float64bits(v18) << 52
+			v157 := v153 - v145
+			v158 := v154 - v146
+			v159 := v155 - v147
+			v160 := v156 - v148
+			v161 := float64(v149 * math.Float64frombits(v157))
+			v162 := float64(v150 * math.Float64frombits(v158))
+			v163 := float64(v151 * math.Float64frombits(v159))
+			v164 := float64(v152 * math.Float64frombits(v160))
+			v166 := v161
+			if v5 < float64(-746) {
+				v166 = float64(0)
+			}
+			v167 := v162
+			if v6 < float64(-746) {
+				v167 = float64(0)
+			}
+			v168 := v163
+			if v7 < float64(-746) {
+				v168 = float64(0)
+			}
+			v169 := v164
+			if v8 < float64(-746) {
+				v169 = float64(0)
+			}
+			*at[float64](dst, i) = v166
+			*at[float64](dst, i+1) = v167
+			*at[float64](dst, i+2) = v168
+			*at[float64](dst, i+3) = v169
+			sum += v166 + v167 + v168 + v169
+		}
+		for ; i < n; i++ {
+			v170 := *at[float64](x, i)
+			v172 := v170
+			if float64(710) < v170 {
+				v172 = float64(710)
+			}
+			v175 := float64(v172 * float64(1.4426950408889634))
+			v176 := v175 + float64(6.75539944105779e+15)
+			v177 := v176 - float64(6.75539944105779e+15)
+			v180 := float64(v177 * float64(-0.6931471803691238))
+			v181 := v180 + v172
+			v182 := float64(v177 * float64(-1.9082149292705877e-10))
+			v183 := v182 + v181
+			v184 := float64(v183 * v183)
+			v187 := float64(v183 * float64(2.5100472505694996e-08))
+			v188 := v187 + float64(2.7620201591031547e-07)
+			v191 := float64(v183 * float64(2.7557268276905696e-06))
+			v192 := v191 + float64(2.4801521057868204e-05)
+			v193 := float64(v184 * v188)
+			v194 := v193 + v192
+			v197 := float64(v183 * float64(0.00019841269863171557))
+			v198 := v197 + float64(0.0013888888917367081)
+			v199 := float64(v184 * v194)
+			v200 := v199 + v198
+			v203 := float64(v183 * float64(0.008333333333330039))
+			v204 := v203 + float64(0.041666666666623824)
+			v205 := float64(v184 * v200)
+			v206 := v205 + v204
+			v209 := float64(v183 * float64(0.16666666666666669))
+			v210 := v209 + float64(0.5000000000000001)
+			v211 := float64(v184 * v206)
+			v212 := v211 + v210
+			v213 := float64(v184 * v212)
+			v214 := v213 + v183
+			v216 := v214 + float64(1)
+			v218 := math.Float64bits(v176) >> 1
+			v219 := v218 << 52
+			v220 := float64(v216 * math.Float64frombits(v219))
+			v221 := math.Float64bits(v176) << 52
+			v222 := v221 - v219
+			v223 := float64(v220 * math.Float64frombits(v222))
+			v225 := v223
+			if v172 < float64(-746) {
+				v225 = float64(0)
+			}
+			*at[float64](dst, i) = v225
+			sum += v225
 		}
 		if sum != sum {
 			settle(slice[float64](dst, n))
@@ -7509,62 +8514,281 @@ func logFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		var sum float64 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v3 := float64(v0 * float64(4.503599627370496e+15))
-			v4 := v0
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v6 := float64(v0 * float64(4.503599627370496e+15))
+			v7 := float64(v1 * float64(4.503599627370496e+15))
+			v8 := float64(v2 * float64(4.503599627370496e+15))
+			v9 := float64(v3 * float64(4.503599627370496e+15))
+			v10 := v0
 			if v0 < float64(2.2250738585072014e-308) {
-				v4 = v3
+				v10 = v6
 			}
-			v6 := math.Float64bits(v4) + uint64(0x95f619980c433)
-			v7 := v6 >> 52
-			v9 := v7 | uint64(0x4330000000000000)
-			v12 := float64(4.503599627371519e+15)
+			v11 := v1
+			if v1 < float64(2.2250738585072014e-308) {
+				v11 = v7
+			}
+			v12 := v2
+			if v2 < float64(2.2250738585072014e-308) {
+				v12 = v8
+			}
+			v13 := v3
+			if v3 < float64(2.2250738585072014e-308) {
+				v13 = v9
+			}
+			v15 := math.Float64bits(v10) + uint64(0x95f619980c433)
+			v16 := math.Float64bits(v11) + uint64(0x95f619980c433)
+			v17 := math.Float64bits(v12) + uint64(0x95f619980c433)
+			v18 := math.Float64bits(v13) + uint64(0x95f619980c433)
+			v19 := v15 >> 52
+			v20 := v16 >> 52
+			v21 := v17 >> 52
+			v22 := v18 >> 52
+			v24 := v19 | uint64(0x4330000000000000)
+			v25 := v20 | uint64(0x4330000000000000)
+			v26 := v21 | uint64(0x4330000000000000)
+			v27 := v22 | uint64(0x4330000000000000)
+			v30 := float64(4.503599627371519e+15)
 			if v0 < float64(2.2250738585072014e-308) {
-				v12 = float64(4.503599627371571e+15)
+				v30 = float64(4.503599627371571e+15)
 			}
-			v13 := math.Float64frombits(v9) - v12
-			v15 := v6 & uint64(0xfffffffffffff)
-			v17 := v15 + uint64(0x3fe6a09e667f3bcd)
-			v19 := math.Float64frombits(v17) - float64(1)
-			v21 := v19 + float64(2)
-			v22 := v19 / v21
-			v23 := float64(v22 * v22)
-			v24 := float64(v23 * v23)
-			v29 := float64(v24 * float64(0.14616449685043406))
-			v32 := float64(v23 * float64(0.15331721600556042))
-			v33 := v32 + float64(0.18182889125261723)
-			v34 := v29 + v33
-			v35 := float64(v24 * v34)
-			v38 := float64(v23 * float64(0.2222221113479508))
-			v39 := v38 + float64(0.28571428625975487)
-			v40 := v35 + v39
-			v41 := float64(v24 * v40)
-			v44 := float64(v23 * float64(0.39999999999899505))
-			v45 := v44 + float64(0.666666666666667)
-			v46 := v41 + v45
-			v47 := float64(v23 * v46)
-			v48 := v19 - v47
-			v49 := float64(v22 * v48)
-			v51 := float64(v13 * float64(1.9082149292705877e-10))
-			v52 := v49 - v51
-			v54 := float64(v13 * float64(0.6931471803691238))
-			v55 := v19 - v52
-			v56 := v54 + v55
-			v58 := v0
+			v31 := float64(4.503599627371519e+15)
+			if v1 < float64(2.2250738585072014e-308) {
+				v31 = float64(4.503599627371571e+15)
+			}
+			v32 := float64(4.503599627371519e+15)
+			if v2 < float64(2.2250738585072014e-308) {
+				v32 = float64(4.503599627371571e+15)
+			}
+			v33 := float64(4.503599627371519e+15)
+			if v3 < float64(2.2250738585072014e-308) {
+				v33 = float64(4.503599627371571e+15)
+			}
+			v34 := math.Float64frombits(v24) - v30
+			v35 := math.Float64frombits(v25) - v31
+			v36 := math.Float64frombits(v26) - v32
+			v37 := math.Float64frombits(v27) - v33
+			v39 := v15 & uint64(0xfffffffffffff)
+			v40 := v16 & uint64(0xfffffffffffff)
+			v41 := v17 & uint64(0xfffffffffffff)
+			v42 := v18 & uint64(0xfffffffffffff)
+			v44 := v39 + uint64(0x3fe6a09e667f3bcd)
+			v45 := v40 + uint64(0x3fe6a09e667f3bcd)
+			v46 := v41 + uint64(0x3fe6a09e667f3bcd)
+			v47 := v42 + uint64(0x3fe6a09e667f3bcd)
+			v49 := math.Float64frombits(v44) - float64(1)
+			v50 := math.Float64frombits(v45) - float64(1)
+			v51 := math.Float64frombits(v46) - float64(1)
+			v52 := math.Float64frombits(v47) - float64(1)
+			v54 := v49 + float64(2)
+			v55 := v50 + float64(2)
+			v56 := v51 + float64(2)
+			v57 := v52 + float64(2)
+			v58 := v49 / v54
+			v59 := v50 / v55
+			v60 := v51 / v56
+			v61 := v52 / v57
+			v62 := float64(v58 * v58)
+			v63 := float64(v59 * v59)
+			v64 := float64(v60 * v60)
+			v65 := float64(v61 * v61)
+			v66 := float64(v62 * v62)
+			v67 := float64(v63 * v63)
+			v68 := float64(v64 * v64)
+			v69 := float64(v65 * v65)
+			v73 := float64(v62 * float64(0.15331721600556042))
+			v74 := float64(v63 * float64(0.15331721600556042))
+			v75 := float64(v64 * float64(0.15331721600556042))
+			v76 := float64(v65 * float64(0.15331721600556042))
+			v77 := v73 + float64(0.18182889125261723)
+			v78 := v74 + float64(0.18182889125261723)
+			v79 := v75 + float64(0.18182889125261723)
+			v80 := v76 + float64(0.18182889125261723)
+			v81 := float64(v66 * float64(0.14616449685043406))
+			v82 := float64(v67 * float64(0.14616449685043406))
+			v83 := float64(v68 * float64(0.14616449685043406))
+			v84 := float64(v69 * float64(0.14616449685043406))
+			v85 := v81 + v77
+			v86 := v82 + v78
+			v87 := v83 + v79
+			v88 := v84 + v80
+			v91 := float64(v62 * float64(0.2222221113479508))
+			v92 := float64(v63 * float64(0.2222221113479508))
+			v93 := float64(v64 * float64(0.2222221113479508))
+			v94 := float64(v65 * float64(0.2222221113479508))
+			v95 := v91 + float64(0.28571428625975487)
+			v96 := v92 + float64(0.28571428625975487)
+			v97 := v93 + float64(0.28571428625975487)
+			v98 := v94 + float64(0.28571428625975487)
+			v99 := float64(v66 * v85)
+			v100 := float64(v67 * v86)
+			v101 := float64(v68 * v87)
+			v102 := float64(v69 * v88)
+			v103 := v99 + v95
+			v104 := v100 + v96
+			v105 := v101 + v97
+			v106 := v102 + v98
+			v109 := float64(v62 * float64(0.39999999999899505))
+			v110 := float64(v63 * float64(0.39999999999899505))
+			v111 := float64(v64 * float64(0.39999999999899505))
+			v112 := float64(v65 * float64(0.39999999999899505))
+			v113 := v109 + float64(0.666666666666667)
+			v114 := v110 + float64(0.666666666666667)
+			v115 := v111 + float64(0.666666666666667)
+			v116 := v112 + float64(0.666666666666667)
+			v117 := float64(v66 * v103)
+			v118 := float64(v67 * v104)
+			v119 := float64(v68 * v105)
+			v120 := float64(v69 * v106)
+			v121 := v117 + v113
+			v122 := v118 + v114
+			v123 := v119 + v115
+			v124 := v120 + v116
+			v125 := float64(v62 * v121)
+			v126 := float64(v63 * v122)
+			v127 := float64(v64 * v123)
+			v128 := float64(v65 * v124)
+			v129 := v49 - v125
+			v130 := v50 - v126
+			v131 := v51 - v127
+			v132 := v52 - v128
+			v133 := float64(v58 * v129)
+			v134 := float64(v59 * v130)
+			v135 := float64(v60 * v131)
+			v136 := float64(v61 * v132)
+			v138 := float64(v34 * float64(1.9082149292705877e-10))
+			v139 := float64(v35 * float64(1.9082149292705877e-10))
+			v140 := float64(v36 * float64(1.9082149292705877e-10))
+			v141 := float64(v37 * float64(1.9082149292705877e-10))
+			v142 := v133 - v138
+			v143 := v134 - v139
+			v144 := v135 - v140
+			v145 := v136 - v141
+			v147 := v49 - v142
+			v148 := v50 - v143
+			v149 := v51 - v144
+			v150 := v52 - v145
+			v151 := float64(v34 * float64(0.6931471803691238))
+			v152 := float64(v35 * float64(0.6931471803691238))
+			v153 := float64(v36 * float64(0.6931471803691238))
+			v154 := float64(v37 * float64(0.6931471803691238))
+			v155 := v151 + v147
+			v156 := v152 + v148
+			v157 := v153 + v149
+			v158 := v154 + v150
+			v160 := v0
 			if v0 < math.Float64frombits(0x7ff0000000000000) {
-				v58 = v56
+				v160 = v155
 			}
-			v61 := v58
+			v161 := v1
+			if v1 < math.Float64frombits(0x7ff0000000000000) {
+				v161 = v156
+			}
+			v162 := v2
+			if v2 < math.Float64frombits(0x7ff0000000000000) {
+				v162 = v157
+			}
+			v163 := v3
+			if v3 < math.Float64frombits(0x7ff0000000000000) {
+				v163 = v158
+			}
+			v166 := v160
 			if v0 < float64(0) {
-				v61 = math.Float64frombits(0x7ff8000000000000)
+				v166 = math.Float64frombits(0x7ff8000000000000)
 			}
-			v64 := v61
+			v167 := v161
+			if v1 < float64(0) {
+				v167 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v168 := v162
+			if v2 < float64(0) {
+				v168 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v169 := v163
+			if v3 < float64(0) {
+				v169 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v172 := v166
 			if v0 == float64(0) {
-				v64 = math.Float64frombits(0xfff0000000000000)
+				v172 = math.Float64frombits(0xfff0000000000000)
 			}
-			*at[float64](dst, i) = v64
-			sum += v64
+			v173 := v167
+			if v1 == float64(0) {
+				v173 = math.Float64frombits(0xfff0000000000000)
+			}
+			v174 := v168
+			if v2 == float64(0) {
+				v174 = math.Float64frombits(0xfff0000000000000)
+			}
+			v175 := v169
+			if v3 == float64(0) {
+				v175 = math.Float64frombits(0xfff0000000000000)
+			}
+			*at[float64](dst, i) = v172
+			*at[float64](dst, i+1) = v173
+			*at[float64](dst, i+2) = v174
+			*at[float64](dst, i+3) = v175
+			sum += v172 + v173 + v174 + v175
+		}
+		for ; i < n; i++ {
+			v176 := *at[float64](x, i)
+			v179 := float64(v176 * float64(4.503599627370496e+15))
+			v180 := v176
+			if v176 < float64(2.2250738585072014e-308) {
+				v180 = v179
+			}
+			v182 := math.Float64bits(v180) + uint64(0x95f619980c433)
+			v183 := v182 >> 52
+			v185 := v183 | uint64(0x4330000000000000)
+			v188 := float64(4.503599627371519e+15)
+			if v176 < float64(2.2250738585072014e-308) {
+				v188 = float64(4.503599627371571e+15)
+			}
+			v189 := math.Float64frombits(v185) - v188
+			v191 := v182 & uint64(0xfffffffffffff)
+			v193 := v191 + uint64(0x3fe6a09e667f3bcd)
+			v195 := math.Float64frombits(v193) - float64(1)
+			v197 := v195 + float64(2)
+			v198 := v195 / v197
+			v199 := float64(v198 * v198)
+			v200 := float64(v199 * v199)
+			v204 := float64(v199 * float64(0.15331721600556042))
+			v205 := v204 + float64(0.18182889125261723)
+			v206 := float64(v200 * float64(0.14616449685043406))
+			v207 := v206 + v205
+			v210 := float64(v199 * float64(0.2222221113479508))
+			v211 := v210 + float64(0.28571428625975487)
+			v212 := float64(v200 * v207)
+			v213 := v212 + v211
+			v216 := float64(v199 * float64(0.39999999999899505))
+			v217 := v216 + float64(0.666666666666667)
+			v218 := float64(v200 * v213)
+			v219 := v218 + v217
+			v220 := float64(v199 * v219)
+			v221 := v195 - v220
+			v222 := float64(v198 * v221)
+			v224 := float64(v189 * float64(1.9082149292705877e-10))
+			v225 := v222 - v224
+			v227 := v195 - v225
+			v228 := float64(v189 * float64(0.6931471803691238))
+			v229 := v228 + v227
+			v231 := v176
+			if v176 < math.Float64frombits(0x7ff0000000000000) {
+				v231 = v229
+			}
+			v234 := v231
+			if v176 < float64(0) {
+				v234 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v237 := v234
+			if v176 == float64(0) {
+				v237 = math.Float64frombits(0xfff0000000000000)
+			}
+			*at[float64](dst, i) = v237
+			sum += v237
 		}
 		if sum != sum {
 			settle(slice[float64](dst, n))
@@ -7578,68 +8802,291 @@ func sigmoidFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		x := unsafe.Add(x, r*xStride)
 		var sum float64 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v3 := float64(0) - v0
-			v4 := v3
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v6 := float64(0) - v0
+			v7 := float64(0) - v1
+			v8 := float64(0) - v2
+			v9 := float64(0) - v3
+			v10 := v6
 			if v0 < float64(-40) {
-				v4 = v0
+				v10 = v0
 			}
-			v8 := v4
-			if float64(710) < v4 {
-				v8 = float64(710)
+			v11 := v7
+			if v1 < float64(-40) {
+				v11 = v1
 			}
-			v9 := v8
-			if v4 < float64(-746) {
-				v9 = float64(0)
+			v12 := v8
+			if v2 < float64(-40) {
+				v12 = v2
 			}
-			v12 := float64(v9 * float64(1.4426950408889634))
-			v13 := v12 + float64(6.75539944105779e+15)
-			v14 := v13 - float64(6.75539944105779e+15)
-			v16 := float64(v14 * float64(0.6931471803691238))
-			v17 := v9 - v16
-			v19 := float64(v14 * float64(1.9082149292705877e-10))
-			v20 := v17 - v19
-			v21 := float64(v20 * v20)
-			v28 := float64(v20 * float64(2.5100472505694996e-08))
-			v29 := v28 + float64(2.7620201591031547e-07)
-			v30 := float64(v21 * v29)
-			v33 := float64(v20 * float64(2.7557268276905696e-06))
-			v34 := v33 + float64(2.4801521057868204e-05)
-			v35 := v30 + v34
-			v36 := float64(v21 * v35)
-			v39 := float64(v20 * float64(0.00019841269863171557))
-			v40 := v39 + float64(0.0013888888917367081)
-			v41 := v36 + v40
-			v42 := float64(v21 * v41)
-			v45 := float64(v20 * float64(0.008333333333330039))
-			v46 := v45 + float64(0.041666666666623824)
-			v47 := v42 + v46
-			v48 := float64(v21 * v47)
-			v51 := float64(v20 * float64(0.16666666666666669))
-			v52 := v51 + float64(0.5000000000000001)
-			v53 := v48 + v52
-			v54 := float64(v21 * v53)
-			v55 := v20 + v54
-			v57 := v55 + float64(1)
-			v58 := math.Float64bits(v13) >> 1
-			v59 := v58 << 52
-			v60 := float64(v57 * math.Float64frombits(v59))
-			v61 := math.Float64bits(v13) << 52
-			v62 := v61 - v59
-			v63 := float64(v60 * math.Float64frombits(v62))
-			v65 := v63
-			if v4 < float64(-746) {
-				v65 = float64(0)
+			v13 := v9
+			if v3 < float64(-40) {
+				v13 = v3
 			}
-			v68 := v65 + float64(1)
-			v69 := float64(1) / v68
-			v70 := v69
+			v15 := v10
+			if float64(710) < v10 {
+				v15 = float64(710)
+			}
+			v16 := v11
+			if float64(710) < v11 {
+				v16 = float64(710)
+			}
+			v17 := v12
+			if float64(710) < v12 {
+				v17 = float64(710)
+			}
+			v18 := v13
+			if float64(710) < v13 {
+				v18 = float64(710)
+			}
+			v21 := float64(v15 * float64(1.4426950408889634))
+			v22 := float64(v16 * float64(1.4426950408889634))
+			v23 := float64(v17 * float64(1.4426950408889634))
+			v24 := float64(v18 * float64(1.4426950408889634))
+			v25 := v21 + float64(6.75539944105779e+15)
+			v26 := v22 + float64(6.75539944105779e+15)
+			v27 := v23 + float64(6.75539944105779e+15)
+			v28 := v24 + float64(6.75539944105779e+15)
+			v29 := v25 - float64(6.75539944105779e+15)
+			v30 := v26 - float64(6.75539944105779e+15)
+			v31 := v27 - float64(6.75539944105779e+15)
+			v32 := v28 - float64(6.75539944105779e+15)
+			v35 := float64(v29 * float64(-0.6931471803691238))
+			v36 := float64(v30 * float64(-0.6931471803691238))
+			v37 := float64(v31 * float64(-0.6931471803691238))
+			v38 := float64(v32 * float64(-0.6931471803691238))
+			v39 := v35 + v15
+			v40 := v36 + v16
+			v41 := v37 + v17
+			v42 := v38 + v18
+			v43 := float64(v29 * float64(-1.9082149292705877e-10))
+			v44 := float64(v30 * float64(-1.9082149292705877e-10))
+			v45 := float64(v31 * float64(-1.9082149292705877e-10))
+			v46 := float64(v32 * float64(-1.9082149292705877e-10))
+			v47 := v43 + v39
+			v48 := v44 + v40
+			v49 := v45 + v41
+			v50 := v46 + v42
+			v51 := float64(v47 * v47)
+			v52 := float64(v48 * v48)
+			v53 := float64(v49 * v49)
+			v54 := float64(v50 * v50)
+			v57 := float64(v47 * float64(2.5100472505694996e-08))
+			v58 := float64(v48 * float64(2.5100472505694996e-08))
+			v59 := float64(v49 * float64(2.5100472505694996e-08))
+			v60 := float64(v50 * float64(2.5100472505694996e-08))
+			v61 := v57 + float64(2.7620201591031547e-07)
+			v62 := v58 + float64(2.7620201591031547e-07)
+			v63 := v59 + float64(2.7620201591031547e-07)
+			v64 := v60 + float64(2.7620201591031547e-07)
+			v67 := float64(v47 * float64(2.7557268276905696e-06))
+			v68 := float64(v48 * float64(2.7557268276905696e-06))
+			v69 := float64(v49 * float64(2.7557268276905696e-06))
+			v70 := float64(v50 * float64(2.7557268276905696e-06))
+			v71 := v67 + float64(2.4801521057868204e-05)
+			v72 := v68 + float64(2.4801521057868204e-05)
+			v73 := v69 + float64(2.4801521057868204e-05)
+			v74 := v70 + float64(2.4801521057868204e-05)
+			v75 := float64(v51 * v61)
+			v76 := float64(v52 * v62)
+			v77 := float64(v53 * v63)
+			v78 := float64(v54 * v64)
+			v79 := v75 + v71
+			v80 := v76 + v72
+			v81 := v77 + v73
+			v82 := v78 + v74
+			v85 := float64(v47 * float64(0.00019841269863171557))
+			v86 := float64(v48 * float64(0.00019841269863171557))
+			v87 := float64(v49 * float64(0.00019841269863171557))
+			v88 := float64(v50 * float64(0.00019841269863171557))
+			v89 := v85 + float64(0.0013888888917367081)
+			v90 := v86 + float64(0.0013888888917367081)
+			v91 := v87 + float64(0.0013888888917367081)
+			v92 := v88 + float64(0.0013888888917367081)
+			v93 := float64(v51 * v79)
+			v94 := float64(v52 * v80)
+			v95 := float64(v53 * v81)
+			v96 := float64(v54 * v82)
+			v97 := v93 + v89
+			v98 := v94 + v90
+			v99 := v95 + v91
+			v100 := v96 + v92
+			v103 := float64(v47 * float64(0.008333333333330039))
+			v104 := float64(v48 * float64(0.008333333333330039))
+			v105 := float64(v49 * float64(0.008333333333330039))
+			v106 := float64(v50 * float64(0.008333333333330039))
+			v107 := v103 + float64(0.041666666666623824)
+			v108 := v104 + float64(0.041666666666623824)
+			v109 := v105 + float64(0.041666666666623824)
+			v110 := v106 + float64(0.041666666666623824)
+			v111 := float64(v51 * v97)
+			v112 := float64(v52 * v98)
+			v113 := float64(v53 * v99)
+			v114 := float64(v54 * v100)
+			v115 := v111 + v107
+			v116 := v112 + v108
+			v117 := v113 + v109
+			v118 := v114 + v110
+			v121 := float64(v47 * float64(0.16666666666666669))
+			v122 := float64(v48 * float64(0.16666666666666669))
+			v123 := float64(v49 * float64(0.16666666666666669))
+			v124 := float64(v50 * float64(0.16666666666666669))
+			v125 := v121 + float64(0.5000000000000001)
+			v126 := v122 + float64(0.5000000000000001)
+			v127 := v123 + float64(0.5000000000000001)
+			v128 := v124 + float64(0.5000000000000001)
+			v129 := float64(v51 * v115)
+			v130 := float64(v52 * v116)
+			v131 := float64(v53 * v117)
+			v132 := float64(v54 * v118)
+			v133 := v129 + v125
+			v134 := v130 + v126
+			v135 := v131 + v127
+			v136 := v132 + v128
+			v137 := float64(v51 * v133)
+			v138 := float64(v52 * v134)
+			v139 := float64(v53 * v135)
+			v140 := float64(v54 * v136)
+			v141 := v137 + v47
+			v142 := v138 + v48
+			v143 := v139 + v49
+			v144 := v140 + v50
+			v146 := v141 + float64(1)
+			v147 := v142 + float64(1)
+			v148 := v143 + float64(1)
+			v149 := v144 + float64(1)
+			v151 := math.Float64bits(v25) >> 1
+			v152 := math.Float64bits(v26) >> 1
+			v153 := math.Float64bits(v27) >> 1
+			v154 := math.Float64bits(v28) >> 1
+			v155 := v151 << 52
+			v156 := v152 << 52
+			v157 := v153 << 52
+			v158 := v154 << 52
+			v159 := float64(v146 * math.Float64frombits(v155))
+			v160 := float64(v147 * math.Float64frombits(v156))
+			v161 := float64(v148 * math.Float64frombits(v157))
+			v162 := float64(v149 * math.Float64frombits(v158))
+			v163 := math.Float64bits(v25) << 52
+			v164 := math.Float64bits(v26) << 52
+			v165 := math.Float64bits(v27) << 52
+			v166 := math.Float64bits(v28) << 52
+			v167 := v163 - v155
+			v168 := v164 - v156
+			v169 := v165 - v157
+			v170 := v166 - v158
+			v171 := float64(v159 * math.Float64frombits(v167))
+			v172 := float64(v160 * math.Float64frombits(v168))
+			v173 := float64(v161 * math.Float64frombits(v169))
+			v174 := float64(v162 * math.Float64frombits(v170))
+			v176 := v171
+			if v15 < float64(-746) {
+				v176 = float64(0)
+			}
+			v177 := v172
+			if v16 < float64(-746) {
+				v177 = float64(0)
+			}
+			v178 := v173
+			if v17 < float64(-746) {
+				v178 = float64(0)
+			}
+			v179 := v174
+			if v18 < float64(-746) {
+				v179 = float64(0)
+			}
+			v182 := v176 + float64(1)
+			v183 := v177 + float64(1)
+			v184 := v178 + float64(1)
+			v185 := v179 + float64(1)
+			v186 := float64(1) / v182
+			v187 := float64(1) / v183
+			v188 := float64(1) / v184
+			v189 := float64(1) / v185
+			v190 := v186
 			if v0 < float64(-40) {
-				v70 = v65
+				v190 = v176
 			}
-			*at[float64](dst, i) = v70
-			sum += v70
+			v191 := v187
+			if v1 < float64(-40) {
+				v191 = v177
+			}
+			v192 := v188
+			if v2 < float64(-40) {
+				v192 = v178
+			}
+			v193 := v189
+			if v3 < float64(-40) {
+				v193 = v179
+			}
+			*at[float64](dst, i) = v190
+			*at[float64](dst, i+1) = v191
+			*at[float64](dst, i+2) = v192
+			*at[float64](dst, i+3) = v193
+			sum += v190 + v191 + v192 + v193
+		}
+		for ; i < n; i++ {
+			v194 := *at[float64](x, i)
+			v197 := float64(0) - v194
+			v198 := v197
+			if v194 < float64(-40) {
+				v198 = v194
+			}
+			v200 := v198
+			if float64(710) < v198 {
+				v200 = float64(710)
+			}
+			v203 := float64(v200 * float64(1.4426950408889634))
+			v204 := v203 + float64(6.75539944105779e+15)
+			v205 := v204 - float64(6.75539944105779e+15)
+			v208 := float64(v205 * float64(-0.6931471803691238))
+			v209 := v208 + v200
+			v210 := float64(v205 * float64(-1.9082149292705877e-10))
+			v211 := v210 + v209
+			v212 := float64(v211 * v211)
+			v215 := float64(v211 * float64(2.5100472505694996e-08))
+			v216 := v215 + float64(2.7620201591031547e-07)
+			v219 := float64(v211 * float64(2.7557268276905696e-06))
+			v220 := v219 + float64(2.4801521057868204e-05)
+			v221 := float64(v212 * v216)
+			v222 := v221 + v220
+			v225 := float64(v211 * float64(0.00019841269863171557))
+			v226 := v225 + float64(0.0013888888917367081)
+			v227 := float64(v212 * v222)
+			v228 := v227 + v226
+			v231 := float64(v211 * float64(0.008333333333330039))
+			v232 := v231 + float64(0.041666666666623824)
+			v233 := float64(v212 * v228)
+			v234 := v233 + v232
+			v237 := float64(v211 * float64(0.16666666666666669))
+			v238 := v237 + float64(0.5000000000000001)
+			v239 := float64(v212 * v234)
+			v240 := v239 + v238
+			v241 := float64(v212 * v240)
+			v242 := v241 + v211
+			v244 := v242 + float64(1)
+			v246 := math.Float64bits(v204) >> 1
+			v247 := v246 << 52
+			v248 := float64(v244 * math.Float64frombits(v247))
+			v249 := math.Float64bits(v204) << 52
+			v250 := v249 - v247
+			v251 := float64(v248 * math.Float64frombits(v250))
+			v253 := v251
+			if v200 < float64(-746) {
+				v253 = float64(0)
+			}
+			v256 := v253 + float64(1)
+			v257 := float64(1) / v256
+			v258 := v257
+			if v194 < float64(-40) {
+				v258 = v253
+			}
+			*at[float64](dst, i) = v258
+			sum += v258
 		}
 		if sum != sum {
 			settle(slice[float64](dst, n))
@@ -7653,52 +9100,231 @@ func tanhFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		x := unsafe.Add(x, r*xStride)
 		var sum float64 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v2 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
-			v4 := math.Float64frombits(v2)
-			if float64(20) < math.Float64frombits(v2) {
-				v4 = float64(20)
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v5 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v6 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
+			v7 := math.Float64bits(v2) & uint64(0x7fffffffffffffff)
+			v8 := math.Float64bits(v3) & uint64(0x7fffffffffffffff)
+			v10 := math.Float64frombits(v5)
+			if float64(20) < math.Float64frombits(v5) {
+				v10 = float64(20)
 			}
-			v5 := v4 + v4
-			v8 := float64(v5 * float64(1.4426950408889634))
-			v9 := v8 + float64(6.755399441056767e+15)
-			v10 := v9 - float64(6.755399441056767e+15)
-			v12 := float64(v10 * float64(0.6931471803691238))
-			v13 := v5 - v12
-			v15 := float64(v10 * float64(1.9082149292705877e-10))
-			v16 := v13 - v15
-			v17 := float64(v16 * v16)
-			v24 := float64(v16 * float64(2.5100472505694996e-08))
-			v25 := v24 + float64(2.7620201591031547e-07)
-			v26 := float64(v17 * v25)
-			v29 := float64(v16 * float64(2.7557268276905696e-06))
-			v30 := v29 + float64(2.4801521057868204e-05)
-			v31 := v26 + v30
-			v32 := float64(v17 * v31)
-			v35 := float64(v16 * float64(0.00019841269863171557))
-			v36 := v35 + float64(0.0013888888917367081)
-			v37 := v32 + v36
-			v38 := float64(v17 * v37)
-			v41 := float64(v16 * float64(0.008333333333330039))
-			v42 := v41 + float64(0.041666666666623824)
-			v43 := v38 + v42
-			v44 := float64(v17 * v43)
-			v47 := float64(v16 * float64(0.16666666666666669))
-			v48 := v47 + float64(0.5000000000000001)
-			v49 := v44 + v48
-			v50 := float64(v17 * v49)
-			v51 := v16 + v50
-			v52 := math.Float64bits(v9) << 52
-			v53 := float64(v51 * math.Float64frombits(v52))
-			v55 := math.Float64frombits(v52) - float64(1)
-			v56 := v53 + v55
-			v58 := v56 + float64(2)
-			v59 := v56 / v58
-			v61 := math.Float64bits(v0) & uint64(0x8000000000000000)
-			v62 := math.Float64bits(v59) | v61
-			*at[float64](dst, i) = math.Float64frombits(v62)
-			sum += math.Float64frombits(v62)
+			v11 := math.Float64frombits(v6)
+			if float64(20) < math.Float64frombits(v6) {
+				v11 = float64(20)
+			}
+			v12 := math.Float64frombits(v7)
+			if float64(20) < math.Float64frombits(v7) {
+				v12 = float64(20)
+			}
+			v13 := math.Float64frombits(v8)
+			if float64(20) < math.Float64frombits(v8) {
+				v13 = float64(20)
+			}
+			v14 := v10 + v10
+			v15 := v11 + v11
+			v16 := v12 + v12
+			v17 := v13 + v13
+			v20 := float64(v14 * float64(1.4426950408889634))
+			v21 := float64(v15 * float64(1.4426950408889634))
+			v22 := float64(v16 * float64(1.4426950408889634))
+			v23 := float64(v17 * float64(1.4426950408889634))
+			v24 := v20 + float64(6.755399441056767e+15)
+			v25 := v21 + float64(6.755399441056767e+15)
+			v26 := v22 + float64(6.755399441056767e+15)
+			v27 := v23 + float64(6.755399441056767e+15)
+			v28 := v24 - float64(6.755399441056767e+15)
+			v29 := v25 - float64(6.755399441056767e+15)
+			v30 := v26 - float64(6.755399441056767e+15)
+			v31 := v27 - float64(6.755399441056767e+15)
+			v34 := float64(v28 * float64(-0.6931471803691238))
+			v35 := float64(v29 * float64(-0.6931471803691238))
+			v36 := float64(v30 * float64(-0.6931471803691238))
+			v37 := float64(v31 * float64(-0.6931471803691238))
+			v38 := v34 + v14
+			v39 := v35 + v15
+			v40 := v36 + v16
+			v41 := v37 + v17
+			v42 := float64(v28 * float64(-1.9082149292705877e-10))
+			v43 := float64(v29 * float64(-1.9082149292705877e-10))
+			v44 := float64(v30 * float64(-1.9082149292705877e-10))
+			v45 := float64(v31 * float64(-1.9082149292705877e-10))
+			v46 := v42 + v38
+			v47 := v43 + v39
+			v48 := v44 + v40
+			v49 := v45 + v41
+			v50 := float64(v46 * v46)
+			v51 := float64(v47 * v47)
+			v52 := float64(v48 * v48)
+			v53 := float64(v49 * v49)
+			v56 := float64(v46 * float64(2.5100472505694996e-08))
+			v57 := float64(v47 * float64(2.5100472505694996e-08))
+			v58 := float64(v48 * float64(2.5100472505694996e-08))
+			v59 := float64(v49 * float64(2.5100472505694996e-08))
+			v60 := v56 + float64(2.7620201591031547e-07)
+			v61 := v57 + float64(2.7620201591031547e-07)
+			v62 := v58 + float64(2.7620201591031547e-07)
+			v63 := v59 + float64(2.7620201591031547e-07)
+			v66 := float64(v46 * float64(2.7557268276905696e-06))
+			v67 := float64(v47 * float64(2.7557268276905696e-06))
+			v68 := float64(v48 * float64(2.7557268276905696e-06))
+			v69 := float64(v49 * float64(2.7557268276905696e-06))
+			v70 := v66 + float64(2.4801521057868204e-05)
+			v71 := v67 + float64(2.4801521057868204e-05)
+			v72 := v68 + float64(2.4801521057868204e-05)
+			v73 := v69 + float64(2.4801521057868204e-05)
+			v74 := float64(v50 * v60)
+			v75 := float64(v51 * v61)
+			v76 := float64(v52 * v62)
+			v77 := float64(v53 * v63)
+			v78 := v74 + v70
+			v79 := v75 + v71
+			v80 := v76 + v72
+			v81 := v77 + v73
+			v84 := float64(v46 * float64(0.00019841269863171557))
+			v85 := float64(v47 * float64(0.00019841269863171557))
+			v86 := float64(v48 * float64(0.00019841269863171557))
+			v87 := float64(v49 * float64(0.00019841269863171557))
+			v88 := v84 + float64(0.0013888888917367081)
+			v89 := v85 + float64(0.0013888888917367081)
+			v90 := v86 + float64(0.0013888888917367081)
+			v91 := v87 + float64(0.0013888888917367081)
+			v92 := float64(v50 * v78)
+			v93 := float64(v51 * v79)
+			v94 := float64(v52 * v80)
+			v95 := float64(v53 * v81)
+			v96 := v92 + v88
+			v97 := v93 + v89
+			v98 := v94 + v90
+			v99 := v95 + v91
+			v102 := float64(v46 * float64(0.008333333333330039))
+			v103 := float64(v47 * float64(0.008333333333330039))
+			v104 := float64(v48 * float64(0.008333333333330039))
+			v105 := float64(v49 * float64(0.008333333333330039))
+			v106 := v102 + float64(0.041666666666623824)
+			v107 := v103 + float64(0.041666666666623824)
+			v108 := v104 + float64(0.041666666666623824)
+			v109 := v105 + float64(0.041666666666623824)
+			v110 := float64(v50 * v96)
+			v111 := float64(v51 * v97)
+			v112 := float64(v52 * v98)
+			v113 := float64(v53 * v99)
+			v114 := v110 + v106
+			v115 := v111 + v107
+			v116 := v112 + v108
+			v117 := v113 + v109
+			v120 := float64(v46 * float64(0.16666666666666669))
+			v121 := float64(v47 * float64(0.16666666666666669))
+			v122 := float64(v48 * float64(0.16666666666666669))
+			v123 := float64(v49 * float64(0.16666666666666669))
+			v124 := v120 + float64(0.5000000000000001)
+			v125 := v121 + float64(0.5000000000000001)
+			v126 := v122 + float64(0.5000000000000001)
+			v127 := v123 + float64(0.5000000000000001)
+			v128 := float64(v50 * v114)
+			v129 := float64(v51 * v115)
+			v130 := float64(v52 * v116)
+			v131 := float64(v53 * v117)
+			v132 := v128 + v124
+			v133 := v129 + v125
+			v134 := v130 + v126
+			v135 := v131 + v127
+			v136 := float64(v50 * v132)
+			v137 := float64(v51 * v133)
+			v138 := float64(v52 * v134)
+			v139 := float64(v53 * v135)
+			v140 := v46 + v136
+			v141 := v47 + v137
+			v142 := v48 + v138
+			v143 := v49 + v139
+			v144 := math.Float64bits(v24) << 52
+			v145 := math.Float64bits(v25) << 52
+			v146 := math.Float64bits(v26) << 52
+			v147 := math.Float64bits(v27) << 52
+			v149 := math.Float64frombits(v144) - float64(1)
+			v150 := math.Float64frombits(v145) - float64(1)
+			v151 := math.Float64frombits(v146) - float64(1)
+			v152 := math.Float64frombits(v147) - float64(1)
+			v153 := float64(v140 * math.Float64frombits(v144))
+			v154 := float64(v141 * math.Float64frombits(v145))
+			v155 := float64(v142 * math.Float64frombits(v146))
+			v156 := float64(v143 * math.Float64frombits(v147))
+			v157 := v153 + v149
+			v158 := v154 + v150
+			v159 := v155 + v151
+			v160 := v156 + v152
+			v162 := v157 + float64(2)
+			v163 := v158 + float64(2)
+			v164 := v159 + float64(2)
+			v165 := v160 + float64(2)
+			v166 := v157 / v162
+			v167 := v158 / v163
+			v168 := v159 / v164
+			v169 := v160 / v165
+			v171 := math.Float64bits(v0) & uint64(0x8000000000000000)
+			v172 := math.Float64bits(v1) & uint64(0x8000000000000000)
+			v173 := math.Float64bits(v2) & uint64(0x8000000000000000)
+			v174 := math.Float64bits(v3) & uint64(0x8000000000000000)
+			v175 := math.Float64bits(v166) | v171
+			v176 := math.Float64bits(v167) | v172
+			v177 := math.Float64bits(v168) | v173
+			v178 := math.Float64bits(v169) | v174
+			*at[float64](dst, i) = math.Float64frombits(v175)
+			*at[float64](dst, i+1) = math.Float64frombits(v176)
+			*at[float64](dst, i+2) = math.Float64frombits(v177)
+			*at[float64](dst, i+3) = math.Float64frombits(v178)
+			sum += math.Float64frombits(v175) + math.Float64frombits(v176) + math.Float64frombits(v177) + math.Float64frombits(v178)
+		}
+		for ; i < n; i++ {
+			v179 := *at[float64](x, i)
+			v181 := math.Float64bits(v179) & uint64(0x7fffffffffffffff)
+			v183 := math.Float64frombits(v181)
+			if float64(20) < math.Float64frombits(v181) {
+				v183 = float64(20)
+			}
+			v184 := v183 + v183
+			v187 := float64(v184 * float64(1.4426950408889634))
+			v188 := v187 + float64(6.755399441056767e+15)
+			v189 := v188 - float64(6.755399441056767e+15)
+			v192 := float64(v189 * float64(-0.6931471803691238))
+			v193 := v192 + v184
+			v194 := float64(v189 * float64(-1.9082149292705877e-10))
+			v195 := v194 + v193
+			v196 := float64(v195 * v195)
+			v199 := float64(v195 * float64(2.5100472505694996e-08))
+			v200 := v199 + float64(2.7620201591031547e-07)
+			v203 := float64(v195 * float64(2.7557268276905696e-06))
+			v204 := v203 + float64(2.4801521057868204e-05)
+			v205 := float64(v196 * v200)
+			v206 := v205 + v204
+			v209 := float64(v195 * float64(0.00019841269863171557))
+			v210 := v209 + float64(0.0013888888917367081)
+			v211 := float64(v196 * v206)
+			v212 := v211 + v210
+			v215 := float64(v195 * float64(0.008333333333330039))
+			v216 := v215 + float64(0.041666666666623824)
+			v217 := float64(v196 * v212)
+			v218 := v217 + v216
+			v221 := float64(v195 * float64(0.16666666666666669))
+			v222 := v221 + float64(0.5000000000000001)
+			v223 := float64(v196 * v218)
+			v224 := v223 + v222
+			v225 := float64(v196 * v224)
+			v226 := v195 + v225
+			v227 := math.Float64bits(v188) << 52
+			v229 := math.Float64frombits(v227) - float64(1)
+			v230 := float64(v226 * math.Float64frombits(v227))
+			v231 := v230 + v229
+			v233 := v231 + float64(2)
+			v234 := v231 / v233
+			v236 := math.Float64bits(v179) & uint64(0x8000000000000000)
+			v237 := math.Float64bits(v234) | v236
+			*at[float64](dst, i) = math.Float64frombits(v237)
+			sum += math.Float64frombits(v237)
 		}
 		if sum != sum {
 			settle(slice[float64](dst, n))
@@ -7713,59 +9339,246 @@ func expDiffFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		var sum float64 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := v0 - v1
-			v6 := v2
-			if float64(710) < v2 {
-				v6 = float64(710)
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := *at[float64](y, i)
+			v5 := *at[float64](y, i+1)
+			v6 := *at[float64](y, i+2)
+			v7 := *at[float64](y, i+3)
+			v8 := v0 - v4
+			v9 := v1 - v5
+			v10 := v2 - v6
+			v11 := v3 - v7
+			v13 := v8
+			if float64(710) < v8 {
+				v13 = float64(710)
 			}
-			v7 := v6
-			if v2 < float64(-746) {
-				v7 = float64(0)
+			v14 := v9
+			if float64(710) < v9 {
+				v14 = float64(710)
 			}
-			v10 := float64(v7 * float64(1.4426950408889634))
-			v11 := v10 + float64(6.75539944105779e+15)
-			v12 := v11 - float64(6.75539944105779e+15)
-			v14 := float64(v12 * float64(0.6931471803691238))
-			v15 := v7 - v14
-			v17 := float64(v12 * float64(1.9082149292705877e-10))
-			v18 := v15 - v17
-			v19 := float64(v18 * v18)
-			v26 := float64(v18 * float64(2.5100472505694996e-08))
-			v27 := v26 + float64(2.7620201591031547e-07)
-			v28 := float64(v19 * v27)
-			v31 := float64(v18 * float64(2.7557268276905696e-06))
-			v32 := v31 + float64(2.4801521057868204e-05)
-			v33 := v28 + v32
-			v34 := float64(v19 * v33)
-			v37 := float64(v18 * float64(0.00019841269863171557))
-			v38 := v37 + float64(0.0013888888917367081)
-			v39 := v34 + v38
-			v40 := float64(v19 * v39)
-			v43 := float64(v18 * float64(0.008333333333330039))
-			v44 := v43 + float64(0.041666666666623824)
-			v45 := v40 + v44
-			v46 := float64(v19 * v45)
-			v49 := float64(v18 * float64(0.16666666666666669))
-			v50 := v49 + float64(0.5000000000000001)
-			v51 := v46 + v50
-			v52 := float64(v19 * v51)
-			v53 := v18 + v52
-			v55 := v53 + float64(1)
-			v56 := math.Float64bits(v11) >> 1
-			v57 := v56 << 52
-			v58 := float64(v55 * math.Float64frombits(v57))
-			v59 := math.Float64bits(v11) << 52
-			v60 := v59 - v57
-			v61 := float64(v58 * math.Float64frombits(v60))
-			v63 := v61
-			if v2 < float64(-746) {
-				v63 = float64(0)
+			v15 := v10
+			if float64(710) < v10 {
+				v15 = float64(710)
 			}
-			*at[float64](dst, i) = v63
-			sum += v63
+			v16 := v11
+			if float64(710) < v11 {
+				v16 = float64(710)
+			}
+			v19 := float64(v13 * float64(1.4426950408889634))
+			v20 := float64(v14 * float64(1.4426950408889634))
+			v21 := float64(v15 * float64(1.4426950408889634))
+			v22 := float64(v16 * float64(1.4426950408889634))
+			v23 := v19 + float64(6.75539944105779e+15)
+			v24 := v20 + float64(6.75539944105779e+15)
+			v25 := v21 + float64(6.75539944105779e+15)
+			v26 := v22 + float64(6.75539944105779e+15)
+			v27 := v23 - float64(6.75539944105779e+15)
+			v28 := v24 - float64(6.75539944105779e+15)
+			v29 := v25 - float64(6.75539944105779e+15)
+			v30 := v26 - float64(6.75539944105779e+15)
+			v33 := float64(v27 * float64(-0.6931471803691238))
+			v34 := float64(v28 * float64(-0.6931471803691238))
+			v35 := float64(v29 * float64(-0.6931471803691238))
+			v36 := float64(v30 * float64(-0.6931471803691238))
+			v37 := v33 + v13
+			v38 := v34 + v14
+			v39 := v35 + v15
+			v40 := v36 + v16
+			v41 := float64(v27 * float64(-1.9082149292705877e-10))
+			v42 := float64(v28 * float64(-1.9082149292705877e-10))
+			v43 := float64(v29 * float64(-1.9082149292705877e-10))
+			v44 := float64(v30 * float64(-1.9082149292705877e-10))
+			v45 := v41 + v37
+			v46 := v42 + v38
+			v47 := v43 + v39
+			v48 := v44 + v40
+			v49 := float64(v45 * v45)
+			v50 := float64(v46 * v46)
+			v51 := float64(v47 * v47)
+			v52 := float64(v48 * v48)
+			v55 := float64(v45 * float64(2.5100472505694996e-08))
+			v56 := float64(v46 * float64(2.5100472505694996e-08))
+			v57 := float64(v47 * float64(2.5100472505694996e-08))
+			v58 := float64(v48 * float64(2.5100472505694996e-08))
+			v59 := v55 + float64(2.7620201591031547e-07)
+			v60 := v56 + float64(2.7620201591031547e-07)
+			v61 := v57 + float64(2.7620201591031547e-07)
+			v62 := v58 + float64(2.7620201591031547e-07)
+			v65 := float64(v45 * float64(2.7557268276905696e-06))
+			v66 := float64(v46 * float64(2.7557268276905696e-06))
+			v67 := float64(v47 * float64(2.7557268276905696e-06))
+			v68 := float64(v48 * float64(2.7557268276905696e-06))
+			v69 := v65 + float64(2.4801521057868204e-05)
+			v70 := v66 + float64(2.4801521057868204e-05)
+			v71 := v67 + float64(2.4801521057868204e-05)
+			v72 := v68 + float64(2.4801521057868204e-05)
+			v73 := float64(v49 * v59)
+			v74 := float64(v50 * v60)
+			v75 := float64(v51 * v61)
+			v76 := float64(v52 * v62)
+			v77 := v73 + v69
+			v78 := v74 + v70
+			v79 := v75 + v71
+			v80 := v76 + v72
+			v83 := float64(v45 * float64(0.00019841269863171557))
+			v84 := float64(v46 * float64(0.00019841269863171557))
+			v85 := float64(v47 * float64(0.00019841269863171557))
+			v86 := float64(v48 * float64(0.00019841269863171557))
+			v87 := v83 + float64(0.0013888888917367081)
+			v88 := v84 + float64(0.0013888888917367081)
+			v89 := v85 + float64(0.0013888888917367081)
+			v90 := v86 + float64(0.0013888888917367081)
+			v91 := float64(v49 * v77)
+			v92 := float64(v50 * v78)
+			v93 := float64(v51 * v79)
+			v94 := float64(v52 * v80)
+			v95 := v91 + v87
+			v96 := v92 + v88
+			v97 := v93 + v89
+			v98 := v94 + v90
+			v101 := float64(v45 * float64(0.008333333333330039))
+			v102 := float64(v46 * float64(0.008333333333330039))
+			v103 := float64(v47 * float64(0.008333333333330039))
+			v104 := float64(v48 * float64(0.008333333333330039))
+			v105 := v101 + float64(0.041666666666623824)
+			v106 := v102 + float64(0.041666666666623824)
+			v107 := v103 + float64(0.041666666666623824)
+			v108 := v104 + float64(0.041666666666623824)
+			v109 := float64(v49 * v95)
+			v110 := float64(v50 * v96)
+			v111 := float64(v51 * v97)
+			v112 := float64(v52 * v98)
+			v113 := v109 + v105
+			v114 := v110 + v106
+			v115 := v111 + v107
+			v116 := v112 + v108
+			v119 := float64(v45 * float64(0.16666666666666669))
+			v120 := float64(v46 * float64(0.16666666666666669))
+			v121 := float64(v47 * float64(0.16666666666666669))
+			v122 := float64(v48 * float64(0.16666666666666669))
+			v123 := v119 + float64(0.5000000000000001)
+			v124 := v120 + float64(0.5000000000000001)
+			v125 := v121 + float64(0.5000000000000001)
+			v126 := v122 + float64(0.5000000000000001)
+			v127 := float64(v49 * v113)
+			v128 := float64(v50 * v114)
+			v129 := float64(v51 * v115)
+			v130 := float64(v52 * v116)
+			v131 := v127 + v123
+			v132 := v128 + v124
+			v133 := v129 + v125
+			v134 := v130 + v126
+			v135 := float64(v49 * v131)
+			v136 := float64(v50 * v132)
+			v137 := float64(v51 * v133)
+			v138 := float64(v52 * v134)
+			v139 := v135 + v45
+			v140 := v136 + v46
+			v141 := v137 + v47
+			v142 := v138 + v48
+			v144 := v139 + float64(1)
+			v145 := v140 + float64(1)
+			v146 := v141 + float64(1)
+			v147 := v142 + float64(1)
+			v149 := math.Float64bits(v23) >> 1
+			v150 := math.Float64bits(v24) >> 1
+			v151 := math.Float64bits(v25) >> 1
+			v152 := math.Float64bits(v26) >> 1
+			v153 := v149 << 52
+			v154 := v150 << 52
+			v155 := v151 << 52
+			v156 := v152 << 52
+			v157 := float64(v144 * math.Float64frombits(v153))
+			v158 := float64(v145 * math.Float64frombits(v154))
+			v159 := float64(v146 * math.Float64frombits(v155))
+			v160 := float64(v147 * math.Float64frombits(v156))
+			v161 := math.Float64bits(v23) << 52
+			v162 := math.Float64bits(v24) << 52
+			v163 := math.Float64bits(v25) << 52
+			v164 := math.Float64bits(v26) << 52
+			v165 := v161 - v153
+			v166 := v162 - v154
+			v167 := v163 - v155
+			v168 := v164 - v156
+			v169 := float64(v157 * math.Float64frombits(v165))
+			v170 := float64(v158 * math.Float64frombits(v166))
+			v171 := float64(v159 * math.Float64frombits(v167))
+			v172 := float64(v160 * math.Float64frombits(v168))
+			v174 := v169
+			if v13 < float64(-746) {
+				v174 = float64(0)
+			}
+			v175 := v170
+			if v14 < float64(-746) {
+				v175 = float64(0)
+			}
+			v176 := v171
+			if v15 < float64(-746) {
+				v176 = float64(0)
+			}
+			v177 := v172
+			if v16 < float64(-746) {
+				v177 = float64(0)
+			}
+			*at[float64](dst, i) = v174
+			*at[float64](dst, i+1) = v175
+			*at[float64](dst, i+2) = v176
+			*at[float64](dst, i+3) = v177
+			sum += v174 + v175 + v176 + v177
+		}
+		for ; i < n; i++ {
+			v178 := *at[float64](x, i)
+			v179 := *at[float64](y, i)
+			v180 := v178 - v179
+			v182 := v180
+			if float64(710) < v180 {
+				v182 = float64(710)
+			}
+			v185 := float64(v182 * float64(1.4426950408889634))
+			v186 := v185 + float64(6.75539944105779e+15)
+			v187 := v186 - float64(6.75539944105779e+15)
+			v190 := float64(v187 * float64(-0.6931471803691238))
+			v191 := v190 + v182
+			v192 := float64(v187 * float64(-1.9082149292705877e-10))
+			v193 := v192 + v191
+			v194 := float64(v193 * v193)
+			v197 := float64(v193 * float64(2.5100472505694996e-08))
+			v198 := v197 + float64(2.7620201591031547e-07)
+			v201 := float64(v193 * float64(2.7557268276905696e-06))
+			v202 := v201 + float64(2.4801521057868204e-05)
+			v203 := float64(v194 * v198)
+			v204 := v203 + v202
+			v207 := float64(v193 * float64(0.00019841269863171557))
+			v208 := v207 + float64(0.0013888888917367081)
+			v209 := float64(v194 * v204)
+			v210 := v209 + v208
+			v213 := float64(v193 * float64(0.008333333333330039))
+			v214 := v213 + float64(0.041666666666623824)
+			v215 := float64(v194 * v210)
+			v216 := v215 + v214
+			v219 := float64(v193 * float64(0.16666666666666669))
+			v220 := v219 + float64(0.5000000000000001)
+			v221 := float64(v194 * v216)
+			v222 := v221 + v220
+			v223 := float64(v194 * v222)
+			v224 := v223 + v193
+			v226 := v224 + float64(1)
+			v228 := math.Float64bits(v186) >> 1
+			v229 := v228 << 52
+			v230 := float64(v226 * math.Float64frombits(v229))
+			v231 := math.Float64bits(v186) << 52
+			v232 := v231 - v229
+			v233 := float64(v230 * math.Float64frombits(v232))
+			v235 := v233
+			if v182 < float64(-746) {
+				v235 = float64(0)
+			}
+			*at[float64](dst, i) = v235
+			sum += v235
 		}
 		if sum != sum {
 			settle(slice[float64](dst, n))
@@ -7781,58 +9594,241 @@ func expDiffFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		v0 := *at[float64](y, 0)
 		var sum float64 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			v2 := v1 - v0
-			v6 := v2
-			if float64(710) < v2 {
-				v6 = float64(710)
+			v2 := *at[float64](x, i+1)
+			v3 := *at[float64](x, i+2)
+			v4 := *at[float64](x, i+3)
+			v5 := v1 - v0
+			v6 := v2 - v0
+			v7 := v3 - v0
+			v8 := v4 - v0
+			v10 := v5
+			if float64(710) < v5 {
+				v10 = float64(710)
 			}
-			v7 := v6
-			if v2 < float64(-746) {
-				v7 = float64(0)
+			v11 := v6
+			if float64(710) < v6 {
+				v11 = float64(710)
 			}
-			v10 := float64(v7 * float64(1.4426950408889634))
-			v11 := v10 + float64(6.75539944105779e+15)
-			v12 := v11 - float64(6.75539944105779e+15)
-			v14 := float64(v12 * float64(0.6931471803691238))
-			v15 := v7 - v14
-			v17 := float64(v12 * float64(1.9082149292705877e-10))
-			v18 := v15 - v17
-			v19 := float64(v18 * v18)
-			v26 := float64(v18 * float64(2.5100472505694996e-08))
-			v27 := v26 + float64(2.7620201591031547e-07)
-			v28 := float64(v19 * v27)
-			v31 := float64(v18 * float64(2.7557268276905696e-06))
-			v32 := v31 + float64(2.4801521057868204e-05)
-			v33 := v28 + v32
-			v34 := float64(v19 * v33)
-			v37 := float64(v18 * float64(0.00019841269863171557))
-			v38 := v37 + float64(0.0013888888917367081)
-			v39 := v34 + v38
-			v40 := float64(v19 * v39)
-			v43 := float64(v18 * float64(0.008333333333330039))
-			v44 := v43 + float64(0.041666666666623824)
-			v45 := v40 + v44
-			v46 := float64(v19 * v45)
-			v49 := float64(v18 * float64(0.16666666666666669))
-			v50 := v49 + float64(0.5000000000000001)
-			v51 := v46 + v50
-			v52 := float64(v19 * v51)
-			v53 := v18 + v52
-			v55 := v53 + float64(1)
-			v56 := math.Float64bits(v11) >> 1
-			v57 := v56 << 52
-			v58 := float64(v55 * math.Float64frombits(v57))
-			v59 := math.Float64bits(v11) << 52
-			v60 := v59 - v57
-			v61 := float64(v58 * math.Float64frombits(v60))
-			v63 := v61
-			if v2 < float64(-746) {
-				v63 = float64(0)
+			v12 := v7
+			if float64(710) < v7 {
+				v12 = float64(710)
 			}
-			*at[float64](dst, i) = v63
-			sum += v63
+			v13 := v8
+			if float64(710) < v8 {
+				v13 = float64(710)
+			}
+			v16 := float64(v10 * float64(1.4426950408889634))
+			v17 := float64(v11 * float64(1.4426950408889634))
+			v18 := float64(v12 * float64(1.4426950408889634))
+			v19 := float64(v13 * float64(1.4426950408889634))
+			v20 := v16 + float64(6.75539944105779e+15)
+			v21 := v17 + float64(6.75539944105779e+15)
+			v22 := v18 + float64(6.75539944105779e+15)
+			v23 := v19 + float64(6.75539944105779e+15)
+			v24 := v20 - float64(6.75539944105779e+15)
+			v25 := v21 - float64(6.75539944105779e+15)
+			v26 := v22 - float64(6.75539944105779e+15)
+			v27 := v23 - float64(6.75539944105779e+15)
+			v30 := float64(v24 * float64(-0.6931471803691238))
+			v31 := float64(v25 * float64(-0.6931471803691238))
+			v32 := float64(v26 * float64(-0.6931471803691238))
+			v33 := float64(v27 * float64(-0.6931471803691238))
+			v34 := v30 + v10
+			v35 := v31 + v11
+			v36 := v32 + v12
+			v37 := v33 + v13
+			v38 := float64(v24 * float64(-1.9082149292705877e-10))
+			v39 := float64(v25 * float64(-1.9082149292705877e-10))
+			v40 := float64(v26 * float64(-1.9082149292705877e-10))
+			v41 := float64(v27 * float64(-1.9082149292705877e-10))
+			v42 := v38 + v34
+			v43 := v39 + v35
+			v44 := v40 + v36
+			v45 := v41 + v37
+			v46 := float64(v42 * v42)
+			v47 := float64(v43 * v43)
+			v48 := float64(v44 * v44)
+			v49 := float64(v45 * v45)
+			v52 := float64(v42 * float64(2.5100472505694996e-08))
+			v53 := float64(v43 * float64(2.5100472505694996e-08))
+			v54 := float64(v44 * float64(2.5100472505694996e-08))
+			v55 := float64(v45 * float64(2.5100472505694996e-08))
+			v56 := v52 + float64(2.7620201591031547e-07)
+			v57 := v53 + float64(2.7620201591031547e-07)
+			v58 := v54 + float64(2.7620201591031547e-07)
+			v59 := v55 + float64(2.7620201591031547e-07)
+			v62 := float64(v42 * float64(2.7557268276905696e-06))
+			v63 := float64(v43 * float64(2.7557268276905696e-06))
+			v64 := float64(v44 * float64(2.7557268276905696e-06))
+			v65 := float64(v45 * float64(2.7557268276905696e-06))
+			v66 := v62 + float64(2.4801521057868204e-05)
+			v67 := v63 + float64(2.4801521057868204e-05)
+			v68 := v64 + float64(2.4801521057868204e-05)
+			v69 := v65 + float64(2.4801521057868204e-05)
+			v70 := float64(v46 * v56)
+			v71 := float64(v47 * v57)
+			v72 := float64(v48 * v58)
+			v73 := float64(v49 * v59)
+			v74 := v70 + v66
+			v75 := v71 + v67
+			v76 := v72 + v68
+			v77 := v73 + v69
+			v80 := float64(v42 * float64(0.00019841269863171557))
+			v81 := float64(v43 * float64(0.00019841269863171557))
+			v82 := float64(v44 * float64(0.00019841269863171557))
+			v83 := float64(v45 * float64(0.00019841269863171557))
+			v84 := v80 + float64(0.0013888888917367081)
+			v85 := v81 + float64(0.0013888888917367081)
+			v86 := v82 + float64(0.0013888888917367081)
+			v87 := v83 + float64(0.0013888888917367081)
+			v88 := float64(v46 * v74)
+			v89 := float64(v47 * v75)
+			v90 := float64(v48 * v76)
+			v91 := float64(v49 * v77)
+			v92 := v88 + v84
+			v93 := v89 + v85
+			v94 := v90 + v86
+			v95 := v91 + v87
+			v98 := float64(v42 * float64(0.008333333333330039))
+			v99 := float64(v43 * float64(0.008333333333330039))
+			v100 := float64(v44 * float64(0.008333333333330039))
+			v101 := float64(v45 * float64(0.008333333333330039))
+			v102 := v98 + float64(0.041666666666623824)
+			v103 := v99 + float64(0.041666666666623824)
+			v104 := v100 + float64(0.041666666666623824)
+			v105 := v101 + float64(0.041666666666623824)
+			v106 := float64(v46 * v92)
+			v107 := float64(v47 * v93)
+			v108 := float64(v48 * v94)
+			v109 := float64(v49 * v95)
+			v110 := v106 + v102
+			v111 := v107 + v103
+			v112 := v108 + v104
+			v113 := v109 + v105
+			v116 := float64(v42 * float64(0.16666666666666669))
+			v117 := float64(v43 * float64(0.16666666666666669))
+			v118 := float64(v44 * float64(0.16666666666666669))
+			v119 := float64(v45 * float64(0.16666666666666669))
+			v120 := v116 + float64(0.5000000000000001)
+			v121 := v117 + float64(0.5000000000000001)
+			v122 := v118 + float64(0.5000000000000001)
+			v123 := v119 + float64(0.5000000000000001)
+			v124 := float64(v46 * v110)
+			v125 := float64(v47 * v111)
+			v126 := float64(v48 * v112)
+			v127 := float64(v49 * v113)
+			v128 := v124 + v120
+			v129 := v125 + v121
+			v130 := v126 + v122
+			v131 := v127 + v123
+			v132 := float64(v46 * v128)
+			v133 := float64(v47 * v129)
+			v134 := float64(v48 * v130)
+			v135 := float64(v49 * v131)
+			v136 := v132 + v42
+			v137 := v133 + v43
+			v138 := v134 + v44
+			v139 := v135 + v45
+			v141 := v136 + float64(1)
+			v142 := v137 + float64(1)
+			v143 := v138 + float64(1)
+			v144 := v139 + float64(1)
+			v146 := math.Float64bits(v20) >> 1
+			v147 := math.Float64bits(v21) >> 1
+			v148 := math.Float64bits(v22) >> 1
+			v149 := math.Float64bits(v23) >> 1
+			v150 := v146 << 52
+			v151 := v147 << 52
+			v152 := v148 << 52
+			v153 := v149 << 52
+			v154 := float64(v141 * math.Float64frombits(v150))
+			v155 := float64(v142 * math.Float64frombits(v151))
+			v156 := float64(v143 * math.Float64frombits(v152))
+			v157 := float64(v144 * math.Float64frombits(v153))
+			v158 := math.Float64bits(v20) << 52
+			v159 := math.Float64bits(v21) << 52
+			v160 := math.Float64bits(v22) << 52
+			v161 := math.Float64bits(v23) << 52
+			v162 := v158 - v150
+			v163 := v159 - v151
+			v164 := v160 - v152
+			v165 := v161 - v153
+			v166 := float64(v154 * math.Float64frombits(v162))
+			v167 := float64(v155 * math.Float64frombits(v163))
+			v168 := float64(v156 * math.Float64frombits(v164))
+			v169 := float64(v157 * math.Float64frombits(v165))
+			v171 := v166
+			if v10 < float64(-746) {
+				v171 = float64(0)
+			}
+			v172 := v167
+			if v11 < float64(-746) {
+				v172 = float64(0)
+			}
+			v173 := v168
+			if v12 < float64(-746) {
+				v173 = float64(0)
+			}
+			v174 := v169
+			if v13 < float64(-746) {
+				v174 = float64(0)
+			}
+			*at[float64](dst, i) = v171
+			*at[float64](dst, i+1) = v172
+			*at[float64](dst, i+2) = v173
+			*at[float64](dst, i+3) = v174
+			sum += v171 + v172 + v173 + v174
+		}
+		for ; i < n; i++ {
+			v175 := *at[float64](x, i)
+			v176 := v175 - v0
+			v178 := v176
+			if float64(710) < v176 {
+				v178 = float64(710)
+			}
+			v181 := float64(v178 * float64(1.4426950408889634))
+			v182 := v181 + float64(6.75539944105779e+15)
+			v183 := v182 - float64(6.75539944105779e+15)
+			v186 := float64(v183 * float64(-0.6931471803691238))
+			v187 := v186 + v178
+			v188 := float64(v183 * float64(-1.9082149292705877e-10))
+			v189 := v188 + v187
+			v190 := float64(v189 * v189)
+			v193 := float64(v189 * float64(2.5100472505694996e-08))
+			v194 := v193 + float64(2.7620201591031547e-07)
+			v197 := float64(v189 * float64(2.7557268276905696e-06))
+			v198 := v197 + float64(2.4801521057868204e-05)
+			v199 := float64(v190 * v194)
+			v200 := v199 + v198
+			v203 := float64(v189 * float64(0.00019841269863171557))
+			v204 := v203 + float64(0.0013888888917367081)
+			v205 := float64(v190 * v200)
+			v206 := v205 + v204
+			v209 := float64(v189 * float64(0.008333333333330039))
+			v210 := v209 + float64(0.041666666666623824)
+			v211 := float64(v190 * v206)
+			v212 := v211 + v210
+			v215 := float64(v189 * float64(0.16666666666666669))
+			v216 := v215 + float64(0.5000000000000001)
+			v217 := float64(v190 * v212)
+			v218 := v217 + v216
+			v219 := float64(v190 * v218)
+			v220 := v219 + v189
+			v222 := v220 + float64(1)
+			v224 := math.Float64bits(v182) >> 1
+			v225 := v224 << 52
+			v226 := float64(v222 * math.Float64frombits(v225))
+			v227 := math.Float64bits(v182) << 52
+			v228 := v227 - v225
+			v229 := float64(v226 * math.Float64frombits(v228))
+			v231 := v229
+			if v178 < float64(-746) {
+				v231 = float64(0)
+			}
+			*at[float64](dst, i) = v231
+			sum += v231
 		}
 		if sum != sum {
 			settle(slice[float64](dst, n))
@@ -7848,58 +9844,241 @@ func expDiffFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		v0 := *at[float64](x, 0)
 		var sum float64 // NaN if any result is
 		i := 0
-		for ; i < n; i++ {
+		for ; i < n-3; i += 4 {
 			v1 := *at[float64](y, i)
-			v2 := v0 - v1
-			v6 := v2
-			if float64(710) < v2 {
-				v6 = float64(710)
+			v2 := *at[float64](y, i+1)
+			v3 := *at[float64](y, i+2)
+			v4 := *at[float64](y, i+3)
+			v5 := v0 - v1
+			v6 := v0 - v2
+			v7 := v0 - v3
+			v8 := v0 - v4
+			v10 := v5
+			if float64(710) < v5 {
+				v10 = float64(710)
 			}
-			v7 := v6
-			if v2 < float64(-746) {
-				v7 = float64(0)
+			v11 := v6
+			if float64(710) < v6 {
+				v11 = float64(710)
 			}
-			v10 := float64(v7 * float64(1.4426950408889634))
-			v11 := v10 + float64(6.75539944105779e+15)
-			v12 := v11 - float64(6.75539944105779e+15)
-			v14 := float64(v12 * float64(0.6931471803691238))
-			v15 := v7 - v14
-			v17 := float64(v12 * float64(1.9082149292705877e-10))
-			v18 := v15 - v17
-			v19 := float64(v18 * v18)
-			v26 := float64(v18 * float64(2.5100472505694996e-08))
-			v27 := v26 + float64(2.7620201591031547e-07)
-			v28 := float64(v19 * v27)
-			v31 := float64(v18 * float64(2.7557268276905696e-06))
-			v32 := v31 + float64(2.4801521057868204e-05)
-			v33 := v28 + v32
-			v34 := float64(v19 * v33)
-			v37 := float64(v18 * float64(0.00019841269863171557))
-			v38 := v37 + float64(0.0013888888917367081)
-			v39 := v34 + v38
-			v40 := float64(v19 * v39)
-			v43 := float64(v18 * float64(0.008333333333330039))
-			v44 := v43 + float64(0.041666666666623824)
-			v45 := v40 + v44
-			v46 := float64(v19 * v45)
-			v49 := float64(v18 * float64(0.16666666666666669))
-			v50 := v49 + float64(0.5000000000000001)
-			v51 := v46 + v50
-			v52 := float64(v19 * v51)
-			v53 := v18 + v52
-			v55 := v53 + float64(1)
-			v56 := math.Float64bits(v11) >> 1
-			v57 := v56 << 52
-			v58 := float64(v55 * math.Float64frombits(v57))
-			v59 := math.Float64bits(v11) << 52
-			v60 := v59 - v57
-			v61 := float64(v58 * math.Float64frombits(v60))
-			v63 := v61
-			if v2 < float64(-746) {
-				v63 = float64(0)
+			v12 := v7
+			if float64(710) < v7 {
+				v12 = float64(710)
 			}
-			*at[float64](dst, i) = v63
-			sum += v63
+			v13 := v8
+			if float64(710) < v8 {
+				v13 = float64(710)
+			}
+			v16 := float64(v10 * float64(1.4426950408889634))
+			v17 := float64(v11 * float64(1.4426950408889634))
+			v18 := float64(v12 * float64(1.4426950408889634))
+			v19 := float64(v13 * float64(1.4426950408889634))
+			v20 := v16 + float64(6.75539944105779e+15)
+			v21 := v17 + float64(6.75539944105779e+15)
+			v22 := v18 + float64(6.75539944105779e+15)
+			v23 := v19 + float64(6.75539944105779e+15)
+			v24 := v20 - float64(6.75539944105779e+15)
+			v25 := v21 - float64(6.75539944105779e+15)
+			v26 := v22 - float64(6.75539944105779e+15)
+			v27 := v23 - float64(6.75539944105779e+15)
+			v30 := float64(v24 * float64(-0.6931471803691238))
+			v31 := float64(v25 * float64(-0.6931471803691238))
+			v32 := float64(v26 * float64(-0.6931471803691238))
+			v33 := float64(v27 * float64(-0.6931471803691238))
+			v34 := v30 + v10
+			v35 := v31 + v11
+			v36 := v32 + v12
+			v37 := v33 + v13
+			v38 := float64(v24 * float64(-1.9082149292705877e-10))
+			v39 := float64(v25 * float64(-1.9082149292705877e-10))
+			v40 := float64(v26 * float64(-1.9082149292705877e-10))
+			v41 := float64(v27 * float64(-1.9082149292705877e-10))
+			v42 := v38 + v34
+			v43 := v39 + v35
+			v44 := v40 + v36
+			v45 := v41 + v37
+			v46 := float64(v42 * v42)
+			v47 := float64(v43 * v43)
+			v48 := float64(v44 * v44)
+			v49 := float64(v45 * v45)
+			v52 := float64(v42 * float64(2.5100472505694996e-08))
+			v53 := float64(v43 * float64(2.5100472505694996e-08))
+			v54 := float64(v44 * float64(2.5100472505694996e-08))
+			v55 := float64(v45 * float64(2.5100472505694996e-08))
+			v56 := v52 + float64(2.7620201591031547e-07)
+			v57 := v53 + float64(2.7620201591031547e-07)
+			v58 := v54 + float64(2.7620201591031547e-07)
+			v59 := v55 + float64(2.7620201591031547e-07)
+			v62 := float64(v42 * float64(2.7557268276905696e-06))
+			v63 := float64(v43 * float64(2.7557268276905696e-06))
+			v64 := float64(v44 * float64(2.7557268276905696e-06))
+			v65 := float64(v45 * float64(2.7557268276905696e-06))
+			v66 := v62 + float64(2.4801521057868204e-05)
+			v67 := v63 + float64(2.4801521057868204e-05)
+			v68 := v64 + float64(2.4801521057868204e-05)
+			v69 := v65 + float64(2.4801521057868204e-05)
+			v70 := float64(v46 * v56)
+			v71 := float64(v47 * v57)
+			v72 := float64(v48 * v58)
+			v73 := float64(v49 * v59)
+			v74 := v70 + v66
+			v75 := v71 + v67
+			v76 := v72 + v68
+			v77 := v73 + v69
+			v80 := float64(v42 * float64(0.00019841269863171557))
+			v81 := float64(v43 * float64(0.00019841269863171557))
+			v82 := float64(v44 * float64(0.00019841269863171557))
+			v83 := float64(v45 * float64(0.00019841269863171557))
+			v84 := v80 + float64(0.0013888888917367081)
+			v85 := v81 + float64(0.0013888888917367081)
+			v86 := v82 + float64(0.0013888888917367081)
+			v87 := v83 + float64(0.0013888888917367081)
+			v88 := float64(v46 * v74)
+			v89 := float64(v47 * v75)
+			v90 := float64(v48 * v76)
+			v91 := float64(v49 * v77)
+			v92 := v88 + v84
+			v93 := v89 + v85
+			v94 := v90 + v86
+			v95 := v91 + v87
+			v98 := float64(v42 * float64(0.008333333333330039))
+			v99 := float64(v43 * float64(0.008333333333330039))
+			v100 := float64(v44 * float64(0.008333333333330039))
+			v101 := float64(v45 * float64(0.008333333333330039))
+			v102 := v98 + float64(0.041666666666623824)
+			v103 := v99 + float64(0.041666666666623824)
+			v104 := v100 + float64(0.041666666666623824)
+			v105 := v101 + float64(0.041666666666623824)
+			v106 := float64(v46 * v92)
+			v107 := float64(v47 * v93)
+			v108 := float64(v48 * v94)
+			v109 := float64(v49 * v95)
+			v110 := v106 + v102
+			v111 := v107 + v103
+			v112 := v108 + v104
+			v113 := v109 + v105
+			v116 := float64(v42 * float64(0.16666666666666669))
+			v117 := float64(v43 * float64(0.16666666666666669))
+			v118 := float64(v44 * float64(0.16666666666666669))
+			v119 := float64(v45 * float64(0.16666666666666669))
+			v120 := v116 + float64(0.5000000000000001)
+			v121 := v117 + float64(0.5000000000000001)
+			v122 := v118 + float64(0.5000000000000001)
+			v123 := v119 + float64(0.5000000000000001)
+			v124 := float64(v46 * v110)
+			v125 := float64(v47 * v111)
+			v126 := float64(v48 * v112)
+			v127 := float64(v49 * v113)
+			v128 := v124 + v120
+			v129 := v125 + v121
+			v130 := v126 + v122
+			v131 := v127 + v123
+			v132 := float64(v46 * v128)
+			v133 := float64(v47 * v129)
+			v134 := float64(v48 * v130)
+			v135 := float64(v49 * v131)
+			v136 := v132 + v42
+			v137 := v133 + v43
+			v138 := v134 + v44
+			v139 := v135 + v45
+			v141 := v136 + float64(1)
+			v142 := v137 + float64(1)
+			v143 := v138 + float64(1)
+			v144 := v139 + float64(1)
+			v146 := math.Float64bits(v20) >> 1
+			v147 := math.Float64bits(v21) >> 1
+			v148 := math.Float64bits(v22) >> 1
+			v149 := math.Float64bits(v23) >> 1
+			v150 := v146 << 52
+			v151 := v147 << 52
+			v152 := v148 << 52
+			v153 := v149 << 52
+			v154 := float64(v141 * math.Float64frombits(v150))
+			v155 := float64(v142 * math.Float64frombits(v151))
+			v156 := float64(v143 * math.Float64frombits(v152))
+			v157 := float64(v144 * math.Float64frombits(v153))
+			v158 := math.Float64bits(v20) << 52
+			v159 := math.Float64bits(v21) << 52
+			v160 := math.Float64bits(v22) << 52
+			v161 := math.Float64bits(v23) << 52
+			v162 := v158 - v150
+			v163 := v159 - v151
+			v164 := v160 - v152
+			v165 := v161 - v153
+			v166 := float64(v154 * math.Float64frombits(v162))
+			v167 := float64(v155 * math.Float64frombits(v163))
+			v168 := float64(v156 * math.Float64frombits(v164))
+			v169 := float64(v157 * math.Float64frombits(v165))
+			v171 := v166
+			if v10 < float64(-746) {
+				v171 = float64(0)
+			}
+			v172 := v167
+			if v11 < float64(-746) {
+				v172 = float64(0)
+			}
+			v173 := v168
+			if v12 < float64(-746) {
+				v173 = float64(0)
+			}
+			v174 := v169
+			if v13 < float64(-746) {
+				v174 = float64(0)
+			}
+			*at[float64](dst, i) = v171
+			*at[float64](dst, i+1) = v172
+			*at[float64](dst, i+2) = v173
+			*at[float64](dst, i+3) = v174
+			sum += v171 + v172 + v173 + v174
+		}
+		for ; i < n; i++ {
+			v175 := *at[float64](y, i)
+			v176 := v0 - v175
+			v178 := v176
+			if float64(710) < v176 {
+				v178 = float64(710)
+			}
+			v181 := float64(v178 * float64(1.4426950408889634))
+			v182 := v181 + float64(6.75539944105779e+15)
+			v183 := v182 - float64(6.75539944105779e+15)
+			v186 := float64(v183 * float64(-0.6931471803691238))
+			v187 := v186 + v178
+			v188 := float64(v183 * float64(-1.9082149292705877e-10))
+			v189 := v188 + v187
+			v190 := float64(v189 * v189)
+			v193 := float64(v189 * float64(2.5100472505694996e-08))
+			v194 := v193 + float64(2.7620201591031547e-07)
+			v197 := float64(v189 * float64(2.7557268276905696e-06))
+			v198 := v197 + float64(2.4801521057868204e-05)
+			v199 := float64(v190 * v194)
+			v200 := v199 + v198
+			v203 := float64(v189 * float64(0.00019841269863171557))
+			v204 := v203 + float64(0.0013888888917367081)
+			v205 := float64(v190 * v200)
+			v206 := v205 + v204
+			v209 := float64(v189 * float64(0.008333333333330039))
+			v210 := v209 + float64(0.041666666666623824)
+			v211 := float64(v190 * v206)
+			v212 := v211 + v210
+			v215 := float64(v189 * float64(0.16666666666666669))
+			v216 := v215 + float64(0.5000000000000001)
+			v217 := float64(v190 * v212)
+			v218 := v217 + v216
+			v219 := float64(v190 * v218)
+			v220 := v219 + v189
+			v222 := v220 + float64(1)
+			v224 := math.Float64bits(v182) >> 1
+			v225 := v224 << 52
+			v226 := float64(v222 * math.Float64frombits(v225))
+			v227 := math.Float64bits(v182) << 52
+			v228 := v227 - v225
+			v229 := float64(v226 * math.Float64frombits(v228))
+			v231 := v229
+			if v178 < float64(-746) {
+				v231 = float64(0)
+			}
+			*at[float64](dst, i) = v231
+			sum += v231
 		}
 		if sum != sum {
 			settle(slice[float64](dst, n))
@@ -7916,42 +10095,42 @@ func sumErrorFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n-3; i += 4 {
 			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := v0 + v1
-			v3 := v2 - v0
-			v4 := v2 - v3
-			v5 := v0 - v4
-			v6 := v1 - v3
-			v7 := v5 + v6
-			*at[float64](dst, i) = v7
-			v8 := *at[float64](x, i+1)
-			v9 := *at[float64](y, i+1)
-			v10 := v8 + v9
-			v11 := v10 - v8
-			v12 := v10 - v11
-			v13 := v8 - v12
-			v14 := v9 - v11
-			v15 := v13 + v14
-			*at[float64](dst, i+1) = v15
-			v16 := *at[float64](x, i+2)
-			v17 := *at[float64](y, i+2)
-			v18 := v16 + v17
-			v19 := v18 - v16
-			v20 := v18 - v19
-			v21 := v16 - v20
-			v22 := v17 - v19
-			v23 := v21 + v22
-			*at[float64](dst, i+2) = v23
-			v24 := *at[float64](x, i+3)
-			v25 := *at[float64](y, i+3)
-			v26 := v24 + v25
-			v27 := v26 - v24
-			v28 := v26 - v27
-			v29 := v24 - v28
-			v30 := v25 - v27
-			v31 := v29 + v30
+			v1 := *at[float64](x, i+1)
+			v2 := *at[float64](x, i+2)
+			v3 := *at[float64](x, i+3)
+			v4 := *at[float64](y, i)
+			v5 := *at[float64](y, i+1)
+			v6 := *at[float64](y, i+2)
+			v7 := *at[float64](y, i+3)
+			v8 := v0 + v4
+			v9 := v1 + v5
+			v10 := v2 + v6
+			v11 := v3 + v7
+			v12 := v8 - v0
+			v13 := v9 - v1
+			v14 := v10 - v2
+			v15 := v11 - v3
+			v16 := v8 - v12
+			v17 := v9 - v13
+			v18 := v10 - v14
+			v19 := v11 - v15
+			v20 := v0 - v16
+			v21 := v1 - v17
+			v22 := v2 - v18
+			v23 := v3 - v19
+			v24 := v4 - v12
+			v25 := v5 - v13
+			v26 := v6 - v14
+			v27 := v7 - v15
+			v28 := v20 + v24
+			v29 := v21 + v25
+			v30 := v22 + v26
+			v31 := v23 + v27
+			*at[float64](dst, i) = v28
+			*at[float64](dst, i+1) = v29
+			*at[float64](dst, i+2) = v30
 			*at[float64](dst, i+3) = v31
-			sum += v7 + v15 + v23 + v31
+			sum += v28 + v29 + v30 + v31
 		}
 		for ; i < n; i++ {
 			v32 := *at[float64](x, i)
@@ -7981,38 +10160,38 @@ func sumErrorFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		i := 0
 		for ; i < n-3; i += 4 {
 			v1 := *at[float64](x, i)
-			v2 := v1 + v0
-			v3 := v2 - v1
-			v4 := v2 - v3
-			v5 := v1 - v4
-			v6 := v0 - v3
-			v7 := v5 + v6
-			*at[float64](dst, i) = v7
-			v8 := *at[float64](x, i+1)
-			v9 := v8 + v0
-			v10 := v9 - v8
-			v11 := v9 - v10
-			v12 := v8 - v11
-			v13 := v0 - v10
-			v14 := v12 + v13
-			*at[float64](dst, i+1) = v14
-			v15 := *at[float64](x, i+2)
-			v16 := v15 + v0
-			v17 := v16 - v15
-			v18 := v16 - v17
-			v19 := v15 - v18
-			v20 := v0 - v17
-			v21 := v19 + v20
-			*at[float64](dst, i+2) = v21
-			v22 := *at[float64](x, i+3)
-			v23 := v22 + v0
-			v24 := v23 - v22
-			v25 := v23 - v24
-			v26 := v22 - v25
-			v27 := v0 - v24
-			v28 := v26 + v27
+			v2 := *at[float64](x, i+1)
+			v3 := *at[float64](x, i+2)
+			v4 := *at[float64](x, i+3)
+			v5 := v1 + v0
+			v6 := v2 + v0
+			v7 := v3 + v0
+			v8 := v4 + v0
+			v9 := v5 - v1
+			v10 := v6 - v2
+			v11 := v7 - v3
+			v12 := v8 - v4
+			v13 := v5 - v9
+			v14 := v6 - v10
+			v15 := v7 - v11
+			v16 := v8 - v12
+			v17 := v1 - v13
+			v18 := v2 - v14
+			v19 := v3 - v15
+			v20 := v4 - v16
+			v21 := v0 - v9
+			v22 := v0 - v10
+			v23 := v0 - v11
+			v24 := v0 - v12
+			v25 := v17 + v21
+			v26 := v18 + v22
+			v27 := v19 + v23
+			v28 := v20 + v24
+			*at[float64](dst, i) = v25
+			*at[float64](dst, i+1) = v26
+			*at[float64](dst, i+2) = v27
 			*at[float64](dst, i+3) = v28
-			sum += v7 + v14 + v21 + v28
+			sum += v25 + v26 + v27 + v28
 		}
 		for ; i < n; i++ {
 			v29 := *at[float64](x, i)

@@ -29,25 +29,32 @@ type Slot[F any] []Leaf[F]
 const Any = 1 << 30
 
 // Peek returns the best leaf that this CPU can run on n elements, or nil. It is for planning.
-func (s Slot[F]) Peek(n int) *Leaf[F] {
+func (s Slot[F]) Peek(n int) *Leaf[F] { return s.find(n, false) }
+
+// Has reports whether s has a leaf for n elements.
+func (s Slot[F]) Has(n int) bool { return s.Peek(n) != nil }
+
+// For is Peek for a caller that goes on to run the leaf, which tests keep a record of.
+func (s Slot[F]) For(n int) *Leaf[F] { return s.find(n, true) }
+
+func (s Slot[F]) find(n int, running bool) *Leaf[F] {
 	for i := range s {
-		if l := &s[i]; l.Tier <= isa.Active() && n >= l.Least && (Hooks.Absent == nil || !Hooks.Absent(l.Name)) {
+		if l := &s[i]; l.Tier <= isa.Active() && n >= l.Least && (Hooks.Absent == nil && Hooks.Ran == nil || hooked(l.Name, running)) {
 			return l
 		}
 	}
 	return nil
 }
 
-// Has reports whether s has a leaf for n elements.
-func (s Slot[F]) Has(n int) bool { return s.Peek(n) != nil }
-
-// For is Peek for a caller that goes on to run the leaf, which tests keep a record of.
-func (s Slot[F]) For(n int) *Leaf[F] {
-	l := s.Peek(n)
-	if Hooks.Ran != nil && l != nil {
-		Hooks.Ran(l.Name)
+// hooked reports whether the hooks allow a leaf, and tells them if it is about to run.
+func hooked(name string, running bool) bool {
+	if Hooks.Absent != nil && Hooks.Absent(name) {
+		return false
 	}
-	return l
+	if running && Hooks.Ran != nil {
+		Hooks.Ran(name)
+	}
+	return true
 }
 
 // Kernel pairs a slot with its twin, where the two have the same type.
@@ -59,7 +66,7 @@ type Kernel[F any] struct {
 // For returns the fastest form that can take n elements.
 func (k Kernel[F]) For(n int) F {
 	if k.Leaves != nil {
-		if l := k.Leaves.For(n); l != nil {
+		if l := k.Leaves.find(n, true); l != nil {
 			return l.Run
 		}
 	}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+)
+
+// twin returns the Go form of a step. It takes four elements abreast.
+func (s step) twin() string {
+	g, result := &Go{}, s.String()
+	if s.relation != "" {
+		result = "bool"
+	}
+	g.Printf("\nfunc %s(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {\nfor r := range rows {\n", s.symbol())
+	for _, p := range s.pointers() {
+		g.Printf("%s := unsafe.Add(%[1]s, r*%[1]sStride)\n", p)
+	}
+	scalars := map[input]Vec{}
+	for _, o := range s.inputs() {
+		if o.scalar {
+			scalars[o] = g.Let(s.Type, "*at[%s](%s, %d)", s.Type, o.name, o.index)
+		}
+	}
+	if s.settles() { // one addition is cheaper than a test of each result
+		g.Printf("var sum %s // NaN if any result is\n", s.Type)
+	}
+	loop := func(header string, count int) {
+		g.Printf("for ; %s {\n", header)
+		position := func(k int) string { return strings.TrimSuffix(fmt.Sprint("i+", k), "+0") }
+		results := s.expressions(g, count, func(o input, k int) Vec {
+			if o.scalar {
+				return scalars[o]
+			}
+			return g.Let(s.Type, "*at[%s](%s, %s)", s.Type, o.name, position(k))
+		})
+		for k, r := range results {
+			g.Printf("*at[%s](dst, %s) = %s\n", result, position(k), r)
+		}
+		if s.settles() {
+			g.Printf("sum += %s\n", strings.Join(results, " + "))
+		}
+		g.WriteString("}\n")
+	}
+	g.WriteString("i := 0\n")
+	if s.call == "" {
+		loop("i < n-3; i += 4", 4)
+	}
+	loop("i < n; i++", 1)
+	if s.settles() {
+		g.Printf("if sum != sum {\nsettle(slice[%s](dst, n))\n}\n", s.Type)
+	}
+	return g.String() + "}\n}\n"
+}
+
+// expressions writes the statements for count elements, and returns the expression of each result.
+func (s step) expressions(g *Go, count int, load func(o input, k int) Vec) (results []string) {
+	if s.relation == "" && s.call == "" {
+		for _, v := range s.together(g, count, load, s.value) {
+			results = append(results, g.As(s.Type, v))
+		}
+		return results
+	}
+	for k := range count {
+		if x, y := load(s.inputs()[0], k), load(s.inputs()[1], k); s.call == "" {
+			results = append(results, g.Condition(g.Compare(s.relation, s.Type, x, y)))
+		} else {
+			results = append(results, g.As(s.Type, g.Let(s.Type, "%s(%s, %s)", s.call, g.As(s.Type, x), g.As(s.Type, y))))
+		}
+	}
+	return results
+}
