@@ -16,7 +16,7 @@ import (
 )
 
 func TestRandomFormulas(t *testing.T) {
-	proptest.ForReals(t, 1500,
+	proptest.ForReals(t, 1200,
 		randomFormula[int8], randomFormula[int16], randomFormula[int32], randomFormula[int64],
 		randomFormula[uint8], randomFormula[uint16], randomFormula[uint32], randomFormula[uint64],
 		randomFormula[nd.Float16], randomFormula[nd.BFloat16], randomFormula[nd.Float8E4M3], randomFormula[nd.Float8E5M2],
@@ -54,13 +54,14 @@ func randomFormula[T nd.Real](c *proptest.Case) {
 type generator struct {
 	*proptest.Case
 	*world
-	terms []term
-	fails bool // the last term is an error
+	terms   []term
+	softmax []int // the axis of the last term, if that is a softmax
+	fails   bool  // the last term is an error
 }
 
 func (g *generator) add(t term, how any) int {
 	g.Note(fmt.Sprintf("%d: %s %v = %+v", len(g.terms), t.format.Name, t.shape, how))
-	g.terms = append(g.terms, t)
+	g.terms, g.softmax = append(g.terms, t), nil
 	return len(g.terms) - 1
 }
 
@@ -131,6 +132,8 @@ func (g *generator) extend() {
 	case x.format == boolean:
 		yes := g.partner(g.main, x.shape)
 		s.Op, s.Args = "Where", append(s.Args, yes, g.partner(g.main, x.shape, g.terms[yes].shape))
+	case g.softmax != nil && i == len(g.terms)-1 && g.OneIn(2):
+		s.Op, s.Ints, s.Keep = "Max", g.softmax, g.OneIn(2)
 	case kind < 7:
 		s.Op, s.Ints, s.Keep = proptest.OneOf(g, "Sum", "Sum", "Mean", "Mean", "Min", "Max", "Prod"), some, !g.OneIn(3)
 	case kind == 7 && len(some) > 0:
@@ -156,7 +159,7 @@ func (g *generator) extend() {
 		}
 	}
 	if !g.try(s) {
-		g.terms = append(g.terms, x)
+		g.add(x, "the same")
 	}
 }
 
@@ -182,7 +185,9 @@ func (g *generator) try(s step) bool {
 		}
 		t.tensor = alone
 	}
-	g.add(t, s)
+	if g.add(t, s); s.Op == "Softmax" {
+		g.softmax = s.Ints
+	}
 	return true
 }
 

@@ -109,6 +109,9 @@ func (p *plan) compile(s *pass, w *walk.Walk, out *value, private bool) bool {
 		g.emit(instruction{verb: spread, arity: 1, args: [3]int{s.result.register}, value: s.result}, out.kind, s.reduced, true)
 	}
 	g.schedule()
+	if s.revisits && !inPlace && w.Operands[0].IsDense() {
+		g.carryInResult()
+	}
 	g.allocate()
 	// With nothing to keep in the cache between instructions, a block may as well be a tile.
 	if len(g.instructions) == 1 && len(g.buffers) == 0 && !s.rounds {
@@ -313,6 +316,31 @@ func (g *program) schedule() {
 	}
 	if !ordered {
 		slices.SortStableFunc(g.instructions, func(a, b instruction) int { return cmp.Compare(a.phase, b.phase) })
+	}
+}
+
+// carryInResult keeps one value that a later phase needs in the result's memory, and not in a buffer
+// that would compete with it for the cache. The result must be dense, and overlap nothing.
+func (g *program) carryInResult() {
+	result, last := &g.registers[g.result], &g.instructions[len(g.instructions)-1]
+	for i, r := range slices.Backward(g.registers) {
+		if r.home != inBlock || r.last == r.first || r.width != result.width || result.perRow ||
+			last.verb != arithmetic && slices.Contains(last.args[:last.arity], i) {
+			continue
+		}
+		for j := range g.instructions {
+			in := &g.instructions[j]
+			for k, arg := range in.args[:in.arity] {
+				if arg == i {
+					in.args[k] = g.result
+				}
+			}
+			if in.dst == i {
+				in.dst = g.result
+			}
+		}
+		result.first, g.registers[i].home = r.first, inConstant // nothing uses it now
+		return
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 // sizes are the thresholds of planning, in elements. The order in which floats are
 // added follows from them and the shape. BenchmarkShapes in package calc sets them.
 var sizes = thresholds{
-	block: 2048, columnBlock: 4096, tile: 16 << 10, rows: 1024, columns: 512, cache: 256 << 10, shared: 32 << 10, few: 1024, pass: 64,
+	block: 2048, columnBlock: 8192, tile: 16 << 10, rows: 1024, columns: 512, cache: 256 << 10, shared: 32 << 10, few: 1024, pass: 64,
 }
 
 type thresholds struct {

@@ -171,6 +171,9 @@ func (p *plan) narrow(v *value, k *kind) *value {
 
 // reduce returns x reduced along a set of axes.
 func (p *plan) reduce(r numeric.Reduction, x *value, axes uint64) *value {
+	if r == numeric.Max && x.peak != nil && x.axes == axes {
+		return x.peak
+	}
 	dims, k, nothing := p.dims.take(len(x.dims) - bits.OnesCount64(axes))[:0], x.kind, false
 	for axis, d := range x.dims {
 		if axes>>axis&1 == 0 {
@@ -218,9 +221,13 @@ func (p *plan) softmax(x *value, axis uint64, log bool) *value {
 	}
 	top := p.keep(p.reduce(numeric.Max, x, axis), axis)
 	exps := p.arithmetic(numeric.ExpDiff, x, top)
-	sum := p.keep(p.reduce(numeric.Sum, exps, axis), axis)
+	sum := p.reduce(numeric.Sum, exps, axis)
 	if log {
-		return p.arithmetic(numeric.Sub, p.arithmetic(numeric.Sub, x, top), p.arithmetic(numeric.Log, sum, nil))
+		return p.arithmetic(numeric.Sub, p.arithmetic(numeric.Sub, x, top), p.keep(p.arithmetic(numeric.Log, sum, nil), axis))
 	}
-	return p.arithmetic(numeric.Mul, exps, p.arithmetic(numeric.Div, p.constant(x.kind, x.kind.one), sum))
+	// The greatest of the exps is exactly 1, so the greatest result is the factor itself.
+	factor := p.arithmetic(numeric.Div, p.constant(x.kind, x.kind.one), sum)
+	v := p.arithmetic(numeric.Mul, exps, p.keep(factor, axis))
+	v.axes, v.peak = axis, factor
+	return v
 }

@@ -72,7 +72,7 @@ func (m *machine) start(p *plan, t *walk.Tile) {
 	for i := range m.registers {
 		switch r := &m.registers[i]; {
 		case r.home == inFilled:
-			r.kind.steps.Repeat(m.buffers[r.buffer], r.at, g.block, 1)
+			replicate(bytesAt(m.buffers[r.buffer], g.block*r.width), bytesAt(r.at, r.width))
 			r.at, r.flat = m.buffers[r.buffer], true
 		case r.home == inBlock:
 			r.at, r.flat = m.buffers[r.buffer], true
@@ -221,6 +221,13 @@ func (m *machine) eachRow(in *instruction, b *block) {
 
 func bytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
 
+// replicate fills dst with copies of src.
+func replicate(dst, src []byte) {
+	for done := copy(dst, src); done < len(dst); {
+		done += copy(dst[done:], dst[:done])
+	}
+}
+
 // spread copies x to dst, repeating a scalar or a row.
 func (m *machine) spread(in *instruction, dst, x *register, b *block) {
 	to, from, n, rows := dst.start(b), x.start(b), b.n, b.rows
@@ -235,10 +242,7 @@ func (m *machine) spread(in *instruction, dst, x *register, b *block) {
 			x.kind.steps.Repeat(unsafe.Add(to, i*dst.stride), unsafe.Add(from, i*x.stride), n, 1)
 		}
 	case dst.flat && x.stride == 0:
-		all := bytesAt(to, rows*bytes)
-		for done := copy(all, bytesAt(from, bytes)); done < len(all); {
-			done += copy(all[done:], all[:done])
-		}
+		replicate(bytesAt(to, rows*bytes), bytesAt(from, bytes))
 	default:
 		for i := range rows {
 			copy(bytesAt(unsafe.Add(to, i*dst.stride), bytes), bytesAt(unsafe.Add(from, i*x.stride), bytes))

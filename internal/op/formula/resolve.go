@@ -37,7 +37,8 @@ type value struct {
 	loop   *loops.Step // of a cast or a where
 	index  []nd.Index  // of a gather; nil for a plain copy
 	wide   *value      // a small float as float32, once that has been asked for
-	axes   uint64      // that a reduce or a cumSum goes along
+	axes   uint64      // that a reduce, a cumSum or a softmax goes along
+	peak   *value      // the Max of a softmax along them
 	from   []origin    // for each axis of a pick
 	starts []int       // for each axis of a pick's argument, or nil if they are all 0
 
