@@ -56,8 +56,24 @@ func NumberByTable[K Key](numbers []int, keys []K, loan *alloc.Loan) (Distinct, 
 	return Distinct{d.First[:n], d.Counts[:n]}, true
 }
 
+// SeemFew reports whether a sample suggests that there are at most so many distinct keys. Room has as many ints as there are keys.
+func SeemFew[K Key](keys []K, most int, room []int, loan *alloc.Loan) bool {
+	// Among s keys that are drawn from d, about s²/2d are repeats.
+	const repeats = 16
+	sample, err := Borrow[K](loan, min(int(math.Sqrt(2*repeats*float64(most))), len(keys)))
+	if err != nil {
+		return false
+	}
+	gap := len(keys) / len(sample)
+	for i := range sample {
+		sample[i] = keys[i*gap+jitter(i, gap)]
+	}
+	d, ok := NumberByHash(room, sample, len(sample), loan)
+	return ok && len(sample)-len(d.First) >= repeats
+}
+
 // NumberByHash numbers the distinct keys in the order in which they first occur, and sets numbers to
-// that of each key. It reports false if there are, or seem to be, more than most. It also gives up after a
+// that of each key. It reports false if there are more than most. It also gives up after a
 // few probes for each key, though with a hash that is seeded at random no keys can bring that about.
 func NumberByHash[K Key](numbers []int, keys []K, most int, loan *alloc.Loan) (Distinct, bool) {
 	const (
@@ -107,8 +123,7 @@ func NumberByHash[K Key](numbers []int, keys []K, most int, loan *alloc.Loan) (D
 			numbers[done] = int(*slot - 1)
 			d.Counts[*slot-1]++
 		}
-		// Among n keys that are drawn from d, about n²/2d are repeats.
-		if repeats := done - n; done == len(keys) || n == most || int64(repeats+1)*4*int64(most) < int64(n)*int64(n) {
+		if done == len(keys) || n == most {
 			return Distinct{d.First[:n], d.Counts[:n]}, done == len(keys)
 		}
 	}

@@ -119,10 +119,21 @@ func Reverse[K Key](order []int, keys []K, lo, hi int) {
 			CountUp(order[n-end+i-first:][:min(end, hi)-i], i)
 			i = end
 		}
-		for last := min(hi, n-1); i < last && keys[i] != keys[i+1]; i++ {
-			order[n-1-i] = i
+		if last := min(hi, n-1); i < last {
+			i = countDown(order[:n-i], keys[:last+1], i)
 		}
 	}
+}
+
+// countDown fills order backwards with the positions from i, up to a key that equals the next. It returns that position.
+//
+//go:noinline
+func countDown[K Key](order []int, keys []K, i int) int {
+	to, end := start(order), len(order)-1+i
+	for key := keys[i]; uint(i+1) < uint(len(keys)) && keys[i+1] != key; i++ {
+		*at[int](to, end-i), key = i, keys[i+1]
+	}
+	return i
 }
 
 // InsertTail sets order to the positions of keys in sorted order. The keys before position tail

@@ -138,6 +138,9 @@ func checkKeys[K Key](t *testing.T, name string, r *rand.Rand, keys []K) {
 		var set Set[K]
 		var loan alloc.Loan
 		defer loan.Return()
+		if distinct := len(slices.Compact(slices.Clone(sorted))); n > 4000 && (distinct < 100 || distinct == n) {
+			expect(SeemFew(keys, n/8, places, &loan) == (distinct < n), "SeemFew")
+		}
 		found := make([]uint8, n)
 		expect(set.Init(members, n, &loan) == nil, "Init")
 		set.Has(found, fenced(memory, keys))

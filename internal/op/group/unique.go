@@ -11,9 +11,10 @@ import (
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
-// Hashing beats sorting while the distinct keys are few enough. BenchmarkUnique sets these.
+// Hashing beats sorting while the distinct keys are few enough.
 const (
 	hashedShare = 8       // at most one key in so many
+	leastHashed = 128     // fewer keys than this allows for are sorted at once
 	mostHashed  = 1 << 16 // beyond this the table misses the cache
 )
 
@@ -53,7 +54,7 @@ func number[K sorting.Key](numbers []int, keys []K, loan *alloc.Loan) (sorting.D
 	if d, ok := sorting.NumberByTable(numbers, keys, loan); ok {
 		return d, nil
 	}
-	if most := min(len(keys)/hashedShare, mostHashed); most > hashedShare {
+	if most := min(len(keys)/hashedShare, mostHashed); most >= leastHashed && sorting.SeemFew(keys, most, numbers, loan) {
 		if d, ok := sorting.NumberByHash(numbers, keys, most, loan); ok {
 			return renumber(numbers, keys, d, loan)
 		}

@@ -25,7 +25,7 @@ const (
 	bySelection               // gather candidates that pass a rising bar, and sort those
 )
 
-// The shapes at which sorting a row overtakes selecting from it, from the sweep of Top.
+// The shapes at which sorting a row overtakes selecting from it.
 const (
 	sortedRow   = 32 // at most so long
 	sortedShare = 4  // or of which one element in so many is wanted
