@@ -172,6 +172,9 @@ func TestAllocations(t *testing.T) {
 func TestListJoinsWithoutTemporaries(t *testing.T) {
 	const bytes = 8 << 16
 	list := nd.Must(nd.UnstackList("", nd.Must(nd.Zeros[uint8](8, 1<<16)), 0))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	defer parallel.Force(1)()
+	nd.Must(list.Stack(0)) // fills the pools
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	nd.Must(list.Stack(0))

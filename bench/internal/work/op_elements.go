@@ -34,6 +34,9 @@ func cast[U nd.Real, W native, T nd.Real, N native](k reals[T, N]) {
 
 func (k reals[T, N]) Arange() {
 	n := spec.Size(k.shape)
+	if _, err := nd.Arange[T](n-1, n); err != nil { // past the range of T
+		return
+	}
 	ours(k.call, func() (nd.Array[T], error) { return nd.Arange[T](n) })
 	loop(k.call, func(out []N) {
 		for i := range out {

@@ -65,6 +65,11 @@ func (k reals[T, N]) Bottom() {
 	_, n, _ := k.around()
 	count := min(max(k.Count, 1), n)
 	ours(k.call, func() (nd.Array[T], error) { low, _, err := nd.BottomK(a, count, k.Axis); return low, err })
+	at := make([]int, spec.Size(k.shape)/n*count)
+	into(k.call, func(buf []T) (nd.Array[T], error) {
+		low, _, err := nd.BottomKInto(buf, at, a, count, k.Axis)
+		return low, err
+	})
 	order := make([]int, n)
 	loop(k.call, func(out []N) { eachRow(k.call, out, x(), func(low, row []N) { bottomOf(low, order, row) }) })
 	k.torch("r = torch.topk(a, k, axis, largest=False).values")

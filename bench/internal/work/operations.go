@@ -52,7 +52,8 @@ func methods(receivers ...any) map[spec.Family]func() {
 	found := map[spec.Family]func(){}
 	for _, r := range receivers {
 		for m, v := range reflect.ValueOf(r).Methods() {
-			if f, ok := v.Interface().(func()); ok {
+			_, promoted := reflect.TypeFor[*Job]().MethodByName(m.Name)
+			if f, ok := v.Interface().(func()); ok && !promoted {
 				found[spec.Family(m.Name)] = f
 			}
 		}
