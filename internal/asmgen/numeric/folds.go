@@ -16,6 +16,8 @@ type fold struct {
 	identity uint64
 	combine  func(m Math, a, b Vec) Vec
 	term     func(m Math, x Vec) Vec // if not nil, what is combined in place of x
+
+	multiplies bool // whether each element of x is first multiplied by that of y
 }
 
 // rounds reports whether the order of the steps matters.
@@ -57,22 +59,22 @@ func foldsOf(t Type) []fold {
 		wide = Type{Class: Int, Width: map[bool]int{true: 4, false: 8}[t.Width < 4]}
 	}
 	all := []fold{
-		{"adding", t, wide, wide, 0, Math.Add, nil},
-		{"least", t, t, t, highest, Math.Min, nil},
-		{"greatest", t, t, t, lowest, Math.Max, nil},
+		{"adding", t, wide, wide, 0, Math.Add, nil, false},
+		{"least", t, t, t, highest, Math.Min, nil, false},
+		{"greatest", t, t, t, lowest, Math.Max, nil, false},
 	}
 	switch {
 	case t.Class == Float:
-		all = append(all, fold{"multiplying", t, t, t, t.Encode(1), Math.Mul, nil})
+		all = append(all, fold{"multiplying", t, t, t, t.Encode(1), Math.Mul, nil, false})
 	case t.Width == 8:
 		all = append(all, fold{"addingHigh", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec {
 			if x = m.Shift(8, x, -32); t.Class == Int { // extend the sign
 				return m.Sub(m.Xor(x, m.Bits(1<<31)), m.Bits(1<<31))
 			}
 			return x
-		}})
+		}, false})
 	case t == u8:
-		all = append(all, fold{"counting", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec { return m.Min(x, m.Bits(1)) }})
+		all = append(all, fold{"counting", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec { return m.Min(x, m.Bits(1)) }, false})
 	}
 	return all
 }
@@ -80,18 +82,23 @@ func foldsOf(t Type) []fold {
 // folding is a fold being emitted.
 type folding struct {
 	fold
-	m     Machine
-	math  Math
-	lanes int
+	m       Machine
+	math    Math
+	lanes   int
+	factors Reg // if the fold multiplies, the place in y that matches the base of every address in x
 }
 
 func (f fold) on(m Machine) folding {
-	return folding{f, m, Math{Lanes: m, Type: f.lane}, m.Size() / f.lane.Width}
+	return folding{f, m, Math{Lanes: m, Type: f.lane}, m.Size() / f.lane.Width, 0}
 }
 
 // load returns the terms of a vector of elements, some vectors past an address.
 func (f folding) load(from Mem, vectors int) Vec {
-	v := f.m.Load(f.lane, f.element, from.Plus(vectors*f.lanes*f.element.Width))
+	from = from.Plus(vectors * f.lanes * f.element.Width)
+	v := f.m.Load(f.lane, f.element, from)
+	if from.Base = f.factors; f.multiplies {
+		return f.math.Mul(v, f.m.Load(f.lane, f.element, from))
+	}
 	if f.term != nil {
 		return f.term(f.math, v)
 	}
@@ -132,14 +139,13 @@ func (f folding) store(to Mem, v Vec) {
 
 // columns describes the leaf that folds down the rows.
 func (f fold) columns(m Machine) (least int) {
-	const together = 4 // vectors
 	e := f.on(m)
-	dst, x, n, rows, stride, i := m.Arg("dst"), m.Arg("x"), m.Arg("n"), m.Arg("rows"), m.Arg("stride"), m.Int(0)
+	dst, x, rows, stride, i := m.Arg("dst"), m.Arg("x"), m.Arg("rows"), m.Arg("stride"), m.Int(0)
 	three := m.Address(Mem{Base: stride, Index: stride, Scale: 2})
 	four := func(row Reg) []Mem {
 		return []Mem{{Base: row}, {Base: row, Index: stride, Scale: 1}, {Base: row, Index: stride, Scale: 2}, {Base: row, Index: three, Scale: 1}}
 	}
-	down := func(vectors int) {
+	e.acrossColumns(i, 4, func(vectors int) {
 		running, row, left := e.start(vectors), m.Address(Mem{Base: x, Index: i, Scale: f.element.Width}), m.Address(Mem{Base: rows})
 		for _, count := range f.trees() {
 			Consume(m, left, count, func() {
@@ -154,16 +160,21 @@ func (f fold) columns(m Machine) (least int) {
 		for j, r := range running {
 			e.store(Mem{Base: dst, Index: i, Scale: f.partial.Width, Offset: j * e.lanes * f.partial.Width}, r)
 		}
-	}
-	Below(m, i, m.Address(Mem{Base: n, Offset: 1 - together*e.lanes}), together*e.lanes, func() { down(together) })
-	last, inside := m.Address(Mem{Base: n, Offset: -e.lanes}), m.NewLabel()
-	Below(m, i, n, e.lanes, func() {
+	})
+	return e.lanes
+}
+
+// acrossColumns moves i over the argument n, and has down fold some vectors of columns from there: together of them where they fit.
+func (f folding) acrossColumns(i Reg, together int, down func(vectors int)) {
+	m := f.m
+	Below(m, i, m.Address(Mem{Base: m.Arg("n"), Offset: 1 - together*f.lanes}), together*f.lanes, func() { down(together) })
+	Below(m, i, m.Arg("n"), f.lanes, func() {
+		last, inside := m.Address(Mem{Base: m.Arg("n"), Offset: -f.lanes}), m.NewLabel()
 		m.JumpIf(i, LessEqual, last, inside)
 		m.Point(i, Mem{Base: last}) // the last vector overlaps the one before
 		m.Mark(inside)
 		down(1)
 	})
-	return e.lanes
 }
 
 // longRows describes the leaf that folds along rows of a group or more. Where the order does not matter, a group is a vector.
@@ -174,10 +185,20 @@ func (f fold) longRows(m Machine) (least int) {
 		vectors = group / m.Size()
 	}
 	count := vectors * e.lanes
-	dst, x, n, stride := m.Arg("dst"), m.Arg("x"), m.Arg("n"), m.Arg("stride")
+	dst, x, n := m.Arg("dst"), m.Arg("x"), m.Arg("n")
+	var y, xStride, yStride Reg
+	if f.multiplies {
+		y, xStride, yStride = m.Arg("y"), m.Arg("xStride"), m.Arg("yStride")
+	} else {
+		xStride = m.Arg("stride")
+	}
 	unseen, bits := m.Data(append(make([]byte, group), bytes.Repeat([]byte{0xff}, group)...)), e.math.Unsigned()
 	Repeat(m, m.Arg("rows"), func() {
 		p, left, done := m.Address(Mem{Base: x}), m.Address(Mem{Base: n}), m.NewLabel()
+		if f.multiplies {
+			e.factors = m.Address(Mem{Base: y})
+			Advance(m, yStride, y)
+		}
 		take := func(running []Vec, groups int) {
 			Consume(m, left, groups*count, func() {
 				from := make([]Mem, groups+1)
@@ -185,7 +206,9 @@ func (f fold) longRows(m Machine) (least int) {
 					from[k] = Mem{Base: p, Offset: k * count * f.element.Width}
 				}
 				e.takeIn(running, from[:groups])
-				m.Point(p, from[groups])
+				if m.Point(p, from[groups]); f.multiplies {
+					m.Point(e.factors, Mem{Base: e.factors, Offset: from[groups].Offset})
+				}
 			})
 		}
 		var batches []Vec
@@ -211,7 +234,7 @@ func (f fold) longRows(m Machine) (least int) {
 		}
 		m.Store(Mem{Base: dst}, e.across(running), f.partial.Width)
 		m.Point(dst, Mem{Base: dst, Offset: f.partial.Width})
-		Advance(m, stride, x)
+		Advance(m, xStride, x)
 	})
 	return count
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// block is the elements that a benchmark takes at a time, as package calc does.
-const block = 2048
+// blockSize is the elements that a benchmark takes at a time, as package calc does.
+const blockSize = 2048
 
 func BenchmarkSteps(b *testing.B) {
 	b.Run("float32", benchSteps[float32])
@@ -41,12 +41,12 @@ func perElement(b *testing.B, elements int, run func()) {
 }
 
 func benchSteps[T number](b *testing.B) {
-	all := ordinary[T](4 * block)
-	dst, x, y := pointer(all), pointer(all[block+64:]), pointer(all[2*block+128:])
+	all := ordinary[T](4 * blockSize)
+	dst, x, y := pointer(all), pointer(all[blockSize+64:]), pointer(all[2*blockSize+128:])
 	for op := range Op(opCount) {
 		for form, name := range []string{Arrays: "", ScalarY: "Scalar"} {
 			if s := For[T]().Step(op, Form(form)); s != nil {
-				b.Run(op.String()+name, func(b *testing.B) { perElement(b, block, func() { s.Run(dst, x, y, block, 1, 0, 0, 0) }) })
+				b.Run(op.String()+name, func(b *testing.B) { perElement(b, blockSize, func() { s.Run(dst, x, y, blockSize, 1, 0, 0, 0) }) })
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func BenchmarkReductions(b *testing.B) {
 }
 
 func benchReductions(b *testing.B, l *Loops, reductions ...Reduction) {
-	const elements = 2 * block
+	const elements = 2 * blockSize
 	var w Work
 	dst, x := pointer(make([]uint64, elements)), pointer(make([]uint64, elements))
 	if l == For[float32]() { // the Go twins of Min and Max branch on the values
@@ -83,8 +83,10 @@ func benchReductions(b *testing.B, l *Loops, reductions ...Reduction) {
 }
 
 func BenchmarkRepeat(b *testing.B) {
-	dst, x := pointer(make([]float32, block)), pointer(make([]float32, block))
+	dst, x := pointer(make([]float32, blockSize)), pointer(make([]float32, blockSize))
 	for _, n := range []int{2, 3, 4, 8, 12, 40} {
-		b.Run(fmt.Sprint(n), func(b *testing.B) { perElement(b, block/n*n, func() { For[float32]().Repeat(dst, x, n, block/n) }) })
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			perElement(b, blockSize/n*n, func() { For[float32]().Repeat(dst, x, n, blockSize/n) })
+		})
 	}
 }

@@ -1,6 +1,10 @@
 package numeric
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
+)
 
 // CumSumRows stores the running sums of each row, added one after another as NumPy does. dst may
 // be exactly x. Unless it is nil, carry holds for each row the sum that it goes on from, and is
@@ -19,12 +23,29 @@ type cumSummer interface {
 	columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) bool
 }
 
-type cumSum[T number] struct{}
+// checkedSums is CumSumColumns of integers, with a carry. It returns 0 unless a sum has overflowed.
+type checkedSums func(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
-// wrapped reports whether the integer sum = a + b has overflowed.
-func wrapped[T number](sum, a, b T) bool { return !isFloat[T]() && (sum < a) != (b < 0) }
+type cumSum[T number] struct {
+	leaves *table.Slot[checkedSums] // nil for floats
+}
+
+// wrapped has its top bit set if the integer sum = a + b has overflowed.
+func wrapped[T number](sum, a, b T) int64 {
+	s, x, y := int64(sum), int64(a), int64(b)
+	switch {
+	case T(1)/2 != 0: // a float
+		return 0
+	case T(0)-1 < 0: // signed
+		return (s ^ x) & (s ^ y)
+	case unsafe.Sizeof(a) < 8:
+		return s - x
+	}
+	return x&y | (x|y)&^s
+}
 
 func (cumSum[T]) rows(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) bool {
+	var over int64
 	for r := range rows {
 		sums, row := slice[T](unsafe.Add(dst, r*dstStride), n), slice[T](unsafe.Add(x, r*xStride), n)
 		sum := -T(0) // which leaves a first element of -0 as it is
@@ -33,19 +54,17 @@ func (cumSum[T]) rows(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride 
 		}
 		for i, v := range row {
 			next := sum + v
-			if wrapped(next, sum, v) {
-				return false
-			}
+			over |= wrapped(next, sum, v)
 			sum, sums[i] = next, next
 		}
 		if sum != sum { //nolint:gocritic // true of NaN, which lasts to the end of the row
 			settle(sums)
 		}
 	}
-	return true
+	return over >= 0
 }
 
-func (cumSum[T]) columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) bool {
+func (c cumSum[T]) columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) bool {
 	if carry == nil {
 		for i, v := range slice[T](x, n) {
 			*at[T](dst, i) = settled(v)
@@ -55,35 +74,34 @@ func (cumSum[T]) columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dstSt
 		}
 		carry, dst, x = dst, unsafe.Add(dst, dstStride), unsafe.Add(x, xStride)
 	}
+	var over int64
 	if n*sizeOf[T]() < 32 && rows > 1 { // too narrow for a vector, so each sum stays in a register
 		for i := range n {
 			to, from, sum := unsafe.Pointer(at[T](dst, i)), unsafe.Pointer(at[T](x, i)), *at[T](carry, i)
 			for r := range rows {
 				v := *(*T)(unsafe.Add(from, r*xStride))
-				if wrapped(sum+v, sum, v) {
-					return false
-				}
+				over |= wrapped(sum+v, sum, v)
 				sum += v
 				*(*T)(unsafe.Add(to, r*dstStride)) = settled(sum)
 			}
 		}
-		return true
+		return over >= 0
 	}
 	if isFloat[T]() {
 		add.Run(dst, carry, x, n, 1, 0, 0, 0)
 		return rows == 1 || add.Run(unsafe.Add(dst, dstStride), dst, unsafe.Add(x, xStride), n, rows-1, dstStride, dstStride, xStride)
+	}
+	if leaf := c.leaves.For(n); leaf != nil {
+		return leaf.Run(dst, x, carry, n, rows, dstStride, xStride) == 0
 	}
 	before := slice[T](carry, n)
 	for r := range rows {
 		sums := slice[T](unsafe.Add(dst, r*dstStride), n)
 		for i, v := range slice[T](unsafe.Add(x, r*xStride), n) {
 			sum := before[i] + v
-			if wrapped(sum, before[i], v) {
-				return false
-			}
-			sums[i] = sum
+			sums[i], over = sum, over|wrapped(sum, before[i], v)
 		}
 		before = sums
 	}
-	return true
+	return over >= 0
 }

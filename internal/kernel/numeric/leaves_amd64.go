@@ -284,6 +284,11 @@ var countingUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var cumSumUint8Leaves = table.Slot[checkedSums]{
+	{Run: cumSumUint8AVX512, Name: "cumSumUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumUint8AVX2, Name: "cumSumUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var addUint16Leaves = table.Slot[loop]{
 	{Run: addUint16AVX512, Name: "addUint16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: addUint16AVX2, Name: "addUint16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -529,6 +534,11 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var cumSumUint16Leaves = table.Slot[checkedSums]{
+	{Run: cumSumUint16AVX512, Name: "cumSumUint16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumUint16AVX2, Name: "cumSumUint16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var addUint32Leaves = table.Slot[loop]{
 	{Run: addUint32AVX512, Name: "addUint32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: addUint32AVX2, Name: "addUint32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -764,6 +774,11 @@ var greatestUint32Leaves = [foldShapes]table.Slot[fold]{
 		{Run: greatestUint32Rows16AVX512, Name: "greatestUint32Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: greatestUint32Rows16AVX2, Name: "greatestUint32Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
+}
+
+var cumSumUint32Leaves = table.Slot[checkedSums]{
+	{Run: cumSumUint32AVX512, Name: "cumSumUint32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumUint32AVX2, Name: "cumSumUint32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var addUint64Leaves = table.Slot[loop]{
@@ -1018,6 +1033,11 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var cumSumUint64Leaves = table.Slot[checkedSums]{
+	{Run: cumSumUint64AVX512, Name: "cumSumUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumUint64AVX2, Name: "cumSumUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var divInt8Leaves = table.Slot[loop]{
 	{Run: divInt8AVX512, Name: "divInt8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: divInt8AVX2, Name: "divInt8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1191,6 +1211,11 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 		{Run: greatestInt8Rows16AVX512, Name: "greatestInt8Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: greatestInt8Rows16AVX2, Name: "greatestInt8Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
+}
+
+var cumSumInt8Leaves = table.Slot[checkedSums]{
+	{Run: cumSumInt8AVX512, Name: "cumSumInt8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumInt8AVX2, Name: "cumSumInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var divInt16Leaves = table.Slot[loop]{
@@ -1368,6 +1393,11 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var cumSumInt16Leaves = table.Slot[checkedSums]{
+	{Run: cumSumInt16AVX512, Name: "cumSumInt16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumInt16AVX2, Name: "cumSumInt16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var divInt32Leaves = table.Slot[loop]{
 	{Run: divInt32AVX512, Name: "divInt32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: divInt32AVX2, Name: "divInt32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1533,6 +1563,11 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 		{Run: greatestInt32Rows16AVX512, Name: "greatestInt32Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: greatestInt32Rows16AVX2, Name: "greatestInt32Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
+}
+
+var cumSumInt32Leaves = table.Slot[checkedSums]{
+	{Run: cumSumInt32AVX512, Name: "cumSumInt32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumInt32AVX2, Name: "cumSumInt32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var divInt64Leaves = table.Slot[loop]{
@@ -1715,6 +1750,11 @@ var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 		{Run: addingHighInt64Rows8AVX512, Name: "addingHighInt64Rows8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: addingHighInt64Rows8AVX2, Name: "addingHighInt64Rows8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
+}
+
+var cumSumInt64Leaves = table.Slot[checkedSums]{
+	{Run: cumSumInt64AVX512, Name: "cumSumInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumInt64AVX2, Name: "cumSumInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var addFloat32Leaves = table.Slot[loop]{
@@ -1926,6 +1966,21 @@ var addingFloat32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf16: {
 		{Run: addingFloat32Rows16AVX512, Name: "addingFloat32Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: addingFloat32Rows16AVX2, Name: "addingFloat32Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+}
+
+var productsFloat32Leaves = [productShapes]table.Slot[productFold]{
+	productRows: {
+		{Run: productsFloat32RowsAVX512, Name: "productsFloat32RowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: productsFloat32RowsAVX2, Name: "productsFloat32RowsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	productColumns: {
+		{Run: productsFloat32ColumnsAVX512, Name: "productsFloat32ColumnsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: productsFloat32ColumnsAVX2, Name: "productsFloat32ColumnsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	scaledColumns: {
+		{Run: productsFloat32ScaledColumnsAVX512, Name: "productsFloat32ScaledColumnsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: productsFloat32ScaledColumnsAVX2, Name: "productsFloat32ScaledColumnsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -2225,6 +2280,21 @@ var addingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf8: {
 		{Run: addingFloat64Rows8AVX512, Name: "addingFloat64Rows8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: addingFloat64Rows8AVX2, Name: "addingFloat64Rows8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+}
+
+var productsFloat64Leaves = [productShapes]table.Slot[productFold]{
+	productRows: {
+		{Run: productsFloat64RowsAVX512, Name: "productsFloat64RowsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: productsFloat64RowsAVX2, Name: "productsFloat64RowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	productColumns: {
+		{Run: productsFloat64ColumnsAVX512, Name: "productsFloat64ColumnsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: productsFloat64ColumnsAVX2, Name: "productsFloat64ColumnsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	scaledColumns: {
+		{Run: productsFloat64ScaledColumnsAVX512, Name: "productsFloat64ScaledColumnsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: productsFloat64ScaledColumnsAVX2, Name: "productsFloat64ScaledColumnsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -2701,6 +2771,12 @@ func countingUint8Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func countingUint8Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumUint8AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint8AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func addUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3013,6 +3089,12 @@ func greatestUint16Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint16Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumUint16AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint16AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func addUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3305,6 +3387,12 @@ func greatestUint32Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint32Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumUint32AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint32AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3619,6 +3707,12 @@ func addingHighUint64Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighUint64Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumUint64AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint64AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func divInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3845,6 +3939,12 @@ func greatestInt8Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt8Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumInt8AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt8AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4075,6 +4175,12 @@ func greatestInt16Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt16Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumInt16AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt16AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func divInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -4283,6 +4389,12 @@ func greatestInt32Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt32Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumInt32AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt32AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4511,6 +4623,12 @@ func addingHighInt64Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighInt64Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumInt64AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt64AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4745,6 +4863,24 @@ func addingFloat32RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingFloat32RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func productsFloat32RowsAVX2(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat32RowsAVX512(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat32ColumnsAVX2(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat32ColumnsAVX512(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat32ScaledColumnsAVX2(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat32ScaledColumnsAVX512(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
 
 //go:noescape
 func addingFloat32Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
@@ -5123,6 +5259,24 @@ func addingFloat64RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingFloat64RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func productsFloat64RowsAVX2(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat64RowsAVX512(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat64ColumnsAVX2(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat64ColumnsAVX512(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat64ScaledColumnsAVX2(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat64ScaledColumnsAVX512(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
 
 //go:noescape
 func addingFloat64Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)

@@ -225,6 +225,10 @@ var countingUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var cumSumUint8Leaves = table.Slot[checkedSums]{
+	{Run: cumSumUint8NEON, Name: "cumSumUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var addUint16Leaves = table.Slot[loop]{
 	{Run: addUint16NEON, Name: "addUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -418,6 +422,10 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var cumSumUint16Leaves = table.Slot[checkedSums]{
+	{Run: cumSumUint16NEON, Name: "cumSumUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var addUint32Leaves = table.Slot[loop]{
 	{Run: addUint32NEON, Name: "addUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -604,6 +612,10 @@ var greatestUint32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf16: {
 		{Run: greatestUint32Rows16NEON, Name: "greatestUint32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
+}
+
+var cumSumUint32Leaves = table.Slot[checkedSums]{
+	{Run: cumSumUint32NEON, Name: "cumSumUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var addUint64Leaves = table.Slot[loop]{
@@ -802,6 +814,10 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var cumSumUint64Leaves = table.Slot[checkedSums]{
+	{Run: cumSumUint64NEON, Name: "cumSumUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var divInt8Leaves = table.Slot[loop]{
 	{Run: divInt8NEON, Name: "divInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -937,6 +953,10 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf16: {
 		{Run: greatestInt8Rows16NEON, Name: "greatestInt8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
+}
+
+var cumSumInt8Leaves = table.Slot[checkedSums]{
+	{Run: cumSumInt8NEON, Name: "cumSumInt8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var divInt16Leaves = table.Slot[loop]{
@@ -1076,6 +1096,10 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var cumSumInt16Leaves = table.Slot[checkedSums]{
+	{Run: cumSumInt16NEON, Name: "cumSumInt16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var divInt32Leaves = table.Slot[loop]{
 	{Run: divInt32NEON, Name: "divInt32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -1206,6 +1230,10 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf16: {
 		{Run: greatestInt32Rows16NEON, Name: "greatestInt32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
+}
+
+var cumSumInt32Leaves = table.Slot[checkedSums]{
+	{Run: cumSumInt32NEON, Name: "cumSumInt32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var divInt64Leaves = table.Slot[loop]{
@@ -1350,6 +1378,10 @@ var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf8: {
 		{Run: addingHighInt64Rows8NEON, Name: "addingHighInt64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
+}
+
+var cumSumInt64Leaves = table.Slot[checkedSums]{
+	{Run: cumSumInt64NEON, Name: "cumSumInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var addFloat32Leaves = table.Slot[loop]{
@@ -1518,6 +1550,18 @@ var addingFloat32Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf16: {
 		{Run: addingFloat32Rows16NEON, Name: "addingFloat32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+}
+
+var productsFloat32Leaves = [productShapes]table.Slot[productFold]{
+	productRows: {
+		{Run: productsFloat32RowsNEON, Name: "productsFloat32RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	productColumns: {
+		{Run: productsFloat32ColumnsNEON, Name: "productsFloat32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	scaledColumns: {
+		{Run: productsFloat32ScaledColumnsNEON, Name: "productsFloat32ScaledColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1755,6 +1799,18 @@ var addingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf8: {
 		{Run: addingFloat64Rows8NEON, Name: "addingFloat64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+}
+
+var productsFloat64Leaves = [productShapes]table.Slot[productFold]{
+	productRows: {
+		{Run: productsFloat64RowsNEON, Name: "productsFloat64RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	productColumns: {
+		{Run: productsFloat64ColumnsNEON, Name: "productsFloat64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	scaledColumns: {
+		{Run: productsFloat64ScaledColumnsNEON, Name: "productsFloat64ScaledColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -2030,6 +2086,9 @@ func countingUint8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func countingUint8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumUint8NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func addUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2186,6 +2245,9 @@ func greatestUint16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumUint16NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func addUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2331,6 +2393,9 @@ func greatestUint32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumUint32NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2483,6 +2548,9 @@ func addingHighUint64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighUint64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumUint64NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func divInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2595,6 +2663,9 @@ func greatestInt8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumInt8NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2711,6 +2782,9 @@ func greatestInt16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumInt16NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func divInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2814,6 +2888,9 @@ func greatestInt32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumInt32NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2928,6 +3005,9 @@ func addingHighInt64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighInt64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumInt64NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3045,6 +3125,15 @@ func addingFloat32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingFloat32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func productsFloat32RowsNEON(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat32ColumnsNEON(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat32ScaledColumnsNEON(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
 
 //go:noescape
 func addingFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -3234,6 +3323,15 @@ func addingFloat64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingFloat64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func productsFloat64RowsNEON(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat64ColumnsNEON(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
+
+//go:noescape
+func productsFloat64ScaledColumnsNEON(dst, x, y unsafe.Pointer, n, rows, xStride, yStride int)
 
 //go:noescape
 func addingFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)

@@ -2121,13 +2121,13 @@ TEXT ·addingUint8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -2138,30 +2138,30 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FMOVD 0(R9), F11
+	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
+	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
+	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	ADD R3<<1, R7, R10
 	FMOVD 0(R10), F11
 	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	ADD R4<<1, R8, R11
-	FMOVD 0(R11), F11
-	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
-	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
-	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	ADD R6<<0, R8, R12
-	FMOVD 0(R12), F13
+	ADD R5<<0, R7, R11
+	FMOVD 0(R11), F13
 	WORD $0x2f08a5ad // uxtl v13.8h, v13.8b
 	WORD $0x2f10a5ae // uxtl v14.4s, v13.4h
 	WORD $0x6f10a5ad // uxtl2 v13.4s, v13.8h
@@ -2171,21 +2171,21 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
 	WORD $0x4ea98442 // add v2.4s, v2.4s, v9.4s
-	FMOVD 8(R8), F9
+	FMOVD 8(R7), F9
 	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	FMOVD 8(R9), F11
+	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
+	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
+	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	FMOVD 8(R10), F11
 	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVD 8(R11), F11
-	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
-	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
-	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	FMOVD 8(R12), F13
+	FMOVD 8(R11), F13
 	WORD $0x2f08a5ad // uxtl v13.8h, v13.8b
 	WORD $0x2f10a5ae // uxtl v14.4s, v13.4h
 	WORD $0x6f10a5ad // uxtl2 v13.4s, v13.8h
@@ -2195,21 +2195,21 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
 	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	FMOVD 16(R8), F9
+	FMOVD 16(R7), F9
 	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	FMOVD 16(R10), F11
+	FMOVD 16(R9), F11
 	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVD 16(R11), F11
+	FMOVD 16(R10), F11
 	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	FMOVD 16(R12), F13
+	FMOVD 16(R11), F13
 	WORD $0x2f08a5ad // uxtl v13.8h, v13.8b
 	WORD $0x2f10a5ae // uxtl v14.4s, v13.4h
 	WORD $0x6f10a5ad // uxtl2 v13.4s, v13.8h
@@ -2219,21 +2219,21 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
 	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	FMOVD 24(R8), F9
+	FMOVD 24(R7), F9
 	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	FMOVD 24(R10), F11
+	FMOVD 24(R9), F11
 	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVD 24(R11), F11
+	FMOVD 24(R10), F11
 	WORD $0x2f08a56b // uxtl v11.8h, v11.8b
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	FMOVD 24(R12), F13
+	FMOVD 24(R11), F13
 	WORD $0x2f08a5ad // uxtl v13.8h, v13.8b
 	WORD $0x2f10a5ae // uxtl v14.4s, v13.4h
 	WORD $0x6f10a5ad // uxtl2 v13.4s, v13.8h
@@ -2243,91 +2243,93 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
 	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
 	WORD $0x4ea98442 // add v2.4s, v2.4s, v9.4s
-	FMOVD 8(R8), F9
+	FMOVD 8(R7), F9
 	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
 	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	FMOVD 16(R8), F9
+	FMOVD 16(R7), F9
 	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
 	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	FMOVD 24(R8), F9
+	FMOVD 24(R7), F9
 	WORD $0x2f08a529 // uxtl v9.8h, v9.8b
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
 	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FMOVD 0(R8), F3
+	FMOVD 0(R7), F3
 	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
 	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
 	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	ADD R4<<0, R8, R10
-	FMOVD 0(R10), F5
+	ADD R3<<0, R7, R9
+	FMOVD 0(R9), F5
 	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
 	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
 	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	ADD R4<<1, R8, R10
-	FMOVD 0(R10), F5
+	ADD R3<<1, R7, R9
+	FMOVD 0(R9), F5
 	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
 	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
 	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	ADD R6<<0, R8, R10
-	FMOVD 0(R10), F7
+	ADD R5<<0, R7, R9
+	FMOVD 0(R9), F7
 	WORD $0x2f08a4e7 // uxtl v7.8h, v7.8b
 	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
 	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
@@ -2337,36 +2339,36 @@ l10:
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
 	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FMOVD 0(R8), F3
+	FMOVD 0(R7), F3
 	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
 	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
 	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
 	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingUint8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -2970,13 +2972,13 @@ TEXT ·leastUint8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.B16
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-127, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-127, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -2987,160 +2989,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x6e2b6d29 // umin v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c6d4a // umin v10.16b, v10.16b, v12.16b
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x6e2d6d6b // umin v11.16b, v11.16b, v13.16b
 	WORD $0x6e2e6d8c // umin v12.16b, v12.16b, v14.16b
 	WORD $0x6e2b6d29 // umin v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c6d4a // umin v10.16b, v10.16b, v12.16b
 	WORD $0x6e296c21 // umin v1.16b, v1.16b, v9.16b
 	WORD $0x6e2a6c42 // umin v2.16b, v2.16b, v10.16b
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x6e2b6d29 // umin v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c6d4a // umin v10.16b, v10.16b, v12.16b
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x6e2d6d6b // umin v11.16b, v11.16b, v13.16b
 	WORD $0x6e2e6d8c // umin v12.16b, v12.16b, v14.16b
 	WORD $0x6e2b6d29 // umin v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c6d4a // umin v10.16b, v10.16b, v12.16b
 	WORD $0x6e296c63 // umin v3.16b, v3.16b, v9.16b
 	WORD $0x6e2a6c84 // umin v4.16b, v4.16b, v10.16b
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6e2b6d29 // umin v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c6d4a // umin v10.16b, v10.16b, v12.16b
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x6e2d6d6b // umin v11.16b, v11.16b, v13.16b
 	WORD $0x6e2e6d8c // umin v12.16b, v12.16b, v14.16b
 	WORD $0x6e2b6d29 // umin v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c6d4a // umin v10.16b, v10.16b, v12.16b
 	WORD $0x6e296ca5 // umin v5.16b, v5.16b, v9.16b
 	WORD $0x6e2a6cc6 // umin v6.16b, v6.16b, v10.16b
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6e2b6d29 // umin v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c6d4a // umin v10.16b, v10.16b, v12.16b
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x6e2d6d6b // umin v11.16b, v11.16b, v13.16b
 	WORD $0x6e2e6d8c // umin v12.16b, v12.16b, v14.16b
 	WORD $0x6e2b6d29 // umin v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c6d4a // umin v10.16b, v10.16b, v12.16b
 	WORD $0x6e296ce7 // umin v7.16b, v7.16b, v9.16b
 	WORD $0x6e2a6d08 // umin v8.16b, v8.16b, v10.16b
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6e296c21 // umin v1.16b, v1.16b, v9.16b
 	WORD $0x6e2a6c42 // umin v2.16b, v2.16b, v10.16b
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6e296c63 // umin v3.16b, v3.16b, v9.16b
 	WORD $0x6e2a6c84 // umin v4.16b, v4.16b, v10.16b
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6e296ca5 // umin v5.16b, v5.16b, v9.16b
 	WORD $0x6e2a6cc6 // umin v6.16b, v6.16b, v10.16b
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6e296ce7 // umin v7.16b, v7.16b, v9.16b
 	WORD $0x6e2a6d08 // umin v8.16b, v8.16b, v10.16b
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<0, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $128, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<0, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $128, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-32, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-32, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6e256c63 // umin v3.16b, v3.16b, v5.16b
 	WORD $0x6e266c84 // umin v4.16b, v4.16b, v6.16b
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6e276ca5 // umin v5.16b, v5.16b, v7.16b
 	WORD $0x6e286cc6 // umin v6.16b, v6.16b, v8.16b
 	WORD $0x6e256c63 // umin v3.16b, v3.16b, v5.16b
 	WORD $0x6e266c84 // umin v4.16b, v4.16b, v6.16b
 	WORD $0x6e236c21 // umin v1.16b, v1.16b, v3.16b
 	WORD $0x6e246c42 // umin v2.16b, v2.16b, v4.16b
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6e236c21 // umin v1.16b, v1.16b, v3.16b
 	WORD $0x6e246c42 // umin v2.16b, v2.16b, v4.16b
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<0, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $32, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<0, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·leastUint8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -3890,13 +3894,13 @@ TEXT ·greatestUint8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.B16
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-127, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-127, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -3907,160 +3911,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c654a // umax v10.16b, v10.16b, v12.16b
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x6e2d656b // umax v11.16b, v11.16b, v13.16b
 	WORD $0x6e2e658c // umax v12.16b, v12.16b, v14.16b
 	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c654a // umax v10.16b, v10.16b, v12.16b
 	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
 	WORD $0x6e2a6442 // umax v2.16b, v2.16b, v10.16b
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c654a // umax v10.16b, v10.16b, v12.16b
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x6e2d656b // umax v11.16b, v11.16b, v13.16b
 	WORD $0x6e2e658c // umax v12.16b, v12.16b, v14.16b
 	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c654a // umax v10.16b, v10.16b, v12.16b
 	WORD $0x6e296463 // umax v3.16b, v3.16b, v9.16b
 	WORD $0x6e2a6484 // umax v4.16b, v4.16b, v10.16b
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c654a // umax v10.16b, v10.16b, v12.16b
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x6e2d656b // umax v11.16b, v11.16b, v13.16b
 	WORD $0x6e2e658c // umax v12.16b, v12.16b, v14.16b
 	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c654a // umax v10.16b, v10.16b, v12.16b
 	WORD $0x6e2964a5 // umax v5.16b, v5.16b, v9.16b
 	WORD $0x6e2a64c6 // umax v6.16b, v6.16b, v10.16b
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c654a // umax v10.16b, v10.16b, v12.16b
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x6e2d656b // umax v11.16b, v11.16b, v13.16b
 	WORD $0x6e2e658c // umax v12.16b, v12.16b, v14.16b
 	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
 	WORD $0x6e2c654a // umax v10.16b, v10.16b, v12.16b
 	WORD $0x6e2964e7 // umax v7.16b, v7.16b, v9.16b
 	WORD $0x6e2a6508 // umax v8.16b, v8.16b, v10.16b
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
 	WORD $0x6e2a6442 // umax v2.16b, v2.16b, v10.16b
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6e296463 // umax v3.16b, v3.16b, v9.16b
 	WORD $0x6e2a6484 // umax v4.16b, v4.16b, v10.16b
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6e2964a5 // umax v5.16b, v5.16b, v9.16b
 	WORD $0x6e2a64c6 // umax v6.16b, v6.16b, v10.16b
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6e2964e7 // umax v7.16b, v7.16b, v9.16b
 	WORD $0x6e2a6508 // umax v8.16b, v8.16b, v10.16b
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<0, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $128, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<0, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $128, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-32, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-32, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6e256463 // umax v3.16b, v3.16b, v5.16b
 	WORD $0x6e266484 // umax v4.16b, v4.16b, v6.16b
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6e2764a5 // umax v5.16b, v5.16b, v7.16b
 	WORD $0x6e2864c6 // umax v6.16b, v6.16b, v8.16b
 	WORD $0x6e256463 // umax v3.16b, v3.16b, v5.16b
 	WORD $0x6e266484 // umax v4.16b, v4.16b, v6.16b
 	WORD $0x6e236421 // umax v1.16b, v1.16b, v3.16b
 	WORD $0x6e246442 // umax v2.16b, v2.16b, v4.16b
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6e236421 // umax v1.16b, v1.16b, v3.16b
 	WORD $0x6e246442 // umax v2.16b, v2.16b, v4.16b
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<0, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $32, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<0, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·greatestUint8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -4762,13 +4768,13 @@ TEXT ·countingUint8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -4779,36 +4785,36 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FMOVD 0(R8), F10
+	FMOVD 0(R7), F10
 	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
 	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
 	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
 	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FMOVD 0(R9), F12
+	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
+	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
+	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
+	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
+	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
+	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	ADD R3<<1, R7, R10
 	FMOVD 0(R10), F12
 	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
 	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
 	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
 	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
 	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	ADD R4<<1, R8, R11
-	FMOVD 0(R11), F12
-	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
-	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
-	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
-	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
-	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
-	ADD R6<<0, R8, R12
-	FMOVD 0(R12), F14
+	ADD R5<<0, R7, R11
+	FMOVD 0(R11), F14
 	WORD $0x2f08a5ce // uxtl v14.8h, v14.8b
 	WORD $0x2f10a5cf // uxtl v15.4s, v14.4h
 	WORD $0x6f10a5ce // uxtl2 v14.4s, v14.8h
@@ -4820,27 +4826,27 @@ l3:
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8442 // add v2.4s, v2.4s, v11.4s
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
-	FMOVD 8(R8), F10
+	FMOVD 8(R7), F10
 	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
 	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
 	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
 	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
+	FMOVD 8(R9), F12
+	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
+	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
+	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
+	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
+	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
+	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	FMOVD 8(R10), F12
 	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
 	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
 	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
 	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
 	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	FMOVD 8(R11), F12
-	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
-	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
-	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
-	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
-	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
-	FMOVD 8(R12), F14
+	FMOVD 8(R11), F14
 	WORD $0x2f08a5ce // uxtl v14.8h, v14.8b
 	WORD $0x2f10a5cf // uxtl v15.4s, v14.4h
 	WORD $0x6f10a5ce // uxtl2 v14.4s, v14.8h
@@ -4852,13 +4858,13 @@ l3:
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8484 // add v4.4s, v4.4s, v11.4s
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
-	FMOVD 16(R8), F10
+	FMOVD 16(R7), F10
 	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
 	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
 	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
 	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	FMOVD 16(R10), F12
+	FMOVD 16(R9), F12
 	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
 	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
 	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
@@ -4866,13 +4872,13 @@ l3:
 	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
 	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	FMOVD 16(R11), F12
+	FMOVD 16(R10), F12
 	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
 	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
 	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
 	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
 	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
-	FMOVD 16(R12), F14
+	FMOVD 16(R11), F14
 	WORD $0x2f08a5ce // uxtl v14.8h, v14.8b
 	WORD $0x2f10a5cf // uxtl v15.4s, v14.4h
 	WORD $0x6f10a5ce // uxtl2 v14.4s, v14.8h
@@ -4884,13 +4890,13 @@ l3:
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
-	FMOVD 24(R8), F10
+	FMOVD 24(R7), F10
 	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
 	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
 	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
 	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
-	FMOVD 24(R10), F12
+	FMOVD 24(R9), F12
 	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
 	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
 	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
@@ -4898,13 +4904,13 @@ l3:
 	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
 	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	FMOVD 24(R11), F12
+	FMOVD 24(R10), F12
 	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
 	WORD $0x2f10a58d // uxtl v13.4s, v12.4h
 	WORD $0x6f10a58c // uxtl2 v12.4s, v12.8h
 	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
 	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
-	FMOVD 24(R12), F14
+	FMOVD 24(R11), F14
 	WORD $0x2f08a5ce // uxtl v14.8h, v14.8b
 	WORD $0x2f10a5cf // uxtl v15.4s, v14.4h
 	WORD $0x6f10a5ce // uxtl2 v14.4s, v14.8h
@@ -4916,18 +4922,18 @@ l3:
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
 	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FMOVD 0(R8), F10
+	FMOVD 0(R7), F10
 	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
 	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
 	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
@@ -4935,7 +4941,7 @@ l5:
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
 	WORD $0x4eab8442 // add v2.4s, v2.4s, v11.4s
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
-	FMOVD 8(R8), F10
+	FMOVD 8(R7), F10
 	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
 	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
 	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
@@ -4943,7 +4949,7 @@ l5:
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
 	WORD $0x4eab8484 // add v4.4s, v4.4s, v11.4s
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
-	FMOVD 16(R8), F10
+	FMOVD 16(R7), F10
 	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
 	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
 	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
@@ -4951,7 +4957,7 @@ l5:
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
 	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
-	FMOVD 24(R8), F10
+	FMOVD 24(R7), F10
 	WORD $0x2f08a54a // uxtl v10.8h, v10.8b
 	WORD $0x2f10a54b // uxtl v11.4s, v10.4h
 	WORD $0x6f10a54a // uxtl2 v10.4s, v10.8h
@@ -4959,46 +4965,48 @@ l5:
 	WORD $0x4ea16d4a // smin v10.4s, v10.4s, v1.4s
 	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
 	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F2, F3), 0(R8)
-	FSTPQ (F4, F5), 32(R8)
-	FSTPQ (F6, F7), 64(R8)
-	FSTPQ (F8, F9), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F2, F3), 0(R7)
+	FSTPQ (F4, F5), 32(R7)
+	FSTPQ (F6, F7), 64(R7)
+	FSTPQ (F8, F9), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FMOVD 0(R8), F4
+	FMOVD 0(R7), F4
 	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
 	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
 	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
 	WORD $0x4ea16ca5 // smin v5.4s, v5.4s, v1.4s
 	WORD $0x4ea16c84 // smin v4.4s, v4.4s, v1.4s
-	ADD R4<<0, R8, R10
-	FMOVD 0(R10), F6
+	ADD R3<<0, R7, R9
+	FMOVD 0(R9), F6
 	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
 	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
 	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
@@ -5006,15 +5014,15 @@ l10:
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	ADD R4<<1, R8, R10
-	FMOVD 0(R10), F6
+	ADD R3<<1, R7, R9
+	FMOVD 0(R9), F6
 	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
 	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
 	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
 	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
 	WORD $0x4ea16cc6 // smin v6.4s, v6.4s, v1.4s
-	ADD R6<<0, R8, R10
-	FMOVD 0(R10), F8
+	ADD R5<<0, R7, R9
+	FMOVD 0(R9), F8
 	WORD $0x2f08a508 // uxtl v8.8h, v8.8b
 	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
 	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
@@ -5026,18 +5034,18 @@ l10:
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea58442 // add v2.4s, v2.4s, v5.4s
 	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FMOVD 0(R8), F4
+	FMOVD 0(R7), F4
 	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
 	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
 	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
@@ -5045,19 +5053,19 @@ l12:
 	WORD $0x4ea16c84 // smin v4.4s, v4.4s, v1.4s
 	WORD $0x4ea58442 // add v2.4s, v2.4s, v5.4s
 	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F2, F3), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F2, F3), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·countingUint8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -5846,6 +5854,78 @@ l1:
 	BLE l1
 l2:
 	ADD $8, R3, R3
+	RET
+
+TEXT ·cumSumUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD $128, R0
+	VDUP R0, V1.B16
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-32, R5, R5
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<0, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R5<<0, R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	WORD $0x4e268486 // add v6.16b, v4.16b, v6.16b
+	WORD $0x4e2784a7 // add v7.16b, v5.16b, v7.16b
+	WORD $0x6e263484 // cmhi v4.16b, v4.16b, v6.16b
+	WORD $0x6e2734a5 // cmhi v5.16b, v5.16b, v7.16b
+	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	VMOV V4.B16, V2.B16
+	VMOV V5.B16, V3.B16
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<0, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	ADD R7<<0, R1, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4e288488 // add v8.16b, v4.16b, v8.16b
+	WORD $0x4e2984a9 // add v9.16b, v5.16b, v9.16b
+	WORD $0x6e283484 // cmhi v4.16b, v4.16b, v8.16b
+	WORD $0x6e2934a5 // cmhi v5.16b, v5.16b, v9.16b
+	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	VMOV V4.B16, V2.B16
+	VMOV V5.B16, V3.B16
+	ADD R7<<0, R0, R8
+	FSTPQ (F8, F9), 0(R8)
+	ADD $32, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<0, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4e223401 // cmgt v1.16b, v0.16b, v2.16b
+	WORD $0x4e233400 // cmgt v0.16b, v0.16b, v3.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V2.D2
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20bc20 // addp v0.16b, v1.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $32, R0
+	MOVD R0, ret+56(FP)
 	RET
 
 TEXT ·addUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -7587,13 +7667,13 @@ TEXT ·addingUint16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -7604,27 +7684,27 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FMOVQ 0(R9), F11
+	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
+	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	ADD R3<<1, R7, R10
 	FMOVQ 0(R10), F11
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	ADD R4<<1, R8, R11
-	FMOVQ 0(R11), F11
-	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
-	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	ADD R6<<0, R8, R12
-	FMOVQ 0(R12), F13
+	ADD R5<<0, R7, R11
+	FMOVQ 0(R11), F13
 	WORD $0x2f10a5ae // uxtl v14.4s, v13.4h
 	WORD $0x6f10a5ad // uxtl2 v13.4s, v13.8h
 	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
@@ -7633,18 +7713,18 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
 	WORD $0x4ea98442 // add v2.4s, v2.4s, v9.4s
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R7), F9
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
+	FMOVQ 16(R9), F11
+	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
+	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	FMOVQ 16(R10), F11
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVQ 16(R11), F11
-	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
-	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	FMOVQ 16(R12), F13
+	FMOVQ 16(R11), F13
 	WORD $0x2f10a5ae // uxtl v14.4s, v13.4h
 	WORD $0x6f10a5ad // uxtl2 v13.4s, v13.8h
 	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
@@ -7653,18 +7733,18 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
 	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	FMOVQ 32(R8), F9
+	FMOVQ 32(R7), F9
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	FMOVQ 32(R10), F11
+	FMOVQ 32(R9), F11
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVQ 32(R11), F11
+	FMOVQ 32(R10), F11
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	FMOVQ 32(R12), F13
+	FMOVQ 32(R11), F13
 	WORD $0x2f10a5ae // uxtl v14.4s, v13.4h
 	WORD $0x6f10a5ad // uxtl2 v13.4s, v13.8h
 	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
@@ -7673,18 +7753,18 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
 	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	FMOVQ 48(R8), F9
+	FMOVQ 48(R7), F9
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
-	FMOVQ 48(R10), F11
+	FMOVQ 48(R9), F11
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVQ 48(R11), F11
+	FMOVQ 48(R10), F11
 	WORD $0x2f10a56c // uxtl v12.4s, v11.4h
 	WORD $0x6f10a56b // uxtl2 v11.4s, v11.8h
-	FMOVQ 48(R12), F13
+	FMOVQ 48(R11), F13
 	WORD $0x2f10a5ae // uxtl v14.4s, v13.4h
 	WORD $0x6f10a5ad // uxtl2 v13.4s, v13.8h
 	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
@@ -7693,84 +7773,86 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
 	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
 	WORD $0x4ea98442 // add v2.4s, v2.4s, v9.4s
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R7), F9
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
 	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	FMOVQ 32(R8), F9
+	FMOVQ 32(R7), F9
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
 	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	FMOVQ 48(R8), F9
+	FMOVQ 48(R7), F9
 	WORD $0x2f10a52a // uxtl v10.4s, v9.4h
 	WORD $0x6f10a529 // uxtl2 v9.4s, v9.8h
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
 	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
 	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	ADD R4<<0, R8, R10
-	FMOVQ 0(R10), F5
+	ADD R3<<0, R7, R9
+	FMOVQ 0(R9), F5
 	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
 	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	ADD R4<<1, R8, R10
-	FMOVQ 0(R10), F5
+	ADD R3<<1, R7, R9
+	FMOVQ 0(R9), F5
 	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
 	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	ADD R6<<0, R8, R10
-	FMOVQ 0(R10), F7
+	ADD R5<<0, R7, R9
+	FMOVQ 0(R9), F7
 	WORD $0x2f10a4e8 // uxtl v8.4s, v7.4h
 	WORD $0x6f10a4e7 // uxtl2 v7.4s, v7.8h
 	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
@@ -7779,35 +7861,35 @@ l10:
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
 	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
 	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
 	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingUint16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -8375,13 +8457,13 @@ TEXT ·leastUint16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.H8
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-63, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-63, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -8392,160 +8474,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x6e6b6d29 // umin v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c6d4a // umin v10.8h, v10.8h, v12.8h
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x6e6d6d6b // umin v11.8h, v11.8h, v13.8h
 	WORD $0x6e6e6d8c // umin v12.8h, v12.8h, v14.8h
 	WORD $0x6e6b6d29 // umin v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c6d4a // umin v10.8h, v10.8h, v12.8h
 	WORD $0x6e696c21 // umin v1.8h, v1.8h, v9.8h
 	WORD $0x6e6a6c42 // umin v2.8h, v2.8h, v10.8h
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x6e6b6d29 // umin v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c6d4a // umin v10.8h, v10.8h, v12.8h
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x6e6d6d6b // umin v11.8h, v11.8h, v13.8h
 	WORD $0x6e6e6d8c // umin v12.8h, v12.8h, v14.8h
 	WORD $0x6e6b6d29 // umin v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c6d4a // umin v10.8h, v10.8h, v12.8h
 	WORD $0x6e696c63 // umin v3.8h, v3.8h, v9.8h
 	WORD $0x6e6a6c84 // umin v4.8h, v4.8h, v10.8h
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6e6b6d29 // umin v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c6d4a // umin v10.8h, v10.8h, v12.8h
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x6e6d6d6b // umin v11.8h, v11.8h, v13.8h
 	WORD $0x6e6e6d8c // umin v12.8h, v12.8h, v14.8h
 	WORD $0x6e6b6d29 // umin v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c6d4a // umin v10.8h, v10.8h, v12.8h
 	WORD $0x6e696ca5 // umin v5.8h, v5.8h, v9.8h
 	WORD $0x6e6a6cc6 // umin v6.8h, v6.8h, v10.8h
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6e6b6d29 // umin v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c6d4a // umin v10.8h, v10.8h, v12.8h
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x6e6d6d6b // umin v11.8h, v11.8h, v13.8h
 	WORD $0x6e6e6d8c // umin v12.8h, v12.8h, v14.8h
 	WORD $0x6e6b6d29 // umin v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c6d4a // umin v10.8h, v10.8h, v12.8h
 	WORD $0x6e696ce7 // umin v7.8h, v7.8h, v9.8h
 	WORD $0x6e6a6d08 // umin v8.8h, v8.8h, v10.8h
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6e696c21 // umin v1.8h, v1.8h, v9.8h
 	WORD $0x6e6a6c42 // umin v2.8h, v2.8h, v10.8h
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6e696c63 // umin v3.8h, v3.8h, v9.8h
 	WORD $0x6e6a6c84 // umin v4.8h, v4.8h, v10.8h
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6e696ca5 // umin v5.8h, v5.8h, v9.8h
 	WORD $0x6e6a6cc6 // umin v6.8h, v6.8h, v10.8h
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6e696ce7 // umin v7.8h, v7.8h, v9.8h
 	WORD $0x6e6a6d08 // umin v8.8h, v8.8h, v10.8h
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<1, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $64, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<1, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $64, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-16, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-16, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6e656c63 // umin v3.8h, v3.8h, v5.8h
 	WORD $0x6e666c84 // umin v4.8h, v4.8h, v6.8h
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6e676ca5 // umin v5.8h, v5.8h, v7.8h
 	WORD $0x6e686cc6 // umin v6.8h, v6.8h, v8.8h
 	WORD $0x6e656c63 // umin v3.8h, v3.8h, v5.8h
 	WORD $0x6e666c84 // umin v4.8h, v4.8h, v6.8h
 	WORD $0x6e636c21 // umin v1.8h, v1.8h, v3.8h
 	WORD $0x6e646c42 // umin v2.8h, v2.8h, v4.8h
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6e636c21 // umin v1.8h, v1.8h, v3.8h
 	WORD $0x6e646c42 // umin v2.8h, v2.8h, v4.8h
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<1, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $16, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<1, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·leastUint16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -9252,13 +9336,13 @@ TEXT ·greatestUint16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.H8
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-63, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-63, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -9269,160 +9353,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x6e6b6529 // umax v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c654a // umax v10.8h, v10.8h, v12.8h
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x6e6d656b // umax v11.8h, v11.8h, v13.8h
 	WORD $0x6e6e658c // umax v12.8h, v12.8h, v14.8h
 	WORD $0x6e6b6529 // umax v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c654a // umax v10.8h, v10.8h, v12.8h
 	WORD $0x6e696421 // umax v1.8h, v1.8h, v9.8h
 	WORD $0x6e6a6442 // umax v2.8h, v2.8h, v10.8h
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x6e6b6529 // umax v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c654a // umax v10.8h, v10.8h, v12.8h
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x6e6d656b // umax v11.8h, v11.8h, v13.8h
 	WORD $0x6e6e658c // umax v12.8h, v12.8h, v14.8h
 	WORD $0x6e6b6529 // umax v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c654a // umax v10.8h, v10.8h, v12.8h
 	WORD $0x6e696463 // umax v3.8h, v3.8h, v9.8h
 	WORD $0x6e6a6484 // umax v4.8h, v4.8h, v10.8h
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6e6b6529 // umax v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c654a // umax v10.8h, v10.8h, v12.8h
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x6e6d656b // umax v11.8h, v11.8h, v13.8h
 	WORD $0x6e6e658c // umax v12.8h, v12.8h, v14.8h
 	WORD $0x6e6b6529 // umax v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c654a // umax v10.8h, v10.8h, v12.8h
 	WORD $0x6e6964a5 // umax v5.8h, v5.8h, v9.8h
 	WORD $0x6e6a64c6 // umax v6.8h, v6.8h, v10.8h
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6e6b6529 // umax v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c654a // umax v10.8h, v10.8h, v12.8h
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x6e6d656b // umax v11.8h, v11.8h, v13.8h
 	WORD $0x6e6e658c // umax v12.8h, v12.8h, v14.8h
 	WORD $0x6e6b6529 // umax v9.8h, v9.8h, v11.8h
 	WORD $0x6e6c654a // umax v10.8h, v10.8h, v12.8h
 	WORD $0x6e6964e7 // umax v7.8h, v7.8h, v9.8h
 	WORD $0x6e6a6508 // umax v8.8h, v8.8h, v10.8h
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6e696421 // umax v1.8h, v1.8h, v9.8h
 	WORD $0x6e6a6442 // umax v2.8h, v2.8h, v10.8h
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6e696463 // umax v3.8h, v3.8h, v9.8h
 	WORD $0x6e6a6484 // umax v4.8h, v4.8h, v10.8h
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6e6964a5 // umax v5.8h, v5.8h, v9.8h
 	WORD $0x6e6a64c6 // umax v6.8h, v6.8h, v10.8h
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6e6964e7 // umax v7.8h, v7.8h, v9.8h
 	WORD $0x6e6a6508 // umax v8.8h, v8.8h, v10.8h
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<1, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $64, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<1, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $64, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-16, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-16, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6e656463 // umax v3.8h, v3.8h, v5.8h
 	WORD $0x6e666484 // umax v4.8h, v4.8h, v6.8h
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6e6764a5 // umax v5.8h, v5.8h, v7.8h
 	WORD $0x6e6864c6 // umax v6.8h, v6.8h, v8.8h
 	WORD $0x6e656463 // umax v3.8h, v3.8h, v5.8h
 	WORD $0x6e666484 // umax v4.8h, v4.8h, v6.8h
 	WORD $0x6e636421 // umax v1.8h, v1.8h, v3.8h
 	WORD $0x6e646442 // umax v2.8h, v2.8h, v4.8h
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6e636421 // umax v1.8h, v1.8h, v3.8h
 	WORD $0x6e646442 // umax v2.8h, v2.8h, v4.8h
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<1, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $16, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<1, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·greatestUint16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -10072,6 +10158,78 @@ l1:
 	BLE l1
 l2:
 	ADD $8, R3, R3
+	RET
+
+TEXT ·cumSumUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.H8
+	MOVD $32768, R0
+	VDUP R0, V1.H8
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-16, R5, R5
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<1, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R5<<1, R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	WORD $0x4e668486 // add v6.8h, v4.8h, v6.8h
+	WORD $0x4e6784a7 // add v7.8h, v5.8h, v7.8h
+	WORD $0x6e663484 // cmhi v4.8h, v4.8h, v6.8h
+	WORD $0x6e6734a5 // cmhi v5.8h, v5.8h, v7.8h
+	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	VMOV V4.B16, V2.B16
+	VMOV V5.B16, V3.B16
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<1, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	ADD R7<<1, R1, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4e688488 // add v8.8h, v4.8h, v8.8h
+	WORD $0x4e6984a9 // add v9.8h, v5.8h, v9.8h
+	WORD $0x6e683484 // cmhi v4.8h, v4.8h, v8.8h
+	WORD $0x6e6934a5 // cmhi v5.8h, v5.8h, v9.8h
+	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	VMOV V4.B16, V2.B16
+	VMOV V5.B16, V3.B16
+	ADD R7<<1, R0, R8
+	FSTPQ (F8, F9), 0(R8)
+	ADD $16, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<1, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4e623401 // cmgt v1.8h, v0.8h, v2.8h
+	WORD $0x4e633400 // cmgt v0.8h, v0.8h, v3.8h
+	WORD $0x4e001820 // uzp1 v0.16b, v1.16b, v0.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V1.D2
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $16, R0
+	MOVD R0, ret+56(FP)
 	RET
 
 TEXT ·addUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -12029,13 +12187,13 @@ TEXT ·addingUint32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -12046,27 +12204,27 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
 	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FMOVQ 0(R9), F11
+	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
+	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	ADD R3<<1, R7, R10
 	FMOVQ 0(R10), F11
 	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
 	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	ADD R4<<1, R8, R11
-	FMOVQ 0(R11), F11
-	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
-	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
-	ADD R6<<0, R8, R12
-	FMOVQ 0(R12), F13
+	ADD R5<<0, R7, R11
+	FMOVQ 0(R11), F13
 	WORD $0x2f20a5ae // uxtl v14.2d, v13.2s
 	WORD $0x6f20a5ad // uxtl2 v13.2d, v13.4s
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
@@ -12075,18 +12233,18 @@ l3:
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eea8421 // add v1.2d, v1.2d, v10.2d
 	WORD $0x4ee98442 // add v2.2d, v2.2d, v9.2d
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R7), F9
 	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
 	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
+	FMOVQ 16(R9), F11
+	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
+	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	FMOVQ 16(R10), F11
 	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
 	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	FMOVQ 16(R11), F11
-	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
-	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
-	FMOVQ 16(R12), F13
+	FMOVQ 16(R11), F13
 	WORD $0x2f20a5ae // uxtl v14.2d, v13.2s
 	WORD $0x6f20a5ad // uxtl2 v13.2d, v13.4s
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
@@ -12095,18 +12253,18 @@ l3:
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eea8463 // add v3.2d, v3.2d, v10.2d
 	WORD $0x4ee98484 // add v4.2d, v4.2d, v9.2d
-	FMOVQ 32(R8), F9
+	FMOVQ 32(R7), F9
 	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
 	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
-	FMOVQ 32(R10), F11
+	FMOVQ 32(R9), F11
 	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
 	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	FMOVQ 32(R11), F11
+	FMOVQ 32(R10), F11
 	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
 	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
-	FMOVQ 32(R12), F13
+	FMOVQ 32(R11), F13
 	WORD $0x2f20a5ae // uxtl v14.2d, v13.2s
 	WORD $0x6f20a5ad // uxtl2 v13.2d, v13.4s
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
@@ -12115,18 +12273,18 @@ l3:
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eea84a5 // add v5.2d, v5.2d, v10.2d
 	WORD $0x4ee984c6 // add v6.2d, v6.2d, v9.2d
-	FMOVQ 48(R8), F9
+	FMOVQ 48(R7), F9
 	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
 	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
-	FMOVQ 48(R10), F11
+	FMOVQ 48(R9), F11
 	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
 	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	FMOVQ 48(R11), F11
+	FMOVQ 48(R10), F11
 	WORD $0x2f20a56c // uxtl v12.2d, v11.2s
 	WORD $0x6f20a56b // uxtl2 v11.2d, v11.4s
-	FMOVQ 48(R12), F13
+	FMOVQ 48(R11), F13
 	WORD $0x2f20a5ae // uxtl v14.2d, v13.2s
 	WORD $0x6f20a5ad // uxtl2 v13.2d, v13.4s
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
@@ -12135,84 +12293,86 @@ l3:
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eea84e7 // add v7.2d, v7.2d, v10.2d
 	WORD $0x4ee98508 // add v8.2d, v8.2d, v9.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
 	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
 	WORD $0x4eea8421 // add v1.2d, v1.2d, v10.2d
 	WORD $0x4ee98442 // add v2.2d, v2.2d, v9.2d
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R7), F9
 	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
 	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
 	WORD $0x4eea8463 // add v3.2d, v3.2d, v10.2d
 	WORD $0x4ee98484 // add v4.2d, v4.2d, v9.2d
-	FMOVQ 32(R8), F9
+	FMOVQ 32(R7), F9
 	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
 	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
 	WORD $0x4eea84a5 // add v5.2d, v5.2d, v10.2d
 	WORD $0x4ee984c6 // add v6.2d, v6.2d, v9.2d
-	FMOVQ 48(R8), F9
+	FMOVQ 48(R7), F9
 	WORD $0x2f20a52a // uxtl v10.2d, v9.2s
 	WORD $0x6f20a529 // uxtl2 v9.2d, v9.4s
 	WORD $0x4eea84e7 // add v7.2d, v7.2d, v10.2d
 	WORD $0x4ee98508 // add v8.2d, v8.2d, v9.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
 	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	ADD R4<<0, R8, R10
-	FMOVQ 0(R10), F5
+	ADD R3<<0, R7, R9
+	FMOVQ 0(R9), F5
 	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
 	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
-	ADD R4<<1, R8, R10
-	FMOVQ 0(R10), F5
+	ADD R3<<1, R7, R9
+	FMOVQ 0(R9), F5
 	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
 	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
-	ADD R6<<0, R8, R10
-	FMOVQ 0(R10), F7
+	ADD R5<<0, R7, R9
+	FMOVQ 0(R9), F7
 	WORD $0x2f20a4e8 // uxtl v8.2d, v7.2s
 	WORD $0x6f20a4e7 // uxtl2 v7.2d, v7.4s
 	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
@@ -12221,35 +12381,35 @@ l10:
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
 	WORD $0x4ee48421 // add v1.2d, v1.2d, v4.2d
 	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
 	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
 	WORD $0x4ee48421 // add v1.2d, v1.2d, v4.2d
 	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingUint32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -12570,13 +12730,13 @@ TEXT ·leastUint32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -12587,160 +12747,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x6eab6d29 // umin v9.4s, v9.4s, v11.4s
 	WORD $0x6eac6d4a // umin v10.4s, v10.4s, v12.4s
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x6ead6d6b // umin v11.4s, v11.4s, v13.4s
 	WORD $0x6eae6d8c // umin v12.4s, v12.4s, v14.4s
 	WORD $0x6eab6d29 // umin v9.4s, v9.4s, v11.4s
 	WORD $0x6eac6d4a // umin v10.4s, v10.4s, v12.4s
 	WORD $0x6ea96c21 // umin v1.4s, v1.4s, v9.4s
 	WORD $0x6eaa6c42 // umin v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x6eab6d29 // umin v9.4s, v9.4s, v11.4s
 	WORD $0x6eac6d4a // umin v10.4s, v10.4s, v12.4s
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x6ead6d6b // umin v11.4s, v11.4s, v13.4s
 	WORD $0x6eae6d8c // umin v12.4s, v12.4s, v14.4s
 	WORD $0x6eab6d29 // umin v9.4s, v9.4s, v11.4s
 	WORD $0x6eac6d4a // umin v10.4s, v10.4s, v12.4s
 	WORD $0x6ea96c63 // umin v3.4s, v3.4s, v9.4s
 	WORD $0x6eaa6c84 // umin v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6eab6d29 // umin v9.4s, v9.4s, v11.4s
 	WORD $0x6eac6d4a // umin v10.4s, v10.4s, v12.4s
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x6ead6d6b // umin v11.4s, v11.4s, v13.4s
 	WORD $0x6eae6d8c // umin v12.4s, v12.4s, v14.4s
 	WORD $0x6eab6d29 // umin v9.4s, v9.4s, v11.4s
 	WORD $0x6eac6d4a // umin v10.4s, v10.4s, v12.4s
 	WORD $0x6ea96ca5 // umin v5.4s, v5.4s, v9.4s
 	WORD $0x6eaa6cc6 // umin v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6eab6d29 // umin v9.4s, v9.4s, v11.4s
 	WORD $0x6eac6d4a // umin v10.4s, v10.4s, v12.4s
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x6ead6d6b // umin v11.4s, v11.4s, v13.4s
 	WORD $0x6eae6d8c // umin v12.4s, v12.4s, v14.4s
 	WORD $0x6eab6d29 // umin v9.4s, v9.4s, v11.4s
 	WORD $0x6eac6d4a // umin v10.4s, v10.4s, v12.4s
 	WORD $0x6ea96ce7 // umin v7.4s, v7.4s, v9.4s
 	WORD $0x6eaa6d08 // umin v8.4s, v8.4s, v10.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6ea96c21 // umin v1.4s, v1.4s, v9.4s
 	WORD $0x6eaa6c42 // umin v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6ea96c63 // umin v3.4s, v3.4s, v9.4s
 	WORD $0x6eaa6c84 // umin v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6ea96ca5 // umin v5.4s, v5.4s, v9.4s
 	WORD $0x6eaa6cc6 // umin v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6ea96ce7 // umin v7.4s, v7.4s, v9.4s
 	WORD $0x6eaa6d08 // umin v8.4s, v8.4s, v10.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6ea56c63 // umin v3.4s, v3.4s, v5.4s
 	WORD $0x6ea66c84 // umin v4.4s, v4.4s, v6.4s
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6ea76ca5 // umin v5.4s, v5.4s, v7.4s
 	WORD $0x6ea86cc6 // umin v6.4s, v6.4s, v8.4s
 	WORD $0x6ea56c63 // umin v3.4s, v3.4s, v5.4s
 	WORD $0x6ea66c84 // umin v4.4s, v4.4s, v6.4s
 	WORD $0x6ea36c21 // umin v1.4s, v1.4s, v3.4s
 	WORD $0x6ea46c42 // umin v2.4s, v2.4s, v4.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6ea36c21 // umin v1.4s, v1.4s, v3.4s
 	WORD $0x6ea46c42 // umin v2.4s, v2.4s, v4.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·leastUint32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -13284,13 +13446,13 @@ TEXT ·greatestUint32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -13301,160 +13463,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x6ead656b // umax v11.4s, v11.4s, v13.4s
 	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
 	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
 	WORD $0x6ea96421 // umax v1.4s, v1.4s, v9.4s
 	WORD $0x6eaa6442 // umax v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x6ead656b // umax v11.4s, v11.4s, v13.4s
 	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
 	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
 	WORD $0x6ea96463 // umax v3.4s, v3.4s, v9.4s
 	WORD $0x6eaa6484 // umax v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x6ead656b // umax v11.4s, v11.4s, v13.4s
 	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
 	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
 	WORD $0x6ea964a5 // umax v5.4s, v5.4s, v9.4s
 	WORD $0x6eaa64c6 // umax v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x6ead656b // umax v11.4s, v11.4s, v13.4s
 	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
 	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
 	WORD $0x6ea964e7 // umax v7.4s, v7.4s, v9.4s
 	WORD $0x6eaa6508 // umax v8.4s, v8.4s, v10.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6ea96421 // umax v1.4s, v1.4s, v9.4s
 	WORD $0x6eaa6442 // umax v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6ea96463 // umax v3.4s, v3.4s, v9.4s
 	WORD $0x6eaa6484 // umax v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6ea964a5 // umax v5.4s, v5.4s, v9.4s
 	WORD $0x6eaa64c6 // umax v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6ea964e7 // umax v7.4s, v7.4s, v9.4s
 	WORD $0x6eaa6508 // umax v8.4s, v8.4s, v10.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6ea56463 // umax v3.4s, v3.4s, v5.4s
 	WORD $0x6ea66484 // umax v4.4s, v4.4s, v6.4s
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6ea764a5 // umax v5.4s, v5.4s, v7.4s
 	WORD $0x6ea864c6 // umax v6.4s, v6.4s, v8.4s
 	WORD $0x6ea56463 // umax v3.4s, v3.4s, v5.4s
 	WORD $0x6ea66484 // umax v4.4s, v4.4s, v6.4s
 	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
 	WORD $0x6ea46442 // umax v2.4s, v2.4s, v4.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
 	WORD $0x6ea46442 // umax v2.4s, v2.4s, v4.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·greatestUint32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -13943,6 +14107,79 @@ l1:
 	BLE l1
 l2:
 	ADD $8, R3, R3
+	RET
+
+TEXT ·cumSumUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $2147483648, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-8, R5, R5
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<2, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R5<<2, R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	WORD $0x4ea68486 // add v6.4s, v4.4s, v6.4s
+	WORD $0x4ea784a7 // add v7.4s, v5.4s, v7.4s
+	WORD $0x6ea63484 // cmhi v4.4s, v4.4s, v6.4s
+	WORD $0x6ea734a5 // cmhi v5.4s, v5.4s, v7.4s
+	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	VMOV V4.B16, V2.B16
+	VMOV V5.B16, V3.B16
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<2, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	ADD R7<<2, R1, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4ea88488 // add v8.4s, v4.4s, v8.4s
+	WORD $0x4ea984a9 // add v9.4s, v5.4s, v9.4s
+	WORD $0x6ea83484 // cmhi v4.4s, v4.4s, v8.4s
+	WORD $0x6ea934a5 // cmhi v5.4s, v5.4s, v9.4s
+	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	VMOV V4.B16, V2.B16
+	VMOV V5.B16, V3.B16
+	ADD R7<<2, R0, R8
+	FSTPQ (F8, F9), 0(R8)
+	ADD $8, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<2, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4ea23401 // cmgt v1.4s, v0.4s, v2.4s
+	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	WORD $0x4e401820 // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V1.D2
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $8, R0
+	MOVD R0, ret+56(FP)
 	RET
 
 TEXT ·addUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -16224,13 +16461,13 @@ TEXT ·addingUint64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -16241,160 +16478,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee98421 // add v1.2d, v1.2d, v9.2d
 	WORD $0x4eea8442 // add v2.2d, v2.2d, v10.2d
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee98463 // add v3.2d, v3.2d, v9.2d
 	WORD $0x4eea8484 // add v4.2d, v4.2d, v10.2d
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
 	WORD $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
 	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4ee98421 // add v1.2d, v1.2d, v9.2d
 	WORD $0x4eea8442 // add v2.2d, v2.2d, v10.2d
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4ee98463 // add v3.2d, v3.2d, v9.2d
 	WORD $0x4eea8484 // add v4.2d, v4.2d, v10.2d
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
 	WORD $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
 	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
 	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
 	WORD $0x4ee38421 // add v1.2d, v1.2d, v3.2d
 	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4ee38421 // add v1.2d, v1.2d, v3.2d
 	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -16675,13 +16914,13 @@ TEXT ·leastUint64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -16692,23 +16931,23 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x6ee9356d // cmhi v13.2d, v11.2d, v9.2d
 	WORD $0x6eea358e // cmhi v14.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2d // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6e6c1d4e // bsl v14.16b, v10.16b, v12.16b
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F9, F10)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F11, F12)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F9, F10)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F11, F12)
 	WORD $0x6ee9356f // cmhi v15.2d, v11.2d, v9.2d
 	WORD $0x6eea3590 // cmhi v16.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
@@ -16723,14 +16962,14 @@ l3:
 	WORD $0x6e6a1c4c // bsl v12.16b, v2.16b, v10.16b
 	VMOV V11.B16, V1.B16
 	VMOV V12.B16, V2.B16
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x6ee9356d // cmhi v13.2d, v11.2d, v9.2d
 	WORD $0x6eea358e // cmhi v14.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2d // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6e6c1d4e // bsl v14.16b, v10.16b, v12.16b
-	FLDPQ 32(R11), (F9, F10)
-	FLDPQ 32(R12), (F11, F12)
+	FLDPQ 32(R10), (F9, F10)
+	FLDPQ 32(R11), (F11, F12)
 	WORD $0x6ee9356f // cmhi v15.2d, v11.2d, v9.2d
 	WORD $0x6eea3590 // cmhi v16.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
@@ -16745,14 +16984,14 @@ l3:
 	WORD $0x6e6a1c8c // bsl v12.16b, v4.16b, v10.16b
 	VMOV V11.B16, V3.B16
 	VMOV V12.B16, V4.B16
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6ee9356d // cmhi v13.2d, v11.2d, v9.2d
 	WORD $0x6eea358e // cmhi v14.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2d // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6e6c1d4e // bsl v14.16b, v10.16b, v12.16b
-	FLDPQ 64(R11), (F9, F10)
-	FLDPQ 64(R12), (F11, F12)
+	FLDPQ 64(R10), (F9, F10)
+	FLDPQ 64(R11), (F11, F12)
 	WORD $0x6ee9356f // cmhi v15.2d, v11.2d, v9.2d
 	WORD $0x6eea3590 // cmhi v16.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
@@ -16767,14 +17006,14 @@ l3:
 	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
 	VMOV V11.B16, V5.B16
 	VMOV V12.B16, V6.B16
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6ee9356d // cmhi v13.2d, v11.2d, v9.2d
 	WORD $0x6eea358e // cmhi v14.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2d // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6e6c1d4e // bsl v14.16b, v10.16b, v12.16b
-	FLDPQ 96(R11), (F9, F10)
-	FLDPQ 96(R12), (F11, F12)
+	FLDPQ 96(R10), (F9, F10)
+	FLDPQ 96(R11), (F11, F12)
 	WORD $0x6ee9356f // cmhi v15.2d, v11.2d, v9.2d
 	WORD $0x6eea3590 // cmhi v16.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
@@ -16789,88 +17028,90 @@ l3:
 	WORD $0x6e6a1d0c // bsl v12.16b, v8.16b, v10.16b
 	VMOV V11.B16, V7.B16
 	VMOV V12.B16, V8.B16
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6ee1352b // cmhi v11.2d, v9.2d, v1.2d
 	WORD $0x6ee2354c // cmhi v12.2d, v10.2d, v2.2d
 	WORD $0x6e691c2b // bsl v11.16b, v1.16b, v9.16b
 	WORD $0x6e6a1c4c // bsl v12.16b, v2.16b, v10.16b
 	VMOV V11.B16, V1.B16
 	VMOV V12.B16, V2.B16
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6ee3352b // cmhi v11.2d, v9.2d, v3.2d
 	WORD $0x6ee4354c // cmhi v12.2d, v10.2d, v4.2d
 	WORD $0x6e691c6b // bsl v11.16b, v3.16b, v9.16b
 	WORD $0x6e6a1c8c // bsl v12.16b, v4.16b, v10.16b
 	VMOV V11.B16, V3.B16
 	VMOV V12.B16, V4.B16
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6ee5352b // cmhi v11.2d, v9.2d, v5.2d
 	WORD $0x6ee6354c // cmhi v12.2d, v10.2d, v6.2d
 	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
 	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
 	VMOV V11.B16, V5.B16
 	VMOV V12.B16, V6.B16
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6ee7352b // cmhi v11.2d, v9.2d, v7.2d
 	WORD $0x6ee8354c // cmhi v12.2d, v10.2d, v8.2d
 	WORD $0x6e691ceb // bsl v11.16b, v7.16b, v9.16b
 	WORD $0x6e6a1d0c // bsl v12.16b, v8.16b, v10.16b
 	VMOV V11.B16, V7.B16
 	VMOV V12.B16, V8.B16
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6ee334a7 // cmhi v7.2d, v5.2d, v3.2d
 	WORD $0x6ee434c8 // cmhi v8.2d, v6.2d, v4.2d
 	WORD $0x6e651c67 // bsl v7.16b, v3.16b, v5.16b
 	WORD $0x6e661c88 // bsl v8.16b, v4.16b, v6.16b
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F3, F4)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6ee334a9 // cmhi v9.2d, v5.2d, v3.2d
 	WORD $0x6ee434ca // cmhi v10.2d, v6.2d, v4.2d
 	WORD $0x6e651c69 // bsl v9.16b, v3.16b, v5.16b
@@ -16885,37 +17126,37 @@ l10:
 	WORD $0x6e641c46 // bsl v6.16b, v2.16b, v4.16b
 	VMOV V5.B16, V1.B16
 	VMOV V6.B16, V2.B16
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6ee13465 // cmhi v5.2d, v3.2d, v1.2d
 	WORD $0x6ee23486 // cmhi v6.2d, v4.2d, v2.2d
 	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
 	WORD $0x6e641c46 // bsl v6.16b, v2.16b, v4.16b
 	VMOV V5.B16, V1.B16
 	VMOV V6.B16, V2.B16
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·leastUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -17262,13 +17503,13 @@ TEXT ·greatestUint64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -17279,23 +17520,23 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x6ee9356d // cmhi v13.2d, v11.2d, v9.2d
 	WORD $0x6eea358e // cmhi v14.2d, v12.2d, v10.2d
 	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
 	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F9, F10)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F11, F12)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F9, F10)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F11, F12)
 	WORD $0x6ee9356f // cmhi v15.2d, v11.2d, v9.2d
 	WORD $0x6eea3590 // cmhi v16.2d, v12.2d, v10.2d
 	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
@@ -17310,14 +17551,14 @@ l3:
 	WORD $0x6e621d4c // bsl v12.16b, v10.16b, v2.16b
 	VMOV V11.B16, V1.B16
 	VMOV V12.B16, V2.B16
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x6ee9356d // cmhi v13.2d, v11.2d, v9.2d
 	WORD $0x6eea358e // cmhi v14.2d, v12.2d, v10.2d
 	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
 	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	FLDPQ 32(R11), (F9, F10)
-	FLDPQ 32(R12), (F11, F12)
+	FLDPQ 32(R10), (F9, F10)
+	FLDPQ 32(R11), (F11, F12)
 	WORD $0x6ee9356f // cmhi v15.2d, v11.2d, v9.2d
 	WORD $0x6eea3590 // cmhi v16.2d, v12.2d, v10.2d
 	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
@@ -17332,14 +17573,14 @@ l3:
 	WORD $0x6e641d4c // bsl v12.16b, v10.16b, v4.16b
 	VMOV V11.B16, V3.B16
 	VMOV V12.B16, V4.B16
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6ee9356d // cmhi v13.2d, v11.2d, v9.2d
 	WORD $0x6eea358e // cmhi v14.2d, v12.2d, v10.2d
 	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
 	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	FLDPQ 64(R11), (F9, F10)
-	FLDPQ 64(R12), (F11, F12)
+	FLDPQ 64(R10), (F9, F10)
+	FLDPQ 64(R11), (F11, F12)
 	WORD $0x6ee9356f // cmhi v15.2d, v11.2d, v9.2d
 	WORD $0x6eea3590 // cmhi v16.2d, v12.2d, v10.2d
 	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
@@ -17354,14 +17595,14 @@ l3:
 	WORD $0x6e661d4c // bsl v12.16b, v10.16b, v6.16b
 	VMOV V11.B16, V5.B16
 	VMOV V12.B16, V6.B16
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6ee9356d // cmhi v13.2d, v11.2d, v9.2d
 	WORD $0x6eea358e // cmhi v14.2d, v12.2d, v10.2d
 	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
 	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	FLDPQ 96(R11), (F9, F10)
-	FLDPQ 96(R12), (F11, F12)
+	FLDPQ 96(R10), (F9, F10)
+	FLDPQ 96(R11), (F11, F12)
 	WORD $0x6ee9356f // cmhi v15.2d, v11.2d, v9.2d
 	WORD $0x6eea3590 // cmhi v16.2d, v12.2d, v10.2d
 	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
@@ -17376,88 +17617,90 @@ l3:
 	WORD $0x6e681d4c // bsl v12.16b, v10.16b, v8.16b
 	VMOV V11.B16, V7.B16
 	VMOV V12.B16, V8.B16
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6ee1352b // cmhi v11.2d, v9.2d, v1.2d
 	WORD $0x6ee2354c // cmhi v12.2d, v10.2d, v2.2d
 	WORD $0x6e611d2b // bsl v11.16b, v9.16b, v1.16b
 	WORD $0x6e621d4c // bsl v12.16b, v10.16b, v2.16b
 	VMOV V11.B16, V1.B16
 	VMOV V12.B16, V2.B16
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6ee3352b // cmhi v11.2d, v9.2d, v3.2d
 	WORD $0x6ee4354c // cmhi v12.2d, v10.2d, v4.2d
 	WORD $0x6e631d2b // bsl v11.16b, v9.16b, v3.16b
 	WORD $0x6e641d4c // bsl v12.16b, v10.16b, v4.16b
 	VMOV V11.B16, V3.B16
 	VMOV V12.B16, V4.B16
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6ee5352b // cmhi v11.2d, v9.2d, v5.2d
 	WORD $0x6ee6354c // cmhi v12.2d, v10.2d, v6.2d
 	WORD $0x6e651d2b // bsl v11.16b, v9.16b, v5.16b
 	WORD $0x6e661d4c // bsl v12.16b, v10.16b, v6.16b
 	VMOV V11.B16, V5.B16
 	VMOV V12.B16, V6.B16
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6ee7352b // cmhi v11.2d, v9.2d, v7.2d
 	WORD $0x6ee8354c // cmhi v12.2d, v10.2d, v8.2d
 	WORD $0x6e671d2b // bsl v11.16b, v9.16b, v7.16b
 	WORD $0x6e681d4c // bsl v12.16b, v10.16b, v8.16b
 	VMOV V11.B16, V7.B16
 	VMOV V12.B16, V8.B16
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6ee334a7 // cmhi v7.2d, v5.2d, v3.2d
 	WORD $0x6ee434c8 // cmhi v8.2d, v6.2d, v4.2d
 	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
 	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F3, F4)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6ee334a9 // cmhi v9.2d, v5.2d, v3.2d
 	WORD $0x6ee434ca // cmhi v10.2d, v6.2d, v4.2d
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
@@ -17472,37 +17715,37 @@ l10:
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	VMOV V5.B16, V1.B16
 	VMOV V6.B16, V2.B16
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6ee13465 // cmhi v5.2d, v3.2d, v1.2d
 	WORD $0x6ee23486 // cmhi v6.2d, v4.2d, v2.2d
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	VMOV V5.B16, V1.B16
 	VMOV V6.B16, V2.B16
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·greatestUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -17827,13 +18070,13 @@ TEXT ·addingHighUint64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -17844,27 +18087,27 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
+	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
+	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F11, F12)
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
-	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
-	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
 	WORD $0x6f6005ce // ushr v14.2d, v14.2d, #32
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
@@ -17873,18 +18116,18 @@ l3:
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee98421 // add v1.2d, v1.2d, v9.2d
 	WORD $0x4eea8442 // add v2.2d, v2.2d, v10.2d
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
+	FLDPQ 32(R9), (F11, F12)
+	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
+	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
+	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	FLDPQ 32(R10), (F11, F12)
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
-	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 32(R11), (F11, F12)
-	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
-	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
 	WORD $0x6f6005ce // ushr v14.2d, v14.2d, #32
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
@@ -17893,18 +18136,18 @@ l3:
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee98463 // add v3.2d, v3.2d, v9.2d
 	WORD $0x4eea8484 // add v4.2d, v4.2d, v10.2d
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 64(R11), (F11, F12)
+	FLDPQ 64(R10), (F11, F12)
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
 	WORD $0x6f6005ce // ushr v14.2d, v14.2d, #32
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
@@ -17913,18 +18156,18 @@ l3:
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
 	WORD $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 96(R11), (F11, F12)
+	FLDPQ 96(R10), (F11, F12)
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
 	WORD $0x6f6005ce // ushr v14.2d, v14.2d, #32
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
@@ -17933,84 +18176,86 @@ l3:
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
 	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x4ee98421 // add v1.2d, v1.2d, v9.2d
 	WORD $0x4eea8442 // add v2.2d, v2.2d, v10.2d
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x4ee98463 // add v3.2d, v3.2d, v9.2d
 	WORD $0x4eea8484 // add v4.2d, v4.2d, v10.2d
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
 	WORD $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
 	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
 	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
 	WORD $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
@@ -18019,35 +18264,35 @@ l10:
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
 	WORD $0x4ee38421 // add v1.2d, v1.2d, v3.2d
 	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
 	WORD $0x4ee38421 // add v1.2d, v1.2d, v3.2d
 	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingHighUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -18361,6 +18606,80 @@ l1:
 	BLE l1
 l2:
 	ADD $4, R3, R3
+	RET
+
+TEXT ·cumSumUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-4, R5, R5
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<3, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R5<<3, R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	WORD $0x4ee68486 // add v6.2d, v4.2d, v6.2d
+	WORD $0x4ee784a7 // add v7.2d, v5.2d, v7.2d
+	WORD $0x6ee63484 // cmhi v4.2d, v4.2d, v6.2d
+	WORD $0x6ee734a5 // cmhi v5.2d, v5.2d, v7.2d
+	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	VMOV V4.B16, V2.B16
+	VMOV V5.B16, V3.B16
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<3, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	ADD R7<<3, R1, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4ee88488 // add v8.2d, v4.2d, v8.2d
+	WORD $0x4ee984a9 // add v9.2d, v5.2d, v9.2d
+	WORD $0x6ee83484 // cmhi v4.2d, v4.2d, v8.2d
+	WORD $0x6ee934a5 // cmhi v5.2d, v5.2d, v9.2d
+	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	VMOV V4.B16, V2.B16
+	VMOV V5.B16, V3.B16
+	ADD R7<<3, R0, R8
+	FSTPQ (F8, F9), 0(R8)
+	ADD $4, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<3, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4ee23401 // cmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
+	WORD $0x4e801820 // uzp1 v0.4s, v1.4s, v0.4s
+	WORD $0x4e401800 // uzp1 v0.8h, v0.8h, v0.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V1.D2
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $4, R0
+	MOVD R0, ret+56(FP)
 	RET
 
 TEXT ·divInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -19453,13 +19772,13 @@ TEXT ·addingInt8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -19470,30 +19789,30 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FMOVD 0(R9), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
+	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	ADD R3<<1, R7, R10
 	FMOVD 0(R10), F11
 	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	ADD R4<<1, R8, R11
-	FMOVD 0(R11), F11
-	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
-	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
-	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	ADD R6<<0, R8, R12
-	FMOVD 0(R12), F13
+	ADD R5<<0, R7, R11
+	FMOVD 0(R11), F13
 	WORD $0x0f08a5ad // sxtl v13.8h, v13.8b
 	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
 	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
@@ -19503,21 +19822,21 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
 	WORD $0x4ea98442 // add v2.4s, v2.4s, v9.4s
-	FMOVD 8(R8), F9
+	FMOVD 8(R7), F9
 	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	FMOVD 8(R9), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
+	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	FMOVD 8(R10), F11
 	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVD 8(R11), F11
-	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
-	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
-	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	FMOVD 8(R12), F13
+	FMOVD 8(R11), F13
 	WORD $0x0f08a5ad // sxtl v13.8h, v13.8b
 	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
 	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
@@ -19527,21 +19846,21 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
 	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	FMOVD 16(R8), F9
+	FMOVD 16(R7), F9
 	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	FMOVD 16(R10), F11
+	FMOVD 16(R9), F11
 	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVD 16(R11), F11
+	FMOVD 16(R10), F11
 	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	FMOVD 16(R12), F13
+	FMOVD 16(R11), F13
 	WORD $0x0f08a5ad // sxtl v13.8h, v13.8b
 	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
 	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
@@ -19551,21 +19870,21 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
 	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	FMOVD 24(R8), F9
+	FMOVD 24(R7), F9
 	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	FMOVD 24(R10), F11
+	FMOVD 24(R9), F11
 	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVD 24(R11), F11
+	FMOVD 24(R10), F11
 	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	FMOVD 24(R12), F13
+	FMOVD 24(R11), F13
 	WORD $0x0f08a5ad // sxtl v13.8h, v13.8b
 	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
 	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
@@ -19575,91 +19894,93 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
 	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
 	WORD $0x4ea98442 // add v2.4s, v2.4s, v9.4s
-	FMOVD 8(R8), F9
+	FMOVD 8(R7), F9
 	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
 	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	FMOVD 16(R8), F9
+	FMOVD 16(R7), F9
 	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
 	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	FMOVD 24(R8), F9
+	FMOVD 24(R7), F9
 	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
 	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FMOVD 0(R8), F3
+	FMOVD 0(R7), F3
 	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
 	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
 	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
-	ADD R4<<0, R8, R10
-	FMOVD 0(R10), F5
+	ADD R3<<0, R7, R9
+	FMOVD 0(R9), F5
 	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
 	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
 	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	ADD R4<<1, R8, R10
-	FMOVD 0(R10), F5
+	ADD R3<<1, R7, R9
+	FMOVD 0(R9), F5
 	WORD $0x0f08a4a5 // sxtl v5.8h, v5.8b
 	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
 	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	ADD R6<<0, R8, R10
-	FMOVD 0(R10), F7
+	ADD R5<<0, R7, R9
+	FMOVD 0(R9), F7
 	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
 	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
 	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
@@ -19669,36 +19990,36 @@ l10:
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
 	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FMOVD 0(R8), F3
+	FMOVD 0(R7), F3
 	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
 	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
 	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
 	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingInt8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -20302,13 +20623,13 @@ TEXT ·leastInt8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.B16
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-127, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-127, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -20319,160 +20640,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4e2b6d29 // smin v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c6d4a // smin v10.16b, v10.16b, v12.16b
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x4e2d6d6b // smin v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e6d8c // smin v12.16b, v12.16b, v14.16b
 	WORD $0x4e2b6d29 // smin v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c6d4a // smin v10.16b, v10.16b, v12.16b
 	WORD $0x4e296c21 // smin v1.16b, v1.16b, v9.16b
 	WORD $0x4e2a6c42 // smin v2.16b, v2.16b, v10.16b
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4e2b6d29 // smin v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c6d4a // smin v10.16b, v10.16b, v12.16b
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x4e2d6d6b // smin v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e6d8c // smin v12.16b, v12.16b, v14.16b
 	WORD $0x4e2b6d29 // smin v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c6d4a // smin v10.16b, v10.16b, v12.16b
 	WORD $0x4e296c63 // smin v3.16b, v3.16b, v9.16b
 	WORD $0x4e2a6c84 // smin v4.16b, v4.16b, v10.16b
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4e2b6d29 // smin v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c6d4a // smin v10.16b, v10.16b, v12.16b
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x4e2d6d6b // smin v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e6d8c // smin v12.16b, v12.16b, v14.16b
 	WORD $0x4e2b6d29 // smin v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c6d4a // smin v10.16b, v10.16b, v12.16b
 	WORD $0x4e296ca5 // smin v5.16b, v5.16b, v9.16b
 	WORD $0x4e2a6cc6 // smin v6.16b, v6.16b, v10.16b
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4e2b6d29 // smin v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c6d4a // smin v10.16b, v10.16b, v12.16b
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x4e2d6d6b // smin v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e6d8c // smin v12.16b, v12.16b, v14.16b
 	WORD $0x4e2b6d29 // smin v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c6d4a // smin v10.16b, v10.16b, v12.16b
 	WORD $0x4e296ce7 // smin v7.16b, v7.16b, v9.16b
 	WORD $0x4e2a6d08 // smin v8.16b, v8.16b, v10.16b
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4e296c21 // smin v1.16b, v1.16b, v9.16b
 	WORD $0x4e2a6c42 // smin v2.16b, v2.16b, v10.16b
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4e296c63 // smin v3.16b, v3.16b, v9.16b
 	WORD $0x4e2a6c84 // smin v4.16b, v4.16b, v10.16b
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4e296ca5 // smin v5.16b, v5.16b, v9.16b
 	WORD $0x4e2a6cc6 // smin v6.16b, v6.16b, v10.16b
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4e296ce7 // smin v7.16b, v7.16b, v9.16b
 	WORD $0x4e2a6d08 // smin v8.16b, v8.16b, v10.16b
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<0, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $128, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<0, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $128, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-32, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-32, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4e256c63 // smin v3.16b, v3.16b, v5.16b
 	WORD $0x4e266c84 // smin v4.16b, v4.16b, v6.16b
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x4e276ca5 // smin v5.16b, v5.16b, v7.16b
 	WORD $0x4e286cc6 // smin v6.16b, v6.16b, v8.16b
 	WORD $0x4e256c63 // smin v3.16b, v3.16b, v5.16b
 	WORD $0x4e266c84 // smin v4.16b, v4.16b, v6.16b
 	WORD $0x4e236c21 // smin v1.16b, v1.16b, v3.16b
 	WORD $0x4e246c42 // smin v2.16b, v2.16b, v4.16b
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4e236c21 // smin v1.16b, v1.16b, v3.16b
 	WORD $0x4e246c42 // smin v2.16b, v2.16b, v4.16b
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<0, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $32, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<0, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·leastInt8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -21222,13 +21545,13 @@ TEXT ·greatestInt8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.B16
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-127, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-127, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -21239,160 +21562,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4e2b6529 // smax v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c654a // smax v10.16b, v10.16b, v12.16b
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x4e2d656b // smax v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e658c // smax v12.16b, v12.16b, v14.16b
 	WORD $0x4e2b6529 // smax v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c654a // smax v10.16b, v10.16b, v12.16b
 	WORD $0x4e296421 // smax v1.16b, v1.16b, v9.16b
 	WORD $0x4e2a6442 // smax v2.16b, v2.16b, v10.16b
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4e2b6529 // smax v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c654a // smax v10.16b, v10.16b, v12.16b
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x4e2d656b // smax v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e658c // smax v12.16b, v12.16b, v14.16b
 	WORD $0x4e2b6529 // smax v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c654a // smax v10.16b, v10.16b, v12.16b
 	WORD $0x4e296463 // smax v3.16b, v3.16b, v9.16b
 	WORD $0x4e2a6484 // smax v4.16b, v4.16b, v10.16b
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4e2b6529 // smax v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c654a // smax v10.16b, v10.16b, v12.16b
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x4e2d656b // smax v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e658c // smax v12.16b, v12.16b, v14.16b
 	WORD $0x4e2b6529 // smax v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c654a // smax v10.16b, v10.16b, v12.16b
 	WORD $0x4e2964a5 // smax v5.16b, v5.16b, v9.16b
 	WORD $0x4e2a64c6 // smax v6.16b, v6.16b, v10.16b
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4e2b6529 // smax v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c654a // smax v10.16b, v10.16b, v12.16b
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x4e2d656b // smax v11.16b, v11.16b, v13.16b
 	WORD $0x4e2e658c // smax v12.16b, v12.16b, v14.16b
 	WORD $0x4e2b6529 // smax v9.16b, v9.16b, v11.16b
 	WORD $0x4e2c654a // smax v10.16b, v10.16b, v12.16b
 	WORD $0x4e2964e7 // smax v7.16b, v7.16b, v9.16b
 	WORD $0x4e2a6508 // smax v8.16b, v8.16b, v10.16b
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4e296421 // smax v1.16b, v1.16b, v9.16b
 	WORD $0x4e2a6442 // smax v2.16b, v2.16b, v10.16b
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4e296463 // smax v3.16b, v3.16b, v9.16b
 	WORD $0x4e2a6484 // smax v4.16b, v4.16b, v10.16b
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4e2964a5 // smax v5.16b, v5.16b, v9.16b
 	WORD $0x4e2a64c6 // smax v6.16b, v6.16b, v10.16b
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4e2964e7 // smax v7.16b, v7.16b, v9.16b
 	WORD $0x4e2a6508 // smax v8.16b, v8.16b, v10.16b
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<0, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $128, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<0, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $128, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-32, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-32, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<0, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<0, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4e256463 // smax v3.16b, v3.16b, v5.16b
 	WORD $0x4e266484 // smax v4.16b, v4.16b, v6.16b
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x4e2764a5 // smax v5.16b, v5.16b, v7.16b
 	WORD $0x4e2864c6 // smax v6.16b, v6.16b, v8.16b
 	WORD $0x4e256463 // smax v3.16b, v3.16b, v5.16b
 	WORD $0x4e266484 // smax v4.16b, v4.16b, v6.16b
 	WORD $0x4e236421 // smax v1.16b, v1.16b, v3.16b
 	WORD $0x4e246442 // smax v2.16b, v2.16b, v4.16b
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4e236421 // smax v1.16b, v1.16b, v3.16b
 	WORD $0x4e246442 // smax v2.16b, v2.16b, v4.16b
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<0, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $32, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<0, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·greatestInt8RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -22135,6 +22460,80 @@ l1:
 	BLE l1
 l2:
 	ADD $8, R3, R3
+	RET
+
+TEXT ·cumSumInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-32, R5, R5
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<0, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	ADD R5<<0, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4e258467 // add v7.16b, v3.16b, v5.16b
+	WORD $0x4e268488 // add v8.16b, v4.16b, v6.16b
+	WORD $0x6e231ce3 // eor v3.16b, v7.16b, v3.16b
+	WORD $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD $0x6e251ce5 // eor v5.16b, v7.16b, v5.16b
+	WORD $0x6e261d06 // eor v6.16b, v8.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<0, R2, R8
+	FLDPQ 0(R8), (F3, F4)
+	ADD R7<<0, R1, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x4e258469 // add v9.16b, v3.16b, v5.16b
+	WORD $0x4e26848a // add v10.16b, v4.16b, v6.16b
+	WORD $0x6e231d23 // eor v3.16b, v9.16b, v3.16b
+	WORD $0x6e241d44 // eor v4.16b, v10.16b, v4.16b
+	WORD $0x6e251d25 // eor v5.16b, v9.16b, v5.16b
+	WORD $0x6e261d46 // eor v6.16b, v10.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	ADD R7<<0, R0, R8
+	FSTPQ (F9, F10), 0(R8)
+	ADD $32, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<0, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4e213401 // cmgt v1.16b, v0.16b, v1.16b
+	WORD $0x4e223400 // cmgt v0.16b, v0.16b, v2.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V2.D2
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20bc20 // addp v0.16b, v1.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $32, R0
+	MOVD R0, ret+56(FP)
 	RET
 
 TEXT ·divInt16NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -23263,13 +23662,13 @@ TEXT ·addingInt16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -23280,27 +23679,27 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FMOVQ 0(R9), F11
+	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
+	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	ADD R3<<1, R7, R10
 	FMOVQ 0(R10), F11
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	ADD R4<<1, R8, R11
-	FMOVQ 0(R11), F11
-	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
-	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	ADD R6<<0, R8, R12
-	FMOVQ 0(R12), F13
+	ADD R5<<0, R7, R11
+	FMOVQ 0(R11), F13
 	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
 	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
 	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
@@ -23309,18 +23708,18 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
 	WORD $0x4ea98442 // add v2.4s, v2.4s, v9.4s
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R7), F9
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	FMOVQ 16(R9), F11
+	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
+	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	FMOVQ 16(R10), F11
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVQ 16(R11), F11
-	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
-	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	FMOVQ 16(R12), F13
+	FMOVQ 16(R11), F13
 	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
 	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
 	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
@@ -23329,18 +23728,18 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
 	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	FMOVQ 32(R8), F9
+	FMOVQ 32(R7), F9
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	FMOVQ 32(R10), F11
+	FMOVQ 32(R9), F11
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVQ 32(R11), F11
+	FMOVQ 32(R10), F11
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	FMOVQ 32(R12), F13
+	FMOVQ 32(R11), F13
 	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
 	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
 	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
@@ -23349,18 +23748,18 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
 	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	FMOVQ 48(R8), F9
+	FMOVQ 48(R7), F9
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	FMOVQ 48(R10), F11
+	FMOVQ 48(R9), F11
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
 	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	FMOVQ 48(R11), F11
+	FMOVQ 48(R10), F11
 	WORD $0x0f10a56c // sxtl v12.4s, v11.4h
 	WORD $0x4f10a56b // sxtl2 v11.4s, v11.8h
-	FMOVQ 48(R12), F13
+	FMOVQ 48(R11), F13
 	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
 	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
 	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
@@ -23369,84 +23768,86 @@ l3:
 	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
 	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
 	WORD $0x4ea98442 // add v2.4s, v2.4s, v9.4s
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R7), F9
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
 	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	FMOVQ 32(R8), F9
+	FMOVQ 32(R7), F9
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
 	WORD $0x4eaa84a5 // add v5.4s, v5.4s, v10.4s
 	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	FMOVQ 48(R8), F9
+	FMOVQ 48(R7), F9
 	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
 	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
 	WORD $0x4eaa84e7 // add v7.4s, v7.4s, v10.4s
 	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
 	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
-	ADD R4<<0, R8, R10
-	FMOVQ 0(R10), F5
+	ADD R3<<0, R7, R9
+	FMOVQ 0(R9), F5
 	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
 	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
 	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	ADD R4<<1, R8, R10
-	FMOVQ 0(R10), F5
+	ADD R3<<1, R7, R9
+	FMOVQ 0(R9), F5
 	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
 	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	ADD R6<<0, R8, R10
-	FMOVQ 0(R10), F7
+	ADD R5<<0, R7, R9
+	FMOVQ 0(R9), F7
 	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
 	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
 	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
@@ -23455,35 +23856,35 @@ l10:
 	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
 	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
 	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
 	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingInt16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -24051,13 +24452,13 @@ TEXT ·leastInt16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.H8
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-63, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-63, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -24068,160 +24469,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4e6b6d29 // smin v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c6d4a // smin v10.8h, v10.8h, v12.8h
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x4e6d6d6b // smin v11.8h, v11.8h, v13.8h
 	WORD $0x4e6e6d8c // smin v12.8h, v12.8h, v14.8h
 	WORD $0x4e6b6d29 // smin v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c6d4a // smin v10.8h, v10.8h, v12.8h
 	WORD $0x4e696c21 // smin v1.8h, v1.8h, v9.8h
 	WORD $0x4e6a6c42 // smin v2.8h, v2.8h, v10.8h
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4e6b6d29 // smin v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c6d4a // smin v10.8h, v10.8h, v12.8h
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x4e6d6d6b // smin v11.8h, v11.8h, v13.8h
 	WORD $0x4e6e6d8c // smin v12.8h, v12.8h, v14.8h
 	WORD $0x4e6b6d29 // smin v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c6d4a // smin v10.8h, v10.8h, v12.8h
 	WORD $0x4e696c63 // smin v3.8h, v3.8h, v9.8h
 	WORD $0x4e6a6c84 // smin v4.8h, v4.8h, v10.8h
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4e6b6d29 // smin v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c6d4a // smin v10.8h, v10.8h, v12.8h
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x4e6d6d6b // smin v11.8h, v11.8h, v13.8h
 	WORD $0x4e6e6d8c // smin v12.8h, v12.8h, v14.8h
 	WORD $0x4e6b6d29 // smin v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c6d4a // smin v10.8h, v10.8h, v12.8h
 	WORD $0x4e696ca5 // smin v5.8h, v5.8h, v9.8h
 	WORD $0x4e6a6cc6 // smin v6.8h, v6.8h, v10.8h
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4e6b6d29 // smin v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c6d4a // smin v10.8h, v10.8h, v12.8h
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x4e6d6d6b // smin v11.8h, v11.8h, v13.8h
 	WORD $0x4e6e6d8c // smin v12.8h, v12.8h, v14.8h
 	WORD $0x4e6b6d29 // smin v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c6d4a // smin v10.8h, v10.8h, v12.8h
 	WORD $0x4e696ce7 // smin v7.8h, v7.8h, v9.8h
 	WORD $0x4e6a6d08 // smin v8.8h, v8.8h, v10.8h
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4e696c21 // smin v1.8h, v1.8h, v9.8h
 	WORD $0x4e6a6c42 // smin v2.8h, v2.8h, v10.8h
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4e696c63 // smin v3.8h, v3.8h, v9.8h
 	WORD $0x4e6a6c84 // smin v4.8h, v4.8h, v10.8h
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4e696ca5 // smin v5.8h, v5.8h, v9.8h
 	WORD $0x4e6a6cc6 // smin v6.8h, v6.8h, v10.8h
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4e696ce7 // smin v7.8h, v7.8h, v9.8h
 	WORD $0x4e6a6d08 // smin v8.8h, v8.8h, v10.8h
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<1, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $64, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<1, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $64, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-16, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-16, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4e656c63 // smin v3.8h, v3.8h, v5.8h
 	WORD $0x4e666c84 // smin v4.8h, v4.8h, v6.8h
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x4e676ca5 // smin v5.8h, v5.8h, v7.8h
 	WORD $0x4e686cc6 // smin v6.8h, v6.8h, v8.8h
 	WORD $0x4e656c63 // smin v3.8h, v3.8h, v5.8h
 	WORD $0x4e666c84 // smin v4.8h, v4.8h, v6.8h
 	WORD $0x4e636c21 // smin v1.8h, v1.8h, v3.8h
 	WORD $0x4e646c42 // smin v2.8h, v2.8h, v4.8h
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4e636c21 // smin v1.8h, v1.8h, v3.8h
 	WORD $0x4e646c42 // smin v2.8h, v2.8h, v4.8h
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<1, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $16, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<1, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·leastInt16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -24928,13 +25331,13 @@ TEXT ·greatestInt16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.H8
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-63, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-63, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -24945,160 +25348,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4e6b6529 // smax v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c654a // smax v10.8h, v10.8h, v12.8h
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x4e6d656b // smax v11.8h, v11.8h, v13.8h
 	WORD $0x4e6e658c // smax v12.8h, v12.8h, v14.8h
 	WORD $0x4e6b6529 // smax v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c654a // smax v10.8h, v10.8h, v12.8h
 	WORD $0x4e696421 // smax v1.8h, v1.8h, v9.8h
 	WORD $0x4e6a6442 // smax v2.8h, v2.8h, v10.8h
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4e6b6529 // smax v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c654a // smax v10.8h, v10.8h, v12.8h
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x4e6d656b // smax v11.8h, v11.8h, v13.8h
 	WORD $0x4e6e658c // smax v12.8h, v12.8h, v14.8h
 	WORD $0x4e6b6529 // smax v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c654a // smax v10.8h, v10.8h, v12.8h
 	WORD $0x4e696463 // smax v3.8h, v3.8h, v9.8h
 	WORD $0x4e6a6484 // smax v4.8h, v4.8h, v10.8h
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4e6b6529 // smax v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c654a // smax v10.8h, v10.8h, v12.8h
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x4e6d656b // smax v11.8h, v11.8h, v13.8h
 	WORD $0x4e6e658c // smax v12.8h, v12.8h, v14.8h
 	WORD $0x4e6b6529 // smax v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c654a // smax v10.8h, v10.8h, v12.8h
 	WORD $0x4e6964a5 // smax v5.8h, v5.8h, v9.8h
 	WORD $0x4e6a64c6 // smax v6.8h, v6.8h, v10.8h
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4e6b6529 // smax v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c654a // smax v10.8h, v10.8h, v12.8h
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x4e6d656b // smax v11.8h, v11.8h, v13.8h
 	WORD $0x4e6e658c // smax v12.8h, v12.8h, v14.8h
 	WORD $0x4e6b6529 // smax v9.8h, v9.8h, v11.8h
 	WORD $0x4e6c654a // smax v10.8h, v10.8h, v12.8h
 	WORD $0x4e6964e7 // smax v7.8h, v7.8h, v9.8h
 	WORD $0x4e6a6508 // smax v8.8h, v8.8h, v10.8h
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4e696421 // smax v1.8h, v1.8h, v9.8h
 	WORD $0x4e6a6442 // smax v2.8h, v2.8h, v10.8h
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4e696463 // smax v3.8h, v3.8h, v9.8h
 	WORD $0x4e6a6484 // smax v4.8h, v4.8h, v10.8h
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4e6964a5 // smax v5.8h, v5.8h, v9.8h
 	WORD $0x4e6a64c6 // smax v6.8h, v6.8h, v10.8h
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4e6964e7 // smax v7.8h, v7.8h, v9.8h
 	WORD $0x4e6a6508 // smax v8.8h, v8.8h, v10.8h
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<1, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $64, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<1, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $64, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-16, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-16, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<1, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<1, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4e656463 // smax v3.8h, v3.8h, v5.8h
 	WORD $0x4e666484 // smax v4.8h, v4.8h, v6.8h
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x4e6764a5 // smax v5.8h, v5.8h, v7.8h
 	WORD $0x4e6864c6 // smax v6.8h, v6.8h, v8.8h
 	WORD $0x4e656463 // smax v3.8h, v3.8h, v5.8h
 	WORD $0x4e666484 // smax v4.8h, v4.8h, v6.8h
 	WORD $0x4e636421 // smax v1.8h, v1.8h, v3.8h
 	WORD $0x4e646442 // smax v2.8h, v2.8h, v4.8h
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4e636421 // smax v1.8h, v1.8h, v3.8h
 	WORD $0x4e646442 // smax v2.8h, v2.8h, v4.8h
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<1, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $16, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<1, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·greatestInt16RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -25798,6 +26203,80 @@ l1:
 	BLE l1
 l2:
 	ADD $8, R3, R3
+	RET
+
+TEXT ·cumSumInt16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.H8
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-16, R5, R5
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<1, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	ADD R5<<1, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4e658467 // add v7.8h, v3.8h, v5.8h
+	WORD $0x4e668488 // add v8.8h, v4.8h, v6.8h
+	WORD $0x6e231ce3 // eor v3.16b, v7.16b, v3.16b
+	WORD $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD $0x6e251ce5 // eor v5.16b, v7.16b, v5.16b
+	WORD $0x6e261d06 // eor v6.16b, v8.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<1, R2, R8
+	FLDPQ 0(R8), (F3, F4)
+	ADD R7<<1, R1, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x4e658469 // add v9.8h, v3.8h, v5.8h
+	WORD $0x4e66848a // add v10.8h, v4.8h, v6.8h
+	WORD $0x6e231d23 // eor v3.16b, v9.16b, v3.16b
+	WORD $0x6e241d44 // eor v4.16b, v10.16b, v4.16b
+	WORD $0x6e251d25 // eor v5.16b, v9.16b, v5.16b
+	WORD $0x6e261d46 // eor v6.16b, v10.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	ADD R7<<1, R0, R8
+	FSTPQ (F9, F10), 0(R8)
+	ADD $16, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<1, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4e613401 // cmgt v1.8h, v0.8h, v1.8h
+	WORD $0x4e623400 // cmgt v0.8h, v0.8h, v2.8h
+	WORD $0x4e001820 // uzp1 v0.16b, v1.16b, v0.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V1.D2
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $16, R0
+	MOVD R0, ret+56(FP)
 	RET
 
 TEXT ·divInt32NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -27054,13 +27533,13 @@ TEXT ·addingInt32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -27071,27 +27550,27 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
 	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FMOVQ 0(R9), F11
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	ADD R3<<1, R7, R10
 	FMOVQ 0(R10), F11
 	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
 	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	ADD R4<<1, R8, R11
-	FMOVQ 0(R11), F11
-	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
-	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
-	ADD R6<<0, R8, R12
-	FMOVQ 0(R12), F13
+	ADD R5<<0, R7, R11
+	FMOVQ 0(R11), F13
 	WORD $0x0f20a5ae // sxtl v14.2d, v13.2s
 	WORD $0x4f20a5ad // sxtl2 v13.2d, v13.4s
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
@@ -27100,18 +27579,18 @@ l3:
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eea8421 // add v1.2d, v1.2d, v10.2d
 	WORD $0x4ee98442 // add v2.2d, v2.2d, v9.2d
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R7), F9
 	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
 	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
+	FMOVQ 16(R9), F11
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	FMOVQ 16(R10), F11
 	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
 	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	FMOVQ 16(R11), F11
-	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
-	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
-	FMOVQ 16(R12), F13
+	FMOVQ 16(R11), F13
 	WORD $0x0f20a5ae // sxtl v14.2d, v13.2s
 	WORD $0x4f20a5ad // sxtl2 v13.2d, v13.4s
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
@@ -27120,18 +27599,18 @@ l3:
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eea8463 // add v3.2d, v3.2d, v10.2d
 	WORD $0x4ee98484 // add v4.2d, v4.2d, v9.2d
-	FMOVQ 32(R8), F9
+	FMOVQ 32(R7), F9
 	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
 	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
-	FMOVQ 32(R10), F11
+	FMOVQ 32(R9), F11
 	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
 	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	FMOVQ 32(R11), F11
+	FMOVQ 32(R10), F11
 	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
 	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
-	FMOVQ 32(R12), F13
+	FMOVQ 32(R11), F13
 	WORD $0x0f20a5ae // sxtl v14.2d, v13.2s
 	WORD $0x4f20a5ad // sxtl2 v13.2d, v13.4s
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
@@ -27140,18 +27619,18 @@ l3:
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eea84a5 // add v5.2d, v5.2d, v10.2d
 	WORD $0x4ee984c6 // add v6.2d, v6.2d, v9.2d
-	FMOVQ 48(R8), F9
+	FMOVQ 48(R7), F9
 	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
 	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
-	FMOVQ 48(R10), F11
+	FMOVQ 48(R9), F11
 	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
 	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	FMOVQ 48(R11), F11
+	FMOVQ 48(R10), F11
 	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
 	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
-	FMOVQ 48(R12), F13
+	FMOVQ 48(R11), F13
 	WORD $0x0f20a5ae // sxtl v14.2d, v13.2s
 	WORD $0x4f20a5ad // sxtl2 v13.2d, v13.4s
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
@@ -27160,84 +27639,86 @@ l3:
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eea84e7 // add v7.2d, v7.2d, v10.2d
 	WORD $0x4ee98508 // add v8.2d, v8.2d, v9.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
 	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
 	WORD $0x4eea8421 // add v1.2d, v1.2d, v10.2d
 	WORD $0x4ee98442 // add v2.2d, v2.2d, v9.2d
-	FMOVQ 16(R8), F9
+	FMOVQ 16(R7), F9
 	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
 	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
 	WORD $0x4eea8463 // add v3.2d, v3.2d, v10.2d
 	WORD $0x4ee98484 // add v4.2d, v4.2d, v9.2d
-	FMOVQ 32(R8), F9
+	FMOVQ 32(R7), F9
 	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
 	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
 	WORD $0x4eea84a5 // add v5.2d, v5.2d, v10.2d
 	WORD $0x4ee984c6 // add v6.2d, v6.2d, v9.2d
-	FMOVQ 48(R8), F9
+	FMOVQ 48(R7), F9
 	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
 	WORD $0x4f20a529 // sxtl2 v9.2d, v9.4s
 	WORD $0x4eea84e7 // add v7.2d, v7.2d, v10.2d
 	WORD $0x4ee98508 // add v8.2d, v8.2d, v9.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
 	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	ADD R4<<0, R8, R10
-	FMOVQ 0(R10), F5
+	ADD R3<<0, R7, R9
+	FMOVQ 0(R9), F5
 	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
 	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
-	ADD R4<<1, R8, R10
-	FMOVQ 0(R10), F5
+	ADD R3<<1, R7, R9
+	FMOVQ 0(R9), F5
 	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
 	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
-	ADD R6<<0, R8, R10
-	FMOVQ 0(R10), F7
+	ADD R5<<0, R7, R9
+	FMOVQ 0(R9), F7
 	WORD $0x0f20a4e8 // sxtl v8.2d, v7.2s
 	WORD $0x4f20a4e7 // sxtl2 v7.2d, v7.4s
 	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
@@ -27246,35 +27727,35 @@ l10:
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
 	WORD $0x4ee48421 // add v1.2d, v1.2d, v4.2d
 	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
 	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
 	WORD $0x4ee48421 // add v1.2d, v1.2d, v4.2d
 	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingInt32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -27595,13 +28076,13 @@ TEXT ·leastInt32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -27612,160 +28093,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4eab6d29 // smin v9.4s, v9.4s, v11.4s
 	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x4ead6d6b // smin v11.4s, v11.4s, v13.4s
 	WORD $0x4eae6d8c // smin v12.4s, v12.4s, v14.4s
 	WORD $0x4eab6d29 // smin v9.4s, v9.4s, v11.4s
 	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
 	WORD $0x4ea96c21 // smin v1.4s, v1.4s, v9.4s
 	WORD $0x4eaa6c42 // smin v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4eab6d29 // smin v9.4s, v9.4s, v11.4s
 	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x4ead6d6b // smin v11.4s, v11.4s, v13.4s
 	WORD $0x4eae6d8c // smin v12.4s, v12.4s, v14.4s
 	WORD $0x4eab6d29 // smin v9.4s, v9.4s, v11.4s
 	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
 	WORD $0x4ea96c63 // smin v3.4s, v3.4s, v9.4s
 	WORD $0x4eaa6c84 // smin v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4eab6d29 // smin v9.4s, v9.4s, v11.4s
 	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x4ead6d6b // smin v11.4s, v11.4s, v13.4s
 	WORD $0x4eae6d8c // smin v12.4s, v12.4s, v14.4s
 	WORD $0x4eab6d29 // smin v9.4s, v9.4s, v11.4s
 	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
 	WORD $0x4ea96ca5 // smin v5.4s, v5.4s, v9.4s
 	WORD $0x4eaa6cc6 // smin v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4eab6d29 // smin v9.4s, v9.4s, v11.4s
 	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x4ead6d6b // smin v11.4s, v11.4s, v13.4s
 	WORD $0x4eae6d8c // smin v12.4s, v12.4s, v14.4s
 	WORD $0x4eab6d29 // smin v9.4s, v9.4s, v11.4s
 	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
 	WORD $0x4ea96ce7 // smin v7.4s, v7.4s, v9.4s
 	WORD $0x4eaa6d08 // smin v8.4s, v8.4s, v10.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4ea96c21 // smin v1.4s, v1.4s, v9.4s
 	WORD $0x4eaa6c42 // smin v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4ea96c63 // smin v3.4s, v3.4s, v9.4s
 	WORD $0x4eaa6c84 // smin v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4ea96ca5 // smin v5.4s, v5.4s, v9.4s
 	WORD $0x4eaa6cc6 // smin v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4ea96ce7 // smin v7.4s, v7.4s, v9.4s
 	WORD $0x4eaa6d08 // smin v8.4s, v8.4s, v10.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4ea56c63 // smin v3.4s, v3.4s, v5.4s
 	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x4ea76ca5 // smin v5.4s, v5.4s, v7.4s
 	WORD $0x4ea86cc6 // smin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea56c63 // smin v3.4s, v3.4s, v5.4s
 	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
 	WORD $0x4ea36c21 // smin v1.4s, v1.4s, v3.4s
 	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4ea36c21 // smin v1.4s, v1.4s, v3.4s
 	WORD $0x4ea46c42 // smin v2.4s, v2.4s, v4.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·leastInt32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -28309,13 +28792,13 @@ TEXT ·greatestInt32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -28326,160 +28809,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x4ead656b // smax v11.4s, v11.4s, v13.4s
 	WORD $0x4eae658c // smax v12.4s, v12.4s, v14.4s
 	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
 	WORD $0x4ea96421 // smax v1.4s, v1.4s, v9.4s
 	WORD $0x4eaa6442 // smax v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x4ead656b // smax v11.4s, v11.4s, v13.4s
 	WORD $0x4eae658c // smax v12.4s, v12.4s, v14.4s
 	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
 	WORD $0x4ea96463 // smax v3.4s, v3.4s, v9.4s
 	WORD $0x4eaa6484 // smax v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x4ead656b // smax v11.4s, v11.4s, v13.4s
 	WORD $0x4eae658c // smax v12.4s, v12.4s, v14.4s
 	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
 	WORD $0x4ea964a5 // smax v5.4s, v5.4s, v9.4s
 	WORD $0x4eaa64c6 // smax v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x4ead656b // smax v11.4s, v11.4s, v13.4s
 	WORD $0x4eae658c // smax v12.4s, v12.4s, v14.4s
 	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
 	WORD $0x4ea964e7 // smax v7.4s, v7.4s, v9.4s
 	WORD $0x4eaa6508 // smax v8.4s, v8.4s, v10.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4ea96421 // smax v1.4s, v1.4s, v9.4s
 	WORD $0x4eaa6442 // smax v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4ea96463 // smax v3.4s, v3.4s, v9.4s
 	WORD $0x4eaa6484 // smax v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4ea964a5 // smax v5.4s, v5.4s, v9.4s
 	WORD $0x4eaa64c6 // smax v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4ea964e7 // smax v7.4s, v7.4s, v9.4s
 	WORD $0x4eaa6508 // smax v8.4s, v8.4s, v10.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
 	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
 	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
 	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
 	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
 	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<2, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<2, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·greatestInt32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -29016,6 +29501,81 @@ l1:
 	BLE l1
 l2:
 	ADD $8, R3, R3
+	RET
+
+TEXT ·cumSumInt32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-8, R5, R5
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<2, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	ADD R5<<2, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4ea58467 // add v7.4s, v3.4s, v5.4s
+	WORD $0x4ea68488 // add v8.4s, v4.4s, v6.4s
+	WORD $0x6e231ce3 // eor v3.16b, v7.16b, v3.16b
+	WORD $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD $0x6e251ce5 // eor v5.16b, v7.16b, v5.16b
+	WORD $0x6e261d06 // eor v6.16b, v8.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<2, R2, R8
+	FLDPQ 0(R8), (F3, F4)
+	ADD R7<<2, R1, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x4ea58469 // add v9.4s, v3.4s, v5.4s
+	WORD $0x4ea6848a // add v10.4s, v4.4s, v6.4s
+	WORD $0x6e231d23 // eor v3.16b, v9.16b, v3.16b
+	WORD $0x6e241d44 // eor v4.16b, v10.16b, v4.16b
+	WORD $0x6e251d25 // eor v5.16b, v9.16b, v5.16b
+	WORD $0x6e261d46 // eor v6.16b, v10.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	ADD R7<<2, R0, R8
+	FSTPQ (F9, F10), 0(R8)
+	ADD $8, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<2, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	WORD $0x4e401820 // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V1.D2
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $8, R0
+	MOVD R0, ret+56(FP)
 	RET
 
 TEXT ·divInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -30492,13 +31052,13 @@ TEXT ·addingInt64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -30509,160 +31069,162 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F11, F12)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F13, F14)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F11, F12)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F13, F14)
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee98421 // add v1.2d, v1.2d, v9.2d
 	WORD $0x4eea8442 // add v2.2d, v2.2d, v10.2d
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 32(R11), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R11), (F13, F14)
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee98463 // add v3.2d, v3.2d, v9.2d
 	WORD $0x4eea8484 // add v4.2d, v4.2d, v10.2d
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 64(R11), (F11, F12)
-	FLDPQ 64(R12), (F13, F14)
+	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R11), (F13, F14)
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
 	WORD $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FLDPQ 96(R11), (F11, F12)
-	FLDPQ 96(R12), (F13, F14)
+	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R11), (F13, F14)
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
 	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4ee98421 // add v1.2d, v1.2d, v9.2d
 	WORD $0x4eea8442 // add v2.2d, v2.2d, v10.2d
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4ee98463 // add v3.2d, v3.2d, v9.2d
 	WORD $0x4eea8484 // add v4.2d, v4.2d, v10.2d
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
 	WORD $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
 	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F5, F6)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F7, F8)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
 	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
 	WORD $0x4ee38421 // add v1.2d, v1.2d, v3.2d
 	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4ee38421 // add v1.2d, v1.2d, v3.2d
 	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -30943,13 +31505,13 @@ TEXT ·leastInt64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -30960,23 +31522,23 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
 	WORD $0x4eea358e // cmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2d // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6e6c1d4e // bsl v14.16b, v10.16b, v12.16b
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F9, F10)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F11, F12)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F9, F10)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F11, F12)
 	WORD $0x4ee9356f // cmgt v15.2d, v11.2d, v9.2d
 	WORD $0x4eea3590 // cmgt v16.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
@@ -30991,14 +31553,14 @@ l3:
 	WORD $0x6e6a1c4c // bsl v12.16b, v2.16b, v10.16b
 	VMOV V11.B16, V1.B16
 	VMOV V12.B16, V2.B16
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
 	WORD $0x4eea358e // cmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2d // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6e6c1d4e // bsl v14.16b, v10.16b, v12.16b
-	FLDPQ 32(R11), (F9, F10)
-	FLDPQ 32(R12), (F11, F12)
+	FLDPQ 32(R10), (F9, F10)
+	FLDPQ 32(R11), (F11, F12)
 	WORD $0x4ee9356f // cmgt v15.2d, v11.2d, v9.2d
 	WORD $0x4eea3590 // cmgt v16.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
@@ -31013,14 +31575,14 @@ l3:
 	WORD $0x6e6a1c8c // bsl v12.16b, v4.16b, v10.16b
 	VMOV V11.B16, V3.B16
 	VMOV V12.B16, V4.B16
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
 	WORD $0x4eea358e // cmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2d // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6e6c1d4e // bsl v14.16b, v10.16b, v12.16b
-	FLDPQ 64(R11), (F9, F10)
-	FLDPQ 64(R12), (F11, F12)
+	FLDPQ 64(R10), (F9, F10)
+	FLDPQ 64(R11), (F11, F12)
 	WORD $0x4ee9356f // cmgt v15.2d, v11.2d, v9.2d
 	WORD $0x4eea3590 // cmgt v16.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
@@ -31035,14 +31597,14 @@ l3:
 	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
 	VMOV V11.B16, V5.B16
 	VMOV V12.B16, V6.B16
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
 	WORD $0x4eea358e // cmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2d // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6e6c1d4e // bsl v14.16b, v10.16b, v12.16b
-	FLDPQ 96(R11), (F9, F10)
-	FLDPQ 96(R12), (F11, F12)
+	FLDPQ 96(R10), (F9, F10)
+	FLDPQ 96(R11), (F11, F12)
 	WORD $0x4ee9356f // cmgt v15.2d, v11.2d, v9.2d
 	WORD $0x4eea3590 // cmgt v16.2d, v12.2d, v10.2d
 	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
@@ -31057,88 +31619,90 @@ l3:
 	WORD $0x6e6a1d0c // bsl v12.16b, v8.16b, v10.16b
 	VMOV V11.B16, V7.B16
 	VMOV V12.B16, V8.B16
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4ee1352b // cmgt v11.2d, v9.2d, v1.2d
 	WORD $0x4ee2354c // cmgt v12.2d, v10.2d, v2.2d
 	WORD $0x6e691c2b // bsl v11.16b, v1.16b, v9.16b
 	WORD $0x6e6a1c4c // bsl v12.16b, v2.16b, v10.16b
 	VMOV V11.B16, V1.B16
 	VMOV V12.B16, V2.B16
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4ee3352b // cmgt v11.2d, v9.2d, v3.2d
 	WORD $0x4ee4354c // cmgt v12.2d, v10.2d, v4.2d
 	WORD $0x6e691c6b // bsl v11.16b, v3.16b, v9.16b
 	WORD $0x6e6a1c8c // bsl v12.16b, v4.16b, v10.16b
 	VMOV V11.B16, V3.B16
 	VMOV V12.B16, V4.B16
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4ee5352b // cmgt v11.2d, v9.2d, v5.2d
 	WORD $0x4ee6354c // cmgt v12.2d, v10.2d, v6.2d
 	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
 	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
 	VMOV V11.B16, V5.B16
 	VMOV V12.B16, V6.B16
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4ee7352b // cmgt v11.2d, v9.2d, v7.2d
 	WORD $0x4ee8354c // cmgt v12.2d, v10.2d, v8.2d
 	WORD $0x6e691ceb // bsl v11.16b, v7.16b, v9.16b
 	WORD $0x6e6a1d0c // bsl v12.16b, v8.16b, v10.16b
 	VMOV V11.B16, V7.B16
 	VMOV V12.B16, V8.B16
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4ee334a7 // cmgt v7.2d, v5.2d, v3.2d
 	WORD $0x4ee434c8 // cmgt v8.2d, v6.2d, v4.2d
 	WORD $0x6e651c67 // bsl v7.16b, v3.16b, v5.16b
 	WORD $0x6e661c88 // bsl v8.16b, v4.16b, v6.16b
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F3, F4)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4ee334a9 // cmgt v9.2d, v5.2d, v3.2d
 	WORD $0x4ee434ca // cmgt v10.2d, v6.2d, v4.2d
 	WORD $0x6e651c69 // bsl v9.16b, v3.16b, v5.16b
@@ -31153,37 +31717,37 @@ l10:
 	WORD $0x6e641c46 // bsl v6.16b, v2.16b, v4.16b
 	VMOV V5.B16, V1.B16
 	VMOV V6.B16, V2.B16
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4ee13465 // cmgt v5.2d, v3.2d, v1.2d
 	WORD $0x4ee23486 // cmgt v6.2d, v4.2d, v2.2d
 	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
 	WORD $0x6e641c46 // bsl v6.16b, v2.16b, v4.16b
 	VMOV V5.B16, V1.B16
 	VMOV V6.B16, V2.B16
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·leastInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -31530,13 +32094,13 @@ TEXT ·greatestInt64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V1.B16
@@ -31547,23 +32111,23 @@ l1:
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F9, F10)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F11, F12)
+	FLDPQ 0(R7), (F9, F10)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F11, F12)
 	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
 	WORD $0x4eea358e // cmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
 	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F9, F10)
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F11, F12)
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F9, F10)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F11, F12)
 	WORD $0x4ee9356f // cmgt v15.2d, v11.2d, v9.2d
 	WORD $0x4eea3590 // cmgt v16.2d, v12.2d, v10.2d
 	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
@@ -31578,14 +32142,14 @@ l3:
 	WORD $0x6e621d4c // bsl v12.16b, v10.16b, v2.16b
 	VMOV V11.B16, V1.B16
 	VMOV V12.B16, V2.B16
-	FLDPQ 32(R8), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
 	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
 	WORD $0x4eea358e // cmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
 	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	FLDPQ 32(R11), (F9, F10)
-	FLDPQ 32(R12), (F11, F12)
+	FLDPQ 32(R10), (F9, F10)
+	FLDPQ 32(R11), (F11, F12)
 	WORD $0x4ee9356f // cmgt v15.2d, v11.2d, v9.2d
 	WORD $0x4eea3590 // cmgt v16.2d, v12.2d, v10.2d
 	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
@@ -31600,14 +32164,14 @@ l3:
 	WORD $0x6e641d4c // bsl v12.16b, v10.16b, v4.16b
 	VMOV V11.B16, V3.B16
 	VMOV V12.B16, V4.B16
-	FLDPQ 64(R8), (F9, F10)
-	FLDPQ 64(R10), (F11, F12)
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R9), (F11, F12)
 	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
 	WORD $0x4eea358e // cmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
 	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	FLDPQ 64(R11), (F9, F10)
-	FLDPQ 64(R12), (F11, F12)
+	FLDPQ 64(R10), (F9, F10)
+	FLDPQ 64(R11), (F11, F12)
 	WORD $0x4ee9356f // cmgt v15.2d, v11.2d, v9.2d
 	WORD $0x4eea3590 // cmgt v16.2d, v12.2d, v10.2d
 	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
@@ -31622,14 +32186,14 @@ l3:
 	WORD $0x6e661d4c // bsl v12.16b, v10.16b, v6.16b
 	VMOV V11.B16, V5.B16
 	VMOV V12.B16, V6.B16
-	FLDPQ 96(R8), (F9, F10)
-	FLDPQ 96(R10), (F11, F12)
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R9), (F11, F12)
 	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
 	WORD $0x4eea358e // cmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
 	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	FLDPQ 96(R11), (F9, F10)
-	FLDPQ 96(R12), (F11, F12)
+	FLDPQ 96(R10), (F9, F10)
+	FLDPQ 96(R11), (F11, F12)
 	WORD $0x4ee9356f // cmgt v15.2d, v11.2d, v9.2d
 	WORD $0x4eea3590 // cmgt v16.2d, v12.2d, v10.2d
 	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
@@ -31644,88 +32208,90 @@ l3:
 	WORD $0x6e681d4c // bsl v12.16b, v10.16b, v8.16b
 	VMOV V11.B16, V7.B16
 	VMOV V12.B16, V8.B16
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 0(R7), (F9, F10)
 	WORD $0x4ee1352b // cmgt v11.2d, v9.2d, v1.2d
 	WORD $0x4ee2354c // cmgt v12.2d, v10.2d, v2.2d
 	WORD $0x6e611d2b // bsl v11.16b, v9.16b, v1.16b
 	WORD $0x6e621d4c // bsl v12.16b, v10.16b, v2.16b
 	VMOV V11.B16, V1.B16
 	VMOV V12.B16, V2.B16
-	FLDPQ 32(R8), (F9, F10)
+	FLDPQ 32(R7), (F9, F10)
 	WORD $0x4ee3352b // cmgt v11.2d, v9.2d, v3.2d
 	WORD $0x4ee4354c // cmgt v12.2d, v10.2d, v4.2d
 	WORD $0x6e631d2b // bsl v11.16b, v9.16b, v3.16b
 	WORD $0x6e641d4c // bsl v12.16b, v10.16b, v4.16b
 	VMOV V11.B16, V3.B16
 	VMOV V12.B16, V4.B16
-	FLDPQ 64(R8), (F9, F10)
+	FLDPQ 64(R7), (F9, F10)
 	WORD $0x4ee5352b // cmgt v11.2d, v9.2d, v5.2d
 	WORD $0x4ee6354c // cmgt v12.2d, v10.2d, v6.2d
 	WORD $0x6e651d2b // bsl v11.16b, v9.16b, v5.16b
 	WORD $0x6e661d4c // bsl v12.16b, v10.16b, v6.16b
 	VMOV V11.B16, V5.B16
 	VMOV V12.B16, V6.B16
-	FLDPQ 96(R8), (F9, F10)
+	FLDPQ 96(R7), (F9, F10)
 	WORD $0x4ee7352b // cmgt v11.2d, v9.2d, v7.2d
 	WORD $0x4ee8354c // cmgt v12.2d, v10.2d, v8.2d
 	WORD $0x6e671d2b // bsl v11.16b, v9.16b, v7.16b
 	WORD $0x6e681d4c // bsl v12.16b, v10.16b, v8.16b
 	VMOV V11.B16, V7.B16
 	VMOV V12.B16, V8.B16
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	FSTPQ (F5, F6), 64(R8)
-	FSTPQ (F7, F8), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	FSTPQ (F5, F6), 64(R7)
+	FSTPQ (F7, F8), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F3, F4)
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	FLDPQ 0(R7), (F3, F4)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4ee334a7 // cmgt v7.2d, v5.2d, v3.2d
 	WORD $0x4ee434c8 // cmgt v8.2d, v6.2d, v4.2d
 	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
 	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F3, F4)
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F5, F6)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F5, F6)
 	WORD $0x4ee334a9 // cmgt v9.2d, v5.2d, v3.2d
 	WORD $0x4ee434ca // cmgt v10.2d, v6.2d, v4.2d
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
@@ -31740,37 +32306,37 @@ l10:
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	VMOV V5.B16, V1.B16
 	VMOV V6.B16, V2.B16
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F3, F4)
+	FLDPQ 0(R7), (F3, F4)
 	WORD $0x4ee13465 // cmgt v5.2d, v3.2d, v1.2d
 	WORD $0x4ee23486 // cmgt v6.2d, v4.2d, v2.2d
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
 	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	VMOV V5.B16, V1.B16
 	VMOV V6.B16, V2.B16
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F1, F2), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·greatestInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -32119,13 +32685,13 @@ TEXT ·addingHighInt64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -32136,20 +32702,30 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	FLDPQ 0(R8), (F10, F11)
+	FLDPQ 0(R7), (F10, F11)
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
 	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
 	WORD $0x6ee1854a // sub v10.2d, v10.2d, v1.2d
 	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
-	ADD R4<<0, R8, R10
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
+	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
+	WORD $0x6e211d8c // eor v12.16b, v12.16b, v1.16b
+	WORD $0x6e211dad // eor v13.16b, v13.16b, v1.16b
+	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
+	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
@@ -32157,18 +32733,8 @@ l3:
 	WORD $0x6e211dad // eor v13.16b, v13.16b, v1.16b
 	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
 	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
-	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
-	WORD $0x6e211d8c // eor v12.16b, v12.16b, v1.16b
-	WORD $0x6e211dad // eor v13.16b, v13.16b, v1.16b
-	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
-	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
-	ADD R6<<0, R8, R12
-	FLDPQ 0(R12), (F14, F15)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
 	WORD $0x6f6005ce // ushr v14.2d, v14.2d, #32
 	WORD $0x6f6005ef // ushr v15.2d, v15.2d, #32
 	WORD $0x6e211dce // eor v14.16b, v14.16b, v1.16b
@@ -32181,13 +32747,22 @@ l3:
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eea8442 // add v2.2d, v2.2d, v10.2d
 	WORD $0x4eeb8463 // add v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
 	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
 	WORD $0x6ee1854a // sub v10.2d, v10.2d, v1.2d
 	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
+	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
+	WORD $0x6e211d8c // eor v12.16b, v12.16b, v1.16b
+	WORD $0x6e211dad // eor v13.16b, v13.16b, v1.16b
+	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
+	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
@@ -32195,16 +32770,7 @@ l3:
 	WORD $0x6e211dad // eor v13.16b, v13.16b, v1.16b
 	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
 	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
-	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
-	WORD $0x6e211d8c // eor v12.16b, v12.16b, v1.16b
-	WORD $0x6e211dad // eor v13.16b, v13.16b, v1.16b
-	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
-	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
-	FLDPQ 32(R12), (F14, F15)
+	FLDPQ 32(R11), (F14, F15)
 	WORD $0x6f6005ce // ushr v14.2d, v14.2d, #32
 	WORD $0x6f6005ef // ushr v15.2d, v15.2d, #32
 	WORD $0x6e211dce // eor v14.16b, v14.16b, v1.16b
@@ -32217,14 +32783,14 @@ l3:
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eea8484 // add v4.2d, v4.2d, v10.2d
 	WORD $0x4eeb84a5 // add v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
 	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
 	WORD $0x6ee1854a // sub v10.2d, v10.2d, v1.2d
 	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
-	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R9), (F12, F13)
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
 	WORD $0x6e211d8c // eor v12.16b, v12.16b, v1.16b
@@ -32233,14 +32799,14 @@ l3:
 	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R11), (F12, F13)
+	FLDPQ 64(R10), (F12, F13)
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
 	WORD $0x6e211d8c // eor v12.16b, v12.16b, v1.16b
 	WORD $0x6e211dad // eor v13.16b, v13.16b, v1.16b
 	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
 	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
-	FLDPQ 64(R12), (F14, F15)
+	FLDPQ 64(R11), (F14, F15)
 	WORD $0x6f6005ce // ushr v14.2d, v14.2d, #32
 	WORD $0x6f6005ef // ushr v15.2d, v15.2d, #32
 	WORD $0x6e211dce // eor v14.16b, v14.16b, v1.16b
@@ -32253,14 +32819,14 @@ l3:
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
 	WORD $0x4eeb84e7 // add v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
 	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
 	WORD $0x6ee1854a // sub v10.2d, v10.2d, v1.2d
 	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
-	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R9), (F12, F13)
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
 	WORD $0x6e211d8c // eor v12.16b, v12.16b, v1.16b
@@ -32269,14 +32835,14 @@ l3:
 	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R11), (F12, F13)
+	FLDPQ 96(R10), (F12, F13)
 	WORD $0x6f60058c // ushr v12.2d, v12.2d, #32
 	WORD $0x6f6005ad // ushr v13.2d, v13.2d, #32
 	WORD $0x6e211d8c // eor v12.16b, v12.16b, v1.16b
 	WORD $0x6e211dad // eor v13.16b, v13.16b, v1.16b
 	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
 	WORD $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
-	FLDPQ 96(R12), (F14, F15)
+	FLDPQ 96(R11), (F14, F15)
 	WORD $0x6f6005ce // ushr v14.2d, v14.2d, #32
 	WORD $0x6f6005ef // ushr v15.2d, v15.2d, #32
 	WORD $0x6e211dce // eor v14.16b, v14.16b, v1.16b
@@ -32289,18 +32855,18 @@ l3:
 	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l3
 l4:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R8), (F10, F11)
+	FLDPQ 0(R7), (F10, F11)
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
@@ -32309,7 +32875,7 @@ l5:
 	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
 	WORD $0x4eea8442 // add v2.2d, v2.2d, v10.2d
 	WORD $0x4eeb8463 // add v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
@@ -32318,7 +32884,7 @@ l5:
 	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
 	WORD $0x4eea8484 // add v4.2d, v4.2d, v10.2d
 	WORD $0x4eeb84a5 // add v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
@@ -32327,7 +32893,7 @@ l5:
 	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
 	WORD $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
 	WORD $0x4eeb84e7 // add v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	WORD $0x6f60054a // ushr v10.2d, v10.2d, #32
 	WORD $0x6f60056b // ushr v11.2d, v11.2d, #32
 	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
@@ -32336,47 +32902,49 @@ l5:
 	WORD $0x6ee1856b // sub v11.2d, v11.2d, v1.2d
 	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
 	WORD $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l5
 l6:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F2, F3), 0(R8)
-	FSTPQ (F4, F5), 32(R8)
-	FSTPQ (F6, F7), 64(R8)
-	FSTPQ (F8, F9), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F2, F3), 0(R7)
+	FSTPQ (F4, F5), 32(R7)
+	FSTPQ (F6, F7), 64(R7)
+	FSTPQ (F8, F9), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l9
-l8:
-	CMP R7, R5
-	BLE l7
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l8
 l7:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l9
+	MOVD R7, R4
+l9:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
 	BLT l11
 l10:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
 	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
 	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
 	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
-	ADD R4<<0, R8, R10
-	FLDPQ 0(R10), (F6, F7)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
 	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
 	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
@@ -32385,16 +32953,16 @@ l10:
 	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
 	WORD $0x4ee68484 // add v4.2d, v4.2d, v6.2d
 	WORD $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R10
-	FLDPQ 0(R10), (F6, F7)
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
 	WORD $0x6f6004c6 // ushr v6.2d, v6.2d, #32
 	WORD $0x6f6004e7 // ushr v7.2d, v7.2d, #32
 	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
 	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
 	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
 	WORD $0x6ee184e7 // sub v7.2d, v7.2d, v1.2d
-	ADD R6<<0, R8, R10
-	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
 	WORD $0x6f600508 // ushr v8.2d, v8.2d, #32
 	WORD $0x6f600529 // ushr v9.2d, v9.2d, #32
 	WORD $0x6e211d08 // eor v8.16b, v8.16b, v1.16b
@@ -32407,18 +32975,18 @@ l10:
 	WORD $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
 	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l10
 l11:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x6f600484 // ushr v4.2d, v4.2d, #32
 	WORD $0x6f6004a5 // ushr v5.2d, v5.2d, #32
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
@@ -32427,19 +32995,19 @@ l12:
 	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
 	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
 	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l12
 l13:
-	ADD $1, R9, R9
-	ADD R5<<3, R0, R8
-	FSTPQ (F2, F3), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l8
-l9:
+	ADD $1, R8, R8
+	ADD R4<<3, R0, R7
+	FSTPQ (F2, F3), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l7
+l8:
 	RET
 
 TEXT ·addingHighInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -32841,6 +33409,82 @@ l1:
 	BLE l1
 l2:
 	ADD $4, R3, R3
+	RET
+
+TEXT ·cumSumInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-4, R5, R5
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<3, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	ADD R5<<3, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4ee58467 // add v7.2d, v3.2d, v5.2d
+	WORD $0x4ee68488 // add v8.2d, v4.2d, v6.2d
+	WORD $0x6e231ce3 // eor v3.16b, v7.16b, v3.16b
+	WORD $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD $0x6e251ce5 // eor v5.16b, v7.16b, v5.16b
+	WORD $0x6e261d06 // eor v6.16b, v8.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<3, R2, R8
+	FLDPQ 0(R8), (F3, F4)
+	ADD R7<<3, R1, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x4ee58469 // add v9.2d, v3.2d, v5.2d
+	WORD $0x4ee6848a // add v10.2d, v4.2d, v6.2d
+	WORD $0x6e231d23 // eor v3.16b, v9.16b, v3.16b
+	WORD $0x6e241d44 // eor v4.16b, v10.16b, v4.16b
+	WORD $0x6e251d25 // eor v5.16b, v9.16b, v5.16b
+	WORD $0x6e261d46 // eor v6.16b, v10.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	ADD R7<<3, R0, R8
+	FSTPQ (F9, F10), 0(R8)
+	ADD $4, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<3, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
+	WORD $0x4e801820 // uzp1 v0.4s, v1.4s, v0.4s
+	WORD $0x4e401800 // uzp1 v0.8h, v0.8h, v0.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V1.D2
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $4, R0
+	MOVD R0, ret+56(FP)
 	RET
 
 TEXT ·addFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -35974,13 +36618,13 @@ TEXT ·addingFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -35991,142 +36635,44 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	ADD R4<<1, R8, R12
-	FLDPQ 0(R12), (F12, F13)
-	ADD R6<<0, R8, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FLDPQ 0(R10), (F12, F13)
-	ADD R4<<0, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	ADD R4<<1, R10, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R6<<0, R10, R19
-	FLDPQ 0(R19), (F16, F17)
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R12), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R14), (F14, F15)
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	FLDPQ 32(R15), (F14, F15)
-	FLDPQ 32(R19), (F16, F17)
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
-	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
-	FLDPQ 64(R11), (F12, F13)
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R12), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R14), (F14, F15)
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	FLDPQ 64(R15), (F14, F15)
-	FLDPQ 64(R19), (F16, F17)
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
-	FLDPQ 96(R11), (F12, F13)
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R12), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R14), (F14, F15)
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	FLDPQ 96(R15), (F14, F15)
-	FLDPQ 96(R19), (F16, F17)
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l3
-l4:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l6
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	ADD R4<<1, R8, R11
+	ADD R3<<1, R7, R11
 	FLDPQ 0(R11), (F12, F13)
-	ADD R6<<0, R8, R12
+	ADD R5<<0, R7, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F14, F15)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
@@ -36136,9 +36682,21 @@ l5:
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R9), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 32(R14), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
 	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	FLDPQ 64(R10), (F12, F13)
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
@@ -36148,9 +36706,21 @@ l5:
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R9), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 64(R14), (F14, F15)
+	FLDPQ 64(R15), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	FLDPQ 96(R10), (F12, F13)
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
@@ -36160,167 +36730,243 @@ l5:
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R9), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 96(R14), (F14, F15)
+	FLDPQ 96(R15), (F16, F17)
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l5
-l6:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BLT l8
-l7:
-	FLDPQ 0(R8), (F10, F11)
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F12, F13)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R11), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
 	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R11), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 96(R9), (F12, F13)
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R11), (F14, F15)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l7
 l8:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
 	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
 	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
-	ADD R5<<2, R0, R8
-	FSTPQ (F10, F11), 0(R8)
+	ADD R4<<2, R0, R7
+	FSTPQ (F10, F11), 0(R7)
 	WORD $0x4e24e482 // fcmeq v2.4s, v4.4s, v4.4s
 	WORD $0x4e25e4a3 // fcmeq v3.4s, v5.4s, v5.4s
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F2, F3), 32(R7)
 	WORD $0x4e26e4c2 // fcmeq v2.4s, v6.4s, v6.4s
 	WORD $0x4e27e4e3 // fcmeq v3.4s, v7.4s, v7.4s
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R8)
+	FSTPQ (F2, F3), 64(R7)
 	WORD $0x4e28e502 // fcmeq v2.4s, v8.4s, v8.4s
 	WORD $0x4e29e523 // fcmeq v3.4s, v9.4s, v9.4s
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	FSTPQ (F2, F3), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l11
-l10:
-	CMP R7, R5
-	BLE l9
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l10
 l9:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l11
+	MOVD R7, R4
+l11:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	ADD R6<<0, R8, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	FLDPQ 0(R10), (F6, F7)
-	ADD R4<<0, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	ADD R4<<1, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	ADD R6<<0, R10, R10
-	FLDPQ 0(R10), (F10, F11)
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l12
-l13:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l15
-l14:
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F6, F7)
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	ADD R4<<1, R8, R10
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F6, F7)
-	ADD R6<<0, R8, R10
+	ADD R5<<0, R7, R10
 	FLDPQ 0(R10), (F8, F9)
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l14
 l15:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l16
 l17:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	ADD R5<<2, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l10
-l11:
+	ADD R4<<2, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l9
+l10:
 	RET
 
 TEXT ·addingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -36608,6 +37254,1321 @@ l2:
 	ADD $-1, R5, R5
 	CMP $0, R5
 	BNE l1
+	RET
+
+TEXT ·productsFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $2143289344, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+24(FP), R2
+	MOVD y+16(FP), R3
+	MOVD xStride+40(FP), R4
+	MOVD yStride+48(FP), R5
+	MOVD $data4f3bbc79078eb2e5<>(SB), R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R1, R8
+	MOVD R2, R9
+	MOVD R3, R10
+	ADD R5<<0, R3, R3
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	ADD $-256, R9, R9
+	CMP $0, R9
+	BLT l4
+l3:
+	FLDPQ 0(R8), (F6, F7)
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FLDPQ 64(R8), (F8, F9)
+	FLDPQ 64(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 128(R8), (F8, F9)
+	FLDPQ 128(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 192(R8), (F10, F11)
+	FLDPQ 192(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 256(R8), (F8, F9)
+	FLDPQ 256(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 320(R8), (F10, F11)
+	FLDPQ 320(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 384(R8), (F10, F11)
+	FLDPQ 384(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 448(R8), (F12, F13)
+	FLDPQ 448(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 512(R8), (F8, F9)
+	FLDPQ 512(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 576(R8), (F10, F11)
+	FLDPQ 576(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 640(R8), (F10, F11)
+	FLDPQ 640(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 704(R8), (F12, F13)
+	FLDPQ 704(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 768(R8), (F10, F11)
+	FLDPQ 768(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 832(R8), (F12, F13)
+	FLDPQ 832(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 896(R8), (F12, F13)
+	FLDPQ 896(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 960(R8), (F14, F15)
+	FLDPQ 960(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FLDPQ 32(R8), (F6, F7)
+	FLDPQ 32(R10), (F8, F9)
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FLDPQ 96(R8), (F8, F9)
+	FLDPQ 96(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 160(R8), (F8, F9)
+	FLDPQ 160(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 224(R8), (F10, F11)
+	FLDPQ 224(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 288(R8), (F8, F9)
+	FLDPQ 288(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 352(R8), (F10, F11)
+	FLDPQ 352(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 416(R8), (F10, F11)
+	FLDPQ 416(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 480(R8), (F12, F13)
+	FLDPQ 480(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 544(R8), (F8, F9)
+	FLDPQ 544(R10), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 608(R8), (F10, F11)
+	FLDPQ 608(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 672(R8), (F10, F11)
+	FLDPQ 672(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 736(R8), (F12, F13)
+	FLDPQ 736(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FLDPQ 800(R8), (F10, F11)
+	FLDPQ 800(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 864(R8), (F12, F13)
+	FLDPQ 864(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 928(R8), (F12, F13)
+	FLDPQ 928(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 992(R8), (F14, F15)
+	FLDPQ 992(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	ADD $1024, R8, R8
+	ADD $1024, R10, R10
+	ADD $-256, R9, R9
+	MOVD $0, R11
+	CMP R9, R11
+	BLE l3
+l4:
+	ADD $256, R9, R9
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	ADD $-128, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
+	FLDPQ 0(R8), (F10, F11)
+	FLDPQ 0(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R8), (F12, F13)
+	FLDPQ 64(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 128(R8), (F12, F13)
+	FLDPQ 128(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 192(R8), (F14, F15)
+	FLDPQ 192(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 256(R8), (F12, F13)
+	FLDPQ 256(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 320(R8), (F14, F15)
+	FLDPQ 320(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 384(R8), (F14, F15)
+	FLDPQ 384(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	FLDPQ 448(R8), (F16, F17)
+	FLDPQ 448(R10), (F18, F19)
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R8), (F12, F13)
+	FLDPQ 96(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 160(R8), (F12, F13)
+	FLDPQ 160(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 224(R8), (F14, F15)
+	FLDPQ 224(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 288(R8), (F12, F13)
+	FLDPQ 288(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 352(R8), (F14, F15)
+	FLDPQ 352(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FLDPQ 416(R8), (F14, F15)
+	FLDPQ 416(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	FLDPQ 480(R8), (F16, F17)
+	FLDPQ 480(R10), (F18, F19)
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	ADD $512, R8, R8
+	ADD $512, R10, R10
+	ADD $-128, R9, R9
+	MOVD $0, R11
+	CMP R9, R11
+	BLE l5
+l6:
+	ADD $128, R9, R9
+	ADD $-64, R9, R9
+	CMP $0, R9
+	BLT l8
+l7:
+	FLDPQ 0(R8), (F10, F11)
+	FLDPQ 0(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R8), (F12, F13)
+	FLDPQ 64(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 128(R8), (F12, F13)
+	FLDPQ 128(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 192(R8), (F14, F15)
+	FLDPQ 192(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R8), (F12, F13)
+	FLDPQ 96(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FLDPQ 160(R8), (F12, F13)
+	FLDPQ 160(R10), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 224(R8), (F14, F15)
+	FLDPQ 224(R10), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	ADD $256, R8, R8
+	ADD $256, R10, R10
+	ADD $-64, R9, R9
+	MOVD $0, R11
+	CMP R9, R11
+	BLE l7
+l8:
+	ADD $64, R9, R9
+	ADD $-16, R9, R9
+	CMP $0, R9
+	BLT l10
+l9:
+	FLDPQ 0(R8), (F10, F11)
+	FLDPQ 0(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R10), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	ADD $64, R8, R8
+	ADD $64, R10, R10
+	ADD $-16, R9, R9
+	MOVD $0, R11
+	CMP R9, R11
+	BLE l9
+l10:
+	ADD $16, R9, R9
+	CMP $0, R9
+	BEQ l2
+	ADD R9<<2, R6, R11
+	FLDPQ 0(R11), (F10, F11)
+	ADD R9<<2, R8, R8
+	FLDPQ -64(R8), (F12, F13)
+	ADD R9<<2, R10, R9
+	FLDPQ -64(R9), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6eaa8c0a // cmeq v10.4s, v0.4s, v10.4s
+	WORD $0x6eab8c0b // cmeq v11.4s, v0.4s, v11.4s
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FLDPQ 32(R11), (F10, F11)
+	FLDPQ -32(R8), (F12, F13)
+	FLDPQ -32(R9), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6eaa8c0a // cmeq v10.4s, v0.4s, v10.4s
+	WORD $0x6eab8c0b // cmeq v11.4s, v0.4s, v11.4s
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+l2:
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	VEXT $8, V2.B16, V2.B16, V4.B16
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	VEXT $4, V2.B16, V2.B16, V4.B16
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	FMOVS F4, 0(R0)
+	ADD $4, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·productsFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $2143289344, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD rows+32(FP), R3
+	MOVD xStride+40(FP), R4
+	MOVD yStride+48(FP), R5
+	MOVD $0, R6
+	MOVD n+24(FP), R7
+	ADD $-15, R7, R7
+	CMP R6, R7
+	BLE l2
+l1:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	MOVD R3, R8
+	ADD R6<<2, R1, R9
+	MOVD R2, R10
+	ADD R6<<2, R2, R10
+	ADD $-8, R8, R8
+	CMP $0, R8
+	BLT l4
+l3:
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	FLDPQ 32(R10), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e2cddcc // fmul v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e2cddcc // fmul v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F14, F15)
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	FLDPQ 32(R10), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e2cddcc // fmul v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F14, F15)
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	FLDPQ 32(R10), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FLDPQ 0(R10), (F14, F15)
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	FLDPQ 32(R10), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F18, F19)
+	FLDPQ 0(R9), (F20, F21)
+	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
+	WORD $0x6e33deb3 // fmul v19.4s, v21.4s, v19.4s
+	FLDPQ 32(R10), (F20, F21)
+	FLDPQ 32(R9), (F22, F23)
+	WORD $0x6e34ded4 // fmul v20.4s, v22.4s, v20.4s
+	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	ADD $-8, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	FLDPQ 32(R10), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e2cddcc // fmul v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e2cddcc // fmul v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F14, F15)
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	FLDPQ 32(R10), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	ADD $-4, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	FLDPQ 32(R10), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	ADD $-1, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l7
+l8:
+	ADD $1, R8, R8
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e611c46 // bsl v6.16b, v2.16b, v1.16b
+	WORD $0x6e611c67 // bsl v7.16b, v3.16b, v1.16b
+	ADD R6<<2, R0, R8
+	FSTPQ (F6, F7), 0(R8)
+	WORD $0x4e24e482 // fcmeq v2.4s, v4.4s, v4.4s
+	WORD $0x4e25e4a3 // fcmeq v3.4s, v5.4s, v5.4s
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
+	FSTPQ (F2, F3), 32(R8)
+	ADD $16, R6, R6
+	CMP R7, R6
+	BLT l1
+l2:
+	MOVD n+24(FP), R7
+	CMP R6, R7
+	BLE l10
+l9:
+	MOVD n+24(FP), R8
+	ADD $-8, R8, R8
+	CMP R8, R6
+	BLE l11
+	MOVD R8, R6
+l11:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD R3, R8
+	ADD R6<<2, R1, R9
+	MOVD R2, R10
+	ADD R6<<2, R2, R10
+	ADD $-8, R8, R8
+	CMP $0, R8
+	BLT l13
+l12:
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	ADD $-8, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	ADD $-4, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l14
+l15:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l17
+l16:
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	ADD $-1, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l16
+l17:
+	ADD $1, R8, R8
+	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	ADD R6<<2, R0, R8
+	FSTPQ (F4, F5), 0(R8)
+	ADD $8, R6, R6
+	CMP R7, R6
+	BLT l9
+l10:
+	RET
+
+TEXT ·productsFloat32ScaledColumnsNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $2143289344, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD rows+32(FP), R3
+	MOVD xStride+40(FP), R4
+	MOVD yStride+48(FP), R5
+	MOVD $0, R6
+	MOVD n+24(FP), R7
+	ADD $-15, R7, R7
+	CMP R6, R7
+	BLE l2
+l1:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	MOVD R3, R8
+	ADD R6<<2, R1, R9
+	MOVD R2, R10
+	ADD $-8, R8, R8
+	CMP $0, R8
+	BLT l4
+l3:
+	MOVD R10, R11
+	VLD1R (R11), [V6.S4]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V10.S4]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	MOVD R10, R11
+	VLD1R (R11), [V10.S4]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V14.S4]
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x6e2ede10 // fmul v16.4s, v16.4s, v14.4s
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	MOVD R10, R11
+	VLD1R (R11), [V10.S4]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V14.S4]
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x6e2ede10 // fmul v16.4s, v16.4s, v14.4s
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	MOVD R10, R11
+	VLD1R (R11), [V14.S4]
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x6e2ede10 // fmul v16.4s, v16.4s, v14.4s
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V18.S4]
+	FLDPQ 0(R9), (F19, F20)
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e32de94 // fmul v20.4s, v20.4s, v18.4s
+	FLDPQ 32(R9), (F21, F22)
+	WORD $0x6e32deb5 // fmul v21.4s, v21.4s, v18.4s
+	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	ADD $-8, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	MOVD R10, R11
+	VLD1R (R11), [V6.S4]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V10.S4]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	MOVD R10, R11
+	VLD1R (R11), [V10.S4]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V14.S4]
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x6e2ede10 // fmul v16.4s, v16.4s, v14.4s
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	ADD $-4, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	MOVD R10, R11
+	VLD1R (R11), [V6.S4]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	ADD $-1, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l7
+l8:
+	ADD $1, R8, R8
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e611c46 // bsl v6.16b, v2.16b, v1.16b
+	WORD $0x6e611c67 // bsl v7.16b, v3.16b, v1.16b
+	ADD R6<<2, R0, R8
+	FSTPQ (F6, F7), 0(R8)
+	WORD $0x4e24e482 // fcmeq v2.4s, v4.4s, v4.4s
+	WORD $0x4e25e4a3 // fcmeq v3.4s, v5.4s, v5.4s
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
+	FSTPQ (F2, F3), 32(R8)
+	ADD $16, R6, R6
+	CMP R7, R6
+	BLT l1
+l2:
+	MOVD n+24(FP), R7
+	CMP R6, R7
+	BLE l10
+l9:
+	MOVD n+24(FP), R8
+	ADD $-8, R8, R8
+	CMP R8, R6
+	BLE l11
+	MOVD R8, R6
+l11:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD R3, R8
+	ADD R6<<2, R1, R9
+	MOVD R2, R10
+	ADD $-8, R8, R8
+	CMP $0, R8
+	BLT l13
+l12:
+	MOVD R10, R11
+	VLD1R (R11), [V4.S4]
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V6.S4]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD R10, R11
+	VLD1R (R11), [V6.S4]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V8.S4]
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD R10, R11
+	VLD1R (R11), [V6.S4]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V8.S4]
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	MOVD R10, R11
+	VLD1R (R11), [V8.S4]
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V10.S4]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD $-8, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	MOVD R10, R11
+	VLD1R (R11), [V4.S4]
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V6.S4]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD R10, R11
+	VLD1R (R11), [V6.S4]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V8.S4]
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD $-4, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l14
+l15:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l17
+l16:
+	MOVD R10, R11
+	VLD1R (R11), [V4.S4]
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD $-1, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l16
+l17:
+	ADD $1, R8, R8
+	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	ADD R6<<2, R0, R8
+	FSTPQ (F4, F5), 0(R8)
+	ADD $8, R6, R6
+	CMP R7, R6
+	BLT l9
+l10:
 	RET
 
 TEXT ·addingFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -37057,13 +39018,13 @@ TEXT ·leastFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -37074,142 +39035,44 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	ADD R4<<1, R8, R12
-	FLDPQ 0(R12), (F12, F13)
-	ADD R6<<0, R8, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	FLDPQ 0(R10), (F12, F13)
-	ADD R4<<0, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	ADD R4<<1, R10, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R6<<0, R10, R19
-	FLDPQ 0(R19), (F16, F17)
-	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
-	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
-	WORD $0x4eabf463 // fmin v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R12), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R14), (F14, F15)
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	FLDPQ 32(R15), (F14, F15)
-	FLDPQ 32(R19), (F16, F17)
-	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
-	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	WORD $0x4eaaf484 // fmin v4.4s, v4.4s, v10.4s
-	WORD $0x4eabf4a5 // fmin v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
-	FLDPQ 64(R11), (F12, F13)
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R12), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R14), (F14, F15)
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	FLDPQ 64(R15), (F14, F15)
-	FLDPQ 64(R19), (F16, F17)
-	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
-	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
-	WORD $0x4eabf4e7 // fmin v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
-	FLDPQ 96(R11), (F12, F13)
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R12), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R14), (F14, F15)
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	FLDPQ 96(R15), (F14, F15)
-	FLDPQ 96(R19), (F16, F17)
-	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
-	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
-	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
-	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
-	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l3
-l4:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l6
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
-	ADD R4<<1, R8, R11
+	ADD R3<<1, R7, R11
 	FLDPQ 0(R11), (F12, F13)
-	ADD R6<<0, R8, R12
+	ADD R5<<0, R7, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
 	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F14, F15)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
 	WORD $0x4eabf463 // fmin v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
@@ -37219,9 +39082,21 @@ l5:
 	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R9), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	FLDPQ 32(R14), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eaaf484 // fmin v4.4s, v4.4s, v10.4s
 	WORD $0x4eabf4a5 // fmin v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	FLDPQ 64(R10), (F12, F13)
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
@@ -37231,9 +39106,21 @@ l5:
 	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R9), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	FLDPQ 64(R14), (F14, F15)
+	FLDPQ 64(R15), (F16, F17)
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
 	WORD $0x4eabf4e7 // fmin v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	FLDPQ 96(R10), (F12, F13)
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
@@ -37243,167 +39130,243 @@ l5:
 	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R9), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	FLDPQ 96(R14), (F14, F15)
+	FLDPQ 96(R15), (F16, F17)
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
 	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l5
-l6:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BLT l8
-l7:
-	FLDPQ 0(R8), (F10, F11)
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F12, F13)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
 	WORD $0x4eabf463 // fmin v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R11), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eaaf484 // fmin v4.4s, v4.4s, v10.4s
 	WORD $0x4eabf4a5 // fmin v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R11), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
 	WORD $0x4eabf4e7 // fmin v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 96(R9), (F12, F13)
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R11), (F14, F15)
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	WORD $0x4eadf56b // fmin v11.4s, v11.4s, v13.4s
 	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
 	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
+	WORD $0x4eabf463 // fmin v3.4s, v3.4s, v11.4s
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x4eaaf484 // fmin v4.4s, v4.4s, v10.4s
+	WORD $0x4eabf4a5 // fmin v5.4s, v5.4s, v11.4s
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
+	WORD $0x4eabf4e7 // fmin v7.4s, v7.4s, v11.4s
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
+	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l7
 l8:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
 	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
 	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
-	ADD R5<<2, R0, R8
-	FSTPQ (F10, F11), 0(R8)
+	ADD R4<<2, R0, R7
+	FSTPQ (F10, F11), 0(R7)
 	WORD $0x4e24e482 // fcmeq v2.4s, v4.4s, v4.4s
 	WORD $0x4e25e4a3 // fcmeq v3.4s, v5.4s, v5.4s
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F2, F3), 32(R7)
 	WORD $0x4e26e4c2 // fcmeq v2.4s, v6.4s, v6.4s
 	WORD $0x4e27e4e3 // fcmeq v3.4s, v7.4s, v7.4s
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R8)
+	FSTPQ (F2, F3), 64(R7)
 	WORD $0x4e28e502 // fcmeq v2.4s, v8.4s, v8.4s
 	WORD $0x4e29e523 // fcmeq v3.4s, v9.4s, v9.4s
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	FSTPQ (F2, F3), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l11
-l10:
-	CMP R7, R5
-	BLE l9
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l10
 l9:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l11
+	MOVD R7, R4
+l11:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	ADD R6<<0, R8, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
-	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	FLDPQ 0(R10), (F6, F7)
-	ADD R4<<0, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
-	ADD R4<<1, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	ADD R6<<0, R10, R10
-	FLDPQ 0(R10), (F10, F11)
-	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
-	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
-	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
-	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l12
-l13:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l15
-l14:
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F6, F7)
 	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
 	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD R4<<1, R8, R10
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F6, F7)
-	ADD R6<<0, R8, R10
+	ADD R5<<0, R7, R10
 	FLDPQ 0(R10), (F8, F9)
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
 	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
 	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4eaaf508 // fmin v8.4s, v8.4s, v10.4s
+	WORD $0x4eabf529 // fmin v9.4s, v9.4s, v11.4s
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l14
 l15:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l16
 l17:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	ADD R5<<2, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l10
-l11:
+	ADD R4<<2, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l9
+l10:
 	RET
 
 TEXT ·leastFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -38014,13 +39977,13 @@ TEXT ·greatestFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -38031,142 +39994,44 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	ADD R4<<1, R8, R12
-	FLDPQ 0(R12), (F12, F13)
-	ADD R6<<0, R8, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	FLDPQ 0(R10), (F12, F13)
-	ADD R4<<0, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	ADD R4<<1, R10, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R6<<0, R10, R19
-	FLDPQ 0(R19), (F16, F17)
-	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
-	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
-	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R12), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R14), (F14, F15)
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	FLDPQ 32(R15), (F14, F15)
-	FLDPQ 32(R19), (F16, F17)
-	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
-	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
-	WORD $0x4e2bf4a5 // fmax v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
-	FLDPQ 64(R11), (F12, F13)
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R12), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R14), (F14, F15)
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	FLDPQ 64(R15), (F14, F15)
-	FLDPQ 64(R19), (F16, F17)
-	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
-	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
-	FLDPQ 96(R11), (F12, F13)
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R12), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R14), (F14, F15)
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	FLDPQ 96(R15), (F14, F15)
-	FLDPQ 96(R19), (F16, F17)
-	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
-	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
-	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l3
-l4:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l6
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
-	ADD R4<<1, R8, R11
+	ADD R3<<1, R7, R11
 	FLDPQ 0(R11), (F12, F13)
-	ADD R6<<0, R8, R12
+	ADD R5<<0, R7, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
 	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F14, F15)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
@@ -38176,9 +40041,21 @@ l5:
 	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R9), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	FLDPQ 32(R14), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
 	WORD $0x4e2bf4a5 // fmax v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	FLDPQ 64(R10), (F12, F13)
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
@@ -38188,9 +40065,21 @@ l5:
 	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R9), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	FLDPQ 64(R14), (F14, F15)
+	FLDPQ 64(R15), (F16, F17)
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	FLDPQ 96(R10), (F12, F13)
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
@@ -38200,167 +40089,243 @@ l5:
 	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R9), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	FLDPQ 96(R14), (F14, F15)
+	FLDPQ 96(R15), (F16, F17)
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
 	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l5
-l6:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BLT l8
-l7:
-	FLDPQ 0(R8), (F10, F11)
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F12, F13)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R11), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
 	WORD $0x4e2bf4a5 // fmax v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R11), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 96(R9), (F12, F13)
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R11), (F14, F15)
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
 	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
 	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bf4a5 // fmax v5.4s, v5.4s, v11.4s
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l7
 l8:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
 	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
 	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
-	ADD R5<<2, R0, R8
-	FSTPQ (F10, F11), 0(R8)
+	ADD R4<<2, R0, R7
+	FSTPQ (F10, F11), 0(R7)
 	WORD $0x4e24e482 // fcmeq v2.4s, v4.4s, v4.4s
 	WORD $0x4e25e4a3 // fcmeq v3.4s, v5.4s, v5.4s
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F2, F3), 32(R7)
 	WORD $0x4e26e4c2 // fcmeq v2.4s, v6.4s, v6.4s
 	WORD $0x4e27e4e3 // fcmeq v3.4s, v7.4s, v7.4s
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R8)
+	FSTPQ (F2, F3), 64(R7)
 	WORD $0x4e28e502 // fcmeq v2.4s, v8.4s, v8.4s
 	WORD $0x4e29e523 // fcmeq v3.4s, v9.4s, v9.4s
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	FSTPQ (F2, F3), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l11
-l10:
-	CMP R7, R5
-	BLE l9
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l10
 l9:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l11
+	MOVD R7, R4
+l11:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
-	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	ADD R6<<0, R8, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
-	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
-	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
-	FLDPQ 0(R10), (F6, F7)
-	ADD R4<<0, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
-	ADD R4<<1, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	ADD R6<<0, R10, R10
-	FLDPQ 0(R10), (F10, F11)
-	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
-	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
-	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
-	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
-	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l12
-l13:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l15
-l14:
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F6, F7)
 	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
 	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
-	ADD R4<<1, R8, R10
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F6, F7)
-	ADD R6<<0, R8, R10
+	ADD R5<<0, R7, R10
 	FLDPQ 0(R10), (F8, F9)
 	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
 	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
 	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
 	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e29f4e7 // fmax v7.4s, v7.4s, v9.4s
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l14
 l15:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l16
 l17:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	ADD R5<<2, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l10
-l11:
+	ADD R4<<2, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l9
+l10:
 	RET
 
 TEXT ·greatestFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -38971,13 +40936,13 @@ TEXT ·multiplyingFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-31, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-31, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -38988,142 +40953,44 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	ADD R4<<1, R8, R12
-	FLDPQ 0(R12), (F12, F13)
-	ADD R6<<0, R8, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 0(R10), (F12, F13)
-	ADD R4<<0, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	ADD R4<<1, R10, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R6<<0, R10, R19
-	FLDPQ 0(R19), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R12), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R14), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	FLDPQ 32(R15), (F14, F15)
-	FLDPQ 32(R19), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
-	FLDPQ 64(R11), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R12), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R14), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	FLDPQ 64(R15), (F14, F15)
-	FLDPQ 64(R19), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
-	FLDPQ 96(R11), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R12), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R14), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	FLDPQ 96(R15), (F14, F15)
-	FLDPQ 96(R19), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l3
-l4:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l6
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	ADD R4<<1, R8, R11
+	ADD R3<<1, R7, R11
 	FLDPQ 0(R11), (F12, F13)
-	ADD R6<<0, R8, R12
+	ADD R5<<0, R7, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F14, F15)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
@@ -39133,9 +41000,21 @@ l5:
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R9), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 32(R14), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	FLDPQ 64(R10), (F12, F13)
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
@@ -39145,9 +41024,21 @@ l5:
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R9), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 64(R14), (F14, F15)
+	FLDPQ 64(R15), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	FLDPQ 96(R10), (F12, F13)
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
@@ -39157,167 +41048,243 @@ l5:
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R9), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 96(R14), (F14, F15)
+	FLDPQ 96(R15), (F16, F17)
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l5
-l6:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BLT l8
-l7:
-	FLDPQ 0(R8), (F10, F11)
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F12, F13)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R11), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R11), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 96(R9), (F12, F13)
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R11), (F14, F15)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l7
 l8:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
 	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
 	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
-	ADD R5<<2, R0, R8
-	FSTPQ (F10, F11), 0(R8)
+	ADD R4<<2, R0, R7
+	FSTPQ (F10, F11), 0(R7)
 	WORD $0x4e24e482 // fcmeq v2.4s, v4.4s, v4.4s
 	WORD $0x4e25e4a3 // fcmeq v3.4s, v5.4s, v5.4s
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F2, F3), 32(R7)
 	WORD $0x4e26e4c2 // fcmeq v2.4s, v6.4s, v6.4s
 	WORD $0x4e27e4e3 // fcmeq v3.4s, v7.4s, v7.4s
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R8)
+	FSTPQ (F2, F3), 64(R7)
 	WORD $0x4e28e502 // fcmeq v2.4s, v8.4s, v8.4s
 	WORD $0x4e29e523 // fcmeq v3.4s, v9.4s, v9.4s
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R8)
-	ADD $32, R5, R5
-	CMP R7, R5
+	FSTPQ (F2, F3), 96(R7)
+	ADD $32, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-8, R2, R7
-	CMP R5, R2
-	BLE l11
-l10:
-	CMP R7, R5
-	BLE l9
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l10
 l9:
+	MOVD n+16(FP), R7
+	ADD $-8, R7, R7
+	CMP R7, R4
+	BLE l11
+	MOVD R7, R4
+l11:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<2, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<2, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	ADD R6<<0, R8, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FLDPQ 0(R10), (F6, F7)
-	ADD R4<<0, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	ADD R4<<1, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	ADD R6<<0, R10, R10
-	FLDPQ 0(R10), (F10, F11)
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l12
-l13:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l15
-l14:
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F6, F7)
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	ADD R4<<1, R8, R10
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F6, F7)
-	ADD R6<<0, R8, R10
+	ADD R5<<0, R7, R10
 	FLDPQ 0(R10), (F8, F9)
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l14
 l15:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l16
 l17:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	ADD R5<<2, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD $8, R5, R5
-	CMP R2, R5
-	BLT l10
-l11:
+	ADD R4<<2, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $8, R4, R4
+	CMP R6, R4
+	BLT l9
+l10:
 	RET
 
 TEXT ·multiplyingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -44320,13 +46287,13 @@ TEXT ·addingFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -44337,142 +46304,44 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R12
-	FLDPQ 0(R12), (F12, F13)
-	ADD R6<<0, R8, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FLDPQ 0(R10), (F12, F13)
-	ADD R4<<0, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	ADD R4<<1, R10, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R6<<0, R10, R19
-	FLDPQ 0(R19), (F16, F17)
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R12), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R14), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FLDPQ 32(R15), (F14, F15)
-	FLDPQ 32(R19), (F16, F17)
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
-	FLDPQ 64(R11), (F12, F13)
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R12), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R14), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FLDPQ 64(R15), (F14, F15)
-	FLDPQ 64(R19), (F16, F17)
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
-	FLDPQ 96(R11), (F12, F13)
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R12), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R14), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FLDPQ 96(R15), (F14, F15)
-	FLDPQ 96(R19), (F16, F17)
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l3
-l4:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l6
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R11
+	ADD R3<<1, R7, R11
 	FLDPQ 0(R11), (F12, F13)
-	ADD R6<<0, R8, R12
+	ADD R5<<0, R7, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
 	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F14, F15)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
@@ -44482,9 +46351,21 @@ l5:
 	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R9), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 32(R14), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
 	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	FLDPQ 64(R10), (F12, F13)
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
@@ -44494,9 +46375,21 @@ l5:
 	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R9), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 64(R14), (F14, F15)
+	FLDPQ 64(R15), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	FLDPQ 96(R10), (F12, F13)
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
@@ -44506,167 +46399,243 @@ l5:
 	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R9), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 96(R14), (F14, F15)
+	FLDPQ 96(R15), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l5
-l6:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BLT l8
-l7:
-	FLDPQ 0(R8), (F10, F11)
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F12, F13)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R11), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
 	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R11), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 96(R9), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R11), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
 	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l7
 l8:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
 	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
 	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
-	ADD R5<<3, R0, R8
-	FSTPQ (F10, F11), 0(R8)
+	ADD R4<<3, R0, R7
+	FSTPQ (F10, F11), 0(R7)
 	WORD $0x4e64e482 // fcmeq v2.2d, v4.2d, v4.2d
 	WORD $0x4e65e4a3 // fcmeq v3.2d, v5.2d, v5.2d
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F2, F3), 32(R7)
 	WORD $0x4e66e4c2 // fcmeq v2.2d, v6.2d, v6.2d
 	WORD $0x4e67e4e3 // fcmeq v3.2d, v7.2d, v7.2d
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R8)
+	FSTPQ (F2, F3), 64(R7)
 	WORD $0x4e68e502 // fcmeq v2.2d, v8.2d, v8.2d
 	WORD $0x4e69e523 // fcmeq v3.2d, v9.2d, v9.2d
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	FSTPQ (F2, F3), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l11
-l10:
-	CMP R7, R5
-	BLE l9
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l10
 l9:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l11
+	MOVD R7, R4
+l11:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	ADD R6<<0, R8, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FLDPQ 0(R10), (F6, F7)
-	ADD R4<<0, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	ADD R4<<1, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	ADD R6<<0, R10, R10
-	FLDPQ 0(R10), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l12
-l13:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l15
-l14:
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F6, F7)
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R10
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F6, F7)
-	ADD R6<<0, R8, R10
+	ADD R5<<0, R7, R10
 	FLDPQ 0(R10), (F8, F9)
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l14
 l15:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l16
 l17:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	ADD R5<<3, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l10
-l11:
+	ADD R4<<3, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l9
+l10:
 	RET
 
 TEXT ·addingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -44953,6 +46922,1318 @@ l2:
 	BNE l1
 	RET
 
+TEXT ·productsFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD n+24(FP), R2
+	MOVD y+16(FP), R3
+	MOVD xStride+40(FP), R4
+	MOVD yStride+48(FP), R5
+	MOVD $data4f3bbc79078eb2e5<>(SB), R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R1, R8
+	MOVD R2, R9
+	MOVD R3, R10
+	ADD R5<<0, R3, R3
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	ADD $-128, R9, R9
+	CMP $0, R9
+	BLT l4
+l3:
+	FLDPQ 0(R8), (F6, F7)
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 64(R8), (F8, F9)
+	FLDPQ 64(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 128(R8), (F8, F9)
+	FLDPQ 128(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 192(R8), (F10, F11)
+	FLDPQ 192(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 256(R8), (F8, F9)
+	FLDPQ 256(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 320(R8), (F10, F11)
+	FLDPQ 320(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 384(R8), (F10, F11)
+	FLDPQ 384(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 448(R8), (F12, F13)
+	FLDPQ 448(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 512(R8), (F8, F9)
+	FLDPQ 512(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 576(R8), (F10, F11)
+	FLDPQ 576(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 640(R8), (F10, F11)
+	FLDPQ 640(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 704(R8), (F12, F13)
+	FLDPQ 704(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 768(R8), (F10, F11)
+	FLDPQ 768(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 832(R8), (F12, F13)
+	FLDPQ 832(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 896(R8), (F12, F13)
+	FLDPQ 896(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 960(R8), (F14, F15)
+	FLDPQ 960(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FLDPQ 32(R8), (F6, F7)
+	FLDPQ 32(R10), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 96(R8), (F8, F9)
+	FLDPQ 96(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 160(R8), (F8, F9)
+	FLDPQ 160(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 224(R8), (F10, F11)
+	FLDPQ 224(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 288(R8), (F8, F9)
+	FLDPQ 288(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 352(R8), (F10, F11)
+	FLDPQ 352(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 416(R8), (F10, F11)
+	FLDPQ 416(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 480(R8), (F12, F13)
+	FLDPQ 480(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 544(R8), (F8, F9)
+	FLDPQ 544(R10), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 608(R8), (F10, F11)
+	FLDPQ 608(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 672(R8), (F10, F11)
+	FLDPQ 672(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 736(R8), (F12, F13)
+	FLDPQ 736(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	FLDPQ 800(R8), (F10, F11)
+	FLDPQ 800(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 864(R8), (F12, F13)
+	FLDPQ 864(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 928(R8), (F12, F13)
+	FLDPQ 928(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 992(R8), (F14, F15)
+	FLDPQ 992(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	ADD $1024, R8, R8
+	ADD $1024, R10, R10
+	ADD $-128, R9, R9
+	MOVD $0, R11
+	CMP R9, R11
+	BLE l3
+l4:
+	ADD $128, R9, R9
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	ADD $-64, R9, R9
+	CMP $0, R9
+	BLT l6
+l5:
+	FLDPQ 0(R8), (F10, F11)
+	FLDPQ 0(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R8), (F12, F13)
+	FLDPQ 64(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 128(R8), (F12, F13)
+	FLDPQ 128(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 192(R8), (F14, F15)
+	FLDPQ 192(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 256(R8), (F12, F13)
+	FLDPQ 256(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 320(R8), (F14, F15)
+	FLDPQ 320(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 384(R8), (F14, F15)
+	FLDPQ 384(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 448(R8), (F16, F17)
+	FLDPQ 448(R10), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R8), (F12, F13)
+	FLDPQ 96(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 160(R8), (F12, F13)
+	FLDPQ 160(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 224(R8), (F14, F15)
+	FLDPQ 224(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 288(R8), (F12, F13)
+	FLDPQ 288(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 352(R8), (F14, F15)
+	FLDPQ 352(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	FLDPQ 416(R8), (F14, F15)
+	FLDPQ 416(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FLDPQ 480(R8), (F16, F17)
+	FLDPQ 480(R10), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	ADD $512, R8, R8
+	ADD $512, R10, R10
+	ADD $-64, R9, R9
+	MOVD $0, R11
+	CMP R9, R11
+	BLE l5
+l6:
+	ADD $64, R9, R9
+	ADD $-32, R9, R9
+	CMP $0, R9
+	BLT l8
+l7:
+	FLDPQ 0(R8), (F10, F11)
+	FLDPQ 0(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R8), (F12, F13)
+	FLDPQ 64(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 128(R8), (F12, F13)
+	FLDPQ 128(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 192(R8), (F14, F15)
+	FLDPQ 192(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R8), (F12, F13)
+	FLDPQ 96(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FLDPQ 160(R8), (F12, F13)
+	FLDPQ 160(R10), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 224(R8), (F14, F15)
+	FLDPQ 224(R10), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	ADD $256, R8, R8
+	ADD $256, R10, R10
+	ADD $-32, R9, R9
+	MOVD $0, R11
+	CMP R9, R11
+	BLE l7
+l8:
+	ADD $32, R9, R9
+	ADD $-8, R9, R9
+	CMP $0, R9
+	BLT l10
+l9:
+	FLDPQ 0(R8), (F10, F11)
+	FLDPQ 0(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R10), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	ADD $64, R8, R8
+	ADD $64, R10, R10
+	ADD $-8, R9, R9
+	MOVD $0, R11
+	CMP R9, R11
+	BLE l9
+l10:
+	ADD $8, R9, R9
+	CMP $0, R9
+	BEQ l2
+	ADD R9<<3, R6, R11
+	FLDPQ 0(R11), (F10, F11)
+	ADD R9<<3, R8, R8
+	FLDPQ -64(R8), (F12, F13)
+	ADD R9<<3, R10, R9
+	FLDPQ -64(R9), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6eea8c0a // cmeq v10.2d, v0.2d, v10.2d
+	WORD $0x6eeb8c0b // cmeq v11.2d, v0.2d, v11.2d
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 32(R11), (F10, F11)
+	FLDPQ -32(R8), (F12, F13)
+	FLDPQ -32(R9), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6eea8c0a // cmeq v10.2d, v0.2d, v10.2d
+	WORD $0x6eeb8c0b // cmeq v11.2d, v0.2d, v11.2d
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+l2:
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	VEXT $8, V2.B16, V2.B16, V4.B16
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	FMOVD F4, 0(R0)
+	ADD $8, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·productsFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD rows+32(FP), R3
+	MOVD xStride+40(FP), R4
+	MOVD yStride+48(FP), R5
+	MOVD $0, R6
+	MOVD n+24(FP), R7
+	ADD $-7, R7, R7
+	CMP R6, R7
+	BLE l2
+l1:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	MOVD R3, R8
+	ADD R6<<3, R1, R9
+	MOVD R2, R10
+	ADD R6<<3, R2, R10
+	ADD $-8, R8, R8
+	CMP $0, R8
+	BLT l4
+l3:
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 32(R10), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F14, F15)
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	FLDPQ 32(R10), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F14, F15)
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	FLDPQ 32(R10), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	FLDPQ 0(R10), (F14, F15)
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	FLDPQ 32(R10), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F18, F19)
+	FLDPQ 0(R9), (F20, F21)
+	WORD $0x6e72de92 // fmul v18.2d, v20.2d, v18.2d
+	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
+	FLDPQ 32(R10), (F20, F21)
+	FLDPQ 32(R9), (F22, F23)
+	WORD $0x6e74ded4 // fmul v20.2d, v22.2d, v20.2d
+	WORD $0x6e75def5 // fmul v21.2d, v23.2d, v21.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
+	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD $-8, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 32(R10), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R9), (F14, F15)
+	WORD $0x6e6cddcc // fmul v12.2d, v14.2d, v12.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F14, F15)
+	FLDPQ 0(R9), (F16, F17)
+	WORD $0x6e6ede0e // fmul v14.2d, v16.2d, v14.2d
+	WORD $0x6e6fde2f // fmul v15.2d, v17.2d, v15.2d
+	FLDPQ 32(R10), (F16, F17)
+	FLDPQ 32(R9), (F18, F19)
+	WORD $0x6e70de50 // fmul v16.2d, v18.2d, v16.2d
+	WORD $0x6e71de71 // fmul v17.2d, v19.2d, v17.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD $-4, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	FLDPQ 32(R10), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD $-1, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l7
+l8:
+	ADD $1, R8, R8
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
+	WORD $0x6e611c46 // bsl v6.16b, v2.16b, v1.16b
+	WORD $0x6e611c67 // bsl v7.16b, v3.16b, v1.16b
+	ADD R6<<3, R0, R8
+	FSTPQ (F6, F7), 0(R8)
+	WORD $0x4e64e482 // fcmeq v2.2d, v4.2d, v4.2d
+	WORD $0x4e65e4a3 // fcmeq v3.2d, v5.2d, v5.2d
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
+	FSTPQ (F2, F3), 32(R8)
+	ADD $8, R6, R6
+	CMP R7, R6
+	BLT l1
+l2:
+	MOVD n+24(FP), R7
+	CMP R6, R7
+	BLE l10
+l9:
+	MOVD n+24(FP), R8
+	ADD $-4, R8, R8
+	CMP R8, R6
+	BLE l11
+	MOVD R8, R6
+l11:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD R3, R8
+	ADD R6<<3, R1, R9
+	MOVD R2, R10
+	ADD R6<<3, R2, R10
+	ADD $-8, R8, R8
+	CMP $0, R8
+	BLT l13
+l12:
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F10, F11)
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD $-8, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD $-4, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l14
+l15:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l17
+l16:
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD $-1, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l16
+l17:
+	ADD $1, R8, R8
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	ADD R6<<3, R0, R8
+	FSTPQ (F4, F5), 0(R8)
+	ADD $4, R6, R6
+	CMP R7, R6
+	BLT l9
+l10:
+	RET
+
+TEXT ·productsFloat64ScaledColumnsNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD rows+32(FP), R3
+	MOVD xStride+40(FP), R4
+	MOVD yStride+48(FP), R5
+	MOVD $0, R6
+	MOVD n+24(FP), R7
+	ADD $-7, R7, R7
+	CMP R6, R7
+	BLE l2
+l1:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	MOVD R3, R8
+	ADD R6<<3, R1, R9
+	MOVD R2, R10
+	ADD $-8, R8, R8
+	CMP $0, R8
+	BLT l4
+l3:
+	MOVD R10, R11
+	VLD1R (R11), [V6.D2]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V10.D2]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e6addad // fmul v13.2d, v13.2d, v10.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	MOVD R10, R11
+	VLD1R (R11), [V10.D2]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e6addad // fmul v13.2d, v13.2d, v10.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V14.D2]
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
+	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x6e6ede31 // fmul v17.2d, v17.2d, v14.2d
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	MOVD R10, R11
+	VLD1R (R11), [V10.D2]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e6addad // fmul v13.2d, v13.2d, v10.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V14.D2]
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
+	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x6e6ede31 // fmul v17.2d, v17.2d, v14.2d
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	MOVD R10, R11
+	VLD1R (R11), [V14.D2]
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
+	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x6e6ede31 // fmul v17.2d, v17.2d, v14.2d
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V18.D2]
+	FLDPQ 0(R9), (F19, F20)
+	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
+	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
+	FLDPQ 32(R9), (F21, F22)
+	WORD $0x6e72deb5 // fmul v21.2d, v21.2d, v18.2d
+	WORD $0x6e72ded2 // fmul v18.2d, v22.2d, v18.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
+	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	ADD $-8, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	MOVD R10, R11
+	VLD1R (R11), [V6.D2]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V10.D2]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e6addad // fmul v13.2d, v13.2d, v10.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	MOVD R10, R11
+	VLD1R (R11), [V10.D2]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e6addad // fmul v13.2d, v13.2d, v10.2d
+	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V14.D2]
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
+	WORD $0x6e6ede10 // fmul v16.2d, v16.2d, v14.2d
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x6e6ede31 // fmul v17.2d, v17.2d, v14.2d
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	ADD $-4, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	MOVD R10, R11
+	VLD1R (R11), [V6.D2]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	ADD $-1, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l7
+l8:
+	ADD $1, R8, R8
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
+	WORD $0x6e611c46 // bsl v6.16b, v2.16b, v1.16b
+	WORD $0x6e611c67 // bsl v7.16b, v3.16b, v1.16b
+	ADD R6<<3, R0, R8
+	FSTPQ (F6, F7), 0(R8)
+	WORD $0x4e64e482 // fcmeq v2.2d, v4.2d, v4.2d
+	WORD $0x4e65e4a3 // fcmeq v3.2d, v5.2d, v5.2d
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
+	FSTPQ (F2, F3), 32(R8)
+	ADD $8, R6, R6
+	CMP R7, R6
+	BLT l1
+l2:
+	MOVD n+24(FP), R7
+	CMP R6, R7
+	BLE l10
+l9:
+	MOVD n+24(FP), R8
+	ADD $-4, R8, R8
+	CMP R8, R6
+	BLE l11
+	MOVD R8, R6
+l11:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD R3, R8
+	ADD R6<<3, R1, R9
+	MOVD R2, R10
+	ADD $-8, R8, R8
+	CMP $0, R8
+	BLT l13
+l12:
+	MOVD R10, R11
+	VLD1R (R11), [V4.D2]
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V6.D2]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	MOVD R10, R11
+	VLD1R (R11), [V6.D2]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V8.D2]
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	MOVD R10, R11
+	VLD1R (R11), [V6.D2]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V8.D2]
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	MOVD R10, R11
+	VLD1R (R11), [V8.D2]
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V10.D2]
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	ADD $-8, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	MOVD R10, R11
+	VLD1R (R11), [V4.D2]
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V6.D2]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	MOVD R10, R11
+	VLD1R (R11), [V6.D2]
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	MOVD R10, R11
+	VLD1R (R11), [V8.D2]
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	ADD $-4, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l14
+l15:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l17
+l16:
+	MOVD R10, R11
+	VLD1R (R11), [V4.D2]
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	ADD R4<<0, R9, R9
+	ADD R5<<0, R10, R10
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	ADD $-1, R8, R8
+	MOVD $0, R11
+	CMP R8, R11
+	BLE l16
+l17:
+	ADD $1, R8, R8
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	ADD R6<<3, R0, R8
+	FSTPQ (F4, F5), 0(R8)
+	ADD $4, R6, R6
+	CMP R7, R6
+	BLT l9
+l10:
+	RET
+
 TEXT ·addingFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
@@ -45180,13 +48461,13 @@ TEXT ·leastFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -45197,142 +48478,44 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R12
-	FLDPQ 0(R12), (F12, F13)
-	ADD R6<<0, R8, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	FLDPQ 0(R10), (F12, F13)
-	ADD R4<<0, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	ADD R4<<1, R10, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R6<<0, R10, R19
-	FLDPQ 0(R19), (F16, F17)
-	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
-	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	WORD $0x4eeaf442 // fmin v2.2d, v2.2d, v10.2d
-	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R12), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R14), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	FLDPQ 32(R15), (F14, F15)
-	FLDPQ 32(R19), (F16, F17)
-	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
-	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	WORD $0x4eeaf484 // fmin v4.2d, v4.2d, v10.2d
-	WORD $0x4eebf4a5 // fmin v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
-	FLDPQ 64(R11), (F12, F13)
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R12), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R14), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	FLDPQ 64(R15), (F14, F15)
-	FLDPQ 64(R19), (F16, F17)
-	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
-	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	WORD $0x4eeaf4c6 // fmin v6.2d, v6.2d, v10.2d
-	WORD $0x4eebf4e7 // fmin v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
-	FLDPQ 96(R11), (F12, F13)
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R12), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R14), (F14, F15)
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	FLDPQ 96(R15), (F14, F15)
-	FLDPQ 96(R19), (F16, F17)
-	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
-	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
-	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
-	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
-	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l3
-l4:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l6
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R11
+	ADD R3<<1, R7, R11
 	FLDPQ 0(R11), (F12, F13)
-	ADD R6<<0, R8, R12
+	ADD R5<<0, R7, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
 	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F14, F15)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
 	WORD $0x4eeaf442 // fmin v2.2d, v2.2d, v10.2d
 	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
@@ -45342,9 +48525,21 @@ l5:
 	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R9), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	FLDPQ 32(R14), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
 	WORD $0x4eeaf484 // fmin v4.2d, v4.2d, v10.2d
 	WORD $0x4eebf4a5 // fmin v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	FLDPQ 64(R10), (F12, F13)
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
@@ -45354,9 +48549,21 @@ l5:
 	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R9), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	FLDPQ 64(R14), (F14, F15)
+	FLDPQ 64(R15), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
 	WORD $0x4eeaf4c6 // fmin v6.2d, v6.2d, v10.2d
 	WORD $0x4eebf4e7 // fmin v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	FLDPQ 96(R10), (F12, F13)
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
@@ -45366,167 +48573,243 @@ l5:
 	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R9), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	FLDPQ 96(R14), (F14, F15)
+	FLDPQ 96(R15), (F16, F17)
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5ef // fmin v15.2d, v15.2d, v17.2d
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
 	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
 	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l5
-l6:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BLT l8
-l7:
-	FLDPQ 0(R8), (F10, F11)
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F12, F13)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
 	WORD $0x4eeaf442 // fmin v2.2d, v2.2d, v10.2d
 	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R11), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
 	WORD $0x4eeaf484 // fmin v4.2d, v4.2d, v10.2d
 	WORD $0x4eebf4a5 // fmin v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R11), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
 	WORD $0x4eeaf4c6 // fmin v6.2d, v6.2d, v10.2d
 	WORD $0x4eebf4e7 // fmin v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 96(R9), (F12, F13)
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R11), (F14, F15)
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
 	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
 	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4eeaf442 // fmin v2.2d, v2.2d, v10.2d
+	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x4eeaf484 // fmin v4.2d, v4.2d, v10.2d
+	WORD $0x4eebf4a5 // fmin v5.2d, v5.2d, v11.2d
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x4eeaf4c6 // fmin v6.2d, v6.2d, v10.2d
+	WORD $0x4eebf4e7 // fmin v7.2d, v7.2d, v11.2d
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l7
 l8:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
 	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
 	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
-	ADD R5<<3, R0, R8
-	FSTPQ (F10, F11), 0(R8)
+	ADD R4<<3, R0, R7
+	FSTPQ (F10, F11), 0(R7)
 	WORD $0x4e64e482 // fcmeq v2.2d, v4.2d, v4.2d
 	WORD $0x4e65e4a3 // fcmeq v3.2d, v5.2d, v5.2d
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F2, F3), 32(R7)
 	WORD $0x4e66e4c2 // fcmeq v2.2d, v6.2d, v6.2d
 	WORD $0x4e67e4e3 // fcmeq v3.2d, v7.2d, v7.2d
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R8)
+	FSTPQ (F2, F3), 64(R7)
 	WORD $0x4e68e502 // fcmeq v2.2d, v8.2d, v8.2d
 	WORD $0x4e69e523 // fcmeq v3.2d, v9.2d, v9.2d
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	FSTPQ (F2, F3), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l11
-l10:
-	CMP R7, R5
-	BLE l9
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l10
 l9:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l11
+	MOVD R7, R4
+l11:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	ADD R6<<0, R8, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
-	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	FLDPQ 0(R10), (F6, F7)
-	ADD R4<<0, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
-	ADD R4<<1, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	ADD R6<<0, R10, R10
-	FLDPQ 0(R10), (F10, F11)
-	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
-	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
-	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
-	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
-	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
-	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
-	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l12
-l13:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l15
-l14:
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F6, F7)
 	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
 	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R10
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F6, F7)
-	ADD R6<<0, R8, R10
+	ADD R5<<0, R7, R10
 	FLDPQ 0(R10), (F8, F9)
 	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
 	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
 	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
 	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
+	WORD $0x4eebf529 // fmin v9.2d, v9.2d, v11.2d
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4ee8f4c6 // fmin v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9f4e7 // fmin v7.2d, v7.2d, v9.2d
+	WORD $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l14
 l15:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l16
 l17:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	ADD R5<<3, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l10
-l11:
+	ADD R4<<3, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l9
+l10:
 	RET
 
 TEXT ·leastFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -45890,13 +49173,13 @@ TEXT ·greatestFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -45907,142 +49190,44 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R12
-	FLDPQ 0(R12), (F12, F13)
-	ADD R6<<0, R8, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	FLDPQ 0(R10), (F12, F13)
-	ADD R4<<0, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	ADD R4<<1, R10, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R6<<0, R10, R19
-	FLDPQ 0(R19), (F16, F17)
-	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
-	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bf463 // fmax v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R12), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R14), (F14, F15)
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	FLDPQ 32(R15), (F14, F15)
-	FLDPQ 32(R19), (F16, F17)
-	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
-	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bf4a5 // fmax v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
-	FLDPQ 64(R11), (F12, F13)
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R12), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R14), (F14, F15)
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	FLDPQ 64(R15), (F14, F15)
-	FLDPQ 64(R19), (F16, F17)
-	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
-	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
-	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
-	FLDPQ 96(R11), (F12, F13)
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R12), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R14), (F14, F15)
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	FLDPQ 96(R15), (F14, F15)
-	FLDPQ 96(R19), (F16, F17)
-	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
-	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
-	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l3
-l4:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l6
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R11
+	ADD R3<<1, R7, R11
 	FLDPQ 0(R11), (F12, F13)
-	ADD R6<<0, R8, R12
+	ADD R5<<0, R7, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
 	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F14, F15)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
 	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bf463 // fmax v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
@@ -46052,9 +49237,21 @@ l5:
 	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R9), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	FLDPQ 32(R14), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
 	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
 	WORD $0x4e6bf4a5 // fmax v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	FLDPQ 64(R10), (F12, F13)
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
@@ -46064,9 +49261,21 @@ l5:
 	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R9), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	FLDPQ 64(R14), (F14, F15)
+	FLDPQ 64(R15), (F16, F17)
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
 	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	FLDPQ 96(R10), (F12, F13)
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
@@ -46076,167 +49285,243 @@ l5:
 	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
 	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
 	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R9), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	FLDPQ 96(R14), (F14, F15)
+	FLDPQ 96(R15), (F16, F17)
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e71f5ef // fmax v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
 	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
 	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l5
-l6:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BLT l8
-l7:
-	FLDPQ 0(R8), (F10, F11)
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F12, F13)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
 	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bf463 // fmax v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R11), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
 	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
 	WORD $0x4e6bf4a5 // fmax v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R11), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
 	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 96(R9), (F12, F13)
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R11), (F14, F15)
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6df56b // fmax v11.2d, v11.2d, v13.2d
 	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
 	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bf463 // fmax v3.2d, v3.2d, v11.2d
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bf4a5 // fmax v5.2d, v5.2d, v11.2d
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l7
 l8:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
 	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
 	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
-	ADD R5<<3, R0, R8
-	FSTPQ (F10, F11), 0(R8)
+	ADD R4<<3, R0, R7
+	FSTPQ (F10, F11), 0(R7)
 	WORD $0x4e64e482 // fcmeq v2.2d, v4.2d, v4.2d
 	WORD $0x4e65e4a3 // fcmeq v3.2d, v5.2d, v5.2d
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F2, F3), 32(R7)
 	WORD $0x4e66e4c2 // fcmeq v2.2d, v6.2d, v6.2d
 	WORD $0x4e67e4e3 // fcmeq v3.2d, v7.2d, v7.2d
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R8)
+	FSTPQ (F2, F3), 64(R7)
 	WORD $0x4e68e502 // fcmeq v2.2d, v8.2d, v8.2d
 	WORD $0x4e69e523 // fcmeq v3.2d, v9.2d, v9.2d
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	FSTPQ (F2, F3), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l11
-l10:
-	CMP R7, R5
-	BLE l9
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l10
 l9:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l11
+	MOVD R7, R4
+l11:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	ADD R6<<0, R8, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
-	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	FLDPQ 0(R10), (F6, F7)
-	ADD R4<<0, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
-	ADD R4<<1, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	ADD R6<<0, R10, R10
-	FLDPQ 0(R10), (F10, F11)
-	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
-	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l12
-l13:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l15
-l14:
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F6, F7)
 	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
 	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R10
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F6, F7)
-	ADD R6<<0, R8, R10
+	ADD R5<<0, R7, R10
 	FLDPQ 0(R10), (F8, F9)
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
 	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
 	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
 	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l14
 l15:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
 	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l16
 l17:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	ADD R5<<3, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l10
-l11:
+	ADD R4<<3, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l9
+l10:
 	RET
 
 TEXT ·greatestFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
@@ -46600,13 +49885,13 @@ TEXT ·multiplyingFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	VDUP R0, V1.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD stride+32(FP), R4
-	MOVD $0, R5
-	ADD R4<<1, R4, R6
-	ADD $-15, R2, R7
-	CMP R5, R7
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD $0, R4
+	ADD R3<<1, R3, R5
+	MOVD n+16(FP), R6
+	ADD $-15, R6, R6
+	CMP R4, R6
 	BLE l2
 l1:
 	VMOV V0.B16, V2.B16
@@ -46617,142 +49902,44 @@ l1:
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l4
 l3:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R12
-	FLDPQ 0(R12), (F12, F13)
-	ADD R6<<0, R8, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 0(R10), (F12, F13)
-	ADD R4<<0, R10, R14
-	FLDPQ 0(R14), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	ADD R4<<1, R10, R15
-	FLDPQ 0(R15), (F14, F15)
-	ADD R6<<0, R10, R19
-	FLDPQ 0(R19), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
-	FLDPQ 32(R11), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R12), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R14), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 32(R15), (F14, F15)
-	FLDPQ 32(R19), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
-	FLDPQ 64(R11), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R12), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R14), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 64(R15), (F14, F15)
-	FLDPQ 64(R19), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
-	FLDPQ 96(R11), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R12), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R14), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 96(R15), (F14, F15)
-	FLDPQ 96(R19), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l3
-l4:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l6
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	ADD R4<<1, R8, R11
+	ADD R3<<1, R7, R11
 	FLDPQ 0(R11), (F12, F13)
-	ADD R6<<0, R8, R12
+	ADD R5<<0, R7, R12
 	FLDPQ 0(R12), (F14, F15)
 	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F14, F15)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
@@ -46762,9 +49949,21 @@ l5:
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R9), (F12, F13)
+	FLDPQ 32(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 32(R14), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
 	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
 	FLDPQ 64(R10), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
@@ -46774,9 +49973,21 @@ l5:
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R9), (F12, F13)
+	FLDPQ 64(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 64(R14), (F14, F15)
+	FLDPQ 64(R15), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
 	FLDPQ 96(R10), (F12, F13)
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
@@ -46786,167 +49997,243 @@ l5:
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R9), (F12, F13)
+	FLDPQ 96(R13), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 96(R14), (F14, F15)
+	FLDPQ 96(R15), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l5
-l6:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BLT l8
-l7:
-	FLDPQ 0(R8), (F10, F11)
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l3
+l4:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l6
+l5:
+	FLDPQ 0(R7), (F10, F11)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F12, F13)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R8), (F10, F11)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 32(R9), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 32(R10), (F12, F13)
+	FLDPQ 32(R11), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
 	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R8), (F10, F11)
+	FLDPQ 64(R7), (F10, F11)
+	FLDPQ 64(R9), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 64(R10), (F12, F13)
+	FLDPQ 64(R11), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R8), (F10, F11)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 96(R9), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 96(R10), (F12, F13)
+	FLDPQ 96(R11), (F14, F15)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l5
+l6:
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
+	BLT l8
+l7:
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FLDPQ 64(R7), (F10, F11)
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	FLDPQ 96(R7), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l7
 l8:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
 	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
 	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
 	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
-	ADD R5<<3, R0, R8
-	FSTPQ (F10, F11), 0(R8)
+	ADD R4<<3, R0, R7
+	FSTPQ (F10, F11), 0(R7)
 	WORD $0x4e64e482 // fcmeq v2.2d, v4.2d, v4.2d
 	WORD $0x4e65e4a3 // fcmeq v3.2d, v5.2d, v5.2d
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F2, F3), 32(R7)
 	WORD $0x4e66e4c2 // fcmeq v2.2d, v6.2d, v6.2d
 	WORD $0x4e67e4e3 // fcmeq v3.2d, v7.2d, v7.2d
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R8)
+	FSTPQ (F2, F3), 64(R7)
 	WORD $0x4e68e502 // fcmeq v2.2d, v8.2d, v8.2d
 	WORD $0x4e69e523 // fcmeq v3.2d, v9.2d, v9.2d
 	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
 	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R8)
-	ADD $16, R5, R5
-	CMP R7, R5
+	FSTPQ (F2, F3), 96(R7)
+	ADD $16, R4, R4
+	CMP R6, R4
 	BLT l1
 l2:
-	ADD $-4, R2, R7
-	CMP R5, R2
-	BLE l11
-l10:
-	CMP R7, R5
-	BLE l9
-	MOVD R7, R5
+	MOVD n+16(FP), R6
+	CMP R4, R6
+	BLE l10
 l9:
+	MOVD n+16(FP), R7
+	ADD $-4, R7, R7
+	CMP R7, R4
+	BLE l11
+	MOVD R7, R4
+l11:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD R5<<3, R1, R8
-	MOVD R3, R9
-	ADD $-8, R9, R9
-	CMP $0, R9
+	ADD R4<<3, R1, R7
+	MOVD R2, R8
+	ADD $-8, R8, R8
+	CMP $0, R8
 	BLT l13
 l12:
-	ADD R4<<2, R8, R10
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R11
-	FLDPQ 0(R11), (F6, F7)
-	ADD R6<<0, R8, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 0(R10), (F6, F7)
-	ADD R4<<0, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	ADD R4<<1, R10, R11
-	FLDPQ 0(R11), (F8, F9)
-	ADD R6<<0, R10, R10
-	FLDPQ 0(R10), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	ADD R4<<3, R8, R8
-	ADD $-8, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
-	BLE l12
-l13:
-	ADD $8, R9, R9
-	ADD $-4, R9, R9
-	CMP $0, R9
-	BLT l15
-l14:
-	FLDPQ 0(R8), (F4, F5)
-	ADD R4<<0, R8, R10
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R10
 	FLDPQ 0(R10), (F6, F7)
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	ADD R4<<1, R8, R10
+	ADD R3<<1, R7, R10
 	FLDPQ 0(R10), (F6, F7)
-	ADD R6<<0, R8, R10
+	ADD R5<<0, R7, R10
 	FLDPQ 0(R10), (F8, F9)
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F8, F9)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	ADD R4<<2, R8, R8
-	ADD $-4, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<3, R7, R7
+	ADD $-8, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLE l12
+l13:
+	ADD $8, R8, R8
+	ADD $-4, R8, R8
+	CMP $0, R8
+	BLT l15
+l14:
+	FLDPQ 0(R7), (F4, F5)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	ADD R3<<2, R7, R7
+	ADD $-4, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l14
 l15:
-	ADD $4, R9, R9
-	ADD $-1, R9, R9
-	CMP $0, R9
+	ADD $4, R8, R8
+	ADD $-1, R8, R8
+	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 0(R7), (F4, F5)
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	ADD R4<<0, R8, R8
-	ADD $-1, R9, R9
-	MOVD $0, R10
-	CMP R9, R10
+	ADD R3<<0, R7, R7
+	ADD $-1, R8, R8
+	MOVD $0, R9
+	CMP R8, R9
 	BLE l16
 l17:
-	ADD $1, R9, R9
+	ADD $1, R8, R8
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	ADD R5<<3, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD $4, R5, R5
-	CMP R2, R5
-	BLT l10
-l11:
+	ADD R4<<3, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $4, R4, R4
+	CMP R6, R4
+	BLT l9
+l10:
 	RET
 
 TEXT ·multiplyingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40

@@ -80,6 +80,8 @@ var greatestUint8Leaves [foldShapes]table.Slot[fold]
 
 var countingUint8Leaves [foldShapes]table.Slot[fold]
 
+var cumSumUint8Leaves table.Slot[checkedSums]
+
 var addUint16Leaves table.Slot[loop]
 
 var addUint16ScalarYLeaves table.Slot[loop]
@@ -150,6 +152,8 @@ var leastUint16Leaves [foldShapes]table.Slot[fold]
 
 var greatestUint16Leaves [foldShapes]table.Slot[fold]
 
+var cumSumUint16Leaves table.Slot[checkedSums]
+
 var addUint32Leaves table.Slot[loop]
 
 var addUint32ScalarYLeaves table.Slot[loop]
@@ -219,6 +223,8 @@ var addingUint32Leaves [foldShapes]table.Slot[fold]
 var leastUint32Leaves [foldShapes]table.Slot[fold]
 
 var greatestUint32Leaves [foldShapes]table.Slot[fold]
+
+var cumSumUint32Leaves table.Slot[checkedSums]
 
 var addUint64Leaves table.Slot[loop]
 
@@ -292,6 +298,8 @@ var greatestUint64Leaves [foldShapes]table.Slot[fold]
 
 var addingHighUint64Leaves [foldShapes]table.Slot[fold]
 
+var cumSumUint64Leaves table.Slot[checkedSums]
+
 var divInt8Leaves table.Slot[loop]
 
 var divInt8ScalarYLeaves table.Slot[loop]
@@ -333,6 +341,8 @@ var addingInt8Leaves [foldShapes]table.Slot[fold]
 var leastInt8Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt8Leaves [foldShapes]table.Slot[fold]
+
+var cumSumInt8Leaves table.Slot[checkedSums]
 
 var divInt16Leaves table.Slot[loop]
 
@@ -376,6 +386,8 @@ var leastInt16Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt16Leaves [foldShapes]table.Slot[fold]
 
+var cumSumInt16Leaves table.Slot[checkedSums]
+
 var divInt32Leaves table.Slot[loop]
 
 var divInt32ScalarYLeaves table.Slot[loop]
@@ -417,6 +429,8 @@ var addingInt32Leaves [foldShapes]table.Slot[fold]
 var leastInt32Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt32Leaves [foldShapes]table.Slot[fold]
+
+var cumSumInt32Leaves table.Slot[checkedSums]
 
 var divInt64Leaves table.Slot[loop]
 
@@ -461,6 +475,8 @@ var leastInt64Leaves [foldShapes]table.Slot[fold]
 var greatestInt64Leaves [foldShapes]table.Slot[fold]
 
 var addingHighInt64Leaves [foldShapes]table.Slot[fold]
+
+var cumSumInt64Leaves table.Slot[checkedSums]
 
 var addFloat32Leaves table.Slot[loop]
 
@@ -537,6 +553,8 @@ var expDiffFloat32ScalarYLeaves table.Slot[loop]
 var expDiffFloat32ScalarXLeaves table.Slot[loop]
 
 var addingFloat32Leaves [foldShapes]table.Slot[fold]
+
+var productsFloat32Leaves [productShapes]table.Slot[productFold]
 
 var leastFloat32Leaves [foldShapes]table.Slot[fold]
 
@@ -623,6 +641,8 @@ var sumErrorFloat64Leaves table.Slot[loop]
 var sumErrorFloat64ScalarYLeaves table.Slot[loop]
 
 var addingFloat64Leaves [foldShapes]table.Slot[fold]
+
+var productsFloat64Leaves [productShapes]table.Slot[productFold]
 
 var leastFloat64Leaves [foldShapes]table.Slot[fold]
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
@@ -15,6 +16,11 @@ func TestLeaves(t *testing.T) {
 	tabletest.ExpectAll(t, ".")
 	t.Run("steps", func(t *testing.T) { eachType(t, suite.stepLeaves) })
 	t.Run("folds", func(t *testing.T) { eachType(t, suite.foldLeaves) })
+	t.Run("products", func(t *testing.T) {
+		productLeaves[float32](t)
+		productLeaves[float64](t)
+	})
+	t.Run("running sums", func(t *testing.T) { eachType(t, suite.cumSums) })
 	t.Run("totals", widenedLeaves)
 	t.Run("repeat", func(t *testing.T) { eachType(t, suite.repeats) })
 }
@@ -171,6 +177,40 @@ func widenedLeaves(t *testing.T) {
 				settle(placed)
 				return bytesOf(placed)
 			}, n)
+		}
+	}
+}
+
+// productLeaves holds a sum with Times to the sum of stored products.
+func productLeaves[T float32 | float64](t *testing.T) {
+	rng, fences, l, size := newRand(), newFences(t, 2), For[T](), sizeOf[T]()
+	var w Work
+	for _, n := range append(lengths(100), 300, 1000, 2100) {
+		rows, gap := 1+rng.IntN(min(70, 7000/n)), rng.IntN(2)
+		x, y := make([]T, (rows-1)*(n+gap)+n), make([]T, (rows-1)*(n+gap)+n)
+		for i := range x {
+			x[i], y[i] = T(rng.NormFloat64()), T(rng.NormFloat64())
+		}
+		x[rng.IntN(len(x))] = mixed[T](rng, 1)[0]
+		for form, yStride := range []int{Arrays: (n + gap) * size, ScalarY: size} {
+			if Form(form) == ScalarY {
+				y = y[:rows]
+			}
+			stored := make([]T, n*rows)
+			l.Step(Mul, Form(form)).Run(pointer(stored), pointer(x), pointer(y), n, rows, n*size, (n+gap)*size, yStride)
+			for _, reduce := range []func(*Reducer, unsafe.Pointer, unsafe.Pointer, int, int, int) bool{w.Rows, w.Columns} {
+				r, want := l.Reducer([]Reduction{Sum, Mean}[n%2]), make([]T, max(n, rows))
+				reduce(r, pointer(want), pointer(stored), n, rows, n*size)
+				tabletest.EachTier(func(tier isa.Tier) {
+					for _, f := range fences {
+						got := make([]T, len(want))
+						w.Times(pointer(place(f[1], y)), yStride, Form(form))
+						if reduce(r, pointer(got), pointer(place(f[0], x)), n, rows, (n+gap)*size); !bytes.Equal(bytesOf(got), bytesOf(want)) {
+							t.Fatalf("%d by %d in form %d on %v: %v, want %v", rows, n, form, tier, got, want)
+						}
+					}
+				})
+			}
 		}
 	}
 }

@@ -27,7 +27,8 @@ func (r Reduction) String() string {
 type Reducer struct {
 	width, result int // the bytes in an element and in a result
 	fold          *folder
-	high          *folder // for the upper halves of 64-bit integers, whose partial sums wrap
+	high          *folder   // for the upper halves of 64-bit integers, whose partial sums wrap
+	products      *products // for the sums of floats
 	totals        totals
 	mean          bool
 }
@@ -61,7 +62,9 @@ type Work struct {
 	outputs       int
 	first, second []uint64 // the totals, which may have two parts
 	scratch       *scratch
-	dense         *[mostPartials * mostRows / 4]uint64
+	dense         *[denseBytes / 8]uint64
+	factor        block // from Times
+	form          Form
 }
 
 type scratch struct {
@@ -85,81 +88,80 @@ func (w *Work) use(r *Reducer) {
 
 // AddRows has total at+i take in row i.
 func (w *Work) AddRows(at int, x unsafe.Pointer, n, rows, stride int) {
+	w.addRows(at, w.take(x, stride), n, rows)
+}
+
+func (w *Work) addRows(at int, b block, n, rows int) {
 	r := w.reducer
 	if r.fold == nil {
-		r.totals.add(w, at, terms{x, rows, stride, n, r.width})
+		r.totals.add(w, at, terms{b.x, rows, b.stride, n, r.width})
 		return
 	}
 	size := r.fold.partial
 	for i := 0; n >= longestRow && i < rows; i++ { // the whole pieces of a long row are folded as rows themselves
 		for done, pieces := 0, n/longestRow; done < pieces; done += mostPartials {
 			count := min(pieces-done, mostPartials)
-			parts := w.foldRows(w.partials(), unsafe.Add(x, i*stride+done*longestRow*r.width), longestRow, count, longestRow*r.width)
-			r.totals.add(w, at+i, terms{parts, 1, 0, count, size})
+			w.foldRows(w.partials(), w.cut(w.from(b, i, done*longestRow*r.width), longestRow*r.width), longestRow, count)
+			r.totals.add(w, at+i, terms{w.partials(), 1, 0, count, size})
 		}
 	}
 	for i, rest := 0, n%longestRow; rest > 0 && i < rows; i += mostPartials {
 		count := min(rows-i, mostPartials)
-		parts := w.foldRows(w.partials(), unsafe.Add(x, i*stride+(n-rest)*r.width), rest, count, stride)
-		r.totals.add(w, at+i, terms{parts, count, size, 1, 0})
+		w.foldRows(w.partials(), w.from(b, i, (n-rest)*r.width), rest, count)
+		r.totals.add(w, at+i, terms{w.partials(), count, size, 1, 0})
 	}
 }
 
 // AddColumns has total at+j take in column j.
 func (w *Work) AddColumns(at int, x unsafe.Pointer, n, rows, stride int) {
+	w.addColumns(at, w.take(x, stride), n, rows)
+}
+
+func (w *Work) addColumns(at int, b block, n, rows int) {
 	r := w.reducer
 	if r.fold == nil {
-		r.totals.add(w, at, terms{x, n, r.width, rows, stride})
+		r.totals.add(w, at, terms{b.x, n, r.width, rows, b.stride})
 		return
 	}
 	size, i := r.fold.partial, 0
 	// Narrow rows are laid side by side, to make mostRows wide ones.
-	for n*r.width < narrow*4 && n < narrow && rows-i >= 2*mostRows {
-		side := min((rows-i)/mostRows, len(w.dense)/mostRows/n)
-		block := w.densely(unsafe.Add(x, i*stride), n*r.width, side*mostRows, stride)
-		r.totals.add(w, at, terms{w.foldColumns(w.partials(), block, side*n, mostRows, side*n*r.width), n, size, side, n * size})
+	for n*r.width < group && n < narrow && rows-i >= 2*mostRows {
+		side := min((rows-i)/mostRows, denseBytes/8/mostRows/n)
+		w.foldColumns(w.partials(), block{x: w.densely(w.from(b, i, 0), n, side*mostRows), stride: side * n * r.width}, side*n, mostRows)
+		r.totals.add(w, at, terms{w.partials(), n, size, side, n * size})
 		i += side * mostRows
 	}
 	for ; i < rows; i += mostRows {
 		for j := 0; j < n; j += mostPartials {
 			count := min(n-j, mostPartials)
-			parts := w.foldColumns(w.partials(), unsafe.Add(x, i*stride+j*r.width), count, min(rows-i, mostRows), stride)
-			r.totals.add(w, at+j, terms{parts, count, size, 1, 0})
+			w.foldColumns(w.partials(), w.from(b, i, j*r.width), count, min(rows-i, mostRows))
+			r.totals.add(w, at+j, terms{w.partials(), count, size, 1, 0})
 		}
 	}
 }
 
-// densely returns rows of the given bytes with no gaps between them, copied if need be.
-func (w *Work) densely(x unsafe.Pointer, bytes, rows, stride int) unsafe.Pointer {
-	if stride == bytes {
-		return x
+// foldRows stores the partial results of at most mostPartials rows.
+func (w *Work) foldRows(dst unsafe.Pointer, b block, n, rows int) {
+	if b.y != nil {
+		w.foldProductRows(dst, b, n, rows)
+		return
 	}
-	if w.dense == nil {
-		w.dense = new([len(w.dense)]uint64)
-	}
-	room := slice[byte](unsafe.Pointer(w.dense), 8*len(w.dense))
-	for i := range rows {
-		copy(room[i*bytes:], slice[byte](unsafe.Add(x, i*stride), bytes))
-	}
-	return unsafe.Pointer(w.dense)
-}
-
-// foldRows stores the partial results of at most mostPartials rows, and returns dst.
-func (w *Work) foldRows(dst, x unsafe.Pointer, n, rows, stride int) unsafe.Pointer {
 	if high := w.reducer.high; high != nil {
-		high.rows(unsafe.Pointer(&w.scratch.high), x, n, rows, stride)
+		high.rows(unsafe.Pointer(&w.scratch.high), b.x, n, rows, b.stride)
 	}
-	w.reducer.fold.rows(dst, x, n, rows, stride)
-	return dst
+	w.reducer.fold.rows(dst, b.x, n, rows, b.stride)
 }
 
 // foldColumns is like foldRows, for columns.
-func (w *Work) foldColumns(dst, x unsafe.Pointer, n, rows, stride int) unsafe.Pointer {
-	if high := w.reducer.high; high != nil {
-		high.columns(unsafe.Pointer(&w.scratch.high), x, n, rows, stride)
+func (w *Work) foldColumns(dst unsafe.Pointer, b block, n, rows int) {
+	if b.y != nil {
+		w.foldProductColumns(dst, b, n, rows)
+		return
 	}
-	w.reducer.fold.columns(dst, x, n, rows, stride)
-	return dst
+	if high := w.reducer.high; high != nil {
+		high.columns(unsafe.Pointer(&w.scratch.high), b.x, n, rows, b.stride)
+	}
+	w.reducer.fold.columns(dst, b.x, n, rows, b.stride)
 }
 
 // Merge has each total take in the same one of other, which was started alike.
@@ -175,13 +177,15 @@ func (w *Work) Finish(dst unsafe.Pointer, count int) (ok bool) {
 // It replaces the running totals, and returns what Finish would.
 func (w *Work) Rows(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok bool) {
 	w.use(r)
+	b := w.take(x, stride)
 	for i := 0; i < rows; i += mostPartials {
-		count, from, to := min(rows-i, mostPartials), unsafe.Add(x, i*stride), unsafe.Add(dst, i*r.result)
+		count, from, to := min(rows-i, mostPartials), w.from(b, i, 0), unsafe.Add(dst, i*r.result)
 		if r.fold != nil && n <= longestRow {
-			ok = r.totals.alone(w, to, w.foldRows(w.room(to), from, n, count, stride), count, r.divisor(n))
+			w.foldRows(w.room(to), from, n, count)
+			ok = r.totals.alone(w, to, w.room(to), count, r.divisor(n))
 		} else {
 			w.Start(r, count)
-			w.AddRows(0, from, n, count, stride)
+			w.addRows(0, from, n, count)
 			ok = w.Finish(to, n)
 		}
 		if !ok {
@@ -194,13 +198,15 @@ func (w *Work) Rows(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok 
 // Columns is like Rows, for each column.
 func (w *Work) Columns(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok bool) {
 	w.use(r)
+	b := w.take(x, stride)
 	for j := 0; j < n; j += mostPartials {
-		count, from, to := min(n-j, mostPartials), unsafe.Add(x, j*r.width), unsafe.Add(dst, j*r.result)
+		count, from, to := min(n-j, mostPartials), w.from(b, 0, j*r.width), unsafe.Add(dst, j*r.result)
 		if r.fold != nil && rows <= mostRows {
-			ok = r.totals.alone(w, to, w.foldColumns(w.room(to), from, count, rows, stride), count, r.divisor(rows))
+			w.foldColumns(w.room(to), from, count, rows)
+			ok = r.totals.alone(w, to, w.room(to), count, r.divisor(rows))
 		} else {
 			w.Start(r, count)
-			w.AddColumns(0, from, count, rows, stride)
+			w.addColumns(0, from, count, rows)
 			ok = w.Finish(to, rows)
 		}
 		if !ok {

@@ -12,7 +12,6 @@ import (
 )
 
 func TestReductions(t *testing.T) { eachType(t, suite.reductions) }
-func TestCumSum(t *testing.T)     { eachType(t, suite.cumSums) }
 
 // shapes lists outputs and terms, on both sides of each threshold.
 var shapes = [][2]int{{1, 1}, {3, 2}, {40, 3}, {3, 40}, {20, 12}, {17, 17}, {70, 70}, {2, 2100}, {1, 5000}, {1100, 2}, {1030, 17}}
@@ -242,8 +241,9 @@ func testAccuracy[T float32 | float64](t *testing.T) {
 
 func (typed[T]) cumSums(t *testing.T) {
 	rng, l, w := newRand(), For[T](), sizeOf[T]()
-	for trial := range 200 {
-		lines, count := 1+rng.IntN(20), 1+rng.IntN(20)
+	fences := newFences(t, 1)
+	for trial, lines := range lengths(140) {
+		count := 1 + rng.IntN(12)
 		x, carry := mixed[T](rng, lines*count), mixed[T](rng, lines)
 		if !isFloat[T]() { // at most one value is large
 			large := x[0]
@@ -254,6 +254,8 @@ func (typed[T]) cumSums(t *testing.T) {
 		}
 		if trial%2 == 0 {
 			carry = nil
+		} else if !isFloat[T]() && trial%3 > 0 {
+			copy(carry, x)
 		}
 		want, fits := slices.Clone(x), true
 		for i := range want {
@@ -281,7 +283,7 @@ func (typed[T]) cumSums(t *testing.T) {
 			return out
 		}
 		tabletest.EachTier(func(tier isa.Tier) {
-			rows, columns := slices.Clone(x), transposed(x)
+			rows, columns := slices.Clone(x), place(fences[trial/2%2][0], transposed(x))
 			rowsOK := l.CumSumRows(pointer(rows), pointer(rows), pointer(carry), count, lines, count*w, count*w)
 			columnsOK := l.CumSumColumns(pointer(columns), pointer(columns), pointer(carry), lines, count, lines*w, lines*w)
 			if rowsOK != fits || columnsOK != fits || fits && !bytes.Equal(bytesOf(slices.Concat(rows, columns)), bytesOf(slices.Concat(want, transposed(want)))) {

@@ -176,7 +176,7 @@ var leastUint8 = folder{1, 1, foldRows[uint8, uint8, least], foldColumns[uint8, 
 var greatestUint8 = folder{1, 1, foldRows[uint8, uint8, greatest], foldColumns[uint8, uint8, greatest], &greatestUint8Leaves}
 
 var uint8Loops = Loops{
-	width: 1, steps: &uint8Steps, cumSum: cumSum[uint8]{}, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
+	width: 1, steps: &uint8Steps, cumSum: cumSum[uint8]{&cumSumUint8Leaves}, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}},
 		Mean: {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}, mean: true},
@@ -276,7 +276,7 @@ var leastUint16 = folder{2, 2, foldRows[uint16, uint16, least], foldColumns[uint
 var greatestUint16 = folder{2, 2, foldRows[uint16, uint16, greatest], foldColumns[uint16, uint16, greatest], &greatestUint16Leaves}
 
 var uint16Loops = Loops{
-	width: 2, steps: &uint16Steps, cumSum: cumSum[uint16]{}, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
+	width: 2, steps: &uint16Steps, cumSum: cumSum[uint16]{&cumSumUint16Leaves}, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}},
 		Mean: {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}, mean: true},
@@ -376,7 +376,7 @@ var leastUint32 = folder{4, 4, foldRows[uint32, uint32, least], foldColumns[uint
 var greatestUint32 = folder{4, 4, foldRows[uint32, uint32, greatest], foldColumns[uint32, uint32, greatest], &greatestUint32Leaves}
 
 var uint32Loops = Loops{
-	width: 4, steps: &uint32Steps, cumSum: cumSum[uint32]{}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
+	width: 4, steps: &uint32Steps, cumSum: cumSum[uint32]{&cumSumUint32Leaves}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}},
 		Mean: {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}, mean: true},
@@ -478,7 +478,7 @@ var greatestUint64 = folder{8, 8, foldRows[uint64, uint64, greatest], foldColumn
 var addingHighUint64 = folder{8, 8, foldRows[uint64, int64, addingHigh], foldColumns[uint64, int64, addingHigh], &addingHighUint64Leaves}
 
 var uint64Loops = Loops{
-	width: 8, steps: &uint64Steps, cumSum: cumSum[uint64]{}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
+	width: 8, steps: &uint64Steps, cumSum: cumSum[uint64]{&cumSumUint64Leaves}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}},
 		Mean: {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}, mean: true},
@@ -578,7 +578,7 @@ var leastInt8 = folder{1, 1, foldRows[int8, int8, least], foldColumns[int8, int8
 var greatestInt8 = folder{1, 1, foldRows[int8, int8, greatest], foldColumns[int8, int8, greatest], &greatestInt8Leaves}
 
 var int8Loops = Loops{
-	width: 1, steps: &int8Steps, cumSum: cumSum[int8]{}, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
+	width: 1, steps: &int8Steps, cumSum: cumSum[int8]{&cumSumInt8Leaves}, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}},
 		Mean: {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}, mean: true},
@@ -678,7 +678,7 @@ var leastInt16 = folder{2, 2, foldRows[int16, int16, least], foldColumns[int16, 
 var greatestInt16 = folder{2, 2, foldRows[int16, int16, greatest], foldColumns[int16, int16, greatest], &greatestInt16Leaves}
 
 var int16Loops = Loops{
-	width: 2, steps: &int16Steps, cumSum: cumSum[int16]{}, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
+	width: 2, steps: &int16Steps, cumSum: cumSum[int16]{&cumSumInt16Leaves}, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}},
 		Mean: {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}, mean: true},
@@ -778,7 +778,7 @@ var leastInt32 = folder{4, 4, foldRows[int32, int32, least], foldColumns[int32, 
 var greatestInt32 = folder{4, 4, foldRows[int32, int32, greatest], foldColumns[int32, int32, greatest], &greatestInt32Leaves}
 
 var int32Loops = Loops{
-	width: 4, steps: &int32Steps, cumSum: cumSum[int32]{}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
+	width: 4, steps: &int32Steps, cumSum: cumSum[int32]{&cumSumInt32Leaves}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}},
 		Mean: {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}, mean: true},
@@ -880,7 +880,7 @@ var greatestInt64 = folder{8, 8, foldRows[int64, int64, greatest], foldColumns[i
 var addingHighInt64 = folder{8, 8, foldRows[int64, int64, addingHigh], foldColumns[int64, int64, addingHigh], &addingHighInt64Leaves}
 
 var int64Loops = Loops{
-	width: 8, steps: &int64Steps, cumSum: cumSum[int64]{}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
+	width: 8, steps: &int64Steps, cumSum: cumSum[int64]{&cumSumInt64Leaves}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}},
 		Mean: {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}, mean: true},
@@ -1004,8 +1004,8 @@ var multiplyingFloat32 = folder{4, 4, foldRows[float32, float32, multiplying], f
 var float32Loops = Loops{
 	width: 4, steps: &float32Steps, cumSum: cumSum[float32]{}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 4, result: 4, fold: &addingFloat32, totals: widened{}},
-		Mean: {width: 4, result: 4, fold: &addingFloat32, totals: widened{}, mean: true},
+		Sum:  {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}},
+		Mean: {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}, mean: true},
 		Prod: {width: 4, result: 4, fold: &multiplyingFloat32, totals: plain[float32, multiplying]{&float32Steps[Mul][Arrays]}},
 		Min:  {width: 4, result: 4, fold: &leastFloat32, totals: plain[float32, least]{&float32Steps[Minimum][Arrays]}},
 		Max:  {width: 4, result: 4, fold: &greatestFloat32, totals: plain[float32, greatest]{&float32Steps[Maximum][Arrays]}},
@@ -1131,8 +1131,8 @@ var multiplyingFloat64 = folder{8, 8, foldRows[float64, float64, multiplying], f
 var float64Loops = Loops{
 	width: 8, steps: &float64Steps, cumSum: cumSum[float64]{}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 8, result: 8, fold: &addingFloat64, totals: compensated{}},
-		Mean: {width: 8, result: 8, fold: &addingFloat64, totals: compensated{}, mean: true},
+		Sum:  {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}},
+		Mean: {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}, mean: true},
 		Prod: {width: 8, result: 8, fold: &multiplyingFloat64, totals: plain[float64, multiplying]{&float64Steps[Mul][Arrays]}},
 		Min:  {width: 8, result: 8, fold: &leastFloat64, totals: plain[float64, least]{&float64Steps[Minimum][Arrays]}},
 		Max:  {width: 8, result: 8, fold: &greatestFloat64, totals: plain[float64, greatest]{&float64Steps[Maximum][Arrays]}},
