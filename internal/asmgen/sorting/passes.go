@@ -31,6 +31,19 @@ func (g *gen) run() int {
 	return g.lanes + 1
 }
 
+func (g *gen) mirror() int {
+	a, n, i := g.Arg("a"), g.Arg("n"), g.Copy(asm.Imm(0))
+	b, reverse := g.Address(asm.At(g.Arg("b"), n, g.width, 0)), g.permuter(func(lane int) int { return g.lanes - 1 - lane })
+	g.Strides(i, n, g.lanes, func() {
+		g.Op("SUBQ", asm.Imm(g.Size), b)
+		front, back := asm.At(a, i, g.width, 0), operand.Mem{Base: b}
+		x, y := reverse(g.load(front)), reverse(g.load(back))
+		g.StoreVec(y, front)
+		g.StoreVec(x, back)
+	})
+	return g.lanes
+}
+
 func (g *gen) bounds() int {
 	const unroll = 2
 	x, w := g.Arg("x"), g.width

@@ -38,6 +38,9 @@ type (
 	// run if it differs from the one before in those low bits alone.
 	runFunc func(x unsafe.Pointer, n int, flip, ignored int64) int
 
+	// mirrorFunc exchanges the n keys at a with the n at b, and reverses both. They do not overlap, and n is a multiple of mirrorStep.
+	mirrorFunc func(a, b unsafe.Pointer, n int)
+
 	// boundsFunc returns the lowest and highest of n keys.
 	boundsFunc func(x unsafe.Pointer, n int) (least, most int64)
 

@@ -30,6 +30,11 @@ var run4Leaves = table.Slot[runFunc]{
 	{Run: run4AVX2, Name: "run4AVX2", Least: 9, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var mirror4Leaves = table.Slot[mirrorFunc]{
+	{Run: mirror4AVX512, Name: "mirror4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: mirror4AVX2, Name: "mirror4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var bounds4Leaves = table.Slot[boundsFunc]{
 	{Run: bounds4AVX512, Name: "bounds4AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: bounds4AVX2, Name: "bounds4AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -63,6 +68,11 @@ var partition8Leaves = table.Slot[partitionFunc]{
 var run8Leaves = table.Slot[runFunc]{
 	{Run: run8AVX512, Name: "run8AVX512", Least: 9, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: run8AVX2, Name: "run8AVX2", Least: 5, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var mirror8Leaves = table.Slot[mirrorFunc]{
+	{Run: mirror8AVX512, Name: "mirror8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: mirror8AVX2, Name: "mirror8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var bounds8Leaves = table.Slot[boundsFunc]{
@@ -135,6 +145,12 @@ func run4AVX2(x unsafe.Pointer, n int, flip, ignored int64) int
 func run4AVX512(x unsafe.Pointer, n int, flip, ignored int64) int
 
 //go:noescape
+func mirror4AVX2(a, b unsafe.Pointer, n int)
+
+//go:noescape
+func mirror4AVX512(a, b unsafe.Pointer, n int)
+
+//go:noescape
 func bounds4AVX2(x unsafe.Pointer, n int) (least, most int64)
 
 //go:noescape
@@ -175,6 +191,12 @@ func run8AVX2(x unsafe.Pointer, n int, flip, ignored int64) int
 
 //go:noescape
 func run8AVX512(x unsafe.Pointer, n int, flip, ignored int64) int
+
+//go:noescape
+func mirror8AVX2(a, b unsafe.Pointer, n int)
+
+//go:noescape
+func mirror8AVX512(a, b unsafe.Pointer, n int)
 
 //go:noescape
 func bounds8AVX2(x unsafe.Pointer, n int) (least, most int64)

@@ -3427,6 +3427,64 @@ found1:
 	VZEROUPPER
 	RET
 
+// func mirror4AVX2(a uintptr, b uintptr, n int)
+// Requires: AVX, AVX2
+TEXT ·mirror4AVX2(SB), NOSPLIT, $0-24
+	MOVQ    a+0(FP), AX
+	MOVQ    n+16(FP), CX
+	MOVQ    $+0, DX
+	MOVQ    b+8(FP), BX
+	LEAQ    (BX)(CX*4), BX
+	VMOVDQU table2<>+0(SB), Y0
+	LEAQ    -8(CX), CX
+	CMPQ    DX, CX
+	JG      strided2
+
+stride1:
+	SUBQ    $+32, BX
+	VMOVDQU (AX)(DX*4), Y1
+	VPERMD  Y1, Y0, Y1
+	VMOVDQU (BX), Y2
+	VPERMD  Y2, Y0, Y2
+	VMOVDQU Y2, (AX)(DX*4)
+	VMOVDQU Y1, (BX)
+	ADDQ    $+8, DX
+	CMPQ    DX, CX
+	JLE     stride1
+
+strided2:
+	VZEROUPPER
+	RET
+
+// func mirror4AVX512(a uintptr, b uintptr, n int)
+// Requires: AVX, AVX512F
+TEXT ·mirror4AVX512(SB), NOSPLIT, $0-24
+	MOVQ      a+0(FP), AX
+	MOVQ      n+16(FP), CX
+	MOVQ      $+0, DX
+	MOVQ      b+8(FP), BX
+	LEAQ      (BX)(CX*4), BX
+	VMOVDQU64 table13<>+0(SB), Z0
+	LEAQ      -16(CX), CX
+	CMPQ      DX, CX
+	JG        strided2
+
+stride1:
+	SUBQ      $+64, BX
+	VMOVDQU64 (AX)(DX*4), Z1
+	VPERMD    Z1, Z0, Z1
+	VMOVDQU64 (BX), Z2
+	VPERMD    Z2, Z0, Z2
+	VMOVDQU64 Z2, (AX)(DX*4)
+	VMOVDQU64 Z1, (BX)
+	ADDQ      $+16, DX
+	CMPQ      DX, CX
+	JLE       stride1
+
+strided2:
+	VZEROUPPER
+	RET
+
 // func bounds4AVX2(x uintptr, n int) (least int64, most int64)
 // Requires: AVX, AVX2
 TEXT ·bounds4AVX2(SB), NOSPLIT, $0-32
@@ -6685,6 +6743,64 @@ found1:
 	TZCNTQ SI, SI
 	LEAQ   1(DX)(SI*1), AX
 	MOVQ   AX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func mirror8AVX2(a uintptr, b uintptr, n int)
+// Requires: AVX, AVX2
+TEXT ·mirror8AVX2(SB), NOSPLIT, $0-24
+	MOVQ    a+0(FP), AX
+	MOVQ    n+16(FP), CX
+	MOVQ    $+0, DX
+	MOVQ    b+8(FP), BX
+	LEAQ    (BX)(CX*8), BX
+	VMOVDQU table35<>+0(SB), Y0
+	LEAQ    -4(CX), CX
+	CMPQ    DX, CX
+	JG      strided2
+
+stride1:
+	SUBQ    $+32, BX
+	VMOVDQU (AX)(DX*8), Y1
+	VPERMD  Y1, Y0, Y1
+	VMOVDQU (BX), Y2
+	VPERMD  Y2, Y0, Y2
+	VMOVDQU Y2, (AX)(DX*8)
+	VMOVDQU Y1, (BX)
+	ADDQ    $+4, DX
+	CMPQ    DX, CX
+	JLE     stride1
+
+strided2:
+	VZEROUPPER
+	RET
+
+// func mirror8AVX512(a uintptr, b uintptr, n int)
+// Requires: AVX, AVX512F
+TEXT ·mirror8AVX512(SB), NOSPLIT, $0-24
+	MOVQ      a+0(FP), AX
+	MOVQ      n+16(FP), CX
+	MOVQ      $+0, DX
+	MOVQ      b+8(FP), BX
+	LEAQ      (BX)(CX*8), BX
+	VMOVDQU64 table44<>+0(SB), Z0
+	LEAQ      -8(CX), CX
+	CMPQ      DX, CX
+	JG        strided2
+
+stride1:
+	SUBQ      $+64, BX
+	VMOVDQU64 (AX)(DX*8), Z1
+	VPERMD    Z1, Z0, Z1
+	VMOVDQU64 (BX), Z2
+	VPERMD    Z2, Z0, Z2
+	VMOVDQU64 Z2, (AX)(DX*8)
+	VMOVDQU64 Z1, (BX)
+	ADDQ      $+8, DX
+	CMPQ      DX, CX
+	JLE       stride1
+
+strided2:
 	VZEROUPPER
 	RET
 

@@ -16,6 +16,8 @@ var partition4Leaves table.Slot[partitionFunc]
 
 var run4Leaves table.Slot[runFunc]
 
+var mirror4Leaves table.Slot[mirrorFunc]
+
 var bounds4Leaves table.Slot[boundsFunc]
 
 var among4Leaves table.Slot[amongFunc]
@@ -29,6 +31,8 @@ var merge8Leaves table.Slot[mergeFunc]
 var partition8Leaves table.Slot[partitionFunc]
 
 var run8Leaves table.Slot[runFunc]
+
+var mirror8Leaves table.Slot[mirrorFunc]
 
 var bounds8Leaves table.Slot[boundsFunc]
 

@@ -79,7 +79,7 @@ func MergeRuns[K Key](r *Runs, keys, room []K) {
 	ends, from := r.ends[:r.count], 0
 	for i, end := range ends {
 		if r.falling[i] {
-			slices.Reverse(keys[from:end])
+			reverse(keys[from:end])
 		}
 		from = end
 	}
@@ -87,6 +87,29 @@ func MergeRuns[K Key](r *Runs, keys, room []K) {
 		ends = append(ends, len(keys))
 	}
 	mergeAll(keys, room, 0, ends)
+}
+
+// mirrorStep is a number of keys that is whole vectors on every tier.
+const mirrorStep = 16
+
+func reverse[K Key](keys []K) {
+	for len(keys) >= 2*mirrorStep {
+		n := min(len(keys)/2, stretch) &^ (mirrorStep - 1)
+		if l := leaf[K](&mirror4Leaves, &mirror8Leaves, n); l != nil {
+			l.Run(start(keys), start(keys[len(keys)-n:]), n)
+		} else {
+			mirror[K](start(keys), start(keys[len(keys)-n:]), n)
+		}
+		keys = keys[n : len(keys)-n]
+	}
+	slices.Reverse(keys)
+}
+
+func mirror[K Key](a, b unsafe.Pointer, n int) {
+	for i := range n {
+		p, q := at[K](a, i), at[K](b, n-1-i)
+		*p, *q = *q, *p
+	}
 }
 
 // mergeAll merges the runs from position from that have the given ends. Its last merge is
