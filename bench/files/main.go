@@ -1,8 +1,9 @@
-// Files times loading and saving a large .npy file, alternating with NumPy in one run.
+// Files times loading, converting and saving large .npy files, alternating with NumPy in one run.
 //
 //	go run ./bench/files -python python3
 //
-// Both sides load from the page cache into memory fresh from the system, and neither syncs.
+// Both sides load from the page cache into memory fresh from the system, and both save to a
+// temporary file, wait for the disk, and rename it.
 package main
 
 import (
@@ -19,6 +20,8 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ndkernel/ndkernel/nd"
@@ -30,10 +33,32 @@ var peerScript string
 
 var (
 	python = flag.String("python", "python3", "a Python that has NumPy")
-	parent = flag.String("dir", os.TempDir(), "where to put the two files")
-	mib    = flag.Int("mib", 1024, "size of the array")
+	parent = flag.String("dir", os.TempDir(), "where to put the files")
+	mib    = flag.Int("mib", 1024, "size of the largest file")
 	rounds = flag.Int("rounds", 5, "times to run each step")
 )
+
+// out is the file that is saved: the array of the last load.
+const out = "out.npy"
+
+// steps lists what each side does in a round. keep leaves the saved file for the next step.
+var steps = []struct {
+	name, verb, file string
+	keep             bool
+}{
+	{name: "load", verb: "load", file: "float32.npy"},
+	{name: "save", verb: "save", file: out, keep: true},
+	{name: "save over a file", verb: "save", file: out},
+	{name: "save in pieces of 4 KiB", verb: "append-1", file: out},
+	{name: "save in pieces of 1 MiB", verb: "append-256", file: out},
+	{name: "load float16 as float32", verb: "as-float32", file: "float16.npy"},
+	{name: "load float64 as float32", verb: "as-float32", file: "float64.npy"},
+	{name: "load int64 as int32", verb: "as-int32", file: "int64.npy"},
+	{name: "load ASCII, NumPy left in UTF-32", verb: "strings", file: "ascii.npy"},
+	{name: "load accents, NumPy left in UTF-32", verb: "strings", file: "accents.npy"},
+	{name: "load ASCII as strings", verb: "strings-list", file: "ascii.npy"},
+	{name: "load accents as strings", verb: "strings-list", file: "accents.npy"},
+}
 
 // A side loads or saves its array, and returns the seconds that took.
 type side func(verb, path string) (float64, error)
@@ -51,67 +76,102 @@ func run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	in, out := filepath.Join(dir, "in.npy"), filepath.Join(dir, "out.npy")
-	row, err := nd.Arange[float32](1 << 18)
-	if err == nil {
-		row, err = row.Broadcast(*mib, 1<<18)
-	}
-	if err == nil {
-		err = npy.Save(in, row)
-	}
-	if err != nil {
+	if err := writeInputs(dir); err != nil {
 		return err
 	}
 	numpy, version, err := startNumPy()
 	if err != nil {
 		return err
 	}
-
-	steps := []struct{ name, verb, path string }{{"load", "load", in}, {"save", "save", out}, {"save over a file", "save", out}}
-	sides := []side{ours(), numpy}
-	var seconds [3][2][]float64
+	sides, seconds := []side{ours(), numpy}, make([][2][]float64, len(steps))
 	for round := range max(*rounds, 1) {
 		for turn := range sides {
 			who := (round + turn) % len(sides)
 			for i, step := range steps {
-				s, err := sides[who](step.verb, step.path)
+				path := filepath.Join(dir, step.file)
+				s, err := sides[who](step.verb, path)
+				if err == nil && step.file == out && round == 0 {
+					err = compare(filepath.Join(dir, "float32.npy"), path)
+				}
+				if err == nil && step.file == out && !step.keep {
+					err = os.Remove(path)
+				}
 				if err != nil {
 					return err
 				}
 				seconds[i][who] = append(seconds[i][who], s)
 			}
-			if round == 0 {
-				err = compare(in, out)
-			}
-			if err := errors.Join(err, os.Remove(out)); err != nil {
-				return err
-			}
 		}
 	}
 
-	fmt.Printf("%d MiB of float32, NumPy %s, median of %d\n", *mib, version, len(seconds[0][0]))
+	fmt.Printf("%d MiB of numbers, %d MiB of strings, NumPy %s, median of %d\n", *mib, *mib/4, version, len(seconds[0][0]))
 	for i, step := range steps {
 		us, them := median(seconds[i][0]), median(seconds[i][1])
-		fmt.Printf("%-16s  npy %.3f s  NumPy %.3f s  %.2f×\n", step.name, us, them, them/us)
+		fmt.Printf("%-34s  npy %.3f s  NumPy %.3f s  %.2f×\n", step.name, us, them, them/us)
 	}
 	return nil
+}
+
+// writeInputs writes the files that steps load. The numbers are rows of 1,024.
+func writeInputs(dir string) error {
+	words := func(letters string) nd.Array[string] {
+		words, runes := make([]string, *mib<<12), []rune(letters)
+		for i := range words {
+			words[i] = string(runes[:1+crc32.ChecksumIEEE([]byte(strconv.Itoa(i)))%uint32(len(runes))])
+		}
+		return nd.Vector(words)
+	}
+	return errors.Join(
+		saveRows[float32](filepath.Join(dir, "float32.npy"), *mib<<8),
+		saveRows[nd.Float16](filepath.Join(dir, "float16.npy"), *mib<<8),
+		saveRows[float64](filepath.Join(dir, "float64.npy"), *mib<<7),
+		saveRows[int64](filepath.Join(dir, "int64.npy"), *mib<<7),
+		npy.Save(filepath.Join(dir, "ascii.npy"), words("incomprehensible")),
+		npy.Save(filepath.Join(dir, "accents.npy"), words("déjà vu à Zürich")),
+	)
+}
+
+func saveRows[T nd.Real](path string, rows int) error {
+	return npy.Save(path, nd.Must(nd.Must(nd.Arange[T](1024)).Broadcast(rows, 1024)))
 }
 
 func ours() side {
 	var a nd.Array[float32]
 	return func(verb, path string) (_ float64, err error) {
-		if verb == "load" {
+		if filepath.Base(path) != out {
 			a = nd.Array[float32]{}
 			debug.FreeOSMemory() // as NumPy does when an array is dropped
 		}
 		start := time.Now()
-		if verb == "load" {
+		switch verb {
+		case "load":
 			a, err = npy.Load[float32](path)
-		} else {
+		case "strings", "strings-list":
+			_, err = npy.Load[string](path)
+		case "as-float32":
+			_, err = npy.LoadAs[float32](path)
+		case "as-int32":
+			_, err = npy.LoadAs[int32](path)
+		case "save":
 			err = npy.Save(path, a)
+		default:
+			err = appendRows(path, a, nd.Must(strconv.Atoi(strings.TrimPrefix(verb, "append-"))))
 		}
 		return time.Since(start).Seconds(), err
 	}
+}
+
+func appendRows(path string, a nd.Array[float32], rows int) error {
+	w, err := npy.Create[float32](path, a.Dim(1))
+	if err != nil {
+		return err
+	}
+	for start := 0; start < a.Dim(0); start += rows {
+		if err := w.Append(nd.Must(a.Get(nd.Slice(start, start+rows)))); err != nil {
+			return err
+		}
+	}
+	return w.Close()
 }
 
 // startNumPy starts the peer, which exits when this process does.

@@ -65,7 +65,7 @@ func (in *input) open(stream io.Reader) error {
 		switch offset, _ := f.Seek(0, io.SeekCurrent); {
 		case isTerminal(f):
 			return errors.New("it is a terminal; give a file, or pipe one in")
-		case !piped && (info.IsDir() || info.Mode().IsRegular() && arrayio.Describe(arrayio.Start(f)) == arrayio.JSON):
+		case !piped && (info.IsDir() || info.Mode().IsRegular() && shards.IsIndex(path, arrayio.Start(f))):
 			return in.openModel()
 		case info.Mode().IsRegular() && offset == 0:
 			in.files = append(in.files, info)

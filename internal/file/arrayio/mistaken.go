@@ -10,11 +10,13 @@ import (
 // StartSize is how much of a file Mistaken looks at.
 const StartSize = 512
 
-// The formats that we read, as messages name them.
+// The kinds of file that callers tell apart, as messages name them.
 const (
 	NPY         = "a .npy file"
 	NPZ         = "a .npz file"
 	Safetensors = "a safetensors file"
+	JSON        = "a JSON file"
+	PlainText   = "text"
 )
 
 // Checkpoint describes what torch.save writes.
@@ -46,8 +48,6 @@ var signatures = []struct{ start, what string }{
 const (
 	pickle = "a Python pickle, which is never run"
 	utf16  = "text in UTF-16; JSON must be saved as UTF-8"
-	// JSON describes a file that could be the index of a sharded model.
-	JSON = "a JSON file"
 )
 
 // Start returns the first StartSize bytes of r, or as many as it gives.
@@ -80,7 +80,7 @@ func Describe(start []byte) string {
 	case strings.HasPrefix(text, "{"):
 		return JSON
 	case utf8.Valid(start) && text != "":
-		return "text"
+		return PlainText
 	}
 	return ""
 }
@@ -96,7 +96,7 @@ func Mistaken(want string, start []byte) error {
 		return Errorf(ErrFormat, "not %s but a zip archive; open it with npy.OpenArchive", want)
 	case Safetensors:
 		return Errorf(ErrFormat, "not %s but %s; open it with safetensors.Open", want, what)
-	case "text", JSON:
+	case PlainText, JSON:
 		line, _, _ := strings.Cut(string(start), "\n")
 		return Errorf(ErrFormat, "not %s but %s, which starts %.60q", want, what, line)
 	default:

@@ -147,7 +147,7 @@ func (r Raw) Values() (any, error) {
 		return nil, err
 	}
 	texts := make([]string, r.Size())
-	return texts, decodeText(texts, b, r.Type)
+	return texts, decodeText(texts, unwritten(r.Size()*r.Type.chars()), b, r.Type)
 }
 
 // clone returns a row-major copy in new memory.

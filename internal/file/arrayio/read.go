@@ -136,14 +136,18 @@ func (d Data) decode(f Field, want dtype.Type) (view.View, error) {
 	if err != nil {
 		return v, err
 	}
+	// Strings are headers in texts, and bytes in memory.
 	var texts []string
-	var numbers []byte
 	if want == dtype.Other {
+		width = f.Type.chars()
+		if err := alloc.Check(v.Size(), width); err != nil {
+			return v, err
+		}
+	}
+	memory := unwritten(v.Size() * width)
+	if place(&v, memory, nil); want == dtype.Other {
 		texts, _ = nd.Must(nd.Zeros[string](v.Size())).Data()
 		place(&v, texts, nil)
-	} else {
-		numbers = unwritten(v.Size() * width)
-		place(&v, numbers, nil)
 	}
 	return v, d.chunks(data, func(first int, chunk []byte, s *scratch) error {
 		lo, hi := first*each, (first+len(chunk)/d.Type.Width())*each
@@ -158,9 +162,9 @@ func (d Data) decode(f Field, want dtype.Type) (view.View, error) {
 			}
 		}
 		if f.Type.toNative(chunk); want == dtype.Other {
-			return decodeText(texts[lo:hi], chunk, f.Type)
+			return decodeText(texts[lo:hi], memory[lo*width:hi*width], chunk, f.Type)
 		}
-		return cast(numbers[lo*width:hi*width], chunk, want, f.Type.Number, &s.cast)
+		return cast(memory[lo*width:hi*width], chunk, want, f.Type.Number, &s.cast)
 	})
 }
 

@@ -1,7 +1,6 @@
 package arrayio
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -27,18 +26,20 @@ func textType(kind Kind, n int) Type {
 	return Type{Kind: kind, Name: name + " (" + descr + ")", Descr: "'" + descr + "'", Bits: bits * int64(n), BigEndian: HostBigEndian}
 }
 
-// decodeText sets dst from as many native elements of Text or Bytes. The strings share one new allocation.
-func decodeText(dst []string, src []byte, t Type) error {
-	var chars []byte
+// chars returns the code points or bytes in one element of Text or Bytes.
+func (t Type) chars() int { return t.Width() / max(t.word(), 1) }
+
+// decodeText sets dst from as many native elements of Text or Bytes.
+// The strings lie in chars, which has a byte for each character, as far as they fit.
+func decodeText(dst []string, chars, src []byte, t Type) error {
 	switch {
 	case len(src) == 0:
 		return nil
 	case t.Kind == Bytes:
-		chars = bytes.Clone(src)
+		copy(chars, src)
 	case anyBit(src, 4, 0xffffff80):
-		return decodeRunes(dst, recast[rune](src))
+		return decodeRunes(dst, chars[:0:len(chars)], src)
 	default: // ASCII
-		chars = unwritten(len(src) / 4)
 		runStep(loops.Cast[uint8, uint32](), chars, src, len(chars))
 	}
 	all, width := asString(chars), len(chars)/len(dst)
@@ -63,21 +64,24 @@ func unpadded(b []byte) int {
 	return n
 }
 
-func decodeRunes(dst []string, src []rune) error {
-	// Appending never changes the bytes that earlier strings hold, even when it moves on to a larger array.
-	text, width := make([]byte, 0, len(src)), len(src)/len(dst)
+func decodeRunes(dst []string, text, src []byte) error {
+	width := len(src) / len(dst)
 	for i := range dst {
-		runes, start := src[i*width:][:width], len(text)
-		for len(runes) > 0 && runes[len(runes)-1] == 0 {
-			runes = runes[:len(runes)-1]
+		element := src[i*width:][:width]
+		runes := recast[rune](element)[:(unpadded(element)+3)/4]
+		if most := utf8.UTFMax * len(runes); cap(text)-len(text) < most {
+			text = make([]byte, 0, max(most, (len(dst)-i)*width/2))
 		}
+		room, n := text[len(text):cap(text)], 0
 		for _, r := range runes {
-			if !utf8.ValidRune(r) {
+			if uint32(r) < utf8.RuneSelf {
+				room[n] = byte(r)
+				n++
+			} else if n += utf8.EncodeRune(room[n:], r); !utf8.ValidRune(r) {
 				return Errorf(ErrFormat, "a string holds the code point %#x, which UTF-8 cannot", uint32(r))
 			}
-			text = utf8.AppendRune(text, r)
 		}
-		dst[i] = asString(text[start:])
+		dst[i], text = asString(room[:n]), text[:len(text)+n]
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func Find(path string) (m *Model, err error) {
 	}
 	folder, name := filepath.Split(path)
 	f, err := arrayio.Open(path, func(r io.ReaderAt, size int64) error {
-		if arrayio.Describe(arrayio.Start(r)) != arrayio.JSON {
+		if !IsIndex(path, arrayio.Start(r)) {
 			m = &Model{Shards: []string{name}}
 			return nil
 		}
@@ -71,6 +71,12 @@ func Find(path string) (m *Model, err error) {
 		m.Index = path
 	}
 	return m, f.Close()
+}
+
+// IsIndex reports whether a file with the given start is meant as an index.
+func IsIndex(path string, start []byte) bool {
+	what := arrayio.Describe(start)
+	return what == arrayio.JSON || what == arrayio.PlainText && filepath.Ext(path) == ".json"
 }
 
 // findIn returns the one index in a folder or, if it has none, its one safetensors file.
