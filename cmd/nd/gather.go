@@ -140,7 +140,23 @@ func (g gather) pieces(buf *[]byte, yield func(arrayio.Raw, error) bool) bool {
 	return first.pieces(buf, yield) && second.pieces(buf, yield)
 }
 
+// get returns the elements of the result in buf. It keeps a large mapped source from becoming resident,
+// unless short rows are taken from all over it: then each page would be mapped again and again.
 func (g gather) get(buf []byte) (arrayio.Raw, error) {
+	defer func() {
+		for _, a := range g.arrays {
+			a.Release()
+		}
+	}()
+	masked, large := isMask(g.arrays[0]), g.source.Large()
+	if large && !masked && g.lead == 0 && len(g.arrays) == 1 {
+		if rows, ok := g.source.ReadRows(buf, g.arrays[0]); ok {
+			return rows, nil
+		}
+	}
+	if masked || g.lead > 0 || large && int64(g.source.Type.Width())*count(g.source.Shape()[len(g.arrays):]) >= arrayio.MinRow {
+		defer g.source.Release()
+	}
 	idx := slices.Repeat([]nd.Index{nd.All()}, g.lead)
 	for _, a := range g.arrays {
 		arg, err := argument(a)
@@ -148,8 +164,6 @@ func (g gather) get(buf []byte) (arrayio.Raw, error) {
 			return arrayio.Raw{}, err
 		}
 		idx = append(idx, nd.S("{}", arg))
-		defer a.Release()
 	}
-	defer g.source.Release()
 	return g.source.Get(buf, idx...)
 }

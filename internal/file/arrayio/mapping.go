@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"weak"
@@ -37,7 +38,11 @@ const (
 )
 
 // A mapping is the Owner of a mapped array. Its memory is unmapped when it becomes unreachable.
-type mapping struct{ memory mmap.MMap }
+type mapping struct {
+	memory mmap.MMap
+	offset int64                   // in the file
+	file   atomic.Pointer[os.File] // the latest that it was asked for through, which may be closed by now
+}
 
 // A region is a run of bytes in one version of one file.
 type region struct {
@@ -135,6 +140,7 @@ func mapView(v *view.View, f *os.File, offset, size int64) error {
 	case err != nil:
 		return fmt.Errorf("cannot map the file: %w", err)
 	}
+	m.file.Store(f)
 	place(v, m.memory[offset-start:], m)
 	v.ReadOnly = true
 	return nil
@@ -169,7 +175,7 @@ func mapRegion(f *os.File, info fs.FileInfo, offset, length int64) (*mapping, er
 	if err != nil {
 		return nil, err
 	}
-	m = &mapping{memory}
+	m = &mapping{memory: memory, offset: offset}
 	ref := weak.Make(m)
 	if mappings.live++; known {
 		mappings.of[key] = ref

@@ -184,6 +184,25 @@ func (w *watcher) Write(b []byte) (int, error) {
 	return len(b), err
 }
 
+func TestRowsAreReadPastTheMapping(t *testing.T) {
+	want := nd.Must(filetest.Counting(9, 400).Get(nd.S("::-2, 50:")))
+	f, l := stored(t, filetest.Counting(9, 400), 70_000, binary.LittleEndian)
+	r := nd.Must(arrayio.RawOf(nd.Must(arrayio.Map[int32](in(f, l)))).Get(nil, nd.S("::-2, 50:")))
+	buf := make([]byte, 3*4*350)
+	rows, ok := r.ReadRows(buf, arrayio.RawOf(nd.Vector([]int8{1, -1, 1})))
+	if !ok {
+		t.Fatal("the rows were not read")
+	}
+	filetest.Same(t, "rows", nd.Must(arrayio.ArrayOf[int32](rows)), nd.Vector(nd.Must(want.Get(nd.Ints(1, -1, 1))).ToSlice()))
+
+	_, outside := r.ReadRows(buf, arrayio.RawOf(nd.Scalar(5)))
+	_, strided := nd.Must(r.Get(nil, nd.S(":, ::-1"))).ReadRows(buf, arrayio.RawOf(nd.Scalar(0)))
+	filetest.OK(t, f.Close())
+	if _, closed := r.ReadRows(buf, arrayio.RawOf(nd.Scalar(0))); outside || strided || closed {
+		t.Errorf("read a row that is outside (%v), strided (%v) or in a closed file (%v)", outside, strided, closed)
+	}
+}
+
 func TestWritingReleasesMappedPages(t *testing.T) {
 	if testing.Short() {
 		t.Skip("reads a sparse file of 288 MiB")

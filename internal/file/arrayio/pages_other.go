@@ -3,3 +3,4 @@
 package arrayio
 
 func dropPages([]byte) {}
+func askAhead([]byte)  {}
