@@ -34,6 +34,23 @@ func Example() {
 	//  [0 1]]
 }
 
+func ExampleCreate() {
+	dir := nd.Must(os.MkdirTemp("", "npy"))
+	defer func() { check(os.RemoveAll(dir)) }()
+	path := filepath.Join(dir, "embeddings.npy")
+	batches := []nd.Array[float32]{nd.Must(nd.Zeros[float32](32, 768)), nd.Must(nd.Zeros[float32](5, 768))}
+
+	w, err := npy.Create[float32](path, 768)
+	check(err)
+	defer w.Abort() // does nothing after Close
+	for _, batch := range batches {
+		check(w.Append(batch)) // of shape (n, 768) or (768)
+	}
+	check(w.Close())
+	fmt.Println(nd.Must(npy.Stat(path)).Shape)
+	// Output: [37 768]
+}
+
 func ExampleArchive() {
 	dir := nd.Must(os.MkdirTemp("", "npy"))
 	defer func() { check(os.RemoveAll(dir)) }()

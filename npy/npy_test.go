@@ -83,10 +83,11 @@ func TestAnyNonZeroByteIsTrue(t *testing.T) {
 	for i := range data {
 		data[i], want[i] = byte(i), min(byte(i), 1)
 	}
-	a, err := npy.Load[bool](filetest.Temp(t, "a.npy", file(dict("|b1", "(259,)"), string(data))))
-	filetest.OK(t, err)
-	if got := encode(t, a); !bytes.HasSuffix(got, want) {
-		t.Errorf("the array holds the bytes %v", got[len(got)-len(want):])
+	path := filetest.Temp(t, "a.npy", file(dict("|b1", "(259,)"), string(data)))
+	for _, a := range []nd.Array[bool]{nd.Must(npy.Load[bool](path)), nd.Must(npy.Map[bool](path))} {
+		if got := encode(t, a); !bytes.HasSuffix(got, want) {
+			t.Errorf("the array holds the bytes %v", got[len(got)-len(want):])
+		}
 	}
 }
 

@@ -44,6 +44,7 @@ func LoadField[T Element](path, field string) (nd.Array[T], error) {
 // The file stays mapped while the array, or any view of it, is reachable; there is
 // nothing to close. If it is truncated meanwhile, reading gives [nd.ErrFault].
 // A file that cannot be viewed in place, such as one of strings or a big-endian one, is loaded instead.
+// A file of booleans is read through once, to check that each byte is 0 or 1.
 func Map[T Element](path string) (nd.Array[T], error) { return withFile(path, arrayio.Map[T]) }
 
 // MapRaw is [Map] for a file with no header, such as one of tokens: np.memmap(path, T, "r", offset, shape).

@@ -35,3 +35,32 @@ func Example() {
 	// [{embed bfloat16 [1000 64]}]
 	// [2 64]
 }
+
+func ExampleFile_Entries() {
+	dir := nd.Must(os.MkdirTemp("", "safetensors"))
+	defer func() { check(os.RemoveAll(dir)) }()
+	from, to := filepath.Join(dir, "model.safetensors"), filepath.Join(dir, "pruned.safetensors")
+	check(safetensors.Save(from, nil,
+		safetensors.Named("embed", nd.Must(nd.Zeros[nd.BFloat16](1000, 64))),
+		safetensors.Named("mlp", nd.Must(nd.Zeros[nd.Float8E4M3](64, 64)))))
+	vocabulary := nd.Ints(7, 42)
+
+	f, err := safetensors.Open(from) // a file, or a sharded model's index or folder
+	check(err)
+	embed, err := safetensors.Map[nd.BFloat16](f, "embed")
+	check(err)
+	entries, err := f.Entries()
+	check(err)
+	for i, e := range entries {
+		if e.Info().Name == "embed" {
+			entries[i] = safetensors.Named("embed", nd.Must(embed.Get(vocabulary)))
+		}
+	}
+	check(safetensors.Save(to, f.Metadata(), entries...))
+	check(f.Close())
+
+	pruned := nd.Must(safetensors.Open(to))
+	fmt.Println(pruned.List())
+	check(pruned.Close())
+	// Output: [{embed bfloat16 [2 64]} {mlp float8_e4m3fn [64 64]}]
+}

@@ -3,7 +3,7 @@
     python cmd/nd/testdata/interop.py PATH/TO/nd [FILE...]
 
 Python must load what nd writes, for every element type, format and kind of view.
-nd must read each array in each FILE as Python does, or refuse it if it is not numeric.
+nd must read each array in each FILE as Python does, or refuse it if it is a pickle.
 """
 
 import pathlib
@@ -90,7 +90,7 @@ def check_reading():
                 check(load(get(path, "...", ".npy", name)), want, (path, name))
                 count += 1
             except subprocess.CalledProcessError as e:
-                assert want.dtype.name not in TYPES and "not supported" in e.stderr, e.stderr
+                assert want.dtype.hasobject and "not supported" in e.stderr, e.stderr
                 print(e.stderr, end="")
     print(f"nd read {count} arrays in {len(files)} files as Python does")
 

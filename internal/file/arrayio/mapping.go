@@ -76,12 +76,26 @@ func Map[T Value](d Data) (nd.Array[T], error) {
 		return nd.Array[T]{}, err
 	}
 	if !isString[T]() && !t.foreign() && (unalignedLoads || d.Offset%int64(t.Width()) == 0) {
-		if v, err := d.mapped(want); !errors.Is(err, errors.ErrUnsupported) {
+		v, err := d.mapped(want)
+		if err == nil && want == dtype.Bool {
+			err = d.checkBools()
+		}
+		if !errors.Is(err, errors.ErrUnsupported) {
 			return arrayOf[T](v, err)
 		}
 	}
 	a, err := Load[T](d)
 	return a.ReadOnly(), err
+}
+
+// checkBools returns errors.ErrUnsupported if a byte of d is neither 0 nor 1. Only loading makes that a Go bool.
+func (d Data) checkBools() error {
+	return d.chunks(nil, func(_ int, chunk []byte, _ *scratch) error {
+		if anyBit(chunk, 1, 0xfe) {
+			return errors.ErrUnsupported
+		}
+		return nil
+	})
 }
 
 // Raw returns d's elements as they are stored: mapped if they can be, and otherwise loaded.
