@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -135,6 +136,12 @@ func (g *generator) extend() {
 	case g.softmax != nil && i == len(g.terms)-1 && g.OneIn(2):
 		s.Op, s.Ints, s.Keep = "Max", g.softmax, g.OneIn(2)
 	case kind < 7:
+		if g.OneIn(3) { // a product is folded straight into a sum
+			s.Op, s.Args = "Mul", append(s.Args, g.partner(x.format, x.shape))
+			g.Shuffle(2, reflect.Swapper(s.Args))
+			g.try(s)
+			s.Args = []int{len(g.terms) - 1}
+		}
 		s.Op, s.Ints, s.Keep = proptest.OneOf(g, "Sum", "Sum", "Mean", "Mean", "Min", "Max", "Prod"), some, !g.OneIn(3)
 	case kind == 7 && len(some) > 0:
 		if s.Op, s.Ints = "CumSum", some[:1]; isFloat(x.format) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
@@ -154,6 +155,28 @@ func TestMappedOperand(t *testing.T) {
 	}
 	if got := formula(mapped); !got.Equal(formula(a)) || got.IsReadOnly() {
 		t.Error("a mapped operand gives another result")
+	}
+}
+
+func TestTruncatedOperand(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("not every system lets a mapped file shrink")
+	}
+	path, dst := filepath.Join(t.TempDir(), "a.npy"), random[float32](400, 300)
+	if err := npy.Save(path, dst); err != nil {
+		t.Fatal(err)
+	}
+	x := calc.Of(nd.Must(npy.Map[float32](path)))
+	if err := os.Truncate(path, 1<<17); err != nil {
+		t.Fatal(err)
+	}
+	for _, err := range []error{x.Neg().Store(dst), x.Store(dst), errorOf(x.Sum().Eval()), errorOf(x.Get(nd.Ints(-1)).Eval())} {
+		if !errors.Is(err, nd.ErrFault) {
+			t.Errorf("got %v, want ErrFault", err)
+		}
+	}
+	if !dst.Equal(random[float32](400, 300)) {
+		t.Error("an error wrote to the destination")
 	}
 }
 

@@ -16,8 +16,8 @@ type thresholds struct {
 	block       int // of the values between two instructions, which stay in the first-level cache
 	columnBlock int // the same, when rows lie side by side: totals are updated once for each block
 	tile        int
-	rows        int // in a tile, when each is contiguous; at most block
-	columns     int // the same, when they lie side by side; at most columnBlock
+	rows        int // in a tile, when each is contiguous
+	columns     int // the same, when they lie side by side
 	cache       int // that can be gone over again from the second-level cache
 	shared      int // the least that is worth splitting a row for
 	few         int // up to which computing a broadcast value for every repeat costs less than a pass of its own
@@ -145,7 +145,7 @@ func fit(tile, shape []int, room int) (size, count int) {
 func (p *plan) tile(s *pass, w *walk.Walk, narrowest, widest int) {
 	g := &p.program
 	scale := max(4/widest, 1) // narrow types get more elements; no float is narrow
-	if g.block = sizes.block * scale; s.hasRows {
+	if s.hasRows {
 		if !s.rounds {
 			p.recut(s, w, scale)
 		}
@@ -153,9 +153,6 @@ func (p *plan) tile(s *pass, w *walk.Walk, narrowest, widest int) {
 		w.CutTo(c.tile...)
 		if g.cut, g.group, g.matrix = c, c.tiles, (matrix{split: c.kept, transposed: c.columns}); c.split {
 			g.group = walk.CeilDiv(w.Tiles(), mostGroups)
-		}
-		if c.columns {
-			g.block = sizes.columnBlock * scale
 		}
 	} else {
 		if !w.Operands[0].IsDense() {
@@ -165,7 +162,6 @@ func (p *plan) tile(s *pass, w *walk.Walk, narrowest, widest int) {
 		w.CutForStaging(tileFor(s.size, scale))
 	}
 	w.Together(g.group)
-	g.block = min(g.block, s.size)
 	for i := range g.registers {
 		if r := &g.registers[i]; r.home == inOperand {
 			r.dims = p.copyOf(w.Operands[r.operand].Dims)
@@ -184,6 +180,33 @@ func (p *plan) tile(s *pass, w *walk.Walk, narrowest, widest int) {
 		g.matrix.split = best
 	}
 	g.arrange(g.matrix.split, narrowest)
+}
+
+// sizeBlocks chooses how many elements a block has: as many as leave its buffers in the
+// first-level cache, since each instruction costs a call, unless the result depends on it.
+func (g *program) sizeBlocks(s *pass) {
+	if g.block = sizes.block; g.matrix.transposed {
+		g.block = sizes.columnBlock
+	}
+	if !s.rounds {
+		bytes := 0 // for each element
+		for _, b := range g.buffers {
+			if b.size == 0 {
+				bytes += b.width
+			}
+		}
+		switch {
+		case len(g.instructions) == 1 && bytes == 0:
+			g.block = s.size
+		case bytes <= 2:
+			g.block = max(g.block, 4*sizes.block)
+		case bytes <= 5:
+			g.block = max(g.block, 2*sizes.block)
+		}
+	}
+	if g.block = min(g.block, s.size); g.cut != nil {
+		g.block = max(g.block, g.cut.rows) // the values of a band's rows make one block
+	}
 }
 
 // arrange makes the tiles matrices with the given number of leading axes,

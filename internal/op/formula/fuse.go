@@ -60,7 +60,7 @@ func (v *value) argumentsVia() *value {
 
 // use notes that the pass s needs x. It is stored if it is needed in two passes, or in two arrangements.
 func (p *plan) use(x *value, s *pass, via *value) {
-	if x.reader == nil || x.reader.number < s.result.number {
+	if x.uses++; x.reader == nil || x.reader.number < s.result.number {
 		x.reader = s.result
 	}
 	switch {

@@ -46,6 +46,7 @@ type value struct {
 	pass   *pass
 	via    *value // the nearest view or reduction between this value and its pass's result
 	next   *value // in the pass
+	uses   int
 	stored bool   // it is the result of its pass
 	reader *value // the result of the last pass that reads it
 

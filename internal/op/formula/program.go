@@ -1,0 +1,79 @@
+package formula
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+)
+
+// program is a pass as instructions. They run in phases, for one band of tiles after
+// another. An odd phase goes over the band a block at a time, and completes its
+// reductions. An even phase works on values that have one element for each row.
+type program struct {
+	matrix       matrix
+	cut          *cut // or nil, if there are no rows and each tile is a band
+	instructions []instruction
+	registers    []register
+	buffers      []buffer
+	result       int // its register
+	reductions   int
+	block        int // the most elements in one
+	group        int // how many tiles a thread takes together
+	effort       int // the bytes that take as long to stream as one position does to compute
+}
+
+// buffer is scratch memory that each thread has.
+type buffer struct {
+	width int
+	size  int // in elements, or 0 for that of a block
+}
+
+// instruction sets one register from others.
+type instruction struct {
+	verb  verb
+	arity uint8
+	form  numeric.Form
+	phase int
+	dst   int
+	args  [3]int
+	state int // the totals of a reduce, or the buffer with a cumSum's last sums
+
+	value   *value
+	step    *numeric.Step
+	reducer *numeric.Reducer
+}
+
+// home says where a register's elements are.
+type home uint8
+
+const (
+	inOperand home = iota
+	inConstant
+	inBlock  // a buffer for one block
+	inFilled // the same, filled with a constant once
+	inBand   // a buffer for a whole band, because a later phase needs it
+	inRows   // a buffer with an element for each row of the band
+)
+
+// register is a matrix that instructions read or write.
+type register struct {
+	// The block at row i and column j of the tile starts at at + i*down + j*across.
+	at           unsafe.Pointer
+	down, across int
+	stride       int  // between the rows of a block
+	flat         bool // a block can be taken as one row
+
+	home   home
+	scalar bool // it has one element for each row of the matrix
+	perRow bool // it has one element for each row of the pass
+	width  int
+	kind   *kind
+
+	operand     int        // in the walk
+	dims        []view.Dim // of the operand's part of the first tile
+	buffer      int
+	ready       int // the first phase that can read it
+	first, last int // the phases that use it
+	lastUse     int // the instruction
+}
