@@ -82,7 +82,11 @@ func (c cumSum[T]) columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dst
 				v := *(*T)(unsafe.Add(from, r*xStride))
 				over |= wrapped(sum+v, sum, v)
 				sum += v
-				*(*T)(unsafe.Add(to, r*dstStride)) = settled(sum)
+				*(*T)(unsafe.Add(to, r*dstStride)) = sum
+			}
+			for r := 0; sum != sum && r < rows; r++ { //nolint:gocritic // true of NaN, which lasts to the end of the column
+				p := (*T)(unsafe.Add(to, r*dstStride))
+				*p = settled(*p)
 			}
 		}
 		return over >= 0

@@ -1,6 +1,7 @@
 // Package numeric holds the inner loops of package calc: elementwise arithmetic, reductions
 // and running sums, over blocks that fit the cache. The table of operations, from which the
-// elementwise loops are generated, is in internal/asmgen/numeric/table.go.
+// elementwise loops are generated, is in internal/asmgen/numeric/table.go. To add one,
+// add a row there and run go generate here.
 //
 // A block is rows of n adjacent elements, and a stride is the bytes from one row to the next. A loop
 // trusts its caller: n and rows are at least 1, and each pointer addresses such a block. It touches
