@@ -11,7 +11,6 @@ import (
 func (g *gen) neonMasks() {
 	g.ARM("count", 16, countBytes, g.Declared("countLeaves"))
 	g.ARM("bits", 16, toBits, g.Declared("bitsLeaves"))
-	g.ARM("ones", 16, countOnes, g.Declared("onesLeaves"))
 	table := g.Declared("maskLeaves")
 	for shape, width := range widths {
 		g.ARM(fmt.Sprint("compressLanes", shape), 16, func(a *asm.ARM) int { return compress(a, width) }, table.At("compress", shape))
@@ -20,10 +19,10 @@ func (g *gen) neonMasks() {
 	}
 }
 
-// sumLines adds up the bytes that counts makes of each of n runs of 64 bytes, and returns that sum from the leaf.
-func sumLines(a *asm.ARM, source string, counts func(line []*asm.Reg) *asm.Reg, shift int) int {
+// sumLines adds up the bytes that counts makes of each of n runs of 64 bytes, and has the leaf return that sum, shifted right.
+func sumLines(a *asm.ARM, counts func(line []*asm.Reg) *asm.Reg, shift int) int {
 	const batch = 512 // lines whose sums fit 16 bits
-	x, left, total, top := a.Arg(source), a.Arg("n"), a.Constant(8, 0), a.NewLabel()
+	x, left, total, top := a.Arg("mask"), a.Arg("n"), a.Constant(8, 0), a.NewLabel()
 	a.Mark(top)
 	sums, turns := a.Constant(2, 0), a.Number(batch)
 	a.Op("CMP R%v, R%v", turns, left)
@@ -39,27 +38,20 @@ func sumLines(a *asm.ARM, source string, counts func(line []*asm.Reg) *asm.Reg, 
 	return 1
 }
 
-func addAll(a *asm.ARM, line []*asm.Reg, each func(v *asm.Reg) *asm.Reg) *asm.Reg {
-	return a.Vec("add", 1, a.Vec("add", 1, each(line[0]), each(line[1])), a.Vec("add", 1, each(line[2]), each(line[3])))
-}
-
 func countBytes(a *asm.ARM) int {
 	one := a.Constant(1, 1)
-	return sumLines(a, "mask", func(line []*asm.Reg) *asm.Reg {
-		return addAll(a, line, func(v *asm.Reg) *asm.Reg { return a.Vec("umin", 1, v, one) })
-	}, 0)
-}
-
-func countOnes(a *asm.ARM) int {
-	return sumLines(a, "words", func(line []*asm.Reg) *asm.Reg {
-		return addAll(a, line, func(v *asm.Reg) *asm.Reg { return a.Vec("cnt", 1, v) })
+	return sumLines(a, func(line []*asm.Reg) *asm.Reg {
+		for i, v := range line {
+			line[i] = a.Vec("umin", 1, v, one)
+		}
+		return a.Vec("add", 1, a.Vec("add", 1, line[0], line[1]), a.Vec("add", 1, line[2], line[3]))
 	}, 0)
 }
 
 // toBits halves its count, since a vector holds each word twice.
 func toBits(a *asm.ARM) int {
 	words, weights := a.Arg("words"), a.BitWeights()
-	return sumLines(a, "mask", func(line []*asm.Reg) *asm.Reg {
+	return sumLines(a, func(line []*asm.Reg) *asm.Reg {
 		for i, v := range line {
 			line[i] = a.Vec("cmtst", 1, v, v)
 		}

@@ -89,9 +89,7 @@ var bitsLeaves = table.Slot[bitsFunc]{
 	{Run: bitsNEON, Name: "bitsNEON", Least: 1, Vector: 16, Masked: false, Tier: isa.NEON},
 }
 
-var onesLeaves = table.Slot[onesFunc]{
-	{Run: onesNEON, Name: "onesNEON", Least: 1, Vector: 16, Masked: false, Tier: isa.NEON},
-}
+var onesLeaves table.Slot[onesFunc]
 
 var maskLeaves = [maskJobs][rowShapes]table.Slot[maskFunc]{
 	compress: {
@@ -168,9 +166,6 @@ func countNEON(mask unsafe.Pointer, n int) int
 
 //go:noescape
 func bitsNEON(words, mask unsafe.Pointer, n int) int
-
-//go:noescape
-func onesNEON(words unsafe.Pointer, n int) int
 
 //go:noescape
 func compressLanes0NEON(a, b, words unsafe.Pointer, n, bytes, starts int)

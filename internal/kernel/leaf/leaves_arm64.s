@@ -4129,10 +4129,10 @@ l2:
 	FLDPQ 32(R0), (F5, F6)
 	WORD $0x6e206c63 // umin v3.16b, v3.16b, v0.16b
 	WORD $0x6e206c84 // umin v4.16b, v4.16b, v0.16b
+	WORD $0x6e206ca5 // umin v5.16b, v5.16b, v0.16b
+	WORD $0x6e206cc6 // umin v6.16b, v6.16b, v0.16b
 	WORD $0x4e248463 // add v3.16b, v3.16b, v4.16b
-	WORD $0x6e206ca4 // umin v4.16b, v5.16b, v0.16b
-	WORD $0x6e206cc5 // umin v5.16b, v6.16b, v0.16b
-	WORD $0x4e258484 // add v4.16b, v4.16b, v5.16b
+	WORD $0x4e2684a4 // add v4.16b, v5.16b, v6.16b
 	WORD $0x4e248463 // add v3.16b, v3.16b, v4.16b
 	WORD $0x6e206862 // uadalp v2.8h, v3.16b
 	ADD $64, R0
@@ -4194,43 +4194,6 @@ l2:
 	FMOVD F0, R0
 	LSR $1, R0, R0
 	MOVD R0, ret+24(FP)
-	RET
-
-TEXT ·onesNEON(SB), NOSPLIT|NOFRAME, $0-24
-	MOVD words+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	VDUP R2, V0.D2
-l1:
-	MOVD $0, R2
-	VDUP R2, V1.H8
-	MOVD $512, R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R2
-	SUB R2, R1
-l2:
-	FLDPQ 0(R0), (F2, F3)
-	FLDPQ 32(R0), (F4, F5)
-	WORD $0x4e205842 // cnt v2.16b, v2.16b
-	WORD $0x4e205863 // cnt v3.16b, v3.16b
-	WORD $0x4e238442 // add v2.16b, v2.16b, v3.16b
-	WORD $0x4e205883 // cnt v3.16b, v4.16b
-	WORD $0x4e2058a4 // cnt v4.16b, v5.16b
-	WORD $0x4e248463 // add v3.16b, v3.16b, v4.16b
-	WORD $0x4e238442 // add v2.16b, v2.16b, v3.16b
-	WORD $0x6e206841 // uadalp v1.8h, v2.16b
-	ADD $64, R0
-	SUBS $1, R2
-	BNE l2
-	MOVD $0, R2
-	VDUP R2, V2.S4
-	WORD $0x6e606822 // uadalp v2.4s, v1.8h
-	WORD $0x6ea06840 // uadalp v0.2d, v2.4s
-	CBNZ R1, l1
-	WORD $0x4ee0bc00 // addp v0.2d, v0.2d, v0.2d
-	FMOVD F0, R0
-	LSR $0, R0, R0
-	MOVD R0, ret+16(FP)
 	RET
 
 TEXT ·compressLanes0NEON(SB), NOSPLIT|NOFRAME, $0-48

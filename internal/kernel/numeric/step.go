@@ -80,3 +80,6 @@ func settle[T number](row []T) {
 		row[i] = settled(v)
 	}
 }
+
+// OpCount is the number of operations, which are numbered from 0.
+const OpCount = opCount

@@ -1,0 +1,222 @@
+package main
+
+import (
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/index/position"
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+// trial is work that reaches a leaf, or under the Go tier its twin. The work grows in proportion to scale.
+type trial struct {
+	group   string
+	prepare func(scale int) (run func())
+}
+
+const (
+	mostScale = 8
+	unit      = 256      // elements in most trials at scale 1
+	room      = 96 << 10 // bytes in an operand
+)
+
+var trials = slices.Concat(
+	moves[uint8](), moves[uint16](), moves[uint32](), moves[uint64](), channels(), counting(),
+	typed[float32](), typed[float64](), typed[nd.Float16](), typed[nd.BFloat16](), typed[nd.Float8E4M3](), typed[nd.Float8E5M2](),
+	typed[int8](), typed[int16](), typed[int32](), typed[int64](), typed[uint8](), typed[uint16](), typed[uint32](), typed[uint64](),
+	arithmetic[float32](), arithmetic[float64](), arithmetic[bool](),
+	arithmetic[int8](), arithmetic[int16](), arithmetic[int32](), arithmetic[int64](),
+	arithmetic[uint8](), arithmetic[uint16](), arithmetic[uint32](), arithmetic[uint64](),
+)
+
+func pointer[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
+
+var (
+	result, spare = pointer(make([]uint64, room/8)), pointer(make([]uint64, room/8))
+	// numbers are random, from 1 to 20, and mask is true for half of them.
+	numbers, mask = func() (numbers []float64, mask []bool) {
+		random := rand.New(rand.NewPCG(1, 1))
+		for range 4096 {
+			numbers, mask = append(numbers, 1+19*random.Float64()), append(mask, random.IntN(2) == 0)
+		}
+		return slices.Repeat(numbers, 8), slices.Repeat(mask, 8)
+	}()
+)
+
+// input returns what gives the numbers as elements of type T.
+func input[T any]() func() unsafe.Pointer {
+	return sync.OnceValue(func() unsafe.Pointer {
+		switch dtype.Of[T]() {
+		case dtype.Bool:
+			return pointer(mask)
+		case dtype.Float64:
+			return pointer(numbers)
+		}
+		x, cast := make([]T, 4096), loops.Cast[T, float64]()
+		cast.Run(pointer(x), pointer(numbers), nil, nil, len(x))
+		return pointer(slices.Repeat(x, 8))
+	})
+}
+
+// copying copies a view of memory to another. Each has the given shape, and its own strides.
+func copying[T nd.Element](shape, to, from []int) func() {
+	view := func(p unsafe.Pointer, strides []int) nd.Array[T] {
+		return nd.Must(nd.FromStrides(unsafe.Slice((*T)(p), room/unsafe.Sizeof(*new(T))), 0, shape, strides))
+	}
+	dst, src := view(result, to), view(spare, from)
+	return func() {
+		if err := dst.Set(src); err != nil {
+			panic(err)
+		}
+	}
+}
+
+func moves[T nd.Element]() []trial {
+	width, t := int(unsafe.Sizeof(*new(T))), dtype.Of[T]()
+	all := []trial{
+		{"transposes", func(scale int) func() {
+			return copying[T]([]int{32, 32 * scale}, []int{32 * scale, 1}, []int{1, 32})
+		}},
+		{"positions", func(scale int) func() {
+			run := position.Run{Data: input[T]()(), N: 4 * unit * scale, Stride: width, Size: 50, Type: t}
+			return func() { position.InRange(run) }
+		}},
+	}
+	// The rows are moved by bits that are ready, so that the leaf that makes those gets no credit here.
+	for _, k := range []nest.Nest{{Op: nest.Read, Step: width}, {Op: nest.Write, Step: width}, {Op: nest.Write}} {
+		all = append(all, trial{"masks", func(scale int) func() {
+			n := 4 * unit * scale
+			words := make([]uint64, n/nest.Word)
+			k := k
+			k.Family, k.Leaf, k.Width, k.Row, k.Size = nest.Mask, nest.Lanes, width, nest.Loop{N: 1}, leaf.ToWords(words, pointer(mask), 1, n)
+			k.Snapshot = nest.Snapshot{Words: &words[0], First: pointer(mask), N: n}
+			return func() { leaf.Run(&k, &[2]nest.Loop{{N: 1}, {N: n, A: width, X: 1}}, result, spare, pointer(mask)) }
+		}})
+	}
+	return all
+}
+
+// channels takes every few bytes, or float32s, and splits pixels into planes.
+func channels() (all []trial) {
+	for stored := 1; stored <= 4; stored++ {
+		all = append(all, trial{"shuffles", func(scale int) func() {
+			if stored == 1 {
+				return copying[uint8]([]int{512 * scale, 4}, []int{4, 1}, []int{1, 0})
+			}
+			return copying[uint8]([]int{1024 * scale}, []int{1}, []int{stored})
+		}})
+		for planes := 2; planes <= stored; planes++ {
+			all = append(all, trial{"shuffles", func(scale int) func() {
+				n := (12<<10)/4/planes + 256*scale // shorter ones are not split in one pass
+				return copying[float32]([]int{planes, n}, []int{n, 1}, []int{1, stored})
+			}})
+		}
+	}
+	return all
+}
+
+func counting() []trial {
+	all := []trial{
+		{"masks", func(scale int) func() {
+			m := nd.Vector(mask[:4*unit*scale])
+			return func() { nd.Count(m) }
+		}},
+		{"masks", func(scale int) func() {
+			return func() { leaf.ToWords(unsafe.Slice((*uint64)(result), room/8), pointer(mask), 1, 4*unit*scale) }
+		}},
+	}
+	for _, step := range []loops.Step{loops.And, loops.Or, loops.Xor} {
+		all = append(all, stepping("comparisons", step, input[bool]()))
+	}
+	return all
+}
+
+func stepping(group string, step loops.Step, x func() unsafe.Pointer) trial {
+	return trial{group, func(scale int) func() {
+		x := x()
+		return func() { step.Run(result, x, spare, spare, unit*scale) }
+	}}
+}
+
+func typed[T nd.Real]() []trial {
+	x, width := input[T](), int(unsafe.Sizeof(*new(T)))
+	search, o := loops.SearchOf[T](), loops.Ascending(dtype.Of[T]())
+	searching := func(run func(x unsafe.Pointer, scale int)) trial {
+		return trial{"searches", func(scale int) func() {
+			x := x()
+			return func() { run(x, scale) }
+		}}
+	}
+	above := func(x unsafe.Pointer, n int) { // none is, as in most of a top-k
+		search.Above.For(n)(result, x, 8, n, o.Bits(o.Greatest()-1), o.Flip, o.Inf)
+	}
+	all := []trial{
+		stepping("comparisons", loops.Compare(loops.Greater, *new(T)), x),
+		stepping("comparisons", loops.Blend[T](), input[bool]()),
+		stepping("searches", loops.Step{Kernel: search.Keys, P: o.Flip, Q: o.Inf}, x),
+		searching(func(x unsafe.Pointer, scale int) {
+			search.Rows.For(96)(result, x, 96, width, 4*scale, 96*width, o.Flip, o.Inf)
+		}),
+		searching(func(x unsafe.Pointer, scale int) {
+			search.Rows.For(2048)(result, x, 2048*scale, width, 1, 0, o.Flip, o.Inf)
+		}),
+		searching(func(x unsafe.Pointer, scale int) {
+			search.Columns.For(16)(result, spare, x, 16, 64*scale, 16*width, 0, o.Flip, o.Inf)
+		}),
+		searching(func(x unsafe.Pointer, scale int) { above(x, 2*unit*scale) }),
+		searching(func(x unsafe.Pointer, scale int) { // Maxima has no twin: without it, Above looks at every element
+			if search.Maxima.Has(64) {
+				search.Maxima.For(64)(result, x, nil, nil, 64, o.Flip, o.Inf, uint64(8*scale))
+			} else {
+				above(x, 64*8*scale)
+			}
+		}),
+	}
+	for _, cast := range []loops.Step{
+		loops.Cast[int8, T](), loops.Cast[int16, T](), loops.Cast[int32, T](), loops.Cast[int64, T](),
+		loops.Cast[uint8, T](), loops.Cast[uint16, T](), loops.Cast[uint32, T](), loops.Cast[uint64, T](),
+		loops.Cast[float32, T](), loops.Cast[float64, T](), loops.Cast[nd.Float16, T](), loops.Cast[nd.BFloat16, T](),
+		loops.Cast[nd.Float8E4M3, T](), loops.Cast[nd.Float8E5M2, T](),
+	} {
+		all = append(all, stepping("casts", cast, x))
+	}
+	return all
+}
+
+func arithmetic[T any]() (all []trial) {
+	l, input, width := numeric.For[T](), input[T](), int(unsafe.Sizeof(*new(T)))
+	add := func(group string, run func(x unsafe.Pointer, scale int)) {
+		all = append(all, trial{group, func(scale int) func() {
+			x := input()
+			return func() { run(x, scale) }
+		}})
+	}
+	for op := range numeric.Op(numeric.OpCount) {
+		for _, form := range []numeric.Form{numeric.Arrays, numeric.ScalarY, numeric.ScalarX} {
+			if step := l.Step(op, form); step != nil {
+				add("steps", func(x unsafe.Pointer, scale int) { step.Run(result, x, unsafe.Add(x, 64), unit*scale, 1, 0, 0, 0) })
+			}
+		}
+	}
+	work := new(numeric.Work)
+	for reduction := range numeric.All + 1 {
+		if r := l.Reducer(reduction); r != nil {
+			add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, 2*unit*scale, 1, 0) })
+			add("reductions", func(x unsafe.Pointer, scale int) { work.Columns(r, result, x, 128, 4*scale+4, 128*width) })
+			for _, n := range []int{2, 3, 6, 12} {
+				add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, n, 64*scale+32, n*width) })
+			}
+		}
+	}
+	for _, n := range []int{2, 3, 4, 8, 16, 64} {
+		add("steps", func(x unsafe.Pointer, scale int) { l.Repeat(result, x, n, 32*scale+32) })
+	}
+	return all
+}
