@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -133,7 +134,7 @@ type listing struct {
 
 var (
 	addressOperand = regexp.MustCompile(`0x[0-9a-f]+ <.*>$`)
-	jump           = regexp.MustCompile(`^(b|br|b\.\w+|cbn?z|tbn?z|ret|svc)\b`)
+	jump           = regexp.MustCompile(`^(b|br|b\.\w+|cbn?z|tbn?z|svc)\b`)
 )
 
 // disassemble leaves out the runtime, which only interrupts a trial, but for its copies.
@@ -141,7 +142,7 @@ func disassemble(program string) (*listing, error) {
 	text, err := output(nil, nil, "llvm-objdump-19", "-d", "--no-show-raw-insn", program)
 	code, keep := &listing{at: map[uint64]string{}}, false
 	// llvm-mca charges 100 cycles for a call, since it cannot see the callee. Here the callee follows.
-	calls := strings.NewReplacer("bl\t", "b\t", "blr\t", "br\t")
+	calls := strings.NewReplacer("\tbl\t", "\tb\t", "\tblr\t", "\tbr\t", "\tret", "\tbr\tx30")
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if start, name, ok := strings.Cut(line, " <"); ok && strings.HasSuffix(name, ">:") {
@@ -152,7 +153,10 @@ func disassemble(program string) (*listing, error) {
 		} else if start, instruction, ok := strings.Cut(line, ":"); ok && keep {
 			instruction, _, _ = strings.Cut(instruction, "//")
 			if address, err := strconv.ParseUint(start, 16, 64); err == nil {
-				code.at[address] = calls.Replace(addressOperand.ReplaceAllString(strings.TrimSpace(instruction), "."))
+				if instruction = strings.TrimSpace(calls.Replace(instruction)); strings.HasSuffix(instruction, ">") {
+					instruction = addressOperand.ReplaceAllString(instruction, ".")
+				}
+				code.at[address] = instruction
 			}
 		}
 	}
@@ -192,7 +196,7 @@ func (code *listing) write(w io.Writer, blocks []uint64) {
 	for i, address := range blocks {
 		for code.at[address] != "" {
 			_, _ = io.WriteString(w, code.at[address]+"\n") // w is a buffer
-			if jump.MatchString(code.at[address]) || i+1 < len(blocks) && blocks[i+1] == address+4 && code.split(blocks[i], address+4) {
+			if jump.MatchString(code.at[address]) || i+1 < len(blocks) && blocks[i+1] == address+4 && splits(blocks[i], address+4) {
 				break
 			}
 			address += 4
@@ -200,8 +204,8 @@ func (code *listing) write(w io.Writer, blocks []uint64) {
 	}
 }
 
-// split reports whether qemu would have ended a block that began at start just before next: at a page, or at its most instructions.
-func (*listing) split(start, next uint64) bool { return next%1024 == 0 || next-start == 4*512 }
+// splits reports whether qemu would have ended a block that began at start just before next: at a page, or at its most instructions.
+func splits(start, next uint64) bool { return next%1024 == 0 || next-start == 4*512 }
 
 // gains takes the eight runs of a trial. Of each two it uses the shorter, which neither filled a pool nor was interrupted.
 func (code *listing) gains(runs [][]uint64) (gains []float64, err error) {
@@ -221,8 +225,11 @@ func (code *listing) gains(runs [][]uint64) (gains []float64, err error) {
 			n, _ := strconv.ParseFloat(match[1], 64) // digits
 			cycles = append(cycles, n)
 		}
-		if len(cycles) != 4 || cycles[3] <= cycles[2] {
+		if len(cycles) != 4 {
 			return nil, fmt.Errorf("llvm-mca gave the cycles %v for a twin and a leaf at two sizes", cycles)
+		}
+		if cycles[3] <= cycles[2] { // the trial does not grow, which must not pass for a gain
+			cycles[3] = math.Inf(1)
 		}
 		gains = append(gains, (cycles[1]-cycles[0])/(cycles[3]-cycles[2]))
 	}

@@ -5,6 +5,7 @@
 package leaf
 
 import (
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
@@ -13,13 +14,17 @@ import (
 
 var rowLeaves [walkers][classes]table.Slot[rowsFunc]
 
-var accumulate1Leaves [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]
+var accumulate1Leaves [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
-var accumulate2Leaves [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]
+var accumulate2Leaves [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
-var accumulate4Leaves [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]
+var accumulate4Leaves [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
-var accumulate8Leaves [numberClasses][nest.Max + 1][writers][mostLanes + 1]table.Slot[rowsFunc]
+var accumulate8Leaves [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
+
+var addSmall1Leaves [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]
+
+var addSmall2Leaves [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]
 
 var shuffleLeaves = [nest.MostWindows + 1][nest.MostWindows + 1]table.Slot[shuffleFunc]{
 	1: {
