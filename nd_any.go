@@ -1495,13 +1495,13 @@ func maskRead1Any[T any](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 
 // maskRead2Any is the rank-2 mask kernel that reads a.
 func maskRead2Any[T any](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*T)(pb) = *(*T)(pa)
 			}
@@ -1671,13 +1671,13 @@ func maskWrite1Any[T any](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 
 // maskWrite2Any is the rank-2 mask kernel that writes a.
 func maskWrite2Any[T any](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*T)(pa) = *(*T)(pb)
 			}

@@ -3,7 +3,7 @@
 package ndkernel
 
 import (
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
@@ -246,7 +246,7 @@ func sliceWrite1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceWrite2Bool is the rank-2 slice kernel that writes a.
 func sliceWrite2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -450,7 +450,7 @@ fail:
 // gatherRead2Bool is the rank-2 gather kernel that reads a.
 func gatherRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -604,7 +604,7 @@ fail:
 // gatherWrite2Bool is the rank-2 gather kernel that writes a.
 func gatherWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -831,7 +831,7 @@ fail:
 // pickRead2Bool is the rank-2 pick kernel that reads a.
 func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1214,7 +1214,7 @@ fail:
 // pickWrite2Bool is the rank-2 pick kernel that writes a.
 func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1517,16 +1517,16 @@ func maskRead1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskRead2Bool is the rank-2 mask kernel that reads a.
 func maskRead2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*bool)(pb) = *(*bool)(pa)
 			}
@@ -1697,16 +1697,16 @@ func maskWrite1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskWrite2Bool is the rank-2 mask kernel that writes a.
 func maskWrite2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*bool)(pa) = *(*bool)(pb)
 			}

@@ -4,7 +4,7 @@ package ndkernel
 
 import (
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
@@ -260,7 +260,7 @@ func sliceWrite1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceWrite2Float64 is the rank-2 slice kernel that writes a.
 func sliceWrite2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -464,7 +464,7 @@ fail:
 // gatherRead2Float64 is the rank-2 gather kernel that reads a.
 func gatherRead2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -618,7 +618,7 @@ fail:
 // gatherWrite2Float64 is the rank-2 gather kernel that writes a.
 func gatherWrite2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -845,7 +845,7 @@ fail:
 // pickRead2Float64 is the rank-2 pick kernel that reads a.
 func pickRead2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1228,7 +1228,7 @@ fail:
 // pickWrite2Float64 is the rank-2 pick kernel that writes a.
 func pickWrite2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1531,16 +1531,16 @@ func maskRead1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskRead2Float64 is the rank-2 mask kernel that reads a.
 func maskRead2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*float64)(pb) = *(*float64)(pa)
 			}
@@ -1711,16 +1711,16 @@ func maskWrite1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskWrite2Float64 is the rank-2 mask kernel that writes a.
 func maskWrite2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*float64)(pa) = *(*float64)(pb)
 			}
@@ -1775,7 +1775,7 @@ func maskWrite6Float64(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceAdd2Float64 is the slice kernel that applies add to a.
 func sliceAdd2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1887,7 +1887,7 @@ fail:
 // gatherAdd2Float64 is the gather kernel that applies add to a.
 func gatherAdd2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2084,7 +2084,7 @@ fail:
 // pickAdd2Float64 is the pick kernel that applies add to a.
 func pickAdd2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2192,16 +2192,16 @@ func maskAdd1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskAdd2Float64 is the mask kernel that applies add to a.
 func maskAdd2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*float64)(pa) = arith.Sum(*(*float64)(pa), (*(*float64)(pb)))
 			}
@@ -2216,7 +2216,7 @@ func maskAdd2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceSub2Float64 is the slice kernel that applies sub to a.
 func sliceSub2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2308,7 +2308,7 @@ fail:
 // gatherSub2Float64 is the gather kernel that applies sub to a.
 func gatherSub2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2339,7 +2339,7 @@ fail:
 // pickSub2Float64 is the pick kernel that applies sub to a.
 func pickSub2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2431,13 +2431,13 @@ func maskSub1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskSub2Float64 is the mask kernel that applies sub to a.
 func maskSub2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*float64)(pa) = arith.Settle64(*(*float64)(pa) - (*(*float64)(pb)))
 			}
@@ -2452,7 +2452,7 @@ func maskSub2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMul2Float64 is the slice kernel that applies mul to a.
 func sliceMul2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2544,7 +2544,7 @@ fail:
 // gatherMul2Float64 is the gather kernel that applies mul to a.
 func gatherMul2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2575,7 +2575,7 @@ fail:
 // pickMul2Float64 is the pick kernel that applies mul to a.
 func pickMul2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2667,13 +2667,13 @@ func maskMul1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Float64 is the mask kernel that applies mul to a.
 func maskMul2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*float64)(pa) = arith.Settle64(*(*float64)(pa) * (*(*float64)(pb)))
 			}
@@ -2688,7 +2688,7 @@ func maskMul2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceDiv2Float64 is the slice kernel that applies div to a.
 func sliceDiv2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2760,7 +2760,7 @@ fail:
 // gatherDiv2Float64 is the gather kernel that applies div to a.
 func gatherDiv2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2791,7 +2791,7 @@ fail:
 // pickDiv2Float64 is the pick kernel that applies div to a.
 func pickDiv2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2873,13 +2873,13 @@ func maskDiv1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskDiv2Float64 is the mask kernel that applies div to a.
 func maskDiv2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*float64)(pa) = arith.Settle64(*(*float64)(pa) / (*(*float64)(pb)))
 			}
@@ -2894,7 +2894,7 @@ func maskDiv2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMin2Float64 is the slice kernel that applies min to a.
 func sliceMin2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2986,7 +2986,7 @@ fail:
 // gatherMin2Float64 is the gather kernel that applies min to a.
 func gatherMin2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -3017,7 +3017,7 @@ fail:
 // pickMin2Float64 is the pick kernel that applies min to a.
 func pickMin2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -3109,13 +3109,13 @@ func maskMin1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Float64 is the mask kernel that applies min to a.
 func maskMin2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*float64)(pa) = arith.Settle64(min(*(*float64)(pa), (*(*float64)(pb))))
 			}
@@ -3130,7 +3130,7 @@ func maskMin2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMax2Float64 is the slice kernel that applies max to a.
 func sliceMax2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -3222,7 +3222,7 @@ fail:
 // gatherMax2Float64 is the gather kernel that applies max to a.
 func gatherMax2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -3253,7 +3253,7 @@ fail:
 // pickMax2Float64 is the pick kernel that applies max to a.
 func pickMax2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -3345,13 +3345,13 @@ func maskMax1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Float64 is the mask kernel that applies max to a.
 func maskMax2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*float64)(pa) = arith.Settle64(max(*(*float64)(pa), (*(*float64)(pb))))
 			}

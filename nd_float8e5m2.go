@@ -5,7 +5,7 @@ package ndkernel
 import (
 	"github.com/ndkernel/ndkernel/internal/array/half"
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
@@ -261,7 +261,7 @@ func sliceWrite1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer
 // sliceWrite2Float8E5M2 is the rank-2 slice kernel that writes a.
 func sliceWrite2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -465,7 +465,7 @@ fail:
 // gatherRead2Float8E5M2 is the rank-2 gather kernel that reads a.
 func gatherRead2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -619,7 +619,7 @@ fail:
 // gatherWrite2Float8E5M2 is the rank-2 gather kernel that writes a.
 func gatherWrite2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -846,7 +846,7 @@ fail:
 // pickRead2Float8E5M2 is the rank-2 pick kernel that reads a.
 func pickRead2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1229,7 +1229,7 @@ fail:
 // pickWrite2Float8E5M2 is the rank-2 pick kernel that writes a.
 func pickWrite2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1532,16 +1532,16 @@ func maskRead1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 // maskRead2Float8E5M2 is the rank-2 mask kernel that reads a.
 func maskRead2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.Float8E5M2)(pb) = *(*half.Float8E5M2)(pa)
 			}
@@ -1712,16 +1712,16 @@ func maskWrite1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 // maskWrite2Float8E5M2 is the rank-2 mask kernel that writes a.
 func maskWrite2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.Float8E5M2)(pa) = *(*half.Float8E5M2)(pb)
 			}
@@ -1776,7 +1776,7 @@ func maskWrite6Float8E5M2(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer)
 // sliceAdd2Float8E5M2 is the slice kernel that applies add to a.
 func sliceAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1848,7 +1848,7 @@ fail:
 // gatherAdd2Float8E5M2 is the gather kernel that applies add to a.
 func gatherAdd2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1947,7 +1947,7 @@ fail:
 // pickAdd2Float8E5M2 is the pick kernel that applies add to a.
 func pickAdd2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2035,16 +2035,16 @@ func maskAdd1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskAdd2Float8E5M2 is the mask kernel that applies add to a.
 func maskAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32()))
 			}
@@ -2059,7 +2059,7 @@ func maskAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceSub2Float8E5M2 is the slice kernel that applies sub to a.
 func sliceSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2131,7 +2131,7 @@ fail:
 // gatherSub2Float8E5M2 is the gather kernel that applies sub to a.
 func gatherSub2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2162,7 +2162,7 @@ fail:
 // pickSub2Float8E5M2 is the pick kernel that applies sub to a.
 func pickSub2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2244,13 +2244,13 @@ func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskSub2Float8E5M2 is the mask kernel that applies sub to a.
 func maskSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() - (*(*half.Float8E5M2)(pb)).Float32()))
 			}
@@ -2265,7 +2265,7 @@ func maskSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMul2Float8E5M2 is the slice kernel that applies mul to a.
 func sliceMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2337,7 +2337,7 @@ fail:
 // gatherMul2Float8E5M2 is the gather kernel that applies mul to a.
 func gatherMul2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2368,7 +2368,7 @@ fail:
 // pickMul2Float8E5M2 is the pick kernel that applies mul to a.
 func pickMul2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2450,13 +2450,13 @@ func maskMul1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Float8E5M2 is the mask kernel that applies mul to a.
 func maskMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() * (*(*half.Float8E5M2)(pb)).Float32()))
 			}
@@ -2471,7 +2471,7 @@ func maskMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceDiv2Float8E5M2 is the slice kernel that applies div to a.
 func sliceDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2543,7 +2543,7 @@ fail:
 // gatherDiv2Float8E5M2 is the gather kernel that applies div to a.
 func gatherDiv2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2574,7 +2574,7 @@ fail:
 // pickDiv2Float8E5M2 is the pick kernel that applies div to a.
 func pickDiv2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2656,13 +2656,13 @@ func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskDiv2Float8E5M2 is the mask kernel that applies div to a.
 func maskDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() / (*(*half.Float8E5M2)(pb)).Float32()))
 			}
@@ -2677,7 +2677,7 @@ func maskDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMin2Float8E5M2 is the slice kernel that applies min to a.
 func sliceMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2749,7 +2749,7 @@ fail:
 // gatherMin2Float8E5M2 is the gather kernel that applies min to a.
 func gatherMin2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2780,7 +2780,7 @@ fail:
 // pickMin2Float8E5M2 is the pick kernel that applies min to a.
 func pickMin2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2862,13 +2862,13 @@ func maskMin1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Float8E5M2 is the mask kernel that applies min to a.
 func maskMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32())))
 			}
@@ -2883,7 +2883,7 @@ func maskMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMax2Float8E5M2 is the slice kernel that applies max to a.
 func sliceMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2955,7 +2955,7 @@ fail:
 // gatherMax2Float8E5M2 is the gather kernel that applies max to a.
 func gatherMax2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2986,7 +2986,7 @@ fail:
 // pickMax2Float8E5M2 is the pick kernel that applies max to a.
 func pickMax2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -3068,13 +3068,13 @@ func maskMax1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Float8E5M2 is the mask kernel that applies max to a.
 func maskMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32())))
 			}

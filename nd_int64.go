@@ -4,7 +4,7 @@ package ndkernel
 
 import (
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
@@ -260,7 +260,7 @@ func sliceWrite1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceWrite2Int64 is the rank-2 slice kernel that writes a.
 func sliceWrite2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -464,7 +464,7 @@ fail:
 // gatherRead2Int64 is the rank-2 gather kernel that reads a.
 func gatherRead2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -618,7 +618,7 @@ fail:
 // gatherWrite2Int64 is the rank-2 gather kernel that writes a.
 func gatherWrite2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -845,7 +845,7 @@ fail:
 // pickRead2Int64 is the rank-2 pick kernel that reads a.
 func pickRead2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1228,7 +1228,7 @@ fail:
 // pickWrite2Int64 is the rank-2 pick kernel that writes a.
 func pickWrite2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1531,16 +1531,16 @@ func maskRead1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskRead2Int64 is the rank-2 mask kernel that reads a.
 func maskRead2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*int64)(pb) = *(*int64)(pa)
 			}
@@ -1711,16 +1711,16 @@ func maskWrite1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskWrite2Int64 is the rank-2 mask kernel that writes a.
 func maskWrite2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*int64)(pa) = *(*int64)(pb)
 			}
@@ -1775,7 +1775,7 @@ func maskWrite6Int64(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceAdd2Int64 is the slice kernel that applies add to a.
 func sliceAdd2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1887,7 +1887,7 @@ fail:
 // gatherAdd2Int64 is the gather kernel that applies add to a.
 func gatherAdd2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2084,7 +2084,7 @@ fail:
 // pickAdd2Int64 is the pick kernel that applies add to a.
 func pickAdd2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2192,16 +2192,16 @@ func maskAdd1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskAdd2Int64 is the mask kernel that applies add to a.
 func maskAdd2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*int64)(pa) = *(*int64)(pa) + (*(*int64)(pb))
 			}
@@ -2216,7 +2216,7 @@ func maskAdd2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceSub2Int64 is the slice kernel that applies sub to a.
 func sliceSub2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2308,7 +2308,7 @@ fail:
 // gatherSub2Int64 is the gather kernel that applies sub to a.
 func gatherSub2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2339,7 +2339,7 @@ fail:
 // pickSub2Int64 is the pick kernel that applies sub to a.
 func pickSub2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2431,13 +2431,13 @@ func maskSub1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskSub2Int64 is the mask kernel that applies sub to a.
 func maskSub2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*int64)(pa) = *(*int64)(pa) - (*(*int64)(pb))
 			}
@@ -2452,7 +2452,7 @@ func maskSub2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMul2Int64 is the slice kernel that applies mul to a.
 func sliceMul2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2544,7 +2544,7 @@ fail:
 // gatherMul2Int64 is the gather kernel that applies mul to a.
 func gatherMul2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2575,7 +2575,7 @@ fail:
 // pickMul2Int64 is the pick kernel that applies mul to a.
 func pickMul2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2667,13 +2667,13 @@ func maskMul1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Int64 is the mask kernel that applies mul to a.
 func maskMul2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*int64)(pa) = *(*int64)(pa) * (*(*int64)(pb))
 			}
@@ -2688,7 +2688,7 @@ func maskMul2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceDiv2Int64 is the slice kernel that applies div to a.
 func sliceDiv2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2760,7 +2760,7 @@ fail:
 // gatherDiv2Int64 is the gather kernel that applies div to a.
 func gatherDiv2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2791,7 +2791,7 @@ fail:
 // pickDiv2Int64 is the pick kernel that applies div to a.
 func pickDiv2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2873,13 +2873,13 @@ func maskDiv1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskDiv2Int64 is the mask kernel that applies div to a.
 func maskDiv2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*int64)(pa) = arith.FloorDivide(*(*int64)(pa), (*(*int64)(pb)))
 			}
@@ -2894,7 +2894,7 @@ func maskDiv2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMin2Int64 is the slice kernel that applies min to a.
 func sliceMin2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2986,7 +2986,7 @@ fail:
 // gatherMin2Int64 is the gather kernel that applies min to a.
 func gatherMin2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -3017,7 +3017,7 @@ fail:
 // pickMin2Int64 is the pick kernel that applies min to a.
 func pickMin2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -3109,13 +3109,13 @@ func maskMin1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Int64 is the mask kernel that applies min to a.
 func maskMin2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*int64)(pa) = min(*(*int64)(pa), (*(*int64)(pb)))
 			}
@@ -3130,7 +3130,7 @@ func maskMin2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMax2Int64 is the slice kernel that applies max to a.
 func sliceMax2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -3222,7 +3222,7 @@ fail:
 // gatherMax2Int64 is the gather kernel that applies max to a.
 func gatherMax2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -3253,7 +3253,7 @@ fail:
 // pickMax2Int64 is the pick kernel that applies max to a.
 func pickMax2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -3345,13 +3345,13 @@ func maskMax1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Int64 is the mask kernel that applies max to a.
 func maskMax2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*int64)(pa) = max(*(*int64)(pa), (*(*int64)(pb)))
 			}

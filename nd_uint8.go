@@ -4,7 +4,7 @@ package ndkernel
 
 import (
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
@@ -260,7 +260,7 @@ func sliceWrite1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceWrite2Uint8 is the rank-2 slice kernel that writes a.
 func sliceWrite2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -464,7 +464,7 @@ fail:
 // gatherRead2Uint8 is the rank-2 gather kernel that reads a.
 func gatherRead2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -618,7 +618,7 @@ fail:
 // gatherWrite2Uint8 is the rank-2 gather kernel that writes a.
 func gatherWrite2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -845,7 +845,7 @@ fail:
 // pickRead2Uint8 is the rank-2 pick kernel that reads a.
 func pickRead2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1228,7 +1228,7 @@ fail:
 // pickWrite2Uint8 is the rank-2 pick kernel that writes a.
 func pickWrite2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1531,16 +1531,16 @@ func maskRead1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskRead2Uint8 is the rank-2 mask kernel that reads a.
 func maskRead2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint8)(pb) = *(*uint8)(pa)
 			}
@@ -1711,16 +1711,16 @@ func maskWrite1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskWrite2Uint8 is the rank-2 mask kernel that writes a.
 func maskWrite2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint8)(pa) = *(*uint8)(pb)
 			}
@@ -1775,7 +1775,7 @@ func maskWrite6Uint8(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceAdd2Uint8 is the slice kernel that applies add to a.
 func sliceAdd2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1887,7 +1887,7 @@ fail:
 // gatherAdd2Uint8 is the gather kernel that applies add to a.
 func gatherAdd2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2084,7 +2084,7 @@ fail:
 // pickAdd2Uint8 is the pick kernel that applies add to a.
 func pickAdd2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2192,16 +2192,16 @@ func maskAdd1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskAdd2Uint8 is the mask kernel that applies add to a.
 func maskAdd2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint8)(pa) = *(*uint8)(pa) + (*(*uint8)(pb))
 			}
@@ -2216,7 +2216,7 @@ func maskAdd2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceSub2Uint8 is the slice kernel that applies sub to a.
 func sliceSub2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2308,7 +2308,7 @@ fail:
 // gatherSub2Uint8 is the gather kernel that applies sub to a.
 func gatherSub2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2339,7 +2339,7 @@ fail:
 // pickSub2Uint8 is the pick kernel that applies sub to a.
 func pickSub2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2431,13 +2431,13 @@ func maskSub1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskSub2Uint8 is the mask kernel that applies sub to a.
 func maskSub2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint8)(pa) = *(*uint8)(pa) - (*(*uint8)(pb))
 			}
@@ -2452,7 +2452,7 @@ func maskSub2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMul2Uint8 is the slice kernel that applies mul to a.
 func sliceMul2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2544,7 +2544,7 @@ fail:
 // gatherMul2Uint8 is the gather kernel that applies mul to a.
 func gatherMul2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2575,7 +2575,7 @@ fail:
 // pickMul2Uint8 is the pick kernel that applies mul to a.
 func pickMul2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2667,13 +2667,13 @@ func maskMul1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Uint8 is the mask kernel that applies mul to a.
 func maskMul2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint8)(pa) = *(*uint8)(pa) * (*(*uint8)(pb))
 			}
@@ -2688,7 +2688,7 @@ func maskMul2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceDiv2Uint8 is the slice kernel that applies div to a.
 func sliceDiv2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2760,7 +2760,7 @@ fail:
 // gatherDiv2Uint8 is the gather kernel that applies div to a.
 func gatherDiv2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2791,7 +2791,7 @@ fail:
 // pickDiv2Uint8 is the pick kernel that applies div to a.
 func pickDiv2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2873,13 +2873,13 @@ func maskDiv1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskDiv2Uint8 is the mask kernel that applies div to a.
 func maskDiv2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint8)(pa) = arith.FloorDivide(*(*uint8)(pa), (*(*uint8)(pb)))
 			}
@@ -2894,7 +2894,7 @@ func maskDiv2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMin2Uint8 is the slice kernel that applies min to a.
 func sliceMin2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2986,7 +2986,7 @@ fail:
 // gatherMin2Uint8 is the gather kernel that applies min to a.
 func gatherMin2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -3017,7 +3017,7 @@ fail:
 // pickMin2Uint8 is the pick kernel that applies min to a.
 func pickMin2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -3109,13 +3109,13 @@ func maskMin1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Uint8 is the mask kernel that applies min to a.
 func maskMin2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint8)(pa) = min(*(*uint8)(pa), (*(*uint8)(pb)))
 			}
@@ -3130,7 +3130,7 @@ func maskMin2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // sliceMax2Uint8 is the slice kernel that applies max to a.
 func sliceMax2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -3222,7 +3222,7 @@ fail:
 // gatherMax2Uint8 is the gather kernel that applies max to a.
 func gatherMax2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -3253,7 +3253,7 @@ fail:
 // pickMax2Uint8 is the pick kernel that applies max to a.
 func pickMax2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+		move.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -3345,13 +3345,13 @@ func maskMax1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Uint8 is the mask kernel that applies max to a.
 func maskMax2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if fold := k.Fold(l); fold.Turns > 0 {
+	if joined := k.JoinedRows(l); joined.Turns > 0 {
 		step := k.Step
-		for i := 0; i < l[0].N; i += fold.Turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+		for i := 0; i < l[0].N; i += joined.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint8)(pa) = max(*(*uint8)(pa), (*(*uint8)(pb)))
 			}

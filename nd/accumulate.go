@@ -4,8 +4,8 @@ import (
 	"strconv"
 
 	"github.com/ndkernel/ndkernel/internal/array/errs"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
 	"github.com/ndkernel/ndkernel/internal/kernel/mean"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/op/verb"
 )
@@ -49,7 +49,7 @@ func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
 	if !op.valid() {
 		return errs.New(ErrIndex, "%s is not Add, Sub, Mul, Div, Min, Max or Mean", op.String())
 	}
-	leaf.EnableAccumulate[T]()
+	move.EnableAccumulate[T]()
 	c := verb.Call{Verb: verb.Set, Op: opKernels[op], Elem: element[T]{}, Array: &a.v, Other: &v.v}
 	switch {
 	case op == Mean:

@@ -7,7 +7,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
@@ -24,7 +24,7 @@ func CastInto[U, T Real](buf []U, a Array[T]) (Array[U], error) { return cast(in
 func cast[U, T any](d destination[U], a *Array[T]) (Array[U], error) {
 	from, to := dtype.Of[T](), dtype.Of[U]()
 	if sameBits := from == to || from.IsInteger() && to.IsInteger() && from.Width() == to.Width(); !sameBits {
-		step := loops.Cast[U, T]()
+		step := typed.Cast[U, T]()
 		return eachOf(d, &step, a.source())
 	}
 	var buf shapeBuffer
@@ -50,7 +50,7 @@ func Arange[T Real](bounds ...int) (Array[T], error) {
 	}
 	a, err := unwritten[T]([]int{n})
 	if err == nil {
-		elementwise.Ramp(loops.RampOf[T](), &a.v, start, step)
+		elementwise.Ramp(typed.RampOf[T](), &a.v, start, step)
 	}
 	return a, err
 }

@@ -2,7 +2,7 @@ package nd
 
 import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
@@ -13,7 +13,7 @@ import (
 // if the result exceeds the allocation limit, or [ErrFault] if a's mapped file
 // has been truncated. The Into form returns these errors instead.
 func Greater[T Real](a Array[T], x T) Array[bool] {
-	return Must(compare(destination[bool]{}, &a, loops.Greater, x))
+	return Must(compare(destination[bool]{}, &a, typed.Greater, x))
 }
 
 // GreaterInto is [Greater] into the front of buf (np.greater with out=).
@@ -23,71 +23,71 @@ func Greater[T Real](a Array[T], x T) Array[bool] {
 // short gives [ErrShortBuffer]. Nothing is allocated unless buf overlaps an
 // operand, which is then read as if it had been copied first.
 func GreaterInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(inPlace(buf), &a, loops.Greater, x)
+	return compare(inPlace(buf), &a, typed.Greater, x)
 }
 
 // GreaterEqual returns a new mask of a >= x.
 func GreaterEqual[T Real](a Array[T], x T) Array[bool] {
-	return Must(compare(destination[bool]{}, &a, loops.GreaterEqual, x))
+	return Must(compare(destination[bool]{}, &a, typed.GreaterEqual, x))
 }
 
 // GreaterEqualInto is [GreaterEqual] into the front of buf.
 func GreaterEqualInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(inPlace(buf), &a, loops.GreaterEqual, x)
+	return compare(inPlace(buf), &a, typed.GreaterEqual, x)
 }
 
 // Less returns a new mask of a < x.
 func Less[T Real](a Array[T], x T) Array[bool] {
-	return Must(compare(destination[bool]{}, &a, loops.Less, x))
+	return Must(compare(destination[bool]{}, &a, typed.Less, x))
 }
 
 // LessInto is [Less] into the front of buf.
 func LessInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(inPlace(buf), &a, loops.Less, x)
+	return compare(inPlace(buf), &a, typed.Less, x)
 }
 
 // LessEqual returns a new mask of a <= x.
 func LessEqual[T Real](a Array[T], x T) Array[bool] {
-	return Must(compare(destination[bool]{}, &a, loops.LessEqual, x))
+	return Must(compare(destination[bool]{}, &a, typed.LessEqual, x))
 }
 
 // LessEqualInto is [LessEqual] into the front of buf.
 func LessEqualInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(inPlace(buf), &a, loops.LessEqual, x)
+	return compare(inPlace(buf), &a, typed.LessEqual, x)
 }
 
 // Equal returns a new mask of a == x. NaN equals nothing, and -0 equals 0.
 func Equal[T Element](a Array[T], x T) Array[bool] {
-	return Must(compare(destination[bool]{}, &a, loops.Equal, x))
+	return Must(compare(destination[bool]{}, &a, typed.Equal, x))
 }
 
 // EqualInto is [Equal] into the front of buf.
 func EqualInto[T Element](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(inPlace(buf), &a, loops.Equal, x)
+	return compare(inPlace(buf), &a, typed.Equal, x)
 }
 
 // NotEqual returns a new mask of a != x. NaN differs from everything.
 func NotEqual[T Element](a Array[T], x T) Array[bool] {
-	return Must(compare(destination[bool]{}, &a, loops.NotEqual, x))
+	return Must(compare(destination[bool]{}, &a, typed.NotEqual, x))
 }
 
 // NotEqualInto is [NotEqual] into the front of buf.
 func NotEqualInto[T Element](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(inPlace(buf), &a, loops.NotEqual, x)
+	return compare(inPlace(buf), &a, typed.NotEqual, x)
 }
 
 // IsNaN returns a new mask of the elements that are NaN, in either part if complex (np.isnan).
 func IsNaN[T Number](a Array[T]) Array[bool] {
-	return Must(compare(destination[bool]{}, &a, loops.IsNaN, *new(T)))
+	return Must(compare(destination[bool]{}, &a, typed.IsNaN, *new(T)))
 }
 
-func compare[T any](d destination[bool], a *Array[T], r loops.Relation, x T) (Array[bool], error) {
-	step := loops.Compare(r, x)
+func compare[T any](d destination[bool], a *Array[T], r typed.Relation, x T) (Array[bool], error) {
+	step := typed.Compare(r, x)
 	return eachOf(d, &step, a.source())
 }
 
 // eachOf runs step on one source.
-func eachOf[U any](d destination[U], step *loops.Step, src walk.Source) (Array[U], error) {
+func eachOf[U any](d destination[U], step *typed.Step, src walk.Source) (Array[U], error) {
 	var buf shapeBuffer
 	return produce(d, buf.of(&src.View), func(dst view.View) error {
 		elementwise.Each(step, &dst, src)

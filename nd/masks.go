@@ -3,40 +3,40 @@ package nd
 import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 	"github.com/ndkernel/ndkernel/internal/op/mask"
 )
 
 // And returns a new mask of x & y, which broadcast together.
 func And(x, y Array[bool]) (Array[bool], error) {
-	return logic(destination[bool]{}, &loops.And, &x, &y)
+	return logic(destination[bool]{}, &typed.And, &x, &y)
 }
 
 // AndInto is [And] into the front of buf.
 func AndInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
-	return logic(inPlace(buf), &loops.And, &x, &y)
+	return logic(inPlace(buf), &typed.And, &x, &y)
 }
 
 // Or returns a new mask of x | y, which broadcast together.
-func Or(x, y Array[bool]) (Array[bool], error) { return logic(destination[bool]{}, &loops.Or, &x, &y) }
+func Or(x, y Array[bool]) (Array[bool], error) { return logic(destination[bool]{}, &typed.Or, &x, &y) }
 
 // OrInto is [Or] into the front of buf.
 func OrInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
-	return logic(inPlace(buf), &loops.Or, &x, &y)
+	return logic(inPlace(buf), &typed.Or, &x, &y)
 }
 
 // Xor returns a new mask of x ^ y, which broadcast together.
 func Xor(x, y Array[bool]) (Array[bool], error) {
-	return logic(destination[bool]{}, &loops.Xor, &x, &y)
+	return logic(destination[bool]{}, &typed.Xor, &x, &y)
 }
 
 // XorInto is [Xor] into the front of buf.
 func XorInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
-	return logic(inPlace(buf), &loops.Xor, &x, &y)
+	return logic(inPlace(buf), &typed.Xor, &x, &y)
 }
 
-func logic(d destination[bool], step *loops.Step, x, y *Array[bool]) (Array[bool], error) {
+func logic(d destination[bool], step *typed.Step, x, y *Array[bool]) (Array[bool], error) {
 	var buf shapeBuffer
 	shape, err := buf.broadcast(&x.v, &y.v)
 	if err != nil {
@@ -72,7 +72,7 @@ func FromMask[T Number](m Array[bool]) Array[T] {
 	zero, one := over(values[:1]), over(values[1:])
 	zero.v.SetRank(0)
 	one.v.SetRank(0)
-	loops.SetOne(one.v.Data, one.v.Type)
+	typed.SetOne(one.v.Data, one.v.Type)
 	return Must(Where(m, one, zero))
 }
 

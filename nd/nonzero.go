@@ -2,7 +2,7 @@ package nd
 
 import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/op/mask"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
@@ -11,17 +11,17 @@ import (
 // of the elements that are not zero, in row-major order (np.argwhere). NaN is
 // not zero. The result is what [Coords] takes.
 func NonZero[T Element](a Array[T]) Array[int] {
-	sieve := loops.SieveOf[T]()
+	sieve := typed.SieveOf[T]()
 	return Must(nonZero(destination[int]{}, &sieve, a.source()))
 }
 
 // NonZeroInto is [NonZero] into the front of buf.
 func NonZeroInto[T Element](buf []int, a Array[T]) (Array[int], error) {
-	sieve := loops.SieveOf[T]()
+	sieve := typed.SieveOf[T]()
 	return nonZero(into(buf), &sieve, a.source())
 }
 
-func nonZero(d destination[int], sieve *loops.Sieve, src walk.Source) (out Array[int], err error) {
+func nonZero(d destination[int], sieve *typed.Sieve, src walk.Source) (out Array[int], err error) {
 	err = view.Guard(func() error {
 		z, count, err := mask.CountNonZero(sieve, src)
 		defer z.Release()

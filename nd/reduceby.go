@@ -8,9 +8,9 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 	"github.com/ndkernel/ndkernel/internal/kernel/totals"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/op/group"
 )
 
@@ -34,7 +34,7 @@ func ReduceBy[T Number, I Integer](op Op, v Array[T], groups Array[I], n int) (A
 		var loan alloc.Loan
 		defer loan.Return()
 		numbers := groups.source()
-		members, err := group.MembersOf(&numbers, loops.Cast[int64, I](), n, &loan)
+		members, err := group.MembersOf(&numbers, typed.Cast[int64, I](), n, &loan)
 		if err != nil {
 			return err
 		}
@@ -81,7 +81,7 @@ func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan 
 		if firsts, empty, err = m.Firsts(loan); err != nil {
 			return err
 		}
-		loops.SetOne(unsafe.Pointer(&start), t)
+		typed.SetOne(unsafe.Pointer(&start), t)
 	}
 	if op == Min || op == Max {
 		_, err = v.GetInto(out.elements(), Indices(Vector(firsts)))
@@ -110,7 +110,7 @@ func reduceReals[T any](op Op, out, v Array[T], m group.Members) error {
 }
 
 func wideOf[W int64 | float64, T any]() group.Wide {
-	return group.Wide{From: loops.Cast[W, T](), To: loops.Cast[T, W](), Add: numeric.For[W]().Step(numeric.Add, numeric.Arrays)}
+	return group.Wide{From: typed.Cast[W, T](), To: typed.Cast[T, W](), Add: numeric.For[W]().Step(numeric.Add, numeric.Arrays)}
 }
 
 // partsOf views complex numbers as their two parts, on a new last axis.

@@ -3,7 +3,7 @@ package nd
 import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 )
 
@@ -28,7 +28,7 @@ func where[T any](d destination[T], cond *Array[bool], x, y *Array[T]) (Array[T]
 		if dst.Type == dtype.Other {
 			elementwise.Where[T](&dst, &cond.v, &x.v, &y.v)
 		} else {
-			step := loops.Blend[T]()
+			step := typed.Blend[T]()
 			elementwise.Each(&step, &dst, cond.source(), x.source(), y.source())
 		}
 		return nil

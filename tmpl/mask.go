@@ -18,14 +18,14 @@ func setBits(offset func(bit Code) Code, row ...Code) Code {
 
 // shortMask emits the start of the rank-2 mask kernel: where the inner loop is short, one word spans several turns of the outer.
 func (k kernel) shortMask() Code {
-	turns := Id("fold").Dot("Turns")
-	return If(Id("fold").Op(":=").Add(field("Fold")).Call(Id("l")), Add(turns).Op(">").Lit(0)).Block(
+	turns := Id("joined").Dot("Turns")
+	return If(Id("joined").Op(":=").Add(field("JoinedRows")).Call(Id("l")), Add(turns).Op(">").Lit(0)).Block(
 		Id("step").Op(":=").Add(field("Step")),
 		For(Id("i").Op(":=").Lit(0), Id("i").Op("<").Add(loop(0, "N")), Id("i").Op("+=").Add(turns)).Block(
 			let([]string{"word", "next"}, field("Take").Call(
 				at("x", times(Id("i"), loop(0, "X"))), loop(1, "X"), times(Min(loop(0, "N").Op("-").Id("i"), turns), loop(1, "N")))),
 			Id("base").Op(":=").Add(at("a", times(Id("i"), loop(0, "A")))),
-			setBits(func(bit Code) Code { return Id("fold").Dot("Offset").Call(bit) }, k.move(Id("pa"), Id("pb")))),
+			setBits(func(bit Code) Code { return Id("joined").Dot("Offset").Call(bit) }, k.move(Id("pa"), Id("pb")))),
 		Return())
 }
 

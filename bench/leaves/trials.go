@@ -8,10 +8,10 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/index/position"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -29,8 +29,8 @@ const (
 
 var trials = slices.Concat(
 	moves[uint8](), moves[uint16](), moves[uint32](), moves[uint64](), channels(), counting(),
-	typed[float32](), typed[float64](), typed[nd.Float16](), typed[nd.BFloat16](), typed[nd.Float8E4M3](), typed[nd.Float8E5M2](),
-	typed[int8](), typed[int16](), typed[int32](), typed[int64](), typed[uint8](), typed[uint16](), typed[uint32](), typed[uint64](),
+	byType[float32](), byType[float64](), byType[nd.Float16](), byType[nd.BFloat16](), byType[nd.Float8E4M3](), byType[nd.Float8E5M2](),
+	byType[int8](), byType[int16](), byType[int32](), byType[int64](), byType[uint8](), byType[uint16](), byType[uint32](), byType[uint64](),
 	arithmetic[float32](), arithmetic[float64](), arithmetic[bool](),
 	arithmetic[int8](), arithmetic[int16](), arithmetic[int32](), arithmetic[int64](),
 	arithmetic[uint8](), arithmetic[uint16](), arithmetic[uint32](), arithmetic[uint64](),
@@ -59,7 +59,7 @@ func input[T any]() func() unsafe.Pointer {
 		case dtype.Float64:
 			return pointer(numbers)
 		}
-		x, cast := make([]T, 4096), loops.Cast[T, float64]()
+		x, cast := make([]T, 4096), typed.Cast[T, float64]()
 		cast.Run(pointer(x), pointer(numbers), nil, nil, len(x))
 		return pointer(slices.Repeat(x, 8))
 	})
@@ -95,9 +95,9 @@ func moves[T nd.Element]() []trial {
 			n := 4 * unit * scale
 			words := make([]uint64, n/nest.Word)
 			k := k
-			k.Family, k.Leaf, k.Width, k.Row, k.Size = nest.Mask, nest.Lanes, width, nest.Loop{N: 1}, leaf.ToWords(words, pointer(mask), 1, n)
-			k.Snapshot = nest.Snapshot{Words: &words[0], First: pointer(mask), N: n}
-			return func() { leaf.Run(&k, &[2]nest.Loop{{N: 1}, {N: n, A: width, X: 1}}, result, spare, pointer(mask)) }
+			k.Family, k.Leaf, k.Width, k.Row, k.Size = nest.Mask, nest.Masked, width, nest.Loop{N: 1}, move.ToWords(words, pointer(mask), 1, n)
+			k.MaskBits = nest.MaskBits{Words: &words[0], First: pointer(mask), N: n}
+			return func() { move.Run(&k, &[2]nest.Loop{{N: 1}, {N: n, A: width, X: 1}}, result, spare, pointer(mask)) }
 		}})
 	}
 	return all
@@ -129,25 +129,25 @@ func counting() []trial {
 			return func() { nd.Count(m) }
 		}},
 		{"masks", func(scale int) func() {
-			return func() { leaf.ToWords(unsafe.Slice((*uint64)(result), room/8), pointer(mask), 1, 4*unit*scale) }
+			return func() { move.ToWords(unsafe.Slice((*uint64)(result), room/8), pointer(mask), 1, 4*unit*scale) }
 		}},
 	}
-	for _, step := range []loops.Step{loops.And, loops.Or, loops.Xor} {
+	for _, step := range []typed.Step{typed.And, typed.Or, typed.Xor} {
 		all = append(all, stepping("comparisons", step, input[bool]()))
 	}
 	return all
 }
 
-func stepping(group string, step loops.Step, x func() unsafe.Pointer) trial {
+func stepping(group string, step typed.Step, x func() unsafe.Pointer) trial {
 	return trial{group, func(scale int) func() {
 		x := x()
 		return func() { step.Run(result, x, spare, spare, unit*scale) }
 	}}
 }
 
-func typed[T nd.Real]() []trial {
+func byType[T nd.Real]() []trial {
 	x, width := input[T](), int(unsafe.Sizeof(*new(T)))
-	search, o := loops.SearchOf[T](), loops.Ascending(dtype.Of[T]())
+	search, o := typed.SearchOf[T](), typed.Ascending(dtype.Of[T]())
 	searching := func(run func(x unsafe.Pointer, scale int)) trial {
 		return trial{"searches", func(scale int) func() {
 			x := x()
@@ -158,9 +158,9 @@ func typed[T nd.Real]() []trial {
 		search.Above.For(n)(result, x, 8, n, o.Bits(o.Greatest()-1), o.Flip, o.Inf)
 	}
 	all := []trial{
-		stepping("comparisons", loops.Compare(loops.Greater, *new(T)), x),
-		stepping("comparisons", loops.Blend[T](), input[bool]()),
-		stepping("searches", loops.Step{Kernel: search.Keys, P: o.Flip, Q: o.Inf}, x),
+		stepping("comparisons", typed.Compare(typed.Greater, *new(T)), x),
+		stepping("comparisons", typed.Blend[T](), input[bool]()),
+		stepping("searches", typed.Step{Kernel: search.Keys, P: o.Flip, Q: o.Inf}, x),
 		searching(func(x unsafe.Pointer, scale int) {
 			search.Rows.For(96)(result, x, 96, width, 4*scale, 96*width, o.Flip, o.Inf)
 		}),
@@ -179,11 +179,11 @@ func typed[T nd.Real]() []trial {
 			}
 		}),
 	}
-	for _, cast := range []loops.Step{
-		loops.Cast[int8, T](), loops.Cast[int16, T](), loops.Cast[int32, T](), loops.Cast[int64, T](),
-		loops.Cast[uint8, T](), loops.Cast[uint16, T](), loops.Cast[uint32, T](), loops.Cast[uint64, T](),
-		loops.Cast[float32, T](), loops.Cast[float64, T](), loops.Cast[nd.Float16, T](), loops.Cast[nd.BFloat16, T](),
-		loops.Cast[nd.Float8E4M3, T](), loops.Cast[nd.Float8E5M2, T](),
+	for _, cast := range []typed.Step{
+		typed.Cast[int8, T](), typed.Cast[int16, T](), typed.Cast[int32, T](), typed.Cast[int64, T](),
+		typed.Cast[uint8, T](), typed.Cast[uint16, T](), typed.Cast[uint32, T](), typed.Cast[uint64, T](),
+		typed.Cast[float32, T](), typed.Cast[float64, T](), typed.Cast[nd.Float16, T](), typed.Cast[nd.BFloat16, T](),
+		typed.Cast[nd.Float8E4M3, T](), typed.Cast[nd.Float8E5M2, T](),
 	} {
 		all = append(all, stepping("casts", cast, x))
 	}

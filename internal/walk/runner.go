@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
@@ -33,7 +33,7 @@ type runner struct {
 
 	tiles   tiling
 	pattern nest.Pattern
-	fill    leaf.Swatch
+	fill    move.FillPattern
 	indexed *indexedRoom // made when first needed
 }
 
@@ -95,7 +95,7 @@ func (r *runner) execute() bool {
 
 // Split chooses how threads share the plan.
 func (r *runner) Split(offered, threads int) (parts int) {
-	if r.split, parts = r.Plan.Split(offered); (parts < 2 || r.CutsShortRows(r.split)) && r.Shares() {
+	if r.split, parts = r.Plan.Split(offered); (parts < 2 || r.CutsShortRows(r.split)) && r.SplitsDest() {
 		r.split, parts = byShares, threads
 	}
 	return parts
@@ -110,7 +110,7 @@ func (r *runner) Run(part, parts int) {
 	own, some := runners.Get().(*runner), false
 	own.Plan, own.element, own.split = r.Plan, r.element, r.split
 	if own.Loops = append(own.loops[:0], r.Loops...); r.split == byShares {
-		some = own.TakeShare(part, parts)
+		some = own.TakeDestRange(part, parts)
 	} else {
 		own.first, some = own.Part(r.split, part, parts)
 	}

@@ -60,7 +60,7 @@ func (t *Tile) StagePart(operand int, part unsafe.Pointer, dims []view.Dim) unsa
 			s.buffer, s.room = t.Scratch(bytes), bytes
 		}
 	}
-	if s.pending = o.Role != Read; !alike || s.copier.Swatched { // such a plan holds the value, not just the layout
+	if s.pending = o.Role != Read; !alike || s.copier.UsesFill { // such a plan holds the value, not just the layout
 		s.plan(o)
 	}
 	if !s.pending {
@@ -86,7 +86,7 @@ func (s *stage) plan(o *Operand) {
 }
 
 func (s *stage) copy(to, from unsafe.Pointer) {
-	if s.copier.A = unsafe.Add(to, s.to); !s.copier.Swatched {
+	if s.copier.A = unsafe.Add(to, s.to); !s.copier.UsesFill {
 		s.copier.B = unsafe.Add(from, s.from)
 	}
 	s.copier.runTiles()

@@ -21,7 +21,7 @@ type KernelRun struct {
 	Rank   int
 	Narrow bool
 	Pair   bool      // a Pick with Read, Write or Add has two indices
-	Shared bool      // the write keeps to a nest.Share
+	Shared bool      // the write keeps to a nest.DestRange
 	Leaf   nest.Leaf // if not NoLeaf, it runs in place of the two innermost Go loops
 }
 
@@ -31,7 +31,7 @@ var Trace func(KernelRun)
 // Invoke runs one generated kernel. Outside this package only the small-call paths do.
 func Invoke(e Element, k *nest.Nest, a, b, x unsafe.Pointer) {
 	if Trace != nil {
-		Trace(KernelRun{k.Type, k.Family, k.Op, len(k.Loops), k.Narrow, k.Pair.Data != nil, k.Share.N > 0, k.Leaf})
+		Trace(KernelRun{k.Type, k.Family, k.Op, len(k.Loops), k.Narrow, k.Pair.Data != nil, k.DestRange.N > 0, k.Leaf})
 	}
 	e.Run(k, a, b, x)
 }

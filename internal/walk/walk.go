@@ -8,7 +8,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
@@ -282,7 +282,7 @@ func (w *Walk) Lines(yield func(*Line) bool) {
 func Cost(n, bytes int) int {
 	const vectorBytes, goElements = 48, 3 // done in a nanosecond
 	const plenty = 1 << 26                // keeps sums of costs within 32 bits
-	if !loops.Vectorized() {
+	if !typed.Vectorized() {
 		return min(n/goElements, plenty) + 1
 	}
 	return min(n/vectorBytes, plenty/max(bytes, 1))*bytes + 1

@@ -4,12 +4,12 @@ package arrayio
 
 import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
 // castStep returns the loop of nd.Cast between two real types.
-func castStep(to, from dtype.Type) loops.Step {
+func castStep(to, from dtype.Type) typed.Step {
 	switch to {
 	case dtype.Int8:
 		return castStepTo[int8](from)
@@ -43,36 +43,36 @@ func castStep(to, from dtype.Type) loops.Step {
 	panic("arrayio: " + to.String() + " is not real")
 }
 
-func castStepTo[U nd.Real](from dtype.Type) loops.Step {
+func castStepTo[U nd.Real](from dtype.Type) typed.Step {
 	switch from {
 	case dtype.Int8:
-		return loops.Cast[U, int8]()
+		return typed.Cast[U, int8]()
 	case dtype.Int16:
-		return loops.Cast[U, int16]()
+		return typed.Cast[U, int16]()
 	case dtype.Int32:
-		return loops.Cast[U, int32]()
+		return typed.Cast[U, int32]()
 	case dtype.Int64:
-		return loops.Cast[U, int64]()
+		return typed.Cast[U, int64]()
 	case dtype.Uint8:
-		return loops.Cast[U, uint8]()
+		return typed.Cast[U, uint8]()
 	case dtype.Uint16:
-		return loops.Cast[U, uint16]()
+		return typed.Cast[U, uint16]()
 	case dtype.Uint32:
-		return loops.Cast[U, uint32]()
+		return typed.Cast[U, uint32]()
 	case dtype.Uint64:
-		return loops.Cast[U, uint64]()
+		return typed.Cast[U, uint64]()
 	case dtype.Float8E4M3:
-		return loops.Cast[U, nd.Float8E4M3]()
+		return typed.Cast[U, nd.Float8E4M3]()
 	case dtype.Float8E5M2:
-		return loops.Cast[U, nd.Float8E5M2]()
+		return typed.Cast[U, nd.Float8E5M2]()
 	case dtype.Float16:
-		return loops.Cast[U, nd.Float16]()
+		return typed.Cast[U, nd.Float16]()
 	case dtype.BFloat16:
-		return loops.Cast[U, nd.BFloat16]()
+		return typed.Cast[U, nd.BFloat16]()
 	case dtype.Float32:
-		return loops.Cast[U, float32]()
+		return typed.Cast[U, float32]()
 	case dtype.Float64:
-		return loops.Cast[U, float64]()
+		return typed.Cast[U, float64]()
 	}
 	panic("arrayio: " + from.String() + " is not real")
 }

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -40,7 +40,7 @@ func decodeText(dst []string, chars, src []byte, t Type) error {
 	case anyBit(src, 4, 0xffffff80):
 		return decodeRunes(dst, chars[:0:len(chars)], src)
 	default: // ASCII
-		runStep(loops.Cast[uint8, uint32](), chars, src, len(chars))
+		runStep(typed.Cast[uint8, uint32](), chars, src, len(chars))
 	}
 	all, width := asString(chars), len(chars)/len(dst)
 	for i := range dst {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -51,7 +51,7 @@ func recast[T nd.Element](b []byte) []T {
 func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // runStep sets n elements of dst from those of src. Both must hold that many, and be aligned.
-func runStep(s loops.Step, dst, src []byte, n int) {
+func runStep(s typed.Step, dst, src []byte, n int) {
 	if n > 0 {
 		s.Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), nil, nil, n)
 	}

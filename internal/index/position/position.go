@@ -9,7 +9,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -130,7 +130,7 @@ func Load(p unsafe.Pointer, t dtype.Type) (j int64, huge bool) {
 // Add writes r's offsets to s, and reports whether every entry was in range.
 func Add(r Run, s Sum) bool {
 	if r.Stride == r.Type.Width() && s.Stride == 8 {
-		done, ok := leaf.SumPositions(s.Data, r.Data, r.Type, r.N, r.Size, int(s.Scale), int(s.Base), s.Keep != 0)
+		done, ok := move.SumPositions(s.Data, r.Data, r.Type, r.N, r.Size, int(s.Scale), int(s.Base), s.Keep != 0)
 		if !ok || done == r.N {
 			return ok
 		}
@@ -141,7 +141,7 @@ func Add(r Run, s Sum) bool {
 
 // InRange reports whether every entry of r is in range.
 func InRange(r Run) bool {
-	done, ok := leaf.CheckPositions(r.Data, r.Type, r.N, r.Stride, r.Size)
+	done, ok := move.CheckPositions(r.Data, r.Type, r.N, r.Stride, r.Size)
 	if !ok || done == r.N {
 		return ok
 	}

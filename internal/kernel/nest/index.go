@@ -37,9 +37,9 @@ func (p *Pair) Beside(x unsafe.Pointer) unsafe.Pointer {
 	return unsafe.Add(p.Data, uintptr(x)-uintptr(p.First))
 }
 
-// Share limits, if N is not 0, a write to N positions of the indexed axis from
+// DestRange limits, if N is not 0, a write to N positions of the indexed axis from
 // First. Threads with a share each can then all follow the index in order.
-type Share struct{ First, N int }
+type DestRange struct{ First, N int }
 
 // Has reports whether position j is in s.
-func (s Share) Has(j int) bool { return uint(j-s.First) < uint(s.N) }
+func (s DestRange) Has(j int) bool { return uint(j-s.First) < uint(s.N) }

@@ -1,6 +1,6 @@
 package nest
 
-// Leaf names a vector routine. Package leaf chooses and runs them.
+// Leaf names a vector routine. Package move chooses and runs them.
 type Leaf uint8
 
 // The leaves.
@@ -9,12 +9,12 @@ const (
 	Rows           // copies, fills or accumulates contiguous rows, chosen in any family's way
 	Shuffle        // rearranges short groups of bytes by a table
 	Transpose      // transposes tiles in registers
-	Lanes          // compresses, expands or fills the lanes of a vector under a mask
+	Masked          // compresses, expands or fills the lanes of a vector under a mask
 	Lookup         // gathers from a table that fits the registers
 )
 
 func (l Leaf) String() string {
-	return [...]string{"none", "rows", "shuffle", "transpose", "lanes", "lookup"}[l]
+	return [...]string{"none", "rows", "shuffle", "transpose", "masked", "lookup"}[l]
 }
 
 // MostWindows is the most loads, and the most stores, in one group of a Pattern.

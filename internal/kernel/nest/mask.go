@@ -39,15 +39,15 @@ func (k *Nest) Advance(n int) bool {
 	return true
 }
 
-// Snapshot is, if N is not 0, the bits of the N entries of a dense mask that starts at First.
-type Snapshot struct {
+// MaskBits is, if N is not 0, the bits of the N entries of a dense mask that starts at First.
+type MaskBits struct {
 	Words *uint64
 	First unsafe.Pointer
 	N     int
 }
 
 // Of returns the bits of the n entries at x, or nil unless s has them in words of their own.
-func (s *Snapshot) Of(x unsafe.Pointer, n int) []uint64 {
+func (s *MaskBits) Of(x unsafe.Pointer, n int) []uint64 {
 	start := int(uintptr(x) - uintptr(s.First))
 	if s.N == 0 || start%Word != 0 || n%Word != 0 && start+n != s.N {
 		return nil
@@ -55,21 +55,21 @@ func (s *Snapshot) Of(x unsafe.Pointer, n int) []uint64 {
 	return unsafe.Slice(s.Words, (s.N+Word-1)/Word)[start/Word : (start+n+Word-1)/Word]
 }
 
-// Fold lets one word of a mask span several Turns of the loop outside a short one.
-type Fold struct{ Turns, inverse, inner, jump int }
+// JoinedRows lets one word of a mask span several Turns of the loop outside a short one.
+type JoinedRows struct{ Turns, inverse, inner, jump int }
 
-// Fold returns the Fold of l, whose Turns is 0 if there is none.
-func (k *Nest) Fold(l *[2]Loop) Fold {
+// JoinedRows returns the JoinedRows of l, whose Turns is 0 if there is none.
+func (k *Nest) JoinedRows(l *[2]Loop) JoinedRows {
 	n := l[1].N
 	if k.Row.N > 1 || n > Word/2 || l[1].X == 0 || l[0].X != n*l[1].X {
-		return Fold{}
+		return JoinedRows{}
 	}
 	inverse := int(1<<16/uint32(n)) + 1
-	return Fold{Word * inverse >> 16, inverse, l[1].A, l[0].A - n*l[1].A}
+	return JoinedRows{Word * inverse >> 16, inverse, l[1].A, l[0].A - n*l[1].A}
 }
 
 // Offset returns the offset in a of the entry at one bit of such a word.
-func (f Fold) Offset(bit int) int { return bit*f.inner + bit*f.inverse>>16*f.jump }
+func (f JoinedRows) Offset(bit int) int { return bit*f.inner + bit*f.inverse>>16*f.jump }
 
 // Bits returns a word whose bit i, for i below n, says whether the byte at x + i*stride is not 0.
 func Bits(x unsafe.Pointer, stride, n int) (word uint64) {

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 )
 
-func TestASnapshotServesOnlyWholeWords(t *testing.T) {
+func TestMaskBitsServeOnlyWholeWords(t *testing.T) {
 	mask, words := make([]bool, 200), []uint64{10, 11, 12, 13}
-	s := Snapshot{Words: &words[0], First: unsafe.Pointer(&mask[0]), N: len(mask)}
+	s := MaskBits{Words: &words[0], First: unsafe.Pointer(&mask[0]), N: len(mask)}
 	for _, c := range []struct {
 		start, n int
 		want     []uint64

@@ -81,7 +81,7 @@ type Nest struct {
 	Taken      int // Mask: the true entries passed so far
 
 	Pair     Pair     // Pick with Read, Write or Add
-	Snapshot Snapshot // Mask, for its leaves
+	MaskBits MaskBits // Mask, for its leaves
 
 	Width  int // bytes in one element
 	Type   dtype.Type
@@ -90,9 +90,9 @@ type Nest struct {
 	Narrow bool // the index holds int32, not int64
 	Failed bool // set by a kernel that met a position out of range, or more than Size true entries
 
-	Leaf    Leaf       // if not 0, runs the last two loops in place of the Go kernel
-	Stream  bool       // the leaf may bypass the cache
-	Pattern *Pattern   // for the Shuffle leaf
-	Entry   dtype.Type // for the Lookup leaf, the type of the index
-	Share   Share      // for the Rows leaf
+	Leaf      Leaf       // if not 0, runs the last two loops in place of the Go kernel
+	Stream    bool       // the leaf may bypass the cache
+	Pattern   *Pattern   // for the Shuffle leaf
+	Entry     dtype.Type // for the Lookup leaf, the type of the index
+	DestRange DestRange  // for the Rows leaf
 }

@@ -19,13 +19,13 @@ type suite interface {
 	cumSums(t *testing.T)
 }
 
-type typed[T number] struct{}
+type ofType[T number] struct{}
 
 func eachType(t *testing.T, test func(suite, *testing.T)) {
 	for name, s := range map[string]suite{
-		"int8": typed[int8]{}, "int16": typed[int16]{}, "int32": typed[int32]{}, "int64": typed[int64]{},
-		"uint8": typed[uint8]{}, "uint16": typed[uint16]{}, "uint32": typed[uint32]{}, "uint64": typed[uint64]{},
-		"float32": typed[float32]{}, "float64": typed[float64]{},
+		"int8": ofType[int8]{}, "int16": ofType[int16]{}, "int32": ofType[int32]{}, "int64": ofType[int64]{},
+		"uint8": ofType[uint8]{}, "uint16": ofType[uint16]{}, "uint32": ofType[uint32]{}, "uint64": ofType[uint64]{},
+		"float32": ofType[float32]{}, "float64": ofType[float64]{},
 	} {
 		t.Run(name, func(t *testing.T) { test(s, t) })
 	}

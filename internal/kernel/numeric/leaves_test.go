@@ -40,7 +40,7 @@ func alike(t *testing.T, run func() []byte, what ...any) {
 
 func isComparison(op Op) bool { return Less <= op && op <= NotEqual }
 
-func (typed[T]) stepLeaves(t *testing.T) {
+func (ofType[T]) stepLeaves(t *testing.T) {
 	const rows, gap = 2, 3
 	rng, fences, w := newRand(), newFences(t, 3), sizeOf[T]()
 	var pool []T
@@ -96,7 +96,7 @@ func (typed[T]) stepLeaves(t *testing.T) {
 	}
 }
 
-func (typed[T]) foldLeaves(t *testing.T) {
+func (ofType[T]) foldLeaves(t *testing.T) {
 	rng, fences, w := newRand(), newFences(t, 2), sizeOf[T]()
 	var folders []*folder
 	reducers := For[T]().reducers[:]
@@ -145,7 +145,7 @@ func (typed[T]) foldLeaves(t *testing.T) {
 	}
 }
 
-func (typed[T]) repeats(t *testing.T) {
+func (ofType[T]) repeats(t *testing.T) {
 	rng, fences := newRand(), newFences(t, 2)
 	for _, n := range lengths(70) {
 		for _, rows := range []int{1, 2, 9, 70} {

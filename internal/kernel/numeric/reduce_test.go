@@ -95,7 +95,7 @@ func expected[T number](r Reduction, row []T) (T, bool) {
 	return map[Reduction]T{Sum: sum, Prod: product, Mean: sum / T(len(row))}[r], true
 }
 
-func (typed[T]) reductions(t *testing.T) {
+func (ofType[T]) reductions(t *testing.T) {
 	rng, special := newRand(), corners[T]()
 	if isFloat[T]() {
 		special = []T{0, -T(0), T(math.Inf(1)), T(math.Inf(-1)), T(math.NaN()), 2, 4}
@@ -239,7 +239,7 @@ func testAccuracy[T float32 | float64](t *testing.T) {
 	}
 }
 
-func (typed[T]) cumSums(t *testing.T) {
+func (ofType[T]) cumSums(t *testing.T) {
 	rng, l, w := newRand(), For[T](), sizeOf[T]()
 	fences := newFences(t, 1)
 	for trial, lines := range lengths(140) {

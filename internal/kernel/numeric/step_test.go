@@ -72,7 +72,7 @@ func defined[T number](op Op, x, y T) (T, bool) {
 	return 0, false
 }
 
-func (typed[T]) steps(t *testing.T) {
+func (ofType[T]) steps(t *testing.T) {
 	values, w := slices.Concat(corners[T](), mixed[T](newRand(), 20)), sizeOf[T]()
 	if testing.Short() {
 		values = slices.Concat(values[:1], values[len(values)-20:])

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/exp/constraints"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // totals is a way to keep the running totals of a Work, in its arrays first and second.
@@ -81,7 +81,7 @@ func (plain[T, W]) alone(_ *Work, _, _ unsafe.Pointer, _, _ int) bool { return t
 // truths keeps the least or the greatest byte of bools, of which any but 0 is true.
 type truths[W way] struct{ plain[uint8, W] }
 
-var nonzero = loops.Compare(loops.NotEqual, uint8(0))
+var nonzero = typed.Compare(typed.NotEqual, uint8(0))
 
 func (t truths[W]) finish(w *Work, dst unsafe.Pointer, _ int) bool {
 	return t.alone(w, dst, unsafe.Pointer(unsafe.SliceData(w.first)), w.outputs, 1)
@@ -106,7 +106,7 @@ type widened struct{}
 type widenedAdder func(dst, x unsafe.Pointer, n int)
 
 var (
-	shorten     = loops.Cast[float32, float64]()
+	shorten     = typed.Cast[float32, float64]()
 	addFloat64s = Step{twin: addFloat64, leaves: &addFloat64Leaves}
 )
 

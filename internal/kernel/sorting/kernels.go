@@ -1,5 +1,5 @@
 // Package sorting sorts, searches and numbers keys that lie side by side in memory.
-// A key is a signed integer that orders as its element does: see loops.Order.
+// A key is a signed integer that orders as its element does: see typed.Order.
 //
 // The package knows nothing of arrays or threads. No input takes more than
 // n log n steps, and no call of a leaf covers more than a bounded number of keys.

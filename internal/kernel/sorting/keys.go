@@ -4,8 +4,8 @@ import (
 	"sort"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // element stands for any type of its width.
@@ -40,7 +40,7 @@ func Spread[K Key](least, most K) uint64 { return uint64(most) - uint64(least) }
 
 // Elements sets the elements at dst to those that have the given keys in an
 // ascending order. They may be the same memory. A zero is +0, and a NaN is any NaN.
-func Elements[K Key](dst unsafe.Pointer, keys []K, o loops.Order) {
+func Elements[K Key](dst unsafe.Pointer, keys []K, o typed.Order) {
 	offset, sign, bar := int64(o.Flip), o.Lowest(), int64(Lowest[K]())
 	if o.Inf != 0 {
 		offset, bar = o.Key(0), 0
@@ -75,7 +75,7 @@ func elements[E element, K Key](dst, x unsafe.Pointer, n int, offset, sign, bar 
 
 // Restore gives the n sorted floats at dst the NaNs of their source, in the order that it
 // has them, and if zeros is set its zeros too. Those are the elements that share a key.
-func Restore(dst, src unsafe.Pointer, n int, o loops.Order, zeros bool) {
+func Restore(dst, src unsafe.Pointer, n int, o typed.Order, zeros bool) {
 	switch o.Width {
 	case 1:
 		restore(slice[int8](dst, n), slice[int8](src, n), int8(o.Inf), zeros)

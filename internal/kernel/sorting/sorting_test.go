@@ -11,8 +11,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/guardpage"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // patterns give key i of n. Some are in order, or nearly, and some are known to upset quicksorts and hashes.
@@ -153,7 +153,7 @@ func checkKeys[K Key](t *testing.T, name string, r *rand.Rand, keys []K) {
 }
 
 func checkElements[E int8 | int16 | int32 | int64, K Key](t *testing.T, of dtype.Type) {
-	o, memory := loops.Ascending(of), guardpage.Bytes(t, 800, true)
+	o, memory := typed.Ascending(of), guardpage.Bytes(t, 800, true)
 	want, keys := make([]E, 100), make([]K, 100)
 	for i := range want {
 		keys[i] = K(o.Key(rand.Uint64()))

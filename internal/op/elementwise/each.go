@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
@@ -25,14 +25,14 @@ const (
 
 // stepKernel runs a step on each tile. Operand 0 is the result.
 type stepKernel struct {
-	step   loops.Step
+	step   typed.Step
 	staged [4]bool
 }
 
 var stepKernels walk.Pool[stepKernel]
 
 // Each sets dst by running step on the sources, at most three, which broadcast to its shape.
-func Each(step *loops.Step, dst *view.View, sources ...walk.Source) {
+func Each(step *typed.Step, dst *view.View, sources ...walk.Source) {
 	n, bytes, plain := dst.Size(), int(dst.Width), true
 	var at [3]unsafe.Pointer
 	for i := range sources {

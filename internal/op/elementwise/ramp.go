@@ -2,20 +2,20 @@ package elementwise
 
 import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // rampKernel fills a vector with evenly spaced numbers.
 type rampKernel struct {
-	fill        loops.Ramp
+	fill        typed.Ramp
 	start, step int
 }
 
 var rampKernels walk.Pool[rampKernel]
 
 // Ramp sets the vector dst to start, start+step and so on.
-func Ramp(fill loops.Ramp, dst *view.View, start, step int) {
+func Ramp(fill typed.Ramp, dst *view.View, start, step int) {
 	if dst.Size() == 0 {
 		return
 	}

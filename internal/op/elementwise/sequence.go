@@ -6,7 +6,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -35,7 +35,7 @@ const shortRow = 32
 
 // edge is shortRow trues, and then as many falses.
 var edge = func() (e [2 * shortRow]bool) {
-	loops.Prefix(e[:], shortRow)
+	typed.Prefix(e[:], shortRow)
 	return e
 }()
 
@@ -53,7 +53,7 @@ func (sequenceKernel[I]) Run(t *walk.Tile) {
 				}
 			}
 			for ; i < l.N; i++ {
-				loops.Prefix(unsafe.Slice((*bool)(l.Element(0, i)), n), trues(i))
+				typed.Prefix(unsafe.Slice((*bool)(l.Element(0, i)), n), trues(i))
 			}
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/nd"
 )
@@ -38,8 +38,8 @@ type kind struct {
 
 	steps         *numeric.Loops // for bool and small floats, those of the unsigned type as wide
 	reductions    *numeric.Loops // nil for a small float
-	widen, narrow loops.Step     // a small float to float32, and back
-	blend         loops.Step
+	widen, narrow typed.Step     // a small float to float32, and back
+	blend         typed.Step
 	element       walk.Element
 	gather        func(dst, src *view.View, idx []nd.Index) error
 }
@@ -58,13 +58,13 @@ func newKind[T any]() *kind {
 	t, numbers := dtype.Of[T](), new([2]uint64)
 	k := &kind{
 		dtype: t, width: t.Width(), zero: unsafe.Pointer(&numbers[0]), one: unsafe.Pointer(&numbers[1]),
-		reductions: numeric.For[T](), steps: numeric.For[T](), blend: loops.Blend[T](), element: element[T]{}, gather: gatherInto[T],
+		reductions: numeric.For[T](), steps: numeric.For[T](), blend: typed.Blend[T](), element: element[T]{}, gather: gatherInto[T],
 	}
-	loops.Store(k.one, k.width, t.One())
+	typed.Store(k.one, k.width, t.One())
 	// The compiler settles the tests of the size, so a program links only what its types need.
 	size := unsafe.Sizeof(*new(T))
 	if size <= 2 && t.IsSmallFloat() {
-		k.widen, k.narrow = loops.Cast[float32, T](), loops.Cast[T, float32]()
+		k.widen, k.narrow = typed.Cast[float32, T](), typed.Cast[T, float32]()
 	}
 	if size == 1 && !t.IsInteger() {
 		k.steps = numeric.For[uint8]()

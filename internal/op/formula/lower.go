@@ -6,8 +6,8 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // This file makes the values that compute, from the few kinds of loop that there are.
@@ -64,7 +64,7 @@ func (p *plan) arithmetic(op numeric.Op, x, y *value) *value {
 		return p.fail(errNotFloat(k), x)
 	case numeric.Less <= op && op <= numeric.NotEqual:
 		result = kindOf[bool]()
-	case divides(op, k) && y.isConstant() && loops.Load(y.at, k.width) == 0:
+	case divides(op, k) && y.isConstant() && typed.Load(y.at, k.width) == 0:
 		return p.fail(errZeroDivisor(), x)
 	}
 	v := p.elementwise(arithmetic, result, args...)
@@ -131,7 +131,7 @@ func errNotFloat(k *kind) error {
 }
 
 // convert returns x as another type.
-func (p *plan) convert(x *value, to *kind, step *loops.Step) *value {
+func (p *plan) convert(x *value, to *kind, step *typed.Step) *value {
 	if x.kind == to {
 		return x
 	}
@@ -139,7 +139,7 @@ func (p *plan) convert(x *value, to *kind, step *loops.Step) *value {
 }
 
 // withLoop gives the new value v its loop.
-func (*plan) withLoop(loop *loops.Step, v *value) *value {
+func (*plan) withLoop(loop *typed.Step, v *value) *value {
 	v.loop = loop
 	return v
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -59,7 +59,7 @@ type Node struct {
 // details holds what only some nodes need.
 type details struct {
 	array *view.View
-	cast  *loops.Step
+	cast  *typed.Step
 	index []nd.Index
 	ints  []int // axes or a shape
 }
@@ -145,9 +145,9 @@ func Cast[U, T any](x *Node) *Node {
 	b := new(struct {
 		Node
 		details details
-		step    loops.Step
+		step    typed.Step
 	})
-	b.step, b.details.cast = loops.Cast[U, T](), &b.step
+	b.step, b.details.cast = typed.Cast[U, T](), &b.step
 	b.verb, b.kind, b.Node.details = cast, kindOf[U](), &b.details
 	return b.link(x)
 }

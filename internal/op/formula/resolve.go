@@ -8,8 +8,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -34,7 +34,7 @@ type value struct {
 	owner     unsafe.Pointer   // that of a source's view
 	workspace *alloc.Workspace // of the first operand that has one
 
-	loop   *loops.Step // of a cast or a where
+	loop   *typed.Step // of a cast or a where
 	index  []nd.Index  // of a gather; nil for a plain copy
 	wide   *value      // a small float as float32, once that has been asked for
 	axes   uint64      // that a reduce, a cumSum or a softmax goes along

@@ -6,8 +6,8 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -20,14 +20,14 @@ type Members struct {
 
 // castJob widens its operand 0 into an array, tile by tile in row-major order.
 type castJob struct {
-	widen loops.Step
+	widen typed.Step
 	to    []int64
 }
 
 var castJobs walk.Pool[castJob]
 
 // MembersOf takes a vector of numbers for n groups. Widen casts them to int64, in borrowed memory, if they are not that already.
-func MembersOf(groups *walk.Source, widen loops.Step, n int, loan *alloc.Loan) (m Members, err error) {
+func MembersOf(groups *walk.Source, widen typed.Step, n int, loan *alloc.Loan) (m Members, err error) {
 	rows := groups.Dims()[0]
 	if m.N, m.signed = n, groups.Type.IsSigned(); rows.N == 0 {
 		return m, nil

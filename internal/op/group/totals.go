@@ -9,10 +9,10 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/kernel/totals"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -39,7 +39,7 @@ const (
 
 // Wide is the arithmetic in the widest type of a class, int64 or float64. A uint64 keeps its bits.
 type Wide struct {
-	From, To loops.Step // the elements' type
+	From, To typed.Step // the elements' type
 	Add      *numeric.Step
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
@@ -45,9 +45,9 @@ func CountParts(counts *plan.MaskCounts, loan *alloc.Loan, data unsafe.Pointer, 
 	for _, l := range plan.LoopsOverMask(loops[:0], dims, over) {
 		merged = append(merged, view.Dim{N: l.N, Stride: l.X})
 	}
-	counts.Snapshot = nest.Snapshot{}
-	if d := merged[0]; len(merged) == 1 && d.Stride == 1 && shortMask < d.N && d.N <= mostBits && leaf.ReadsWords() {
-		counts.Snapshot = nest.Snapshot{Words: (*uint64)(loan.Borrow(walk.CeilDiv(d.N, nest.Word) * 8)), First: data, N: d.N}
+	counts.MaskBits = nest.MaskBits{}
+	if d := merged[0]; len(merged) == 1 && d.Stride == 1 && shortMask < d.N && d.N <= mostBits && move.ReadsWords() {
+		counts.MaskBits = nest.MaskBits{Words: (*uint64)(loan.Borrow(walk.CeilDiv(d.N, nest.Word) * 8)), First: data, N: d.N}
 	}
 	reach := view.Span{Hi: 1}.Across(over)
 	return count(counts, data, merged, parallel.Worth(int((reach.Hi-reach.Lo)/8)))
@@ -98,7 +98,7 @@ func countTiles(in []int, counts *plan.MaskCounts, data unsafe.Pointer, dims []v
 		return err
 	}
 	c, w := counters.Get(), walk.OverDims(dims)
-	c.words = unsafe.Slice(counts.Snapshot.Words, walk.CeilDiv(counts.Snapshot.N, nest.Word))
+	c.words = unsafe.Slice(counts.MaskBits.Words, walk.CeilDiv(counts.MaskBits.N, nest.Word))
 	w.AddLayout(walk.Read, data, dims, 1)
 	w.CutTo(counts.Turns)
 	w.Run(c, w.Size()/bytesPerNs+1)
@@ -115,7 +115,7 @@ func (c *counter) Run(t *walk.Tile) {
 			for i := 0; i < l.N; i += walk.LargeTile {
 				x, n := l.Element(0, i), min(l.N-i, walk.LargeTile)
 				if c.words != nil {
-					count += leaf.ToWords(c.words[(t.First()+i)/nest.Word:], x, 1, n)
+					count += move.ToWords(c.words[(t.First()+i)/nest.Word:], x, 1, n)
 				} else {
 					count += countRun(x, n, l.Stride[0])
 				}
@@ -132,7 +132,7 @@ func countRun(p unsafe.Pointer, n, stride int) (count int) {
 	}
 	i := 0
 	if stride == 1 {
-		count, i = leaf.Count(p, n)
+		count, i = move.Count(p, n)
 		for b := unsafe.Slice((*byte)(p), n); i+8 <= n; i += 8 {
 			count += bits.OnesCount64(nest.Tops(binary.LittleEndian.Uint64(b[i:])))
 		}

@@ -6,8 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -31,7 +30,7 @@ const (
 type NonZero struct {
 	source  view.View
 	element walk.Element
-	sieve   loops.Sieve
+	sieve   typed.Sieve
 	direct  bool // whether the sieve reads the elements themselves, with no mask
 	repeats int  // how often broadcasting repeats each element
 	walk    *walk.Walk
@@ -54,7 +53,7 @@ type field struct{ shift, bits int }
 var nonZeros = sync.Pool{New: func() any { return &NonZero{table: new([blockSize]uint16)} }}
 
 // CountNonZero makes the first pass over src. The caller must Release z, even after an error.
-func CountNonZero(sieve *loops.Sieve, src walk.Source) (z *NonZero, count int, err error) {
+func CountNonZero(sieve *typed.Sieve, src walk.Source) (z *NonZero, count int, err error) {
 	z = nonZeros.Get().(*NonZero)
 	z.element, z.sieve, z.direct = src.Element, *sieve, !sieve.Test.Has(blockSize) && sieve.Count != nil
 	if src.Size() == 0 {
@@ -161,7 +160,7 @@ func (z *NonZero) tabulate() {
 			z.axis, z.slice, z.reach, whole = axis, size, n, n == dims[axis].N
 		}
 		for done := 1; done < n; done *= 2 {
-			loops.AddWords(z.table[done*size:min(2*done, n)*size], z.table[:], uint16(done<<shift))
+			typed.AddWords(z.table[done*size:min(2*done, n)*size], z.table[:], uint16(done<<shift))
 		}
 		width := bits.Len(uint(n - 1))
 		z.packing[axis] = field{shift, width}
@@ -172,16 +171,16 @@ func (z *NonZero) tabulate() {
 // lister is one thread's place in the result.
 type lister struct {
 	*NonZero
-	fields    []lanes.Fields
+	fields    []typed.Fields
 	words     []uint16
 	next, end int // in rows of the result
 }
 
 func (z *NonZero) list(t *walk.Tile) {
 	rank, buffer := z.source.Rank(), t.Scratch(longestTile)
-	l := lister{NonZero: z, fields: walk.Scratch[lanes.Fields](t, rank), words: walk.Scratch[uint16](t, blockSize+1)}
+	l := lister{NonZero: z, fields: walk.Scratch[typed.Fields](t, rank), words: walk.Scratch[uint16](t, blockSize+1)}
 	for axis, f := range z.packing[:rank] {
-		lanes.SetField(l.fields, axis, f.shift, f.bits)
+		typed.SetField(l.fields, axis, f.shift, f.bits)
 	}
 	for section := -1; t.Next(); {
 		if t.Group() != section {
@@ -215,9 +214,9 @@ func (l *lister) add(mask unsafe.Pointer, first, n int) {
 		if done += size; count == 0 {
 			continue
 		}
-		lanes.SetBase(l.fields, l.axis, inner/block*l.reach)
+		typed.SetBase(l.fields, l.axis, inner/block*l.reach)
 		for axis := l.axis - 1; axis >= 0; axis-- {
-			lanes.SetBase(l.fields, axis, outer%dims[axis].N)
+			typed.SetBase(l.fields, axis, outer%dims[axis].N)
 			outer /= dims[axis].N
 		}
 		// Any eight rows fill whole cache lines, so a long run starts again on one.
@@ -236,7 +235,7 @@ func (l *lister) add(mask unsafe.Pointer, first, n int) {
 func (l *lister) spread(lo, hi int) {
 	rank := l.source.Rank()
 	dst := unsafe.Add(l.dst, (l.next+lo)*rank*intSize)
-	loops.Spread.For(hi-lo)(dst, unsafe.Pointer(&l.words[lo]), unsafe.Pointer(&l.fields[0]), nil, hi-lo, uint64(rank), 0, 0)
+	typed.Spread.For(hi-lo)(dst, unsafe.Pointer(&l.words[lo]), unsafe.Pointer(&l.fields[0]), nil, hi-lo, uint64(rank), 0, 0)
 }
 
 // compress keeps in l.words those of table[skip:][:n] whose element, from mask[start], is not zero.
@@ -246,10 +245,10 @@ func (l *lister) compress(mask unsafe.Pointer, start, skip, n int) int {
 		return l.sieve.Compress(unsafe.Pointer(&l.words[0]), x, unsafe.Pointer(&l.table[skip]), n, l.sieve.Value)
 	}
 	mask = unsafe.Add(mask, start)
-	whole := n - n%lanes.PackStep
-	count := loops.Compress.For(whole)(unsafe.Pointer(&l.words[0]), mask, unsafe.Pointer(&l.table[skip]), whole)
+	whole := n - n%typed.PackStep
+	count := typed.Compress.For(whole)(unsafe.Pointer(&l.words[0]), mask, unsafe.Pointer(&l.table[skip]), whole)
 	if whole < n {
-		count += loops.Compress.Go(unsafe.Pointer(&l.words[count]), unsafe.Add(mask, whole), unsafe.Pointer(&l.table[skip+whole]), n-whole)
+		count += typed.Compress.Go(unsafe.Pointer(&l.words[count]), unsafe.Add(mask, whole), unsafe.Pointer(&l.table[skip+whole]), n-whole)
 	}
 	return count
 }

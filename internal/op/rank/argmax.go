@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -107,9 +107,9 @@ func (j *argJob) interleaved(inner view.Dim) bool {
 	return inner.Stride == j.Width && inner.N <= foldTo/2 && j.Step == inner.N*j.Width && inner.N*j.N >= 16*foldTo
 }
 
-// fold searches n interleaved rows by giving each several lanes, and then
+// searchInterleaved searches n interleaved rows by giving each several lanes, and then
 // settles among those lanes and the elements left over.
-func (j *argJob) fold(dst []int, x, best, at unsafe.Pointer) {
+func (j *argJob) searchInterleaved(dst []int, x, best, at unsafe.Pointer) {
 	n := len(dst)
 	turns := foldTo / n
 	j.columns(best, at, x, turns*n, j.N/turns, turns*j.Step, 0)
@@ -122,7 +122,7 @@ func (j *argJob) fold(dst []int, x, best, at unsafe.Pointer) {
 			}
 		}
 		for turn := range turns {
-			consider(int(loops.Load(unsafe.Add(at, (turn*n+row)*lane), lane))*turns + turn)
+			consider(int(typed.Load(unsafe.Add(at, (turn*n+row)*lane), lane))*turns + turn)
 		}
 		for i := j.N - j.N%turns; i < j.N; i++ {
 			consider(i)
@@ -133,13 +133,13 @@ func (j *argJob) fold(dst []int, x, best, at unsafe.Pointer) {
 
 func (j *argJob) doColumns(s *scratch) {
 	best, at := s.buffers[0], s.buffers[1]
-	widen := loops.Cast[int, int32]()
+	widen := typed.Cast[int, int32]()
 	if j.Width == 8 {
-		widen = loops.Cast[int, int64]()
+		widen = typed.Cast[int, int64]()
 	}
 	for s.Next() {
 		if inner := j.Operands[0].Inner(); j.interleaved(inner) {
-			j.fold(unsafe.Slice((*int)(s.Operands[1].Data), inner.N), s.Operands[0].Data, best, at)
+			j.searchInterleaved(unsafe.Slice((*int)(s.Operands[1].Data), inner.N), s.Operands[0].Data, best, at)
 			continue
 		}
 		if j.sideBySide(j.Operands[0].Inner()) {

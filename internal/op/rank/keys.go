@@ -6,28 +6,28 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // Keyer turns the elements of one real type into keys, which are int64 if Wide and otherwise int32.
 type Keyer struct {
-	Search *loops.Search
-	Order  loops.Order
+	Search *typed.Search
+	Order  typed.Order
 }
 
 // Ascending returns the Keyer that gives larger elements of type T greater keys. A boolean counts as a byte.
-func Ascending[T any]() Keyer { return keyer[T](loops.Ascending) }
+func Ascending[T any]() Keyer { return keyer[T](typed.Ascending) }
 
 // Descending returns the Keyer that gives smaller elements of type T greater keys. NaN still has the greatest.
-func Descending[T any]() Keyer { return keyer[T](loops.Descending) }
+func Descending[T any]() Keyer { return keyer[T](typed.Descending) }
 
-func keyer[T any](order func(dtype.Type) loops.Order) Keyer {
+func keyer[T any](order func(dtype.Type) typed.Order) Keyer {
 	if t := dtype.Of[T](); t != dtype.Bool {
-		return Keyer{loops.SearchOf[T](), order(t)}
+		return Keyer{typed.SearchOf[T](), order(t)}
 	}
-	return Keyer{loops.SearchOf[uint8](), order(dtype.Uint8)}
+	return Keyer{typed.SearchOf[uint8](), order(dtype.Uint8)}
 }
 
 // Wide reports whether the keys have 8 bytes.
@@ -38,7 +38,7 @@ func (k *Keyer) IsFloat() bool { return k.Order.Inf != 0 }
 
 // key returns the key of the i'th of the contiguous elements at x.
 func (k *Keyer) key(x unsafe.Pointer, i int) int64 {
-	return k.Order.Key(loops.Load(unsafe.Add(x, i*k.Order.Width), k.Order.Width))
+	return k.Order.Key(typed.Load(unsafe.Add(x, i*k.Order.Width), k.Order.Width))
 }
 
 // above fills found, as far as it can, with the positions after i at which a key of x[:n] exceeds bar, counted from i.

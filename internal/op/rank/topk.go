@@ -4,8 +4,8 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -27,7 +27,7 @@ func findFew[K sorting.Key](o *ordering, b block, m *memory) {
 			o.Search.Top(best, x, n)
 		default:
 			Keys(&o.Keyer, keys, x, 0)
-			loops.SearchOf[K]().Top(best, unsafe.Pointer(&keys[0]), n)
+			typed.SearchOf[K]().Top(best, unsafe.Pointer(&keys[0]), n)
 		}
 		sorting.Pick(unsafe.Add(b.values, r*k*o.Width), x, best, o.Width, o.Width)
 	}

@@ -89,7 +89,7 @@ func (c *Call) Do(items []index.Item) error {
 	err := c.guarded(items)
 	c.sel.Reset()
 	c.scratch.Return()
-	c.counts.Snapshot = nest.Snapshot{}
+	c.counts.MaskBits = nest.MaskBits{}
 	frames.Put(c.frame)
 	return err
 }

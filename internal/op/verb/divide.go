@@ -2,8 +2,8 @@ package verb
 
 import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -16,7 +16,7 @@ func DivideIntegers(c *Call, value walk.Operand) error {
 	zero := false
 	for l := range w.Lines {
 		for i := range l.N {
-			zero = zero || loops.Load(l.Element(0, i), value.Width) == 0
+			zero = zero || typed.Load(l.Element(0, i), value.Width) == 0
 		}
 	}
 	if zero {

@@ -9,7 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
@@ -209,13 +209,13 @@ func quickMask(e walk.Element, row int, dst *view.View, room int, source view.Sp
 	words := view.Hide(new([quickEntries / nest.Word]uint64))
 	k, width := view.Hide(new(nest.Nest)), int(dst.Width)
 	k.Row, k.Width, k.Type = nest.Loop{N: row, A: width, B: width}, width, dst.Type
-	k.Size, k.Step = leaf.ToWords(words[:], x, 1, loop.N), k.Row.N*k.Width
+	k.Size, k.Step = move.ToWords(words[:], x, 1, loop.N), k.Row.N*k.Width
 	if k.Size == 0 || !place(e, dst, k.Size*k.Row.N, room, source, view.SpanAt(x, loop.N)) {
 		return false
 	}
 	dst.Dims()[0].N = k.Size
 	k.Loops, k.Family = view.Hide(&[2]nest.Loop{{N: 1}, loop})[:], nest.Mask
-	k.Snapshot, k.Leaf = nest.Snapshot{Words: &words[0], First: x, N: loop.N}, plan.DenseMaskLeaf(k, loop)
+	k.MaskBits, k.Leaf = nest.MaskBits{Words: &words[0], First: x, N: loop.N}, plan.DenseMaskLeaf(k, loop)
 	walk.Invoke(e, k, a, dst.Data, x)
 	return !k.Failed
 }

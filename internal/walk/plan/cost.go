@@ -24,7 +24,7 @@ func (p *Plan) cost() int {
 		return int(min(cost+rows*float32(p.Pattern.Vectors)/float32(p.Pattern.Group), mostCost))
 	case p.Leaf == nest.Lookup:
 		return int(min(cost+rows*float32(p.Entry.Width())/64, mostCost))
-	case p.Leaf == nest.Transpose || p.Leaf == nest.Lanes:
+	case p.Leaf == nest.Transpose || p.Leaf == nest.Masked:
 		return int(min(2*cost+rows/64, mostCost))
 	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.X == 0 && p.Row.A == p.Width && p.Op <= nest.Write:
 		cost += rows / 3

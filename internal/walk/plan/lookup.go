@@ -3,7 +3,7 @@ package plan
 import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -28,11 +28,11 @@ func (p *Plan) lookUp(s *index.Selection) bool {
 			return false
 		}
 	}
-	if bytes := row * p.Width; !leaf.LooksUp(t.Size, bytes) || rows < lookupFrom+lookupPerByte*t.Size*bytes {
+	if bytes := row * p.Width; !move.LooksUp(t.Size, bytes) || rows < lookupFrom+lookupPerByte*t.Size*bytes {
 		return false
 	}
 	p.Loops = append(p.Loops, nest.Loop{N: 1}, nest.Loop{N: rows, B: row * p.Width, X: t.Type.Width()})
 	p.X, p.Size, p.Step, p.Entry, p.Row = t.Data, t.Size, t.Step, t.Type, nest.Loop{N: row}
-	p.Family, p.Leaf, p.Least = nest.Gather, nest.Lookup, leaf.LookupRows
+	p.Family, p.Leaf, p.Least = nest.Gather, nest.Lookup, move.LookupRows
 	return true
 }

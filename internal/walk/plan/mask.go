@@ -17,7 +17,7 @@ type MaskCounts struct {
 	Parts, Turns int                   // how many parts there are, and the loop's turns in each but the last
 	Before       [MaxMaskParts + 1]int // the true entries before each part, and in all
 
-	Snapshot nest.Snapshot // the bits of a long mask, which spare reading it again
+	MaskBits nest.MaskBits // the bits of a long mask, which spare reading it again
 }
 
 // LoopsOverMask appends the fewest loops, at least one, that walk a mask and the axes
@@ -48,7 +48,7 @@ func (p *Plan) mask(s *index.Selection, counts *MaskCounts, b []view.Dim) {
 	if s.Uncounted {
 		p.Size, p.Counts = math.MaxInt, nil
 	} else {
-		p.Snapshot = counts.Snapshot
+		p.MaskBits = counts.MaskBits
 	}
 	outer = len(p.Loops)
 	p.Loops = LoopsOverMask(p.Loops, t.Dims, t.Over)

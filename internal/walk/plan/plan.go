@@ -33,7 +33,7 @@ type Plan struct {
 	Block    [2]int // if not 0, the tile of the last two loops
 	Least    int    // if not 0, the leaf needs this many turns of each of them, or all
 	Mapped   bool   // the source is a mapped file
-	Swatched bool   // B is the leaf.Swatch given to Tune
+	UsesFill bool   // B is the move.FillPattern given to Tune
 }
 
 // Axis returns the axis of the selection that loop d walks.

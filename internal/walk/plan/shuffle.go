@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -17,7 +17,7 @@ const weaveFrom = 12 << 10
 // moves lists the elements of one row of a pattern.
 type moves struct {
 	n    int
-	list [leaf.MostMoves]nest.Move
+	list [move.MostMoves]nest.Move
 }
 
 // repeat makes n copies of the list, each moved by the given strides, and reports whether they fit.
@@ -36,26 +36,26 @@ func (m *moves) repeat(n, to, from int) bool {
 func (p *Plan) shuffleSlice() bool {
 	inner := *p.last(0)
 	dense := inner.A == p.Width && (inner.B == p.Width || inner.B == 0 && p.oneValue())
-	if p.Elements() < ShuffleFrom || dense && inner.N*p.Width > 16 || leaf.VectorBytes() == 0 {
+	if p.Elements() < ShuffleFrom || dense && inner.N*p.Width > 16 || move.ShuffleBytes() == 0 {
 		return false
 	}
-	folded := 0
+	absorbed := 0
 	// A pattern runs forwards through the destination, which a loop that cross has flipped does not.
-	for folded < len(p.Loops)-1 && p.last(folded).A > 0 && p.last(folded).N*p.last(folded).A <= leaf.VectorBytes() {
-		folded++
+	for absorbed < len(p.Loops)-1 && p.last(absorbed).A > 0 && p.last(absorbed).N*p.last(absorbed).A <= move.ShuffleBytes() {
+		absorbed++
 	}
-	for ; folded >= 0; folded-- {
+	for ; absorbed >= 0; absorbed-- {
 		m := moves{n: 1}
-		for back := range folded {
+		for back := range absorbed {
 			m.repeat(p.last(back).N, p.last(back).A, p.last(back).B)
 		}
 		cost := m.n
 		if dense { // the Rows leaf would move each run at once
 			cost = m.n / inner.N
 		}
-		if leaf.Compile(p.Pattern, m.list[:m.n], p.Width, *p.last(folded), cost) {
-			p.fold(folded)
-			if folded > 0 {
+		if move.Compile(p.Pattern, m.list[:m.n], p.Width, *p.last(absorbed), cost) {
+			p.absorb(absorbed)
+			if absorbed > 0 {
 				p.Block = [2]int{} // the crossed loops are inside the pattern
 			}
 			p.Leaf, p.Least = nest.Shuffle, p.Pattern.Group
@@ -76,11 +76,11 @@ func (p *Plan) weave() bool {
 	}
 	w := nest.Weave{Channel: nest.Move{To: channels.A, From: channels.B}, Row: nest.Move{To: rows.A, From: rows.B}, Channels: channels.N, Width: p.Width}
 	gapless := rows.A == p.Width || channels.A == p.Width && rows.A == channels.N*p.Width
-	if channels.N > nest.MostWindows || !gapless || !leaf.CompileWeave(p.Pattern, w, rows.N) {
+	if channels.N > nest.MostWindows || !gapless || !move.CompileWeave(p.Pattern, w, rows.N) {
 		return false
 	}
 	*p.last(0), *p.last(1) = channels, rows
-	p.fold(1)
+	p.absorb(1)
 	p.Leaf, p.Least, p.Block = nest.Shuffle, p.Pattern.Group, [2]int{}
 	return true
 }
@@ -88,7 +88,7 @@ func (p *Plan) weave() bool {
 // shuffleChosen turns a short index, which the outer loops only repeat, into the pattern of a slice, if that pays.
 func (p *Plan) shuffleChosen() bool {
 	chooser := *p.last(0)
-	if len(p.Loops) < 2 || p.Op > nest.Write || p.Terms != nil || chooser.N*p.Row.N > leaf.MostMoves || p.Elements() < ShuffleFrom || leaf.VectorBytes() == 0 ||
+	if len(p.Loops) < 2 || p.Op > nest.Write || p.Terms != nil || chooser.N*p.Row.N > move.MostMoves || p.Elements() < ShuffleFrom || move.ShuffleBytes() == 0 ||
 		slices.ContainsFunc(p.Loops[:len(p.Loops)-1], func(l nest.Loop) bool { return l.X != 0 }) {
 		return false
 	}
@@ -122,7 +122,7 @@ func (p *Plan) becomeShuffle(list []nest.Move) bool {
 	for i := range list {
 		list[i].To -= lowest
 	}
-	if !leaf.Compile(p.Pattern, list, p.Width, rows, len(list)+1) {
+	if !move.Compile(p.Pattern, list, p.Width, rows, len(list)+1) {
 		return false
 	}
 	p.Loops = p.Loops[:len(p.Loops)-1]

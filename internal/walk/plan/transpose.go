@@ -3,7 +3,7 @@ package plan
 import (
 	"math/bits"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -37,10 +37,10 @@ func (p *Plan) cross(runs, unit int) bool {
 // transposes picks the Transpose leaf if the crossed loops are dense in elements of unit bytes.
 func (p *Plan) transposes(runs, unit int) bool {
 	across, along := *p.last(runs + 1), *p.last(runs)
-	if across.B != unit || along.A != unit || min(across.N, along.N)*unit < 16 || !leaf.Transposes(unit) {
+	if across.B != unit || along.A != unit || min(across.N, along.N)*unit < 16 || !move.Transposes(unit) {
 		return false
 	}
-	p.fold(runs)
+	p.absorb(runs)
 	p.Leaf, p.Least, p.Stream = nest.Transpose, 16/unit, p.Elements()*p.Width >= streamFrom
 	rows := min(along.N, max(128, 256/unit)) // of the source: few enough for their pages to stay mapped
 	p.Block = [2]int{max(TileBytes/(rows*unit)&^63, 64), rows}

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -21,24 +21,24 @@ const (
 	BlockBytes = 16 << 10
 )
 
-// Tune orders the loops for the cache and picks a leaf, for which it may fill swatch or,
+// Tune orders the loops for the cache and picks a leaf, for which it may fill filler or,
 // from ShuffleFrom elements, Pattern. It returns the work in nanoseconds on one core, roughly.
-func (p *Plan) Tune(swatch *leaf.Swatch) (cost int) {
+func (p *Plan) Tune(filler *move.FillPattern) (cost int) {
 	switch {
 	case p.Family == nest.Slice:
-		p.tuneSlice(swatch)
+		p.tuneSlice(filler)
 	case p.Type == dtype.Other || p.Pair.Data != nil || p.Leaf == nest.Lookup:
 	case p.Row.X != 0:
 		if p.Cell.N > 1 {
-			p.tuneRows(p.Cell, swatch)
+			p.tuneRows(p.Cell, filler)
 		}
 	case p.Family == nest.Mask:
-		p.tuneMask(swatch)
+		p.tuneMask(filler)
 	case p.shuffleChosen():
 	case p.Family == nest.Gather,
 		p.Op != nest.Read && p.Size*abs(p.Step) > farBytes, // a pick gains only the prefetch,
 		p.Op == nest.Add && p.Type.IsSmallFloat():          // or conversions that Go has no instructions for
-		p.tuneRows(p.Row, swatch)
+		p.tuneRows(p.Row, filler)
 	}
 	p.pad()
 	return p.cost()
@@ -50,7 +50,7 @@ func abs(n int) int { return max(n, -n) }
 func (p *Plan) last(back int) *nest.Loop { return &p.Loops[len(p.Loops)-1-back] }
 
 // tuneRows picks the Rows leaf if it can handle row, and reports whether it did.
-func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
+func (p *Plan) tuneRows(row nest.Loop, filler *move.FillPattern) bool {
 	fill := row.N > 1 && row.B == 0
 	switch {
 	case row.N > 1 && (row.A != p.Width || row.B != p.Width && !fill):
@@ -59,14 +59,14 @@ func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
 		return false
 	case p.Family == nest.Mask && p.Op > nest.Add:
 		return false
-	case !leaf.MovesRows(&p.Nest, row.N*p.Width, fill) && (p.Family != nest.Mask || DenseMaskLeaf(&p.Nest, *p.last(0)) == nest.NoLeaf):
+	case !move.MovesRows(&p.Nest, row.N*p.Width, fill) && (p.Family != nest.Mask || DenseMaskLeaf(&p.Nest, *p.last(0)) == nest.NoLeaf):
 		return false
 	case fill:
 		if p.Op != nest.Write || !p.oneValue() {
 			return false
 		}
-		swatch.Paint(p.B, p.Width)
-		p.B, p.Swatched = unsafe.Pointer(swatch), true
+		filler.Paint(p.B, p.Width)
+		p.B, p.UsesFill = unsafe.Pointer(filler), true
 	}
 	p.Leaf = nest.Rows
 	return true
@@ -93,11 +93,11 @@ func (p *Plan) oneValue() bool {
 		!slices.ContainsFunc(p.Loops, func(l nest.Loop) bool { return l.B != 0 })
 }
 
-func (p *Plan) tuneMask(swatch *leaf.Swatch) {
-	const shortestFold = 4 * shortestMask // it has a table to build
+func (p *Plan) tuneMask(filler *move.FillPattern) {
+	const shortestJoined = 4 * shortestMask // it has a table to build
 	m := *p.last(0)
-	folds := p.MaskLoops > 1 && leaf.Folds(*p.last(1), m) && p.last(1).N*m.N >= shortestFold
-	if (folds || m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask)) && p.tuneRows(p.Row, swatch) && m.N >= shortestMask {
+	joins := p.MaskLoops > 1 && move.JoinsRows(*p.last(1), m) && p.last(1).N*m.N >= shortestJoined
+	if (joins || m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask)) && p.tuneRows(p.Row, filler) && m.N >= shortestMask {
 		p.Leaf = DenseMaskLeaf(&p.Nest, m)
 	}
 }
@@ -106,18 +106,18 @@ func (p *Plan) tuneMask(swatch *leaf.Swatch) {
 func DenseMaskLeaf(k *nest.Nest, m nest.Loop) nest.Leaf {
 	switch bytes := k.Row.N * k.Width; {
 	case k.Type == dtype.Other || m.N < shortestMask:
-	case m.A == bytes && leaf.HasLanes(k, bytes):
-		return nest.Lanes
-	case leaf.MovesRows(k, bytes, k.Row.N > 1 && k.Row.B == 0):
+	case m.A == bytes && move.MovesMasked(k, bytes):
+		return nest.Masked
+	case move.MovesRows(k, bytes, k.Row.N > 1 && k.Row.B == 0):
 		return nest.Rows
 	}
 	return nest.NoLeaf
 }
 
-func (p *Plan) tuneSlice(swatch *leaf.Swatch) {
+func (p *Plan) tuneSlice(filler *move.FillPattern) {
 	asBytes := p.Type != dtype.Other // whether a leaf may move the elements
 	if p.Op > nest.Write {
-		if asBytes && p.last(0).N*p.Width >= 16 && p.tuneRows(*p.last(0), swatch) {
+		if asBytes && p.last(0).N*p.Width >= 16 && p.tuneRows(*p.last(0), filler) {
 			p.popRow()
 		}
 		return
@@ -134,8 +134,8 @@ func (p *Plan) tuneSlice(swatch *leaf.Swatch) {
 	case crossed && p.last(runs).N > 4 && p.transposes(runs, unit):
 	case p.shuffleSlice():
 	case crossed && p.transposes(runs, unit):
-	case p.last(0).N > 1 && p.tuneRows(*p.last(0), swatch):
-		p.Stream = !p.Swatched && p.streams(p.last(0).N*p.Width)
+	case p.last(0).N > 1 && p.tuneRows(*p.last(0), filler):
+		p.Stream = !p.UsesFill && p.streams(p.last(0).N*p.Width)
 		p.popRow()
 	}
 	if p.Leaf == nest.NoLeaf && crossed && runs == 1 { // the Go kernel's tile is two loops, and the run is one
@@ -143,8 +143,8 @@ func (p *Plan) tuneSlice(swatch *leaf.Swatch) {
 	}
 }
 
-// fold drops the innermost loops, which the leaf does as a whole. Row keeps their size, and is never split.
-func (p *Plan) fold(loops int) {
+// absorb drops the innermost loops, which the leaf does as a whole. Row keeps their size, and is never split.
+func (p *Plan) absorb(loops int) {
 	for range loops {
 		n := p.Row.N * p.last(0).N
 		p.popRow()

@@ -1,0 +1,65 @@
+package move
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
+)
+
+// sieveFunc lists those of n dense index entries whose positions are among the length from first:
+//
+//	list[count] = position(x[place])<<placeBits | place
+//
+// It returns how many, or -1 if one is out of range for size. n is a multiple of positionsAtOnce, and it may store that many more.
+type sieveFunc func(list, x unsafe.Pointer, n, size, first, length int) int
+
+// A sieve lists each entry that it keeps as its position, above its place in the batch.
+const (
+	sieveBatch = 2048
+	placeBits  = 32
+)
+
+// KeepsToRange reports whether the Rows leaf can keep to a nest.DestRange of an axis of the given size.
+func KeepsToRange(size int) bool { return sieveLeaves[0].Has(table.Any) && size <= math.MaxInt32 }
+
+// runInRange writes, in order, only the rows whose positions are in k's Share. The index is dense.
+func runInRange(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	// The list has room for a sieve's overrun, and for a walker to look ahead.
+	list := new([sieveBatch + aheadBytes/64]int64)
+	rows, m, slot := moverOf(k, listed), l[1], sieveLeaves[0]
+	if k.Narrow {
+		slot = sieveLeaves[1]
+	}
+	sieve, ahead, loops := slot.For(table.Any), aheadOf(rows.bytes), &[2]nest.Loop{{N: 1}, m}
+	for i := range l[0].N {
+		for first := 0; first < m.N; first += sieveBatch {
+			n, entries := min(m.N-first, sieveBatch), unsafe.Add(x, i*l[0].X+first*m.X)
+			done, count := 0, 0
+			if sieve != nil && n >= positionsAtOnce {
+				done = n &^ (positionsAtOnce - 1)
+				count = sieve.Run(local(list), entries, done, k.Size, k.DestRange.First, k.DestRange.N)
+			}
+			for place := done; place < n && count >= 0; place++ {
+				j, ok := k.Position(unsafe.Add(entries, place*m.X))
+				if list[count] = int64(j)<<placeBits | int64(place); k.DestRange.Has(j) {
+					count++
+				}
+				if !ok {
+					count = -1
+				}
+			}
+			if count < 0 {
+				k.Failed = true
+				return
+			}
+			if loops[1].N = count; count > 0 {
+				for beyond := range ahead { // or the walker would prefetch rows that other threads are writing
+					list[count+beyond] = list[count-1]
+				}
+				rows.move(unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B+first*m.B), local(list), loops, 0, k.Step, ahead)
+			}
+		}
+	}
+}

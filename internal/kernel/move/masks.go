@@ -1,0 +1,232 @@
+package move
+
+import (
+	"math"
+	"math/bits"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
+)
+
+// batchWords is how much of a mask is turned into bits at a time.
+const batchWords = 256
+
+// maskFunc moves rows between a, where they lie side by side, and b, under n words of bits:
+//
+//	for each set bit i {
+//		compress: b[taken] = a[i]; expand: a[i] = b[taken]; fill: a[i] = b[0]
+//		taken++
+//	}
+//
+// A leaf that is not Masked may read all 64 rows of a word from a, and touch b up to 8 rows too far.
+// Its Least is how many of 64 rows must be chosen for it to pay.
+// A leaf for odd rows takes a bit in starts for the first byte of each row in a vector, and fills from a FillPattern.
+type maskFunc func(a, b, words unsafe.Pointer, n, bytes, starts int)
+
+// The jobs of a maskFunc.
+const (
+	compress = iota
+	expand
+	fill
+	maskJobs
+)
+
+// The shapes of row for a maskFunc. The first four are of 1, 2, 4 and 8 bytes. The odd ones are of any other size up to 4, 8 and 16.
+const (
+	oddRows   = 4
+	rowShapes = oddRows + 3
+)
+
+// listFunc equals goList, but may store up to 256 more int32 than it counts.
+type listFunc func(positions, words unsafe.Pointer, n, most int) (count, read int)
+
+// goList stores the position of each set bit, and stops after a word that takes their count past most.
+func goList(positions []int32, words []uint64, most int) (count, read int) {
+	for ; read < len(words) && count <= most; read++ {
+		for word := words[read]; word != 0; word &= word - 1 {
+			positions[count] = int32(read*nest.Word + bits.TrailingZeros64(word))
+			count++
+		}
+	}
+	return count, read
+}
+
+// masked is how one run of a mask kernel moves its rows.
+type masked struct {
+	*nest.Nest
+	rows   rowMover              // for rows that have been listed
+	lanes  *table.Leaf[maskFunc] // for rows that lie side by side, or nil
+	starts int                   // its argument
+	stride int                   // between rows of a
+	ahead  int
+}
+
+// runMasked runs a mask kernel in batches. The leaves see each batch as bits,
+// so they move exactly the rows that were counted for it.
+func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	m := &masked{Nest: k, rows: moverOf(k, walkerOf(k)), stride: l[1].A}
+	m.ahead = aheadOver(l[1].N*max(l[1].A, -l[1].A), m.rows.bytes)
+	if k.Leaf == nest.Masked && l[1].A == m.rows.bytes { // not if threads have split the row
+		slot, starts := maskSlot(k, m.rows.bytes)
+		m.lanes, m.starts = slot.For(table.Any), starts
+	}
+	if JoinsRows(l[0], l[1]) && (m.lanes == nil || l[1].N < nest.Word && m.rows.leaf != nil) {
+		m.joinRows(l[0], l[1], a, b, x)
+		return
+	}
+	words, n := k.MaskBits.Of(x, l[1].N), l[1].N
+	if words == nil || l[0].N > 1 {
+		m.read(l, a, b, x)
+		return
+	}
+	count := k.Size
+	if n < k.MaskBits.N {
+		count = countOnes(words)
+	}
+	m.take(a, b, words, n, count)
+}
+
+// read makes the batches from the mask itself.
+func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	buffer, outer, inner, count := new([batchWords]uint64)[:], l[0], l[1], 0
+	for i := m.repeat(l, a, b, x, buffer); i < outer.N; i++ {
+		for first := 0; first < inner.N && !m.Failed; first += batchWords * nest.Word {
+			n := min(inner.N-first, batchWords*nest.Word)
+			if count == 0 || outer.X != 0 || n < inner.N { // otherwise it is the same batch again
+				count = ToWords(buffer, unsafe.Add(x, i*outer.X+first*inner.X), inner.X, n)
+			}
+			m.take(unsafe.Add(a, i*outer.A+first*inner.A), unsafe.Add(b, i*outer.B), buffer[:wordsFor(n)], n, count)
+		}
+	}
+}
+
+// repeat makes one batch of several turns of the outer loop, if they follow on from each
+// other under the same short mask. It returns how many turns it has done.
+func (m *masked) repeat(l *[2]nest.Loop, a, b, x unsafe.Pointer, zeroed []uint64) (done int) {
+	const entries = 4096 // in a batch: enough to repay the calls, and quick to build
+	outer, inner := l[0], l[1]
+	if outer.X != 0 || outer.A != inner.N*inner.A || outer.N < 2 || inner.N > entries/2 {
+		return 0
+	}
+	count, turns := ToWords(zeroed, x, inner.X, inner.N), min(entries/inner.N, outer.N)
+	if outer.B != count*m.Step || m.Step != 0 && count != m.Size {
+		return 0
+	}
+	n := turns * inner.N
+	repeatBits(zeroed, inner.N, n)
+	for ; done+turns <= outer.N && count > 0; done += turns {
+		m.batch(unsafe.Add(a, done*outer.A), unsafe.Add(b, done*outer.B), zeroed[:wordsFor(n)], n, turns*count, (outer.N-done)*count)
+	}
+	return done
+}
+
+// take counts a batch as passed, and moves its rows from or to their place in the pass that starts at b.
+func (m *masked) take(a, b unsafe.Pointer, words []uint64, n, count int) {
+	if taken := m.Taken; count > 0 && m.Advance(count) {
+		m.batch(a, unsafe.Add(b, taken*m.Step), words, n, count, m.Size-taken)
+	}
+}
+
+// batch moves the count rows that words choose among n. There is room for that many or more in b.
+func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) {
+	bytes := m.rows.bytes
+	// A vector costs about as much as walking to a set bit or two.
+	if m.lanes != nil && count*m.lanes.Vector > n*bytes*(1+bytes/9) && count*nest.Word >= n*m.lanes.Least {
+		whole, from := len(words), b
+		if !m.lanes.Masked { // leave it enough words to overrun into
+			after := room - count
+			for whole > 0 && (after < 8 || whole*nest.Word > n) {
+				whole--
+				after += bits.OnesCount64(words[whole])
+			}
+			count = room - after
+		} else if m.starts != 0 && m.Op == nest.Write && m.Step == 0 {
+			from = local(new(FillPattern))
+			(*FillPattern)(from).Paint(b, bytes)
+		}
+		if whole > 0 {
+			m.lanes.Run(a, from, local(&words[0]), whole, bytes, m.starts)
+		}
+		if whole == len(words) || count == room {
+			return
+		}
+		a, b, words = unsafe.Add(a, whole*nest.Word*bytes), unsafe.Add(b, count*m.Step), words[whole:]
+	}
+	switch walks := m.rows.leaf == nil; {
+	case walks && bytes == 1:
+		goChosen[[1]byte](m, a, b, words)
+	case walks && bytes == 2:
+		goChosen[[2]byte](m, a, b, words)
+	case walks && bytes == 4:
+		goChosen[[4]byte](m, a, b, words)
+	case walks && bytes == 8:
+		goChosen[[8]byte](m, a, b, words)
+	default:
+		m.byList(a, b, words, count*32 < n)
+	}
+}
+
+// goChosen is the twin of a maskFunc. Where no leaf moves listed rows, it is faster than listing them.
+func goChosen[Row any](m *masked, a, b unsafe.Pointer, words []uint64) {
+	read, stride, step, taken := m.Op == nest.Read, m.stride, m.Step, 0
+	for i, word := range words {
+		for first := i * nest.Word; word != 0; word, taken = word&(word-1), taken+step {
+			inA, inB := (*Row)(unsafe.Add(a, (first+bits.TrailingZeros64(word))*stride)), (*Row)(unsafe.Add(b, taken))
+			if read {
+				*inB = *inA
+			} else {
+				*inA = *inB
+			}
+		}
+	}
+}
+
+// byList lists the positions of the set bits, a few hundred at a time, and moves their rows as an index would.
+func (m *masked) byList(a, b unsafe.Pointer, words []uint64, sparse bool) {
+	const most = 512
+	positions, slot := new([most + 4*nest.Word]int32), listDenseLeaves
+	if sparse {
+		slot = listSparseLeaves
+	}
+	list, loops := slot.For(table.Any), &[2]nest.Loop{{N: 1}, {B: m.Step, X: 4}}
+	for done, moved, count, read := 0, 0, 0, 0; done < len(words); done, moved = done+read, moved+count {
+		if list != nil {
+			count, read = list.Run(local(positions), local(&words[done]), len(words)-done, most)
+		} else {
+			count, read = goList(positions[:], words[done:], most)
+		}
+		if loops[1].N = count; count > 0 {
+			m.rows.move(unsafe.Add(a, done*nest.Word*m.stride), unsafe.Add(b, moved*m.Step), local(positions), loops, math.MaxInt, m.stride, m.ahead)
+		}
+	}
+}
+
+// maskSlot returns the slot for k's dense rows of the given bytes, and the starts that its leaves take.
+func maskSlot(k *nest.Nest, bytes int) (slot table.Slot[maskFunc], starts int) {
+	shape := bits.Len(uint(bytes - 1))
+	if bytes > 16 {
+		return nil, 0
+	}
+	if bytes != 1<<shape || bytes == 16 {
+		for row := range 64 >> shape {
+			starts |= 1 << (row * bytes)
+		}
+		shape += oddRows - 2
+	}
+	switch {
+	case k.Op == nest.Read && k.Step == bytes:
+		slot = maskLeaves[compress][shape]
+	case k.Op == nest.Write && k.Step == bytes:
+		slot = maskLeaves[expand][shape]
+	case k.Op == nest.Write && k.Step == 0:
+		slot = maskLeaves[fill][shape]
+	}
+	return slot, starts
+}
+
+// MovesMasked reports whether the Lanes leaf can run k, whose rows of the given bytes lie side by side in a.
+func MovesMasked(k *nest.Nest, bytes int) bool {
+	slot, _ := maskSlot(k, bytes)
+	return slot.Has(table.Any)
+}

@@ -1,0 +1,162 @@
+package move
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
+)
+
+// rowsFunc copies or combines a row of the given bytes for each turn of both loops. The
+// loops move a, b and x, and the leaf's walker finds the row. It equals goRows, except that it also
+// prefetches the row that is ahead turns further on. It returns 1 at an index entry out of range, or else 0.
+type rowsFunc func(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+// A walker is how a leaf finds its rows, and which way it moves them.
+const (
+	strided   = iota // a = b
+	listed           // a[position] = b[place], for each entry that a sieveFunc has listed
+	scatter64        // a[x] = b, by an int64 index
+	scatter32        // the same, by an int32 index
+	gather64         // b = a[x]
+	gather32
+	walkers
+	writers = gather64 // the number of walkers that write a
+)
+
+// The classes of row. Below these, class 2c is 2^c bytes, and 2c+1 is between that and the next power of two.
+const (
+	long     = 15 + iota // longer than a FillPattern
+	longFill             // the same, filled from the FillPattern at b
+	stream               // at least 512 bytes, stored past the cache
+	classes
+)
+
+const (
+	// cachedBytes is the size of table up to which rows arrive soon enough without a prefetch.
+	cachedBytes = 2 << 20
+	// aheadBytes is how far ahead to prefetch, taking a row as at least a cache line.
+	aheadBytes = 64 * 64
+)
+
+// FillPattern is a fill value, repeated as far as a leaf reads.
+type FillPattern [128]byte
+
+// Paint repeats the width bytes at value through s.
+func (s *FillPattern) Paint(value unsafe.Pointer, width int) {
+	for done := copy(s[:], unsafe.Slice((*byte)(value), width)); done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
+	}
+}
+
+// MovesRows reports whether a leaf can do k's work on dense rows of the given bytes, or fill them.
+func MovesRows(k *nest.Nest, bytes int, fill bool) bool {
+	if k.Op > nest.Write {
+		return !fill && Accumulates(k.Type, k.Op)
+	}
+	return rowLeaves[walkerOf(k)][classOf(bytes, fill)].Has(table.Any)
+}
+
+func walkerOf(k *nest.Nest) int {
+	walker := scatter64
+	switch {
+	case k.Family == nest.Slice:
+		return strided
+	case k.Op == nest.Read:
+		walker = gather64
+	}
+	if k.Narrow || k.Family == nest.Mask { // a mask is turned into a list of int32
+		walker++
+	}
+	return walker
+}
+
+func classOf(bytes int, fill bool) int {
+	switch {
+	case bytes <= len(FillPattern{}):
+		return 2*log2(bytes) + min(bytes&(bytes-1), 1)
+	case fill:
+		return longFill
+	}
+	return long
+}
+
+// rowMover moves rows of one size, with a leaf if there is one. A tile or a thread may get
+// shorter rows than were planned, for which there need not be.
+type rowMover struct {
+	leaf          *table.Leaf[rowsFunc]
+	walker, bytes int
+	fill          bool
+}
+
+func moverOf(k *nest.Nest, walker int) rowMover {
+	m := rowMover{walker: walker, bytes: k.Row.N * k.Width, fill: k.Row.B == 0 && k.Row.N > 1}
+	switch {
+	case k.Op > nest.Write:
+		m.leaf = accumulator(k, walker)
+	case k.Stream && m.bytes >= 512:
+		m.leaf = rowLeaves[walker][stream].For(table.Any)
+	default:
+		m.leaf = rowLeaves[walker][classOf(m.bytes, m.fill)].For(table.Any)
+	}
+	return m
+}
+
+// move reports whether every index entry was in range for size. Positions are step bytes apart in a.
+func (m *rowMover) move(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step, ahead int) bool {
+	if m.leaf == nil {
+		return m.goRows(a, b, x, l, size, step)
+	}
+	return m.leaf.Run(a, b, x, local(l), m.bytes, size, step, ahead) == 0
+}
+
+func (m *rowMover) goRows(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step int) bool {
+	walker, inner, bytes, fill := m.walker, l[1], m.bytes, m.fill
+	for i := range l[0].N {
+		a, b, x := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+		for turn := range inner.N {
+			position, place, ok := 0, turn, true
+			if walker == listed {
+				entry := *(*int64)(unsafe.Add(x, 8*turn))
+				position, place = int(entry>>placeBits), int(int32(entry))
+			} else if walker != strided {
+				if position, ok = nest.PositionAt(unsafe.Add(x, turn*inner.X), walker == scatter32 || walker == gather32, size); !ok {
+					return false
+				}
+			}
+			dst, src := unsafe.Add(a, turn*inner.A+position*step), unsafe.Add(b, place*inner.B)
+			if walker >= writers {
+				dst, src = src, dst
+			}
+			piece := bytes
+			if fill {
+				piece = min(bytes, len(FillPattern{}))
+			}
+			for row := unsafe.Slice((*byte)(dst), bytes); len(row) > 0; {
+				row = row[copy(row, unsafe.Slice((*byte)(src), piece)):]
+			}
+		}
+	}
+	return true
+}
+
+func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	m, ahead := moverOf(k, walkerOf(k)), 0
+	if k.Family != nest.Slice {
+		ahead = aheadOver(k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A), m.bytes)
+	}
+	if !m.move(a, b, x, l, k.Size, k.Step, ahead) {
+		k.Failed = true
+	}
+}
+
+// aheadOver returns how many rows of the given bytes to prefetch ahead in a table of that span.
+func aheadOver(span, bytes int) int {
+	if span <= cachedBytes {
+		return math.MaxInt
+	}
+	return aheadOf(bytes)
+}
+
+func aheadOf(bytes int) int { return max(aheadBytes/max(bytes, 64), 2) }
