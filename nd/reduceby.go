@@ -110,7 +110,7 @@ func reduceReals[T any](op Op, out, v Array[T], m group.Members) error {
 }
 
 func wideOf[W int64 | float64, T any]() group.Wide {
-	return group.Wide{From: typed.Cast[W, T](), To: typed.Cast[T, W](), Add: numeric.For[W]().Step(numeric.Add, numeric.Arrays)}
+	return group.Wide{From: typed.Cast[W, T](), To: typed.Cast[T, W](), Add: numeric.Adder[W]()}
 }
 
 // partsOf views complex numbers as their two parts, on a new last axis.

@@ -45,6 +45,19 @@ func (l *Loops) Step(op Op, form Form) *Step {
 	return &l.steps[op][form]
 }
 
+var (
+	addInt64s   = Step{twin: addUint64, leaves: &addUint64Leaves}
+	addFloat64s = Step{twin: addFloat64, leaves: &addFloat64Leaves}
+)
+
+// Adder returns the step that adds two arrays of W. Unlike For, it links no other loop, so package nd may use it.
+func Adder[W int64 | float64]() *Step {
+	if isFloat[W]() {
+		return &addFloat64s
+	}
+	return &addInt64s
+}
+
 // Run computes a block, row after row. A comparison gives bools. Unless it is a scalar, an operand may be exactly dst,
 // or an earlier row of dst. If an integer divisor is 0, Run writes nothing and returns false.
 func (s *Step) Run(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) (ok bool) {

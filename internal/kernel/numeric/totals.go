@@ -81,15 +81,14 @@ func (plain[T, W]) alone(_ *Work, _, _ unsafe.Pointer, _, _ int) bool { return t
 // truths keeps the least or the greatest byte of bools, of which any but 0 is true.
 type truths[W way] struct{ plain[uint8, W] }
 
-var nonzero = typed.Compare(typed.NotEqual, uint8(0))
+var zeroByte uint8
 
 func (t truths[W]) finish(w *Work, dst unsafe.Pointer, _ int) bool {
 	return t.alone(w, dst, unsafe.Pointer(unsafe.SliceData(w.first)), w.outputs, 1)
 }
 
 func (truths[W]) alone(_ *Work, dst, partials unsafe.Pointer, n, _ int) bool {
-	nonzero.Run(dst, partials, nil, nil, n)
-	return true
+	return uint8Steps[NotEqual][ScalarY].Run(dst, partials, unsafe.Pointer(&zeroByte), n, 1, 0, 0, 0)
 }
 
 // divideFloats divides n sums by count, in place.
@@ -104,11 +103,6 @@ type widened struct{}
 
 // widenedAdder adds n float32s at x to the float64s at dst. A NaN that it gives may be any.
 type widenedAdder func(dst, x unsafe.Pointer, n int)
-
-var (
-	shorten     = typed.Cast[float32, float64]()
-	addFloat64s = Step{twin: addFloat64, leaves: &addFloat64Leaves}
-)
 
 func (widened) start(w *Work) { clear(w.first[:w.outputs]) }
 
@@ -137,6 +131,7 @@ func (widened) merge(w, other *Work) { plain[float64, adding]{&addFloat64s}.merg
 func (widened) finish(w *Work, dst unsafe.Pointer, count int) bool {
 	sums := part[float64](w.first, 0, w.outputs)
 	if count == 1 && len(sums) >= narrow {
+		shorten := typed.Cast[float32, float64]()
 		shorten.Run(dst, unsafe.Pointer(&sums[0]), nil, nil, len(sums))
 		return float32Steps[Maximum][Arrays].Run(dst, dst, dst, len(sums), 1, 0, 0, 0) // only makes the NaNs alike
 	}
