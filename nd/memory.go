@@ -113,6 +113,18 @@ type element[T any] struct{}
 // Run runs the generated kernel for k.
 func (element[T]) Run(k *nest.Nest, a, b, x unsafe.Pointer) { ndkernel.Run[T](k, a, b, x) }
 
+// accumulator is an element that also does arithmetic.
+type accumulator[T any] struct{ element[T] }
+
+// Run runs the generated kernel for k.
+func (accumulator[T]) Run(k *nest.Nest, a, b, x unsafe.Pointer) {
+	if k.Op > nest.Write {
+		ndkernel.Accumulate[T](k, a, b, x)
+	} else {
+		ndkernel.Run[T](k, a, b, x)
+	}
+}
+
 // Allocate returns room for n values of T, with arbitrary contents if T holds no pointers.
 func (element[T]) Allocate(n int) (unsafe.Pointer, error) {
 	const clearBelow = 512 // bytes that make clears faster than Unzeroed avoids it

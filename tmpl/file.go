@@ -63,7 +63,7 @@ func Kernels(t table.Type) *File {
 		}
 	}
 	if e.number() {
-		f.Add(accumulators(e))
+		f.Add(accumulatingEntry(e), accumulators(e))
 	}
 	return f
 }
@@ -81,17 +81,22 @@ func entry(e element, moves []kernel) Code {
 		}
 		cases = append(cases, Case(k.selected()).Block(run))
 	}
-	if e.number() {
-		cases = append(cases, Default().Block(byRank(2, func(rank int, loops Code) Code {
-			return Id(accumulator(e, rank)).Call(append([]Code{Id("k"), loops}, operands...)...)
-		})))
-	}
+	cases = append(cases, Default().Block(Panic(Lit("nd: this kernel only reads and writes"))))
 	what := "elements of any type, with the garbage collector's write barriers"
 	if !e.generic() {
 		what = e.Go("") + " elements"
 	}
 	return Commentf("%s runs the kernel that k describes on %s.", e.Name, what).Line().
 		Func().Id(e.Name).Types(e.typeParams()...).Params(nestParam, operandParams).Block(Switch().Block(cases...)).Line()
+}
+
+// accumulatingEntry emits the exported function for the kernels that do arithmetic.
+func accumulatingEntry(e element) Code {
+	run := byRank(2, func(rank int, loops Code) Code {
+		return Id(accumulator(e, rank)).Call(append([]Code{Id("k"), loops}, operands...)...)
+	})
+	return Commentf("Accumulate%s runs the accumulating kernel that k describes on %s elements.", e.Name, e.Go("")).Line().
+		Func().Id("Accumulate"+e.Name).Params(nestParam, operandParams).Block(run).Line()
 }
 
 // byRank emits a switch on the number of loops.
