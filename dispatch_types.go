@@ -9,12 +9,20 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
-// Run runs the kernel of T for k. The compiler settles each test of the
+// Run runs the kernel of T for k, which reads or writes. The compiler settles each test of the
 // size, so a program links only the kernels of the widths it uses.
 func Run[T any](k *nest.Nest, a, b, x unsafe.Pointer) {
 	var zero T
+	// A type that is smaller than a pointer holds none. If it is aligned as an integer of its size, it moves as one.
 	if k.Type == dtype.Other {
-		Any[T](k, a, b, x)
+		switch {
+		case unsafe.Sizeof(zero) == 1:
+			Uint8(k, a, b, x)
+		case unsafe.Sizeof(zero) == 4 && unsafe.Alignof(zero) == 4 && unsafe.Sizeof(a) > 4:
+			Uint32(k, a, b, x)
+		default:
+			Any[T](k, a, b, x)
+		}
 		return
 	}
 	if unsafe.Sizeof(zero) == 1 {
@@ -31,6 +39,41 @@ func Run[T any](k *nest.Nest, a, b, x unsafe.Pointer) {
 	}
 	if unsafe.Sizeof(zero) == 16 {
 		run16(k, a, b, x)
+	}
+}
+
+// Accumulate is Run for a k that does arithmetic. It is apart so that only programs that accumulate link those kernels.
+func Accumulate[T any](k *nest.Nest, a, b, x unsafe.Pointer) {
+	var zero T
+	if unsafe.Sizeof(zero) == 1 {
+		accumulate1(k, a, b, x)
+	}
+	if unsafe.Sizeof(zero) == 2 {
+		accumulate2(k, a, b, x)
+	}
+	if unsafe.Sizeof(zero) == 4 {
+		accumulate4(k, a, b, x)
+	}
+	if unsafe.Sizeof(zero) == 8 {
+		accumulate8(k, a, b, x)
+	}
+	if unsafe.Sizeof(zero) == 16 {
+		accumulate16(k, a, b, x)
+	}
+}
+
+func accumulate1(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch k.Type {
+	case dtype.Int8:
+		AccumulateInt8(k, a, b, x)
+	case dtype.Uint8:
+		AccumulateUint8(k, a, b, x)
+	case dtype.Float8E4M3:
+		AccumulateFloat8E4M3(k, a, b, x)
+	case dtype.Float8E5M2:
+		AccumulateFloat8E5M2(k, a, b, x)
+	default:
+		panic("nd: " + k.Type.String() + " is not a number of this width")
 	}
 }
 
@@ -51,6 +94,21 @@ func run1(k *nest.Nest, a, b, x unsafe.Pointer) {
 	}
 }
 
+func accumulate2(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch k.Type {
+	case dtype.Int16:
+		AccumulateInt16(k, a, b, x)
+	case dtype.Uint16:
+		AccumulateUint16(k, a, b, x)
+	case dtype.Float16:
+		AccumulateFloat16(k, a, b, x)
+	case dtype.BFloat16:
+		AccumulateBFloat16(k, a, b, x)
+	default:
+		panic("nd: " + k.Type.String() + " is not a number of this width")
+	}
+}
+
 func run2(k *nest.Nest, a, b, x unsafe.Pointer) {
 	switch k.Type {
 	case dtype.Int16:
@@ -63,6 +121,19 @@ func run2(k *nest.Nest, a, b, x unsafe.Pointer) {
 		BFloat16(k, a, b, x)
 	default:
 		panic("nd: " + k.Type.String() + " has another width")
+	}
+}
+
+func accumulate4(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch k.Type {
+	case dtype.Int32:
+		AccumulateInt32(k, a, b, x)
+	case dtype.Uint32:
+		AccumulateUint32(k, a, b, x)
+	case dtype.Float32:
+		AccumulateFloat32(k, a, b, x)
+	default:
+		panic("nd: " + k.Type.String() + " is not a number of this width")
 	}
 }
 
@@ -79,6 +150,21 @@ func run4(k *nest.Nest, a, b, x unsafe.Pointer) {
 	}
 }
 
+func accumulate8(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch k.Type {
+	case dtype.Int64:
+		AccumulateInt64(k, a, b, x)
+	case dtype.Uint64:
+		AccumulateUint64(k, a, b, x)
+	case dtype.Float64:
+		AccumulateFloat64(k, a, b, x)
+	case dtype.Complex64:
+		AccumulateComplex64(k, a, b, x)
+	default:
+		panic("nd: " + k.Type.String() + " is not a number of this width")
+	}
+}
+
 func run8(k *nest.Nest, a, b, x unsafe.Pointer) {
 	switch k.Type {
 	case dtype.Int64:
@@ -91,6 +177,15 @@ func run8(k *nest.Nest, a, b, x unsafe.Pointer) {
 		Complex64(k, a, b, x)
 	default:
 		panic("nd: " + k.Type.String() + " has another width")
+	}
+}
+
+func accumulate16(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch k.Type {
+	case dtype.Complex128:
+		AccumulateComplex128(k, a, b, x)
+	default:
+		panic("nd: " + k.Type.String() + " is not a number of this width")
 	}
 }
 

@@ -184,6 +184,8 @@ func Any[T any](k *nest.Nest, a, b, x unsafe.Pointer) {
 		case 6:
 			maskWrite6Any[T](k, (*[6]nest.Loop)(k.Loops), a, b, x)
 		}
+	default:
+		panic("nd: this kernel only reads and writes")
 	}
 }
 

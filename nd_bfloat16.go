@@ -188,18 +188,7 @@ func BFloat16(k *nest.Nest, a, b, x unsafe.Pointer) {
 			maskWrite6BFloat16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 		}
 	default:
-		switch len(k.Loops) {
-		case 2:
-			accumulate2BFloat16(k, (*[2]nest.Loop)(k.Loops), a, b, x)
-		case 3:
-			accumulate3BFloat16(k, (*[3]nest.Loop)(k.Loops), a, b, x)
-		case 4:
-			accumulate4BFloat16(k, (*[4]nest.Loop)(k.Loops), a, b, x)
-		case 5:
-			accumulate5BFloat16(k, (*[5]nest.Loop)(k.Loops), a, b, x)
-		case 6:
-			accumulate6BFloat16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
-		}
+		panic("nd: this kernel only reads and writes")
 	}
 }
 
@@ -1770,6 +1759,22 @@ func maskWrite6BFloat16(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
+	}
+}
+
+// AccumulateBFloat16 runs the accumulating kernel that k describes on BFloat16 elements.
+func AccumulateBFloat16(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch len(k.Loops) {
+	case 2:
+		accumulate2BFloat16(k, (*[2]nest.Loop)(k.Loops), a, b, x)
+	case 3:
+		accumulate3BFloat16(k, (*[3]nest.Loop)(k.Loops), a, b, x)
+	case 4:
+		accumulate4BFloat16(k, (*[4]nest.Loop)(k.Loops), a, b, x)
+	case 5:
+		accumulate5BFloat16(k, (*[5]nest.Loop)(k.Loops), a, b, x)
+	case 6:
+		accumulate6BFloat16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 	}
 }
 

@@ -185,6 +185,8 @@ func Bool(k *nest.Nest, a, b, x unsafe.Pointer) {
 		case 6:
 			maskWrite6Bool(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 		}
+	default:
+		panic("nd: this kernel only reads and writes")
 	}
 }
 

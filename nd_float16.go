@@ -188,18 +188,7 @@ func Float16(k *nest.Nest, a, b, x unsafe.Pointer) {
 			maskWrite6Float16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 		}
 	default:
-		switch len(k.Loops) {
-		case 2:
-			accumulate2Float16(k, (*[2]nest.Loop)(k.Loops), a, b, x)
-		case 3:
-			accumulate3Float16(k, (*[3]nest.Loop)(k.Loops), a, b, x)
-		case 4:
-			accumulate4Float16(k, (*[4]nest.Loop)(k.Loops), a, b, x)
-		case 5:
-			accumulate5Float16(k, (*[5]nest.Loop)(k.Loops), a, b, x)
-		case 6:
-			accumulate6Float16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
-		}
+		panic("nd: this kernel only reads and writes")
 	}
 }
 
@@ -1770,6 +1759,22 @@ func maskWrite6Float16(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
+	}
+}
+
+// AccumulateFloat16 runs the accumulating kernel that k describes on Float16 elements.
+func AccumulateFloat16(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch len(k.Loops) {
+	case 2:
+		accumulate2Float16(k, (*[2]nest.Loop)(k.Loops), a, b, x)
+	case 3:
+		accumulate3Float16(k, (*[3]nest.Loop)(k.Loops), a, b, x)
+	case 4:
+		accumulate4Float16(k, (*[4]nest.Loop)(k.Loops), a, b, x)
+	case 5:
+		accumulate5Float16(k, (*[5]nest.Loop)(k.Loops), a, b, x)
+	case 6:
+		accumulate6Float16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 	}
 }
 

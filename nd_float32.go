@@ -187,18 +187,7 @@ func Float32(k *nest.Nest, a, b, x unsafe.Pointer) {
 			maskWrite6Float32(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 		}
 	default:
-		switch len(k.Loops) {
-		case 2:
-			accumulate2Float32(k, (*[2]nest.Loop)(k.Loops), a, b, x)
-		case 3:
-			accumulate3Float32(k, (*[3]nest.Loop)(k.Loops), a, b, x)
-		case 4:
-			accumulate4Float32(k, (*[4]nest.Loop)(k.Loops), a, b, x)
-		case 5:
-			accumulate5Float32(k, (*[5]nest.Loop)(k.Loops), a, b, x)
-		case 6:
-			accumulate6Float32(k, (*[6]nest.Loop)(k.Loops), a, b, x)
-		}
+		panic("nd: this kernel only reads and writes")
 	}
 }
 
@@ -1769,6 +1758,22 @@ func maskWrite6Float32(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
+	}
+}
+
+// AccumulateFloat32 runs the accumulating kernel that k describes on float32 elements.
+func AccumulateFloat32(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch len(k.Loops) {
+	case 2:
+		accumulate2Float32(k, (*[2]nest.Loop)(k.Loops), a, b, x)
+	case 3:
+		accumulate3Float32(k, (*[3]nest.Loop)(k.Loops), a, b, x)
+	case 4:
+		accumulate4Float32(k, (*[4]nest.Loop)(k.Loops), a, b, x)
+	case 5:
+		accumulate5Float32(k, (*[5]nest.Loop)(k.Loops), a, b, x)
+	case 6:
+		accumulate6Float32(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 	}
 }
 

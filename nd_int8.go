@@ -187,18 +187,7 @@ func Int8(k *nest.Nest, a, b, x unsafe.Pointer) {
 			maskWrite6Int8(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 		}
 	default:
-		switch len(k.Loops) {
-		case 2:
-			accumulate2Int8(k, (*[2]nest.Loop)(k.Loops), a, b, x)
-		case 3:
-			accumulate3Int8(k, (*[3]nest.Loop)(k.Loops), a, b, x)
-		case 4:
-			accumulate4Int8(k, (*[4]nest.Loop)(k.Loops), a, b, x)
-		case 5:
-			accumulate5Int8(k, (*[5]nest.Loop)(k.Loops), a, b, x)
-		case 6:
-			accumulate6Int8(k, (*[6]nest.Loop)(k.Loops), a, b, x)
-		}
+		panic("nd: this kernel only reads and writes")
 	}
 }
 
@@ -1769,6 +1758,22 @@ func maskWrite6Int8(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
+	}
+}
+
+// AccumulateInt8 runs the accumulating kernel that k describes on int8 elements.
+func AccumulateInt8(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch len(k.Loops) {
+	case 2:
+		accumulate2Int8(k, (*[2]nest.Loop)(k.Loops), a, b, x)
+	case 3:
+		accumulate3Int8(k, (*[3]nest.Loop)(k.Loops), a, b, x)
+	case 4:
+		accumulate4Int8(k, (*[4]nest.Loop)(k.Loops), a, b, x)
+	case 5:
+		accumulate5Int8(k, (*[5]nest.Loop)(k.Loops), a, b, x)
+	case 6:
+		accumulate6Int8(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 	}
 }
 

@@ -187,18 +187,7 @@ func Uint16(k *nest.Nest, a, b, x unsafe.Pointer) {
 			maskWrite6Uint16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 		}
 	default:
-		switch len(k.Loops) {
-		case 2:
-			accumulate2Uint16(k, (*[2]nest.Loop)(k.Loops), a, b, x)
-		case 3:
-			accumulate3Uint16(k, (*[3]nest.Loop)(k.Loops), a, b, x)
-		case 4:
-			accumulate4Uint16(k, (*[4]nest.Loop)(k.Loops), a, b, x)
-		case 5:
-			accumulate5Uint16(k, (*[5]nest.Loop)(k.Loops), a, b, x)
-		case 6:
-			accumulate6Uint16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
-		}
+		panic("nd: this kernel only reads and writes")
 	}
 }
 
@@ -1769,6 +1758,22 @@ func maskWrite6Uint16(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
+	}
+}
+
+// AccumulateUint16 runs the accumulating kernel that k describes on uint16 elements.
+func AccumulateUint16(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch len(k.Loops) {
+	case 2:
+		accumulate2Uint16(k, (*[2]nest.Loop)(k.Loops), a, b, x)
+	case 3:
+		accumulate3Uint16(k, (*[3]nest.Loop)(k.Loops), a, b, x)
+	case 4:
+		accumulate4Uint16(k, (*[4]nest.Loop)(k.Loops), a, b, x)
+	case 5:
+		accumulate5Uint16(k, (*[5]nest.Loop)(k.Loops), a, b, x)
+	case 6:
+		accumulate6Uint16(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 	}
 }
 

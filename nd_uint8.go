@@ -187,18 +187,7 @@ func Uint8(k *nest.Nest, a, b, x unsafe.Pointer) {
 			maskWrite6Uint8(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 		}
 	default:
-		switch len(k.Loops) {
-		case 2:
-			accumulate2Uint8(k, (*[2]nest.Loop)(k.Loops), a, b, x)
-		case 3:
-			accumulate3Uint8(k, (*[3]nest.Loop)(k.Loops), a, b, x)
-		case 4:
-			accumulate4Uint8(k, (*[4]nest.Loop)(k.Loops), a, b, x)
-		case 5:
-			accumulate5Uint8(k, (*[5]nest.Loop)(k.Loops), a, b, x)
-		case 6:
-			accumulate6Uint8(k, (*[6]nest.Loop)(k.Loops), a, b, x)
-		}
+		panic("nd: this kernel only reads and writes")
 	}
 }
 
@@ -1769,6 +1758,22 @@ func maskWrite6Uint8(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
+	}
+}
+
+// AccumulateUint8 runs the accumulating kernel that k describes on uint8 elements.
+func AccumulateUint8(k *nest.Nest, a, b, x unsafe.Pointer) {
+	switch len(k.Loops) {
+	case 2:
+		accumulate2Uint8(k, (*[2]nest.Loop)(k.Loops), a, b, x)
+	case 3:
+		accumulate3Uint8(k, (*[3]nest.Loop)(k.Loops), a, b, x)
+	case 4:
+		accumulate4Uint8(k, (*[4]nest.Loop)(k.Loops), a, b, x)
+	case 5:
+		accumulate5Uint8(k, (*[5]nest.Loop)(k.Loops), a, b, x)
+	case 6:
+		accumulate6Uint8(k, (*[6]nest.Loop)(k.Loops), a, b, x)
 	}
 }
 
