@@ -70,12 +70,16 @@ func (b *batch) flush() {
 
 // Run copies tiles of some rows and some bands.
 func (b *batch) Run(t *walk.Tile) {
-	for stage := t.Scratch(stageBytes); t.Next(); {
+	var stage unsafe.Pointer
+	for t.Next() {
 		lo, hi, bands := t.Axes[0].Start, t.Axes[0].Start+t.Axes[0].N, b.bands[t.Axes[1].Start:][:t.Axes[1].N]
 		switch {
 		case hi-lo <= fewRows || b.bytes >= wideBand*b.count:
 			b.byRows(bands, lo, hi)
 		case interleaved(bands):
+			if stage == nil {
+				stage = t.Scratch(stageBytes)
+			}
 			b.interleave(t, stage, bands, lo, hi)
 		default:
 			b.byBlocks(t, bands, lo, hi)
