@@ -2,6 +2,7 @@ package nd
 
 import (
 	"reflect"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -77,7 +78,7 @@ func (a *Array[T]) allocate(shape []int) error {
 	if err != nil {
 		return err
 	}
-	return a.v.Allocate(element[T]{}, size)
+	return a.v.Allocate(heap[T]{}, size)
 }
 
 // frontOf returns the row-major array of the given shape at the front of buf.
@@ -108,7 +109,7 @@ func orZero[T any](a *Array[T], err error) (Array[T], error) {
 }
 
 // element gives the untyped walker the operations that need to know T.
-type element[T any] struct{}
+type element[T any] struct{ heap[T] }
 
 // Run runs the generated kernel for k.
 func (element[T]) Run(k *nest.Nest, a, b, x unsafe.Pointer) { ndkernel.Run[T](k, a, b, x) }
@@ -125,8 +126,11 @@ func (accumulator[T]) Run(k *nest.Nest, a, b, x unsafe.Pointer) {
 	}
 }
 
+// heap allocates values of T. Unlike an element it does not link their kernels, which a program that only makes masks would never run.
+type heap[T any] struct{}
+
 // Allocate returns room for n values of T, with arbitrary contents if T holds no pointers.
-func (element[T]) Allocate(n int) (unsafe.Pointer, error) {
+func (heap[T]) Allocate(n int) (unsafe.Pointer, error) {
 	const clearBelow = 512 // bytes that make clears faster than Unzeroed avoids it
 	if err := alloc.Check(n, widthOf[T]()); err != nil {
 		return nil, err
@@ -139,6 +143,15 @@ func (element[T]) Allocate(n int) (unsafe.Pointer, error) {
 
 // elements returns the memory of a, which must be dense.
 func (a *Array[T]) elements() []T { return unsafe.Slice((*T)(a.v.Data), a.v.Size()) }
+
+// copyDense copies src to a, both dense and of one size.
+func (a *Array[T]) copyDense(src view.View) {
+	const piece = 1 << 20 // elements; the goroutine cannot be stopped during one copy
+	to, from := a.elements(), unsafe.Slice((*T)(src.Data), src.Size())
+	for done := copy(to, from[:min(piece, len(from))]); done < len(from); runtime.Gosched() {
+		done += copy(to[done:], from[done:min(done+piece, len(from))])
+	}
+}
 
 // viewsOf returns the headers of arrays in place. An Array is its View and nothing more.
 func viewsOf[T any](arrays []Array[T]) []view.View {

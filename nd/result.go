@@ -33,7 +33,7 @@ func produce[T any](d destination[T], shape []int, fill func(dst view.View) erro
 	}
 	err = view.Guard(func() error {
 		if d.given && walk.Overlaps(&out.v, d.elementwise, sources...) {
-			return walk.ThroughTemporary(element[T]{}, &out.v, fill)
+			return walk.ThroughTemporary(heap[T]{}, &out.v, fill, out.copyDense)
 		}
 		return fill(out.v)
 	}, sources...)
