@@ -3,6 +3,7 @@ package docs_test
 import (
 	"math"
 
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -119,7 +120,6 @@ func runCells(r *runner) {
 
 	// Making masks and positions.
 	r.gives(nd.Greater(m, 5))
-	r.gives(nd.Map2(v, nd.Scalar(2), func(x, y int) bool { return x > y }))
 	r.gives(nd.And(mask, nd.Less(m, 9)))
 	r.gives(nd.Not(mask))
 	r.gives(nd.ToMask(m))
@@ -149,6 +149,18 @@ func runCells(r *runner) {
 	r.gives(nd.ReduceBy(nd.Add, p, dup, 3))
 	r.gives(nd.ReduceBy(nd.Mean, w, dup, 2))
 	r.gives(nd.Unravel(labels, 2, 2))
+
+	// Arithmetic.
+	r.gives(calc.Of(u).Sub(calc.Of(p)).MulScalar(3).Eval())
+	r.gives(calc.Of(idx).Greater(calc.Of(same)).Eval())
+	r.gives(calc.Of(m).Sum(0).Eval())
+	r.gives(calc.Of(m).Max(1).Keep().Eval())
+	r.gives(calc.Cast[float64](calc.Of(m)).Mean(1).Eval())
+	r.gives(calc.Of(m).CumSum(1).Eval())
+	r.gives(calc.Mask(mask).Count(1).Eval())
+	r.gives(calc.Mask(mask).Any(0).Eval())
+	r.gives(v.Get(nd.Indices(nd.Must(calc.Of(m).Clip(0, 4).Eval()))))
+	r.gives(v.Get(nd.Indices(nd.Must(calc.Of(m).ModScalar(5).Eval()))))
 
 	// Reshaping and joining.
 	r.gives(m.Reshape(2, -1))
@@ -218,6 +230,8 @@ func runCells(r *runner) {
 	r.gives(nd.Cast[uint8](nd.Vector([]float64{-1, 300, math.NaN()})))
 	r.gives(nd.Unique(nd.Vector([]float64{math.NaN(), math.NaN()})).Counts)
 	r.gives(nd.ReduceBy(nd.Add, nd.Vector([]uint8{200, 200}), dup, 2))
+	r.gives(calc.Of(m).Mean(1).Eval())
+	r.gives(calc.Of(nd.Vector([]uint8{200, 200})).Sum().Eval())
 	r.gives(m.Roll(1))
 	r.gives(pts.Pad(9, [2]int{0, 1}))
 	r.writes(nd.Must(m.Diagonal(0, 0, 1)).Fill(-1), m)

@@ -49,6 +49,10 @@
 // [Array.Windows] and [Array.Diagonal] give views. [Array.Pad], [Array.Extend], [Array.Roll],
 // [Array.Tile], [Array.Repeat] and [Array.Rearrange], which takes einops' patterns, copy.
 //
+// # Arithmetic
+//
+// Package [github.com/ndkernel/ndkernel/calc] scales, compares and reduces arrays between indexing steps.
+//
 // # Memory
 //
 // Views allocate nothing. To reuse the memory of copies, give a buffer to a form
