@@ -33,6 +33,7 @@ func TestEqualComparesShapesAndValues(t *testing.T) {
 		{nd.Scalar(minusZero), nd.Scalar(0.0), true},
 		{nd.Scalar(float32(minusZero)), nd.Scalar[float32](0), true},
 		{nd.Scalar[complex64](1 + 2i), nd.Scalar[complex64](1 + 3i), false},
+		{nd.Scalar(complex(1, nan)), nd.Scalar(complex(1, nan)), false},
 		{half(nan), half(nan), false},
 		{half(minusZero), half(0), true},
 		{half(1), half(2), false},

@@ -1,6 +1,7 @@
 package elementwise
 
 import (
+	"bytes"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -8,6 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -34,7 +36,11 @@ func Equal[T any](e walk.Element, a, b *view.View, same func(x, y *T) bool) (equ
 	}
 	w.FollowMemory(0)
 	if w.Merge(); a.Type != dtype.Other {
-		return equalNumbers(w), nil
+		var isNaN loops.Step
+		if a.Type.IsFloat() || a.Type.IsComplex() {
+			isNaN = loops.Compare(loops.IsNaN, *new(T))
+		}
+		return equalNumbers(w, &isNaN), nil
 	}
 	for l := range w.Lines {
 		for i := range l.N {
@@ -53,40 +59,55 @@ func reach(v *view.View) int {
 }
 
 // comparison is the kernel of equalNumbers.
-type comparison struct{ differs atomic.Bool }
+type comparison struct {
+	isNaN   loops.Step // zero for a type without NaNs
+	differs atomic.Bool
+}
+
+// tileBytes keeps a tile in the cache for the search for NaNs.
+const tileBytes = 4 * walk.SmallTile
 
 var comparisons walk.Pool[comparison]
 
-func equalNumbers(w *walk.Walk) bool {
+func equalNumbers(w *walk.Walk, isNaN *loops.Step) bool {
 	c, width := comparisons.Get(), w.Operands[0].Width
 	defer comparisons.Put(c)
-	w.CutForStaging(2 * walk.SmallTile / width)
+	c.isNaN = *isNaN
+	w.CutForStaging(tileBytes / width)
 	w.Run(c, walk.Cost(w.Size(), 2*width))
 	return !c.differs.Load()
 }
 
 func (c *comparison) Run(t *walk.Tile) {
+	nans := walk.Scratch[byte](t, tileBytes)
 	for !c.differs.Load() && t.Next() {
-		if !sameValues(t.Operands[0].Type, t.Dense(0), t.Dense(1), t.Size()*t.Operands[0].Width) {
+		x, y, n, o := t.Dense(0), t.Dense(1), t.Size(), &t.Operands[0]
+		same := bytes.Equal(sliceAt[byte](x, n*o.Width), sliceAt[byte](y, n*o.Width))
+		if !same {
+			same = sameValues(o.Type, x, y, n*o.Width)
+		} else if c.isNaN.Go != nil {
+			c.isNaN.Run(unsafe.Pointer(&nans[0]), x, nil, nil, n)
+			same = bytes.IndexByte(nans[:n], 1) < 0
+		}
+		if !same {
 			c.differs.Store(true)
 		}
 	}
 }
 
-// sameValues compares the elements of type t in the given bytes at x and y.
-func sameValues(t dtype.Type, x, y unsafe.Pointer, bytes int) bool {
+// sameValues compares the elements of type t in size bytes at x and y, whose bits differ.
+func sameValues(t dtype.Type, x, y unsafe.Pointer, size int) bool {
 	switch {
 	case t == dtype.Float32 || t == dtype.Complex64:
-		return slices.Equal(sliceAt[float32](x, bytes), sliceAt[float32](y, bytes))
+		return slices.Equal(sliceAt[float32](x, size), sliceAt[float32](y, size))
 	case t == dtype.Float64 || t == dtype.Complex128:
-		return slices.Equal(sliceAt[float64](x, bytes), sliceAt[float64](y, bytes))
+		return slices.Equal(sliceAt[float64](x, size), sliceAt[float64](y, size))
 	case t.IsSmallFloat() && t.Width() == 1:
-		return sameSmallFloats(sliceAt[uint8](x, bytes), sliceAt[uint8](y, bytes), uint8(t.Top()))
+		return sameSmallFloats(sliceAt[uint8](x, size), sliceAt[uint8](y, size), uint8(t.Top()))
 	case t.IsSmallFloat():
-		return sameSmallFloats(sliceAt[uint16](x, bytes), sliceAt[uint16](y, bytes), uint16(t.Top()))
+		return sameSmallFloats(sliceAt[uint16](x, size), sliceAt[uint16](y, size), uint16(t.Top()))
 	}
-	p, q := sliceAt[byte](x, bytes), sliceAt[byte](y, bytes)
-	return string(p) == string(q) || t == dtype.Bool && slices.EqualFunc(p, q, func(u, v byte) bool { return (u != 0) == (v != 0) })
+	return t == dtype.Bool && slices.EqualFunc(sliceAt[byte](x, size), sliceAt[byte](y, size), func(u, v byte) bool { return (u != 0) == (v != 0) })
 }
 
 // sameSmallFloats compares bit patterns by value. Without its sign, a pattern above top is a NaN.
@@ -94,6 +115,6 @@ func sameSmallFloats[U uint8 | uint16](x, y []U, top U) bool {
 	return slices.EqualFunc(x, y, func(u, v U) bool { return u == v && u<<1 <= top<<1 || (u|v)<<1 == 0 })
 }
 
-func sliceAt[T any](p unsafe.Pointer, bytes int) []T {
-	return unsafe.Slice((*T)(p), bytes/int(unsafe.Sizeof(*new(T))))
+func sliceAt[T any](p unsafe.Pointer, size int) []T {
+	return unsafe.Slice((*T)(p), size/int(unsafe.Sizeof(*new(T))))
 }
