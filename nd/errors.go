@@ -61,7 +61,7 @@ func catchable(err error) error {
 	return raised{err}
 }
 
-// Catch, when deferred, turns a panic of this package into the function's error: that of
+// Catch turns a panic of this package into the error of the function that defers it: that of
 // [Must], or of a call with no error result, such as [Array.At]. Any other panic goes on.
 //
 //	func lastRow(a nd.Array[int]) (row nd.Array[int], err error) {

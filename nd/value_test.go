@@ -61,7 +61,7 @@ func TestEqualOfVastViewsIsQuickOrRefused(t *testing.T) {
 	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 10))
 	zeros := nd.Vector(make([]int, n))
 	rows := nd.Must(zeros.Broadcast(n, n))
-	if !rows.Equal(rows) || !zeros.Equal(nd.Must(nd.Scalar(0).Broadcast(n))) {
+	if !rows.Equal(rows.ReadOnly()) || !zeros.Equal(nd.Must(nd.Scalar(0).Broadcast(n))) {
 		t.Error("equal views differ")
 	}
 	refused(t, []refusal{{panicOf(func() { rows.Equal(nd.Must(rows.Transpose())) }), nd.ErrTooLarge, "limit"}})
