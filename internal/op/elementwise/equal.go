@@ -9,7 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -36,9 +36,9 @@ func Equal[T any](e walk.Element, a, b *view.View, same func(x, y *T) bool) (equ
 	}
 	w.FollowMemory(0)
 	if w.Merge(); a.Type != dtype.Other {
-		var isNaN loops.Step
+		var isNaN typed.Step
 		if a.Type.IsFloat() || a.Type.IsComplex() {
-			isNaN = loops.Compare(loops.IsNaN, *new(T))
+			isNaN = typed.Compare(typed.IsNaN, *new(T))
 		}
 		return equalNumbers(w, &isNaN), nil
 	}
@@ -60,7 +60,7 @@ func reach(v *view.View) int {
 
 // comparison is the kernel of equalNumbers.
 type comparison struct {
-	isNaN   loops.Step // zero for a type without NaNs
+	isNaN   typed.Step // zero for a type without NaNs
 	differs atomic.Bool
 }
 
@@ -69,7 +69,7 @@ const tileBytes = 4 * walk.SmallTile
 
 var comparisons walk.Pool[comparison]
 
-func equalNumbers(w *walk.Walk, isNaN *loops.Step) bool {
+func equalNumbers(w *walk.Walk, isNaN *typed.Step) bool {
 	c, width := comparisons.Get(), w.Operands[0].Width
 	defer comparisons.Put(c)
 	c.isNaN = *isNaN
