@@ -9,7 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
-// BenchmarkShapes times each kind of pass on rows of many lengths. It sets the thresholds of planning.
+// BenchmarkShapes times each kind of pass on rows of many lengths.
 func BenchmarkShapes(b *testing.B) {
 	type V = calc.Value[float32]
 	zero := calc.Const[float32](0)

@@ -19,7 +19,7 @@
 //
 // # Numbers
 //
-// The result has the same bits on every processor, for any number of threads and any layout of the operands.
+// A result has the same bits on every processor, for any number of threads and any layout of the operands.
 //
 //   - Add, Sub, Mul, Div, Sqrt and the comparisons equal NumPy's bit for bit, apart from which NaN they give.
 //   - Exp, Log, Sigmoid and Tanh are within 4 ulp.

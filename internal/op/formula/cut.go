@@ -1,13 +1,9 @@
 package formula
 
-import (
-	"math"
-
-	"github.com/ndkernel/ndkernel/internal/walk"
-)
+import "github.com/ndkernel/ndkernel/internal/walk"
 
 // sizes are the thresholds of planning, in elements. The order in which floats are
-// added follows from them and the shape. BenchmarkShapes in package calc sets them.
+// added follows from them and the shape. BenchmarkShapes in package calc shows their effect.
 var sizes = thresholds{
 	block: 2048, columnBlock: 8192, tile: 16 << 10, rows: 1024, columns: 512, cache: 256 << 10, shared: 32 << 10, few: 1024, pass: 64,
 }
@@ -99,28 +95,6 @@ func (p *plan) cutRows(shape []int, axes uint64, run, scale int, inOrder bool) (
 // tileFor returns the size of a tile in a walk of the given size. A short walk still gets a few, for threads to share.
 func tileFor(size, scale int) int { return min(max(size/4, sizes.tile*scale/4), sizes.tile*scale) }
 
-// recut cuts the rows of s again, to suit its types and the layout of its operands. No result may depend on the cut.
-func (p *plan) recut(s *pass, w *walk.Walk, scale int) {
-	run, most := rowMajorRun(s.shape, s.axes), 0
-	for _, o := range w.Operands[1:] {
-		span := o.Span()
-		if reach := int(span.Hi - span.Lo); reach > most && s.cut.kept > 0 && s.axes != 0 {
-			if last := o.Dims[s.cut.kept-1]; last.Stride == o.Width && run == 1 {
-				run = last.N
-			} else if o.Inner().Stride == o.Width {
-				run = 1
-			}
-			most = reach
-		}
-	}
-	if scale == 1 && run > 1 == s.cut.columns {
-		return
-	}
-	if c := p.cutRows(s.shape, s.axes, run, scale, !s.cut.split); c.fitsCache || !s.revisits {
-		s.cut = c
-	}
-}
-
 // fit sets the lengths of tiles of about room positions that follow each other in
 // row-major order, and are nearly equal. It returns their size and their number.
 func fit(tile, shape []int, room int) (size, count int) {
@@ -139,96 +113,4 @@ func fit(tile, shape []int, room int) (size, count int) {
 		size *= tile[i]
 	}
 	return size, count
-}
-
-// tile cuts the walk of s, and decides how its tiles are seen as matrices and gone over in blocks.
-func (p *plan) tile(s *pass, w *walk.Walk, narrowest, widest int) {
-	g := &p.program
-	scale := max(4/widest, 1) // narrow types get more elements; no float is narrow
-	if s.hasRows {
-		if !s.rounds {
-			p.recut(s, w, scale)
-		}
-		c := &s.cut
-		w.CutTo(c.tile...)
-		if g.cut, g.group, g.matrix = c, c.tiles, (matrix{split: c.kept, transposed: c.columns}); c.split {
-			g.group = walk.CeilDiv(w.Tiles(), mostGroups)
-		}
-	} else {
-		if !w.Operands[0].IsDense() {
-			w.FollowMemory(0)
-		}
-		w.Merge()
-		w.CutForStaging(tileFor(s.size, scale))
-	}
-	w.Together(g.group)
-	for i := range g.registers {
-		if r := &g.registers[i]; r.home == inOperand {
-			r.dims = p.copyOf(w.Operands[r.operand].Dims)
-			for axis := range r.dims {
-				r.dims[axis].N = w.TileLength(axis)
-			}
-		}
-	}
-	if !s.hasRows && len(w.Shape) > 1 {
-		best, least := 0, math.MaxInt
-		for split := range w.Shape {
-			if cost := g.arrange(split, narrowest); cost < least {
-				best, least = split, cost
-			}
-		}
-		g.matrix.split = best
-	}
-	g.arrange(g.matrix.split, narrowest)
-}
-
-// sizeBlocks chooses how many elements a block has: as many as leave its buffers in the
-// first-level cache, since each instruction costs a call, unless the result depends on it.
-func (g *program) sizeBlocks(s *pass) {
-	if g.block = sizes.block; g.matrix.transposed {
-		g.block = sizes.columnBlock
-	}
-	if !s.rounds {
-		bytes := 0 // for each element
-		for _, b := range g.buffers {
-			if b.size == 0 {
-				bytes += b.width
-			}
-		}
-		switch {
-		case len(g.instructions) == 1 && bytes == 0:
-			g.block = s.size
-		case bytes <= 2:
-			g.block = max(g.block, 4*sizes.block)
-		case bytes <= 5:
-			g.block = max(g.block, 2*sizes.block)
-		}
-	}
-	if g.block = min(g.block, s.size); g.cut != nil {
-		g.block = max(g.block, g.cut.rows) // the values of a band's rows make one block
-	}
-}
-
-// arrange makes the tiles matrices with the given number of leading axes,
-// and estimates what that costs for each, in bytes copied.
-func (g *program) arrange(split, narrowest int) (cost int) {
-	const rowCost = 128
-	g.matrix.split = split
-	downDims, acrossDims := g.matrix.parts(g.registers[g.result].dims)
-	down, _ := line(downDims)
-	across, _ := line(acrossDims)
-	if g.matrix.short = isShort(down.N, across.N, narrowest); !g.matrix.short {
-		cost = rowCost * down.N
-	}
-	for i := range g.registers {
-		r := &g.registers[i]
-		if r.home != inOperand {
-			continue
-		}
-		r.scalar = r.perRow && !g.matrix.transposed || i != g.result && g.matrix.isScalar(r.dims)
-		if how, _ := g.matrix.place(r, r.dims); how == stageAll || r.scalar && g.matrix.short {
-			cost += down.N * across.N * r.width
-		}
-	}
-	return cost
 }

@@ -44,7 +44,7 @@ var plans = sync.Pool{New: func() any { return new(plan) }}
 
 // release ends the computation.
 func (p *plan) release() {
-	const mostKept = 1 << 16 // values, which take a few hundred bytes each
+	const mostKept = 1 << 15 // values, which take a few hundred bytes each
 	for _, v := range p.values {
 		v.loan.Return()
 		*v = value{}
