@@ -204,7 +204,7 @@ func TestLongFormulas(t *testing.T) {
 		{"new terms on the left", 3000, func(x calc.Value[int64]) calc.Value[int64] { return calc.Of(ones).MulScalar(2).Add(x) }, 6001},
 		{"reductions", 1000, func(x calc.Value[int64]) calc.Value[int64] { return one.Add(x.Max(-1).Keep()) }, 1001},
 		{"transposes", 10_000, func(x calc.Value[int64]) calc.Value[int64] { return x.Transpose().Neg() }, 1},
-		{"reuse", 60, func(x calc.Value[int64]) calc.Value[int64] { return x.Add(x) }, 1 << 60},
+		{"reuse", 60, func(x calc.Value[int64]) calc.Value[int64] { return x.Add(x.Abs()) }, 1 << 60},
 		{"reuse through views", 60, func(x calc.Value[int64]) calc.Value[int64] {
 			return x.Get(nd.S(":, 1:")).Add(x.Get(nd.S("::-1, :-1")))
 		}, 1 << 60},

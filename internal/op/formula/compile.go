@@ -26,7 +26,7 @@ func (p *plan) compile(s *pass, w *walk.Walk, out *value, private bool) bool {
 			narrowest, widest = min(narrowest, v.kind.width), max(widest, v.kind.width)
 		}
 	}
-	inPlace, ok := false, true
+	var inPlace, ok bool
 	if !private {
 		if inPlace, ok = g.overlap(w); !ok || inPlace && s.result.verb == reduce {
 			return false

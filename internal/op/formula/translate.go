@@ -112,12 +112,12 @@ func (g *program) emit(in instruction, k *kind, perRow, last bool) int {
 
 // effortOf estimates the work of an instruction for each element, in bytes streamed.
 func effortOf(in *instruction, k *kind) int {
-	switch {
-	case in.verb == cumSum:
+	switch in.verb {
+	case cumSum:
 		return 32
-	case in.verb == reduce:
+	case reduce:
 		return in.value.args[0].kind.width
-	case in.verb == arithmetic:
+	case arithmetic:
 		switch in.value.op {
 		case numeric.Div, numeric.Sqrt:
 			return 2 * k.width
