@@ -2,7 +2,6 @@ package nd
 
 import (
 	"reflect"
-	"runtime"
 	"sync"
 	"unsafe"
 
@@ -67,28 +66,29 @@ func withValue[T any](v T, f func(value view.View) error) error {
 // must write every element before a user sees it.
 func unwritten[T any](shape []int) (Array[T], error) {
 	var a Array[T]
-	return orZero(&a, a.allocate(shape))
+	return orZero(&a, allocate(&a, shape))
 }
 
 // allocate is unwritten for a, which is zero but for the workspace to allocate in.
 // Small calls use it, since copying a header costs them as much as their work.
-func (a *Array[T]) allocate(shape []int) error {
+// As a method it would make the first example 50 KB larger.
+func allocate[T any](a *Array[T], shape []int) error {
 	a.v.Width, a.v.Type = uint32(widthOf[T]()), dtype.Of[T]()
 	size, err := a.v.SetShape(shape)
 	if err != nil {
 		return err
 	}
-	return a.v.Allocate(heap[T]{}, size)
+	return a.v.Allocate(element[T]{}, size)
 }
 
 // frontOf returns the row-major array of the given shape at the front of buf.
 func frontOf[T any](buf []T, shape []int) (Array[T], error) {
 	var a Array[T]
-	return orZero(&a, a.occupy(buf, shape))
+	return orZero(&a, occupy(&a, buf, shape))
 }
 
 // occupy is to frontOf as allocate is to unwritten.
-func (a *Array[T]) occupy(buf []T, shape []int) error {
+func occupy[T any](a *Array[T], buf []T, shape []int) error {
 	a.v.Data, a.v.Width, a.v.Type = addressOf(buf), uint32(widthOf[T]()), dtype.Of[T]()
 	size, err := a.v.SetShape(shape)
 	if err == nil && size > len(buf) {
@@ -109,7 +109,7 @@ func orZero[T any](a *Array[T], err error) (Array[T], error) {
 }
 
 // element gives the untyped walker the operations that need to know T.
-type element[T any] struct{ heap[T] }
+type element[T any] struct{}
 
 // Run runs the generated kernel for k.
 func (element[T]) Run(k *nest.Nest, a, b, x unsafe.Pointer) { ndkernel.Run[T](k, a, b, x) }
@@ -126,11 +126,8 @@ func (accumulator[T]) Run(k *nest.Nest, a, b, x unsafe.Pointer) {
 	}
 }
 
-// heap allocates values of T. Unlike an element it does not link their kernels, which a program that only makes masks would never run.
-type heap[T any] struct{}
-
 // Allocate returns room for n values of T, with arbitrary contents if T holds no pointers.
-func (heap[T]) Allocate(n int) (unsafe.Pointer, error) {
+func (element[T]) Allocate(n int) (unsafe.Pointer, error) {
 	const clearBelow = 512 // bytes that make clears faster than Unzeroed avoids it
 	if err := alloc.Check(n, widthOf[T]()); err != nil {
 		return nil, err
@@ -143,15 +140,6 @@ func (heap[T]) Allocate(n int) (unsafe.Pointer, error) {
 
 // elements returns the memory of a, which must be dense.
 func (a *Array[T]) elements() []T { return unsafe.Slice((*T)(a.v.Data), a.v.Size()) }
-
-// copyDense copies src to a, both dense and of one size.
-func (a *Array[T]) copyDense(src view.View) {
-	const piece = 1 << 20 // elements; the goroutine cannot be stopped during one copy
-	to, from := a.elements(), unsafe.Slice((*T)(src.Data), src.Size())
-	for done := copy(to, from[:min(piece, len(from))]); done < len(from); runtime.Gosched() {
-		done += copy(to[done:], from[done:min(done+piece, len(from))])
-	}
-}
 
 // viewsOf returns the headers of arrays in place. An Array is its View and nothing more.
 func viewsOf[T any](arrays []Array[T]) []view.View {

@@ -24,16 +24,16 @@ func inPlace[T any](buf []T) destination[T] { return destination[T]{buf, true, t
 // produce returns an array of the given shape, whose every element fill has set from the sources.
 func produce[T any](d destination[T], shape []int, fill func(dst view.View) error, sources ...*view.View) (out Array[T], err error) {
 	if out.v.Workspace = view.WorkspaceOf(sources...); d.given {
-		err = out.occupy(d.buf, shape)
+		err = occupy(&out, d.buf, shape)
 	} else {
-		err = out.allocate(shape)
+		err = allocate(&out, shape)
 	}
 	if err != nil {
 		return Array[T]{}, err
 	}
 	err = view.Guard(func() error {
 		if d.given && walk.Overlaps(&out.v, d.elementwise, sources...) {
-			return walk.ThroughTemporary(heap[T]{}, &out.v, fill, out.copyDense)
+			return walk.ThroughTemporary(element[T]{}, &out.v, fill)
 		}
 		return fill(out.v)
 	}, sources...)

@@ -37,15 +37,15 @@ func SamePlace(dst, src *view.View) bool {
 }
 
 // ThroughTemporary has fill write a new row-major array of the shape of dst, and then
-// has store copy that to dst. After an error dst is untouched.
-func ThroughTemporary(heap view.Allocator, dst *view.View, fill func(temporary view.View) error, store func(temporary view.View)) (err error) {
+// copies that to dst. After an error dst is untouched.
+func ThroughTemporary(e Element, dst *view.View, fill func(temporary view.View) error) (err error) {
 	var temporary view.View
 	temporary.ShapeLike(dst)
-	if err = temporary.Allocate(heap, dst.Size()); err != nil {
+	if err = temporary.Allocate(e, dst.Size()); err != nil {
 		return err
 	}
 	if err = fill(temporary); err == nil {
-		store(temporary)
+		Copy(e, dst, &temporary)
 	}
 	return err
 }

@@ -23,9 +23,7 @@ func (c *Call) read(size int) (err error) {
 	case c.Verb == Into && size > c.Room:
 		return errs.ShortBuffer(c.Room, size)
 	case c.Verb == Into && c.reads(view.SpanAt(r.Data, bytes)):
-		return walk.ThroughTemporary(c.Elem, r,
-			func(temporary view.View) error { return c.readTo(&temporary) },
-			func(temporary view.View) { walk.Copy(c.Elem, r, &temporary) })
+		return walk.ThroughTemporary(c.Elem, r, func(temporary view.View) error { return c.readTo(&temporary) })
 	case c.Verb == Borrow && r.Type != dtype.Other:
 		r.Data, err = c.Loan.BorrowChecked(size, int(r.Width))
 	case c.Verb != Into:
