@@ -46,7 +46,7 @@ func (r dice) nested(family nest.Family, loops, inner int) trial {
 	case nest.Gather:
 		c.shape = slices.Insert(shape, axis, OneOf(r, 3, 5))
 		if inner == 2 || loops < 4 && r.OneIn(2) {
-			c.shape[axis] = 100 // sparse enough that a mean ranks its positions
+			c.shape[axis] = 100 // sparse enough that a mean groups its positions
 		}
 		c.index = index(selecting(ref.Gather, axis, ints(int64(r.IntN(c.shape[axis]-1)), -1)))
 	case nest.Pick:
@@ -136,7 +136,8 @@ func TestEveryKernelIsCompared(t *testing.T) {
 		}
 	}
 	for kernel := range compared {
-		if kernel.Leaf == nest.NoLeaf && !generated[kernel] {
+		ofMean := kernel.Type == dtype.Other && kernel.Op == nest.Add // it adds to a table with a kernel of its own
+		if kernel.Leaf == nest.NoLeaf && !generated[kernel] && !ofMean {
 			t.Errorf("ran, but is not in the list: %+v", kernel)
 		}
 	}

@@ -2,6 +2,7 @@ package opstest
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"github.com/ndkernel/ndkernel/nd"
@@ -47,7 +48,13 @@ func kindOf[T nd.Real]() kind {
 		argBest:  argBest[T],
 		argSort:  func(a operand, axis int) tensor { return bitsOf(nd.Must(nd.ArgSort(typed[T](a), axis))) },
 		topK:     topK[T],
-		arange:   func(bounds ...int) tensor { return bitsOf(nd.Must(nd.Arange[T](bounds...))) },
+		arange: func(bounds ...int) tensor {
+			a, err := nd.Arange[T](bounds...)
+			if errors.Is(err, nd.ErrValue) {
+				return tensor{}
+			}
+			return bitsOf(nd.Must(a, err))
+		},
 		cast: []func(operand, *Case) tensor{
 			cast[int8, T], cast[int16, T], cast[int32, T], cast[int64, T], cast[uint8, T], cast[uint16, T], cast[uint32, T], cast[uint64, T],
 			cast[nd.Float8E4M3, T], cast[nd.Float8E5M2, T], cast[nd.Float16, T], cast[nd.BFloat16, T], cast[float32, T], cast[float64, T],

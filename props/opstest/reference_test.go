@@ -2,6 +2,7 @@ package opstest
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	. "github.com/ndkernel/ndkernel/props/proptest"
@@ -188,9 +189,20 @@ func refSequenceMask(f ref.Format, lengths tensor, maxLen int) tensor {
 	return out
 }
 
+// refArange returns the zero tensor if an element is beyond the range of f.
 func refArange(f ref.Format, start, stop, step int) tensor {
 	var ints []uint64
 	for v := start; step > 0 && v < stop || step < 0 && v > stop; v += step {
+		if greatest := f.Cast(FormatOf[float64](), math.Float64bits(math.Inf(1))); f.Fraction > 0 {
+			if math.IsInf(f.Float(greatest), 0) {
+				greatest--
+			}
+			if math.Abs(float64(v)) > f.Float(greatest) {
+				return tensor{}
+			}
+		} else if v > 0 && uint64(v) > greatest || v < 0 && (!f.Signed || int64(v) < f.Int(f.Sign())) {
+			return tensor{}
+		}
 		ints = append(ints, uint64(v))
 	}
 	return refCast(f, FormatOf[int64](), tensor{[]int{len(ints)}, ints})

@@ -108,7 +108,7 @@ func TestVastViews(t *testing.T) {
 		"ArgMax":   errorOf(nd.ArgMax(vast, 1)),
 		"ArgSort":  errorOf(nd.ArgSort(vast, 0)),
 		"TopK":     errorOf2(nd.TopK(vast, 1, 1)),
-		"Arange":   errorOf(nd.Arange[int8](1<<20 + 1)),
+		"Arange":   errorOf(nd.Arange[int32](1<<20 + 1)),
 	} {
 		if !errors.Is(err, nd.ErrTooLarge) {
 			t.Errorf("%s: got %v, want ErrTooLarge", name, err)

@@ -28,7 +28,9 @@ func cast[U nd.Real, W native, T nd.Real, N native](k reals[T, N]) {
 	if k.Type == spec.F64 && nameOf[U]().IsSmallFloat() {
 		k.Error = map[int]float64{1: 0.13, 2: 1e-3}[nameOf[U]().Width()] // the loop rounds twice
 	}
-	k.numpy("r = a.astype(dtype, order='C')", "np.copyto(out, a, 'unsafe')")
+	if nameOf[U]() != spec.E4M3 { // which NumPy lacks
+		k.numpy("r = a.astype(dtype, order='C')", "np.copyto(out, a, 'unsafe')")
+	}
 	k.torch("r = a.to(dtype, memory_format=torch.contiguous_format, copy=True)", "out.copy_(a)")
 }
 

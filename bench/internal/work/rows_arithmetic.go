@@ -9,6 +9,7 @@ var _ = addRows("operations", []Row{
 	{"to float8 †", spec.F32.Of(1024, 1024).As("Cast").Through("to float8")},
 	{"add bfloat rows", spec.BF16.Of(4000, 256).As("Accumulate").Through("Add").K(1000)},
 	{"add bfloats", spec.BF16.Of(1e6).As("Accumulate").Through("Add").K(10000)},
+	{"add floats", spec.F32.Of(1e6).As("Accumulate").Through("Add").K(10000)},
 	{"subtract rows", spec.F32.Of(4000, 256).As("Accumulate").Through("Sub").K(1000)},
 	{"mean of rows", spec.F32.Of(4000, 256).As("Accumulate").Through("Mean").K(1000)},
 	{"mean of elements", spec.F32.Of(1e6).As("Accumulate").Through("Mean").K(10000)},

@@ -75,7 +75,7 @@ func (g *gen) accumulators() {
 				emit(t, rowSize{lines: 3}, g.combineRow(func() combiner { return g.smallAdder(name, t) }), 0)
 			}
 			if w.name != strided.name {
-				emit(asm.AVX2, rowSize{lines: 1, unroll: 2}, g.combineLanes(func() combiner { return g.smallAdder(name, asm.AVX2) }, 1), 1)
+				emit(asm.AVX2, rowSize{lines: 1, unroll: 2}, g.combineLanes(func() combiner { return g.singleAdder(name) }, 1), 1)
 			}
 		}
 	}
@@ -115,6 +115,34 @@ func (g *gen) smallAdder(name string, t asm.Tier) combiner {
 		sums := x86.LoadVec(t.Size, vector(regDst, t.Size))
 		x86.StoreVec(vec.OnX86(x86, sums, small.Round).Low(t.Size), vector(regDst, t.Size))
 	}}
+}
+
+// singleAdder is smallAdder for one element, where a half needs far fewer instructions.
+func (g *gen) singleAdder(name string) combiner {
+	dst, src, odd := vector(regDst, 16), vector(regSrc, 16), vector(regOther, 16)
+	switch x86 := (&asm.Gen{File: g.File, Tier: asm.AVX2}); name {
+	case "Float16":
+		add := g.instruction("VADDPS", 16)
+		return combiner{width: 2, apply: func(int) {
+			g.VCVTPH2PS(dst, dst)
+			g.VCVTPH2PS(src, src)
+			add.apply(16)
+			g.VCVTPS2PH(U8(0), dst, dst)
+		}}
+	case "BFloat16": // A NaN that is their sum is quiet and has no low bits, so rounding leaves it alone.
+		add, one, bias := g.instruction("VADDPS", 16), x86.Constant(4, 1).Low(16), x86.Constant(4, 0x7fff).Low(16)
+		return combiner{width: 2, apply: func(int) {
+			g.VPSLLD(U8(16), dst, dst)
+			g.VPSLLD(U8(16), src, src)
+			add.apply(16)
+			g.VPSRLD(U8(16), dst, odd)
+			g.Op("VPAND", one, odd, odd)
+			g.Op("VPADDD", bias, dst, dst)
+			g.VPADDD(odd, dst, dst)
+			g.VPSRLD(U8(16), dst, dst)
+		}}
+	}
+	return g.smallAdder(name, asm.AVX2)
 }
 
 // instruction emits the set-up of an instruction on vectors of up to size bytes.

@@ -9,166 +9,315 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/half"
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
-// Of returns the Loop of the number type T. A program links only those of the widths it uses.
-func Of[T any]() Loop {
+// Of returns the Loops of the number type T. A program links only those of the widths it uses.
+func Of[T any]() *Loops {
 	t := dtype.Of[T]()
 	if unsafe.Sizeof(*new(T)) == 1 {
 		switch t {
 		case dtype.Int8:
-			return ofInt8
+			return &ofInt8
 		case dtype.Uint8:
-			return ofUint8
+			return &ofUint8
 		case dtype.Float8E4M3:
-			return ofFloat8E4M3
+			return &ofFloat8E4M3
 		case dtype.Float8E5M2:
-			return ofFloat8E5M2
+			return &ofFloat8E5M2
 		}
 	}
 	if unsafe.Sizeof(*new(T)) == 2 {
 		switch t {
 		case dtype.Int16:
-			return ofInt16
+			return &ofInt16
 		case dtype.Uint16:
-			return ofUint16
+			return &ofUint16
 		case dtype.Float16:
-			return ofFloat16
+			return &ofFloat16
 		case dtype.BFloat16:
-			return ofBFloat16
+			return &ofBFloat16
 		}
 	}
 	if unsafe.Sizeof(*new(T)) == 4 {
 		switch t {
 		case dtype.Int32:
-			return ofInt32
+			return &ofInt32
 		case dtype.Uint32:
-			return ofUint32
+			return &ofUint32
 		case dtype.Float32:
-			return ofFloat32
+			return &ofFloat32
 		}
 	}
 	if unsafe.Sizeof(*new(T)) == 8 {
 		switch t {
 		case dtype.Int64:
-			return ofInt64
+			return &ofInt64
 		case dtype.Uint64:
-			return ofUint64
+			return &ofUint64
 		case dtype.Float64:
-			return ofFloat64
+			return &ofFloat64
 		case dtype.Complex64:
-			return ofComplex64
+			return &ofFloat32
 		}
 	}
 	if unsafe.Sizeof(*new(T)) == 16 {
 		switch t {
 		case dtype.Complex128:
-			return ofComplex128
+			return &ofFloat64
 		}
 	}
 	panic("mean: " + t.String() + " is not a number")
 }
 
-func ofComplex64(g Groups) { parts(ofFloat32, 8/2, g) }
+var ofInt8 = Loops{1, int(unsafe.Sizeof(cell[int64]{})), groupsInt8, addInt8, finishInt8}
 
-func ofComplex128(g Groups) { parts(ofFloat64, 16/2, g) }
-
-func ofInt8(g Groups) {
-	var room [block]int64
+func groupsInt8(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[int64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[int8](a, j*stepA)
 				sums[j] = int64(x)
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 1 && len(sums) >= LongRow {
+				addRows[int64, int8](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[int8](b, v)
 					sums[j], v = sums[j]+int64(x), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[int8](a, j*stepA)
-				*p = int8((sum^sum>>63)/int64(count) ^ sum>>63) // the complement of a negative sum rounds the right way
+				*p = int8(arith.FloorDivide(sum, int64(count)))
 			}
 		}
 	}
 }
 
-func ofInt16(g Groups) {
-	var room [block]int64
+func addInt8(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[int64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x int8) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[int8](t.First, i*1)
+			c.sum = int64(x)
+		}
+		c.sum, c.count = c.sum+int64(x), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 1 && line == (nest.Loop{N: line.N, B: 1, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*int8)(b), line.N), start/1, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/1), *at[int8](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishInt8(t Table) bool {
+	cells := unsafe.Slice((*cell[int64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[int8](t.First, i*1) = int8(arith.FloorDivide(sum, int64(count)))
+		}
+	}
+	return true
+}
+
+var ofInt16 = Loops{2, int(unsafe.Sizeof(cell[int64]{})), groupsInt16, addInt16, finishInt16}
+
+func groupsInt16(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[int64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[int16](a, j*stepA)
 				sums[j] = int64(x)
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 2 && len(sums) >= LongRow {
+				addRows[int64, int16](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[int16](b, v)
 					sums[j], v = sums[j]+int64(x), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[int16](a, j*stepA)
-				*p = int16((sum^sum>>63)/int64(count) ^ sum>>63) // the complement of a negative sum rounds the right way
+				*p = int16(arith.FloorDivide(sum, int64(count)))
 			}
 		}
 	}
 }
 
-func ofInt32(g Groups) {
-	var room [block]arith.Int128
+func addInt16(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[int64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x int16) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[int16](t.First, i*2)
+			c.sum = int64(x)
+		}
+		c.sum, c.count = c.sum+int64(x), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 2 && line == (nest.Loop{N: line.N, B: 2, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*int16)(b), line.N), start/2, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/2), *at[int16](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishInt16(t Table) bool {
+	cells := unsafe.Slice((*cell[int64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[int16](t.First, i*2) = int16(arith.FloorDivide(sum, int64(count)))
+		}
+	}
+	return true
+}
+
+var ofInt32 = Loops{4, int(unsafe.Sizeof(cell[int64]{})), groupsInt32, addInt32, finishInt32}
+
+func groupsInt32(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[int64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[int32](a, j*stepA)
-				sums[j] = arith.Widen(int64(x), true)
+				sums[j] = int64(x)
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 4 && len(sums) >= LongRow {
+				addRows[int64, int32](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[int32](b, v)
-					sums[j], v = sums[j].Add(arith.Widen(int64(x), true)), v+stepB
+					sums[j], v = sums[j]+int64(x), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[int32](a, j*stepA)
-				*p = int32(sum.Mean(uint64(count)))
+				*p = int32(arith.FloorDivide(sum, int64(count)))
 			}
 		}
 	}
 }
 
-func ofInt64(g Groups) {
-	var room [block]arith.Int128
+func addInt32(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[int64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x int32) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[int32](t.First, i*4)
+			c.sum = int64(x)
+		}
+		c.sum, c.count = c.sum+int64(x), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 4 && line == (nest.Loop{N: line.N, B: 4, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*int32)(b), line.N), start/4, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/4), *at[int32](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishInt32(t Table) bool {
+	cells := unsafe.Slice((*cell[int64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[int32](t.First, i*4) = int32(arith.FloorDivide(sum, int64(count)))
+		}
+	}
+	return true
+}
+
+var ofInt64 = Loops{8, int(unsafe.Sizeof(cell[arith.Int128]{})), groupsInt64, addInt64, finishInt64}
+
+func groupsInt64(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[arith.Int128](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[int64](a, j*stepA)
 				sums[j] = arith.Widen(int64(x), true)
 			}
-			for _, v := range values {
+			left := values
+			for _, v := range left {
 				for j := range sums {
 					x := *at[int64](b, v)
 					sums[j], v = sums[j].Add(arith.Widen(int64(x), true)), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[int64](a, j*stepA)
 				*p = int64(sum.Mean(uint64(count)))
@@ -177,102 +326,298 @@ func ofInt64(g Groups) {
 	}
 }
 
-func ofUint8(g Groups) {
-	var room [block]int64
+func addInt64(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[arith.Int128])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x int64) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[int64](t.First, i*8)
+			c.sum = arith.Widen(int64(x), true)
+		}
+		c.sum, c.count = c.sum.Add(arith.Widen(int64(x), true)), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 8 && line == (nest.Loop{N: line.N, B: 8, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*int64)(b), line.N), start/8, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/8), *at[int64](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishInt64(t Table) bool {
+	cells := unsafe.Slice((*cell[arith.Int128])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[int64](t.First, i*8) = int64(sum.Mean(uint64(count)))
+		}
+	}
+	return true
+}
+
+var ofUint8 = Loops{1, int(unsafe.Sizeof(cell[int64]{})), groupsUint8, addUint8, finishUint8}
+
+func groupsUint8(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[int64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[uint8](a, j*stepA)
 				sums[j] = int64(x)
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 1 && len(sums) >= LongRow {
+				addRows[int64, uint8](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[uint8](b, v)
 					sums[j], v = sums[j]+int64(x), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[uint8](a, j*stepA)
-				*p = uint8((sum^sum>>63)/int64(count) ^ sum>>63) // the complement of a negative sum rounds the right way
+				*p = uint8(arith.FloorDivide(sum, int64(count)))
 			}
 		}
 	}
 }
 
-func ofUint16(g Groups) {
-	var room [block]int64
+func addUint8(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[int64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x uint8) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[uint8](t.First, i*1)
+			c.sum = int64(x)
+		}
+		c.sum, c.count = c.sum+int64(x), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 1 && line == (nest.Loop{N: line.N, B: 1, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*uint8)(b), line.N), start/1, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/1), *at[uint8](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishUint8(t Table) bool {
+	cells := unsafe.Slice((*cell[int64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[uint8](t.First, i*1) = uint8(arith.FloorDivide(sum, int64(count)))
+		}
+	}
+	return true
+}
+
+var ofUint16 = Loops{2, int(unsafe.Sizeof(cell[int64]{})), groupsUint16, addUint16, finishUint16}
+
+func groupsUint16(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[int64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[uint16](a, j*stepA)
 				sums[j] = int64(x)
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 2 && len(sums) >= LongRow {
+				addRows[int64, uint16](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[uint16](b, v)
 					sums[j], v = sums[j]+int64(x), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[uint16](a, j*stepA)
-				*p = uint16((sum^sum>>63)/int64(count) ^ sum>>63) // the complement of a negative sum rounds the right way
+				*p = uint16(arith.FloorDivide(sum, int64(count)))
 			}
 		}
 	}
 }
 
-func ofUint32(g Groups) {
-	var room [block]arith.Int128
+func addUint16(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[int64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x uint16) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[uint16](t.First, i*2)
+			c.sum = int64(x)
+		}
+		c.sum, c.count = c.sum+int64(x), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 2 && line == (nest.Loop{N: line.N, B: 2, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*uint16)(b), line.N), start/2, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/2), *at[uint16](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishUint16(t Table) bool {
+	cells := unsafe.Slice((*cell[int64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[uint16](t.First, i*2) = uint16(arith.FloorDivide(sum, int64(count)))
+		}
+	}
+	return true
+}
+
+var ofUint32 = Loops{4, int(unsafe.Sizeof(cell[int64]{})), groupsUint32, addUint32, finishUint32}
+
+func groupsUint32(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[int64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[uint32](a, j*stepA)
-				sums[j] = arith.Widen(int64(x), false)
+				sums[j] = int64(x)
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 4 && len(sums) >= LongRow {
+				addRows[int64, uint32](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[uint32](b, v)
-					sums[j], v = sums[j].Add(arith.Widen(int64(x), false)), v+stepB
+					sums[j], v = sums[j]+int64(x), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[uint32](a, j*stepA)
-				*p = uint32(sum.Mean(uint64(count)))
+				*p = uint32(arith.FloorDivide(sum, int64(count)))
 			}
 		}
 	}
 }
 
-func ofUint64(g Groups) {
-	var room [block]arith.Int128
+func addUint32(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[int64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x uint32) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[uint32](t.First, i*4)
+			c.sum = int64(x)
+		}
+		c.sum, c.count = c.sum+int64(x), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 4 && line == (nest.Loop{N: line.N, B: 4, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*uint32)(b), line.N), start/4, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/4), *at[uint32](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishUint32(t Table) bool {
+	cells := unsafe.Slice((*cell[int64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[uint32](t.First, i*4) = uint32(arith.FloorDivide(sum, int64(count)))
+		}
+	}
+	return true
+}
+
+var ofUint64 = Loops{8, int(unsafe.Sizeof(cell[arith.Int128]{})), groupsUint64, addUint64, finishUint64}
+
+func groupsUint64(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[arith.Int128](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[uint64](a, j*stepA)
 				sums[j] = arith.Widen(int64(x), false)
 			}
-			for _, v := range values {
+			left := values
+			for _, v := range left {
 				for j := range sums {
 					x := *at[uint64](b, v)
 					sums[j], v = sums[j].Add(arith.Widen(int64(x), false)), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[uint64](a, j*stepA)
 				*p = uint64(sum.Mean(uint64(count)))
@@ -281,24 +626,74 @@ func ofUint64(g Groups) {
 	}
 }
 
-func ofFloat8E4M3(g Groups) {
-	var room [block]float64
+func addUint64(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[arith.Int128])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x uint64) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[uint64](t.First, i*8)
+			c.sum = arith.Widen(int64(x), false)
+		}
+		c.sum, c.count = c.sum.Add(arith.Widen(int64(x), false)), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 8 && line == (nest.Loop{N: line.N, B: 8, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*uint64)(b), line.N), start/8, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/8), *at[uint64](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishUint64(t Table) bool {
+	cells := unsafe.Slice((*cell[arith.Int128])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[uint64](t.First, i*8) = uint64(sum.Mean(uint64(count)))
+		}
+	}
+	return true
+}
+
+var ofFloat8E4M3 = Loops{1, int(unsafe.Sizeof(cell[float64]{})), groupsFloat8E4M3, addFloat8E4M3, finishFloat8E4M3}
+
+func groupsFloat8E4M3(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[float64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[half.Float8E4M3](a, j*stepA)
 				sums[j] = float64(x.Float32())
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 1 && len(sums) >= LongRow {
+				addRows[float64, half.Float8E4M3](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[half.Float8E4M3](b, v)
 					sums[j], v = sums[j]+float64(x.Float32()), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[half.Float8E4M3](a, j*stepA)
 				*p = half.NewFloat8E4M3(arith.Settle32(half.Narrow(sum / float64(count))))
@@ -307,24 +702,74 @@ func ofFloat8E4M3(g Groups) {
 	}
 }
 
-func ofFloat8E5M2(g Groups) {
-	var room [block]float64
+func addFloat8E4M3(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[float64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x half.Float8E4M3) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[half.Float8E4M3](t.First, i*1)
+			c.sum = float64(x.Float32())
+		}
+		c.sum, c.count = c.sum+float64(x.Float32()), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 1 && line == (nest.Loop{N: line.N, B: 1, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*half.Float8E4M3)(b), line.N), start/1, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/1), *at[half.Float8E4M3](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishFloat8E4M3(t Table) bool {
+	cells := unsafe.Slice((*cell[float64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[half.Float8E4M3](t.First, i*1) = half.NewFloat8E4M3(arith.Settle32(half.Narrow(sum / float64(count))))
+		}
+	}
+	return true
+}
+
+var ofFloat8E5M2 = Loops{1, int(unsafe.Sizeof(cell[float64]{})), groupsFloat8E5M2, addFloat8E5M2, finishFloat8E5M2}
+
+func groupsFloat8E5M2(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[float64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[half.Float8E5M2](a, j*stepA)
 				sums[j] = float64(x.Float32())
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 1 && len(sums) >= LongRow {
+				addRows[float64, half.Float8E5M2](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[half.Float8E5M2](b, v)
 					sums[j], v = sums[j]+float64(x.Float32()), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[half.Float8E5M2](a, j*stepA)
 				*p = half.NewFloat8E5M2(arith.Settle32(half.Narrow(sum / float64(count))))
@@ -333,24 +778,74 @@ func ofFloat8E5M2(g Groups) {
 	}
 }
 
-func ofFloat16(g Groups) {
-	var room [block]float64
+func addFloat8E5M2(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[float64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x half.Float8E5M2) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[half.Float8E5M2](t.First, i*1)
+			c.sum = float64(x.Float32())
+		}
+		c.sum, c.count = c.sum+float64(x.Float32()), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 1 && line == (nest.Loop{N: line.N, B: 1, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*half.Float8E5M2)(b), line.N), start/1, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/1), *at[half.Float8E5M2](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishFloat8E5M2(t Table) bool {
+	cells := unsafe.Slice((*cell[float64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[half.Float8E5M2](t.First, i*1) = half.NewFloat8E5M2(arith.Settle32(half.Narrow(sum / float64(count))))
+		}
+	}
+	return true
+}
+
+var ofFloat16 = Loops{2, int(unsafe.Sizeof(cell[float64]{})), groupsFloat16, addFloat16, finishFloat16}
+
+func groupsFloat16(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[float64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[half.Float16](a, j*stepA)
 				sums[j] = float64(x.Float32())
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 2 && len(sums) >= LongRow {
+				addRows[float64, half.Float16](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[half.Float16](b, v)
 					sums[j], v = sums[j]+float64(x.Float32()), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[half.Float16](a, j*stepA)
 				*p = half.NewFloat16(arith.Settle32(half.Narrow(sum / float64(count))))
@@ -359,24 +854,74 @@ func ofFloat16(g Groups) {
 	}
 }
 
-func ofBFloat16(g Groups) {
-	var room [block]float64
+func addFloat16(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[float64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x half.Float16) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[half.Float16](t.First, i*2)
+			c.sum = float64(x.Float32())
+		}
+		c.sum, c.count = c.sum+float64(x.Float32()), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 2 && line == (nest.Loop{N: line.N, B: 2, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*half.Float16)(b), line.N), start/2, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/2), *at[half.Float16](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishFloat16(t Table) bool {
+	cells := unsafe.Slice((*cell[float64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[half.Float16](t.First, i*2) = half.NewFloat16(arith.Settle32(half.Narrow(sum / float64(count))))
+		}
+	}
+	return true
+}
+
+var ofBFloat16 = Loops{2, int(unsafe.Sizeof(cell[float64]{})), groupsBFloat16, addBFloat16, finishBFloat16}
+
+func groupsBFloat16(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[float64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[half.BFloat16](a, j*stepA)
 				sums[j] = float64(x.Float32())
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 2 && len(sums) >= LongRow {
+				addRows[float64, half.BFloat16](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[half.BFloat16](b, v)
 					sums[j], v = sums[j]+float64(x.Float32()), v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[half.BFloat16](a, j*stepA)
 				*p = half.NewBFloat16(arith.Settle32(half.Narrow(sum / float64(count))))
@@ -385,62 +930,222 @@ func ofBFloat16(g Groups) {
 	}
 }
 
-func ofFloat32(g Groups) {
-	var room [block]float32
+func addBFloat16(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[float64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x half.BFloat16) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[half.BFloat16](t.First, i*2)
+			c.sum = float64(x.Float32())
+		}
+		c.sum, c.count = c.sum+float64(x.Float32()), c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 2 && line == (nest.Loop{N: line.N, B: 2, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*half.BFloat16)(b), line.N), start/2, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/2), *at[half.BFloat16](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishBFloat16(t Table) bool {
+	cells := unsafe.Slice((*cell[float64])(t.Cells), t.N)
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[half.BFloat16](t.First, i*2) = half.NewBFloat16(arith.Settle32(half.Narrow(sum / float64(count))))
+		}
+	}
+	return true
+}
+
+var ofFloat32 = Loops{4, int(unsafe.Sizeof(cell[float32]{})), groupsFloat32, addFloat32, finishFloat32}
+
+func groupsFloat32(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[float32](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			if stepA == 4 && stepB == stepA && len(sums) >= LongRow && meanOfRow[float32](g.Scratch, a, b, values, len(sums)) {
+				continue
+			}
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[float32](a, j*stepA)
 				sums[j] = x
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 4 && len(sums) >= LongRow {
+				addRows[float32, float32](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[float32](b, v)
 					sums[j], v = sums[j]+x, v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[float32](a, j*stepA)
-				if sum-sum == 0 { // it is finite
-					*p = sum / float32(count)
-				} else {
+				if sum-sum != 0 { // it is not finite
 					*p = arith.Settle32(scaled(*p, unsafe.Add(b, j*stepB), values, math.MaxFloat32))
+					continue
 				}
+				*p = sum / float32(count)
 			}
 		}
 	}
 }
 
-func ofFloat64(g Groups) {
-	var room [block]float64
+func addFloat32(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[float32])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x float32) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[float32](t.First, i*4)
+			c.sum = x
+		}
+		c.sum, c.count = c.sum+x, c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 4 && line == (nest.Loop{N: line.N, B: 4, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*float32)(b), line.N), start/4, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/4), *at[float32](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishFloat32(t Table) bool {
+	cells := unsafe.Slice((*cell[float32])(t.Cells), t.N)
+	for _, c := range cells {
+		if c.sum-c.sum != 0 {
+			return false
+		}
+	}
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[float32](t.First, i*4) = sum / float32(count)
+		}
+	}
+	return true
+}
+
+var ofFloat64 = Loops{8, int(unsafe.Sizeof(cell[float64]{})), groupsFloat64, addFloat64, finishFloat64}
+
+func groupsFloat64(g Groups) {
 	stepA, stepB := g.StepA, g.StepB
 	for first := 0; first < g.N; first += block {
-		sums, b := room[:min(block, g.N-first)], unsafe.Add(g.B, first*stepB)
+		sums, b := unsafe.Slice(at[float64](unsafe.Pointer(g.Scratch), 0), min(block, g.N-first)), unsafe.Add(g.B, first*stepB)
 		for i, row := range g.Rows {
 			a, values := unsafe.Add(g.A, row+first*stepA), g.Values[g.Starts[i]:g.Starts[i+1]]
+			if stepA == 8 && stepB == stepA && len(sums) >= LongRow && meanOfRow[float64](g.Scratch, a, b, values, len(sums)) {
+				continue
+			}
+			count := len(values) + 1
 			for j := range sums {
 				x := *at[float64](a, j*stepA)
 				sums[j] = x
 			}
-			for _, v := range values {
+			left := values
+			if stepB == 8 && len(sums) >= LongRow {
+				addRows[float64, float64](g.Scratch, b, values, len(sums))
+				left = nil
+			}
+			for _, v := range left {
 				for j := range sums {
 					x := *at[float64](b, v)
 					sums[j], v = sums[j]+x, v+stepB
 				}
 			}
-			count := len(values) + 1
 			for j, sum := range sums {
 				p := at[float64](a, j*stepA)
-				if sum-sum == 0 { // it is finite
-					*p = sum / float64(count)
-				} else {
+				if sum-sum != 0 { // it is not finite
 					*p = arith.Settle64(scaled(*p, unsafe.Add(b, j*stepB), values, math.MaxFloat64))
+					continue
 				}
+				*p = sum / float64(count)
 			}
 		}
 	}
+}
+
+func addFloat64(t Table, k *nest.Nest, line nest.Loop, a, b, index unsafe.Pointer) bool {
+	cells, start := unsafe.Slice((*cell[float64])(t.Cells), t.N), int(uintptr(a)-uintptr(t.First))
+	add := func(i int, x float64) {
+		c := &cells[i]
+		if c.count == 0 {
+			x := *at[float64](t.First, i*8)
+			c.sum = x
+		}
+		c.sum, c.count = c.sum+x, c.count+1
+	}
+	done := 0
+	if k.Row.N <= 1 && k.Pair.Data == nil && k.Step == 8 && line == (nest.Loop{N: line.N, B: 8, X: 8}) && !k.Narrow {
+		// Three vectors are the commonest case, and this loop fits the registers.
+		values, first, size := unsafe.Slice((*float64)(b), line.N), start/8, uint64(k.Size)
+		for _, j := range unsafe.Slice((*int64)(index), len(values)) {
+			if uint64(j) >= size {
+				break
+			}
+			add(first+int(j), values[done])
+			done++
+		}
+	}
+	for i := done; i < line.N; i++ {
+		offset, ok := Locate(k, unsafe.Add(index, i*line.X))
+		if !ok {
+			return false
+		}
+		for j := range max(k.Row.N, 1) {
+			add(int(uint(start+i*line.A+offset+j*k.Row.A)/8), *at[float64](b, i*line.B+j*k.Row.B))
+		}
+	}
+	return true
+}
+
+func finishFloat64(t Table) bool {
+	cells := unsafe.Slice((*cell[float64])(t.Cells), t.N)
+	for _, c := range cells {
+		if c.sum-c.sum != 0 {
+			return false
+		}
+	}
+	for i, c := range cells {
+		if sum, count := c.sum, c.count+1; count > 1 {
+			*at[float64](t.First, i*8) = sum / float64(count)
+		}
+	}
+	return true
 }

@@ -11,7 +11,9 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/half"
 	"github.com/ndkernel/ndkernel/internal/guardpage"
+	"github.com/ndkernel/ndkernel/internal/kernel/arith"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
@@ -47,7 +49,8 @@ func compareAll(t *testing.T, seed uint64) {
 		tabletest.EachTier(func(isa.Tier) {
 			for _, test := range []func(*rig){
 				copies, masks, transposes, shuffles, weaves, counts,
-				sums[int8], sums[int16], sums[int32], sums[int64], sums[uint8], sums[uint16], sums[uint32], sums[uint64], sums[float32], sums[float64],
+				sums[int8], sums[int16], sums[int32], sums[int64], sums[uint8], sums[uint16], sums[uint32], sums[uint64], smallSums[half.Float8E4M3], smallSums[half.Float8E5M2], smallSums[half.Float16], smallSums[half.BFloat16],
+				sums[float32], sums[float64],
 				indices[int8], indices[int16], indices[int32], indices[int64], indices[uint8], indices[uint16], indices[uint32], indices[uint64],
 			} {
 				test(r)
@@ -157,12 +160,13 @@ func sums[T constraints.Integer | constraints.Float](r *rig) {
 	small := func(a, b []T) {
 		for _, s := range [][]T{a, b} {
 			for i := range s {
-				s[i] = T(r.IntN(15)) - 7
+				s[i] = T(r.IntN(15)|1) - 8 // never 0
 			}
 		}
 	}
 	for op, combine := range map[nest.Op]func(a, b T) T{
 		nest.Add: func(a, b T) T { return a + b }, nest.Mul: func(a, b T) T { return a * b },
+		nest.Sub: func(a, b T) T { return a - b }, nest.Div: func(a, b T) T { return a / b },
 		nest.Min: func(a, b T) T { return min(a, b) }, nest.Max: func(a, b T) T { return max(a, b) },
 	} {
 		for _, n := range []int{1, 2, 3, 4, 5, 127 / width} {
@@ -172,6 +176,19 @@ func sums[T constraints.Integer | constraints.Float](r *rig) {
 				}
 			})
 		}
+	}
+}
+
+// smallSums adds any bits at all, so a NaN must have the same payload as in Go.
+func smallSums[H half.Float](r *rig) {
+	EnableAccumulate[H]()
+	width := dtype.Of[H]().Width()
+	for _, n := range []int{1, 2, 3, 63} {
+		eachWalker(r, nest.Nest{Op: nest.Add, Type: dtype.Of[H](), Row: nest.Loop{N: n, A: width, B: width}}, n, func(_, _ []H) {}, func(a, b []H) {
+			for i := range a {
+				a[i] = half.New[H](arith.Sum(a[i].Float32(), b[i].Float32()))
+			}
+		})
 	}
 }
 

@@ -46,7 +46,7 @@ type Call struct {
 	Room         int           // for Into
 	// Combine, if set, applies the value of a Set in place of Op. A program that never accumulates does not link it.
 	Combine Combiner
-	Mean    mean.Loop // for the Combine of that name
+	Mean    *mean.Loops // for the Combine of that name
 	Verb    Verb
 	Op      nest.Op
 	Copied  bool // set if the selection is not a view
