@@ -17,35 +17,18 @@ import (
 type matrix = nd.Array[nd.BFloat16]
 
 // convert reads "qkv.weight", of shape (3*n, n), from one file and writes its three parts to another.
-func convert(from, to string, heads int) error {
-	qkv, err := open(from, "qkv.weight")
-	if err != nil {
-		return err
-	}
-	if qkv.Rank() != 2 {
-		return fmt.Errorf("qkv.weight has shape %v, which is not a matrix", qkv.Shape())
-	}
-	n := qkv.Dim(1)
-	parts, err := qkv.Split(0, n, n, n)
-	if err != nil {
-		return err
-	}
-	q, errQ := pairsToHalves(parts[0], heads)
-	k, errK := pairsToHalves(parts[1], heads)
-	if err := errors.Join(errQ, errK); err != nil {
-		return err
+func convert(from, to string, heads int) (err error) {
+	defer nd.Catch(&err) // turns the panic of any Must below into err
+	qkv := nd.Must(open(from, "qkv.weight"))
+	n := qkv.Dim(-1)
+	parts := nd.Must(qkv.Split(0, n, n, n))
+	toHalves := func(w matrix) matrix {
+		return nd.Must(w.Rearrange("(head pair xy) n -> (head xy pair) n", map[string]int{"head": heads, "xy": 2}))
 	}
 	return safetensors.Save(to, nil,
-		safetensors.Named("q.weight", q), safetensors.Named("k.weight", k), safetensors.Named("v.weight", parts[2]))
-}
-
-// pairsToHalves moves each head's even rows before its odd ones.
-func pairsToHalves(w matrix, heads int) (matrix, error) {
-	pairs, err := w.Reshape(heads, -1, 2, w.Dim(-1))
-	if err != nil {
-		return matrix{}, err
-	}
-	return nd.Must(pairs.Transpose(0, 2, 1, 3)).Clone().Reshape(w.Shape()...)
+		safetensors.Named("q.weight", toHalves(parts[0])),
+		safetensors.Named("k.weight", toHalves(parts[1])),
+		safetensors.Named("v.weight", parts[2]))
 }
 
 // open reads one tensor, and none of the rest of the file.
@@ -59,21 +42,20 @@ func open(path, name string) (matrix, error) {
 }
 
 // run converts a small file in dir, in which every weight is the number of its row.
-func run(dir string) error {
+func run(dir string) (err error) {
+	defer nd.Catch(&err)
 	const heads, n = 2, 8
 	fused, split := filepath.Join(dir, "fused.safetensors"), filepath.Join(dir, "split.safetensors")
-	rows := nd.Must(nd.Must(nd.Arange[nd.BFloat16](3 * n)).Unsqueeze(1))
-	if err := safetensors.Save(fused, nil, safetensors.Named("qkv.weight", nd.Must(rows.Broadcast(3*n, n)))); err != nil {
+	rows := nd.Must(nd.Arange[nd.BFloat16](3 * n))
+	weights := nd.Must(rows.Rearrange("row -> row n", map[string]int{"n": n}))
+	if err := safetensors.Save(fused, nil, safetensors.Named("qkv.weight", weights)); err != nil {
 		return err
 	}
 	if err := convert(fused, split, heads); err != nil {
 		return err
 	}
 	for _, name := range []string{"q.weight", "k.weight", "v.weight"} {
-		w, err := open(split, name)
-		if err != nil {
-			return err
-		}
+		w := nd.Must(open(split, name))
 		fmt.Println(name, w.Shape(), "has rows", nd.Must(w.Get(nd.S(":, 0"))))
 	}
 	return nil

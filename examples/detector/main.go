@@ -1,5 +1,5 @@
 // Detector decodes the (1, 84, 8400) output of a YOLO-style object detector. Each of
-// the 8,400 candidates is a column: 4 box coordinates, then 80 class scores.
+// the 8,400 candidates is a column: a box's centre and size, then 80 class scores.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	"log"
 	"math/rand/v2"
 
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -18,26 +19,28 @@ const (
 
 // detections has one row for each candidate kept.
 type detections struct {
-	boxes   nd.Array[float32] // (n, 4)
+	boxes   nd.Array[float32] // (n, 4): left, top, right, bottom
 	scores  nd.Array[float32] // (n)
 	classes nd.Array[int]     // (n)
 }
 
-// decode keeps the candidates whose best class scores above the threshold.
-func decode(output []float32, threshold float32) (detections, error) {
-	out, err := nd.FromSlice(output, 1, coordinates+classes, candidates)
-	if err != nil {
-		return detections{}, err
-	}
-	// With the shape checked, none of the calls below can fail.
-	rows := nd.Must(nd.Must(out.Squeeze(0)).Transpose())
-	parts := nd.Must(rows.Split(1, coordinates, classes))
-	boxes, scores := parts[0], parts[1]
+// A corner is the centre, less or plus half the size.
+var halfWay = calc.Of(nd.Vector([]float32{-0.5, -0.5, 0.5, 0.5}))
 
-	class := nd.Must(nd.ArgMax(scores, 1))
-	score := nd.Must(scores.Get(nd.Pick(1, class)))
-	keep := nd.Mask(nd.Greater(score, threshold))
-	return detections{nd.Must(boxes.Get(keep)), nd.Must(score.Get(keep)), nd.Must(class.Get(keep))}, nil
+// decode keeps the candidates whose best class scores above the threshold. The results are in w.
+func decode(w *nd.Workspace, output []float32, threshold float32) (found detections, err error) {
+	defer nd.Catch(&err) // turns the panic of any Must below into err
+	out := nd.Must(nd.FromSlice(output, coordinates+classes, candidates)).In(w)
+
+	confident := nd.Must(calc.Of(out, nd.From(coordinates)).Max(0).GreaterScalar(threshold).Eval())
+	kept := nd.Must(nd.Must(out.Transpose()).Get(nd.Mask(confident)))
+	scores := nd.Must(kept.Get(nd.S(":, 4:")))
+	found.classes = nd.Must(nd.ArgMax(scores, 1))
+	found.scores = nd.Must(scores.Get(nd.Pick(1, found.classes)))
+
+	centre, size := calc.Of(kept, nd.S(":, [0, 1, 0, 1]")), calc.Of(kept, nd.S(":, [2, 3, 2, 3]"))
+	found.boxes, err = centre.Add(size.Mul(halfWay)).Eval()
+	return found, err
 }
 
 // inventOutput stands in for a model: low scores everywhere, and a few confident candidates.
@@ -58,7 +61,8 @@ func inventOutput(confident int) []float32 {
 }
 
 func main() {
-	found, err := decode(inventOutput(4), 0.5)
+	var w nd.Workspace // a server would Reset it after each frame, and so allocate nothing
+	found, err := decode(&w, inventOutput(4), 0.5)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAgainstPlainLoop(t *testing.T) {
+	var w nd.Workspace
 	output := inventOutput(300)
 	for _, threshold := range []float32{0, 0.5, 1} { // all, some and none
 		var boxes, scores []float32
@@ -22,17 +23,18 @@ func TestAgainstPlainLoop(t *testing.T) {
 				}
 			}
 			if score := at(coordinates + best); score > threshold {
-				boxes = append(boxes, at(0), at(1), at(2), at(3))
+				boxes = append(boxes, at(0)-at(2)/2, at(1)-at(3)/2, at(0)+at(2)/2, at(1)+at(3)/2)
 				scores, labels = append(scores, score), append(labels, best)
 			}
 		}
-		got := nd.Must(decode(output, threshold))
+		w.Reset()
+		got := nd.Must(decode(&w, output, threshold))
 		if !slices.Equal(got.boxes.Shape(), []int{len(labels), coordinates}) || !slices.Equal(got.boxes.ToSlice(), boxes) ||
 			!slices.Equal(got.scores.ToSlice(), scores) || !slices.Equal(got.classes.ToSlice(), labels) {
 			t.Errorf("threshold %v: got %v, which differs from the plain loop", threshold, got)
 		}
 	}
-	if _, err := decode(output[1:], 0); !errors.Is(err, nd.ErrShape) {
+	if _, err := decode(&w, output[1:], 0); !errors.Is(err, nd.ErrShape) {
 		t.Errorf("a short output: got %v, want ErrShape", err)
 	}
 }
@@ -43,8 +45,8 @@ func Example() {
 	// classes: [34 76 79 42]
 	// scores: [0.83 0.99 0.82 0.88]
 	// boxes:
-	// [[636. 467. 430. 541.]
-	//  [ 12. 552. 225. 407.]
-	//  [ 28.  73. 635. 531.]
-	//  [143. 236. 135.  32.]]
+	// [[ 421.   196.5  851.   737.5]
+	//  [-100.5  348.5  124.5  755.5]
+	//  [-289.5 -192.5  345.5  338.5]
+	//  [  75.5  220.   210.5  252. ]]
 }

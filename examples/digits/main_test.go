@@ -41,9 +41,18 @@ func TestAgainstPlainLoop(t *testing.T) {
 		}
 	}
 
+	var mean []uint8
+	for pixel := range 64 {
+		sum := 0
+		for image := range slices.Chunk(threes, 64) {
+			sum += int(image[pixel])
+		}
+		mean = append(mean, uint8(sum/183))
+	}
+
 	s := selectThrees(images, labels)
-	got := [][]uint8{s.threes.ToSlice(), s.batch.ToSlice(), s.mirrored.ToSlice(), s.ink.ToSlice()}
-	for step, want := range [][]uint8{threes, batch, mirrored, ink} {
+	got := [][]uint8{s.threes.ToSlice(), s.batch.ToSlice(), s.mirrored.ToSlice(), s.ink.ToSlice(), s.mean.ToSlice()}
+	for step, want := range [][]uint8{threes, batch, mirrored, ink, mean} {
 		if !slices.Equal(got[step], want) {
 			t.Errorf("step %d: got %v, want %v", step, got[step], want)
 		}

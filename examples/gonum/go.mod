@@ -8,7 +8,6 @@ require (
 )
 
 require (
-	github.com/x448/float16 v0.8.4 // indirect
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 )

@@ -10,12 +10,12 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/draw"
 	_ "image/jpeg"
 	_ "image/png"
 	"log"
 	"os"
 
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/ndimage"
 )
@@ -23,26 +23,19 @@ import (
 const padding = 114.0 / 255 // the grey that YOLO models are trained with
 
 // letterbox scales the photo to fit a square, centres it, and returns it as (3, side, side) in [0, 1].
-func letterbox(photo *image.RGBA, side int) (tensor nd.Array[float32], err error) {
-	pixels, err := ndimage.FromRGBA(photo)
-	if err != nil {
-		return tensor, err
-	}
+func letterbox(photo image.Image, side int) (tensor nd.Array[float32], err error) {
+	defer nd.Catch(&err) // turns the panic of any Must below into err
+	pixels := nd.Must(ndimage.From[uint8](photo))
 	longest := max(pixels.Dim(0), pixels.Dim(1), 1)
 	rows, columns := nearest(pixels.Dim(0), side, longest), nearest(pixels.Dim(1), side, longest)
-
-	// One gather resizes the photo and drops its alpha.
-	resized, err := pixels.Get(nd.Outer(nd.Ints(rows...), nd.Ints(columns...), nd.To(3)))
-	if err != nil {
-		return tensor, err
-	}
-	planes := nd.Map(nd.Must(resized.Transpose(2, 0, 1)), func(v uint8) float32 { return float32(v) / 255 })
-
-	if tensor, err = nd.Full[float32](padding, 3, side, side); err != nil {
-		return tensor, err
-	}
 	top, left := (side-len(rows))/2, (side-len(columns))/2
-	return tensor, tensor.Set(planes, nd.All(), nd.Slice(top, top+len(rows)), nd.Slice(left, left+len(columns)))
+
+	// One gather resizes the photo and drops any alpha. The one plane of a grey photo broadcasts to all three.
+	resized := calc.Of(pixels, nd.Outer(nd.Ints(rows...), nd.Ints(columns...), nd.To(3)))
+	planes := calc.Cast[float32](resized.Transpose(2, 0, 1)).DivScalar(255)
+
+	tensor = nd.Must(nd.Full[float32](padding, 3, side, side))
+	return tensor, planes.Store(tensor, nd.S(":, {}:{}, {}:{}", top, top+len(rows), left, left+len(columns)))
 }
 
 // nearest returns the source position of each pixel when n pixels are scaled by side/longest.
@@ -64,7 +57,7 @@ func ramp(width, height int) *image.RGBA {
 	return img
 }
 
-func load(path string) (*image.RGBA, error) {
+func load(path string) (image.Image, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -73,13 +66,11 @@ func load(path string) (*image.RGBA, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	img := image.NewRGBA(decoded.Bounds())
-	draw.Draw(img, img.Rect, decoded, img.Rect.Min, draw.Src)
-	return img, nil
+	return decoded, nil
 }
 
 func run(args []string) (err error) {
-	photo := ramp(960, 540)
+	var photo image.Image = ramp(960, 540)
 	if len(args) > 0 {
 		if photo, err = load(args[0]); err != nil {
 			return err
@@ -89,7 +80,7 @@ func run(args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Println("photo", photo.Rect.Size(), "became tensor", tensor.Shape())
+	fmt.Println("photo", photo.Bounds().Size(), "became tensor", tensor.Shape())
 	fmt.Println("its red plane at every 128th pixel:")
 	fmt.Println(nd.Must(tensor.Get(nd.S("0, 64::128, 64::128"))))
 	return nil

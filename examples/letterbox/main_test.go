@@ -40,6 +40,13 @@ func TestAgainstPlainLoop(t *testing.T) {
 	}
 }
 
+func TestGreyFillsEveryPlane(t *testing.T) {
+	grey := &image.Gray{Pix: []uint8{51}, Stride: 1, Rect: image.Rect(0, 0, 1, 1)}
+	if got := nd.Must(letterbox(grey, 2)).ToSlice(); !slices.Equal(got, slices.Repeat([]float32{0.2}, 12)) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestLoad(t *testing.T) {
 	path, want := filepath.Join(t.TempDir(), "photo.png"), ramp(5, 3)
 	if err := run([]string{path}); err == nil {
@@ -52,7 +59,7 @@ func TestLoad(t *testing.T) {
 	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := load(path); err != nil || !slices.Equal(got.Pix, want.Pix) {
+	if got, err := load(path); err != nil || !slices.Equal(got.(*image.RGBA).Pix, want.Pix) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"testing"
 
@@ -18,7 +19,7 @@ func TestAgainstPlainLoop(t *testing.T) {
 		banned = append(banned, token)
 	}
 
-	var wantScores []float32
+	var want []float64
 	var wantTokens []int
 	for i, end := range last {
 		row := data[(i*positions+end)*vocabulary:][:vocabulary]
@@ -29,14 +30,20 @@ func TestAgainstPlainLoop(t *testing.T) {
 			}
 		}
 		slices.SortStableFunc(allowed, func(a, b int) int { return cmp.Compare(row[b], row[a]) })
+		weight := func(token int) float64 { return math.Exp(float64(row[token]) / temperature) }
+		total := 0.0
 		for _, token := range allowed[:k] {
-			wantScores, wantTokens = append(wantScores, row[token]), append(wantTokens, token)
+			total += weight(token)
+		}
+		for _, token := range allowed[:k] {
+			want, wantTokens = append(want, weight(token)/total), append(wantTokens, token)
 		}
 	}
 
-	scores, tokens, err := candidates(logits, last, banned, k)
-	if err != nil || !slices.Equal(scores.ToSlice(), wantScores) || !slices.Equal(tokens.ToSlice(), wantTokens) {
-		t.Errorf("got %v, %v, %v; want %v, %v", scores, tokens, err, wantScores, wantTokens)
+	near := func(got float32, want float64) bool { return math.Abs(float64(got)-want) < 1e-6 }
+	p, tokens, err := candidates(logits, last, banned, k)
+	if err != nil || !slices.EqualFunc(p.ToSlice(), want, near) || !slices.Equal(tokens.ToSlice(), wantTokens) {
+		t.Errorf("got %v, %v, %v; want %v, %v", p, tokens, err, want, wantTokens)
 	}
 	if !slices.Equal(logits.ToSlice(), data) {
 		t.Error("the model's output was changed")
@@ -52,7 +59,13 @@ func Example() {
 	// tokens:
 	// [[ 4904 44467 35851 16151 24548]
 	//  [21096  7284 49995  6919  1379]]
-	// scores:
-	// [[19.84 19.84 19.78 19.76 19.76]
-	//  [19.88 19.86 19.84 19.78 19.74]]
+	// probabilities:
+	// [[0.27 0.27 0.17 0.14 0.14]
+	//  [0.30 0.25 0.22 0.13 0.10]]
+	// tokens:
+	// [[27309 35100 31613  7759 30519]
+	//  [31579 11793 19871 23456 13684]]
+	// probabilities:
+	// [[0.62 0.15 0.11 0.07 0.07]
+	//  [0.23 0.20 0.20 0.20 0.17]]
 }
