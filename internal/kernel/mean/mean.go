@@ -12,9 +12,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // MostValues is the most values that one element may have, so that an int64 holds any sum of
@@ -66,7 +66,7 @@ type Scratch [2][block]uint64
 
 // addRows adds each row of values to n sums of type S, in vectors.
 func addRows[S, T any](s *Scratch, b unsafe.Pointer, values []int, n int) {
-	add, widen := numeric.For[S]().Step(numeric.Add, numeric.Arrays), loops.Cast[S, T]()
+	add, widen := numeric.For[S]().Step(numeric.Add, numeric.Arrays), typed.Cast[S, T]()
 	sums, wide := unsafe.Pointer(&s[0]), unsafe.Pointer(&s[1])
 	for _, v := range values {
 		row := unsafe.Add(b, v)
