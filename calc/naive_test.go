@@ -36,7 +36,6 @@ type step struct {
 
 var (
 	f32     = proptest.FormatOf[float32]()
-	f64     = proptest.FormatOf[float64]()
 	counts  = proptest.FormatOf[int]()
 	boolean = proptest.Bool
 )

@@ -205,7 +205,7 @@ func (g *generator) index(shape []int) string {
 		item := proptest.OneOf(g, ":", ":", "::-1", "1:", ":-1", "::2", "-2::-3", ":1", "None, :")
 		if n > 0 && g.OneIn(5) {
 			item = fmt.Sprint(g.Between(-n, n-1))
-		} else if n > 0 && g.OneIn(8) {
+		} else if n > 0 && g.OneIn(4) {
 			item = fmt.Sprintf("[%d, -1, %d]", g.IntN(n), g.IntN(n))
 		}
 		items = append(items, item)

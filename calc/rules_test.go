@@ -315,6 +315,7 @@ func TestFusedFormulasNeedNoTemporary(t *testing.T) {
 		"layer norm":       centered.Div(centered.Mul(centered).Mean(-1).Keep().AddScalar(1e-5).Sqrt()),
 		"middle axis":      x.Mul(y).LogSoftmax(1),
 		"running sums":     p.CumSum(-1).Sub(p),
+		"a few picked":     x.Sub(x.LogSoftmax(-1).Get(nd.S("..., [7]"))),
 		"into a reduction": x.Sub(x.Mul(y).Sum(0)).Div(y.Neg().Get(nd.S("::2")).Max()),
 	} {
 		old := nd.SetMaxBytes(a.Size())

@@ -29,8 +29,9 @@ func (p *plan) get(x *value, idx []nd.Index) *value {
 		dims[i] = view.Dim{N: n}
 	}
 	if !s.IsView {
-		v := p.add(gather, x.kind, dims, x)
-		v.index, v.workspace = idx, s.Workspace
+		steps := 8
+		v := p.gather(x, x, dims, idx, &steps)
+		v.workspace = s.Workspace
 		return v
 	}
 	from, starts := p.origins.take(len(dims)), p.ints.take(len(x.dims))
@@ -50,6 +51,28 @@ func (p *plan) get(x *value, idx []nd.Index) *value {
 		}
 	}
 	return p.pick(x, dims, from, starts)
+}
+
+// gather returns x[idx], which has the lengths in dims, once x is broadcast to the shape of whole. If that is a small
+// part of an elementwise value, it gathers from the arguments instead, for a few steps, and computes only that part.
+func (p *plan) gather(x, whole *value, dims []view.Dim, idx []nd.Index, steps *int) *value {
+	const smaller = 8
+	isElementwise := x.verb == arithmetic || x.verb == cast || x.verb == where
+	if !isElementwise || x.canFail() || *steps == 0 || view.SizeOfDims(dims) > x.size/smaller {
+		v := p.add(gather, x.kind, p.copyOf(dims), x)
+		v.index, v.over = idx, whole.dims
+		return v
+	}
+	*steps--
+	args := x.args
+	for i, arg := range x.arguments() {
+		if len(arg.dims) > 0 {
+			args[i] = p.gather(arg, whole, dims, idx, steps)
+		}
+	}
+	v := p.add(x.verb, x.kind, p.copyOf(dims), args[:x.arity]...)
+	v.op, v.loop = x.op, x.loop
+	return v
 }
 
 // transpose returns x with its axes permuted, or reversed if none are listed.

@@ -36,6 +36,7 @@ type value struct {
 
 	loop   *typed.Step // of a cast or a where
 	index  []nd.Index  // of a gather; nil for a plain copy
+	over   []view.Dim  // the shape that a gather's argument is broadcast to first
 	wide   *value      // a small float as float32, once that has been asked for
 	axes   uint64      // that a reduce, a cumSum or a softmax goes along
 	peak   *value      // the Max of a softmax along them

@@ -144,6 +144,7 @@ func (p *plan) run(s *pass, out *value, private bool) (ran bool, err error) {
 	case v.verb == gather:
 		out.describe(&p.to)
 		v.args[0].describe(&p.from)
+		copy(p.from.SetRank(len(v.over)), p.broadcast(v.args[0].dims, v.over))
 		return true, v.node.blame(v.kind.gather(&p.to, &p.from, v.index))
 	}
 	for member := s.first; member != nil && !private; member = member.next {
