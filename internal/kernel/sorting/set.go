@@ -53,7 +53,9 @@ func (s *Set[K]) Init(members []K, lookups int, loan *alloc.Loan) error {
 		}
 	}
 	slots, err := Borrow[K](loan, 1<<min(bits.Len(uint(len(members))*slotsPerKey-1), bits.UintSize-2))
-	for s.slots = slots; err == nil && !s.enter(members); {
+	s.slots = slots
+	for entered := err != nil; !entered; {
+		entered = s.enter(members)
 	}
 	return err
 }
