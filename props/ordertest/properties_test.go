@@ -245,7 +245,7 @@ func checkReduceBy[T nd.Real](c *Case) {
 	v, x := draw[T](c, c.Shape(1)...)
 	rows := x.Shape[0]
 	if f.Fraction == 0 && c.OneIn(2) { // sums and products that mostly fit
-		x = x.mapped(func(b uint64) uint64 { return OneOf(c, 0, 1, 1, 1, 2, f.Mask()*ref.Bit(f.Signed)) })
+		x = x.mapped(func(uint64) uint64 { return OneOf(c, 0, 1, 1, 1, 2, f.Mask()*ref.Bit(f.Signed)) })
 		v = place[T](c, x)
 	}
 	n := OneOf(c, 1, 3, rows/4+1, rows+2)

@@ -99,6 +99,18 @@ func positions(dst, x unsafe.Pointer, n int, mask int64) {
 	}
 }
 
+// LowestTwo sets order to the positions in the lowest k, which is 1 or 2, of each n records.
+func (p Packing) LowestTwo(order []int, records []int64, n, k int) {
+	for i := 0; len(records) > 0; i, records = i+k, records[n:] {
+		first, second := records[0], int64(math.MaxInt64)
+		for _, record := range records[1:n] {
+			first, second = min(first, record), min(second, max(first, record))
+		}
+		order[i+k-1] = int(second & p.Mask)
+		order[i] = int(first & p.Mask)
+	}
+}
+
 // Reverse does part of setting order to the positions of keys that never rise, lowest key first
 // and equal keys in their own order. It places the keys from position lo up to hi.
 func Reverse[K Key](order []int, keys []K, lo, hi int) {

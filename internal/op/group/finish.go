@@ -7,6 +7,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
+	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -15,6 +16,11 @@ import (
 // finishIntegers leaves the results as int64s at the front of the totals.
 func (j *totalJob) finishIntegers() error {
 	results, width, signed := totalsOf[int64](j), j.of.Width(), j.of.IsSigned()
+	if j.reduction == Sum && !j.huge {
+		if least, most := sorting.Bounds(results); arith.Widen(least, true).Fits(width, signed) && arith.Widen(most, true).Fits(width, signed) {
+			return nil
+		}
+	}
 	for g, i := 0, 0; g < j.N; g++ {
 		for end := i + j.columns; i < end; i++ {
 			total := arith.Widen(results[i], true)
@@ -24,6 +30,9 @@ func (j *totalJob) finishIntegers() error {
 			switch {
 			case j.counts != nil && j.counts[g] == 0:
 				results[i] = 0
+			case j.reduction == Mean && !j.huge:
+				negative := results[i] >> 63 // the complement of a negative number rounds down
+				results[i] = (results[i]^negative)/int64(j.counts[g]) ^ negative
 			case j.reduction == Mean:
 				results[i] = total.Mean(uint64(j.counts[g]))
 			case total.Fits(width, signed):

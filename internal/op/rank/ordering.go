@@ -153,7 +153,7 @@ func (o *ordering) plan(withPositions bool) (perRow int, err error) {
 	case !withPositions:
 		o.method = byValues
 		return sortCost(o.N) * max(o.Width/4, 1), alloc.Check(o.N, max(o.Width, 4))
-	case o.invert != 0 && o.N <= longRow && (o.k == 1 || o.k <= min(typed.MaxTop, o.N/2) && !hasMaxima):
+	case o.invert != 0 && (o.N >= shortRow || o.Wide()) && o.N <= longRow && (o.k == 1 || o.k <= min(typed.MaxTop, o.N/2) && !hasMaxima):
 		o.method = byOneLoop
 		return 4 * o.k, nil
 	case o.N <= sortedRow || o.k >= o.N/sortedShare:

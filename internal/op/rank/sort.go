@@ -9,6 +9,9 @@ import (
 // batchKeys is how many keys of short rows go through each pass together.
 const batchKeys = 1024
 
+// pairedRow is the longest row whose lowest two keys one pass finds faster than a network sorts it.
+const pairedRow = 12
+
 // sortValues sorts the keys, and turns them back into elements.
 func sortValues[K sorting.Key](o *ordering, b block, m *memory) {
 	s, n, r := sorting.NewSorter[K](m.spare()), o.N, row[K]{Keyer: o.Keyer}
@@ -122,6 +125,10 @@ func (r *row[K]) argSortShort(s *sorting.Sorter[int64], sorted, unsorted []int64
 	p := sorting.NewPacking(len(r.keys), least, most)
 	sorted, unsorted = sorted[:len(r.keys)], unsorted[:len(r.keys)]
 	sorting.Pack(p, unsorted, r.keys, 0)
+	if k <= 2 && n <= pairedRow && !p.Lossy() {
+		p.LowestTwo(r.positions, unsorted, n, k)
+		return
+	}
 	s.SortRows(sorted, unsorted, n)
 	for i := 0; i < len(sorted) && p.Lossy(); i += n {
 		sorting.Refine(s, p, sorted[i:i+n], r.keys)
