@@ -125,10 +125,20 @@ func (w *Work) addColumns(at int, b block, n, rows int) {
 	}
 	size, i := r.fold.partial, 0
 	// Narrow rows are laid side by side, to make mostRows wide ones.
-	for n*r.width < group && n < narrow && rows-i >= 2*mostRows {
+	for n < narrow && rows-i >= 2*mostRows {
 		side := min((rows-i)/mostRows, denseBytes/8/mostRows/n)
 		w.foldColumns(w.partials(), block{x: w.densely(w.from(b, i, 0), n, side*mostRows), stride: side * n * r.width}, side*n, mostRows)
-		r.totals.add(w, at, terms{w.partials(), n, size, side, n * size})
+		parts := terms{w.partials(), n, size, side, n * size}
+		// Partial results of the elements' own type can be folded again, which pays if their rows fill a vector.
+		if size == r.width && r.high == nil && n*size >= group/2 {
+			parts.count = 0
+			for j := 0; j < side; j, parts.count = j+mostRows, parts.count+1 {
+				to := unsafe.Add(unsafe.Pointer(&w.scratch.high), parts.count*parts.stride)
+				r.fold.columns(to, unsafe.Add(w.partials(), j*parts.stride), n, min(side-j, mostRows), parts.stride)
+			}
+			parts.p = unsafe.Pointer(&w.scratch.high)
+		}
+		r.totals.add(w, at, parts)
 		i += side * mostRows
 	}
 	for ; i < rows; i += mostRows {

@@ -14,7 +14,7 @@ import (
 func TestReductions(t *testing.T) { eachType(t, suite.reductions) }
 
 // shapes lists outputs and terms, on both sides of each threshold.
-var shapes = [][2]int{{1, 1}, {3, 2}, {40, 3}, {3, 40}, {20, 12}, {17, 17}, {70, 70}, {2, 2100}, {1, 5000}, {1100, 2}, {1030, 17}}
+var shapes = [][2]int{{1, 1}, {3, 2}, {40, 3}, {3, 40}, {20, 12}, {17, 17}, {70, 70}, {2, 2100}, {1, 5000}, {12, 400}, {5, 900}, {1100, 2}, {1030, 17}}
 
 // everyWay reduces each of the rows: as rows and as columns, dense and with gaps, at once and in merged halves.
 // It passes check what each way gives, and itself checks that neither the gaps nor the tier change a bit.
