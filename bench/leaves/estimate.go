@@ -5,8 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"math"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,8 +20,8 @@ import (
 )
 
 // The estimate builds this program for arm64, and has qemu log the instructions that each
-// trial executes: with its leaf and with its twin, at one size and at twice that. llvm-mca
-// times each log as straight-line code. The difference between the sizes is the inner loop.
+// trial executes: with its leaf and with its twin, at one size and at twice that. What the
+// longer log has more of is the inner loop, and llvm-mca times a sample of that.
 
 const qemu = "qemu-aarch64-static"
 
@@ -34,7 +33,7 @@ const leastGain, meanGain = 2, 4
 //go:noinline
 func mark() {}
 
-// runMarked runs each trial in four ways, twice each, between calls of mark.
+// runMarked runs each trial on both tiers at both sizes, between calls of mark.
 func runMarked(numbers []string) {
 	runtime.LockOSThread()
 	debug.SetGCPercent(-1)
@@ -43,9 +42,9 @@ func runMarked(numbers []string) {
 		runs := []func(){trials[number].prepare(1), trials[number].prepare(2)}
 		for _, tier := range []isa.Tier{isa.Go, isa.NEON} {
 			restore := isa.Force(tier)
-			for i := range 4 {
+			for _, run := range runs {
 				mark()
-				runs[i/2]()
+				run()
 				mark()
 			}
 			restore()
@@ -94,12 +93,16 @@ func estimate(only string, verbose bool) error {
 	if err != nil {
 		return err
 	}
-	if len(runs) != 8*len(choices) {
-		return fmt.Errorf("qemu logged %d runs, not %d", len(runs), 8*len(choices))
+	if len(runs) != 4*len(choices) {
+		return fmt.Errorf("qemu logged %d runs, not %d", len(runs), 4*len(choices))
+	}
+	byCPU, err := code.cycles(runs)
+	if err != nil {
+		return err
 	}
 	for i := range choices {
-		if choices[i].gains, err = code.gains(runs[8*i:][:8]); err != nil {
-			return err
+		for _, cycles := range byCPU {
+			choices[i].gains = append(choices[i].gains, cycles[2*i]/cycles[2*i+1])
 		}
 	}
 	least, mean := report(choices, cpus, verbose)
@@ -191,47 +194,79 @@ func (code *listing) trace(args []string) (runs [][]uint64, err error) {
 	return runs, cmd.Wait()
 }
 
-// write lists the instructions of a run. A block ends at a jump, or where qemu started another.
-func (code *listing) write(w io.Writer, blocks []uint64) {
-	for i, address := range blocks {
-		for code.at[address] != "" {
-			_, _ = io.WriteString(w, code.at[address]+"\n") // w is a buffer
-			if jump.MatchString(code.at[address]) || i+1 < len(blocks) && blocks[i+1] == address+4 && splits(blocks[i], address+4) {
-				break
-			}
-			address += 4
+// block returns the instructions from an address to the next jump. qemu also starts a block at each page.
+func (code *listing) block(address uint64, starts map[uint64]int) (lines []string) {
+	for code.at[address] != "" {
+		lines = append(lines, code.at[address])
+		if address += 4; jump.MatchString(lines[len(lines)-1]) || address%1024 == 0 && starts[address] != 0 {
+			break
 		}
 	}
+	return lines
 }
 
-// splits reports whether qemu would have ended a block that began at start just before next: at a page, or at its most instructions.
-func splits(start, next uint64) bool { return next%1024 == 0 || next-start == 4*512 }
+// innerLoop returns how many more instructions the long run has than the short, and a sample
+// of them in their order, in which each block has its share.
+func (code *listing) innerLoop(short, long []uint64) (count int, sample []string) {
+	const sampleSize = 250
+	extra, blocks := map[uint64]int{}, map[uint64][]string{}
+	for _, address := range long {
+		extra[address]++
+	}
+	for address := range extra {
+		blocks[address] = code.block(address, extra)
+	}
+	for _, address := range short {
+		extra[address]--
+	}
+	heaviest := long[0]
+	for _, address := range slices.Sorted(maps.Keys(blocks)) {
+		count += max(extra[address], 0) * len(blocks[address])
+		if extra[address]*len(blocks[address]) > extra[heaviest]*len(blocks[heaviest]) {
+			heaviest = address
+		}
+	}
+	turns := max(extra[heaviest], 1)
+	kept := min(turns*sampleSize/max(count, 1)+1, turns) // whole turns of the heaviest block
+	for address := range extra {
+		extra[address] = (extra[address]*kept + turns/2) / turns
+	}
+	for _, address := range long {
+		if extra[address]--; extra[address] >= 0 {
+			sample = append(sample, blocks[address]...)
+		}
+	}
+	return count, sample
+}
 
-// gains takes the eight runs of a trial. Of each two it uses the shorter, which neither filled a pool nor was interrupted.
-func (code *listing) gains(runs [][]uint64) (gains []float64, err error) {
+// cycles returns, for each CPU, what the inner loop of each pair of runs takes.
+func (code *listing) cycles(runs [][]uint64) (byCPU [][]float64, err error) {
 	var regions bytes.Buffer
+	var counts []int
 	for two := range slices.Chunk(runs, 2) {
-		regions.WriteString("# LLVM-MCA-BEGIN\n")
-		code.write(&regions, slices.MinFunc(two, func(a, b []uint64) int { return len(a) - len(b) }))
-		regions.WriteString("# LLVM-MCA-END\n")
+		count, sample := code.innerLoop(two[0], two[1])
+		if count == 0 {
+			return nil, errors.New("a trial does not grow with its scale")
+		}
+		counts = append(counts, count)
+		fmt.Fprintf(&regions, "# LLVM-MCA-BEGIN\n%s\n# LLVM-MCA-END\n", strings.Join(sample, "\n"))
 	}
 	for _, cpu := range cpus {
-		text, err := output(nil, regions.Bytes(), "llvm-mca-19", "-mtriple=aarch64", "-mcpu="+cpu, "-iterations=1", "-all-views=false", "-summary-view")
+		text, err := output(nil, regions.Bytes(), "llvm-mca-19", "-mtriple=aarch64", "-mcpu="+cpu, "-iterations=3", "-all-views=false", "-summary-view")
 		if err != nil {
 			return nil, err
 		}
+		summaries := regexp.MustCompile(`Instructions: +(\d+)\nTotal Cycles: +(\d+)`).FindAllStringSubmatch(text, -1)
+		if len(summaries) != len(counts) {
+			return nil, fmt.Errorf("llvm-mca timed %d loops of %d", len(summaries), len(counts))
+		}
 		var cycles []float64
-		for _, match := range regexp.MustCompile(`Total Cycles: +(\d+)`).FindAllStringSubmatch(text, -1) {
-			n, _ := strconv.ParseFloat(match[1], 64) // digits
-			cycles = append(cycles, n)
+		for i, summary := range summaries {
+			instructions, _ := strconv.ParseFloat(summary[1], 64) // both are digits
+			taken, _ := strconv.ParseFloat(summary[2], 64)
+			cycles = append(cycles, float64(counts[i])*taken/instructions)
 		}
-		if len(cycles) != 4 {
-			return nil, fmt.Errorf("llvm-mca gave the cycles %v for a twin and a leaf at two sizes", cycles)
-		}
-		if cycles[3] <= cycles[2] { // the trial does not grow, which must not pass for a gain
-			cycles[3] = math.Inf(1)
-		}
-		gains = append(gains, (cycles[1]-cycles[0])/(cycles[3]-cycles[2]))
+		byCPU = append(byCPU, cycles)
 	}
-	return gains, nil
+	return byCPU, nil
 }

@@ -165,10 +165,10 @@ func byType[T nd.Real]() []trial {
 			search.Rows.For(96)(result, x, 96, width, 4*scale, 96*width, o.Flip, o.Inf)
 		}),
 		searching(func(x unsafe.Pointer, scale int) {
-			search.Rows.For(2048)(result, x, 2048*scale, width, 1, 0, o.Flip, o.Inf)
+			search.Rows.For(1024)(result, x, 1024*scale, width, 1, 0, o.Flip, o.Inf)
 		}),
 		searching(func(x unsafe.Pointer, scale int) {
-			search.Columns.For(16)(result, spare, x, 16, 64*scale, 16*width, 0, o.Flip, o.Inf)
+			search.Columns.For(16)(result, spare, x, 16, 32*scale, 16*width, 0, o.Flip, o.Inf)
 		}),
 		searching(func(x unsafe.Pointer, scale int) { above(x, 2*unit*scale) }),
 		searching(func(x unsafe.Pointer, scale int) { // Maxima has no twin: without it, Above looks at every element
@@ -209,9 +209,9 @@ func arithmetic[T any]() (all []trial) {
 	for reduction := range numeric.All + 1 {
 		if r := l.Reducer(reduction); r != nil {
 			add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, 2*unit*scale, 1, 0) })
-			add("reductions", func(x unsafe.Pointer, scale int) { work.Columns(r, result, x, 128, 4*scale+4, 128*width) })
+			add("reductions", func(x unsafe.Pointer, scale int) { work.Columns(r, result, x, 128, 4*scale, 128*width) })
 			for _, n := range []int{2, 3, 6, 12} {
-				add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, n, 64*scale+32, n*width) })
+				add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, n, 32*scale+32, n*width) })
 			}
 		}
 	}
