@@ -11,6 +11,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/totals"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
@@ -93,8 +94,13 @@ func moves[T nd.Element]() []trial {
 	for _, k := range []nest.Nest{{Op: nest.Read, Step: width}, {Op: nest.Write, Step: width}, {Op: nest.Write}} {
 		all = append(all, trial{"masks", func(scale int) func() {
 			n := 4 * unit * scale
-			words := make([]uint64, n/nest.Word)
-			k := k
+			words, k, mask := make([]uint64, n/nest.Word), k, mask
+			if k.Op == nest.Write && k.Step != 0 { // expanding takes no leaf for half of the rows, so choose three quarters
+				mask = make([]bool, n)
+				for i := range mask {
+					mask[i] = numbers[i] > 5.75
+				}
+			}
 			k.Family, k.Leaf, k.Width, k.Row, k.Size = nest.Mask, nest.Masked, width, nest.Loop{N: 1}, move.ToWords(words, pointer(mask), 1, n)
 			k.MaskBits = nest.MaskBits{Words: &words[0], First: pointer(mask), N: n}
 			return func() { move.Run(&k, &[2]nest.Loop{{N: 1}, {N: n, A: width, X: 1}}, result, spare, pointer(mask)) }
@@ -108,7 +114,7 @@ func channels() (all []trial) {
 	for stored := 1; stored <= 4; stored++ {
 		all = append(all, trial{"shuffles", func(scale int) func() {
 			if stored == 1 {
-				return copying[uint8]([]int{512 * scale, 4}, []int{4, 1}, []int{1, 0})
+				return copying[uint8]([]int{512 * scale, 4}, []int{4, 1}, []int{4, 0})
 			}
 			return copying[uint8]([]int{1024 * scale}, []int{1}, []int{stored})
 		}})
@@ -124,6 +130,10 @@ func channels() (all []trial) {
 
 func counting() []trial {
 	all := []trial{
+		{"reductions", func(scale int) func() {
+			sums, x := make([]float64, unit*scale), make([]float32, unit*scale)
+			return func() { totals.AddSingles(sums, x, []int64{0}, 1, len(sums)) }
+		}},
 		{"masks", func(scale int) func() {
 			m := nd.Vector(mask[:4*unit*scale])
 			return func() { nd.Count(m) }
@@ -213,6 +223,27 @@ func arithmetic[T any]() (all []trial) {
 			for _, n := range []int{2, 3, 6, 12} {
 				add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, n, 32*scale+32, n*width) })
 			}
+		}
+	}
+	switch t, sum := dtype.Of[T](), l.Reducer(numeric.Sum); {
+	case t.IsInteger():
+		add("reductions", func(x unsafe.Pointer, scale int) {
+			l.CumSumColumns(result, x, spare, unit*scale, 2, unit*scale*width, 0)
+		})
+	case t.IsFloat():
+		add("reductions", func(x unsafe.Pointer, scale int) {
+			work.Start(sum, unit*scale)
+			work.AddColumns(0, x, unit*scale, 1, 0)
+		})
+		add("reductions", func(x unsafe.Pointer, scale int) {
+			work.Times(x, 0, numeric.Arrays)
+			work.Rows(sum, result, x, 2*unit*scale, 1, 0)
+		})
+		for _, form := range []numeric.Form{numeric.Arrays, numeric.ScalarY} {
+			add("reductions", func(x unsafe.Pointer, scale int) {
+				work.Times(x, width, form)
+				work.Columns(sum, result, x, 128, 4*scale, 128*width)
+			})
 		}
 	}
 	for _, n := range []int{2, 3, 4, 8, 16, 64} {

@@ -12,7 +12,7 @@ func (g *gen) neonMasks() {
 	g.ARM("count", 16, countBytes, g.Declared("countLeaves"))
 	g.ARM("bits", 16, toBits, g.Declared("bitsLeaves"))
 	table := g.Declared("maskLeaves")
-	for shape, width := range widths {
+	for shape, width := range widths[:3] { // a vector holds too few rows of 8 bytes
 		g.ARM(fmt.Sprint("compressLanes", shape), 16, func(a *asm.ARM) int { return compress(a, width) }, table.At("compress", shape))
 		g.ARM(fmt.Sprint("expandLanes", shape), 16, func(a *asm.ARM) int { return scatter(a, width, false) }, table.At("expand", shape))
 		g.ARM(fmt.Sprint("fillLanes", shape), 16, func(a *asm.ARM) int { return scatter(a, width, true) }, table.At("fill", shape))
@@ -173,5 +173,8 @@ func scatter(a *asm.ARM, width int, fill bool) (leastChosen int) {
 			}, "CBZ R%v,", eight)
 		}
 	})
-	return 20
+	if fill { // the estimates put the point where these break even a little lower
+		return 24
+	}
+	return 40
 }

@@ -14,6 +14,9 @@ func sweep(m vec.Machine, count int, compute func(i vec.Reg) vec.Vec, dst vec.Re
 // test describes a range test. Adding MIN-lo turns "x-lo <= hi-lo, unsigned" into
 // a signed comparison, the only kind that AVX2 has.
 func test(e elem) vec.Leaf {
+	if e == f32 || e == f64 {
+		return testFloats(e.vecType())
+	}
 	return func(m vec.Machine) (least int) {
 		w, ints := e.width, vec.Math{Lanes: m, Type: vec.Type{Class: vec.Int, Width: e.width}}
 		dst, x, sign := m.Arg("dst"), m.Arg("x"), ints.Bits(ints.SignBit())
@@ -28,6 +31,27 @@ func test(e elem) vec.Leaf {
 					v = ints.If(ints.Less(v, ints.Bits(0)), ints.Sub(sign, v), v)
 				}
 				return ints.Less(limit, ints.Add(v, shift))
+			}))
+		}, dst, 1)
+		return m.Size()
+	}
+}
+
+// testFloats describes the range test of floats that the processor can compare. One is in range if clamping leaves it equal.
+func testFloats(t vec.Type) vec.Leaf {
+	return func(m vec.Machine) (least int) {
+		ints := vec.Math{Lanes: m, Type: vec.Type{Class: vec.Int, Width: t.Width}}
+		bound := func(name string) vec.Vec {
+			v := m.Splat(t.Width, m.Arg(name))
+			return m.IfNegative(t.Width, v, ints.Sub(ints.Bits(t.SignBit()), v), v)
+		}
+		dst, x, lo, hi, invert := m.Arg("dst"), m.Arg("x"), bound("p"), bound("q"), m.Splat(1, m.Arg("r"))
+		sweep(m, m.Size(), func(i vec.Reg) vec.Vec {
+			from := vec.Mem{Base: x, Index: i, Scale: t.Width}
+			return ints.Xor(invert, vec.Bools(m, t.Width, func() vec.Mask {
+				v := m.Load(t, t, from)
+				from = from.Plus(m.Size())
+				return m.Compare(vec.Equal, t, v, m.Do(vec.AtMost, t, m.Do(vec.AtLeast, t, v, lo), hi)) // either zero will do
 			}))
 		}, dst, 1)
 		return m.Size()

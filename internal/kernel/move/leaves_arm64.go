@@ -44,9 +44,6 @@ var shuffleLeaves = [nest.MostWindows + 1][nest.MostWindows + 1]table.Slot[shuff
 		1: {
 			{Run: shuffle3To1NEON, Name: "shuffle3To1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		2: {
-			{Run: shuffle3To2NEON, Name: "shuffle3To2NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		3: {
 			{Run: shuffle3To3NEON, Name: "shuffle3To3NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
@@ -54,9 +51,6 @@ var shuffleLeaves = [nest.MostWindows + 1][nest.MostWindows + 1]table.Slot[shuff
 	4: {
 		1: {
 			{Run: shuffle4To1NEON, Name: "shuffle4To1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		2: {
-			{Run: shuffle4To2NEON, Name: "shuffle4To2NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 		3: {
 			{Run: shuffle4To3NEON, Name: "shuffle4To3NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -79,9 +73,6 @@ var transposeLeaves = [transposeKinds][5]table.Slot[transposeFunc]{
 		},
 		2: {
 			{Run: transpose4NEON, Name: "transpose4NEON", Least: 16, Vector: 16, Masked: false, Tier: isa.NEON},
-		},
-		3: {
-			{Run: transpose8NEON, Name: "transpose8NEON", Least: 16, Vector: 16, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -107,36 +98,27 @@ var maskLeaves = [maskJobs][rowShapes]table.Slot[maskFunc]{
 		2: {
 			{Run: compressLanes2NEON, Name: "compressLanes2NEON", Least: 0, Vector: 16, Masked: false, Tier: isa.NEON},
 		},
-		3: {
-			{Run: compressLanes3NEON, Name: "compressLanes3NEON", Least: 0, Vector: 16, Masked: false, Tier: isa.NEON},
-		},
 	},
 	expand: {
 		0: {
-			{Run: expandLanes0NEON, Name: "expandLanes0NEON", Least: 20, Vector: 16, Masked: false, Tier: isa.NEON},
+			{Run: expandLanes0NEON, Name: "expandLanes0NEON", Least: 40, Vector: 16, Masked: false, Tier: isa.NEON},
 		},
 		1: {
-			{Run: expandLanes1NEON, Name: "expandLanes1NEON", Least: 20, Vector: 16, Masked: false, Tier: isa.NEON},
+			{Run: expandLanes1NEON, Name: "expandLanes1NEON", Least: 40, Vector: 16, Masked: false, Tier: isa.NEON},
 		},
 		2: {
-			{Run: expandLanes2NEON, Name: "expandLanes2NEON", Least: 20, Vector: 16, Masked: false, Tier: isa.NEON},
-		},
-		3: {
-			{Run: expandLanes3NEON, Name: "expandLanes3NEON", Least: 20, Vector: 16, Masked: false, Tier: isa.NEON},
+			{Run: expandLanes2NEON, Name: "expandLanes2NEON", Least: 40, Vector: 16, Masked: false, Tier: isa.NEON},
 		},
 	},
 	fill: {
 		0: {
-			{Run: fillLanes0NEON, Name: "fillLanes0NEON", Least: 20, Vector: 16, Masked: false, Tier: isa.NEON},
+			{Run: fillLanes0NEON, Name: "fillLanes0NEON", Least: 24, Vector: 16, Masked: false, Tier: isa.NEON},
 		},
 		1: {
-			{Run: fillLanes1NEON, Name: "fillLanes1NEON", Least: 20, Vector: 16, Masked: false, Tier: isa.NEON},
+			{Run: fillLanes1NEON, Name: "fillLanes1NEON", Least: 24, Vector: 16, Masked: false, Tier: isa.NEON},
 		},
 		2: {
-			{Run: fillLanes2NEON, Name: "fillLanes2NEON", Least: 20, Vector: 16, Masked: false, Tier: isa.NEON},
-		},
-		3: {
-			{Run: fillLanes3NEON, Name: "fillLanes3NEON", Least: 20, Vector: 16, Masked: false, Tier: isa.NEON},
+			{Run: fillLanes2NEON, Name: "fillLanes2NEON", Least: 24, Vector: 16, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -154,9 +136,6 @@ var checkLeaves = [4]table.Slot[checkFunc]{
 	},
 	2: {
 		{Run: check32NEON, Name: "check32NEON", Least: 1, Vector: 16, Masked: false, Tier: isa.NEON},
-	},
-	3: {
-		{Run: check64NEON, Name: "check64NEON", Least: 1, Vector: 16, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -200,15 +179,6 @@ func expandLanes2NEON(a, b, words unsafe.Pointer, n, bytes, starts int)
 func fillLanes2NEON(a, b, words unsafe.Pointer, n, bytes, starts int)
 
 //go:noescape
-func compressLanes3NEON(a, b, words unsafe.Pointer, n, bytes, starts int)
-
-//go:noescape
-func expandLanes3NEON(a, b, words unsafe.Pointer, n, bytes, starts int)
-
-//go:noescape
-func fillLanes3NEON(a, b, words unsafe.Pointer, n, bytes, starts int)
-
-//go:noescape
 func shuffle1To1NEON(a, b, pattern, l unsafe.Pointer, group int)
 
 //go:noescape
@@ -221,16 +191,10 @@ func shuffle2To2NEON(a, b, pattern, l unsafe.Pointer, group int)
 func shuffle3To1NEON(a, b, pattern, l unsafe.Pointer, group int)
 
 //go:noescape
-func shuffle3To2NEON(a, b, pattern, l unsafe.Pointer, group int)
-
-//go:noescape
 func shuffle3To3NEON(a, b, pattern, l unsafe.Pointer, group int)
 
 //go:noescape
 func shuffle4To1NEON(a, b, pattern, l unsafe.Pointer, group int)
-
-//go:noescape
-func shuffle4To2NEON(a, b, pattern, l unsafe.Pointer, group int)
 
 //go:noescape
 func shuffle4To3NEON(a, b, pattern, l unsafe.Pointer, group int)
@@ -255,9 +219,3 @@ func transpose4NEON(a, b, room, l unsafe.Pointer, strip int)
 
 //go:noescape
 func check32NEON(x unsafe.Pointer, lines int, shift, limit uint64) int
-
-//go:noescape
-func transpose8NEON(a, b, room, l unsafe.Pointer, strip int)
-
-//go:noescape
-func check64NEON(x unsafe.Pointer, lines int, shift, limit uint64) int

@@ -38,29 +38,21 @@ var mulUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint8ScalarYNEON, Name: "mulUint8ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divUint8Leaves = table.Slot[loop]{
-	{Run: divUint8NEON, Name: "divUint8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint8Leaves table.Slot[loop]
 
 var divUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: divUint8ScalarYNEON, Name: "divUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divUint8ScalarXLeaves = table.Slot[loop]{
-	{Run: divUint8ScalarXNEON, Name: "divUint8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint8ScalarXLeaves table.Slot[loop]
 
-var modUint8Leaves = table.Slot[loop]{
-	{Run: modUint8NEON, Name: "modUint8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint8Leaves table.Slot[loop]
 
 var modUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: modUint8ScalarYNEON, Name: "modUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var modUint8ScalarXLeaves = table.Slot[loop]{
-	{Run: modUint8ScalarXNEON, Name: "modUint8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint8ScalarXLeaves table.Slot[loop]
 
 var minimumUint8Leaves = table.Slot[loop]{
 	{Run: minimumUint8NEON, Name: "minimumUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -148,15 +140,6 @@ var addingUint8Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: addingUint8Rows2NEON, Name: "addingUint8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: addingUint8Rows4NEON, Name: "addingUint8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingUint8Rows8NEON, Name: "addingUint8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: addingUint8Rows16NEON, Name: "addingUint8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastUint8Leaves = [foldShapes]table.Slot[fold]{
@@ -165,19 +148,9 @@ var leastUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastUint8RowsNEON, Name: "leastUint8RowsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-		{Run: leastUint8WidenedRowsNEON, Name: "leastUint8WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: leastUint8Rows2NEON, Name: "leastUint8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: leastUint8Rows4NEON, Name: "leastUint8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastUint8Rows8NEON, Name: "leastUint8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: leastUint8Rows16NEON, Name: "leastUint8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -187,41 +160,15 @@ var greatestUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestUint8RowsNEON, Name: "greatestUint8RowsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-		{Run: greatestUint8WidenedRowsNEON, Name: "greatestUint8WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: greatestUint8Rows2NEON, Name: "greatestUint8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: greatestUint8Rows4NEON, Name: "greatestUint8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: greatestUint8Rows8NEON, Name: "greatestUint8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: greatestUint8Rows16NEON, Name: "greatestUint8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var countingUint8Leaves = [foldShapes]table.Slot[fold]{
-	downColumns: {
-		{Run: countingUint8ColumnsNEON, Name: "countingUint8ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	alongRows: {
 		{Run: countingUint8RowsOfBytesNEON, Name: "countingUint8RowsOfBytesNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-		{Run: countingUint8RowsNEON, Name: "countingUint8RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf2: {
-		{Run: countingUint8Rows2NEON, Name: "countingUint8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: countingUint8Rows4NEON, Name: "countingUint8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: countingUint8Rows8NEON, Name: "countingUint8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: countingUint8Rows16NEON, Name: "countingUint8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -257,29 +204,21 @@ var mulUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint16ScalarYNEON, Name: "mulUint16ScalarYNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divUint16Leaves = table.Slot[loop]{
-	{Run: divUint16NEON, Name: "divUint16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint16Leaves table.Slot[loop]
 
 var divUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: divUint16ScalarYNEON, Name: "divUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divUint16ScalarXLeaves = table.Slot[loop]{
-	{Run: divUint16ScalarXNEON, Name: "divUint16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint16ScalarXLeaves table.Slot[loop]
 
-var modUint16Leaves = table.Slot[loop]{
-	{Run: modUint16NEON, Name: "modUint16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint16Leaves table.Slot[loop]
 
 var modUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: modUint16ScalarYNEON, Name: "modUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var modUint16ScalarXLeaves = table.Slot[loop]{
-	{Run: modUint16ScalarXNEON, Name: "modUint16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint16ScalarXLeaves table.Slot[loop]
 
 var minimumUint16Leaves = table.Slot[loop]{
 	{Run: minimumUint16NEON, Name: "minimumUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -367,15 +306,6 @@ var addingUint16Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: addingUint16Rows2NEON, Name: "addingUint16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: addingUint16Rows4NEON, Name: "addingUint16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingUint16Rows8NEON, Name: "addingUint16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: addingUint16Rows16NEON, Name: "addingUint16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastUint16Leaves = [foldShapes]table.Slot[fold]{
@@ -384,19 +314,9 @@ var leastUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastUint16RowsNEON, Name: "leastUint16RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-		{Run: leastUint16WidenedRowsNEON, Name: "leastUint16WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: leastUint16Rows2NEON, Name: "leastUint16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: leastUint16Rows4NEON, Name: "leastUint16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastUint16Rows8NEON, Name: "leastUint16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: leastUint16Rows16NEON, Name: "leastUint16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -410,9 +330,6 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf2: {
 		{Run: greatestUint16Rows2NEON, Name: "greatestUint16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: greatestUint16Rows4NEON, Name: "greatestUint16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf8: {
 		{Run: greatestUint16Rows8NEON, Name: "greatestUint16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -450,33 +367,19 @@ var mulUint32Leaves = table.Slot[loop]{
 	{Run: mulUint32NEON, Name: "mulUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var mulUint32ScalarYLeaves = table.Slot[loop]{
-	{Run: mulUint32ScalarYNEON, Name: "mulUint32ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var mulUint32ScalarYLeaves table.Slot[loop]
 
-var divUint32Leaves = table.Slot[loop]{
-	{Run: divUint32NEON, Name: "divUint32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint32Leaves table.Slot[loop]
 
-var divUint32ScalarYLeaves = table.Slot[loop]{
-	{Run: divUint32ScalarYNEON, Name: "divUint32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint32ScalarYLeaves table.Slot[loop]
 
-var divUint32ScalarXLeaves = table.Slot[loop]{
-	{Run: divUint32ScalarXNEON, Name: "divUint32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint32ScalarXLeaves table.Slot[loop]
 
-var modUint32Leaves = table.Slot[loop]{
-	{Run: modUint32NEON, Name: "modUint32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint32Leaves table.Slot[loop]
 
-var modUint32ScalarYLeaves = table.Slot[loop]{
-	{Run: modUint32ScalarYNEON, Name: "modUint32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint32ScalarYLeaves table.Slot[loop]
 
-var modUint32ScalarXLeaves = table.Slot[loop]{
-	{Run: modUint32ScalarXNEON, Name: "modUint32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint32ScalarXLeaves table.Slot[loop]
 
 var minimumUint32Leaves = table.Slot[loop]{
 	{Run: minimumUint32NEON, Name: "minimumUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -558,18 +461,6 @@ var addingUint32Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
 		{Run: addingUint32ColumnsNEON, Name: "addingUint32ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	alongRows: {
-		{Run: addingUint32RowsNEON, Name: "addingUint32RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf2: {
-		{Run: addingUint32Rows2NEON, Name: "addingUint32Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: addingUint32Rows4NEON, Name: "addingUint32Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingUint32Rows8NEON, Name: "addingUint32Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastUint32Leaves = [foldShapes]table.Slot[fold]{
@@ -581,15 +472,6 @@ var leastUint32Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf2: {
 		{Run: leastUint32Rows2NEON, Name: "leastUint32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: leastUint32Rows4NEON, Name: "leastUint32Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastUint32Rows8NEON, Name: "leastUint32Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: leastUint32Rows16NEON, Name: "leastUint32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -603,14 +485,8 @@ var greatestUint32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: greatestUint32Rows2NEON, Name: "greatestUint32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: greatestUint32Rows4NEON, Name: "greatestUint32Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	rowsOf8: {
 		{Run: greatestUint32Rows8NEON, Name: "greatestUint32Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: greatestUint32Rows16NEON, Name: "greatestUint32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -618,73 +494,41 @@ var cumSumUint32Leaves = table.Slot[checkedSums]{
 	{Run: cumSumUint32NEON, Name: "cumSumUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var addUint64Leaves = table.Slot[loop]{
-	{Run: addUint64NEON, Name: "addUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var addUint64Leaves table.Slot[loop]
 
-var addUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: addUint64ScalarYNEON, Name: "addUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var addUint64ScalarYLeaves table.Slot[loop]
 
-var subUint64Leaves = table.Slot[loop]{
-	{Run: subUint64NEON, Name: "subUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var subUint64Leaves table.Slot[loop]
 
-var subUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: subUint64ScalarYNEON, Name: "subUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var subUint64ScalarYLeaves table.Slot[loop]
 
-var subUint64ScalarXLeaves = table.Slot[loop]{
-	{Run: subUint64ScalarXNEON, Name: "subUint64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var subUint64ScalarXLeaves table.Slot[loop]
 
 var mulUint64Leaves table.Slot[loop]
 
 var mulUint64ScalarYLeaves table.Slot[loop]
 
-var divUint64Leaves = table.Slot[loop]{
-	{Run: divUint64NEON, Name: "divUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint64Leaves table.Slot[loop]
 
-var divUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: divUint64ScalarYNEON, Name: "divUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint64ScalarYLeaves table.Slot[loop]
 
-var divUint64ScalarXLeaves = table.Slot[loop]{
-	{Run: divUint64ScalarXNEON, Name: "divUint64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divUint64ScalarXLeaves table.Slot[loop]
 
-var modUint64Leaves = table.Slot[loop]{
-	{Run: modUint64NEON, Name: "modUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint64Leaves table.Slot[loop]
 
-var modUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: modUint64ScalarYNEON, Name: "modUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint64ScalarYLeaves table.Slot[loop]
 
-var modUint64ScalarXLeaves = table.Slot[loop]{
-	{Run: modUint64ScalarXNEON, Name: "modUint64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modUint64ScalarXLeaves table.Slot[loop]
 
-var minimumUint64Leaves = table.Slot[loop]{
-	{Run: minimumUint64NEON, Name: "minimumUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var minimumUint64Leaves table.Slot[loop]
 
-var minimumUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: minimumUint64ScalarYNEON, Name: "minimumUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var minimumUint64ScalarYLeaves table.Slot[loop]
 
-var maximumUint64Leaves = table.Slot[loop]{
-	{Run: maximumUint64NEON, Name: "maximumUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var maximumUint64Leaves table.Slot[loop]
 
-var maximumUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: maximumUint64ScalarYNEON, Name: "maximumUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var maximumUint64ScalarYLeaves table.Slot[loop]
 
-var clipUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: clipUint64ScalarYNEON, Name: "clipUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var clipUint64ScalarYLeaves table.Slot[loop]
 
 var lessUint64Leaves = table.Slot[loop]{
 	{Run: lessUint64NEON, Name: "lessUint64NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -726,21 +570,13 @@ var notEqualUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint64ScalarYNEON, Name: "notEqualUint64ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var negUint64Leaves = table.Slot[loop]{
-	{Run: negUint64NEON, Name: "negUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var negUint64Leaves table.Slot[loop]
 
-var absUint64Leaves = table.Slot[loop]{
-	{Run: absUint64NEON, Name: "absUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var absUint64Leaves table.Slot[loop]
 
-var floorUint64Leaves = table.Slot[loop]{
-	{Run: floorUint64NEON, Name: "floorUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorUint64Leaves table.Slot[loop]
 
-var roundUint64Leaves = table.Slot[loop]{
-	{Run: roundUint64NEON, Name: "roundUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var roundUint64Leaves table.Slot[loop]
 
 var addingUint64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
@@ -752,29 +588,14 @@ var addingUint64Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: addingUint64Rows2NEON, Name: "addingUint64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: addingUint64Rows4NEON, Name: "addingUint64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingUint64Rows8NEON, Name: "addingUint64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastUint64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
 		{Run: leastUint64ColumnsNEON, Name: "leastUint64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	alongRows: {
-		{Run: leastUint64RowsNEON, Name: "leastUint64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	rowsOf2: {
 		{Run: leastUint64Rows2NEON, Name: "leastUint64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: leastUint64Rows4NEON, Name: "leastUint64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastUint64Rows8NEON, Name: "leastUint64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -782,17 +603,8 @@ var greatestUint64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
 		{Run: greatestUint64ColumnsNEON, Name: "greatestUint64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	alongRows: {
-		{Run: greatestUint64RowsNEON, Name: "greatestUint64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	rowsOf2: {
 		{Run: greatestUint64Rows2NEON, Name: "greatestUint64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: greatestUint64Rows4NEON, Name: "greatestUint64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: greatestUint64Rows8NEON, Name: "greatestUint64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -805,12 +617,6 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf2: {
 		{Run: addingHighUint64Rows2NEON, Name: "addingHighUint64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: addingHighUint64Rows4NEON, Name: "addingHighUint64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingHighUint64Rows8NEON, Name: "addingHighUint64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -830,17 +636,13 @@ var divInt8ScalarXLeaves = table.Slot[loop]{
 	{Run: divInt8ScalarXNEON, Name: "divInt8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var modInt8Leaves = table.Slot[loop]{
-	{Run: modInt8NEON, Name: "modInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt8Leaves table.Slot[loop]
 
 var modInt8ScalarYLeaves = table.Slot[loop]{
 	{Run: modInt8ScalarYNEON, Name: "modInt8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var modInt8ScalarXLeaves = table.Slot[loop]{
-	{Run: modInt8ScalarXNEON, Name: "modInt8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt8ScalarXLeaves table.Slot[loop]
 
 var minimumInt8Leaves = table.Slot[loop]{
 	{Run: minimumInt8NEON, Name: "minimumInt8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -897,18 +699,6 @@ var addingInt8Leaves = [foldShapes]table.Slot[fold]{
 	alongRows: {
 		{Run: addingInt8RowsNEON, Name: "addingInt8RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf2: {
-		{Run: addingInt8Rows2NEON, Name: "addingInt8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: addingInt8Rows4NEON, Name: "addingInt8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingInt8Rows8NEON, Name: "addingInt8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: addingInt8Rows16NEON, Name: "addingInt8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastInt8Leaves = [foldShapes]table.Slot[fold]{
@@ -917,19 +707,9 @@ var leastInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastInt8RowsNEON, Name: "leastInt8RowsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-		{Run: leastInt8WidenedRowsNEON, Name: "leastInt8WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: leastInt8Rows2NEON, Name: "leastInt8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: leastInt8Rows4NEON, Name: "leastInt8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastInt8Rows8NEON, Name: "leastInt8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: leastInt8Rows16NEON, Name: "leastInt8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -939,19 +719,9 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestInt8RowsNEON, Name: "greatestInt8RowsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-		{Run: greatestInt8WidenedRowsNEON, Name: "greatestInt8WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: greatestInt8Rows2NEON, Name: "greatestInt8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: greatestInt8Rows4NEON, Name: "greatestInt8Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: greatestInt8Rows8NEON, Name: "greatestInt8Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: greatestInt8Rows16NEON, Name: "greatestInt8Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -971,17 +741,13 @@ var divInt16ScalarXLeaves = table.Slot[loop]{
 	{Run: divInt16ScalarXNEON, Name: "divInt16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var modInt16Leaves = table.Slot[loop]{
-	{Run: modInt16NEON, Name: "modInt16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt16Leaves table.Slot[loop]
 
 var modInt16ScalarYLeaves = table.Slot[loop]{
 	{Run: modInt16ScalarYNEON, Name: "modInt16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var modInt16ScalarXLeaves = table.Slot[loop]{
-	{Run: modInt16ScalarXNEON, Name: "modInt16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt16ScalarXLeaves table.Slot[loop]
 
 var minimumInt16Leaves = table.Slot[loop]{
 	{Run: minimumInt16NEON, Name: "minimumInt16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1041,15 +807,6 @@ var addingInt16Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: addingInt16Rows2NEON, Name: "addingInt16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: addingInt16Rows4NEON, Name: "addingInt16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingInt16Rows8NEON, Name: "addingInt16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: addingInt16Rows16NEON, Name: "addingInt16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastInt16Leaves = [foldShapes]table.Slot[fold]{
@@ -1063,12 +820,6 @@ var leastInt16Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: leastInt16Rows2NEON, Name: "leastInt16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: leastInt16Rows4NEON, Name: "leastInt16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastInt16Rows8NEON, Name: "leastInt16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	rowsOf16: {
 		{Run: leastInt16Rows16NEON, Name: "leastInt16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
@@ -1080,19 +831,9 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestInt16RowsNEON, Name: "greatestInt16RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-		{Run: greatestInt16WidenedRowsNEON, Name: "greatestInt16WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: greatestInt16Rows2NEON, Name: "greatestInt16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: greatestInt16Rows4NEON, Name: "greatestInt16Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: greatestInt16Rows8NEON, Name: "greatestInt16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: greatestInt16Rows16NEON, Name: "greatestInt16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1100,29 +841,19 @@ var cumSumInt16Leaves = table.Slot[checkedSums]{
 	{Run: cumSumInt16NEON, Name: "cumSumInt16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt32Leaves = table.Slot[loop]{
-	{Run: divInt32NEON, Name: "divInt32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divInt32Leaves table.Slot[loop]
 
 var divInt32ScalarYLeaves = table.Slot[loop]{
 	{Run: divInt32ScalarYNEON, Name: "divInt32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt32ScalarXLeaves = table.Slot[loop]{
-	{Run: divInt32ScalarXNEON, Name: "divInt32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divInt32ScalarXLeaves table.Slot[loop]
 
-var modInt32Leaves = table.Slot[loop]{
-	{Run: modInt32NEON, Name: "modInt32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt32Leaves table.Slot[loop]
 
-var modInt32ScalarYLeaves = table.Slot[loop]{
-	{Run: modInt32ScalarYNEON, Name: "modInt32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt32ScalarYLeaves table.Slot[loop]
 
-var modInt32ScalarXLeaves = table.Slot[loop]{
-	{Run: modInt32ScalarXNEON, Name: "modInt32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt32ScalarXLeaves table.Slot[loop]
 
 var minimumInt32Leaves = table.Slot[loop]{
 	{Run: minimumInt32NEON, Name: "minimumInt32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1176,18 +907,6 @@ var addingInt32Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
 		{Run: addingInt32ColumnsNEON, Name: "addingInt32ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	alongRows: {
-		{Run: addingInt32RowsNEON, Name: "addingInt32RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf2: {
-		{Run: addingInt32Rows2NEON, Name: "addingInt32Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: addingInt32Rows4NEON, Name: "addingInt32Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingInt32Rows8NEON, Name: "addingInt32Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastInt32Leaves = [foldShapes]table.Slot[fold]{
@@ -1199,15 +918,6 @@ var leastInt32Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf2: {
 		{Run: leastInt32Rows2NEON, Name: "leastInt32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: leastInt32Rows4NEON, Name: "leastInt32Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastInt32Rows8NEON, Name: "leastInt32Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: leastInt32Rows16NEON, Name: "leastInt32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1221,24 +931,13 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: greatestInt32Rows2NEON, Name: "greatestInt32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: greatestInt32Rows4NEON, Name: "greatestInt32Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: greatestInt32Rows8NEON, Name: "greatestInt32Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: greatestInt32Rows16NEON, Name: "greatestInt32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var cumSumInt32Leaves = table.Slot[checkedSums]{
 	{Run: cumSumInt32NEON, Name: "cumSumInt32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt64Leaves = table.Slot[loop]{
-	{Run: divInt64NEON, Name: "divInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divInt64Leaves table.Slot[loop]
 
 var divInt64ScalarYLeaves = table.Slot[loop]{
 	{Run: divInt64ScalarYNEON, Name: "divInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1248,37 +947,21 @@ var divInt64ScalarXLeaves = table.Slot[loop]{
 	{Run: divInt64ScalarXNEON, Name: "divInt64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var modInt64Leaves = table.Slot[loop]{
-	{Run: modInt64NEON, Name: "modInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt64Leaves table.Slot[loop]
 
-var modInt64ScalarYLeaves = table.Slot[loop]{
-	{Run: modInt64ScalarYNEON, Name: "modInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt64ScalarYLeaves table.Slot[loop]
 
-var modInt64ScalarXLeaves = table.Slot[loop]{
-	{Run: modInt64ScalarXNEON, Name: "modInt64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var modInt64ScalarXLeaves table.Slot[loop]
 
-var minimumInt64Leaves = table.Slot[loop]{
-	{Run: minimumInt64NEON, Name: "minimumInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var minimumInt64Leaves table.Slot[loop]
 
-var minimumInt64ScalarYLeaves = table.Slot[loop]{
-	{Run: minimumInt64ScalarYNEON, Name: "minimumInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var minimumInt64ScalarYLeaves table.Slot[loop]
 
-var maximumInt64Leaves = table.Slot[loop]{
-	{Run: maximumInt64NEON, Name: "maximumInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var maximumInt64Leaves table.Slot[loop]
 
-var maximumInt64ScalarYLeaves = table.Slot[loop]{
-	{Run: maximumInt64ScalarYNEON, Name: "maximumInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var maximumInt64ScalarYLeaves table.Slot[loop]
 
-var clipInt64ScalarYLeaves = table.Slot[loop]{
-	{Run: clipInt64ScalarYNEON, Name: "clipInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var clipInt64ScalarYLeaves table.Slot[loop]
 
 var lessInt64Leaves = table.Slot[loop]{
 	{Run: lessInt64NEON, Name: "lessInt64NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1304,25 +987,11 @@ var lessEqualInt64ScalarXLeaves = table.Slot[loop]{
 	{Run: lessEqualInt64ScalarXNEON, Name: "lessEqualInt64ScalarXNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var absInt64Leaves = table.Slot[loop]{
-	{Run: absInt64NEON, Name: "absInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var absInt64Leaves table.Slot[loop]
 
 var addingInt64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
 		{Run: addingInt64ColumnsNEON, Name: "addingInt64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	alongRows: {
-		{Run: addingInt64RowsNEON, Name: "addingInt64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf2: {
-		{Run: addingInt64Rows2NEON, Name: "addingInt64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: addingInt64Rows4NEON, Name: "addingInt64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingInt64Rows8NEON, Name: "addingInt64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1330,17 +999,8 @@ var leastInt64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
 		{Run: leastInt64ColumnsNEON, Name: "leastInt64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	alongRows: {
-		{Run: leastInt64RowsNEON, Name: "leastInt64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	rowsOf2: {
 		{Run: leastInt64Rows2NEON, Name: "leastInt64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: leastInt64Rows4NEON, Name: "leastInt64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastInt64Rows8NEON, Name: "leastInt64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1348,35 +1008,14 @@ var greatestInt64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
 		{Run: greatestInt64ColumnsNEON, Name: "greatestInt64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	alongRows: {
-		{Run: greatestInt64RowsNEON, Name: "greatestInt64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	rowsOf2: {
 		{Run: greatestInt64Rows2NEON, Name: "greatestInt64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: greatestInt64Rows4NEON, Name: "greatestInt64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: greatestInt64Rows8NEON, Name: "greatestInt64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
 var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
 		{Run: addingHighInt64ColumnsNEON, Name: "addingHighInt64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	alongRows: {
-		{Run: addingHighInt64RowsNEON, Name: "addingHighInt64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf2: {
-		{Run: addingHighInt64Rows2NEON, Name: "addingHighInt64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: addingHighInt64Rows4NEON, Name: "addingHighInt64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingHighInt64Rows8NEON, Name: "addingHighInt64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1542,15 +1181,6 @@ var addingFloat32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: addingFloat32Rows2NEON, Name: "addingFloat32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: addingFloat32Rows4NEON, Name: "addingFloat32Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingFloat32Rows8NEON, Name: "addingFloat32Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: addingFloat32Rows16NEON, Name: "addingFloat32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var productsFloat32Leaves = [productShapes]table.Slot[productFold]{
@@ -1575,15 +1205,6 @@ var leastFloat32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: leastFloat32Rows2NEON, Name: "leastFloat32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: leastFloat32Rows4NEON, Name: "leastFloat32Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastFloat32Rows8NEON, Name: "leastFloat32Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: leastFloat32Rows16NEON, Name: "leastFloat32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var greatestFloat32Leaves = [foldShapes]table.Slot[fold]{
@@ -1595,15 +1216,6 @@ var greatestFloat32Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf2: {
 		{Run: greatestFloat32Rows2NEON, Name: "greatestFloat32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: greatestFloat32Rows4NEON, Name: "greatestFloat32Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: greatestFloat32Rows8NEON, Name: "greatestFloat32Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: greatestFloat32Rows16NEON, Name: "greatestFloat32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1617,76 +1229,37 @@ var multiplyingFloat32Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: multiplyingFloat32Rows2NEON, Name: "multiplyingFloat32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: multiplyingFloat32Rows4NEON, Name: "multiplyingFloat32Rows4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: multiplyingFloat32Rows8NEON, Name: "multiplyingFloat32Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: multiplyingFloat32Rows16NEON, Name: "multiplyingFloat32Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
-var addFloat64Leaves = table.Slot[loop]{
-	{Run: addFloat64NEON, Name: "addFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var addFloat64Leaves table.Slot[loop]
 
-var addFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: addFloat64ScalarYNEON, Name: "addFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var addFloat64ScalarYLeaves table.Slot[loop]
 
-var subFloat64Leaves = table.Slot[loop]{
-	{Run: subFloat64NEON, Name: "subFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var subFloat64Leaves table.Slot[loop]
 
-var subFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: subFloat64ScalarYNEON, Name: "subFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var subFloat64ScalarYLeaves table.Slot[loop]
 
-var subFloat64ScalarXLeaves = table.Slot[loop]{
-	{Run: subFloat64ScalarXNEON, Name: "subFloat64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var subFloat64ScalarXLeaves table.Slot[loop]
 
-var mulFloat64Leaves = table.Slot[loop]{
-	{Run: mulFloat64NEON, Name: "mulFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var mulFloat64Leaves table.Slot[loop]
 
-var mulFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: mulFloat64ScalarYNEON, Name: "mulFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var mulFloat64ScalarYLeaves table.Slot[loop]
 
-var divFloat64Leaves = table.Slot[loop]{
-	{Run: divFloat64NEON, Name: "divFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divFloat64Leaves table.Slot[loop]
 
-var divFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: divFloat64ScalarYNEON, Name: "divFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divFloat64ScalarYLeaves table.Slot[loop]
 
-var divFloat64ScalarXLeaves = table.Slot[loop]{
-	{Run: divFloat64ScalarXNEON, Name: "divFloat64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var divFloat64ScalarXLeaves table.Slot[loop]
 
-var minimumFloat64Leaves = table.Slot[loop]{
-	{Run: minimumFloat64NEON, Name: "minimumFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var minimumFloat64Leaves table.Slot[loop]
 
-var minimumFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: minimumFloat64ScalarYNEON, Name: "minimumFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var minimumFloat64ScalarYLeaves table.Slot[loop]
 
-var maximumFloat64Leaves = table.Slot[loop]{
-	{Run: maximumFloat64NEON, Name: "maximumFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var maximumFloat64Leaves table.Slot[loop]
 
-var maximumFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: maximumFloat64ScalarYNEON, Name: "maximumFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var maximumFloat64ScalarYLeaves table.Slot[loop]
 
-var clipFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: clipFloat64ScalarYNEON, Name: "clipFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var clipFloat64ScalarYLeaves table.Slot[loop]
 
 var lessFloat64Leaves = table.Slot[loop]{
 	{Run: lessFloat64NEON, Name: "lessFloat64NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1728,61 +1301,33 @@ var notEqualFloat64ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualFloat64ScalarYNEON, Name: "notEqualFloat64ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var negFloat64Leaves = table.Slot[loop]{
-	{Run: negFloat64NEON, Name: "negFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var negFloat64Leaves table.Slot[loop]
 
-var absFloat64Leaves = table.Slot[loop]{
-	{Run: absFloat64NEON, Name: "absFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var absFloat64Leaves table.Slot[loop]
 
-var floorFloat64Leaves = table.Slot[loop]{
-	{Run: floorFloat64NEON, Name: "floorFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorFloat64Leaves table.Slot[loop]
 
-var roundFloat64Leaves = table.Slot[loop]{
-	{Run: roundFloat64NEON, Name: "roundFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var roundFloat64Leaves table.Slot[loop]
 
-var sqrtFloat64Leaves = table.Slot[loop]{
-	{Run: sqrtFloat64NEON, Name: "sqrtFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var sqrtFloat64Leaves table.Slot[loop]
 
-var expFloat64Leaves = table.Slot[loop]{
-	{Run: expFloat64NEON, Name: "expFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var expFloat64Leaves table.Slot[loop]
 
-var logFloat64Leaves = table.Slot[loop]{
-	{Run: logFloat64NEON, Name: "logFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var logFloat64Leaves table.Slot[loop]
 
-var sigmoidFloat64Leaves = table.Slot[loop]{
-	{Run: sigmoidFloat64NEON, Name: "sigmoidFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var sigmoidFloat64Leaves table.Slot[loop]
 
-var tanhFloat64Leaves = table.Slot[loop]{
-	{Run: tanhFloat64NEON, Name: "tanhFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var tanhFloat64Leaves table.Slot[loop]
 
-var expDiffFloat64Leaves = table.Slot[loop]{
-	{Run: expDiffFloat64NEON, Name: "expDiffFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var expDiffFloat64Leaves table.Slot[loop]
 
-var expDiffFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: expDiffFloat64ScalarYNEON, Name: "expDiffFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var expDiffFloat64ScalarYLeaves table.Slot[loop]
 
-var expDiffFloat64ScalarXLeaves = table.Slot[loop]{
-	{Run: expDiffFloat64ScalarXNEON, Name: "expDiffFloat64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var expDiffFloat64ScalarXLeaves table.Slot[loop]
 
-var sumErrorFloat64Leaves = table.Slot[loop]{
-	{Run: sumErrorFloat64NEON, Name: "sumErrorFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var sumErrorFloat64Leaves table.Slot[loop]
 
-var sumErrorFloat64ScalarYLeaves = table.Slot[loop]{
-	{Run: sumErrorFloat64ScalarYNEON, Name: "sumErrorFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var sumErrorFloat64ScalarYLeaves table.Slot[loop]
 
 var addingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
@@ -1793,12 +1338,6 @@ var addingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf2: {
 		{Run: addingFloat64Rows2NEON, Name: "addingFloat64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: addingFloat64Rows4NEON, Name: "addingFloat64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: addingFloat64Rows8NEON, Name: "addingFloat64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1824,12 +1363,6 @@ var leastFloat64Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: leastFloat64Rows2NEON, Name: "leastFloat64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: leastFloat64Rows4NEON, Name: "leastFloat64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: leastFloat64Rows8NEON, Name: "leastFloat64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var greatestFloat64Leaves = [foldShapes]table.Slot[fold]{
@@ -1841,12 +1374,6 @@ var greatestFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 	rowsOf2: {
 		{Run: greatestFloat64Rows2NEON, Name: "greatestFloat64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf4: {
-		{Run: greatestFloat64Rows4NEON, Name: "greatestFloat64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: greatestFloat64Rows8NEON, Name: "greatestFloat64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1860,18 +1387,9 @@ var multiplyingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: multiplyingFloat64Rows2NEON, Name: "multiplyingFloat64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf4: {
-		{Run: multiplyingFloat64Rows4NEON, Name: "multiplyingFloat64Rows4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf8: {
-		{Run: multiplyingFloat64Rows8NEON, Name: "multiplyingFloat64Rows8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var repeat1Leaves = [repeatShapes]table.Slot[fold]{
-	longRepeats: {
-		{Run: repeatLong1NEON, Name: "repeatLong1NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	shortRepeats: {
 		{Run: repeatShort1NEON, Name: "repeatShort1NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
@@ -1898,9 +1416,6 @@ var repeat4Leaves = [repeatShapes]table.Slot[fold]{
 var repeat8Leaves = [repeatShapes]table.Slot[fold]{
 	longRepeats: {
 		{Run: repeatLong8NEON, Name: "repeatLong8NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	shortRepeats: {
-		{Run: repeatShort8NEON, Name: "repeatShort8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1930,22 +1445,10 @@ func mulUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 func mulUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func divUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func modUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2014,34 +1517,13 @@ func addingUint8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingUint8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingUint8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingUint8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastUint8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func leastUint8WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2050,40 +1532,10 @@ func greatestUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestUint8WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func greatestUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestUint8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestUint8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestUint8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func countingUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func countingUint8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func countingUint8RowsOfBytesNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func countingUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func countingUint8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func countingUint8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func countingUint8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func cumSumUint8NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
@@ -2110,22 +1562,10 @@ func mulUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 func mulUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func divUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func modUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2194,34 +1634,13 @@ func addingUint16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingUint16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingUint16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingUint16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingUint16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastUint16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastUint16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func leastUint16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastUint16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2234,9 +1653,6 @@ func greatestUint16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestUint16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2264,27 +1680,6 @@ func subUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 
 //go:noescape
 func mulUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func mulUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2347,18 +1742,6 @@ func roundUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 func addingUint32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingUint32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingUint32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingUint32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingUint32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastUint32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2366,15 +1749,6 @@ func leastUint32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastUint32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2386,64 +1760,10 @@ func greatestUint32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestUint32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func greatestUint32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestUint32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func cumSumUint32NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
-
-//go:noescape
-func addUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func addUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func subUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func subUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func subUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func minimumUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func minimumUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func maximumUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func maximumUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func clipUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func lessUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2476,18 +1796,6 @@ func notEqualUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 func notEqualUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func negUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func absUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func roundUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func addingUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2497,40 +1805,16 @@ func addingUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingUint64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingUint64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func leastUint64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastUint64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func greatestUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func greatestUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestUint64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestUint64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2540,12 +1824,6 @@ func addingHighUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingHighUint64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingHighUint64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func cumSumUint64NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
@@ -2560,13 +1838,7 @@ func divInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 func divInt8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func modInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func modInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modInt8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2611,37 +1883,13 @@ func addingInt8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingInt8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingInt8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastInt8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastInt8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func leastInt8WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastInt8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2650,19 +1898,7 @@ func greatestInt8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestInt8WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func greatestInt8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt8Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt8Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt8Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func cumSumInt8NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
@@ -2677,13 +1913,7 @@ func divInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 func divInt16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func modInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func modInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modInt16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2731,15 +1961,6 @@ func addingInt16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingInt16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastInt16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2752,12 +1973,6 @@ func leastInt16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func leastInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func leastInt16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastInt16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2767,40 +1982,13 @@ func greatestInt16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestInt16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func greatestInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt16Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func cumSumInt16NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func divInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func divInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divInt32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modInt32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2842,18 +2030,6 @@ func absInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 func addingInt32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingInt32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastInt32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2861,15 +2037,6 @@ func leastInt32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastInt32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2881,49 +2048,13 @@ func greatestInt32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestInt32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func cumSumInt32NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
-
-//go:noescape
-func divInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func divInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func divInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func modInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func minimumInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func minimumInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func maximumInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func maximumInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func clipInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func lessInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2944,67 +2075,22 @@ func lessEqualInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 func lessEqualInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func absInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func addingInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingInt64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func leastInt64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastInt64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestInt64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func greatestInt64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestInt64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestInt64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func addingHighInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingHighInt64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingHighInt64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingHighInt64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingHighInt64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func cumSumInt64NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
@@ -3139,15 +2225,6 @@ func productsFloat32ScaledColumnsNEON(dst, x, y unsafe.Pointer, n, rows, xStride
 func addingFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingFloat32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingFloat32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingFloat32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastFloat32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -3155,15 +2232,6 @@ func leastFloat32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastFloat32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastFloat32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastFloat32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestFloat32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -3175,15 +2243,6 @@ func greatestFloat32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestFloat32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestFloat32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestFloat32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func multiplyingFloat32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -3191,60 +2250,6 @@ func multiplyingFloat32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func multiplyingFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func multiplyingFloat32Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func multiplyingFloat32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func multiplyingFloat32Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func addFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func subFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func subFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func subFloat64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func mulFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func mulFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func divFloat64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func minimumFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func minimumFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func maximumFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func maximumFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func clipFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func lessFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3277,48 +2282,6 @@ func notEqualFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 func notEqualFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func negFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func absFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func roundFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func sqrtFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func expFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func logFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func sigmoidFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func tanhFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func expDiffFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func expDiffFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func expDiffFloat64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func sumErrorFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func sumErrorFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func addingFloat64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -3337,12 +2300,6 @@ func productsFloat64ScaledColumnsNEON(dst, x, y unsafe.Pointer, n, rows, xStride
 func addingFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingFloat64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingFloat64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastFloat64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -3350,12 +2307,6 @@ func leastFloat64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func leastFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastFloat64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastFloat64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestFloat64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -3367,12 +2318,6 @@ func greatestFloat64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func greatestFloat64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestFloat64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func multiplyingFloat64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -3380,15 +2325,6 @@ func multiplyingFloat64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func multiplyingFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func multiplyingFloat64Rows4NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func multiplyingFloat64Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func repeatLong1NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func repeatShort1NEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -3407,9 +2343,6 @@ func repeatShort4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func repeatLong8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func repeatShort8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addWidenedNEON(dst, x unsafe.Pointer, n int)

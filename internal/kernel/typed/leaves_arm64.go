@@ -19,9 +19,7 @@ var rowsInt1Leaves = table.Slot[Rows]{
 	{Run: rowsInt1NEON, Name: "rowsInt1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var keysInt1Leaves = table.Slot[Each]{
-	{Run: keysInt1NEON, Name: "keysInt1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var keysInt1Leaves table.Slot[Each]
 
 var columnsInt1Leaves = table.Slot[Columns]{
 	{Run: columnsInt1NEON, Name: "columnsInt1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -85,30 +83,19 @@ var aboveInt4Leaves = table.Slot[Above]{
 	{Run: aboveInt4NEON, Name: "aboveInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var testInt8Leaves = table.Slot[Each]{
-	{Run: testInt8NEON, Name: "testInt8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var testInt8Leaves table.Slot[Each]
 
 var rowsInt8Leaves = table.Slot[Rows]{
 	{Run: longRowsInt8NEON, Name: "longRowsInt8NEON", Least: 128, Vector: 32, Masked: false, Tier: isa.NEON},
-	{Run: rowsInt8NEON, Name: "rowsInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var keysInt8Leaves = table.Slot[Each]{
-	{Run: keysInt8NEON, Name: "keysInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var keysInt8Leaves table.Slot[Each]
 
-var columnsInt8Leaves = table.Slot[Columns]{
-	{Run: columnsInt8NEON, Name: "columnsInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var columnsInt8Leaves table.Slot[Columns]
 
-var maximaInt8Leaves = table.Slot[Each]{
-	{Run: maximaInt8NEON, Name: "maximaInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var maximaInt8Leaves table.Slot[Each]
 
-var aboveInt8Leaves = table.Slot[Above]{
-	{Run: aboveInt8NEON, Name: "aboveInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var aboveInt8Leaves table.Slot[Above]
 
 var testFloat1Leaves = table.Slot[Each]{
 	{Run: testFloat1NEON, Name: "testFloat1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -173,9 +160,7 @@ var keysFloat4Leaves = table.Slot[Each]{
 	{Run: keysFloat4NEON, Name: "keysFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var columnsFloat4Leaves = table.Slot[Columns]{
-	{Run: columnsFloat4NEON, Name: "columnsFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var columnsFloat4Leaves table.Slot[Columns]
 
 var maximaFloat4Leaves = table.Slot[Each]{
 	{Run: maximaFloat4NEON, Name: "maximaFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -191,24 +176,17 @@ var testFloat8Leaves = table.Slot[Each]{
 
 var rowsFloat8Leaves = table.Slot[Rows]{
 	{Run: longRowsFloat8NEON, Name: "longRowsFloat8NEON", Least: 128, Vector: 32, Masked: false, Tier: isa.NEON},
-	{Run: rowsFloat8NEON, Name: "rowsFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var keysFloat8Leaves = table.Slot[Each]{
-	{Run: keysFloat8NEON, Name: "keysFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var keysFloat8Leaves table.Slot[Each]
 
-var columnsFloat8Leaves = table.Slot[Columns]{
-	{Run: columnsFloat8NEON, Name: "columnsFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var columnsFloat8Leaves table.Slot[Columns]
 
 var maximaFloat8Leaves = table.Slot[Each]{
 	{Run: maximaFloat8NEON, Name: "maximaFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var aboveFloat8Leaves = table.Slot[Above]{
-	{Run: aboveFloat8NEON, Name: "aboveFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var aboveFloat8Leaves table.Slot[Above]
 
 var blend1Leaves = table.Slot[Each]{
 	{Run: blend1NEON, Name: "blend1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -222,9 +200,7 @@ var blend4Leaves = table.Slot[Each]{
 	{Run: blend4NEON, Name: "blend4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var blend8Leaves = table.Slot[Each]{
-	{Run: blend8NEON, Name: "blend8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var blend8Leaves table.Slot[Each]
 
 var andLeaves = table.Slot[Each]{
 	{Run: andNEON, Name: "andNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -350,9 +326,6 @@ var cast1To4Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castInt1ToInt4NEON, Name: "castInt1ToInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float: {
-			{Run: castInt1ToFloat4NEON, Name: "castInt1ToFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 	},
 	Uint: {
 		Int: {
@@ -372,9 +345,6 @@ var cast1To4Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castFloat8E4M3ToUint4NEON, Name: "castFloat8E4M3ToUint4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float: {
-			{Run: castFloat8E4M3ToFloat4NEON, Name: "castFloat8E4M3ToFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 	},
 	Float8E5M2: {
 		Int: {
@@ -389,52 +359,7 @@ var cast1To4Leaves = [Classes][Classes]table.Slot[Each]{
 	},
 }
 
-var cast1To8Leaves = [Classes][Classes]table.Slot[Each]{
-	Int: {
-		Int: {
-			{Run: castInt1ToInt8NEON, Name: "castInt1ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castInt1ToInt8NEON, Name: "castInt1ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castInt1ToFloat8NEON, Name: "castInt1ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Uint: {
-		Int: {
-			{Run: castUint1ToInt8NEON, Name: "castUint1ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castUint1ToInt8NEON, Name: "castUint1ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castUint1ToFloat8NEON, Name: "castUint1ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Float8E4M3: {
-		Int: {
-			{Run: castFloat8E4M3ToInt8NEON, Name: "castFloat8E4M3ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castFloat8E4M3ToUint8NEON, Name: "castFloat8E4M3ToUint8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castFloat8E4M3ToFloat8NEON, Name: "castFloat8E4M3ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Float8E5M2: {
-		Int: {
-			{Run: castFloat8E5M2ToInt8NEON, Name: "castFloat8E5M2ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castFloat8E5M2ToUint8NEON, Name: "castFloat8E5M2ToUint8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castFloat8E5M2ToFloat8NEON, Name: "castFloat8E5M2ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-}
+var cast1To8Leaves [Classes][Classes]table.Slot[Each]
 
 var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 	Int: {
@@ -544,9 +469,6 @@ var cast2To4Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castInt2ToInt4NEON, Name: "castInt2ToInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float: {
-			{Run: castInt2ToFloat4NEON, Name: "castInt2ToFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 	},
 	Uint: {
 		Int: {
@@ -554,9 +476,6 @@ var cast2To4Leaves = [Classes][Classes]table.Slot[Each]{
 		},
 		Uint: {
 			{Run: castUint2ToInt4NEON, Name: "castUint2ToInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castUint2ToFloat4NEON, Name: "castUint2ToFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	BFloat16: {
@@ -584,28 +503,6 @@ var cast2To4Leaves = [Classes][Classes]table.Slot[Each]{
 }
 
 var cast2To8Leaves = [Classes][Classes]table.Slot[Each]{
-	Int: {
-		Int: {
-			{Run: castInt2ToInt8NEON, Name: "castInt2ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castInt2ToInt8NEON, Name: "castInt2ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castInt2ToFloat8NEON, Name: "castInt2ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Uint: {
-		Int: {
-			{Run: castUint2ToInt8NEON, Name: "castUint2ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castUint2ToInt8NEON, Name: "castUint2ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castUint2ToFloat8NEON, Name: "castUint2ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
 	BFloat16: {
 		Int: {
 			{Run: castBFloat16ToInt8NEON, Name: "castBFloat16ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -741,59 +638,9 @@ var cast4To4Leaves = [Classes][Classes]table.Slot[Each]{
 	},
 }
 
-var cast4To8Leaves = [Classes][Classes]table.Slot[Each]{
-	Int: {
-		Int: {
-			{Run: castInt4ToInt8NEON, Name: "castInt4ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castInt4ToInt8NEON, Name: "castInt4ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castInt4ToFloat8NEON, Name: "castInt4ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Uint: {
-		Int: {
-			{Run: castUint4ToInt8NEON, Name: "castUint4ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castUint4ToInt8NEON, Name: "castUint4ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castUint4ToFloat8NEON, Name: "castUint4ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Float: {
-		Int: {
-			{Run: castFloat4ToInt8NEON, Name: "castFloat4ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castFloat4ToUint8NEON, Name: "castFloat4ToUint8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Float: {
-			{Run: castFloat4ToFloat8NEON, Name: "castFloat4ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-}
+var cast4To8Leaves [Classes][Classes]table.Slot[Each]
 
 var cast8To1Leaves = [Classes][Classes]table.Slot[Each]{
-	Int: {
-		Int: {
-			{Run: castInt8ToInt1NEON, Name: "castInt8ToInt1NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castInt8ToInt1NEON, Name: "castInt8ToInt1NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Uint: {
-		Int: {
-			{Run: castUint8ToInt1NEON, Name: "castUint8ToInt1NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castUint8ToInt1NEON, Name: "castUint8ToInt1NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
 	Float: {
 		Int: {
 			{Run: castFloat8ToInt1NEON, Name: "castFloat8ToInt1NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -844,22 +691,6 @@ var cast8To2Leaves = [Classes][Classes]table.Slot[Each]{
 }
 
 var cast8To4Leaves = [Classes][Classes]table.Slot[Each]{
-	Int: {
-		Int: {
-			{Run: castInt8ToInt4NEON, Name: "castInt8ToInt4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castInt8ToInt4NEON, Name: "castInt8ToInt4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Uint: {
-		Int: {
-			{Run: castUint8ToInt4NEON, Name: "castUint8ToInt4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		Uint: {
-			{Run: castUint8ToInt4NEON, Name: "castUint8ToInt4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
 	Float: {
 		Int: {
 			{Run: castFloat8ToInt4NEON, Name: "castFloat8ToInt4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -867,23 +698,10 @@ var cast8To4Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castFloat8ToUint4NEON, Name: "castFloat8ToUint4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		Float: {
-			{Run: castFloat8ToFloat4NEON, Name: "castFloat8ToFloat4NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 	},
 }
 
 var cast8To8Leaves = [Classes][Classes]table.Slot[Each]{
-	Int: {
-		Float: {
-			{Run: castInt8ToFloat8NEON, Name: "castInt8ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
-	Uint: {
-		Float: {
-			{Run: castUint8ToFloat8NEON, Name: "castUint8ToFloat8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-	},
 	Float: {
 		Int: {
 			{Run: castFloat8ToInt8NEON, Name: "castFloat8ToInt8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -896,9 +714,6 @@ var cast8To8Leaves = [Classes][Classes]table.Slot[Each]{
 
 //go:noescape
 func testInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func keysInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func rowsInt1NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
@@ -958,25 +773,7 @@ func maximaInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func aboveInt4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
-func testInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func keysInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func rowsInt8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
-
-//go:noescape
 func longRowsInt8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
-
-//go:noescape
-func columnsInt8NEON(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
-
-//go:noescape
-func maximaInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func aboveInt8NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
 func testFloat1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1033,9 +830,6 @@ func rowsFloat4NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint6
 func longRowsFloat4NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
-func columnsFloat4NEON(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
-
-//go:noescape
 func maximaFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1045,22 +839,10 @@ func aboveFloat4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func testFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func keysFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func rowsFloat8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
-
-//go:noescape
 func longRowsFloat8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
-func columnsFloat8NEON(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
-
-//go:noescape
 func maximaFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func aboveFloat8NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
 func blend1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1070,9 +852,6 @@ func blend2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func blend8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func andNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1159,9 +938,6 @@ func castFloat8E5M2ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uin
 func castInt1ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt1ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castUint1ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1174,9 +950,6 @@ func castFloat8E4M3ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64
 func castFloat8E4M3ToUint4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8E4M3ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castFloat8E5M2ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1184,36 +957,6 @@ func castFloat8E5M2ToUint4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint6
 
 //go:noescape
 func castFloat8E5M2ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt1ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt1ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint1ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint1ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8E4M3ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8E4M3ToUint8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8E4M3ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8E5M2ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8E5M2ToUint8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8E5M2ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1291,13 +1034,7 @@ func castFloat16ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint6
 func castInt2ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt2ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castUint2ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint2ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castBFloat16ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1316,18 +1053,6 @@ func castFloat16ToUint4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat16ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt2ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt2ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint2ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint2ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castBFloat16ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1420,33 +1145,6 @@ func castFloat4ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat4ToUint4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt4ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint4ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint4ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat4ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat4ToUint8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat4ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt8ToInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint8ToInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castFloat8ToInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1477,25 +1175,10 @@ func castFloat8ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64
 func castFloat8ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt8ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint8ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castFloat8ToInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8ToUint4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castFloat8ToFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castInt8ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint8ToFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8ToInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

@@ -62,41 +62,6 @@ l2:
 	FSTPQ (F4, F5), 0(R0)
 	RET
 
-TEXT ·keysInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD p+40(FP), R0
-	VDUP R0, V0.B16
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD $0, R2
-	MOVD r+56(FP), R3
-	VDUP R3, V1.S4
-	MOVD n+32(FP), R3
-	ADD $-8, R3, R4
-	CMP R2, R4
-	BLT l3
-l1:
-	ADD R2<<0, R1, R5
-	FMOVD 0(R5), F2
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
-	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
-	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
-	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	ADD R2<<2, R0, R5
-	FSTPQ (F3, F2), 0(R5)
-	ADD $8, R2, R2
-	CMP R4, R2
-	BLE l1
-l3:
-	CMP R2, R3
-	BLE l2
-	MOVD R4, R2
-	CMP R3, R2
-	BLT l1
-l2:
-	RET
-
 TEXT ·rowsInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $8, R0
 	VDUP R0, V0.S4
@@ -2148,296 +2113,6 @@ l1:
 	MOVD R5, ret+56(FP)
 	RET
 
-TEXT ·testInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V1.B16
-	MOVD $0, R0
-	VDUP R0, V2.B16
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD p+40(FP), R2
-	VDUP R2, V2.D2
-	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
-	MOVD q+48(FP), R2
-	VDUP R2, V2.D2
-	WORD $0x4ee28402 // add v2.2d, v0.2d, v2.2d
-	MOVD r+56(FP), R2
-	VDUP R2, V3.B16
-	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
-	MOVD n+32(FP), R2
-	ADD $-32, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F4, F5)
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee23484 // cmgt v4.2d, v4.2d, v2.2d
-	WORD $0x4ee234a5 // cmgt v5.2d, v5.2d, v2.2d
-	FLDPQ 32(R3), (F6, F7)
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ee084e7 // add v7.2d, v7.2d, v0.2d
-	WORD $0x4ee234c6 // cmgt v6.2d, v6.2d, v2.2d
-	WORD $0x4ee234e7 // cmgt v7.2d, v7.2d, v2.2d
-	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
-	FLDPQ 64(R3), (F6, F7)
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ee084e7 // add v7.2d, v7.2d, v0.2d
-	WORD $0x4ee234c6 // cmgt v6.2d, v6.2d, v2.2d
-	WORD $0x4ee234e7 // cmgt v7.2d, v7.2d, v2.2d
-	FLDPQ 96(R3), (F8, F9)
-	WORD $0x4ee08508 // add v8.2d, v8.2d, v0.2d
-	WORD $0x4ee08529 // add v9.2d, v9.2d, v0.2d
-	WORD $0x4ee23508 // cmgt v8.2d, v8.2d, v2.2d
-	WORD $0x4ee23529 // cmgt v9.2d, v9.2d, v2.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
-	FLDPQ 128(R3), (F6, F7)
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ee084e7 // add v7.2d, v7.2d, v0.2d
-	WORD $0x4ee234c6 // cmgt v6.2d, v6.2d, v2.2d
-	WORD $0x4ee234e7 // cmgt v7.2d, v7.2d, v2.2d
-	FLDPQ 160(R3), (F8, F9)
-	WORD $0x4ee08508 // add v8.2d, v8.2d, v0.2d
-	WORD $0x4ee08529 // add v9.2d, v9.2d, v0.2d
-	WORD $0x4ee23508 // cmgt v8.2d, v8.2d, v2.2d
-	WORD $0x4ee23529 // cmgt v9.2d, v9.2d, v2.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	FLDPQ 192(R3), (F8, F9)
-	WORD $0x4ee08508 // add v8.2d, v8.2d, v0.2d
-	WORD $0x4ee08529 // add v9.2d, v9.2d, v0.2d
-	WORD $0x4ee23508 // cmgt v8.2d, v8.2d, v2.2d
-	WORD $0x4ee23529 // cmgt v9.2d, v9.2d, v2.2d
-	FLDPQ 224(R3), (F10, F11)
-	WORD $0x4ee0854a // add v10.2d, v10.2d, v0.2d
-	WORD $0x4ee0856b // add v11.2d, v11.2d, v0.2d
-	WORD $0x4ee2354a // cmgt v10.2d, v10.2d, v2.2d
-	WORD $0x4ee2356b // cmgt v11.2d, v11.2d, v2.2d
-	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
-	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
-	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
-	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
-	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x6e241c64 // eor v4.16b, v3.16b, v4.16b
-	WORD $0x6e251c65 // eor v5.16b, v3.16b, v5.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F6, F7)
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ee084e7 // add v7.2d, v7.2d, v0.2d
-	WORD $0x4ee234c6 // cmgt v6.2d, v6.2d, v2.2d
-	WORD $0x4ee234e7 // cmgt v7.2d, v7.2d, v2.2d
-	FLDPQ 32(R4), (F8, F9)
-	WORD $0x4ee08508 // add v8.2d, v8.2d, v0.2d
-	WORD $0x4ee08529 // add v9.2d, v9.2d, v0.2d
-	WORD $0x4ee23508 // cmgt v8.2d, v8.2d, v2.2d
-	WORD $0x4ee23529 // cmgt v9.2d, v9.2d, v2.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	FLDPQ 64(R4), (F8, F9)
-	WORD $0x4ee08508 // add v8.2d, v8.2d, v0.2d
-	WORD $0x4ee08529 // add v9.2d, v9.2d, v0.2d
-	WORD $0x4ee23508 // cmgt v8.2d, v8.2d, v2.2d
-	WORD $0x4ee23529 // cmgt v9.2d, v9.2d, v2.2d
-	FLDPQ 96(R4), (F10, F11)
-	WORD $0x4ee0854a // add v10.2d, v10.2d, v0.2d
-	WORD $0x4ee0856b // add v11.2d, v11.2d, v0.2d
-	WORD $0x4ee2354a // cmgt v10.2d, v10.2d, v2.2d
-	WORD $0x4ee2356b // cmgt v11.2d, v11.2d, v2.2d
-	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
-	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
-	FLDPQ 128(R4), (F8, F9)
-	WORD $0x4ee08508 // add v8.2d, v8.2d, v0.2d
-	WORD $0x4ee08529 // add v9.2d, v9.2d, v0.2d
-	WORD $0x4ee23508 // cmgt v8.2d, v8.2d, v2.2d
-	WORD $0x4ee23529 // cmgt v9.2d, v9.2d, v2.2d
-	FLDPQ 160(R4), (F10, F11)
-	WORD $0x4ee0854a // add v10.2d, v10.2d, v0.2d
-	WORD $0x4ee0856b // add v11.2d, v11.2d, v0.2d
-	WORD $0x4ee2354a // cmgt v10.2d, v10.2d, v2.2d
-	WORD $0x4ee2356b // cmgt v11.2d, v11.2d, v2.2d
-	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
-	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
-	FLDPQ 192(R4), (F10, F11)
-	WORD $0x4ee0854a // add v10.2d, v10.2d, v0.2d
-	WORD $0x4ee0856b // add v11.2d, v11.2d, v0.2d
-	WORD $0x4ee2354a // cmgt v10.2d, v10.2d, v2.2d
-	WORD $0x4ee2356b // cmgt v11.2d, v11.2d, v2.2d
-	FLDPQ 224(R4), (F12, F13)
-	WORD $0x4ee0858c // add v12.2d, v12.2d, v0.2d
-	WORD $0x4ee085ad // add v13.2d, v13.2d, v0.2d
-	WORD $0x4ee2358c // cmgt v12.2d, v12.2d, v2.2d
-	WORD $0x4ee235ad // cmgt v13.2d, v13.2d, v2.2d
-	WORD $0x4e8b194a // uzp1 v10.4s, v10.4s, v11.4s
-	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
-	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
-	WORD $0x4e4b1949 // uzp1 v9.8h, v10.8h, v11.8h
-	WORD $0x4e0718c6 // uzp1 v6.16b, v6.16b, v7.16b
-	WORD $0x4e091907 // uzp1 v7.16b, v8.16b, v9.16b
-	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
-	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
-	WORD $0x6e261c66 // eor v6.16b, v3.16b, v6.16b
-	WORD $0x6e271c67 // eor v7.16b, v3.16b, v7.16b
-	ADD R3<<0, R0, R4
-	FSTPQ (F6, F7), 0(R4)
-	ADD $32, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<0, R0, R0
-	FSTPQ (F4, F5), 0(R0)
-	RET
-
-TEXT ·keysInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD p+40(FP), R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD $0, R2
-	MOVD r+56(FP), R3
-	VDUP R3, V1.D2
-	MOVD n+32(FP), R3
-	ADD $-4, R3, R4
-	CMP R2, R4
-	BLT l3
-l1:
-	ADD R2<<3, R1, R5
-	FLDPQ 0(R5), (F2, F3)
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
-	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
-	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
-	ADD R2<<3, R0, R5
-	FSTPQ (F2, F3), 0(R5)
-	ADD $4, R2, R2
-	CMP R4, R2
-	BLE l1
-l3:
-	CMP R2, R3
-	BLE l2
-	MOVD R4, R2
-	CMP R3, R2
-	BLT l1
-l2:
-	RET
-
-TEXT ·rowsInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4, R0
-	VDUP R0, V0.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V1.D2
-	MOVD p+48(FP), R0
-	VDUP R0, V2.D2
-	MOVD $data7c84dc9477851775<>(SB), R0
-	FMOVS 0(R0), F3
-	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
-	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	MOVD n+16(FP), R0
-	VDUP R0, V5.D2
-	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
-	WORD $0x4ee58486 // add v6.2d, v4.2d, v5.2d
-	WORD $0x4ee58465 // add v5.2d, v3.2d, v5.2d
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD stride+40(FP), R3
-	MOVD rows+32(FP), R4
-l1:
-	FLDPQ 0(R1), (F7, F8)
-	WORD $0x6e221ce7 // eor v7.16b, v7.16b, v2.16b
-	WORD $0x6e221d08 // eor v8.16b, v8.16b, v2.16b
-	VMOV V4.B16, V9.B16
-	VMOV V3.B16, V10.B16
-	VMOV V4.B16, V11.B16
-	VMOV V3.B16, V12.B16
-	MOVD $4, R5
-	ADD $-4, R2, R6
-	CMP R5, R6
-	BLE l3
-l2:
-	WORD $0x4ee0856b // add v11.2d, v11.2d, v0.2d
-	WORD $0x4ee0858c // add v12.2d, v12.2d, v0.2d
-	ADD R5<<3, R1, R7
-	FLDPQ 0(R7), (F13, F14)
-	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
-	WORD $0x6e221dce // eor v14.16b, v14.16b, v2.16b
-	WORD $0x4ee735af // cmgt v15.2d, v13.2d, v7.2d
-	WORD $0x4ee835d0 // cmgt v16.2d, v14.2d, v8.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	VMOV V15.B16, V9.B16
-	VMOV V16.B16, V10.B16
-	WORD $0x4ee735af // cmgt v15.2d, v13.2d, v7.2d
-	WORD $0x4ee835d0 // cmgt v16.2d, v14.2d, v8.2d
-	WORD $0x6e671daf // bsl v15.16b, v13.16b, v7.16b
-	WORD $0x6e681dd0 // bsl v16.16b, v14.16b, v8.16b
-	VMOV V15.B16, V7.B16
-	VMOV V16.B16, V8.B16
-	ADD $4, R5, R5
-	CMP R6, R5
-	BLT l2
-l3:
-	ADD R2<<3, R1, R5
-	FLDPQ -32(R5), (F11, F12)
-	WORD $0x6e221d6b // eor v11.16b, v11.16b, v2.16b
-	WORD $0x6e221d8c // eor v12.16b, v12.16b, v2.16b
-	WORD $0x4ee7356d // cmgt v13.2d, v11.2d, v7.2d
-	WORD $0x4ee8358e // cmgt v14.2d, v12.2d, v8.2d
-	WORD $0x6e691ccd // bsl v13.16b, v6.16b, v9.16b
-	WORD $0x6e6a1cae // bsl v14.16b, v5.16b, v10.16b
-	VMOV V13.B16, V9.B16
-	VMOV V14.B16, V10.B16
-	WORD $0x4ee7356d // cmgt v13.2d, v11.2d, v7.2d
-	WORD $0x4ee8358e // cmgt v14.2d, v12.2d, v8.2d
-	WORD $0x6e671d6d // bsl v13.16b, v11.16b, v7.16b
-	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
-	VMOV V13.B16, V7.B16
-	VMOV V14.B16, V8.B16
-	WORD $0x4ee7350b // cmgt v11.2d, v8.2d, v7.2d
-	WORD $0x4ee8350c // cmgt v12.2d, v8.2d, v8.2d
-	WORD $0x6e671d0b // bsl v11.16b, v8.16b, v7.16b
-	WORD $0x6e681d0c // bsl v12.16b, v8.16b, v8.16b
-	VEXT $8, V11.B16, V11.B16, V13.B16
-	WORD $0x4eeb35ae // cmgt v14.2d, v13.2d, v11.2d
-	WORD $0x4eec35af // cmgt v15.2d, v13.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6c1daf // bsl v15.16b, v13.16b, v12.16b
-	VDUP V14.D[0], V11.D2
-	WORD $0x6ee78d67 // cmeq v7.2d, v11.2d, v7.2d
-	WORD $0x6ee88d68 // cmeq v8.2d, v11.2d, v8.2d
-	WORD $0x6e611d27 // bsl v7.16b, v9.16b, v1.16b
-	WORD $0x6e611d48 // bsl v8.16b, v10.16b, v1.16b
-	WORD $0x4ee73509 // cmgt v9.2d, v8.2d, v7.2d
-	WORD $0x4ee8350a // cmgt v10.2d, v8.2d, v8.2d
-	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
-	WORD $0x6e681d0a // bsl v10.16b, v8.16b, v8.16b
-	VEXT $8, V9.B16, V9.B16, V7.B16
-	WORD $0x4ee934e8 // cmgt v8.2d, v7.2d, v9.2d
-	WORD $0x4eea34eb // cmgt v11.2d, v7.2d, v10.2d
-	WORD $0x6e671d28 // bsl v8.16b, v9.16b, v7.16b
-	WORD $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
-	FMOVD F8, 0(R0)
-	ADD $8, R0, R0
-	ADD R3<<0, R1, R1
-	ADD $-1, R4, R4
-	CMP $0, R4
-	BNE l1
-	RET
-
 TEXT ·longRowsInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $-9223372036854775808, R0
 	VDUP R0, V0.D2
@@ -2579,417 +2254,6 @@ l7:
 	ADD $-1, R4, R4
 	CMP $0, R4
 	BNE l1
-	RET
-
-TEXT ·columnsInt8NEON(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V1.D2
-	MOVD p+56(FP), R0
-	VDUP R0, V2.D2
-	MOVD best+0(FP), R0
-	MOVD at+8(FP), R1
-	MOVD x+16(FP), R2
-	MOVD stride+40(FP), R3
-	MOVD first+48(FP), R4
-	MOVD first+48(FP), R5
-	VDUP R5, V3.D2
-	MOVD $0, R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R7
-	CMP R5, R7
-	BLT l3
-l1:
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V3.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	VMOV V3.B16, V8.B16
-	VMOV V3.B16, V9.B16
-	ADD R5<<3, R2, R8
-	CMP $0, R4
-	BEQ l4
-	ADD R5<<3, R0, R9
-	FLDPQ 0(R9), (F4, F5)
-	ADD R5<<3, R1, R9
-	FLDPQ 0(R9), (F6, F7)
-l4:
-	MOVD rows+32(FP), R9
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	WORD $0x6e221d4a // eor v10.16b, v10.16b, v2.16b
-	WORD $0x6e221d6b // eor v11.16b, v11.16b, v2.16b
-	WORD $0x4ee4354c // cmgt v12.2d, v10.2d, v4.2d
-	WORD $0x4ee5356d // cmgt v13.2d, v11.2d, v5.2d
-	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	VMOV V12.B16, V6.B16
-	VMOV V13.B16, V7.B16
-	WORD $0x4ee4354c // cmgt v12.2d, v10.2d, v4.2d
-	WORD $0x4ee5356d // cmgt v13.2d, v11.2d, v5.2d
-	WORD $0x6e641d4c // bsl v12.16b, v10.16b, v4.16b
-	WORD $0x6e651d6d // bsl v13.16b, v11.16b, v5.16b
-	VMOV V12.B16, V4.B16
-	VMOV V13.B16, V5.B16
-	WORD $0x4ee18508 // add v8.2d, v8.2d, v1.2d
-	WORD $0x4ee18529 // add v9.2d, v9.2d, v1.2d
-	ADD R3<<0, R8, R8
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BNE l5
-	ADD R5<<3, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD R5<<3, R1, R8
-	FSTPQ (F6, F7), 0(R8)
-	ADD $4, R5, R5
-	CMP R7, R5
-	BLE l1
-l3:
-	CMP R5, R6
-	BLE l2
-	MOVD R7, R5
-	CMP R6, R5
-	BLT l1
-l2:
-	RET
-
-TEXT ·maximaInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V0.D2
-	MOVD p+40(FP), R0
-	VDUP R0, V1.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	MOVD $0, R3
-	ADD $-15, R2, R4
-	CMP R3, R4
-	BLE l2
-l1:
-	ADD R3<<3, R1, R5
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	MOVD r+56(FP), R6
-l3:
-	FLDPQ 0(R5), (F10, F11)
-	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
-	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
-	WORD $0x4ee2354c // cmgt v12.2d, v10.2d, v2.2d
-	WORD $0x4ee3356d // cmgt v13.2d, v11.2d, v3.2d
-	WORD $0x6e621d4c // bsl v12.16b, v10.16b, v2.16b
-	WORD $0x6e631d6d // bsl v13.16b, v11.16b, v3.16b
-	VMOV V12.B16, V2.B16
-	VMOV V13.B16, V3.B16
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
-	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
-	WORD $0x4ee4354c // cmgt v12.2d, v10.2d, v4.2d
-	WORD $0x4ee5356d // cmgt v13.2d, v11.2d, v5.2d
-	WORD $0x6e641d4c // bsl v12.16b, v10.16b, v4.16b
-	WORD $0x6e651d6d // bsl v13.16b, v11.16b, v5.16b
-	VMOV V12.B16, V4.B16
-	VMOV V13.B16, V5.B16
-	FLDPQ 64(R5), (F10, F11)
-	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
-	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
-	WORD $0x4ee6354c // cmgt v12.2d, v10.2d, v6.2d
-	WORD $0x4ee7356d // cmgt v13.2d, v11.2d, v7.2d
-	WORD $0x6e661d4c // bsl v12.16b, v10.16b, v6.16b
-	WORD $0x6e671d6d // bsl v13.16b, v11.16b, v7.16b
-	VMOV V12.B16, V6.B16
-	VMOV V13.B16, V7.B16
-	FLDPQ 96(R5), (F10, F11)
-	WORD $0x6e211d4a // eor v10.16b, v10.16b, v1.16b
-	WORD $0x6e211d6b // eor v11.16b, v11.16b, v1.16b
-	WORD $0x4ee8354c // cmgt v12.2d, v10.2d, v8.2d
-	WORD $0x4ee9356d // cmgt v13.2d, v11.2d, v9.2d
-	WORD $0x6e681d4c // bsl v12.16b, v10.16b, v8.16b
-	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
-	VMOV V12.B16, V8.B16
-	VMOV V13.B16, V9.B16
-	ADD R2<<3, R5, R5
-	ADD $-1, R6, R6
-	CMP $0, R6
-	BNE l3
-	ADD R3<<3, R0, R5
-	FSTPQ (F2, F3), 0(R5)
-	FSTPQ (F4, F5), 32(R5)
-	FSTPQ (F6, F7), 64(R5)
-	FSTPQ (F8, F9), 96(R5)
-	ADD $16, R3, R3
-	CMP R4, R3
-	BLT l1
-l2:
-	ADD $-7, R2, R4
-	CMP R3, R4
-	BLE l5
-l4:
-	ADD R3<<3, R1, R5
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	MOVD r+56(FP), R6
-l6:
-	FLDPQ 0(R5), (F6, F7)
-	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
-	WORD $0x4ee234c8 // cmgt v8.2d, v6.2d, v2.2d
-	WORD $0x4ee334e9 // cmgt v9.2d, v7.2d, v3.2d
-	WORD $0x6e621cc8 // bsl v8.16b, v6.16b, v2.16b
-	WORD $0x6e631ce9 // bsl v9.16b, v7.16b, v3.16b
-	VMOV V8.B16, V2.B16
-	VMOV V9.B16, V3.B16
-	FLDPQ 32(R5), (F6, F7)
-	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
-	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
-	WORD $0x4ee434c8 // cmgt v8.2d, v6.2d, v4.2d
-	WORD $0x4ee534e9 // cmgt v9.2d, v7.2d, v5.2d
-	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	WORD $0x6e651ce9 // bsl v9.16b, v7.16b, v5.16b
-	VMOV V8.B16, V4.B16
-	VMOV V9.B16, V5.B16
-	ADD R2<<3, R5, R5
-	ADD $-1, R6, R6
-	CMP $0, R6
-	BNE l6
-	ADD R3<<3, R0, R5
-	FSTPQ (F2, F3), 0(R5)
-	FSTPQ (F4, F5), 32(R5)
-	ADD $8, R3, R3
-	CMP R4, R3
-	BLT l4
-l5:
-	ADD $-4, R2, R4
-	CMP R3, R4
-	BLT l9
-l7:
-	ADD R3<<3, R1, R5
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	MOVD r+56(FP), R6
-l10:
-	FLDPQ 0(R5), (F4, F5)
-	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
-	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
-	WORD $0x4ee23486 // cmgt v6.2d, v4.2d, v2.2d
-	WORD $0x4ee334a7 // cmgt v7.2d, v5.2d, v3.2d
-	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
-	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
-	ADD R2<<3, R5, R5
-	ADD $-1, R6, R6
-	CMP $0, R6
-	BNE l10
-	ADD R3<<3, R0, R5
-	FSTPQ (F2, F3), 0(R5)
-	ADD $4, R3, R3
-	CMP R4, R3
-	BLE l7
-l9:
-	CMP R3, R2
-	BLE l8
-	MOVD R4, R3
-	CMP R2, R3
-	BLT l7
-l8:
-	RET
-
-TEXT ·aboveInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD p+40(FP), R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+24(FP), R2
-	MOVD room+16(FP), R3
-	MOVD $0, R4
-	MOVD $0, R5
-	MOVD $-1, R6
-	MOVD bar+32(FP), R7
-	VDUP R7, V1.D2
-	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
-	ADD R4<<3, R1, R7
-	FLDPQ 0(R7), (F2, F3)
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
-	WORD $0x4ee23c22 // cmge v2.2d, v1.2d, v2.2d
-	WORD $0x4ee33c23 // cmge v3.2d, v1.2d, v3.2d
-	WORD $0x4e231c44 // and v4.16b, v2.16b, v3.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R7
-	CMN $1, R7
-	BEQ l3
-	WORD $0x4e831842 // uzp1 v2.4s, v2.4s, v3.4s
-	WORD $0x4e421842 // uzp1 v2.8h, v2.8h, v2.8h
-	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
-	MOVD $-9205322385119247871, R7
-	VDUP R7, V3.D2
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	FMOVD F2, R7
-	MVN R7, R7
-	UBFX $0, R7, $4, R7
-l2:
-	RBIT R7, R8
-	CLZ R8, R8
-	SUB $1, R7, R9
-	AND R9, R7
-	ADD R8<<0, R4, R8
-	CMP R6, R8
-	BLE l4
-	MOVD R8, R6
-	ADD R5<<3, R0, R9
-	MOVD R8, 0(R9)
-	ADD $1, R5, R5
-	CMP R3, R5
-	BEQ l1
-l4:
-	CMP $0, R7
-	BNE l2
-l3:
-	NEG R1, R7
-	UBFX $3, R7, $2, R4
-	ADD $-15, R2, R7
-	CMP R4, R7
-	BLE l6
-l5:
-	ADD R4<<3, R1, R8
-	FLDPQ 0(R8), (F2, F3)
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
-	WORD $0x4ee23c22 // cmge v2.2d, v1.2d, v2.2d
-	WORD $0x4ee33c23 // cmge v3.2d, v1.2d, v3.2d
-	FLDPQ 32(R8), (F4, F5)
-	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD $0x4ee43c24 // cmge v4.2d, v1.2d, v4.2d
-	WORD $0x4ee53c25 // cmge v5.2d, v1.2d, v5.2d
-	FLDPQ 64(R8), (F6, F7)
-	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
-	WORD $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
-	WORD $0x4ee63c26 // cmge v6.2d, v1.2d, v6.2d
-	WORD $0x4ee73c27 // cmge v7.2d, v1.2d, v7.2d
-	FLDPQ 96(R8), (F8, F9)
-	WORD $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
-	WORD $0x6e201d29 // eor v9.16b, v9.16b, v0.16b
-	WORD $0x4ee83c28 // cmge v8.2d, v1.2d, v8.2d
-	WORD $0x4ee93c29 // cmge v9.2d, v1.2d, v9.2d
-	WORD $0x4e241c4a // and v10.16b, v2.16b, v4.16b
-	WORD $0x4e251c6b // and v11.16b, v3.16b, v5.16b
-	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
-	WORD $0x4e271d6b // and v11.16b, v11.16b, v7.16b
-	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	WORD $0x4e291d6b // and v11.16b, v11.16b, v9.16b
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x6eaaad4a // uminp v10.4s, v10.4s, v10.4s
-	FMOVD F10, R8
-	CMN $1, R8
-	BEQ l8
-	WORD $0x4e831842 // uzp1 v2.4s, v2.4s, v3.4s
-	WORD $0x4e851883 // uzp1 v3.4s, v4.4s, v5.4s
-	WORD $0x4e8718c4 // uzp1 v4.4s, v6.4s, v7.4s
-	WORD $0x4e891905 // uzp1 v5.4s, v8.4s, v9.4s
-	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
-	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
-	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
-	MOVD $-9205322385119247871, R8
-	VDUP R8, V3.D2
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	FMOVD F2, R8
-	MVN R8, R8
-	UBFX $0, R8, $16, R8
-l7:
-	RBIT R8, R9
-	CLZ R9, R9
-	SUB $1, R8, R10
-	AND R10, R8
-	ADD R9<<0, R4, R9
-	CMP R6, R9
-	BLE l9
-	MOVD R9, R6
-	ADD R5<<3, R0, R10
-	MOVD R9, 0(R10)
-	ADD $1, R5, R5
-	CMP R3, R5
-	BEQ l1
-l9:
-	CMP $0, R8
-	BNE l7
-l8:
-	ADD $16, R4, R4
-	CMP R7, R4
-	BLT l5
-l6:
-	ADD $-4, R2, R7
-	CMP R4, R7
-	BLT l12
-l10:
-	ADD R4<<3, R1, R8
-	FLDPQ 0(R8), (F2, F3)
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
-	WORD $0x4ee23c22 // cmge v2.2d, v1.2d, v2.2d
-	WORD $0x4ee33c23 // cmge v3.2d, v1.2d, v3.2d
-	WORD $0x4e231c44 // and v4.16b, v2.16b, v3.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R8
-	CMN $1, R8
-	BEQ l14
-	WORD $0x4e831842 // uzp1 v2.4s, v2.4s, v3.4s
-	WORD $0x4e421842 // uzp1 v2.8h, v2.8h, v2.8h
-	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
-	MOVD $-9205322385119247871, R8
-	VDUP R8, V3.D2
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	FMOVD F2, R8
-	MVN R8, R8
-	UBFX $0, R8, $4, R8
-l13:
-	RBIT R8, R9
-	CLZ R9, R9
-	SUB $1, R8, R10
-	AND R10, R8
-	ADD R9<<0, R4, R9
-	CMP R6, R9
-	BLE l15
-	MOVD R9, R6
-	ADD R5<<3, R0, R10
-	MOVD R9, 0(R10)
-	ADD $1, R5, R5
-	CMP R3, R5
-	BEQ l1
-l15:
-	CMP $0, R8
-	BNE l13
-l14:
-	ADD $4, R4, R4
-	CMP R7, R4
-	BLE l10
-l12:
-	CMP R4, R2
-	BLE l11
-	MOVD R7, R4
-	CMP R2, R4
-	BLT l10
-l11:
-l1:
-	MOVD R5, ret+56(FP)
 	RET
 
 TEXT ·testFloat1NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -4961,144 +4225,113 @@ TEXT ·testFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1, R0
 	VDUP R0, V1.B16
 	MOVD $0, R0
-	VDUP R0, V2.S4
-	MOVD $0, R0
-	VDUP R0, V3.B16
+	VDUP R0, V2.B16
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD p+40(FP), R2
-	VDUP R2, V3.S4
-	WORD $0x6ea38403 // sub v3.4s, v0.4s, v3.4s
+	VDUP R2, V2.S4
+	WORD $0x6ea28403 // sub v3.4s, v0.4s, v2.4s
+	WORD $0x4ea0a844 // cmlt v4.4s, v2.4s, #0
+	WORD $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
 	MOVD q+48(FP), R2
-	VDUP R2, V4.S4
-	WORD $0x4ea48464 // add v4.4s, v3.4s, v4.4s
+	VDUP R2, V2.S4
+	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea0a843 // cmlt v3.4s, v2.4s, #0
+	WORD $0x6e621c03 // bsl v3.16b, v0.16b, v2.16b
 	MOVD r+56(FP), R2
-	VDUP R2, V5.B16
-	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	VDUP R2, V0.B16
 	MOVD n+32(FP), R2
 	ADD $-32, R2, R2
 	ADD R2<<2, R1, R3
-	FLDPQ 0(R3), (F6, F7)
-	WORD $0x4ea63448 // cmgt v8.4s, v2.4s, v6.4s
-	WORD $0x4ea73449 // cmgt v9.4s, v2.4s, v7.4s
-	WORD $0x6ea6840a // sub v10.4s, v0.4s, v6.4s
-	WORD $0x6ea7840b // sub v11.4s, v0.4s, v7.4s
-	WORD $0x6e661d48 // bsl v8.16b, v10.16b, v6.16b
-	WORD $0x6e671d69 // bsl v9.16b, v11.16b, v7.16b
-	WORD $0x4ea38506 // add v6.4s, v8.4s, v3.4s
-	WORD $0x4ea38527 // add v7.4s, v9.4s, v3.4s
-	WORD $0x4ea434c6 // cmgt v6.4s, v6.4s, v4.4s
-	WORD $0x4ea434e7 // cmgt v7.4s, v7.4s, v4.4s
-	FLDPQ 32(R3), (F8, F9)
-	WORD $0x4ea8344a // cmgt v10.4s, v2.4s, v8.4s
-	WORD $0x4ea9344b // cmgt v11.4s, v2.4s, v9.4s
-	WORD $0x6ea8840c // sub v12.4s, v0.4s, v8.4s
-	WORD $0x6ea9840d // sub v13.4s, v0.4s, v9.4s
-	WORD $0x6e681d8a // bsl v10.16b, v12.16b, v8.16b
-	WORD $0x6e691dab // bsl v11.16b, v13.16b, v9.16b
-	WORD $0x4ea38548 // add v8.4s, v10.4s, v3.4s
-	WORD $0x4ea38569 // add v9.4s, v11.4s, v3.4s
-	WORD $0x4ea43508 // cmgt v8.4s, v8.4s, v4.4s
-	WORD $0x4ea43529 // cmgt v9.4s, v9.4s, v4.4s
+	FLDPQ 0(R3), (F2, F5)
+	WORD $0x4e24f446 // fmax v6.4s, v2.4s, v4.4s
+	WORD $0x4e24f4a7 // fmax v7.4s, v5.4s, v4.4s
+	WORD $0x4ea3f4c6 // fmin v6.4s, v6.4s, v3.4s
+	WORD $0x4ea3f4e7 // fmin v7.4s, v7.4s, v3.4s
+	WORD $0x4e22e4c2 // fcmeq v2.4s, v6.4s, v2.4s
+	WORD $0x4e25e4e5 // fcmeq v5.4s, v7.4s, v5.4s
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e24f4c8 // fmax v8.4s, v6.4s, v4.4s
+	WORD $0x4e24f4e9 // fmax v9.4s, v7.4s, v4.4s
+	WORD $0x4ea3f508 // fmin v8.4s, v8.4s, v3.4s
+	WORD $0x4ea3f529 // fmin v9.4s, v9.4s, v3.4s
+	WORD $0x4e26e506 // fcmeq v6.4s, v8.4s, v6.4s
+	WORD $0x4e27e527 // fcmeq v7.4s, v9.4s, v7.4s
+	WORD $0x4e451842 // uzp1 v2.8h, v2.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	FLDPQ 64(R3), (F6, F7)
+	WORD $0x4e24f4c8 // fmax v8.4s, v6.4s, v4.4s
+	WORD $0x4e24f4e9 // fmax v9.4s, v7.4s, v4.4s
+	WORD $0x4ea3f508 // fmin v8.4s, v8.4s, v3.4s
+	WORD $0x4ea3f529 // fmin v9.4s, v9.4s, v3.4s
+	WORD $0x4e26e506 // fcmeq v6.4s, v8.4s, v6.4s
+	WORD $0x4e27e527 // fcmeq v7.4s, v9.4s, v7.4s
+	FLDPQ 96(R3), (F8, F9)
+	WORD $0x4e24f50a // fmax v10.4s, v8.4s, v4.4s
+	WORD $0x4e24f52b // fmax v11.4s, v9.4s, v4.4s
+	WORD $0x4ea3f54a // fmin v10.4s, v10.4s, v3.4s
+	WORD $0x4ea3f56b // fmin v11.4s, v11.4s, v3.4s
+	WORD $0x4e28e548 // fcmeq v8.4s, v10.4s, v8.4s
+	WORD $0x4e29e569 // fcmeq v9.4s, v11.4s, v9.4s
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
-	FLDPQ 64(R3), (F8, F9)
-	WORD $0x4ea8344a // cmgt v10.4s, v2.4s, v8.4s
-	WORD $0x4ea9344b // cmgt v11.4s, v2.4s, v9.4s
-	WORD $0x6ea8840c // sub v12.4s, v0.4s, v8.4s
-	WORD $0x6ea9840d // sub v13.4s, v0.4s, v9.4s
-	WORD $0x6e681d8a // bsl v10.16b, v12.16b, v8.16b
-	WORD $0x6e691dab // bsl v11.16b, v13.16b, v9.16b
-	WORD $0x4ea38548 // add v8.4s, v10.4s, v3.4s
-	WORD $0x4ea38569 // add v9.4s, v11.4s, v3.4s
-	WORD $0x4ea43508 // cmgt v8.4s, v8.4s, v4.4s
-	WORD $0x4ea43529 // cmgt v9.4s, v9.4s, v4.4s
-	FLDPQ 96(R3), (F10, F11)
-	WORD $0x4eaa344c // cmgt v12.4s, v2.4s, v10.4s
-	WORD $0x4eab344d // cmgt v13.4s, v2.4s, v11.4s
-	WORD $0x6eaa840e // sub v14.4s, v0.4s, v10.4s
-	WORD $0x6eab840f // sub v15.4s, v0.4s, v11.4s
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ea3858a // add v10.4s, v12.4s, v3.4s
-	WORD $0x4ea385ab // add v11.4s, v13.4s, v3.4s
-	WORD $0x4ea4354a // cmgt v10.4s, v10.4s, v4.4s
-	WORD $0x4ea4356b // cmgt v11.4s, v11.4s, v4.4s
+	WORD $0x4e051842 // uzp1 v2.16b, v2.16b, v5.16b
+	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x6e221c02 // eor v2.16b, v0.16b, v2.16b
+	WORD $0x6e251c05 // eor v5.16b, v0.16b, v5.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<2, R1, R4
+	FLDPQ 0(R4), (F6, F7)
+	WORD $0x4e24f4c8 // fmax v8.4s, v6.4s, v4.4s
+	WORD $0x4e24f4e9 // fmax v9.4s, v7.4s, v4.4s
+	WORD $0x4ea3f508 // fmin v8.4s, v8.4s, v3.4s
+	WORD $0x4ea3f529 // fmin v9.4s, v9.4s, v3.4s
+	WORD $0x4e26e506 // fcmeq v6.4s, v8.4s, v6.4s
+	WORD $0x4e27e527 // fcmeq v7.4s, v9.4s, v7.4s
+	FLDPQ 32(R4), (F8, F9)
+	WORD $0x4e24f50a // fmax v10.4s, v8.4s, v4.4s
+	WORD $0x4e24f52b // fmax v11.4s, v9.4s, v4.4s
+	WORD $0x4ea3f54a // fmin v10.4s, v10.4s, v3.4s
+	WORD $0x4ea3f56b // fmin v11.4s, v11.4s, v3.4s
+	WORD $0x4e28e548 // fcmeq v8.4s, v10.4s, v8.4s
+	WORD $0x4e29e569 // fcmeq v9.4s, v11.4s, v9.4s
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
+	FLDPQ 64(R4), (F8, F9)
+	WORD $0x4e24f50a // fmax v10.4s, v8.4s, v4.4s
+	WORD $0x4e24f52b // fmax v11.4s, v9.4s, v4.4s
+	WORD $0x4ea3f54a // fmin v10.4s, v10.4s, v3.4s
+	WORD $0x4ea3f56b // fmin v11.4s, v11.4s, v3.4s
+	WORD $0x4e28e548 // fcmeq v8.4s, v10.4s, v8.4s
+	WORD $0x4e29e569 // fcmeq v9.4s, v11.4s, v9.4s
+	FLDPQ 96(R4), (F10, F11)
+	WORD $0x4e24f54c // fmax v12.4s, v10.4s, v4.4s
+	WORD $0x4e24f56d // fmax v13.4s, v11.4s, v4.4s
+	WORD $0x4ea3f58c // fmin v12.4s, v12.4s, v3.4s
+	WORD $0x4ea3f5ad // fmin v13.4s, v13.4s, v3.4s
+	WORD $0x4e2ae58a // fcmeq v10.4s, v12.4s, v10.4s
+	WORD $0x4e2be5ab // fcmeq v11.4s, v13.4s, v11.4s
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
 	WORD $0x4e4b1949 // uzp1 v9.8h, v10.8h, v11.8h
 	WORD $0x4e0718c6 // uzp1 v6.16b, v6.16b, v7.16b
 	WORD $0x4e091907 // uzp1 v7.16b, v8.16b, v9.16b
 	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
 	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
-	WORD $0x6e261ca6 // eor v6.16b, v5.16b, v6.16b
-	WORD $0x6e271ca7 // eor v7.16b, v5.16b, v7.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FLDPQ 0(R4), (F8, F9)
-	WORD $0x4ea8344a // cmgt v10.4s, v2.4s, v8.4s
-	WORD $0x4ea9344b // cmgt v11.4s, v2.4s, v9.4s
-	WORD $0x6ea8840c // sub v12.4s, v0.4s, v8.4s
-	WORD $0x6ea9840d // sub v13.4s, v0.4s, v9.4s
-	WORD $0x6e681d8a // bsl v10.16b, v12.16b, v8.16b
-	WORD $0x6e691dab // bsl v11.16b, v13.16b, v9.16b
-	WORD $0x4ea38548 // add v8.4s, v10.4s, v3.4s
-	WORD $0x4ea38569 // add v9.4s, v11.4s, v3.4s
-	WORD $0x4ea43508 // cmgt v8.4s, v8.4s, v4.4s
-	WORD $0x4ea43529 // cmgt v9.4s, v9.4s, v4.4s
-	FLDPQ 32(R4), (F10, F11)
-	WORD $0x4eaa344c // cmgt v12.4s, v2.4s, v10.4s
-	WORD $0x4eab344d // cmgt v13.4s, v2.4s, v11.4s
-	WORD $0x6eaa840e // sub v14.4s, v0.4s, v10.4s
-	WORD $0x6eab840f // sub v15.4s, v0.4s, v11.4s
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ea3858a // add v10.4s, v12.4s, v3.4s
-	WORD $0x4ea385ab // add v11.4s, v13.4s, v3.4s
-	WORD $0x4ea4354a // cmgt v10.4s, v10.4s, v4.4s
-	WORD $0x4ea4356b // cmgt v11.4s, v11.4s, v4.4s
-	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
-	WORD $0x4e4b1949 // uzp1 v9.8h, v10.8h, v11.8h
-	FLDPQ 64(R4), (F10, F11)
-	WORD $0x4eaa344c // cmgt v12.4s, v2.4s, v10.4s
-	WORD $0x4eab344d // cmgt v13.4s, v2.4s, v11.4s
-	WORD $0x6eaa840e // sub v14.4s, v0.4s, v10.4s
-	WORD $0x6eab840f // sub v15.4s, v0.4s, v11.4s
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ea3858a // add v10.4s, v12.4s, v3.4s
-	WORD $0x4ea385ab // add v11.4s, v13.4s, v3.4s
-	WORD $0x4ea4354a // cmgt v10.4s, v10.4s, v4.4s
-	WORD $0x4ea4356b // cmgt v11.4s, v11.4s, v4.4s
-	FLDPQ 96(R4), (F12, F13)
-	WORD $0x4eac344e // cmgt v14.4s, v2.4s, v12.4s
-	WORD $0x4ead344f // cmgt v15.4s, v2.4s, v13.4s
-	WORD $0x6eac8410 // sub v16.4s, v0.4s, v12.4s
-	WORD $0x6ead8411 // sub v17.4s, v0.4s, v13.4s
-	WORD $0x6e6c1e0e // bsl v14.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
-	WORD $0x4ea385cc // add v12.4s, v14.4s, v3.4s
-	WORD $0x4ea385ed // add v13.4s, v15.4s, v3.4s
-	WORD $0x4ea4358c // cmgt v12.4s, v12.4s, v4.4s
-	WORD $0x4ea435ad // cmgt v13.4s, v13.4s, v4.4s
-	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e4d198b // uzp1 v11.8h, v12.8h, v13.8h
-	WORD $0x4e091908 // uzp1 v8.16b, v8.16b, v9.16b
-	WORD $0x4e0b1949 // uzp1 v9.16b, v10.16b, v11.16b
-	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
-	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
-	WORD $0x6e281ca8 // eor v8.16b, v5.16b, v8.16b
-	WORD $0x6e291ca9 // eor v9.16b, v5.16b, v9.16b
+	WORD $0x6e261c06 // eor v6.16b, v0.16b, v6.16b
+	WORD $0x6e271c07 // eor v7.16b, v0.16b, v7.16b
 	ADD R3<<0, R0, R4
-	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F6, F7), 0(R4)
 	ADD $32, R3, R3
 	CMP R2, R3
 	BLT l1
 l2:
 	ADD R2<<0, R0, R0
-	FSTPQ (F6, F7), 0(R0)
+	FSTPQ (F2, F5), 0(R0)
 	RET
 
 TEXT ·keysFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -5440,90 +4673,6 @@ l7:
 	ADD $-1, R4, R4
 	CMP $0, R4
 	BNE l1
-	RET
-
-TEXT ·columnsFloat4NEON(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD $2147483648, R0
-	VDUP R0, V0.S4
-	MOVD $1, R0
-	VDUP R0, V1.S4
-	MOVD p+56(FP), R0
-	VDUP R0, V2.S4
-	MOVD q+64(FP), R0
-	VDUP R0, V3.S4
-	WORD $0x4ea08464 // add v4.4s, v3.4s, v0.4s
-	WORD $0x4ea38483 // add v3.4s, v4.4s, v3.4s
-	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
-	MOVD best+0(FP), R0
-	MOVD at+8(FP), R1
-	MOVD x+16(FP), R2
-	MOVD stride+40(FP), R3
-	MOVD first+48(FP), R4
-	MOVD first+48(FP), R5
-	VDUP R5, V5.S4
-	MOVD $0, R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R7
-	CMP R5, R7
-	BLT l3
-l1:
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V5.B16, V8.B16
-	VMOV V5.B16, V9.B16
-	VMOV V5.B16, V10.B16
-	VMOV V5.B16, V11.B16
-	ADD R5<<2, R2, R8
-	CMP $0, R4
-	BEQ l4
-	ADD R5<<2, R0, R9
-	FLDPQ 0(R9), (F6, F7)
-	ADD R5<<2, R1, R9
-	FLDPQ 0(R9), (F8, F9)
-l4:
-	MOVD rows+32(FP), R9
-l5:
-	FLDPQ 0(R8), (F12, F13)
-	WORD $0x6e221d8c // eor v12.16b, v12.16b, v2.16b
-	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
-	WORD $0x6eac840e // sub v14.4s, v0.4s, v12.4s
-	WORD $0x6ead840f // sub v15.4s, v0.4s, v13.4s
-	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
-	WORD $0x4ea0a9b1 // cmlt v17.4s, v13.4s, #0
-	WORD $0x6e6c1dd0 // bsl v16.16b, v14.16b, v12.16b
-	WORD $0x6e6d1df1 // bsl v17.16b, v15.16b, v13.16b
-	WORD $0x4ea4860c // add v12.4s, v16.4s, v4.4s
-	WORD $0x4ea4862d // add v13.4s, v17.4s, v4.4s
-	WORD $0x4ea36d8c // smin v12.4s, v12.4s, v3.4s
-	WORD $0x4ea36dad // smin v13.4s, v13.4s, v3.4s
-	WORD $0x4ea6358e // cmgt v14.4s, v12.4s, v6.4s
-	WORD $0x4ea735af // cmgt v15.4s, v13.4s, v7.4s
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V9.B16
-	WORD $0x4eac64c6 // smax v6.4s, v6.4s, v12.4s
-	WORD $0x4ead64e7 // smax v7.4s, v7.4s, v13.4s
-	WORD $0x4ea1854a // add v10.4s, v10.4s, v1.4s
-	WORD $0x4ea1856b // add v11.4s, v11.4s, v1.4s
-	ADD R3<<0, R8, R8
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BNE l5
-	ADD R5<<2, R0, R8
-	FSTPQ (F6, F7), 0(R8)
-	ADD R5<<2, R1, R8
-	FSTPQ (F8, F9), 0(R8)
-	ADD $8, R5, R5
-	CMP R7, R5
-	BLE l1
-l3:
-	CMP R5, R6
-	BLE l2
-	MOVD R7, R5
-	CMP R6, R5
-	BLT l1
-l2:
 	RET
 
 TEXT ·maximaFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -6086,119 +5235,167 @@ TEXT ·testFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1, R0
 	VDUP R0, V1.B16
 	MOVD $0, R0
-	VDUP R0, V2.D2
-	MOVD $0, R0
-	VDUP R0, V3.B16
+	VDUP R0, V2.B16
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD p+40(FP), R2
-	VDUP R2, V3.D2
-	WORD $0x6ee38403 // sub v3.2d, v0.2d, v3.2d
+	VDUP R2, V2.D2
+	WORD $0x6ee28403 // sub v3.2d, v0.2d, v2.2d
+	WORD $0x4ee0a844 // cmlt v4.2d, v2.2d, #0
+	WORD $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
 	MOVD q+48(FP), R2
-	VDUP R2, V4.D2
-	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	VDUP R2, V2.D2
+	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
+	WORD $0x4ee0a843 // cmlt v3.2d, v2.2d, #0
+	WORD $0x6e621c03 // bsl v3.16b, v0.16b, v2.16b
 	MOVD r+56(FP), R2
-	VDUP R2, V5.B16
-	WORD $0x6e211ca5 // eor v5.16b, v5.16b, v1.16b
+	VDUP R2, V0.B16
 	MOVD n+32(FP), R2
 	ADD $-32, R2, R2
 	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F6, F7)
-	WORD $0x4ee63448 // cmgt v8.2d, v2.2d, v6.2d
-	WORD $0x4ee73449 // cmgt v9.2d, v2.2d, v7.2d
-	WORD $0x6ee6840a // sub v10.2d, v0.2d, v6.2d
-	WORD $0x6ee7840b // sub v11.2d, v0.2d, v7.2d
-	WORD $0x6e661d48 // bsl v8.16b, v10.16b, v6.16b
-	WORD $0x6e671d69 // bsl v9.16b, v11.16b, v7.16b
-	WORD $0x4ee38506 // add v6.2d, v8.2d, v3.2d
-	WORD $0x4ee38527 // add v7.2d, v9.2d, v3.2d
-	WORD $0x4ee434c6 // cmgt v6.2d, v6.2d, v4.2d
-	WORD $0x4ee434e7 // cmgt v7.2d, v7.2d, v4.2d
-	FLDPQ 32(R3), (F8, F9)
-	WORD $0x4ee8344a // cmgt v10.2d, v2.2d, v8.2d
-	WORD $0x4ee9344b // cmgt v11.2d, v2.2d, v9.2d
-	WORD $0x6ee8840c // sub v12.2d, v0.2d, v8.2d
-	WORD $0x6ee9840d // sub v13.2d, v0.2d, v9.2d
-	WORD $0x6e681d8a // bsl v10.16b, v12.16b, v8.16b
-	WORD $0x6e691dab // bsl v11.16b, v13.16b, v9.16b
-	WORD $0x4ee38548 // add v8.2d, v10.2d, v3.2d
-	WORD $0x4ee38569 // add v9.2d, v11.2d, v3.2d
-	WORD $0x4ee43508 // cmgt v8.2d, v8.2d, v4.2d
-	WORD $0x4ee43529 // cmgt v9.2d, v9.2d, v4.2d
+	FLDPQ 0(R3), (F2, F5)
+	WORD $0x4e64f446 // fmax v6.2d, v2.2d, v4.2d
+	WORD $0x4e64f4a7 // fmax v7.2d, v5.2d, v4.2d
+	WORD $0x4ee3f4c6 // fmin v6.2d, v6.2d, v3.2d
+	WORD $0x4ee3f4e7 // fmin v7.2d, v7.2d, v3.2d
+	WORD $0x4e62e4c2 // fcmeq v2.2d, v6.2d, v2.2d
+	WORD $0x4e65e4e5 // fcmeq v5.2d, v7.2d, v5.2d
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64f4c8 // fmax v8.2d, v6.2d, v4.2d
+	WORD $0x4e64f4e9 // fmax v9.2d, v7.2d, v4.2d
+	WORD $0x4ee3f508 // fmin v8.2d, v8.2d, v3.2d
+	WORD $0x4ee3f529 // fmin v9.2d, v9.2d, v3.2d
+	WORD $0x4e66e506 // fcmeq v6.2d, v8.2d, v6.2d
+	WORD $0x4e67e527 // fcmeq v7.2d, v9.2d, v7.2d
+	WORD $0x4e851842 // uzp1 v2.4s, v2.4s, v5.4s
+	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	FLDPQ 64(R3), (F6, F7)
+	WORD $0x4e64f4c8 // fmax v8.2d, v6.2d, v4.2d
+	WORD $0x4e64f4e9 // fmax v9.2d, v7.2d, v4.2d
+	WORD $0x4ee3f508 // fmin v8.2d, v8.2d, v3.2d
+	WORD $0x4ee3f529 // fmin v9.2d, v9.2d, v3.2d
+	WORD $0x4e66e506 // fcmeq v6.2d, v8.2d, v6.2d
+	WORD $0x4e67e527 // fcmeq v7.2d, v9.2d, v7.2d
+	FLDPQ 96(R3), (F8, F9)
+	WORD $0x4e64f50a // fmax v10.2d, v8.2d, v4.2d
+	WORD $0x4e64f52b // fmax v11.2d, v9.2d, v4.2d
+	WORD $0x4ee3f54a // fmin v10.2d, v10.2d, v3.2d
+	WORD $0x4ee3f56b // fmin v11.2d, v11.2d, v3.2d
+	WORD $0x4e68e548 // fcmeq v8.2d, v10.2d, v8.2d
+	WORD $0x4e69e569 // fcmeq v9.2d, v11.2d, v9.2d
 	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
 	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	FLDPQ 64(R3), (F8, F9)
-	WORD $0x4ee8344a // cmgt v10.2d, v2.2d, v8.2d
-	WORD $0x4ee9344b // cmgt v11.2d, v2.2d, v9.2d
-	WORD $0x6ee8840c // sub v12.2d, v0.2d, v8.2d
-	WORD $0x6ee9840d // sub v13.2d, v0.2d, v9.2d
-	WORD $0x6e681d8a // bsl v10.16b, v12.16b, v8.16b
-	WORD $0x6e691dab // bsl v11.16b, v13.16b, v9.16b
-	WORD $0x4ee38548 // add v8.2d, v10.2d, v3.2d
-	WORD $0x4ee38569 // add v9.2d, v11.2d, v3.2d
-	WORD $0x4ee43508 // cmgt v8.2d, v8.2d, v4.2d
-	WORD $0x4ee43529 // cmgt v9.2d, v9.2d, v4.2d
-	FLDPQ 96(R3), (F10, F11)
-	WORD $0x4eea344c // cmgt v12.2d, v2.2d, v10.2d
-	WORD $0x4eeb344d // cmgt v13.2d, v2.2d, v11.2d
-	WORD $0x6eea840e // sub v14.2d, v0.2d, v10.2d
-	WORD $0x6eeb840f // sub v15.2d, v0.2d, v11.2d
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ee3858a // add v10.2d, v12.2d, v3.2d
-	WORD $0x4ee385ab // add v11.2d, v13.2d, v3.2d
-	WORD $0x4ee4354a // cmgt v10.2d, v10.2d, v4.2d
-	WORD $0x4ee4356b // cmgt v11.2d, v11.2d, v4.2d
+	WORD $0x4e451842 // uzp1 v2.8h, v2.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	FLDPQ 128(R3), (F6, F7)
+	WORD $0x4e64f4c8 // fmax v8.2d, v6.2d, v4.2d
+	WORD $0x4e64f4e9 // fmax v9.2d, v7.2d, v4.2d
+	WORD $0x4ee3f508 // fmin v8.2d, v8.2d, v3.2d
+	WORD $0x4ee3f529 // fmin v9.2d, v9.2d, v3.2d
+	WORD $0x4e66e506 // fcmeq v6.2d, v8.2d, v6.2d
+	WORD $0x4e67e527 // fcmeq v7.2d, v9.2d, v7.2d
+	FLDPQ 160(R3), (F8, F9)
+	WORD $0x4e64f50a // fmax v10.2d, v8.2d, v4.2d
+	WORD $0x4e64f52b // fmax v11.2d, v9.2d, v4.2d
+	WORD $0x4ee3f54a // fmin v10.2d, v10.2d, v3.2d
+	WORD $0x4ee3f56b // fmin v11.2d, v11.2d, v3.2d
+	WORD $0x4e68e548 // fcmeq v8.2d, v10.2d, v8.2d
+	WORD $0x4e69e569 // fcmeq v9.2d, v11.2d, v9.2d
+	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	FLDPQ 192(R3), (F8, F9)
+	WORD $0x4e64f50a // fmax v10.2d, v8.2d, v4.2d
+	WORD $0x4e64f52b // fmax v11.2d, v9.2d, v4.2d
+	WORD $0x4ee3f54a // fmin v10.2d, v10.2d, v3.2d
+	WORD $0x4ee3f56b // fmin v11.2d, v11.2d, v3.2d
+	WORD $0x4e68e548 // fcmeq v8.2d, v10.2d, v8.2d
+	WORD $0x4e69e569 // fcmeq v9.2d, v11.2d, v9.2d
+	FLDPQ 224(R3), (F10, F11)
+	WORD $0x4e64f54c // fmax v12.2d, v10.2d, v4.2d
+	WORD $0x4e64f56d // fmax v13.2d, v11.2d, v4.2d
+	WORD $0x4ee3f58c // fmin v12.2d, v12.2d, v3.2d
+	WORD $0x4ee3f5ad // fmin v13.2d, v13.2d, v3.2d
+	WORD $0x4e6ae58a // fcmeq v10.2d, v12.2d, v10.2d
+	WORD $0x4e6be5ab // fcmeq v11.2d, v13.2d, v11.2d
 	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
 	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
 	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
 	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
-	FLDPQ 128(R3), (F8, F9)
-	WORD $0x4ee8344a // cmgt v10.2d, v2.2d, v8.2d
-	WORD $0x4ee9344b // cmgt v11.2d, v2.2d, v9.2d
-	WORD $0x6ee8840c // sub v12.2d, v0.2d, v8.2d
-	WORD $0x6ee9840d // sub v13.2d, v0.2d, v9.2d
-	WORD $0x6e681d8a // bsl v10.16b, v12.16b, v8.16b
-	WORD $0x6e691dab // bsl v11.16b, v13.16b, v9.16b
-	WORD $0x4ee38548 // add v8.2d, v10.2d, v3.2d
-	WORD $0x4ee38569 // add v9.2d, v11.2d, v3.2d
-	WORD $0x4ee43508 // cmgt v8.2d, v8.2d, v4.2d
-	WORD $0x4ee43529 // cmgt v9.2d, v9.2d, v4.2d
-	FLDPQ 160(R3), (F10, F11)
-	WORD $0x4eea344c // cmgt v12.2d, v2.2d, v10.2d
-	WORD $0x4eeb344d // cmgt v13.2d, v2.2d, v11.2d
-	WORD $0x6eea840e // sub v14.2d, v0.2d, v10.2d
-	WORD $0x6eeb840f // sub v15.2d, v0.2d, v11.2d
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ee3858a // add v10.2d, v12.2d, v3.2d
-	WORD $0x4ee385ab // add v11.2d, v13.2d, v3.2d
-	WORD $0x4ee4354a // cmgt v10.2d, v10.2d, v4.2d
-	WORD $0x4ee4356b // cmgt v11.2d, v11.2d, v4.2d
+	WORD $0x4e051842 // uzp1 v2.16b, v2.16b, v5.16b
+	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x6e221c02 // eor v2.16b, v0.16b, v2.16b
+	WORD $0x6e251c05 // eor v5.16b, v0.16b, v5.16b
+	MOVD $0, R3
+	CMP R3, R2
+	BLE l2
+l1:
+	ADD R3<<3, R1, R4
+	FLDPQ 0(R4), (F6, F7)
+	WORD $0x4e64f4c8 // fmax v8.2d, v6.2d, v4.2d
+	WORD $0x4e64f4e9 // fmax v9.2d, v7.2d, v4.2d
+	WORD $0x4ee3f508 // fmin v8.2d, v8.2d, v3.2d
+	WORD $0x4ee3f529 // fmin v9.2d, v9.2d, v3.2d
+	WORD $0x4e66e506 // fcmeq v6.2d, v8.2d, v6.2d
+	WORD $0x4e67e527 // fcmeq v7.2d, v9.2d, v7.2d
+	FLDPQ 32(R4), (F8, F9)
+	WORD $0x4e64f50a // fmax v10.2d, v8.2d, v4.2d
+	WORD $0x4e64f52b // fmax v11.2d, v9.2d, v4.2d
+	WORD $0x4ee3f54a // fmin v10.2d, v10.2d, v3.2d
+	WORD $0x4ee3f56b // fmin v11.2d, v11.2d, v3.2d
+	WORD $0x4e68e548 // fcmeq v8.2d, v10.2d, v8.2d
+	WORD $0x4e69e569 // fcmeq v9.2d, v11.2d, v9.2d
+	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	FLDPQ 64(R4), (F8, F9)
+	WORD $0x4e64f50a // fmax v10.2d, v8.2d, v4.2d
+	WORD $0x4e64f52b // fmax v11.2d, v9.2d, v4.2d
+	WORD $0x4ee3f54a // fmin v10.2d, v10.2d, v3.2d
+	WORD $0x4ee3f56b // fmin v11.2d, v11.2d, v3.2d
+	WORD $0x4e68e548 // fcmeq v8.2d, v10.2d, v8.2d
+	WORD $0x4e69e569 // fcmeq v9.2d, v11.2d, v9.2d
+	FLDPQ 96(R4), (F10, F11)
+	WORD $0x4e64f54c // fmax v12.2d, v10.2d, v4.2d
+	WORD $0x4e64f56d // fmax v13.2d, v11.2d, v4.2d
+	WORD $0x4ee3f58c // fmin v12.2d, v12.2d, v3.2d
+	WORD $0x4ee3f5ad // fmin v13.2d, v13.2d, v3.2d
+	WORD $0x4e6ae58a // fcmeq v10.2d, v12.2d, v10.2d
+	WORD $0x4e6be5ab // fcmeq v11.2d, v13.2d, v11.2d
 	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
 	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
-	FLDPQ 192(R3), (F10, F11)
-	WORD $0x4eea344c // cmgt v12.2d, v2.2d, v10.2d
-	WORD $0x4eeb344d // cmgt v13.2d, v2.2d, v11.2d
-	WORD $0x6eea840e // sub v14.2d, v0.2d, v10.2d
-	WORD $0x6eeb840f // sub v15.2d, v0.2d, v11.2d
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ee3858a // add v10.2d, v12.2d, v3.2d
-	WORD $0x4ee385ab // add v11.2d, v13.2d, v3.2d
-	WORD $0x4ee4354a // cmgt v10.2d, v10.2d, v4.2d
-	WORD $0x4ee4356b // cmgt v11.2d, v11.2d, v4.2d
-	FLDPQ 224(R3), (F12, F13)
-	WORD $0x4eec344e // cmgt v14.2d, v2.2d, v12.2d
-	WORD $0x4eed344f // cmgt v15.2d, v2.2d, v13.2d
-	WORD $0x6eec8410 // sub v16.2d, v0.2d, v12.2d
-	WORD $0x6eed8411 // sub v17.2d, v0.2d, v13.2d
-	WORD $0x6e6c1e0e // bsl v14.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
-	WORD $0x4ee385cc // add v12.2d, v14.2d, v3.2d
-	WORD $0x4ee385ed // add v13.2d, v15.2d, v3.2d
-	WORD $0x4ee4358c // cmgt v12.2d, v12.2d, v4.2d
-	WORD $0x4ee435ad // cmgt v13.2d, v13.2d, v4.2d
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
+	FLDPQ 128(R4), (F8, F9)
+	WORD $0x4e64f50a // fmax v10.2d, v8.2d, v4.2d
+	WORD $0x4e64f52b // fmax v11.2d, v9.2d, v4.2d
+	WORD $0x4ee3f54a // fmin v10.2d, v10.2d, v3.2d
+	WORD $0x4ee3f56b // fmin v11.2d, v11.2d, v3.2d
+	WORD $0x4e68e548 // fcmeq v8.2d, v10.2d, v8.2d
+	WORD $0x4e69e569 // fcmeq v9.2d, v11.2d, v9.2d
+	FLDPQ 160(R4), (F10, F11)
+	WORD $0x4e64f54c // fmax v12.2d, v10.2d, v4.2d
+	WORD $0x4e64f56d // fmax v13.2d, v11.2d, v4.2d
+	WORD $0x4ee3f58c // fmin v12.2d, v12.2d, v3.2d
+	WORD $0x4ee3f5ad // fmin v13.2d, v13.2d, v3.2d
+	WORD $0x4e6ae58a // fcmeq v10.2d, v12.2d, v10.2d
+	WORD $0x4e6be5ab // fcmeq v11.2d, v13.2d, v11.2d
+	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	FLDPQ 192(R4), (F10, F11)
+	WORD $0x4e64f54c // fmax v12.2d, v10.2d, v4.2d
+	WORD $0x4e64f56d // fmax v13.2d, v11.2d, v4.2d
+	WORD $0x4ee3f58c // fmin v12.2d, v12.2d, v3.2d
+	WORD $0x4ee3f5ad // fmin v13.2d, v13.2d, v3.2d
+	WORD $0x4e6ae58a // fcmeq v10.2d, v12.2d, v10.2d
+	WORD $0x4e6be5ab // fcmeq v11.2d, v13.2d, v11.2d
+	FLDPQ 224(R4), (F12, F13)
+	WORD $0x4e64f58e // fmax v14.2d, v12.2d, v4.2d
+	WORD $0x4e64f5af // fmax v15.2d, v13.2d, v4.2d
+	WORD $0x4ee3f5ce // fmin v14.2d, v14.2d, v3.2d
+	WORD $0x4ee3f5ef // fmin v15.2d, v15.2d, v3.2d
+	WORD $0x4e6ce5cc // fcmeq v12.2d, v14.2d, v12.2d
+	WORD $0x4e6de5ed // fcmeq v13.2d, v15.2d, v13.2d
 	WORD $0x4e8b194a // uzp1 v10.4s, v10.4s, v11.4s
 	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
 	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
@@ -6207,331 +5404,16 @@ TEXT ·testFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	WORD $0x4e091907 // uzp1 v7.16b, v8.16b, v9.16b
 	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
 	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
-	WORD $0x6e261ca6 // eor v6.16b, v5.16b, v6.16b
-	WORD $0x6e271ca7 // eor v7.16b, v5.16b, v7.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F8, F9)
-	WORD $0x4ee8344a // cmgt v10.2d, v2.2d, v8.2d
-	WORD $0x4ee9344b // cmgt v11.2d, v2.2d, v9.2d
-	WORD $0x6ee8840c // sub v12.2d, v0.2d, v8.2d
-	WORD $0x6ee9840d // sub v13.2d, v0.2d, v9.2d
-	WORD $0x6e681d8a // bsl v10.16b, v12.16b, v8.16b
-	WORD $0x6e691dab // bsl v11.16b, v13.16b, v9.16b
-	WORD $0x4ee38548 // add v8.2d, v10.2d, v3.2d
-	WORD $0x4ee38569 // add v9.2d, v11.2d, v3.2d
-	WORD $0x4ee43508 // cmgt v8.2d, v8.2d, v4.2d
-	WORD $0x4ee43529 // cmgt v9.2d, v9.2d, v4.2d
-	FLDPQ 32(R4), (F10, F11)
-	WORD $0x4eea344c // cmgt v12.2d, v2.2d, v10.2d
-	WORD $0x4eeb344d // cmgt v13.2d, v2.2d, v11.2d
-	WORD $0x6eea840e // sub v14.2d, v0.2d, v10.2d
-	WORD $0x6eeb840f // sub v15.2d, v0.2d, v11.2d
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ee3858a // add v10.2d, v12.2d, v3.2d
-	WORD $0x4ee385ab // add v11.2d, v13.2d, v3.2d
-	WORD $0x4ee4354a // cmgt v10.2d, v10.2d, v4.2d
-	WORD $0x4ee4356b // cmgt v11.2d, v11.2d, v4.2d
-	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
-	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
-	FLDPQ 64(R4), (F10, F11)
-	WORD $0x4eea344c // cmgt v12.2d, v2.2d, v10.2d
-	WORD $0x4eeb344d // cmgt v13.2d, v2.2d, v11.2d
-	WORD $0x6eea840e // sub v14.2d, v0.2d, v10.2d
-	WORD $0x6eeb840f // sub v15.2d, v0.2d, v11.2d
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ee3858a // add v10.2d, v12.2d, v3.2d
-	WORD $0x4ee385ab // add v11.2d, v13.2d, v3.2d
-	WORD $0x4ee4354a // cmgt v10.2d, v10.2d, v4.2d
-	WORD $0x4ee4356b // cmgt v11.2d, v11.2d, v4.2d
-	FLDPQ 96(R4), (F12, F13)
-	WORD $0x4eec344e // cmgt v14.2d, v2.2d, v12.2d
-	WORD $0x4eed344f // cmgt v15.2d, v2.2d, v13.2d
-	WORD $0x6eec8410 // sub v16.2d, v0.2d, v12.2d
-	WORD $0x6eed8411 // sub v17.2d, v0.2d, v13.2d
-	WORD $0x6e6c1e0e // bsl v14.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
-	WORD $0x4ee385cc // add v12.2d, v14.2d, v3.2d
-	WORD $0x4ee385ed // add v13.2d, v15.2d, v3.2d
-	WORD $0x4ee4358c // cmgt v12.2d, v12.2d, v4.2d
-	WORD $0x4ee435ad // cmgt v13.2d, v13.2d, v4.2d
-	WORD $0x4e8b194a // uzp1 v10.4s, v10.4s, v11.4s
-	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
-	WORD $0x4e491908 // uzp1 v8.8h, v8.8h, v9.8h
-	WORD $0x4e4b1949 // uzp1 v9.8h, v10.8h, v11.8h
-	FLDPQ 128(R4), (F10, F11)
-	WORD $0x4eea344c // cmgt v12.2d, v2.2d, v10.2d
-	WORD $0x4eeb344d // cmgt v13.2d, v2.2d, v11.2d
-	WORD $0x6eea840e // sub v14.2d, v0.2d, v10.2d
-	WORD $0x6eeb840f // sub v15.2d, v0.2d, v11.2d
-	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
-	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
-	WORD $0x4ee3858a // add v10.2d, v12.2d, v3.2d
-	WORD $0x4ee385ab // add v11.2d, v13.2d, v3.2d
-	WORD $0x4ee4354a // cmgt v10.2d, v10.2d, v4.2d
-	WORD $0x4ee4356b // cmgt v11.2d, v11.2d, v4.2d
-	FLDPQ 160(R4), (F12, F13)
-	WORD $0x4eec344e // cmgt v14.2d, v2.2d, v12.2d
-	WORD $0x4eed344f // cmgt v15.2d, v2.2d, v13.2d
-	WORD $0x6eec8410 // sub v16.2d, v0.2d, v12.2d
-	WORD $0x6eed8411 // sub v17.2d, v0.2d, v13.2d
-	WORD $0x6e6c1e0e // bsl v14.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
-	WORD $0x4ee385cc // add v12.2d, v14.2d, v3.2d
-	WORD $0x4ee385ed // add v13.2d, v15.2d, v3.2d
-	WORD $0x4ee4358c // cmgt v12.2d, v12.2d, v4.2d
-	WORD $0x4ee435ad // cmgt v13.2d, v13.2d, v4.2d
-	WORD $0x4e8b194a // uzp1 v10.4s, v10.4s, v11.4s
-	WORD $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
-	FLDPQ 192(R4), (F12, F13)
-	WORD $0x4eec344e // cmgt v14.2d, v2.2d, v12.2d
-	WORD $0x4eed344f // cmgt v15.2d, v2.2d, v13.2d
-	WORD $0x6eec8410 // sub v16.2d, v0.2d, v12.2d
-	WORD $0x6eed8411 // sub v17.2d, v0.2d, v13.2d
-	WORD $0x6e6c1e0e // bsl v14.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
-	WORD $0x4ee385cc // add v12.2d, v14.2d, v3.2d
-	WORD $0x4ee385ed // add v13.2d, v15.2d, v3.2d
-	WORD $0x4ee4358c // cmgt v12.2d, v12.2d, v4.2d
-	WORD $0x4ee435ad // cmgt v13.2d, v13.2d, v4.2d
-	FLDPQ 224(R4), (F14, F15)
-	WORD $0x4eee3450 // cmgt v16.2d, v2.2d, v14.2d
-	WORD $0x4eef3451 // cmgt v17.2d, v2.2d, v15.2d
-	WORD $0x6eee8412 // sub v18.2d, v0.2d, v14.2d
-	WORD $0x6eef8413 // sub v19.2d, v0.2d, v15.2d
-	WORD $0x6e6e1e50 // bsl v16.16b, v18.16b, v14.16b
-	WORD $0x6e6f1e71 // bsl v17.16b, v19.16b, v15.16b
-	WORD $0x4ee3860e // add v14.2d, v16.2d, v3.2d
-	WORD $0x4ee3862f // add v15.2d, v17.2d, v3.2d
-	WORD $0x4ee435ce // cmgt v14.2d, v14.2d, v4.2d
-	WORD $0x4ee435ef // cmgt v15.2d, v15.2d, v4.2d
-	WORD $0x4e8d198c // uzp1 v12.4s, v12.4s, v13.4s
-	WORD $0x4e8f19cd // uzp1 v13.4s, v14.4s, v15.4s
-	WORD $0x4e4b194a // uzp1 v10.8h, v10.8h, v11.8h
-	WORD $0x4e4d198b // uzp1 v11.8h, v12.8h, v13.8h
-	WORD $0x4e091908 // uzp1 v8.16b, v8.16b, v9.16b
-	WORD $0x4e0b1949 // uzp1 v9.16b, v10.16b, v11.16b
-	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
-	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
-	WORD $0x6e281ca8 // eor v8.16b, v5.16b, v8.16b
-	WORD $0x6e291ca9 // eor v9.16b, v5.16b, v9.16b
+	WORD $0x6e261c06 // eor v6.16b, v0.16b, v6.16b
+	WORD $0x6e271c07 // eor v7.16b, v0.16b, v7.16b
 	ADD R3<<0, R0, R4
-	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F6, F7), 0(R4)
 	ADD $32, R3, R3
 	CMP R2, R3
 	BLT l1
 l2:
 	ADD R2<<0, R0, R0
-	FSTPQ (F6, F7), 0(R0)
-	RET
-
-TEXT ·keysFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V1.D2
-	MOVD p+40(FP), R0
-	VDUP R0, V2.D2
-	MOVD q+48(FP), R0
-	VDUP R0, V3.D2
-	WORD $0x4ee08464 // add v4.2d, v3.2d, v0.2d
-	WORD $0x4ee38483 // add v3.2d, v4.2d, v3.2d
-	WORD $0x4ee18461 // add v1.2d, v3.2d, v1.2d
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD $0, R2
-	MOVD r+56(FP), R3
-	VDUP R3, V3.D2
-	MOVD n+32(FP), R3
-	ADD $-4, R3, R4
-	CMP R2, R4
-	BLT l3
-l1:
-	ADD R2<<3, R1, R5
-	FLDPQ 0(R5), (F5, F6)
-	WORD $0x6e221ca5 // eor v5.16b, v5.16b, v2.16b
-	WORD $0x6e221cc6 // eor v6.16b, v6.16b, v2.16b
-	WORD $0x6ee58407 // sub v7.2d, v0.2d, v5.2d
-	WORD $0x6ee68408 // sub v8.2d, v0.2d, v6.2d
-	WORD $0x4ee0a8a9 // cmlt v9.2d, v5.2d, #0
-	WORD $0x4ee0a8ca // cmlt v10.2d, v6.2d, #0
-	WORD $0x6e651ce9 // bsl v9.16b, v7.16b, v5.16b
-	WORD $0x6e661d0a // bsl v10.16b, v8.16b, v6.16b
-	WORD $0x4ee48525 // add v5.2d, v9.2d, v4.2d
-	WORD $0x4ee48546 // add v6.2d, v10.2d, v4.2d
-	WORD $0x4ee53427 // cmgt v7.2d, v1.2d, v5.2d
-	WORD $0x4ee63428 // cmgt v8.2d, v1.2d, v6.2d
-	WORD $0x6e611ca7 // bsl v7.16b, v5.16b, v1.16b
-	WORD $0x6e611cc8 // bsl v8.16b, v6.16b, v1.16b
-	WORD $0x6e231ce5 // eor v5.16b, v7.16b, v3.16b
-	WORD $0x6e231d06 // eor v6.16b, v8.16b, v3.16b
-	ADD R2<<3, R0, R5
-	FSTPQ (F5, F6), 0(R5)
-	ADD $4, R2, R2
-	CMP R4, R2
-	BLE l1
-l3:
-	CMP R2, R3
-	BLE l2
-	MOVD R4, R2
-	CMP R3, R2
-	BLT l1
-l2:
-	RET
-
-TEXT ·rowsFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V1.D2
-	MOVD $4, R0
-	VDUP R0, V2.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V3.D2
-	MOVD p+48(FP), R0
-	VDUP R0, V4.D2
-	MOVD q+56(FP), R0
-	VDUP R0, V5.D2
-	WORD $0x4ee084a6 // add v6.2d, v5.2d, v0.2d
-	WORD $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
-	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	MOVD $data7c84dc9477851775<>(SB), R0
-	FMOVS 0(R0), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a5 // uxtl v5.4s, v5.4h
-	WORD $0x2f20a4a7 // uxtl v7.2d, v5.2s
-	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
-	MOVD n+16(FP), R0
-	VDUP R0, V8.D2
-	WORD $0x6ee28508 // sub v8.2d, v8.2d, v2.2d
-	WORD $0x4ee884e9 // add v9.2d, v7.2d, v8.2d
-	WORD $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	MOVD stride+40(FP), R3
-	MOVD rows+32(FP), R4
-l1:
-	FLDPQ 0(R1), (F10, F11)
-	WORD $0x6e241d4a // eor v10.16b, v10.16b, v4.16b
-	WORD $0x6e241d6b // eor v11.16b, v11.16b, v4.16b
-	WORD $0x6eea840c // sub v12.2d, v0.2d, v10.2d
-	WORD $0x6eeb840d // sub v13.2d, v0.2d, v11.2d
-	WORD $0x4ee0a94e // cmlt v14.2d, v10.2d, #0
-	WORD $0x4ee0a96f // cmlt v15.2d, v11.2d, #0
-	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
-	WORD $0x6e6b1daf // bsl v15.16b, v13.16b, v11.16b
-	WORD $0x4ee685ca // add v10.2d, v14.2d, v6.2d
-	WORD $0x4ee685eb // add v11.2d, v15.2d, v6.2d
-	WORD $0x4eea342c // cmgt v12.2d, v1.2d, v10.2d
-	WORD $0x4eeb342d // cmgt v13.2d, v1.2d, v11.2d
-	WORD $0x6e611d4c // bsl v12.16b, v10.16b, v1.16b
-	WORD $0x6e611d6d // bsl v13.16b, v11.16b, v1.16b
-	VMOV V7.B16, V10.B16
-	VMOV V5.B16, V11.B16
-	VMOV V7.B16, V14.B16
-	VMOV V5.B16, V15.B16
-	MOVD $4, R5
-	ADD $-4, R2, R6
-	CMP R5, R6
-	BLE l3
-l2:
-	WORD $0x4ee285ce // add v14.2d, v14.2d, v2.2d
-	WORD $0x4ee285ef // add v15.2d, v15.2d, v2.2d
-	ADD R5<<3, R1, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e241e10 // eor v16.16b, v16.16b, v4.16b
-	WORD $0x6e241e31 // eor v17.16b, v17.16b, v4.16b
-	WORD $0x6ef08412 // sub v18.2d, v0.2d, v16.2d
-	WORD $0x6ef18413 // sub v19.2d, v0.2d, v17.2d
-	WORD $0x4ee0aa14 // cmlt v20.2d, v16.2d, #0
-	WORD $0x4ee0aa35 // cmlt v21.2d, v17.2d, #0
-	WORD $0x6e701e54 // bsl v20.16b, v18.16b, v16.16b
-	WORD $0x6e711e75 // bsl v21.16b, v19.16b, v17.16b
-	WORD $0x4ee68690 // add v16.2d, v20.2d, v6.2d
-	WORD $0x4ee686b1 // add v17.2d, v21.2d, v6.2d
-	WORD $0x4ef03432 // cmgt v18.2d, v1.2d, v16.2d
-	WORD $0x4ef13433 // cmgt v19.2d, v1.2d, v17.2d
-	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
-	WORD $0x6e611e33 // bsl v19.16b, v17.16b, v1.16b
-	WORD $0x4eec3650 // cmgt v16.2d, v18.2d, v12.2d
-	WORD $0x4eed3671 // cmgt v17.2d, v19.2d, v13.2d
-	WORD $0x6e6a1dd0 // bsl v16.16b, v14.16b, v10.16b
-	WORD $0x6e6b1df1 // bsl v17.16b, v15.16b, v11.16b
-	VMOV V16.B16, V10.B16
-	VMOV V17.B16, V11.B16
-	WORD $0x4eec3650 // cmgt v16.2d, v18.2d, v12.2d
-	WORD $0x4eed3671 // cmgt v17.2d, v19.2d, v13.2d
-	WORD $0x6e6c1e50 // bsl v16.16b, v18.16b, v12.16b
-	WORD $0x6e6d1e71 // bsl v17.16b, v19.16b, v13.16b
-	VMOV V16.B16, V12.B16
-	VMOV V17.B16, V13.B16
-	ADD $4, R5, R5
-	CMP R6, R5
-	BLT l2
-l3:
-	ADD R2<<3, R1, R5
-	FLDPQ -32(R5), (F14, F15)
-	WORD $0x6e241dce // eor v14.16b, v14.16b, v4.16b
-	WORD $0x6e241def // eor v15.16b, v15.16b, v4.16b
-	WORD $0x6eee8410 // sub v16.2d, v0.2d, v14.2d
-	WORD $0x6eef8411 // sub v17.2d, v0.2d, v15.2d
-	WORD $0x4ee0a9d2 // cmlt v18.2d, v14.2d, #0
-	WORD $0x4ee0a9f3 // cmlt v19.2d, v15.2d, #0
-	WORD $0x6e6e1e12 // bsl v18.16b, v16.16b, v14.16b
-	WORD $0x6e6f1e33 // bsl v19.16b, v17.16b, v15.16b
-	WORD $0x4ee6864e // add v14.2d, v18.2d, v6.2d
-	WORD $0x4ee6866f // add v15.2d, v19.2d, v6.2d
-	WORD $0x4eee3430 // cmgt v16.2d, v1.2d, v14.2d
-	WORD $0x4eef3431 // cmgt v17.2d, v1.2d, v15.2d
-	WORD $0x6e611dd0 // bsl v16.16b, v14.16b, v1.16b
-	WORD $0x6e611df1 // bsl v17.16b, v15.16b, v1.16b
-	WORD $0x4eec360e // cmgt v14.2d, v16.2d, v12.2d
-	WORD $0x4eed362f // cmgt v15.2d, v17.2d, v13.2d
-	WORD $0x6e6a1d2e // bsl v14.16b, v9.16b, v10.16b
-	WORD $0x6e6b1d0f // bsl v15.16b, v8.16b, v11.16b
-	VMOV V14.B16, V10.B16
-	VMOV V15.B16, V11.B16
-	WORD $0x4eec360e // cmgt v14.2d, v16.2d, v12.2d
-	WORD $0x4eed362f // cmgt v15.2d, v17.2d, v13.2d
-	WORD $0x6e6c1e0e // bsl v14.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
-	VMOV V14.B16, V12.B16
-	VMOV V15.B16, V13.B16
-	WORD $0x4eec35ae // cmgt v14.2d, v13.2d, v12.2d
-	WORD $0x4eed35af // cmgt v15.2d, v13.2d, v13.2d
-	WORD $0x6e6c1dae // bsl v14.16b, v13.16b, v12.16b
-	WORD $0x6e6d1daf // bsl v15.16b, v13.16b, v13.16b
-	VEXT $8, V14.B16, V14.B16, V16.B16
-	WORD $0x4eee3611 // cmgt v17.2d, v16.2d, v14.2d
-	WORD $0x4eef3612 // cmgt v18.2d, v16.2d, v15.2d
-	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
-	WORD $0x6e6f1e12 // bsl v18.16b, v16.16b, v15.16b
-	VDUP V17.D[0], V14.D2
-	WORD $0x6eec8dcc // cmeq v12.2d, v14.2d, v12.2d
-	WORD $0x6eed8dcd // cmeq v13.2d, v14.2d, v13.2d
-	WORD $0x6e631d4c // bsl v12.16b, v10.16b, v3.16b
-	WORD $0x6e631d6d // bsl v13.16b, v11.16b, v3.16b
-	WORD $0x4eec35aa // cmgt v10.2d, v13.2d, v12.2d
-	WORD $0x4eed35ab // cmgt v11.2d, v13.2d, v13.2d
-	WORD $0x6e6d1d8a // bsl v10.16b, v12.16b, v13.16b
-	WORD $0x6e6d1dab // bsl v11.16b, v13.16b, v13.16b
-	VEXT $8, V10.B16, V10.B16, V12.B16
-	WORD $0x4eea358d // cmgt v13.2d, v12.2d, v10.2d
-	WORD $0x4eeb358e // cmgt v14.2d, v12.2d, v11.2d
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x6e6c1d6e // bsl v14.16b, v11.16b, v12.16b
-	FMOVD F13, 0(R0)
-	ADD $8, R0, R0
-	ADD R3<<0, R1, R1
-	ADD $-1, R4, R4
-	CMP $0, R4
-	BNE l1
+	FSTPQ (F2, F5), 0(R0)
 	RET
 
 TEXT ·longRowsFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -6692,96 +5574,6 @@ l7:
 	ADD $-1, R4, R4
 	CMP $0, R4
 	BNE l1
-	RET
-
-TEXT ·columnsFloat8NEON(SB), NOSPLIT|NOFRAME, $0-72
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V1.D2
-	MOVD p+56(FP), R0
-	VDUP R0, V2.D2
-	MOVD q+64(FP), R0
-	VDUP R0, V3.D2
-	WORD $0x4ee08464 // add v4.2d, v3.2d, v0.2d
-	WORD $0x4ee38483 // add v3.2d, v4.2d, v3.2d
-	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
-	MOVD best+0(FP), R0
-	MOVD at+8(FP), R1
-	MOVD x+16(FP), R2
-	MOVD stride+40(FP), R3
-	MOVD first+48(FP), R4
-	MOVD first+48(FP), R5
-	VDUP R5, V5.D2
-	MOVD $0, R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R7
-	CMP R5, R7
-	BLT l3
-l1:
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V5.B16, V8.B16
-	VMOV V5.B16, V9.B16
-	VMOV V5.B16, V10.B16
-	VMOV V5.B16, V11.B16
-	ADD R5<<3, R2, R8
-	CMP $0, R4
-	BEQ l4
-	ADD R5<<3, R0, R9
-	FLDPQ 0(R9), (F6, F7)
-	ADD R5<<3, R1, R9
-	FLDPQ 0(R9), (F8, F9)
-l4:
-	MOVD rows+32(FP), R9
-l5:
-	FLDPQ 0(R8), (F12, F13)
-	WORD $0x6e221d8c // eor v12.16b, v12.16b, v2.16b
-	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
-	WORD $0x6eec840e // sub v14.2d, v0.2d, v12.2d
-	WORD $0x6eed840f // sub v15.2d, v0.2d, v13.2d
-	WORD $0x4ee0a990 // cmlt v16.2d, v12.2d, #0
-	WORD $0x4ee0a9b1 // cmlt v17.2d, v13.2d, #0
-	WORD $0x6e6c1dd0 // bsl v16.16b, v14.16b, v12.16b
-	WORD $0x6e6d1df1 // bsl v17.16b, v15.16b, v13.16b
-	WORD $0x4ee4860c // add v12.2d, v16.2d, v4.2d
-	WORD $0x4ee4862d // add v13.2d, v17.2d, v4.2d
-	WORD $0x4eec346e // cmgt v14.2d, v3.2d, v12.2d
-	WORD $0x4eed346f // cmgt v15.2d, v3.2d, v13.2d
-	WORD $0x6e631d8e // bsl v14.16b, v12.16b, v3.16b
-	WORD $0x6e631daf // bsl v15.16b, v13.16b, v3.16b
-	WORD $0x4ee635cc // cmgt v12.2d, v14.2d, v6.2d
-	WORD $0x4ee735ed // cmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e681d4c // bsl v12.16b, v10.16b, v8.16b
-	WORD $0x6e691d6d // bsl v13.16b, v11.16b, v9.16b
-	VMOV V12.B16, V8.B16
-	VMOV V13.B16, V9.B16
-	WORD $0x4ee635cc // cmgt v12.2d, v14.2d, v6.2d
-	WORD $0x4ee735ed // cmgt v13.2d, v15.2d, v7.2d
-	WORD $0x6e661dcc // bsl v12.16b, v14.16b, v6.16b
-	WORD $0x6e671ded // bsl v13.16b, v15.16b, v7.16b
-	VMOV V12.B16, V6.B16
-	VMOV V13.B16, V7.B16
-	WORD $0x4ee1854a // add v10.2d, v10.2d, v1.2d
-	WORD $0x4ee1856b // add v11.2d, v11.2d, v1.2d
-	ADD R3<<0, R8, R8
-	ADD $-1, R9, R9
-	CMP $0, R9
-	BNE l5
-	ADD R5<<3, R0, R8
-	FSTPQ (F6, F7), 0(R8)
-	ADD R5<<3, R1, R8
-	FSTPQ (F8, F9), 0(R8)
-	ADD $4, R5, R5
-	CMP R7, R5
-	BLE l1
-l3:
-	CMP R5, R6
-	BLE l2
-	MOVD R7, R5
-	CMP R6, R5
-	BLT l1
-l2:
 	RET
 
 TEXT ·maximaFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -7172,204 +5964,6 @@ l12:
 l11:
 	RET
 
-TEXT ·aboveFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V1.D2
-	MOVD p+40(FP), R0
-	VDUP R0, V2.D2
-	MOVD q+48(FP), R0
-	VDUP R0, V3.D2
-	WORD $0x4ee08460 // add v0.2d, v3.2d, v0.2d
-	WORD $0x4ee38400 // add v0.2d, v0.2d, v3.2d
-	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+24(FP), R2
-	MOVD room+16(FP), R3
-	MOVD $0, R4
-	MOVD $0, R5
-	MOVD $-1, R6
-	MOVD bar+32(FP), R7
-	VDUP R7, V0.D2
-	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	ADD R4<<3, R1, R7
-	FLDPQ 0(R7), (F1, F3)
-	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
-	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
-	WORD $0x6e61e401 // fcmge v1.2d, v0.2d, v1.2d
-	WORD $0x6e63e403 // fcmge v3.2d, v0.2d, v3.2d
-	WORD $0x4e231c24 // and v4.16b, v1.16b, v3.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R7
-	CMN $1, R7
-	BEQ l3
-	WORD $0x4e831821 // uzp1 v1.4s, v1.4s, v3.4s
-	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
-	MOVD $-9205322385119247871, R7
-	VDUP R7, V3.D2
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	FMOVD F1, R7
-	MVN R7, R7
-	UBFX $0, R7, $4, R7
-l2:
-	RBIT R7, R8
-	CLZ R8, R8
-	SUB $1, R7, R9
-	AND R9, R7
-	ADD R8<<0, R4, R8
-	CMP R6, R8
-	BLE l4
-	MOVD R8, R6
-	ADD R5<<3, R0, R9
-	MOVD R8, 0(R9)
-	ADD $1, R5, R5
-	CMP R3, R5
-	BEQ l1
-l4:
-	CMP $0, R7
-	BNE l2
-l3:
-	NEG R1, R7
-	UBFX $3, R7, $2, R4
-	ADD $-15, R2, R7
-	CMP R4, R7
-	BLE l6
-l5:
-	ADD R4<<3, R1, R8
-	FLDPQ 0(R8), (F1, F3)
-	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
-	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
-	WORD $0x6e61e401 // fcmge v1.2d, v0.2d, v1.2d
-	WORD $0x6e63e403 // fcmge v3.2d, v0.2d, v3.2d
-	FLDPQ 32(R8), (F4, F5)
-	WORD $0x6e221c84 // eor v4.16b, v4.16b, v2.16b
-	WORD $0x6e221ca5 // eor v5.16b, v5.16b, v2.16b
-	WORD $0x6e64e404 // fcmge v4.2d, v0.2d, v4.2d
-	WORD $0x6e65e405 // fcmge v5.2d, v0.2d, v5.2d
-	FLDPQ 64(R8), (F6, F7)
-	WORD $0x6e221cc6 // eor v6.16b, v6.16b, v2.16b
-	WORD $0x6e221ce7 // eor v7.16b, v7.16b, v2.16b
-	WORD $0x6e66e406 // fcmge v6.2d, v0.2d, v6.2d
-	WORD $0x6e67e407 // fcmge v7.2d, v0.2d, v7.2d
-	FLDPQ 96(R8), (F8, F9)
-	WORD $0x6e221d08 // eor v8.16b, v8.16b, v2.16b
-	WORD $0x6e221d29 // eor v9.16b, v9.16b, v2.16b
-	WORD $0x6e68e408 // fcmge v8.2d, v0.2d, v8.2d
-	WORD $0x6e69e409 // fcmge v9.2d, v0.2d, v9.2d
-	WORD $0x4e241c2a // and v10.16b, v1.16b, v4.16b
-	WORD $0x4e251c6b // and v11.16b, v3.16b, v5.16b
-	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
-	WORD $0x4e271d6b // and v11.16b, v11.16b, v7.16b
-	WORD $0x4e281d4a // and v10.16b, v10.16b, v8.16b
-	WORD $0x4e291d6b // and v11.16b, v11.16b, v9.16b
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x6eaaad4a // uminp v10.4s, v10.4s, v10.4s
-	FMOVD F10, R8
-	CMN $1, R8
-	BEQ l8
-	WORD $0x4e831821 // uzp1 v1.4s, v1.4s, v3.4s
-	WORD $0x4e851883 // uzp1 v3.4s, v4.4s, v5.4s
-	WORD $0x4e8718c4 // uzp1 v4.4s, v6.4s, v7.4s
-	WORD $0x4e891905 // uzp1 v5.4s, v8.4s, v9.4s
-	WORD $0x4e431821 // uzp1 v1.8h, v1.8h, v3.8h
-	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
-	WORD $0x4e031821 // uzp1 v1.16b, v1.16b, v3.16b
-	MOVD $-9205322385119247871, R8
-	VDUP R8, V3.D2
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	FMOVD F1, R8
-	MVN R8, R8
-	UBFX $0, R8, $16, R8
-l7:
-	RBIT R8, R9
-	CLZ R9, R9
-	SUB $1, R8, R10
-	AND R10, R8
-	ADD R9<<0, R4, R9
-	CMP R6, R9
-	BLE l9
-	MOVD R9, R6
-	ADD R5<<3, R0, R10
-	MOVD R9, 0(R10)
-	ADD $1, R5, R5
-	CMP R3, R5
-	BEQ l1
-l9:
-	CMP $0, R8
-	BNE l7
-l8:
-	ADD $16, R4, R4
-	CMP R7, R4
-	BLT l5
-l6:
-	ADD $-4, R2, R7
-	CMP R4, R7
-	BLT l12
-l10:
-	ADD R4<<3, R1, R8
-	FLDPQ 0(R8), (F1, F3)
-	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
-	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
-	WORD $0x6e61e401 // fcmge v1.2d, v0.2d, v1.2d
-	WORD $0x6e63e403 // fcmge v3.2d, v0.2d, v3.2d
-	WORD $0x4e231c24 // and v4.16b, v1.16b, v3.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R8
-	CMN $1, R8
-	BEQ l14
-	WORD $0x4e831821 // uzp1 v1.4s, v1.4s, v3.4s
-	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
-	MOVD $-9205322385119247871, R8
-	VDUP R8, V3.D2
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	WORD $0x4e21bc21 // addp v1.16b, v1.16b, v1.16b
-	FMOVD F1, R8
-	MVN R8, R8
-	UBFX $0, R8, $4, R8
-l13:
-	RBIT R8, R9
-	CLZ R9, R9
-	SUB $1, R8, R10
-	AND R10, R8
-	ADD R9<<0, R4, R9
-	CMP R6, R9
-	BLE l15
-	MOVD R9, R6
-	ADD R5<<3, R0, R10
-	MOVD R9, 0(R10)
-	ADD $1, R5, R5
-	CMP R3, R5
-	BEQ l1
-l15:
-	CMP $0, R8
-	BNE l13
-l14:
-	ADD $4, R4, R4
-	CMP R7, R4
-	BLE l10
-l12:
-	CMP R4, R2
-	BLE l11
-	MOVD R7, R4
-	CMP R2, R4
-	BLT l10
-l11:
-l1:
-	MOVD R5, ret+56(FP)
-	RET
-
 TEXT ·blend1NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.B16
@@ -7506,57 +6100,6 @@ l1:
 	BLT l1
 l2:
 	ADD R4<<2, R0, R0
-	FSTPQ (F2, F1), 0(R0)
-	RET
-
-TEXT ·blend8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	MOVD z+24(FP), R3
-	MOVD n+32(FP), R4
-	ADD $-4, R4, R4
-	ADD R4<<0, R1, R5
-	FMOVS 0(R5), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
-	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
-	WORD $0x6ee28c02 // cmeq v2.2d, v0.2d, v2.2d
-	WORD $0x6ee18c01 // cmeq v1.2d, v0.2d, v1.2d
-	ADD R4<<3, R3, R5
-	FLDPQ 0(R5), (F3, F4)
-	ADD R4<<3, R2, R5
-	FLDPQ 0(R5), (F5, F6)
-	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	WORD $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
-	MOVD $0, R5
-	CMP R5, R4
-	BLE l2
-l1:
-	ADD R5<<0, R1, R6
-	FMOVS 0(R6), F3
-	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
-	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
-	WORD $0x6ee38c03 // cmeq v3.2d, v0.2d, v3.2d
-	ADD R5<<3, R3, R6
-	FLDPQ 0(R6), (F5, F6)
-	ADD R5<<3, R2, R6
-	FLDPQ 0(R6), (F7, F8)
-	WORD $0x6e671ca4 // bsl v4.16b, v5.16b, v7.16b
-	WORD $0x6e681cc3 // bsl v3.16b, v6.16b, v8.16b
-	ADD R5<<3, R0, R6
-	FSTPQ (F4, F3), 0(R6)
-	ADD $4, R5, R5
-	CMP R4, R5
-	BLT l1
-l2:
-	ADD R4<<3, R0, R0
 	FSTPQ (F2, F1), 0(R0)
 	RET
 
@@ -9447,39 +7990,6 @@ l2:
 	FSTPQ (F1, F0), 0(R0)
 	RET
 
-TEXT ·castInt1ToFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVD 0(R3), F0
-	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
-	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
-	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVD 0(R4), F2
-	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
-	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
-	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
-	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	ADD R3<<2, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
 TEXT ·castUint1ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -9702,57 +8212,6 @@ l2:
 	FSTPQ (F9, F10), 0(R0)
 	RET
 
-TEXT ·castFloat8E4M3ToFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $49151, R0
-	VDUP R0, V0.H8
-	MOVD $128, R0
-	VDUP R0, V1.H8
-	MOVD $16384, R0
-	VDUP R0, V2.H8
-	MOVD $1132462080, R0
-	VDUP R0, V3.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVD 0(R3), F4
-	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
-	WORD $0x4f175484 // shl v4.8h, v4.8h, #7
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4e618485 // add v5.8h, v4.8h, v1.8h
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x0e217885 // fcvtl v5.4s, v4.4h
-	WORD $0x4e217884 // fcvtl2 v4.4s, v4.8h
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVD 0(R4), F6
-	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
-	WORD $0x4f1754c6 // shl v6.8h, v6.8h, #7
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e6184c7 // add v7.8h, v6.8h, v1.8h
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	WORD $0x0e2178c7 // fcvtl v7.4s, v6.4h
-	WORD $0x4e2178c6 // fcvtl2 v6.4s, v6.8h
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
-	ADD R3<<2, R0, R4
-	FSTPQ (F7, F6), 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FSTPQ (F5, F4), 0(R0)
-	RET
-
 TEXT ·castFloat8E5M2ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.S4
@@ -9902,536 +8361,6 @@ l1:
 l2:
 	ADD R2<<2, R0, R0
 	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castInt1ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F0
-	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
-	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
-	WORD $0x0f20a401 // sxtl v1.2d, v0.2s
-	WORD $0x4f20a400 // sxtl2 v0.2d, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F2
-	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
-	WORD $0x0f10a442 // sxtl v2.4s, v2.4h
-	WORD $0x0f20a443 // sxtl v3.2d, v2.2s
-	WORD $0x4f20a442 // sxtl2 v2.2d, v2.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castInt1ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F1
-	WORD $0x0f08a421 // sxtl v1.8h, v1.8b
-	WORD $0x0f10a421 // sxtl v1.4s, v1.4h
-	WORD $0x0f20a422 // sxtl v2.2d, v1.2s
-	WORD $0x4f20a421 // sxtl2 v1.2d, v1.4s
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F3
-	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
-	WORD $0x0f10a463 // sxtl v3.4s, v3.4h
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	ADD R3<<3, R0, R4
-	FSTPQ (F4, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F2, F1), 0(R0)
-	RET
-
-TEXT ·castUint1ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F0
-	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	WORD $0x2f20a401 // uxtl v1.2d, v0.2s
-	WORD $0x6f20a400 // uxtl2 v0.2d, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F2
-	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
-	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
-	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
-	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castUint1ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
-	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F3
-	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
-	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	ADD R3<<3, R0, R4
-	FSTPQ (F4, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F2, F1), 0(R0)
-	RET
-
-TEXT ·castFloat8E4M3ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $49151, R0
-	VDUP R0, V0.H8
-	MOVD $128, R0
-	VDUP R0, V1.H8
-	MOVD $16384, R0
-	VDUP R0, V2.H8
-	MOVD $1132462080, R0
-	VDUP R0, V3.S4
-	MOVD $0, R0
-	VDUP R0, V4.D2
-	MOVD $-4332462841530417152, R0
-	VDUP R0, V4.D2
-	MOVD $4890909195324358656, R0
-	VDUP R0, V5.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V6.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x4f1754e7 // shl v7.8h, v7.8h, #7
-	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
-	WORD $0x4e6184e8 // add v8.8h, v7.8h, v1.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	WORD $0x0e2178e8 // fcvtl v8.4s, v7.4h
-	WORD $0x4e2178e7 // fcvtl2 v7.4s, v7.8h
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x0e617907 // fcvtl v7.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	WORD $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
-	WORD $0x4e68e50a // fcmeq v10.2d, v8.2d, v8.2d
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x6ee7e4a9 // fcmgt v9.2d, v5.2d, v7.2d
-	WORD $0x6ee8e4aa // fcmgt v10.2d, v5.2d, v8.2d
-	WORD $0x4ee1b8e7 // fcvtzs v7.2d, v7.2d
-	WORD $0x4ee1b908 // fcvtzs v8.2d, v8.2d
-	WORD $0x6e661ce9 // bsl v9.16b, v7.16b, v6.16b
-	WORD $0x6e661d0a // bsl v10.16b, v8.16b, v6.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x4f1754e7 // shl v7.8h, v7.8h, #7
-	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
-	WORD $0x4e6184e8 // add v8.8h, v7.8h, v1.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	WORD $0x0e2178e8 // fcvtl v8.4s, v7.4h
-	WORD $0x4e2178e7 // fcvtl2 v7.4s, v7.8h
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x0e617907 // fcvtl v7.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	WORD $0x4e67e4eb // fcmeq v11.2d, v7.2d, v7.2d
-	WORD $0x4e68e50c // fcmeq v12.2d, v8.2d, v8.2d
-	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	WORD $0x4e64f4e7 // fmax v7.2d, v7.2d, v4.2d
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	WORD $0x6ee7e4ab // fcmgt v11.2d, v5.2d, v7.2d
-	WORD $0x6ee8e4ac // fcmgt v12.2d, v5.2d, v8.2d
-	WORD $0x4ee1b8e7 // fcvtzs v7.2d, v7.2d
-	WORD $0x4ee1b908 // fcvtzs v8.2d, v8.2d
-	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	ADD R3<<3, R0, R4
-	FSTPQ (F11, F12), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F9, F10), 0(R0)
-	RET
-
-TEXT ·castFloat8E4M3ToUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $49151, R0
-	VDUP R0, V0.H8
-	MOVD $128, R0
-	VDUP R0, V1.H8
-	MOVD $16384, R0
-	VDUP R0, V2.H8
-	MOVD $1132462080, R0
-	VDUP R0, V3.S4
-	MOVD $0, R0
-	VDUP R0, V4.D2
-	MOVD $4895412794951729152, R0
-	VDUP R0, V5.D2
-	MOVD $-1, R0
-	VDUP R0, V6.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x4f1754e7 // shl v7.8h, v7.8h, #7
-	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
-	WORD $0x4e6184e8 // add v8.8h, v7.8h, v1.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	WORD $0x0e2178e8 // fcvtl v8.4s, v7.4h
-	WORD $0x4e2178e7 // fcvtl2 v7.4s, v7.8h
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x0e617907 // fcvtl v7.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	WORD $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
-	WORD $0x6ee4e50a // fcmgt v10.2d, v8.2d, v4.2d
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	WORD $0x6ee7e4a9 // fcmgt v9.2d, v5.2d, v7.2d
-	WORD $0x6ee8e4aa // fcmgt v10.2d, v5.2d, v8.2d
-	WORD $0x6ee1b8e7 // fcvtzu v7.2d, v7.2d
-	WORD $0x6ee1b908 // fcvtzu v8.2d, v8.2d
-	WORD $0x6e661ce9 // bsl v9.16b, v7.16b, v6.16b
-	WORD $0x6e661d0a // bsl v10.16b, v8.16b, v6.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F7
-	WORD $0x0f08a4e7 // sxtl v7.8h, v7.8b
-	WORD $0x4f1754e7 // shl v7.8h, v7.8h, #7
-	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
-	WORD $0x4e6184e8 // add v8.8h, v7.8h, v1.8h
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	WORD $0x0e2178e8 // fcvtl v8.4s, v7.4h
-	WORD $0x4e2178e7 // fcvtl2 v7.4s, v7.8h
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x0e617907 // fcvtl v7.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	WORD $0x6ee4e4eb // fcmgt v11.2d, v7.2d, v4.2d
-	WORD $0x6ee4e50c // fcmgt v12.2d, v8.2d, v4.2d
-	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	WORD $0x6ee7e4ab // fcmgt v11.2d, v5.2d, v7.2d
-	WORD $0x6ee8e4ac // fcmgt v12.2d, v5.2d, v8.2d
-	WORD $0x6ee1b8e7 // fcvtzu v7.2d, v7.2d
-	WORD $0x6ee1b908 // fcvtzu v8.2d, v8.2d
-	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	ADD R3<<3, R0, R4
-	FSTPQ (F11, F12), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F9, F10), 0(R0)
-	RET
-
-TEXT ·castFloat8E4M3ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $49151, R0
-	VDUP R0, V0.H8
-	MOVD $128, R0
-	VDUP R0, V1.H8
-	MOVD $16384, R0
-	VDUP R0, V2.H8
-	MOVD $1132462080, R0
-	VDUP R0, V3.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F4
-	WORD $0x0f08a484 // sxtl v4.8h, v4.8b
-	WORD $0x4f175484 // shl v4.8h, v4.8h, #7
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4e618485 // add v5.8h, v4.8h, v1.8h
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x0e217885 // fcvtl v5.4s, v4.4h
-	WORD $0x4e217884 // fcvtl2 v4.4s, v4.8h
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x0e6178a4 // fcvtl v4.2d, v5.2s
-	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F6
-	WORD $0x0f08a4c6 // sxtl v6.8h, v6.8b
-	WORD $0x4f1754c6 // shl v6.8h, v6.8h, #7
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e6184c7 // add v7.8h, v6.8h, v1.8h
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	WORD $0x0e2178c7 // fcvtl v7.4s, v6.4h
-	WORD $0x4e2178c6 // fcvtl2 v6.4s, v6.8h
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
-	WORD $0x0e6178e6 // fcvtl v6.2d, v7.2s
-	WORD $0x4e6178e7 // fcvtl2 v7.2d, v7.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F6, F7), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F4, F5), 0(R0)
-	RET
-
-TEXT ·castFloat8E5M2ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $-4332462841530417152, R0
-	VDUP R0, V0.D2
-	MOVD $4890909195324358656, R0
-	VDUP R0, V1.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V2.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F3
-	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
-	WORD $0x4f185463 // shl v3.8h, v3.8h, #8
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x6ee3e425 // fcmgt v5.2d, v1.2d, v3.2d
-	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
-	WORD $0x4ee1b863 // fcvtzs v3.2d, v3.2d
-	WORD $0x4ee1b884 // fcvtzs v4.2d, v4.2d
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F3
-	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
-	WORD $0x4f185463 // shl v3.8h, v3.8h, #8
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x4e64e488 // fcmeq v8.2d, v4.2d, v4.2d
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x6ee3e427 // fcmgt v7.2d, v1.2d, v3.2d
-	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
-	WORD $0x4ee1b863 // fcvtzs v3.2d, v3.2d
-	WORD $0x4ee1b884 // fcvtzs v4.2d, v4.2d
-	WORD $0x6e621c67 // bsl v7.16b, v3.16b, v2.16b
-	WORD $0x6e621c88 // bsl v8.16b, v4.16b, v2.16b
-	ADD R3<<3, R0, R4
-	FSTPQ (F7, F8), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	RET
-
-TEXT ·castFloat8E5M2ToUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $4895412794951729152, R0
-	VDUP R0, V1.D2
-	MOVD $-1, R0
-	VDUP R0, V2.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F3
-	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
-	WORD $0x4f185463 // shl v3.8h, v3.8h, #8
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x6ee0e465 // fcmgt v5.2d, v3.2d, v0.2d
-	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x6ee3e425 // fcmgt v5.2d, v1.2d, v3.2d
-	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
-	WORD $0x6ee1b863 // fcvtzu v3.2d, v3.2d
-	WORD $0x6ee1b884 // fcvtzu v4.2d, v4.2d
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F3
-	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
-	WORD $0x4f185463 // shl v3.8h, v3.8h, #8
-	WORD $0x0e217864 // fcvtl v4.4s, v3.4h
-	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
-	WORD $0x0e617883 // fcvtl v3.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x6ee0e467 // fcmgt v7.2d, v3.2d, v0.2d
-	WORD $0x6ee0e488 // fcmgt v8.2d, v4.2d, v0.2d
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x6ee3e427 // fcmgt v7.2d, v1.2d, v3.2d
-	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
-	WORD $0x6ee1b863 // fcvtzu v3.2d, v3.2d
-	WORD $0x6ee1b884 // fcvtzu v4.2d, v4.2d
-	WORD $0x6e621c67 // bsl v7.16b, v3.16b, v2.16b
-	WORD $0x6e621c88 // bsl v8.16b, v4.16b, v2.16b
-	ADD R3<<3, R0, R4
-	FSTPQ (F7, F8), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	RET
-
-TEXT ·castFloat8E5M2ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<0, R1, R3
-	FMOVS 0(R3), F0
-	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
-	WORD $0x4f185400 // shl v0.8h, v0.8h, #8
-	WORD $0x0e217801 // fcvtl v1.4s, v0.4h
-	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
-	WORD $0x0e617820 // fcvtl v0.2d, v1.2s
-	WORD $0x4e617821 // fcvtl2 v1.2d, v1.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<0, R1, R4
-	FMOVS 0(R4), F2
-	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
-	WORD $0x4f185442 // shl v2.8h, v2.8h, #8
-	WORD $0x0e217843 // fcvtl v3.4s, v2.4h
-	WORD $0x4e217842 // fcvtl2 v2.4s, v2.8h
-	WORD $0x0e617862 // fcvtl v2.2d, v3.2s
-	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F2, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F0, F1), 0(R0)
 	RET
 
 TEXT ·castInt2ToInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -12113,37 +10042,6 @@ l2:
 	FSTPQ (F1, F0), 0(R0)
 	RET
 
-TEXT ·castInt2ToFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F0
-	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
-	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F2
-	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
-	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
-	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	ADD R3<<2, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
 TEXT ·castUint2ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -12161,37 +10059,6 @@ l1:
 	FMOVQ 0(R4), F2
 	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
 	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
-	ADD R3<<2, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $8, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castUint2ToFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-8, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVQ 0(R3), F0
-	WORD $0x2f10a401 // uxtl v1.4s, v0.4h
-	WORD $0x6f10a400 // uxtl2 v0.4s, v0.8h
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVQ 0(R4), F2
-	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
-	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
-	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	ADD R3<<2, R0, R4
 	FSTPQ (F3, F2), 0(R4)
 	ADD $8, R3, R3
@@ -12490,142 +10357,6 @@ l1:
 l2:
 	ADD R2<<2, R0, R0
 	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castInt2ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVD 0(R3), F0
-	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
-	WORD $0x0f20a401 // sxtl v1.2d, v0.2s
-	WORD $0x4f20a400 // sxtl2 v0.2d, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVD 0(R4), F2
-	WORD $0x0f10a442 // sxtl v2.4s, v2.4h
-	WORD $0x0f20a443 // sxtl v3.2d, v2.2s
-	WORD $0x4f20a442 // sxtl2 v2.2d, v2.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castInt2ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVD 0(R3), F1
-	WORD $0x0f10a421 // sxtl v1.4s, v1.4h
-	WORD $0x0f20a422 // sxtl v2.2d, v1.2s
-	WORD $0x4f20a421 // sxtl2 v1.2d, v1.4s
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVD 0(R4), F3
-	WORD $0x0f10a463 // sxtl v3.4s, v3.4h
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	ADD R3<<3, R0, R4
-	FSTPQ (F4, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F2, F1), 0(R0)
-	RET
-
-TEXT ·castUint2ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVD 0(R3), F0
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	WORD $0x2f20a401 // uxtl v1.2d, v0.2s
-	WORD $0x6f20a400 // uxtl2 v0.2d, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVD 0(R4), F2
-	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
-	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
-	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castUint2ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<1, R1, R3
-	FMOVD 0(R3), F1
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
-	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<1, R1, R4
-	FMOVD 0(R4), F3
-	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	ADD R3<<3, R0, R4
-	FSTPQ (F4, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F2, F1), 0(R0)
 	RET
 
 TEXT ·castBFloat16ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -14320,331 +12051,6 @@ l2:
 	FSTPQ (F5, F6), 0(R0)
 	RET
 
-TEXT ·castInt4ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<2, R1, R3
-	FMOVQ 0(R3), F0
-	WORD $0x0f20a401 // sxtl v1.2d, v0.2s
-	WORD $0x4f20a400 // sxtl2 v0.2d, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FMOVQ 0(R4), F2
-	WORD $0x0f20a443 // sxtl v3.2d, v2.2s
-	WORD $0x4f20a442 // sxtl2 v2.2d, v2.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castInt4ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<2, R1, R3
-	FMOVQ 0(R3), F1
-	WORD $0x0f20a422 // sxtl v2.2d, v1.2s
-	WORD $0x4f20a421 // sxtl2 v1.2d, v1.4s
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	ADD R3<<3, R0, R4
-	FSTPQ (F4, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F2, F1), 0(R0)
-	RET
-
-TEXT ·castUint4ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<2, R1, R3
-	FMOVQ 0(R3), F0
-	WORD $0x2f20a401 // uxtl v1.2d, v0.2s
-	WORD $0x6f20a400 // uxtl2 v0.2d, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FMOVQ 0(R4), F2
-	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
-	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castUint4ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<2, R1, R3
-	FMOVQ 0(R3), F1
-	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
-	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	ADD R3<<3, R0, R4
-	FSTPQ (F4, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F2, F1), 0(R0)
-	RET
-
-TEXT ·castFloat4ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $-4332462841530417152, R0
-	VDUP R0, V0.D2
-	MOVD $4890909195324358656, R0
-	VDUP R0, V1.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V2.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<2, R1, R3
-	FMOVQ 0(R3), F3
-	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
-	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
-	WORD $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
-	WORD $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	WORD $0x6ee4e425 // fcmgt v5.2d, v1.2d, v4.2d
-	WORD $0x6ee3e426 // fcmgt v6.2d, v1.2d, v3.2d
-	WORD $0x4ee1b884 // fcvtzs v4.2d, v4.2d
-	WORD $0x4ee1b863 // fcvtzs v3.2d, v3.2d
-	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
-	WORD $0x6e621c66 // bsl v6.16b, v3.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
-	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
-	WORD $0x4e64e487 // fcmeq v7.2d, v4.2d, v4.2d
-	WORD $0x4e63e468 // fcmeq v8.2d, v3.2d, v3.2d
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	WORD $0x6ee4e427 // fcmgt v7.2d, v1.2d, v4.2d
-	WORD $0x6ee3e428 // fcmgt v8.2d, v1.2d, v3.2d
-	WORD $0x4ee1b884 // fcvtzs v4.2d, v4.2d
-	WORD $0x4ee1b863 // fcvtzs v3.2d, v3.2d
-	WORD $0x6e621c87 // bsl v7.16b, v4.16b, v2.16b
-	WORD $0x6e621c68 // bsl v8.16b, v3.16b, v2.16b
-	ADD R3<<3, R0, R4
-	FSTPQ (F7, F8), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	RET
-
-TEXT ·castFloat4ToUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $4895412794951729152, R0
-	VDUP R0, V1.D2
-	MOVD $-1, R0
-	VDUP R0, V2.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<2, R1, R3
-	FMOVQ 0(R3), F3
-	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
-	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee0e466 // fcmgt v6.2d, v3.2d, v0.2d
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x6ee4e425 // fcmgt v5.2d, v1.2d, v4.2d
-	WORD $0x6ee3e426 // fcmgt v6.2d, v1.2d, v3.2d
-	WORD $0x6ee1b884 // fcvtzu v4.2d, v4.2d
-	WORD $0x6ee1b863 // fcvtzu v3.2d, v3.2d
-	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
-	WORD $0x6e621c66 // bsl v6.16b, v3.16b, v2.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FMOVQ 0(R4), F3
-	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
-	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
-	WORD $0x6ee0e487 // fcmgt v7.2d, v4.2d, v0.2d
-	WORD $0x6ee0e468 // fcmgt v8.2d, v3.2d, v0.2d
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x6ee4e427 // fcmgt v7.2d, v1.2d, v4.2d
-	WORD $0x6ee3e428 // fcmgt v8.2d, v1.2d, v3.2d
-	WORD $0x6ee1b884 // fcvtzu v4.2d, v4.2d
-	WORD $0x6ee1b863 // fcvtzu v3.2d, v3.2d
-	WORD $0x6e621c87 // bsl v7.16b, v4.16b, v2.16b
-	WORD $0x6e621c68 // bsl v8.16b, v3.16b, v2.16b
-	ADD R3<<3, R0, R4
-	FSTPQ (F7, F8), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	RET
-
-TEXT ·castFloat4ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<2, R1, R3
-	FMOVQ 0(R3), F0
-	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
-	WORD $0x4e617800 // fcvtl2 v0.2d, v0.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<2, R1, R4
-	FMOVQ 0(R4), F2
-	WORD $0x0e617843 // fcvtl v3.2d, v2.2s
-	WORD $0x4e617842 // fcvtl2 v2.2d, v2.4s
-	ADD R3<<3, R0, R4
-	FSTPQ (F3, F2), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F1, F0), 0(R0)
-	RET
-
-TEXT ·castInt8ToInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e811800 // uzp1 v0.4s, v0.4s, v1.4s
-	WORD $0x4e401800 // uzp1 v0.8h, v0.8h, v0.8h
-	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F1, F2)
-	WORD $0x4e821821 // uzp1 v1.4s, v1.4s, v2.4s
-	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
-	ADD R3<<0, R0, R4
-	FMOVS F1, 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<0, R0, R0
-	FMOVS F0, 0(R0)
-	RET
-
-TEXT ·castUint8ToInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e811800 // uzp1 v0.4s, v0.4s, v1.4s
-	WORD $0x4e401800 // uzp1 v0.8h, v0.8h, v0.8h
-	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F1, F2)
-	WORD $0x4e821821 // uzp1 v1.4s, v1.4s, v2.4s
-	WORD $0x4e411821 // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
-	ADD R3<<0, R0, R4
-	FMOVS F1, 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<0, R0, R0
-	FMOVS F0, 0(R0)
-	RET
-
 TEXT ·castFloat8ToInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.D2
@@ -15211,56 +12617,6 @@ l2:
 	FMOVD F3, 0(R0)
 	RET
 
-TEXT ·castInt8ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e811800 // uzp1 v0.4s, v0.4s, v1.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F1, F2)
-	WORD $0x4e821821 // uzp1 v1.4s, v1.4s, v2.4s
-	ADD R3<<2, R0, R4
-	FMOVQ F1, 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FMOVQ F0, 0(R0)
-	RET
-
-TEXT ·castUint8ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e811800 // uzp1 v0.4s, v0.4s, v1.4s
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F1, F2)
-	WORD $0x4e821821 // uzp1 v1.4s, v1.4s, v2.4s
-	ADD R3<<2, R0, R4
-	FMOVQ F1, 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FMOVQ F0, 0(R0)
-	RET
-
 TEXT ·castFloat8ToInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.D2
@@ -15355,87 +12711,6 @@ l1:
 l2:
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	RET
-
-TEXT ·castFloat8ToFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
-	WORD $0x4e616820 // fcvtn2 v0.4s, v1.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F1, F2)
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
-	WORD $0x4e616841 // fcvtn2 v1.4s, v2.2d
-	ADD R3<<2, R0, R4
-	FMOVQ F1, 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<2, R0, R0
-	FMOVQ F0, 0(R0)
-	RET
-
-TEXT ·castInt8ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e61d800 // scvtf v0.2d, v0.2d
-	WORD $0x4e61d821 // scvtf v1.2d, v1.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F2, F3)
-	WORD $0x4e61d842 // scvtf v2.2d, v2.2d
-	WORD $0x4e61d863 // scvtf v3.2d, v3.2d
-	ADD R3<<3, R0, R4
-	FSTPQ (F2, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F0, F1), 0(R0)
-	RET
-
-TEXT ·castUint8ToFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+32(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R1, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x6e61d800 // ucvtf v0.2d, v0.2d
-	WORD $0x6e61d821 // ucvtf v1.2d, v1.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R1, R4
-	FLDPQ 0(R4), (F2, F3)
-	WORD $0x6e61d842 // ucvtf v2.2d, v2.2d
-	WORD $0x6e61d863 // ucvtf v3.2d, v3.2d
-	ADD R3<<3, R0, R4
-	FSTPQ (F2, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F0, F1), 0(R0)
 	RET
 
 TEXT ·castFloat8ToInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
