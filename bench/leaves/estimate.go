@@ -31,7 +31,7 @@ var cpus = []string{"neoverse-n1", "neoverse-v2"}
 const leastGain, meanGain = 2, 4
 
 // uneven names the leaves of common work that are kept if they gain that much on one CPU, and lose on neither.
-var uneven = regexp.MustCompile(`^(fillLanes|expandLanes|divFloat32|sqrtFloat32|castUint1ToFloat4)`)
+var uneven = regexp.MustCompile(`^(fillLanes|divFloat32|sqrtFloat32|castUint1ToFloat4)`)
 
 //go:noinline
 func mark() {}

@@ -15,7 +15,7 @@ import (
 // It returns how many, or -1 if one is out of range for size. n is a multiple of positionsAtOnce, and it may store that many more.
 type sieveFunc func(list, x unsafe.Pointer, n, size, first, length int) int
 
-// A sieve lists each entry that it keeps as its position, above its place in the batch.
+// A sieve takes sieveBatch entries at a time. An item of its list has the position in its upper half, and the number of the entry in its lower.
 const (
 	sieveBatch = 2048
 	placeBits  = 32
@@ -24,7 +24,7 @@ const (
 // KeepsToRange reports whether the Rows leaf can keep to a nest.DestRange of an axis of the given size.
 func KeepsToRange(size int) bool { return sieveLeaves[0].Has(table.Any) && size <= math.MaxInt32 }
 
-// runInRange writes, in order, only the rows whose positions are in k's Share. The index is dense.
+// runInRange writes, in the order of the index, only the rows whose positions are in k.DestRange. The index is dense.
 func runInRange(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	// The list has room for a sieve's overrun, and for a walker to look ahead.
 	list := new([sieveBatch + aheadBytes/64]int64)

@@ -8,18 +8,19 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// joinedEntries is the most entries in a batch of a folded mask.
+// joinedEntries is the most mask entries that joinRows takes at a time.
 const joinedEntries = 512
 
-// JoinsRows reports whether the mask runs on through the loop outside a short inner
-// one, though the array does not, so that a batch can span several of its turns.
+// JoinsRows reports whether several short rows of a mask can be taken as one batch.
+// They must follow each other in the mask, but may have gaps between them in the array.
 func JoinsRows(outer, inner nest.Loop) bool {
 	reach := min(outer.N, joinedEntries)*max(outer.A, -outer.A) + inner.N*max(inner.A, -inner.A)
 	return inner.N <= joinedEntries/4 && outer.N > 1 && inner.X != 0 && outer.X == inner.N*inner.X && reach < math.MaxInt32
 }
 
-// fold keeps, of the offsets of a batch's rows, those that the mask chooses, and has an indexed walker move their rows.
-// The offsets count from the batch's lowest row, so that address is inside a, and JoinsRows keeps them within an int32.
+// joinRows runs such a mask. It lists the offset in a of every entry of a batch, keeps the
+// offsets that the mask chooses, and moves those rows as an index would. The offsets count from
+// the lowest, so that address is inside a, and JoinsRows has checked that they fit an int32.
 func (m *masked) joinRows(outer, inner nest.Loop, a, b, x unsafe.Pointer) {
 	var (
 		words           [joinedEntries / nest.Word]uint64
@@ -51,7 +52,8 @@ func (m *masked) joinRows(outer, inner nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
-// tabulate fills offsets with those of whole turns of inner, each stride on from the last. They count from the lowest, which it returns.
+// tabulate lists the offsets of the elements of several rows, which are stride bytes apart.
+// It subtracts the lowest from them all, and returns it.
 func tabulate(offsets []int32, stride int, inner nest.Loop) (lowest int) {
 	lowest = min((len(offsets)/inner.N-1)*stride, 0) + min((inner.N-1)*inner.A, 0)
 	for i := range offsets[:inner.N] {

@@ -52,7 +52,7 @@ func goList(positions []int32, words []uint64, most int) (count, read int) {
 	return count, read
 }
 
-// masked is how one run of a mask kernel moves its rows.
+// masked holds the leaves that one run of a mask kernel uses.
 type masked struct {
 	*nest.Nest
 	rows   rowMover              // for rows that have been listed
@@ -87,7 +87,7 @@ func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	m.take(a, b, words, n, count)
 }
 
-// read makes the batches from the mask itself.
+// read turns the mask into bits a batch at a time, when counting it did not keep them.
 func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	buffer, outer, inner, count := new([batchWords]uint64)[:], l[0], l[1], 0
 	for i := m.repeat(l, a, b, x, buffer); i < outer.N; i++ {
@@ -101,8 +101,8 @@ func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
-// repeat makes one batch of several turns of the outer loop, if they follow on from each
-// other under the same short mask. It returns how many turns it has done.
+// repeat handles a short mask that applies to many adjacent rows, as in a[:, mask]. It repeats
+// the bits, so that one batch covers several turns of the outer loop, and returns how many turns it has done.
 func (m *masked) repeat(l *[2]nest.Loop, a, b, x unsafe.Pointer, zeroed []uint64) (done int) {
 	const entries = 4096 // in a batch: enough to repay the calls, and quick to build
 	outer, inner := l[0], l[1]
@@ -121,7 +121,7 @@ func (m *masked) repeat(l *[2]nest.Loop, a, b, x unsafe.Pointer, zeroed []uint64
 	return done
 }
 
-// take counts a batch as passed, and moves its rows from or to their place in the pass that starts at b.
+// take moves the count chosen rows of a batch, after those already taken. b is where the first of all belongs.
 func (m *masked) take(a, b unsafe.Pointer, words []uint64, n, count int) {
 	if taken := m.Taken; count > 0 && m.Advance(count) {
 		m.batch(a, unsafe.Add(b, taken*m.Step), words, n, count, m.Size-taken)
@@ -225,7 +225,7 @@ func maskSlot(k *nest.Nest, bytes int) (slot table.Slot[maskFunc], starts int) {
 	return slot, starts
 }
 
-// MovesMasked reports whether the Lanes leaf can run k, whose rows of the given bytes lie side by side in a.
+// MovesMasked reports whether the Masked leaf can run k, whose rows of the given bytes lie side by side in a.
 func MovesMasked(k *nest.Nest, bytes int) bool {
 	slot, _ := maskSlot(k, bytes)
 	return slot.Has(table.Any)

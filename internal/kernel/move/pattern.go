@@ -46,18 +46,17 @@ const MostMoves = 64
 // unused marks a byte of the destination that a group does not write.
 const unused = math.MinInt
 
-// sources gives the source offset of each byte of a group's destination, a vector after a vector.
+// sources says, for each byte that a group of rows writes, at what offset in the source it is read.
 type sources struct {
 	from   [nest.MostWindows * 64]int
 	bytes  int // the span of the destination
 	lo, hi int // the span of the source
 }
 
-// Compile makes p the Shuffle of rows that each consist of moves, of elements
-// of the given width, for the loop rows. Each To is at least 0, one is 0, and
-// rows do not interleave in the destination; where moves collide, the last
-// wins. A row costs the Go kernel, or another leaf, the given number of
-// moves. Compile reports whether there is a pattern that is faster.
+// Compile builds in p a pattern that copies several short rows at once, and reports whether it is
+// faster than spending cost moves on each row. The loop rows steps from row to row, and moves lists the
+// elements of one. The lowest To must be 0, and rows must not interleave in the destination.
+// If two moves write the same place, the last wins.
 func Compile(p *nest.Pattern, moves []nest.Move, width int, rows nest.Loop, cost int) bool {
 	vector, masked := shuffleFormat()
 	span := 0

@@ -8,8 +8,11 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// checkFunc reads so many lines of 64 bytes at x as index entries. For each one that, plus shift, is
-// greater than limit, both signed, it sets the bits of the result that stand for its bytes' offsets modulo 32.
+// checkFunc looks for index entries that are out of range, in so many lines of 64 bytes at x:
+//
+//	if signed(entry + shift) > signed(limit) { result |= 1 << (the offset of entry % 32) }
+//
+// It also sets the bits for the other bytes of such an entry.
 type checkFunc func(x unsafe.Pointer, lines int, shift, limit uint64) int
 
 // sumFunc turns n dense index entries, a multiple of positionsAtOnce, into offsets. It returns other

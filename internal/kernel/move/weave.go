@@ -6,8 +6,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
-// CompileWeave makes p the Shuffle of n rows of w, with a whole vector for each
-// channel from the same windows, unless it is already. It reports whether they fit.
+// CompileWeave builds in p a pattern that splits n pixels into planes, or merges planes, storing a
+// whole vector for each channel. It reuses the tables if p was last built for w, and reports whether a leaf can run it.
 func CompileWeave(p *nest.Pattern, w nest.Weave, n int) bool {
 	vector, masked := shuffleFormat()
 	if w.Vector = vector; vector == 0 || n*w.Width < vector {

@@ -39,14 +39,15 @@ func (k *Nest) Advance(n int) bool {
 	return true
 }
 
-// MaskBits is, if N is not 0, the bits of the N entries of a dense mask that starts at First.
+// MaskBits keeps a dense mask as bits from when it was counted, so that it is read only once.
+// The mask has N entries and starts at First. If N is 0, no bits were kept.
 type MaskBits struct {
 	Words *uint64
 	First unsafe.Pointer
 	N     int
 }
 
-// Of returns the bits of the n entries at x, or nil unless s has them in words of their own.
+// Of returns the bits of the n entries at x. It returns nil if those share a word with other entries.
 func (s *MaskBits) Of(x unsafe.Pointer, n int) []uint64 {
 	start := int(uintptr(x) - uintptr(s.First))
 	if s.N == 0 || start%Word != 0 || n%Word != 0 && start+n != s.N {
@@ -55,10 +56,10 @@ func (s *MaskBits) Of(x unsafe.Pointer, n int) []uint64 {
 	return unsafe.Slice(s.Words, (s.N+Word-1)/Word)[start/Word : (start+n+Word-1)/Word]
 }
 
-// JoinedRows lets one word of a mask span several Turns of the loop outside a short one.
+// JoinedRows lets a Go kernel take several short rows of a mask, Turns of them, as one word of bits.
 type JoinedRows struct{ Turns, inverse, inner, jump int }
 
-// JoinedRows returns the JoinedRows of l, whose Turns is 0 if there is none.
+// JoinedRows says how the rows of l can be joined. If they cannot, Turns is 0.
 func (k *Nest) JoinedRows(l *[2]Loop) JoinedRows {
 	n := l[1].N
 	if k.Row.N > 1 || n > Word/2 || l[1].X == 0 || l[0].X != n*l[1].X {

@@ -137,9 +137,6 @@ var addingUint8Leaves = [foldShapes]table.Slot[fold]{
 	alongRows: {
 		{Run: addingUint8RowsNEON, Name: "addingUint8RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf2: {
-		{Run: addingUint8Rows2NEON, Name: "addingUint8Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastUint8Leaves = [foldShapes]table.Slot[fold]{
@@ -620,9 +617,7 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint64Leaves = table.Slot[checkedSums]{
-	{Run: cumSumUint64NEON, Name: "cumSumUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var cumSumUint64Leaves table.Slot[checkedSums]
 
 var divInt8Leaves = table.Slot[loop]{
 	{Run: divInt8NEON, Name: "divInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -815,13 +810,9 @@ var leastInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastInt16RowsNEON, Name: "leastInt16RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-		{Run: leastInt16WidenedRowsNEON, Name: "leastInt16WidenedRowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 	rowsOf2: {
 		{Run: leastInt16Rows2NEON, Name: "leastInt16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf16: {
-		{Run: leastInt16Rows16NEON, Name: "leastInt16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -1019,9 +1010,7 @@ var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt64Leaves = table.Slot[checkedSums]{
-	{Run: cumSumInt64NEON, Name: "cumSumInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var cumSumInt64Leaves table.Slot[checkedSums]
 
 var addFloat32Leaves = table.Slot[loop]{
 	{Run: addFloat32NEON, Name: "addFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1514,9 +1503,6 @@ func addingUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingUint8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastUint8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -1826,9 +1812,6 @@ func addingHighUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumUint64NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
-
-//go:noescape
 func divInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -1967,13 +1950,7 @@ func leastInt16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func leastInt16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func leastInt16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func leastInt16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2091,9 +2068,6 @@ func greatestInt64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func cumSumInt64NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)

@@ -170,9 +170,7 @@ var aboveFloat4Leaves = table.Slot[Above]{
 	{Run: aboveFloat4NEON, Name: "aboveFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var testFloat8Leaves = table.Slot[Each]{
-	{Run: testFloat8NEON, Name: "testFloat8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var testFloat8Leaves table.Slot[Each]
 
 var rowsFloat8Leaves = table.Slot[Rows]{
 	{Run: longRowsFloat8NEON, Name: "longRowsFloat8NEON", Least: 128, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -834,9 +832,6 @@ func maximaFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func aboveFloat4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
-
-//go:noescape
-func testFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func longRowsFloat8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
