@@ -207,9 +207,9 @@ func (r *rig) mask(n int, share float64) (mask []byte, chosen []int) {
 
 func masks(r *rig) {
 	for _, bytes := range []int{1, 2, 3, 4, 6, 8, 12, 16, 17} {
-		for _, share := range []float64{0.02, 0.5, 0.9, 1} {
+		for trial := range 16 {
+			n, share := []int{64, 200, 640, 777}[trial/4], []float64{0.02, 0.5, 0.9, 1}[trial%4]
 			for _, k := range []nest.Nest{{Op: nest.Read, Step: bytes}, {Op: nest.Write, Step: bytes}, {Op: nest.Write}} {
-				n := []int{64, 200, 640, 777}[r.IntN(4)]
 				mask, chosen := r.mask(n, share)
 				k.Family, k.Leaf, k.Size, k.Width, k.Row = nest.Mask, nest.Masked, len(chosen), bytes, nest.Loop{N: 1}
 				a, b := operand[byte](r, 0, n*bytes), operand[byte](r, 1, max(len(chosen)*k.Step, bytes))
