@@ -38,7 +38,7 @@ func (n Number) mean(terms [][]byte) {
 func (n Number) sum(terms [][]byte, scale float64, round bool) float64 {
 	sum := math.Copysign(0, -1)
 	for _, t := range terms {
-		if sum += float64(n.Float(t) * scale); round { //nolint:unconvert // it forbids fusing
+		if sum += float64(n.Float(t) * scale); round { // the conversion forbids fusing
 			var rounded [8]byte
 			n.PutFloat(rounded[:], sum)
 			sum = n.Float(rounded[:])

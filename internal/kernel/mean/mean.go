@@ -65,8 +65,8 @@ const (
 type Scratch [2][block]uint64
 
 // addRows adds each row of values to n sums of type S, in vectors.
-func addRows[S, T any](s *Scratch, b unsafe.Pointer, values []int, n int) {
-	add, widen := numeric.For[S]().Step(numeric.Add, numeric.Arrays), typed.Cast[S, T]()
+func addRows[S int64 | float32 | float64, T any](s *Scratch, b unsafe.Pointer, values []int, n int) {
+	add, widen := numeric.Adder[S](), typed.Cast[S, T]()
 	sums, wide := unsafe.Pointer(&s[0]), unsafe.Pointer(&s[1])
 	for _, v := range values {
 		row := unsafe.Add(b, v)
@@ -89,7 +89,7 @@ func meanOfRow[F float32 | float64](s *Scratch, a, b unsafe.Pointer, values []in
 		total += (v[0] + v[1] + (v[2] + v[3])) + (v[4] + v[5] + (v[6] + v[7]))
 	}
 	*count = F(len(values) + 1)
-	return total-total == 0 && numeric.For[F]().Step(numeric.Div, numeric.ScalarY).Run(a, unsafe.Pointer(&s[0]), unsafe.Pointer(count), n, 1, 0, 0, 0)
+	return math.Abs(float64(total)) <= math.MaxFloat64 && numeric.Divider[F]().Run(a, unsafe.Pointer(&s[0]), unsafe.Pointer(count), n, 1, 0, 0, 0)
 }
 
 // Locate returns the offset in a that the index entry at x chooses, and whether that entry is in range.
@@ -107,9 +107,9 @@ func at[T any](p unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(p, offs
 // scaled returns the mean of x and the values, for when their plain sum is not finite.
 func scaled[F float32 | float64](x F, b unsafe.Pointer, values []int, greatest float64) F {
 	const small = 0x1p-64              // keeps any sum finite
-	sum := float64(float64(x) * small) //nolint:unconvert // the conversions forbid a fused multiply-add
+	sum := float64(float64(x) * small) // the conversions forbid a fused multiply-add
 	for _, v := range values {
-		sum += float64(float64(*at[F](b, v)) * small) //nolint:unconvert // as above
+		sum += float64(float64(*at[F](b, v)) * small)
 	}
 	if math.IsInf(sum, 0) {
 		return F(sum)
