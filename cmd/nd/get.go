@@ -36,6 +36,7 @@ func parseRequest(args []string) (r request, err error) {
 	if flags.Changed("field") { // The empty string is a name.
 		r.field = field
 	}
+	r.names = slices.Compact(slices.Sorted(slices.Values(r.names)))
 	switch r.dtype = dtype.ByName(*typeName); {
 	case len(args) < 2:
 		return r, usageError("get takes a FILE and an EXPR, such as : for everything")

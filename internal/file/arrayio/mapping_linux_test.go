@@ -70,6 +70,7 @@ func TestManyMappings(t *testing.T) {
 	if testing.Short() || strconv.IntSize == 32 {
 		t.Skip("makes 90,000 mappings")
 	}
+	t.Cleanup(arrayio.Sweep)
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	f, l := stored(t, filetest.Counting(4), 0, binary.LittleEndian)
 	for range 20_000 {
