@@ -63,7 +63,7 @@ func TestSaveArchive(t *testing.T) {
 	for _, name := range names {
 		entries = append(entries, npy.Named(name, flipped))
 	}
-	path := filepath.Join(t.TempDir(), "a.npz")
+	path := filepath.Join(filetest.Dir(t), "a.npz")
 	filetest.OK(t, npy.SaveArchive(path, entries...))
 	if n := len(filetest.Content(t, path)); n > 10_000 {
 		t.Errorf("the archive takes %d bytes, so nothing was compressed", n)
@@ -172,7 +172,7 @@ func TestMembersAreNamedAsInNumPy(t *testing.T) {
 // A reader of a stream, such as Java's ZipInputStream, sees only each member's own header.
 func TestStoredMembersDescribeThemselves(t *testing.T) {
 	entries := []npy.Entry{npy.Named("a", filetest.Counting(5000)), npy.Named("é", filetest.Sample[bool]())}
-	path := filepath.Join(t.TempDir(), "a.npz")
+	path := filepath.Join(filetest.Dir(t), "a.npz")
 	filetest.OK(t, npy.SaveArchive(path, entries...))
 	var stream bytes.Buffer
 	filetest.OK(t, npy.WriteArchive(&stream, entries...))

@@ -18,7 +18,7 @@ func check(err error) {
 
 func Example() {
 	dir := nd.Must(os.MkdirTemp("", "npy"))
-	defer func() { check(os.RemoveAll(dir)) }()
+	defer func() { _ = os.RemoveAll(dir) }()
 	path := filepath.Join(dir, "a.npy")
 
 	a := nd.Must(nd.FromSlice([]int32{0, 1, 2, 3, 4, 5}, 3, 2))
@@ -36,7 +36,7 @@ func Example() {
 
 func ExampleCreate() {
 	dir := nd.Must(os.MkdirTemp("", "npy"))
-	defer func() { check(os.RemoveAll(dir)) }()
+	defer func() { _ = os.RemoveAll(dir) }()
 	path := filepath.Join(dir, "embeddings.npy")
 	batches := []nd.Array[float32]{nd.Must(nd.Zeros[float32](32, 768)), nd.Must(nd.Zeros[float32](5, 768))}
 
@@ -53,7 +53,7 @@ func ExampleCreate() {
 
 func ExampleArchive() {
 	dir := nd.Must(os.MkdirTemp("", "npy"))
-	defer func() { check(os.RemoveAll(dir)) }()
+	defer func() { _ = os.RemoveAll(dir) }()
 	path := filepath.Join(dir, "train.npz")
 	images, labels := nd.Must(nd.Zeros[uint8](3, 8, 8)), nd.Vector([]int64{3, 1, 4})
 

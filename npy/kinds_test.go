@@ -69,7 +69,7 @@ func TestManyStrings(t *testing.T) {
 		texts[i] = strings.Repeat(fmt.Sprint(i), 19)[:i%19]
 	}
 	texts[30_000] = "ü"
-	path := filepath.Join(t.TempDir(), "a.npy")
+	path := filepath.Join(filetest.Dir(t), "a.npy")
 	filetest.OK(t, npy.Save(path, nd.Vector(texts)))
 	filetest.Same(t, "Load", nd.Must(npy.Load[string](path)), nd.Vector(texts))
 }

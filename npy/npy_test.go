@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -139,7 +140,7 @@ func TestBadFiles(t *testing.T) {
 			filetest.Refused(t, err, c.kind, c.cause)
 		})
 	}
-	_, err := npy.Load[float32](filepath.Join(t.TempDir(), "missing.npy"))
+	_, err := npy.Load[float32](filepath.Join(filetest.Dir(t), "missing.npy"))
 	filetest.Refused(t, err, fs.ErrNotExist, "missing.npy")
 }
 
@@ -217,7 +218,13 @@ func TestSaveOverTheMappedSource(t *testing.T) {
 	want := filetest.Counting(300, 100)
 	path := filetest.Temp(t, "a.npy", encode(t, want))
 	mapped := nd.Must(npy.Map[int32](path))
-	filetest.OK(t, npy.Save(path, nd.Must(mapped.Get(nd.S("::-2")))))
+	err := npy.Save(path, nd.Must(mapped.Get(nd.S("::-2"))))
+	if runtime.GOOS == "windows" { // It can be replaced only once nothing refers to the mapping.
+		filetest.Refused(t, err, fs.ErrPermission, "mapped")
+		filetest.OK(t, npy.Save(path, mapped.Clone()))
+		return
+	}
+	filetest.OK(t, err)
 	filetest.Same(t, "new file", nd.Must(npy.Load[int32](path)), nd.Must(want.Get(nd.S("::-2"))))
 	filetest.Same(t, "old mapping", mapped, want)
 }

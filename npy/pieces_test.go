@@ -80,7 +80,7 @@ func rowsOf(t *testing.T, a nd.Array[int32], last error) iter.Seq2[nd.Array[int3
 }
 
 func TestEntryInPieces(t *testing.T) {
-	path, want := filepath.Join(t.TempDir(), "a.npz"), filetest.Counting(50, 7)
+	path, want := filepath.Join(filetest.Dir(t), "a.npz"), filetest.Counting(50, 7)
 	entry := func(name string, rows int, last error) npy.Entry {
 		return npy.NamedPieces(name, []int{rows, 7}, rowsOf(t, want, last))
 	}

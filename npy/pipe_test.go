@@ -13,7 +13,7 @@ import (
 )
 
 func TestThroughAPipe(t *testing.T) {
-	path, want := filepath.Join(t.TempDir(), "pipe"), filetest.Counting(300, 200)
+	path, want := filepath.Join(filetest.Dir(t), "pipe"), filetest.Counting(300, 200)
 	filetest.OK(t, syscall.Mkfifo(path, 0o600))
 	saved := make(chan error)
 	go func() { saved <- npy.Save(path, want) }()

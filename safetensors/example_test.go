@@ -18,7 +18,7 @@ func check(err error) {
 
 func Example() {
 	dir := nd.Must(os.MkdirTemp("", "safetensors"))
-	defer func() { check(os.RemoveAll(dir)) }()
+	defer func() { _ = os.RemoveAll(dir) }()
 	path := filepath.Join(dir, "model.safetensors")
 	weight := nd.Must(nd.Zeros[nd.BFloat16](1000, 64))
 
@@ -38,7 +38,7 @@ func Example() {
 
 func ExampleFile_Entries() {
 	dir := nd.Must(os.MkdirTemp("", "safetensors"))
-	defer func() { check(os.RemoveAll(dir)) }()
+	defer func() { _ = os.RemoveAll(dir) }()
 	from, to := filepath.Join(dir, "model.safetensors"), filepath.Join(dir, "pruned.safetensors")
 	check(safetensors.Save(from, nil,
 		safetensors.Named("embed", nd.Must(nd.Zeros[nd.BFloat16](1000, 64))),

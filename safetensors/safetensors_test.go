@@ -146,7 +146,7 @@ func TestBadFiles(t *testing.T) {
 			filetest.Refused(t, err, c.kind, c.cause, path)
 		})
 	}
-	_, err := safetensors.Open(filepath.Join(t.TempDir(), "missing"))
+	_, err := safetensors.Open(filepath.Join(filetest.Dir(t), "missing"))
 	filetest.Refused(t, err, fs.ErrNotExist)
 }
 
@@ -199,7 +199,7 @@ func TestNamesAreText(t *testing.T) {
 	for i, name := range names {
 		entries, metadata[name] = append(entries, safetensors.Named(name, nd.Scalar(int32(i)))), name
 	}
-	path := filepath.Join(t.TempDir(), "a.safetensors")
+	path := filepath.Join(filetest.Dir(t), "a.safetensors")
 	filetest.OK(t, safetensors.Save(path, metadata, entries...))
 	f := openPath(t, path)
 	for i, name := range names {
@@ -211,7 +211,7 @@ func TestNamesAreText(t *testing.T) {
 }
 
 func TestBadEntriesWriteNothing(t *testing.T) {
-	a, path := filetest.Counting(3), filepath.Join(t.TempDir(), "a.safetensors")
+	a, path := filetest.Counting(3), filepath.Join(filetest.Dir(t), "a.safetensors")
 	first := safetensors.Named("first", a)
 	for _, c := range []struct {
 		entry safetensors.Entry

@@ -34,7 +34,7 @@ func holds(t *testing.T, path, want string) {
 // kinds changes to a new directory with kinds.npz, and returns that archive's members.
 func kinds(t *testing.T) fs.FS {
 	b := filetest.Content(t, "../../npy/testdata/kinds.npz")
-	t.Chdir(t.TempDir())
+	t.Chdir(filetest.Dir(t))
 	filetest.OK(t, os.WriteFile("kinds.npz", b, 0o600))
 	return nd.Must(zip.NewReader(bytes.NewReader(b), int64(len(b))))
 }
@@ -169,7 +169,7 @@ func TestInfo(t *testing.T) {
 }
 
 func TestMistakenFilesAreNamed(t *testing.T) {
-	t.Chdir(t.TempDir())
+	t.Chdir(filetest.Dir(t))
 	var checkpoint bytes.Buffer
 	z := zip.NewWriter(&checkpoint)
 	nd.Must(z.Create("model/data.pkl"))
@@ -208,7 +208,7 @@ func contents(t *testing.T, path string) string {
 }
 
 func TestKeepOthersInAModel(t *testing.T) {
-	t.Chdir(t.TempDir())
+	t.Chdir(filetest.Dir(t))
 	shard := func(header, data string) []byte {
 		return append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header+data...)
 	}

@@ -54,7 +54,7 @@ func TestPiecesJoinToTheWhole(t *testing.T) {
 }
 
 func TestGatherIsSavedInBoundedMemory(t *testing.T) {
-	t.Chdir(t.TempDir())
+	t.Chdir(filetest.Dir(t))
 	defer func(old int) { pieceSize = old }(pieceSize)
 	a, order := filetest.Counting(4000, 250), nd.Must(nd.Arange[int16](3999, -1, -1))
 	filetest.OK(t, npy.Save("a.npy", a))

@@ -23,7 +23,7 @@ import (
 // workspace changes to a new directory of sample files.
 func workspace(t *testing.T) {
 	stored, types := filetest.Content(t, "../../npy/testdata/stored.npz"), filetest.Content(t, "../../safetensors/testdata/types.safetensors")
-	t.Chdir(t.TempDir())
+	t.Chdir(filetest.Dir(t))
 	a := filetest.Counting(5, 2)
 	for _, err := range []error{
 		os.WriteFile("stored.npz", stored, 0o600),
@@ -200,7 +200,7 @@ func drawn[T nd.Element](t *testing.T, data []T, shape ...int) []color.NRGBA {
 }
 
 func TestPictures(t *testing.T) {
-	t.Chdir(t.TempDir())
+	t.Chdir(filetest.Dir(t))
 	grey := func(levels ...uint8) (pixels []color.NRGBA) {
 		for _, y := range levels {
 			pixels = append(pixels, color.NRGBA{y, y, y, 255})

@@ -8,14 +8,12 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/internal/file/atomicfile"
 )
 
@@ -140,9 +138,6 @@ func (o *outputs) written() int64 {
 }
 
 func (o *outputs) commit() error {
-	if runtime.GOOS == "windows" {
-		arrayio.Sweep() // The input cannot be replaced while it is mapped.
-	}
 	for _, f := range o.files {
 		if err := f.Commit(); err != nil {
 			return err

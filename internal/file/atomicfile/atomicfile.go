@@ -9,9 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 )
 
 const (
@@ -167,6 +170,12 @@ func (f *File) Commit() error {
 		return f.explain("close", err)
 	}
 	err := os.Rename(f.temp, f.target)
+	if runtime.GOOS == "windows" && err != nil {
+		arrayio.Sweep() // Arrays that are no longer used may still have it mapped.
+		if err = os.Rename(f.temp, f.target); errors.Is(err, fs.ErrPermission) {
+			err = fmt.Errorf("a file that is open or mapped cannot be replaced on Windows: %w", cause(err))
+		}
+	}
 	if errors.Is(err, syscall.EBUSY) {
 		err = fmt.Errorf("the file is a mount point, which cannot be replaced; mount its folder instead: %w", syscall.EBUSY)
 	}

@@ -21,10 +21,32 @@ func OK(t testing.TB, err error) {
 	}
 }
 
+// Dir is t.TempDir for tests that may map files, which Windows does not delete until they are unmapped.
+func Dir(t testing.TB) string {
+	dir := t.TempDir()
+	if runtime.GOOS == "windows" {
+		t.Cleanup(func() {
+			arrayio.Sweep()
+			remove(dir)
+			_ = os.Remove(filepath.Dir(dir)) // which the last of a test's folders leaves empty
+		})
+	}
+	return dir
+}
+
+// remove is os.RemoveAll, which older versions of Wine do not support. TempDir reports anything that is left.
+func remove(path string) {
+	files, _ := os.ReadDir(path)
+	for _, f := range files {
+		remove(filepath.Join(path, f.Name()))
+	}
+	_ = os.Remove(path)
+}
+
 // Temp writes content to a file in a directory of its own, and returns its path.
 func Temp(t testing.TB, name string, content []byte) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
+	path := filepath.Join(Dir(t), name)
 	OK(t, os.WriteFile(path, content, 0o600))
 	return path
 }
