@@ -150,7 +150,7 @@ func TestOtherPackings(t *testing.T) {
 // packed returns the method, checksum and stored bytes of each member.
 func packed(b []byte) (members []string) {
 	for _, f := range nd.Must(zip.NewReader(bytes.NewReader(b), int64(len(b)))).File {
-		members = append(members, fmt.Sprint(f.Name, f.Method, f.Flags&7, f.CRC32, nd.Must(io.ReadAll(nd.Must(f.OpenRaw())))))
+		members = append(members, fmt.Sprintf("%s %d %d %d %x", f.Name, f.Method, f.Flags&7, f.CRC32, nd.Must(io.ReadAll(nd.Must(f.OpenRaw())))))
 	}
 	return members
 }

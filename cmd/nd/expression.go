@@ -26,7 +26,7 @@ var (
 	// subscript matches an expression that was pasted with its brackets, as in a[1:3].
 	subscript = regexp.MustCompile(`^\s*[\w.]*\[(.*)\]\s*$`)
 	// onlyLists matches what could be meant as a list. Without its outer brackets that would select something else.
-	onlyLists = regexp.MustCompile(`^\s*\[(?:[][()\s\d,_+{}-]|[Tt]rue|[Ff]alse)*$`)
+	onlyLists = regexp.MustCompile(`(?i)^\s*\[(?:[][()\s\d,_+{}-]|true|false)*$`)
 )
 
 // parseIndex parses an expression, and gives each {} the array in the next file.

@@ -54,7 +54,7 @@ func (p period) String() string {
 	return strconv.FormatInt(int64(p), 10)
 }
 
-func (p period) MarshalJSON() ([]byte, error) {
+func (p period) MarshalJSON() ([]byte, error) { //nolint:unparam // It implements json.Marshaler.
 	return []byte(strings.Replace(p.String(), "NaT", "null", 1)), nil
 }
 

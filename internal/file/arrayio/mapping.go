@@ -12,7 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"time"
 	"weak"
 
 	"github.com/edsrzf/mmap-go"
@@ -51,13 +50,20 @@ type region struct {
 	offset, length int64
 }
 
+// A record is what it takes to unmap a mapping, without keeping it reachable.
+type record struct {
+	ref    weak.Pointer[mapping]
+	key    region
+	memory mmap.MMap
+}
+
 // mappings keeps track of the mappings that are not yet unmapped.
 var mappings = struct {
 	sync.Mutex
+	live       map[*record]bool
 	of         map[region]weak.Pointer[mapping]
-	live       int
 	untilSweep int // new mappings to ask for before the next collection
-}{of: map[region]weak.Pointer[mapping]{}, untilSweep: firstCollection}
+}{live: map[*record]bool{}, of: map[region]weak.Pointer[mapping]{}, untilSweep: firstCollection}
 
 // systemMappings is how many mappings the process may have. Go's heap needs some of them to grow.
 var systemMappings = sync.OnceValue(func() int {
@@ -180,9 +186,9 @@ func mapRegion(f *os.File, info fs.FileInfo, offset, length int64) (*mapping, er
 	mappings.Lock()
 	defer mappings.Unlock()
 	switch most := systemMappings(); {
-	case mappings.live >= most/2 && length <= smallFile:
+	case len(mappings.live) >= most/2 && length <= smallFile:
 		return nil, errors.ErrUnsupported
-	case mappings.live >= most-most/8 || length > math.MaxInt:
+	case len(mappings.live) >= most-most/8 || length > math.MaxInt:
 		return nil, syscall.ENOMEM
 	}
 	memory, err := mmap.MapRegion(f, int(length), mmap.RDONLY, 0, offset)
@@ -190,31 +196,41 @@ func mapRegion(f *os.File, info fs.FileInfo, offset, length int64) (*mapping, er
 		return nil, err
 	}
 	m = &mapping{memory: memory, offset: offset}
-	ref := weak.Make(m)
-	if mappings.live++; known {
-		mappings.of[key] = ref
+	r := &record{weak.Make(m), key, memory}
+	if mappings.live[r] = true; known {
+		mappings.of[key] = r.ref
 	}
-	runtime.AddCleanup(m, func(memory mmap.MMap) {
-		_ = memory.Unmap() // It fails only for memory that is not mapped.
+	runtime.AddCleanup(m, func(r *record) {
 		mappings.Lock()
 		defer mappings.Unlock()
-		if mappings.live--; mappings.of[key] == ref {
-			delete(mappings.of, key)
-		}
-	}, memory)
+		r.unmap()
+	}, r)
 	return m, nil
 }
 
-// Sweep unmaps the unreachable mappings. Cleanups run in the background, so it waits until they pause.
+// unmap unmaps an unreachable mapping, unless that has been done. The caller holds the lock.
+func (r *record) unmap() {
+	if !mappings.live[r] {
+		return
+	}
+	_ = r.memory.Unmap() // It fails only for memory that is not mapped.
+	if delete(mappings.live, r); mappings.of[r.key] == r.ref {
+		delete(mappings.of, r.key)
+	}
+}
+
+// Sweep unmaps the unreachable mappings now, where their cleanups would run in the background.
 // The next sweep comes after as many new mappings as survive this one, which keeps the cost for each constant.
 func Sweep() {
 	runtime.GC()
-	for before, paused := math.MaxInt, false; !paused; time.Sleep(5 * time.Millisecond) {
-		mappings.Lock()
-		paused, before = mappings.live >= before, mappings.live
-		mappings.untilSweep = max(mappings.live, firstCollection)
-		mappings.Unlock()
+	mappings.Lock()
+	defer mappings.Unlock()
+	for r := range mappings.live {
+		if r.ref.Value() == nil { // The collector clears it at the moment that it queues the cleanup.
+			r.unmap()
+		}
 	}
+	mappings.untilSweep = max(len(mappings.live), firstCollection)
 }
 
 // Release takes the pages under r, if it is mapped, out of the process's resident memory.

@@ -168,7 +168,10 @@ func Stored(name string, l Layout, data Raw) Source {
 func (s Source) ByteRows() (Raw, error) {
 	l := Layout{Type: Native(dtype.Uint8), Shape: slices.Clone(s.Shape), Size: s.Size}
 	l.Shape[len(l.Shape)-1] = int(int64(l.Shape[len(l.Shape)-1]) * s.Type.Bits / 8)
-	for data := range s.Pieces {
+	for data, err := range s.Pieces {
+		if err != nil {
+			return Raw{}, err
+		}
 		return Stored(s.Name, l, data).Whole()
 	}
 	return Raw{}, s.Err

@@ -47,9 +47,10 @@ func listAdvice(text string) string {
 			list = append(list, ", "...)
 		}
 		list, gap = append(list, c), false
-		if c == '[' {
+		switch c {
+		case '[':
 			depth++
-		} else if c == ']' {
+		case ']':
 			depth--
 		}
 		if depth <= 0 {
