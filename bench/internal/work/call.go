@@ -111,11 +111,11 @@ func into[U any](c *call, f func(buf []U) (nd.Array[U], error)) {
 	}
 }
 
-// writes is ours for a call that changes the input of the given name, which must be row-major.
-func (c *call) writes(target string, f func() error) {
-	c.Target = target
+// writes is ours for a call that changes the input named a, which must be row-major.
+func (c *call) writes(f func() error) {
+	c.Target = "a"
 	c.bind(f, func() []spec.Operand {
-		o := *c.operand(target)
+		o := *c.operand(c.Target)
 		o.Data = bytes.Clone(o.Data)
 		return []spec.Operand{o}
 	})

@@ -77,7 +77,7 @@ func New(s spec.Spec) *Job {
 		return nil
 	}
 	if j.About == "" {
-		j.About = j.Spec.String()
+		j.About = j.String()
 	}
 	return j
 }

@@ -18,11 +18,11 @@ var _ = addJobs("jobs", [][2]string{
 })
 
 // addJobs adds rows from pairs of a name and a method of fixed.
-func addJobs(set string, jobs [][2]string) bool {
+func addJobs(set string, jobs [][2]string) (added bool) { //nolint:unparam // the result lets it stand in a declaration
 	for _, job := range jobs {
-		addRows(set, []Row{{job[0], spec.F32.Of().As(spec.Family(job[1]))}})
+		added = addRows(set, []Row{{job[0], spec.F32.Of().As(spec.Family(job[1]))}})
 	}
-	return true
+	return added
 }
 
 // job describes a whole job, whose floats may differ by rounding.

@@ -95,7 +95,7 @@ func (k reals[T, N]) Product() {
 func (k reals[T, N]) Store() {
 	a, _ := k.inputIn("a", 0, 8, k.shape...)
 	one := k.scalar(1)
-	k.writes("a", func() error {
+	k.writes(func() error {
 		return calc.Of(a).Add(calc.Const(one)).Transpose().Get(nd.Ellipsis()).Transpose().Reshape(k.shape...).Store(a)
 	})
 	loop(k.call, func(out []N) { convert(out, out, func(v N) N { return v + 1 }) })
@@ -106,7 +106,7 @@ func (k masks) Conditions() {
 	a, _ := k.mask("a", k.shape...)
 	b, y := k.mask("b")
 	c, z := k.mask("c", k.shape...)
-	k.writes("a", func() error {
+	k.writes(func() error {
 		x, y, z := calc.Mask(a), calc.Mask(b), calc.Mask(c)
 		return x.Xor(y.And(z.Not()).Or(x)).Transpose().Get(nd.Ellipsis()).Transpose().Reshape(k.shape...).Store(a)
 	})

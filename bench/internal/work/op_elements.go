@@ -147,7 +147,7 @@ func (k moves[T]) Values() {
 func (k moves[T]) OneElement() {
 	a, _ := k.input("a", 8, 10)
 	k.shape = []int{1}
-	k.writes("a", variant(k.call, map[spec.Via]func() error{
+	k.writes(variant(k.call, map[spec.Via]func() error{
 		"At": func() error { return a.SetAt(a.At(1, 2), 3, 4) },
 		"Item": func() error {
 			return a.SetScalar(nd.Must(nd.Must(a.Get(nd.Point(1), nd.Point(2))).Item()), nd.Point(3), nd.Point(4))
@@ -164,7 +164,7 @@ func (k moves[T]) Update() {
 	i, rows := k.positions("i", k.shape[0], k.shape[0])
 	var zero T
 	f, updated := func(T) T { return zero }, make([]T, spec.Size(k.shape))
-	k.writes("a", func() error { return a.Update(f, nd.Indices(i)) })
+	k.writes(func() error { return a.Update(f, nd.Indices(i)) })
 	loop(k.call, func(out []T) {
 		for at, row := range rows {
 			mapLoop(updated[at*n:], out[int(row)*n:][:n], f)
@@ -234,7 +234,7 @@ func (k reals[T, N]) Accumulate() {
 		nd.Must(0, v.Fill(k.scalar(2), nd.To(3)))
 	}
 	i, rows := k.positions("i", groups, k.shape[0])
-	k.writes("a", func() error { return nd.Accumulate(a, how.op, v, nd.Indices(i)) })
+	k.writes(func() error { return nd.Accumulate(a, how.op, v, nd.Indices(i)) })
 	loop(k.call, func(out []N) { how.loop(out, x(), rows) })
 	if how.op == nd.Mean {
 		k.Error = 0.2 // an 8-bit float has two bits of fraction

@@ -18,18 +18,18 @@ import (
 
 // These rows time every way to save and load a small array. bench/files times large ones against NumPy.
 var (
-	_ = addVariants("files", "Save", "npy", "npy stream", "npy in pieces", "npz", "npz stream",
+	_ = addVariants("Save", "npy", "npy stream", "npy in pieces", "npz", "npz stream",
 		"npz in pieces", "npz compressed", "safetensors", "safetensors stream", "safetensors in pieces")
-	_ = addVariants("files", "Load", "npy", "npy stream", "npy as float64", "npy field", "npy mapped", "raw mapped",
+	_ = addVariants("Load", "npy", "npy stream", "npy as float64", "npy field", "npy mapped", "raw mapped",
 		"npz", "npz as float64", "npz field", "npz mapped", "npz bytes", "safetensors", "safetensors as float64", "safetensors mapped", "safetensors bytes")
 )
 
-// addVariants adds a row for each variant of a method of fixed.
-func addVariants(set string, method spec.Family, variants ...spec.Via) bool {
+// addVariants adds a row to the set files for each variant of a method of fixed.
+func addVariants(method spec.Family, variants ...spec.Via) (added bool) { //nolint:unparam // the result lets it stand in a declaration
 	for _, v := range variants {
-		addRows(set, []Row{{fmt.Sprint(method, " ", v), spec.F32.Of().As(method).Through(v)}})
+		added = addRows("files", []Row{{fmt.Sprint(method, " ", v), spec.F32.Of().As(method).Through(v)}})
 	}
-	return true
+	return added
 }
 
 // path returns that of a file in a folder which lasts until the job is closed.
@@ -47,7 +47,7 @@ func (k fixed) Save() {
 	pieces := func(yield func(nd.Array[float32], error) bool) {
 		_ = yield(a.Get(nd.To(256))) && yield(a.Get(nd.From(256)))
 	}
-	k.writes("a", variant(k.call, map[spec.Via]func() error{
+	k.writes(variant(k.call, map[spec.Via]func() error{
 		"npy":        func() error { return npy.Save(path, a) },
 		"npy stream": func() error { stream.Reset(); return npy.Write(stream, a) },
 		"npy in pieces": func() error {
@@ -99,7 +99,7 @@ func (k fixed) Load() {
 		"safetensors mapped":     func() (float32, error) { return last(safetensors.Map[float32](f, "a")) },
 		"safetensors bytes":      func() (float32, error) { return raw(nd.Must(f.Entry("a")).Bytes()) },
 	})
-	k.writes("a", func() error {
+	k.writes(func() error {
 		got, err := load()
 		if want := x[len(x)-1]; err == nil && got != want {
 			return fmt.Errorf("the last element is %v, want %v", got, want)

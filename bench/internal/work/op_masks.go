@@ -82,7 +82,7 @@ func (k reals[T, N]) IsNaN() {
 	loop(k.call, func(out []bool) { convert(out, x(), isNaN[N]) })
 }
 
-func isNaN[N native](v N) bool { return v != v } //nolint:gocritic,staticcheck // only a NaN differs from itself
+func isNaN[N native](v N) bool { return v != v } //nolint:gocritic // only a NaN differs from itself
 
 func (k reals[T, N]) FromMask() {
 	m, mask := k.mask("m")
@@ -128,8 +128,8 @@ func (k moves[T]) NonZero() {
 		for ; len(x) > 0; x = x[n:] {
 			for i, v := range x[:n] {
 				if v != zero {
-					for axis, p := range at {
-						out[axis] = p
+					for axis := range last { // too few for copy to repay its call
+						out[axis] = at[axis]
 					}
 					out[last], out = i, out[last+1:]
 				}
@@ -179,7 +179,7 @@ func (k masks) LogicInPlace() {
 	op := variant(k.call, logics)
 	a, x := k.mask("a", k.shape...)
 	b, y := k.mask("b")
-	k.writes("a", func() error { _, err := op.into(x(), a, b); return err })
+	k.writes(func() error { _, err := op.into(x(), a, b); return err })
 	loop(k.call, func(out []bool) { op.loop(out, out, y()) })
 	name := strings.ToLower(string(k.Via))
 	k.numpy(fmt.Sprintf("np.logical_%s(a, b, out=a)", name))

@@ -15,8 +15,8 @@ import (
 // This file has the operations that treat an array as a Go value: as text, as an image, or to compare.
 
 var (
-	_ = addVariants("files", "Text", "JSON", "from JSON", "gob", "String", "Format")
-	_ = addVariants("files", "Image", "from YCbCr", "to RGBA", "to NRGBA", "to Gray")
+	_ = addVariants("Text", "JSON", "from JSON", "gob", "String", "Format")
+	_ = addVariants("Image", "from YCbCr", "to RGBA", "to NRGBA", "to Gray")
 )
 
 // SameArray is the method Equal, on arrays that are equal.
