@@ -1,4 +1,4 @@
-// Package leaf runs the two innermost loops of an indexing kernel by way of the table
+// Package move runs the two innermost loops of an indexing kernel by way of the table
 // of leaves. It moves elements as bytes, so they must hold no pointers. Each file has
 // one job: the type of its leaves, the questions that a planner asks, and the driver.
 //

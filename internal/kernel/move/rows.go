@@ -116,11 +116,12 @@ func (m *rowMover) goRows(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step in
 	for i := range l[0].N {
 		a, b, x := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 		for turn := range inner.N {
-			position, place, ok := 0, turn, true
+			position, place := 0, turn
 			if walker == listed {
 				entry := *(*int64)(unsafe.Add(x, 8*turn))
 				position, place = int(entry>>placeBits), int(int32(entry))
 			} else if walker != strided {
+				var ok bool
 				if position, ok = nest.PositionAt(unsafe.Add(x, turn*inner.X), walker == scatter32 || walker == gather32, size); !ok {
 					return false
 				}

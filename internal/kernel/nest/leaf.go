@@ -9,7 +9,7 @@ const (
 	Rows           // copies, fills or accumulates contiguous rows, chosen in any family's way
 	Shuffle        // rearranges short groups of bytes by a table
 	Transpose      // transposes tiles in registers
-	Masked          // compresses, expands or fills the lanes of a vector under a mask
+	Masked         // compresses, expands or fills the lanes of a vector under a mask
 	Lookup         // gathers from a table that fits the registers
 )
 
