@@ -134,7 +134,8 @@ func (f *File) assembly() []byte {
 	check(pass.FunctionPass(checkRegisters).Execute(file))
 	text, err := printer.NewGoAsm(printer.Config{}).Print(file)
 	check(err)
-	return text[bytes.Index(text, []byte("#include")):]
+	_, text, _ = bytes.Cut(text, []byte("#include"))
+	return append([]byte("#include"), text...)
 }
 
 // overwriteBlends corrects avo's belief that VPBLENDM reads its result, which ties up a register from the function's start.

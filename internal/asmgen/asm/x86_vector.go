@@ -25,6 +25,7 @@ type Vec struct {
 // Cond is a truth value per lane: an opmask, or on AVX2 a vector of 0 and -1.
 type Cond = reg.Register
 
+// NewVec returns a new register.
 func (g *Gen) NewVec(size int) Vec { return Vec{whole: g.XMM()}.Low(size) }
 
 // Low is the same register, seen at another size.
