@@ -81,10 +81,10 @@ func QuickFill(e walk.Element, a, value *view.View, items []index.Item) bool {
 
 // Quick tries the small-call path of c's verb.
 func (c *Call) Quick(items []index.Item) bool {
-	switch {
-	case c.Verb == Get:
+	switch c.Verb {
+	case Get:
 		return QuickGet(c.Elem, c.Other, c.Array, items)
-	case c.Verb == Into:
+	case Into:
 		return QuickInto(c.Elem, c.Other, c.Array, items, c.Room)
 	}
 	return c.Verb == Set && c.Op == nest.Write && QuickSet(c.Elem, c.Array, c.Other, items)
