@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/calc"
+	"github.com/ndkernel/ndkernel/internal/file/filetest"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/npy"
 )
@@ -142,7 +143,7 @@ func TestNamedTypes(t *testing.T) {
 }
 
 func TestMappedOperand(t *testing.T) {
-	path, a := filepath.Join(t.TempDir(), "a.npy"), random[float32](40, 300)
+	path, a := filepath.Join(filetest.Dir(t), "a.npy"), random[float32](40, 300)
 	if err := npy.Save(path, a); err != nil {
 		t.Fatal(err)
 	}
@@ -159,10 +160,10 @@ func TestMappedOperand(t *testing.T) {
 }
 
 func TestTruncatedOperand(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("not every system lets a mapped file shrink")
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "386" {
+		t.Skip("needs to truncate a mapped file, and the address of the fault, which qemu-user does not give")
 	}
-	path, dst := filepath.Join(t.TempDir(), "a.npy"), random[float32](400, 300)
+	path, dst := filepath.Join(filetest.Dir(t), "a.npy"), random[float32](400, 300)
 	if err := npy.Save(path, dst); err != nil {
 		t.Fatal(err)
 	}

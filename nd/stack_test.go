@@ -22,9 +22,11 @@ type batch struct {
 //go:noinline
 func (b batch) use(t *testing.T, source nd.Array[int]) {
 	for i := range 4 {
-		idx, rows := [...]nd.Index{nd.Ints(b.ids[:]...), nd.S("{}, :", b.ids[:]), nd.Bools(b.keep[:]...), nd.S("{}, :", b.keep[:])}, len(b.ids)
-		got, target := nd.Must(source.Get(idx[i])), nd.Must(nd.Zeros[int](source.Shape()...))
-		check(target.Set(got, idx[i]))
+		// The index is copied out once. For arm64 and wasm, Go 1.26 and 1.27 miscompile passing
+		// the same element of a local array to two calls: they lose its pointers during the first.
+		idx, rows := [...]nd.Index{nd.Ints(b.ids[:]...), nd.S("{}, :", b.ids[:]), nd.Bools(b.keep[:]...), nd.S("{}, :", b.keep[:])}[i], len(b.ids)
+		got, target := nd.Must(source.Get(idx)), nd.Must(nd.Zeros[int](source.Shape()...))
+		check(target.Set(got, idx))
 		for row := range rows {
 			if want := source.At(10*row, 0); got.At(row, 0) != want || target.At(10*row, 0) != want {
 				t.Errorf("by index %d, row %d was read as %d and written as %d, want %d", i, row, got.At(row, 0), target.At(10*row, 0), want)

@@ -2,7 +2,7 @@
 // enforces the guarantees, and has the walker move the elements.
 //
 // A Call, its arrays' headers and its items are on the caller's stack, hidden from
-// escape analysis (see view.Hide). Nothing here keeps a pointer to them: all
+// escape analysis. Nothing here keeps a pointer to them: all
 // that the walker needs is first copied into a pooled frame.
 package verb
 

@@ -16,7 +16,7 @@ import (
 // Task is a job that can be done in parts, in any order and at the same time.
 //
 // Workers may read only the heap, since a goroutine's stack can move. The compiler
-// puts a Task there, with all that it points to, unless view.Hide has hidden that.
+// puts a Task there, with all that it points to, unless that was hidden from its escape analysis.
 type Task interface {
 	// Split is offered a number of parts and threads, and returns how many parts to make, at most that many.
 	Split(parts, threads int) int
