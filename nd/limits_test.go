@@ -55,6 +55,7 @@ func TestLargeScratchIsNotKept(t *testing.T) {
 	if testing.Short() {
 		t.Skip("sorts 6 million numbers")
 	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that every sort draws on the same pools
 	large := nd.Map(counting(6_000_000), func(i int) float32 { return float32(i * 7919 % 1_000_003) })
 	nd.Must(nd.ArgSort(large, 0))
 	if _, _, err := nd.TopK(large, 5_000_000, 0); err != nil {
@@ -81,20 +82,23 @@ func kernelRuns(f func()) int {
 }
 
 func TestLongRowsUnderAMaskAreCut(t *testing.T) {
+	defer nd.SetMaxThreads(nd.SetMaxThreads(1))
 	const row = 16 * walk.LargeTile
-	a, mask := nd.Must(nd.Zeros[uint8](70, row)), make([]bool, 70)
-	mask[3] = true
-	var chosen nd.Array[uint8]
-	for name, f := range map[string]func(){
-		"Get":  func() { chosen = nd.Must(a.Get(nd.Bools(mask...))) },
-		"Fill": func() { check(a.Fill(1, nd.Bools(mask...))) },
-	} {
-		if runs := kernelRuns(f); runs < 16 {
-			t.Errorf("%s moved a row of %d bytes in %d steps", name, row, runs)
+	for _, rows := range []int{4, 70} { // a fill does not count a mask of over 64 unless it must
+		a, mask := nd.Must(nd.Zeros[uint8](rows, row)), make([]bool, rows)
+		mask[3] = true
+		var chosen nd.Array[uint8]
+		for name, f := range map[string]func(){
+			"Get":  func() { chosen = nd.Must(a.Get(nd.Bools(mask...))) },
+			"Fill": func() { check(a.Fill(1, nd.Bools(mask...))) },
+		} {
+			if runs := kernelRuns(f); runs < 16 {
+				t.Errorf("%s moved a row of %d bytes in %d steps", name, row, runs)
+			}
 		}
-	}
-	if chosen.Size() != row || nd.Count(nd.Equal(nd.Must(a.Get(nd.To(5))), 1)) != row {
-		t.Error("the wrong rows were chosen")
+		if chosen.Size() != row || nd.Count(nd.Equal(nd.Must(a.Get(nd.To(4))), 1)) != row {
+			t.Error("the wrong rows were chosen")
+		}
 	}
 }
 
