@@ -18,7 +18,7 @@ func accumulators(e element) Code {
 			k := kernel{e, family, op}
 			run := k.call(2, Id("l"))
 			if with := func(position string) Code { return k.callWith(position, 2, Id("l"), operands...) }; k.indexed() {
-				if run = with("int64"); op == nest.Add { // for the rarer operations, the engine widens a narrow index
+				if run = with("int64"); op == nest.Add { // for the rarer operations, the walker widens a narrow index
 					run = byPosition(with)
 				}
 			}

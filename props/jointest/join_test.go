@@ -150,6 +150,9 @@ func TestTruncatedFileIsAnError(t *testing.T) {
 }
 
 func TestAllocations(t *testing.T) {
+	if !CountsAllocations() {
+		t.Skip("allocation counts hold only in a plain build")
+	}
 	// A collection would add allocations of its own: it starts workers, and makes every pool set itself up again.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	for _, rows := range []int{2, 100, 50_000} {
@@ -170,6 +173,9 @@ func TestAllocations(t *testing.T) {
 
 // A list allocates one result to join its arrays, so it copies each element once.
 func TestListJoinsWithoutTemporaries(t *testing.T) {
+	if !CountsAllocations() {
+		t.Skip("allocation counts hold only in a plain build")
+	}
 	const bytes = 8 << 16
 	list := nd.Must(nd.UnstackList("", nd.Must(nd.Zeros[uint8](8, 1<<16)), 0))
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))

@@ -10,7 +10,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
-// TestADestRangeChecksEachPosition stands in for an index that changes after the engine has checked it.
+// TestADestRangeChecksEachPosition stands in for an index that changes after the verb has checked it.
 func TestADestRangeChecksEachPosition(t *testing.T) {
 	const size, n = 10, 21 // whole vectors, and a tail
 	a, value := guardpage.Bytes(t, size, true), new(byte)
