@@ -76,14 +76,15 @@ func TestAnIndexThatChangesStaysInsideItsOperands(t *testing.T) {
 			} {
 				clear(mask)
 				mask[0], mask[1], positions[n/2] = true, true, 0
+				leaves := false
 				walk.Trace = func(k walk.KernelRun) {
 					if k.Family != nest.Slice {
 						copy(mask, full)
-						positions[n/2] = int64(n)
+						positions[n/2], leaves = int64(n), k.Leaf != nest.NoLeaf
 					}
 				}
 				err := call()
-				want, leaves := nd.ErrIndex, isa.Active() != isa.Go
+				want := nd.ErrIndex
 				switch quick := n == short && name == "read by mask"; {
 				case quick && !leaves: // the general path starts again, and counts the new mask
 					want = nd.ErrShortBuffer
