@@ -3,6 +3,7 @@ package parallel
 import (
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/cpu"
 )
@@ -105,12 +106,18 @@ func attempt(part, parts int) {
 
 // wait returns when the parts, which have all been taken, are finished.
 func (n notice) wait() {
+	const longWait = 4096 * spinLoads // some milliseconds
 	for owner := range n.threads() {
 		lo, hi := Range(n.parts(), owner, n.threads())
 		done := n.start() + uint64(hi-lo)*(oneTaken+oneFinished)
 		for i := 1; lo < hi && job.shares[owner].progress.Load() != done; i++ {
-			if i%(8*spinLoads) == 0 {
+			switch {
+			case i%(8*spinLoads) != 0:
+			case i < longWait:
 				runtime.Gosched()
+			default: // the part may be waiting for a file, which under WebAssembly is read only while every goroutine rests
+				time.Sleep(50 * time.Microsecond)
+				i = longWait
 			}
 		}
 	}
