@@ -97,7 +97,7 @@ func (k reals[T, N]) FromMask() {
 	})
 }
 
-func (k moves[T]) Where() {
+func (k moves[T]) WhereMask() {
 	m, mask := k.mask("m", k.shape...)
 	a, x := k.input("a")
 	b, y := k.input("b", k.shape...)

@@ -41,7 +41,7 @@ var _ = addRows("small", []Row{
 	{"small ArgMax", spec.F32.Of(8, 10).As("ArgBest").Through("ArgMax").On(1)},
 	{"small Greater", spec.F32.Of(8, 10).As("Compare").Through("Greater")},
 	{"small Cast", spec.U8.Of(8, 10).As("Cast").Through("to float32")},
-	{"small Where", spec.F32.Of(8, 10).As("Where")},
+	{"small Where", spec.F32.Of(8, 10).As("WhereMask")},
 	{"small Concat", spec.F32.Of(8, 10).As("Concat").On(1)},
 	{"small element", spec.F32.Of(8, 10).As("OneElement").Through("At")},
 })
@@ -80,7 +80,7 @@ func (k fixed) SmallView() {
 // These are the operations of which the main and other sets have no row.
 var _ = addRows("operations", []Row{
 	{"greater †", spec.F32.Of(1024, 1024).As("Compare").Through("Greater")},
-	{"where †", spec.F32.Of(1024, 1024).As("Where")},
+	{"where †", spec.F32.Of(1024, 1024).As("WhereMask")},
 	{"and †", spec.Bool.Of(2048, 2048).As("Logic").Through("And")},
 	{"to halves †", spec.F32.Of(1024, 1024).As("Cast").Through("to float16")},
 	{"best class", spec.F32.Of(8400, 80).As("ArgBest").Through("ArgMax").On(1)},
