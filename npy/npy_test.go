@@ -164,6 +164,9 @@ func TestAllocationLimit(t *testing.T) {
 	filetest.Refused(t, err, nd.ErrTooLarge, "3999")
 	_, err = npy.Read[int32](bytes.NewReader(content))
 	filetest.Refused(t, err, nd.ErrTooLarge, "3999")
+	if runtime.GOARCH == "wasm" {
+		return // there, Map loads
+	}
 	if a, err := npy.Map[int32](path); err != nil || a.At(999) != 999 {
 		t.Errorf("mapping allocates nothing, but gave %v", err)
 	}
