@@ -328,9 +328,6 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: greatestUint16Rows2NEON, Name: "greatestUint16Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf8: {
-		{Run: greatestUint16Rows8NEON, Name: "greatestUint16Rows8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	rowsOf16: {
 		{Run: greatestUint16Rows16NEON, Name: "greatestUint16Rows16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
@@ -1639,9 +1636,6 @@ func greatestUint16WidenedRowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func greatestUint16Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)

@@ -32,40 +32,6 @@ DATA data2135120b48416d25<>+48(SB)/8, $0x0000000d0000000c
 DATA data2135120b48416d25<>+56(SB)/8, $0x0000000f0000000e
 GLOBL data2135120b48416d25<>(SB), RODATA|NOPTR, $64
 
-DATA data4e41074c585fe7d5<>+0(SB)/8, $0x0000000100000000
-DATA data4e41074c585fe7d5<>+8(SB)/8, $0x0000000300000002
-DATA data4e41074c585fe7d5<>+16(SB)/8, $0xffffffff00000004
-DATA data4e41074c585fe7d5<>+24(SB)/8, $0xffffffffffffffff
-DATA data4e41074c585fe7d5<>+32(SB)/8, $0x0000000600000005
-DATA data4e41074c585fe7d5<>+40(SB)/8, $0x0000000800000007
-DATA data4e41074c585fe7d5<>+48(SB)/8, $0xffffffff00000009
-DATA data4e41074c585fe7d5<>+56(SB)/8, $0xffffffffffffffff
-DATA data4e41074c585fe7d5<>+64(SB)/8, $0x0000000100000000
-DATA data4e41074c585fe7d5<>+72(SB)/8, $0x0000000300000002
-DATA data4e41074c585fe7d5<>+80(SB)/8, $0x0000000500000004
-DATA data4e41074c585fe7d5<>+88(SB)/8, $0xffffffffffffffff
-DATA data4e41074c585fe7d5<>+96(SB)/8, $0x0000000700000006
-DATA data4e41074c585fe7d5<>+104(SB)/8, $0x0000000900000008
-DATA data4e41074c585fe7d5<>+112(SB)/8, $0x0000000b0000000a
-DATA data4e41074c585fe7d5<>+120(SB)/8, $0xffffffffffffffff
-DATA data4e41074c585fe7d5<>+128(SB)/8, $0x0000000100000000
-DATA data4e41074c585fe7d5<>+136(SB)/8, $0x0000000300000002
-DATA data4e41074c585fe7d5<>+144(SB)/8, $0x0000000500000004
-DATA data4e41074c585fe7d5<>+152(SB)/8, $0xffffffff00000006
-DATA data4e41074c585fe7d5<>+160(SB)/8, $0x0000000800000007
-DATA data4e41074c585fe7d5<>+168(SB)/8, $0x0000000a00000009
-DATA data4e41074c585fe7d5<>+176(SB)/8, $0x0000000c0000000b
-DATA data4e41074c585fe7d5<>+184(SB)/8, $0xffffffff0000000d
-DATA data4e41074c585fe7d5<>+192(SB)/8, $0x0000000100000000
-DATA data4e41074c585fe7d5<>+200(SB)/8, $0x0000000300000002
-DATA data4e41074c585fe7d5<>+208(SB)/8, $0x0000000500000004
-DATA data4e41074c585fe7d5<>+216(SB)/8, $0x0000000700000006
-DATA data4e41074c585fe7d5<>+224(SB)/8, $0x0000000900000008
-DATA data4e41074c585fe7d5<>+232(SB)/8, $0x0000000b0000000a
-DATA data4e41074c585fe7d5<>+240(SB)/8, $0x0000000d0000000c
-DATA data4e41074c585fe7d5<>+248(SB)/8, $0x0000000f0000000e
-GLOBL data4e41074c585fe7d5<>(SB), RODATA|NOPTR, $256
-
 DATA datad756a6701e792d5d<>+0(SB)/8, $0x0000000100000000
 DATA datad756a6701e792d5d<>+8(SB)/8, $0x0000000300000002
 DATA datad756a6701e792d5d<>+16(SB)/8, $0x0000000500000004
@@ -131,6 +97,40 @@ DATA datad756a6701e792d5d<>+488(SB)/8, $0x0000000b0000000a
 DATA datad756a6701e792d5d<>+496(SB)/8, $0x0000000d0000000c
 DATA datad756a6701e792d5d<>+504(SB)/8, $0x0000000f0000000e
 GLOBL datad756a6701e792d5d<>(SB), RODATA|NOPTR, $512
+
+DATA data4e41074c585fe7d5<>+0(SB)/8, $0x0000000100000000
+DATA data4e41074c585fe7d5<>+8(SB)/8, $0x0000000300000002
+DATA data4e41074c585fe7d5<>+16(SB)/8, $0xffffffff00000004
+DATA data4e41074c585fe7d5<>+24(SB)/8, $0xffffffffffffffff
+DATA data4e41074c585fe7d5<>+32(SB)/8, $0x0000000600000005
+DATA data4e41074c585fe7d5<>+40(SB)/8, $0x0000000800000007
+DATA data4e41074c585fe7d5<>+48(SB)/8, $0xffffffff00000009
+DATA data4e41074c585fe7d5<>+56(SB)/8, $0xffffffffffffffff
+DATA data4e41074c585fe7d5<>+64(SB)/8, $0x0000000100000000
+DATA data4e41074c585fe7d5<>+72(SB)/8, $0x0000000300000002
+DATA data4e41074c585fe7d5<>+80(SB)/8, $0x0000000500000004
+DATA data4e41074c585fe7d5<>+88(SB)/8, $0xffffffffffffffff
+DATA data4e41074c585fe7d5<>+96(SB)/8, $0x0000000700000006
+DATA data4e41074c585fe7d5<>+104(SB)/8, $0x0000000900000008
+DATA data4e41074c585fe7d5<>+112(SB)/8, $0x0000000b0000000a
+DATA data4e41074c585fe7d5<>+120(SB)/8, $0xffffffffffffffff
+DATA data4e41074c585fe7d5<>+128(SB)/8, $0x0000000100000000
+DATA data4e41074c585fe7d5<>+136(SB)/8, $0x0000000300000002
+DATA data4e41074c585fe7d5<>+144(SB)/8, $0x0000000500000004
+DATA data4e41074c585fe7d5<>+152(SB)/8, $0xffffffff00000006
+DATA data4e41074c585fe7d5<>+160(SB)/8, $0x0000000800000007
+DATA data4e41074c585fe7d5<>+168(SB)/8, $0x0000000a00000009
+DATA data4e41074c585fe7d5<>+176(SB)/8, $0x0000000c0000000b
+DATA data4e41074c585fe7d5<>+184(SB)/8, $0xffffffff0000000d
+DATA data4e41074c585fe7d5<>+192(SB)/8, $0x0000000100000000
+DATA data4e41074c585fe7d5<>+200(SB)/8, $0x0000000300000002
+DATA data4e41074c585fe7d5<>+208(SB)/8, $0x0000000500000004
+DATA data4e41074c585fe7d5<>+216(SB)/8, $0x0000000700000006
+DATA data4e41074c585fe7d5<>+224(SB)/8, $0x0000000900000008
+DATA data4e41074c585fe7d5<>+232(SB)/8, $0x0000000b0000000a
+DATA data4e41074c585fe7d5<>+240(SB)/8, $0x0000000d0000000c
+DATA data4e41074c585fe7d5<>+248(SB)/8, $0x0000000f0000000e
+GLOBL data4e41074c585fe7d5<>(SB), RODATA|NOPTR, $256
 
 DATA data66293c90e679339e<>+0(SB)/8, $0x0000000000000000
 DATA data66293c90e679339e<>+8(SB)/8, $0x0000000000000000
@@ -5207,127 +5207,6 @@ l1:
 	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
 	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R0)
-	ADD $16, R0, R0
-	ADD $-8, R3, R3
-	MOVD $0, R4
-	CMP R3, R4
-	BLE l1
-l2:
-	ADD $8, R3, R3
-	RET
-
-TEXT ·greatestUint16Rows8NEON(SB), NOSPLIT|NOFRAME, $0-40
-	MOVD $0, R0
-	VDUP R0, V0.S4
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD stride+32(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD $0, R4
-	MOVD n+16(FP), R5
-	ADD R5<<3, R4, R4
-	MOVD $data4e41074c585fe7d5<>(SB), R5
-	ADD R4<<3, R5, R4
-	FLDPQ -320(R4), (F1, F2)
-	FLDPQ -320(R4), (F1, F2)
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
-	ADD $-8, R3, R3
-	CMP $0, R3
-	BLT l2
-l1:
-	FMOVQ 0(R1), F2
-	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
-	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
-	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
-	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F4
-	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
-	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e821866 // uzp1 v6.4s, v3.4s, v2.4s
-	WORD $0x4e8418a7 // uzp1 v7.4s, v5.4s, v4.4s
-	WORD $0x4e825862 // uzp2 v2.4s, v3.4s, v2.4s
-	WORD $0x4e8458a3 // uzp2 v3.4s, v5.4s, v4.4s
-	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
-	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
-	FMOVQ 0(R1), F4
-	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
-	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F6
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
-	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
-	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
-	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
-	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
-	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
-	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
-	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
-	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
-	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
-	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
-	FMOVQ 0(R1), F4
-	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
-	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
-	WORD $0x4e611ca5 // bic v5.16b, v5.16b, v1.16b
-	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F6
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8418a8 // uzp1 v8.4s, v5.4s, v4.4s
-	WORD $0x4e8618e9 // uzp1 v9.4s, v7.4s, v6.4s
-	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
-	WORD $0x4e8658e5 // uzp2 v5.4s, v7.4s, v6.4s
-	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
-	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
-	FMOVQ 0(R1), F6
-	WORD $0x2f10a4c7 // uxtl v7.4s, v6.4h
-	WORD $0x6f10a4c6 // uxtl2 v6.4s, v6.8h
-	WORD $0x4e611ce7 // bic v7.16b, v7.16b, v1.16b
-	WORD $0x4e601cc6 // bic v6.16b, v6.16b, v0.16b
-	ADD R2<<0, R1, R1
-	FMOVQ 0(R1), F8
-	WORD $0x2f10a509 // uxtl v9.4s, v8.4h
-	WORD $0x6f10a508 // uxtl2 v8.4s, v8.8h
-	WORD $0x4e611d29 // bic v9.16b, v9.16b, v1.16b
-	WORD $0x4e601d08 // bic v8.16b, v8.16b, v0.16b
-	ADD R2<<0, R1, R1
-	WORD $0x4e8618ea // uzp1 v10.4s, v7.4s, v6.4s
-	WORD $0x4e88192b // uzp1 v11.4s, v9.4s, v8.4s
-	WORD $0x4e8658e6 // uzp2 v6.4s, v7.4s, v6.4s
-	WORD $0x4e885927 // uzp2 v7.4s, v9.4s, v8.4s
-	WORD $0x4ea66546 // smax v6.4s, v10.4s, v6.4s
-	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
-	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
-	WORD $0x4e8718c9 // uzp1 v9.4s, v6.4s, v7.4s
-	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8758c5 // uzp2 v5.4s, v6.4s, v7.4s
-	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
-	WORD $0x4ea56525 // smax v5.4s, v9.4s, v5.4s
-	WORD $0x4e831846 // uzp1 v6.4s, v2.4s, v3.4s
-	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
-	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
-	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
-	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
-	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
-	FMOVQ F2, 0(R0)
 	ADD $16, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
