@@ -13,39 +13,37 @@ import (
 	"github.com/ndkernel/ndkernel/internal/index/syntax"
 )
 
-// bind fills a node's {} from the front of args, and returns the arguments left.
-func bind(node *syntax.Node, args []any) (it index.Item, rest []any, err error) {
+// bind makes it the node, with its {} filled from the front of args, and returns the arguments left.
+func bind(it *index.Item, node *syntax.Node, args []any) (rest []any, err error) {
 	switch {
 	case node.Whole:
-		it, err = itemOf(&args[0])
-		return it, args[1:], err
+		*it, err = itemOf(&args[0])
+		return args[1:], err
 	case node.Slots != nil:
 		values := make([]int, len(node.Slots))
 		for i := range values {
-			if it, err = itemOf(&args[i]); err != nil {
-				return it, nil, err
+			if *it, err = itemOf(&args[i]); err != nil {
+				return nil, err
 			} else if it.Kind != index.Point || it.Flags != 0 {
-				return it, nil, badArgument(args[i], "in a list takes an integer")
+				return nil, badArgument(args[i], "in a list takes an integer")
 			}
 			values[i] = it.A
 		}
-		return node.Filled(values), args[len(values):], nil
+		*it = node.Filled(values)
+		return args[len(values):], nil
 	}
-	it = node.Item
-	for part := index.HasStart; part <= index.HasStep; part <<= 1 {
-		if node.Holes&part == 0 {
-			continue
-		}
+	*it = node.Item
+	for holes := node.Holes; holes != 0; holes &= holes - 1 {
 		if args[0] != nil {
 			n, err := boundOf(&args[0])
 			if err != nil {
-				return it, nil, err
+				return nil, err
 			}
-			it = it.WithBound(part, n)
+			it.SetBound(holes&-holes, n)
 		}
 		args = args[1:]
 	}
-	return it, args, nil
+	return args, nil
 }
 
 // itemOf returns the item that an argument stands for.

@@ -94,14 +94,14 @@ type expander struct {
 	closed  bool // a selector and its items have been added
 }
 
-func (e *expander) push(it index.Item) error {
+// grow adds an item for the caller to set, or returns nil if there are too many.
+func (e *expander) grow() *index.Item {
 	n := len(e.items)
 	if n == cap(e.items) || n == index.MaxItems && e.items[0].Kind < index.On {
-		return errTooMany
+		return nil
 	}
 	e.items = e.items[:n+1]
-	e.items[n] = it
-	return nil
+	return &e.items[n]
 }
 
 func (e *expander) add(items []index.Item) (err error) {
@@ -116,7 +116,11 @@ func (e *expander) add(items []index.Item) (err error) {
 		case it.Kind >= index.Gather && len(e.items) > 0:
 			err = index.NotAlone(it.Kind)
 		default:
-			if err = e.push(*it); err == nil && it.Kind >= index.On {
+			last := e.grow()
+			if last == nil {
+				return errTooMany
+			}
+			if *last = *it; it.Kind >= index.On {
 				err = e.add(it.Inner())
 				e.closed = true
 			}
@@ -138,14 +142,18 @@ func (e *expander) addText(t *text) error {
 		return errs.New(ErrSyntax, "the expression has %d {} but got %d arguments", expr.Holes, len(args))
 	}
 	for i := 0; i < len(expr.Nodes) && err == nil; i++ {
-		node := &expr.Nodes[i]
-		if !e.closed && !node.Whole && node.Holes == 0 && node.Slots == nil {
-			err = e.push(node.Item)
-			continue
+		node, it := &expr.Nodes[i], e.grow()
+		switch {
+		case it == nil:
+			return errTooMany
+		case !node.Whole && node.Holes == 0 && node.Slots == nil:
+			*it = node.Item
+		default:
+			args, err = bind(it, node, args)
 		}
-		var bound [1]index.Item
-		if bound[0], args, err = bind(node, args); err == nil {
-			err = e.add(view.Hide(&bound)[:])
+		if err == nil && (e.closed || it.Kind >= index.Text || !it.Valid()) { // it cannot stay as it is
+			e.items = e.items[:len(e.items)-1]
+			err = e.add(view.Hide(&[1]index.Item{*it})[:])
 		}
 	}
 	return err

@@ -82,17 +82,16 @@ func (it Item) WithStep(step int) Item {
 	return it
 }
 
-// WithBound returns it with the part of a slice that the flag names set to n.
-func (it Item) WithBound(part Flags, n int) Item {
+// SetBound sets the part of a slice that the flag names to n.
+func (it *Item) SetBound(part Flags, n int) {
 	switch it.Flags |= part; part {
 	case HasStart:
 		it.A = n
 	case HasStop:
 		it.B = n
 	default:
-		return it.WithStep(n)
+		*it = it.WithStep(n)
 	}
-	return it
 }
 
 // Stride returns a slice's step.

@@ -13,7 +13,7 @@ import (
 
 const (
 	// tinyElements is the work below which tuning a plan costs more than it saves.
-	tinyElements = 48
+	tinyElements = 128
 	// inlineLoops is the most loops that a plan holds without allocating.
 	inlineLoops = 10
 	// byShares stands for the loop of a plan that is split by destination.
@@ -39,9 +39,10 @@ type runner struct {
 
 // indexedRoom is what a runner needs for a plan with Terms.
 type indexedRoom struct {
-	offsets, positions [plan.TilePositions]int64 // of a tile, and of its row
-	row                nest.Nest
-	rowLoops           [2]nest.Loop
+	offsets   [plan.TilePositions]int64 // of a tile
+	positions [plan.RowPositions]int64  // of its row
+	row       nest.Nest
+	rowLoops  [2]nest.Loop
 }
 
 var runners = sync.Pool{New: func() any { return new(runner) }}

@@ -130,7 +130,7 @@ func (p *parser) bound(node *Node, part index.Flags, clamp func() bool) bool {
 	}
 	n, ok := p.takeInteger(clamp)
 	if ok {
-		node.Item = node.Item.WithBound(part, n)
+		node.Item.SetBound(part, n)
 	}
 	return ok
 }

@@ -31,20 +31,26 @@ const (
 
 // QuickGet is the small-call path of Get, to the zero View r, which it leaves zero if it fails.
 func QuickGet(e walk.Element, r, a *view.View, items []index.Item) bool {
-	if index.QuickView(r, a, items) {
-		return true
-	}
-	if *r = (view.View{}); len(items) == 1 && quickRead(e, r, a, &items[0], -1) {
+	if endsInArray(items) && quickRead(e, r, a, items, -1) || index.QuickView(r, a, items) {
 		return true
 	}
 	*r = view.View{}
 	return false
 }
 
+// endsInArray reports whether the last item is of a kind that quickRead may take.
+func endsInArray(items []index.Item) bool {
+	if len(items) == 0 {
+		return false
+	}
+	kind := items[len(items)-1].Kind
+	return kind == index.List || kind == index.Array || kind == index.Gather && len(items) == 1
+}
+
 // QuickInto is the small-call path of Into, to the room elements at r.Data.
 func QuickInto(e walk.Element, r, a *view.View, items []index.Item, room int) bool {
-	if len(items) == 1 && quickRead(e, r, a, &items[0], room) {
-		return true
+	if endsInArray(items) {
+		return quickRead(e, r, a, items, room)
 	}
 	var v view.View
 	if !index.QuickView(&v, a, items) || v.Size() > room {
@@ -108,11 +114,21 @@ func quickCopy(e walk.Element, dst, src *view.View) bool {
 }
 
 // quickRead is the small-call path for the commonest copies: a few dense rows,
-// chosen by a dense mask or a dense vector of int64 or int32. The result goes to
+// chosen by a dense mask, or on any axis by a dense vector of int64 or int32. The result goes to
 // the room elements at dst.Data, or to new memory if room is negative. For anything
 // else, or any fault, it reports false, and the general path must start again.
-func quickRead(e walk.Element, dst, src *view.View, it *index.Item, room int) bool {
-	x, n, t, covered := it.Ref, it.A, it.Type, 1
+func quickRead(e walk.Element, dst, src *view.View, items []index.Item, room int) bool {
+	axis := len(items) - 1
+	it := &items[axis]
+	for i := range axis {
+		if items[i].Kind != index.Slice || items[i].Flags != 0 {
+			return false
+		}
+	}
+	if it.Kind == index.Gather {
+		axis, _ = view.Wrap(it.A, src.Rank())
+	}
+	x, n, t, covered := it.Ref, it.A, it.Type, axis+1
 	from, width := src.Dims(), int(src.Width)
 	dst.Workspace = src.Workspace
 	if v := it.View(); v != nil {
@@ -121,46 +137,60 @@ func quickRead(e walk.Element, dst, src *view.View, it *index.Item, room int) bo
 		}
 	}
 	switch {
-	case it.Flags != 0 || src.Owner != nil || src.Released() || len(from) == 0 || len(from) > view.InlineRank || from[0].N == 0:
+	case it.Flags != 0 || src.Owner != nil || src.Released() || uint(axis) >= uint(len(from)) || len(from) > view.InlineRank || from[axis].N == 0:
+		return false
+	case t == dtype.Bool && axis > 0:
 		return false
 	case it.Kind == index.Array && t == dtype.Bool:
 		v := it.View()
 		if x, n, covered = v.Data, lineOf(v, from), v.Rank(); n == 0 {
 			return false
 		}
-	case it.Kind == index.Array || it.Kind == index.Gather && it.A == 0:
+	case it.Kind != index.List:
 		v := it.View()
 		if v.Rank() != 1 || v.Dims()[0].Stride != int(v.Width) {
 			return false
 		}
 		x, n, t = v.Data, v.Dims()[0].N, v.Type
-	case it.Kind != index.List || t == dtype.Bool && n != from[0].N:
+	case t == dtype.Bool && n != from[0].N:
 		return false
 	}
-	dims, row := dst.SetRank(len(from)-covered+1), 1
-	for axis := len(from) - 1; axis >= covered; axis-- {
-		if dims[axis-covered+1] = from[axis]; from[axis].Stride != row*width {
+	dims, row := dst.SetRank(len(from)-covered+axis+1), 1
+	for d := len(from) - 1; d >= covered; d-- {
+		if dims[d-covered+axis+1] = from[d]; from[d].Stride != row*width {
 			return false
 		}
-		row *= from[axis].N
+		row *= from[d].N
 	}
 	if n == 0 || n > quickEntries || row == 0 || row > quickElements || width > quickElements {
 		return false
 	}
-	dims[0], dst.Width, dst.Type = view.Dim{N: n, Stride: row * width}, src.Width, src.Type
+	dims[axis], dst.Width, dst.Type = view.Dim{N: n, Stride: row * width}, src.Width, src.Type
 	source := view.SpanAt(src.Data, row*width).Across(from[:covered])
 	if t == dtype.Bool {
 		return n*row*width <= quickBytes && quickMask(e, row, dst, room, source, src.Data, x, nest.Loop{N: n, A: from[covered-1].Stride, X: 1})
 	}
-	if t != dtype.Int64 && t != dtype.Int32 || n*row > quickElements || !place(e, dst, n*row, room, source, view.SpanAt(x, n*t.Width())) {
+	turns, apart := 1, 0 // of the axes before the index, which must make one loop
+	for d := axis - 1; d >= 0; d-- {
+		if turns == 1 {
+			apart = from[d].Stride
+		}
+		if from[d].Stride != turns*apart || from[d].N == 0 || max(from[d].N, turns*from[d].N) > quickElements {
+			return false
+		}
+		dims[d], turns = view.Dim{N: from[d].N, Stride: turns * n * row * width}, turns*from[d].N
+	}
+	size := turns * n * row
+	if t != dtype.Int64 && t != dtype.Int32 || size > quickElements || !place(e, dst, size, room, source, view.SpanAt(x, n*t.Width())) {
 		return false
 	}
-	if n <= fewRows && src.Type != dtype.Other {
-		return copyRows(dst.Data, src.Data, x, t, n, row*width, from[0])
+	if n <= fewRows && turns == 1 && src.Type != dtype.Other {
+		return copyRows(dst.Data, src.Data, x, t, n, row*width, from[axis])
 	}
 	var k nest.Nest
-	k.Loops, k.Row = view.Hide(&[1]nest.Loop{{N: n, B: row * width, X: t.Width()}})[:], nest.Loop{N: row, A: width, B: width}
-	k.Size, k.Step, k.Width, k.Type, k.Family, k.Narrow = from[0].N, from[0].Stride, width, src.Type, nest.Gather, t == dtype.Int32
+	k.Loops = view.Hide(&[2]nest.Loop{{N: turns, A: apart, B: n * row * width}, {N: n, B: row * width, X: t.Width()}})[:]
+	k.Row = nest.Loop{N: row, A: width, B: width}
+	k.Size, k.Step, k.Width, k.Type, k.Family, k.Narrow = from[axis].N, from[axis].Stride, width, src.Type, nest.Gather, t == dtype.Int32
 	if row == 1 {
 		k.Family = nest.Pick
 	}
@@ -206,10 +236,13 @@ func place(e walk.Element, dst *view.View, size, room int, a, x view.Span) bool 
 
 // quickMask finishes a quickRead under the mask at x, which the loop walks.
 func quickMask(e walk.Element, row int, dst *view.View, room int, source view.Span, a, x unsafe.Pointer, loop nest.Loop) bool {
-	words := view.Hide(new([quickEntries / nest.Word]uint64))
+	words := view.Hide(new([8]uint64))[:]
+	if loop.N > len(words)*nest.Word { // the longer buffer takes a while to clear
+		words = view.Hide(new([quickEntries / nest.Word]uint64))[:]
+	}
 	k, width := view.Hide(new(nest.Nest)), int(dst.Width)
 	k.Row, k.Width, k.Type = nest.Loop{N: row, A: width, B: width}, width, dst.Type
-	k.Size, k.Step = move.ToWords(words[:], x, 1, loop.N), k.Row.N*k.Width
+	k.Size, k.Step = move.ToWords(words, x, 1, loop.N), k.Row.N*k.Width
 	if k.Size == 0 || !place(e, dst, k.Size*k.Row.N, room, source, view.SpanAt(x, loop.N)) {
 		return false
 	}

@@ -8,6 +8,8 @@ const (
 	tileElements = 128 << 10
 	// TilePositions is the most offsets summed at a time. They stay in the first-level cache.
 	TilePositions = 1024
+	// RowPositions is the most positions of a Row with a term of its own. A longer one is converted again for each turn.
+	RowPositions = 8 << 10
 	// A tile of a mapped file waits for the disk at most tileFaults times, if each wait brings in faultBytes.
 	tileFaults, faultBytes = 32, 8 << 10
 )
@@ -49,7 +51,7 @@ func (p *Plan) Tiles(tiles []int) []int {
 		case d == rank && p.Family == nest.Mask: // each piece of a row would count the mask again, so a mask over long rows is listed
 			n = l.N
 		case d == rank && l.X != 0:
-			n = min(n, TilePositions)
+			n = min(n, RowPositions)
 		case p.Terms != nil && l.X != 0:
 			n = min(n, positions)
 			positions /= n
