@@ -45,6 +45,10 @@ func CountParts(counts *plan.MaskCounts, loan *alloc.Loan, data unsafe.Pointer, 
 	for _, l := range plan.LoopsOverMask(loops[:0], dims, over) {
 		merged = append(merged, view.Dim{N: l.N, Stride: l.X})
 	}
+	if len(merged) > 2 { // only the outermost loop, which makes the parts, has to be the kernel's
+		var inner [view.InlineRank]view.Dim
+		merged = append(merged[:1], view.Merge(inner[:0], merged[1:])...)
+	}
 	counts.MaskBits = nest.MaskBits{}
 	if d := merged[0]; len(merged) == 1 && d.Stride == 1 && shortMask < d.N && d.N <= mostBits && move.ReadsWords() {
 		counts.MaskBits = nest.MaskBits{Words: (*uint64)(loan.Borrow(walk.CeilDiv(d.N, nest.Word) * 8)), First: data, N: d.N}

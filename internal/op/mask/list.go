@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -17,10 +18,14 @@ func List(dst []int64, x unsafe.Pointer, loops []nest.Loop, base int) []int64 {
 		}
 		return dst
 	}
-	for i := 0; i < l.N; i += nest.Word {
-		word := nest.Bits(unsafe.Add(x, i*l.X), l.X, min(l.N-i, nest.Word))
-		for ; word != 0 && len(dst) < cap(dst); word &= word - 1 {
-			dst = append(dst, int64(base+(i+bits.TrailingZeros64(word))*l.A))
+	var words [32]uint64
+	for first := 0; first < l.N; first += len(words) * nest.Word {
+		n := min(l.N-first, len(words)*nest.Word)
+		left := min(move.ToWords(words[:], unsafe.Add(x, first*l.X), l.X, n), cap(dst)-len(dst))
+		for i := 0; left > 0; i++ {
+			for word := words[i]; word != 0 && left > 0; word, left = word&(word-1), left-1 {
+				dst = append(dst, int64(base+(first+i*nest.Word+bits.TrailingZeros64(word))*l.A))
+			}
 		}
 	}
 	return dst

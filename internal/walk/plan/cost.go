@@ -7,6 +7,17 @@ import (
 // mostCost is a second: far past any threshold, and within a 32-bit int.
 const mostCost = 1e9
 
+const line = 64 // bytes in a cache line
+
+// reach returns the most bytes of a that lie between two elements of a gather or pick.
+func (p *Plan) reach() float32 {
+	bytes := float32(p.Size * abs(p.Step))
+	for _, l := range p.Loops {
+		bytes += float32((l.N - 1) * abs(l.A))
+	}
+	return bytes
+}
+
 // cost estimates the work from what it moves: bytes in vectors, rows or elements one by one, and cache lines far apart.
 func (p *Plan) cost() int {
 	elements := float32(p.Elements())
@@ -18,7 +29,7 @@ func (p *Plan) cost() int {
 		elements *= float32(p.Size) / entries
 	}
 	rows, bytes, stride := elements/float32(p.Row.N), elements*float32(p.Width), max(abs(p.last(0).A), abs(p.last(0).B))
-	cost := bytes / 64
+	cost := bytes / line
 	switch {
 	case p.Leaf == nest.Shuffle:
 		return int(min(cost+rows*float32(p.Pattern.Vectors)/float32(p.Pattern.Group), mostCost))
@@ -32,7 +43,7 @@ func (p *Plan) cost() int {
 	default:
 		cost += elements / 4
 	}
-	if stride >= 256 || p.Family != nest.Mask && p.Size*abs(p.Step) > 1<<20 {
+	if stride >= 256 || p.Family != nest.Mask && p.Size*abs(p.Step) > min(1<<20, line*p.last(0).N) && p.reach() > 1<<20 {
 		cost += rows
 	}
 	return int(min(cost+rows*float32(len(p.Terms)+min(p.Pair.Size, 1))/8, mostCost))

@@ -11,7 +11,7 @@ import (
 // into a gather whose row is a dense outer loop. That pays if the first-level
 // cache cannot hold a line for each position, or if they are too few for a loop.
 func (p *Plan) chooseRows(step int) {
-	const line, lines, fewest = 64, 512, 4
+	const lines, fewest = 512, 4
 	last := len(p.Loops) - 1
 	if last < 1 || p.Loops[last].X == 0 || p.Loops[last].A != 0 || abs(step) < line {
 		return
