@@ -56,6 +56,8 @@ func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
 		c.Combine, c.Mean = verb.Mean, mean.Of[T]()
 	case op == Div && a.v.Type.IsInteger():
 		c.Combine = verb.DivideIntegers
+	case (op == Add || op == Sub) && a.v.Type.IsInteger():
+		c.Tally = verb.Tally
 	}
 	return run(&c, idx)
 }

@@ -82,3 +82,30 @@ func TestAxesAsLongAsAnIndexType(t *testing.T) {
 		}
 	}
 }
+
+// TestHistograms adds one integer at many positions of a short axis, which is done by counting them.
+func TestHistograms(t *testing.T) {
+	k, r := newChecker(t), newDice(SeedFor(t))
+	integers := elementsNamed("int8", "uint16", "int32", "uint64")
+	for _, of := range indexTypes {
+		for trial := range 24 {
+			size, shape := OneOf(r, 1, 4, 60), OneOf(r, list(1027), list(37, 31), list(9001))
+			i := r.positions(size, shape...)
+			for place, entry := range i.Values { // negative entries have a loop of their own
+				if entry < 0 && (place < len(i.Values)/2 || !of.holds(i.Values[place:place+1])) {
+					i.Values[place] += int64(size)
+				}
+			}
+			if trial%4 == 0 {
+				i.Values[r.IntN(len(i.Values))] = int64(size)
+			}
+			c := OneOf(r, over(list(size), i), over(list(size), i), over(list(3, size), point(1), i), over(list(size, 2), i),
+				over(list(shape[0], size), selecting(ref.Pick, 1, r.positions(size, shape[0], 2))))
+			c.layouts = layouts{array: OneOf(r, Dense, Stepped), positions: OneOf(r, Dense, Dense, Stepped, ColumnMajor)}
+			c.element, c.verb, c.indexType, c.fit = OneOf(r, integers...), OneOf(r, add, sub), of, single
+			if c.overlap, c.seed = r.OneIn(4), r.Uint64(); !r.Skips() {
+				k.must(c)
+			}
+		}
+	}
+}

@@ -3,6 +3,7 @@
 package position
 
 import (
+	"math"
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
@@ -141,6 +142,9 @@ func Add(r Run, s Sum) bool {
 
 // InRange reports whether every entry of r is in range.
 func InRange(r Run) bool {
+	if r.Type == dtype.Uint8 && r.Size > math.MaxUint8 || r.Type == dtype.Uint16 && r.Size > math.MaxUint16 {
+		return true
+	}
 	done, ok := move.CheckPositions(r.Data, r.Type, r.N, r.Stride, r.Size)
 	if !ok || done == r.N {
 		return ok

@@ -47,9 +47,11 @@ type Call struct {
 	// Combine, if set, applies the value of a Set in place of Op. A program that never accumulates does not link it.
 	Combine Combiner
 	Mean    *mean.Loops // for the Combine of that name
-	Verb    Verb
-	Op      nest.Op
-	Copied  bool // set if the selection is not a view
+	// Tally, if set, may do the whole of a Set before its positions are checked. It reports whether it has.
+	Tally  func(c *Call, size int) bool
+	Verb   Verb
+	Op     nest.Op
+	Copied bool // set if the selection is not a view
 
 	*frame
 }
@@ -156,6 +158,9 @@ func (c *Call) run(items []index.Item) error {
 	size, err := s.Size()
 	if err == nil && s.Copies && c.Verb != Resolve {
 		err = alloc.Check(size, int(c.Array.Width))
+	}
+	if err == nil && c.Tally != nil && c.Tally(c, size) {
+		return nil
 	}
 	// Kernels check positions as they read. But a write must know first, and
 	// where no kernel can run, none will look.
