@@ -247,8 +247,8 @@ func (k reals[T, N]) ReduceBy() {
 	a, x := k.inputIn("a", 0, 8)
 	groups, g := k.positions("g", n, rows)
 	ours(k.call, func() (nd.Array[T], error) { return nd.ReduceBy(op, a, groups, n) })
-	sums, counts := make([]float64, n*columns), make([]int, n)
-	loop(k.call, func(out []N) { reduceBy(op, out, x(), g, sums, counts) })
+	sums, counts, small := make([]float64, n*columns), make([]int, n), k.Type.IsSmallFloat()
+	loop(k.call, func(out []N) { reduceBy(op, out, x(), g, sums, counts, small) })
 	if k.Type.IsFloat() {
 		k.Error = 1e-5
 	}
@@ -275,8 +275,8 @@ func (k reals[T, N]) ReduceBy() {
 	}
 }
 
-// reduceBy is for values that are not negative.
-func reduceBy[N native](op nd.Op, out, x []N, groups []int64, sums []float64, counts []int) {
+// reduceBy is for values that are not negative. If small is set, the results go on to be rounded to a small float.
+func reduceBy[N native](op nd.Op, out, x []N, groups []int64, sums []float64, counts []int, small bool) {
 	columns := len(out) / len(counts)
 	clear(out)
 	switch op {
@@ -306,10 +306,19 @@ func reduceBy[N native](op nd.Op, out, x []N, groups []int64, sums []float64, co
 		}
 		for g, count := range counts {
 			for j := g * columns; j < (g+1)*columns && count > 0; j++ {
-				out[j] = N(sums[j] / float64(count))
+				if out[j] = N(sums[j] / float64(count)); small {
+					out[j] = N(roundToOdd(sums[j] / float64(count)))
+				}
 			}
 		}
 	}
+}
+
+// roundToOdd cuts x to a float32 whose last bit says whether any was lost. Rounding that to fewer bits equals rounding x once.
+func roundToOdd(x float64) float32 {
+	const lost = 1<<29 - 1
+	bits := math.Float64bits(x)
+	return float32(math.Float64frombits((bits | (bits&lost + lost)) &^ lost))
 }
 
 // Unravel takes positions in a stack of score maps.
