@@ -9,7 +9,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
-	"github.com/ndkernel/ndkernel/internal/kernel/totals"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/op/group"
 )
@@ -65,7 +64,7 @@ func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan 
 		return reduceReals(op, partsOf[float64](&out.v), partsOf[float64](&v.v), m)
 	case op == Mean || op != Min && op != Max && (t.IsInteger() || t.IsSmallFloat()):
 		return reduceReals(op, out, *v, m)
-	case op == Add && t.IsFloat() && out.Size() <= totals.FewColumns*m.N:
+	case op == Add && t.IsFloat() && group.SumsFloats(&v.v, out.Size()/m.N):
 		return reduceReals(op, out, *v, m)
 	}
 	err := m.Check()

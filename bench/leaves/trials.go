@@ -128,11 +128,17 @@ func channels() (all []trial) {
 	return all
 }
 
+func adding(adder *totals.RowAdder) trial {
+	return trial{"reductions", func(scale int) func() {
+		return func() { adder.For(unit*scale)(result, result, spare, spare, spare, spare, totals.RowsAtOnce, unit*scale) }
+	}}
+}
+
 func counting() []trial {
 	all := []trial{
+		adding(&totals.AddInt64s), adding(&totals.AddFloat32s), adding(&totals.AddFloat64s), adding(&totals.AddWidened),
 		{"reductions", func(scale int) func() {
-			sums, x := make([]float64, unit*scale), make([]float32, unit*scale)
-			return func() { totals.AddSingles(sums, x, []int64{0}, 1, len(sums)) }
+			return func() { totals.Divide.For(unit*scale)(result, pointer(numbers), unit*scale) }
 		}},
 		{"masks", func(scale int) func() {
 			m := nd.Vector(mask[:4*unit*scale])

@@ -242,7 +242,11 @@ func TestReduceBy(t *testing.T) {
 func checkReduceBy[T nd.Real](c *Case) {
 	c.Size = min(c.Size, 3000)
 	f, op := FormatOf[T](), OneOf(c, nd.Add, nd.Mul, nd.Min, nd.Max, nd.Mean)
-	v, x := draw[T](c, c.Shape(1)...)
+	shape := c.Shape(1)
+	if c.OneIn(10) { // long rows are added a group at a time
+		shape = []int{1 + c.IntN(11), OneOf(c, 256, 301, 1030)}
+	}
+	v, x := draw[T](c, shape...)
 	rows := x.Shape[0]
 	if f.Fraction == 0 && c.OneIn(2) { // sums and products that mostly fit
 		x = x.mapped(func(uint64) uint64 { return OneOf(c, 0, 1, 1, 1, 2, f.Mask()*ref.Bit(f.Signed)) })

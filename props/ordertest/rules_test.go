@@ -44,6 +44,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{errorOf(nd.ReduceBy(nd.Add, row, row, math.MaxInt)), nd.ErrTooLarge, ""},
 		{errorOf(nd.ReduceBy(nd.Sub, row, row, 4)), nd.ErrIndex, "not Sub"},
 		{errorOf(nd.ReduceBy(nd.Mean, long, nd.Must(nd.Concat(0, nd.Must(long.Get(nd.From(1))), vector(-5))), 1)), nd.ErrIndex, "row 99999 has group number -5"},
+		{errorOf(nd.ReduceBy(nd.Add, nd.Must(nd.Zeros[float32](2, 300)), vector(0, 2), 2)), nd.ErrIndex, "row 1 has group number 2"},
 		{errorOf(nd.ReduceBy(99, row, row, 4)), nd.ErrIndex, "Op(99)"},
 		{errorOf(nd.ReduceBy(nd.Add, vector[uint8](1, 200, 200), vector(0, 1, 1), 2)), nd.ErrValue, "sum of group 1 does not fit uint8; Cast"},
 		{errorOf(nd.ReduceBy(nd.Mul, vector[int64](-1, math.MinInt64), vector(0, 0), 1)), nd.ErrValue, "product of group 0"},
@@ -64,6 +65,15 @@ func reduces[T nd.Number](t *testing.T, op nd.Op, want T, values ...T) {
 	got, err := nd.ReduceBy(op, nd.Vector(values), nd.Must(nd.Full(1, len(values))), 2)
 	if err != nil || !slices.Equal(got.ToSlice(), []T{*new(T), want}) {
 		t.Errorf("%v of %v is %v (%v), want 0 and %v", op, values[:2], got, err, want)
+	}
+	if len(values) > 10 {
+		return
+	}
+	const long = 300 // such rows are added a group at a time
+	rows := nd.Must(nd.Must(nd.FromSlice(values, -1, 1)).Tile(long))
+	got, err = nd.ReduceBy(op, rows, nd.Must(nd.Full(0, len(values))), 1)
+	if err != nil || !slices.Equal(got.ToSlice(), slices.Repeat([]T{want}, long)) {
+		t.Errorf("%v of long rows of %v is %v (%v), want %v", op, values, got, err, want)
 	}
 }
 

@@ -3,6 +3,7 @@ package sorting
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 )
@@ -147,9 +148,26 @@ func NumberInOrder[K Key](numbers []int, keys []K, order, counts []int) Distinct
 			numbers[position], previous = n-1, key
 		}
 	}
-	for i := range n - 1 {
-		counts[i] = counts[i+1] - counts[i]
+	return fromStarts(order[:n], counts[:n], len(keys))
+}
+
+// Number is NumberInOrder for sorted records that hold their whole keys. They may be in the memory of room.First.
+func (p Packing) Number(numbers []int, records []int64, room Distinct) Distinct {
+	n, previous := 0, ^records[0]
+	first, starts := start(room.First[:len(records)]), start(room.Counts[:len(records)])
+	for i, record := range records {
+		position := int(record & p.Mask)
+		*at[int](first, n), *at[int](starts, n) = position, i
+		n += count(uint64(record^previous) > uint64(p.Mask))
+		numbers[position], previous = n-1, record
 	}
-	counts[n-1] = len(keys) - counts[n-1]
-	return Distinct{order[:n], counts[:n]}
+	return fromStarts(room.First[:n], room.Counts[:n], len(records))
+}
+
+// fromStarts turns the place at which each value starts, among so many sorted keys, into its count.
+func fromStarts(first, starts []int, keys int) Distinct {
+	for i, from := range slices.Backward(starts) {
+		starts[i], keys = keys-from, from
+	}
+	return Distinct{first, starts}
 }

@@ -10,13 +10,57 @@ import (
 	"unsafe"
 )
 
-var addSinglesLeaves = table.Slot[addSinglesFunc]{
-	{Run: addSinglesAVX512, Name: "addSinglesAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: addSinglesAVX2, Name: "addSinglesAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var addInt64sLeaves = table.Slot[addRowsFunc]{
+	{Run: addInt64sAVX512, Name: "addInt64sAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: addInt64sAVX2, Name: "addInt64sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var addFloat32sLeaves = table.Slot[addRowsFunc]{
+	{Run: addFloat32sAVX512, Name: "addFloat32sAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: addFloat32sAVX2, Name: "addFloat32sAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var addFloat64sLeaves = table.Slot[addRowsFunc]{
+	{Run: addFloat64sAVX512, Name: "addFloat64sAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: addFloat64sAVX2, Name: "addFloat64sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var addWidenedLeaves = table.Slot[addRowsFunc]{
+	{Run: addWidenedAVX512, Name: "addWidenedAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: addWidenedAVX2, Name: "addWidenedAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divideLeaves = table.Slot[divideFunc]{
+	{Run: divideAVX512, Name: "divideAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divideAVX2, Name: "divideAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 //go:noescape
-func addSinglesAVX2(totals, x unsafe.Pointer, n int)
+func addInt64sAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 
 //go:noescape
-func addSinglesAVX512(totals, x unsafe.Pointer, n int)
+func addInt64sAVX512(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func addFloat32sAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func addFloat32sAVX512(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func addFloat64sAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func addFloat64sAVX512(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func addWidenedAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func addWidenedAVX512(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func divideAVX2(totals, divisors unsafe.Pointer, n int)
+
+//go:noescape
+func divideAVX512(totals, divisors unsafe.Pointer, n int)

@@ -10,9 +10,27 @@ import (
 	"unsafe"
 )
 
-var addSinglesLeaves = table.Slot[addSinglesFunc]{
-	{Run: addSinglesNEON, Name: "addSinglesNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+var addInt64sLeaves = table.Slot[addRowsFunc]{
+	{Run: addInt64sNEON, Name: "addInt64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var addFloat32sLeaves = table.Slot[addRowsFunc]{
+	{Run: addFloat32sNEON, Name: "addFloat32sNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var addFloat64sLeaves = table.Slot[addRowsFunc]{
+	{Run: addFloat64sNEON, Name: "addFloat64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var addWidenedLeaves table.Slot[addRowsFunc]
+
+var divideLeaves table.Slot[divideFunc]
+
 //go:noescape
-func addSinglesNEON(totals, x unsafe.Pointer, n int)
+func addInt64sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func addFloat32sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func addFloat64sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)

@@ -8,4 +8,12 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-var addSinglesLeaves table.Slot[addSinglesFunc]
+var addInt64sLeaves table.Slot[addRowsFunc]
+
+var addFloat32sLeaves table.Slot[addRowsFunc]
+
+var addFloat64sLeaves table.Slot[addRowsFunc]
+
+var addWidenedLeaves table.Slot[addRowsFunc]
+
+var divideLeaves table.Slot[divideFunc]

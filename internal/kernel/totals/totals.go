@@ -12,43 +12,47 @@ import (
 
 //go:generate go run -C ../../asmgen ./totals ../kernel/totals
 
+type number interface{ int64 | float32 | float64 }
+
 // FewColumns is the longest row that AddFew takes.
 const FewColumns = 4
 
-// AddFew adds whole rows, and counts them unless counts is nil.
+// AddFew adds whole rows of values V to totals T, and counts them unless counts is nil.
+func AddFew[T, V number](totals, x unsafe.Pointer, groups []int64, n uint64, columns int, counts []int) bool {
+	switch columns {
+	case 1:
+		return addFew[T, V, [1]byte](totals, x, groups, n, counts)
+	case 2:
+		return addFew[T, V, [2]byte](totals, x, groups, n, counts)
+	case 3:
+		return addFew[T, V, [3]byte](totals, x, groups, n, counts)
+	}
+	return addFew[T, V, [4]byte](totals, x, groups, n, counts)
+}
+
+// addFew takes the number of columns as the size of a type, which makes it a constant.
 //
 //go:noinline
-func AddFew[T int64 | float32 | float64](totals, x unsafe.Pointer, groups []int64, n uint64, columns int, counts []int) bool {
-	size := int(unsafe.Sizeof(T(0)))
-	if columns == 1 && counts == nil {
-		for i, g := range groups {
-			if uint64(g) >= n {
-				return false
-			}
-			*(*T)(unsafe.Add(totals, int(g)*size)) += *(*T)(unsafe.Add(x, i*size))
-		}
-		return true
-	}
+func addFew[T, V number, Columns any](totals, x unsafe.Pointer, groups []int64, n uint64, counts []int) bool {
+	var row Columns
+	columns, t, v := int(unsafe.Sizeof(row)), int(unsafe.Sizeof(T(0))), int(unsafe.Sizeof(V(0)))
 	for i, g := range groups {
 		if uint64(g) >= n {
 			return false
 		}
-		if counts != nil {
+		if uint64(g) < uint64(len(counts)) {
 			counts[g]++
 		}
-		to, from := unsafe.Add(totals, int(g)*columns*size), unsafe.Add(x, i*columns*size)
-		add := func(c int) { *(*T)(unsafe.Add(to, c*size)) += *(*T)(unsafe.Add(from, c*size)) }
-		switch columns {
-		case 4:
-			add(3)
-			fallthrough
-		case 3:
-			add(2)
-			fallthrough
-		case 2:
-			add(1)
+		to, from := unsafe.Add(totals, int(g)*columns*t), unsafe.Add(x, i*columns*v)
+		add := func(c int) {
+			if c < columns {
+				*(*T)(unsafe.Add(to, c*t)) += T(*(*V)(unsafe.Add(from, c*v)))
+			}
 		}
 		add(0)
+		add(1)
+		add(2)
+		add(3)
 	}
 	return true
 }
@@ -56,7 +60,7 @@ func AddFew[T int64 | float32 | float64](totals, x unsafe.Pointer, groups []int6
 // Add adds rows of any length.
 //
 //go:noinline
-func Add[T int64 | float64](totals, values []T, groups []int64, n uint64, stride int) bool {
+func Add[T, V number](totals []T, values []V, groups []int64, n uint64, stride int) bool {
 	columns := len(values) / len(groups)
 	for i, g := range groups {
 		if uint64(g) >= n {
@@ -64,30 +68,7 @@ func Add[T int64 | float64](totals, values []T, groups []int64, n uint64, stride
 		}
 		to := totals[int(g)*stride:][:columns]
 		for c, v := range values[i*columns:][:columns] {
-			to[c] += v
-		}
-	}
-	return true
-}
-
-// addSinglesFunc adds each of n float32s at x to a float64. A NaN may come out as any NaN.
-type addSinglesFunc func(totals, x unsafe.Pointer, n int)
-
-// AddSingles is Add for values that are narrower than their totals. The caller bounds the length of a row.
-func AddSingles(totals []float64, values []float32, groups []int64, n uint64, stride int) bool {
-	columns := len(values) / len(groups)
-	leaf := addSinglesLeaves.For(columns)
-	for i, g := range groups {
-		if uint64(g) >= n {
-			return false
-		}
-		to, from := totals[int(g)*stride:][:columns], values[i*columns:][:columns]
-		if leaf != nil {
-			leaf.Run(unsafe.Pointer(&to[0]), unsafe.Pointer(&from[0]), columns)
-			continue
-		}
-		for c, v := range from {
-			to[c] += float64(v)
+			to[c] += T(v)
 		}
 	}
 	return true

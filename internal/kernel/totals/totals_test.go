@@ -1,35 +1,85 @@
 package totals
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/guardpage"
+	"github.com/ndkernel/ndkernel/internal/kernel/arith"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
 )
 
-func fenced[T float32 | float64](t *testing.T, n int) []T {
+func fenced[T number](t *testing.T, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(&guardpage.Bytes(t, n*int(unsafe.Sizeof(T(0))), true)[0])), n)
 }
 
-func TestAddSingles(t *testing.T) {
+// random returns numbers that round when they are added, with a few infinities and NaNs among floats.
+func random[T number](t *testing.T, n int) []T {
+	x := fenced[T](t, n)
+	for i := range x {
+		if x[i] = T(1e6 * rand.NormFloat64()); T(1)/2 != 0 && rand.IntN(10) == 0 {
+			x[i] = T([]float64{math.Inf(1), math.Inf(-1), -math.NaN()}[rand.IntN(3)])
+		}
+	}
+	return x
+}
+
+func bitsOf[T number](x []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&x[0])), len(x)*int(unsafe.Sizeof(x[0])))
+}
+
+func settle[T number](x T) T {
+	if !math.IsNaN(float64(x)) {
+		return x
+	}
+	if unsafe.Sizeof(x) == 4 {
+		return T(math.Float32frombits(arith.NaN32))
+	}
+	return T(math.Float64frombits(arith.NaN64))
+}
+
+func TestLeaves(t *testing.T) {
 	tabletest.ExpectAll(t, ".")
-	groups := []int64{1, 0, 1}
-	for columns := 1; columns < 40; columns++ {
-		values, got, want := fenced[float32](t, 3*columns), fenced[float64](t, 2*columns), make([]float64, 2*columns)
-		for i := range values {
-			values[i] = rand.Float32()
-			want[int(groups[i/columns])*columns+i%columns] += float64(values[i])
+	for n := 1; n < 40; n++ {
+		checkAdder[int64, int64](t, AddInt64s, n)
+		checkAdder[float32, float32](t, AddFloat32s, n)
+		checkAdder[float64, float64](t, AddFloat64s, n)
+		checkAdder[float64, float32](t, AddWidened, n)
+		sums, divisors, got, want := random[float64](t, n), random[float64](t, n), fenced[float64](t, n), make([]float64, n)
+		for i := range want {
+			want[i] = settle(sums[i] / divisors[i])
 		}
 		tabletest.EachTier(func(tier isa.Tier) {
-			if clear(got); !AddSingles(got, values, groups, 2, columns) || !slices.Equal(got, want) {
-				t.Fatalf("%d columns on %s: got %v, want %v", columns, tier, got, want)
+			copy(got, sums)
+			if Divide.For(n)(unsafe.Pointer(&got[0]), unsafe.Pointer(&divisors[0]), n); !slices.Equal(bitsOf(got), bitsOf(want)) {
+				t.Fatalf("%d quotients on %s: got %v, want %v", n, tier, got, want)
 			}
-			if AddSingles(got, values, groups, 1, columns) {
-				t.Fatalf("group 1 of 1 passes on %s", tier)
+		})
+	}
+}
+
+func checkAdder[T, V number](t *testing.T, adder RowAdder, n int) {
+	start, got := random[T](t, n), fenced[T](t, n)
+	want, dst := slices.Clone(start), unsafe.Pointer(&got[0])
+	var x [RowsAtOnce]unsafe.Pointer
+	for last := range x {
+		row := random[V](t, n)
+		x[last] = unsafe.Pointer(&row[0])
+		for i, v := range row {
+			want[i] = settle(want[i] + T(v))
+		}
+		tabletest.EachTier(func(tier isa.Tier) {
+			for _, from := range []unsafe.Pointer{unsafe.Pointer(&start[0]), dst} {
+				if clear(got); from == dst {
+					copy(got, start)
+				}
+				if adder.For(n)(dst, from, x[0], x[1], x[2], x[3], last+1, n); !slices.Equal(bitsOf(got), bitsOf(want)) {
+					t.Fatalf("%d rows of %d %T on %s: got %v, want %v", last+1, n, row[0], tier, got, want)
+				}
 			}
 		})
 	}

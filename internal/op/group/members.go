@@ -1,7 +1,9 @@
 package group
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
@@ -96,4 +98,22 @@ func (m Members) Firsts(loan *alloc.Loan) (firsts, empty []int, err error) {
 		}
 	}
 	return firsts, empty, nil
+}
+
+// lists returns the first row of each group, and for each row the next of its group, or -1 where there is none. Both are in borrowed memory.
+func (m Members) lists(loan *alloc.Loan) (first, next []int, err error) {
+	if first, err = sorting.Borrow[int](loan, m.N); err == nil {
+		next, err = sorting.Borrow[int](loan, len(m.Of))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	setAll(first, -1)
+	for row, g := range slices.Backward(m.Of) {
+		if uint64(g) >= uint64(len(first)) {
+			return nil, nil, cmp.Or(m.Check(), error(errs.New(errs.ErrIndex, "the group numbers changed while they were in use")))
+		}
+		next[row], first[g] = first[g], row
+	}
+	return first, next, nil
 }

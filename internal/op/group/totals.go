@@ -20,7 +20,7 @@ import (
 
 const (
 	totalTile     = walk.SmallTile / 8 // how many values are widened at a time
-	vectorColumns = 16                 // the shortest row that repays a call of a leaf
+	vectorColumns = 8                  // the shortest row that repays a call of a leaf
 
 	maxBlocks    = 8
 	blockSize    = 32 << 10 // the fewest elements in a block of rows
@@ -57,6 +57,8 @@ type summing struct {
 	huge   bool           // they are Int128
 	limit  int64          // a larger value might overflow totals that are int64, or 0 if the type has none such
 	scale  float64        // multiplies each float first, unless it is 0
+
+	divisors *divisors // scratch memory for finishFloats
 }
 
 // totalJob takes its operand 0 into the totals.
@@ -74,7 +76,7 @@ var totalJobs walk.Pool[totalJob]
 
 // Reduce sets each row of dst from the rows of src in that group, or to 0 if there
 // are none. Both are real and not empty. An integer result is exact, or else an error.
-// A sum of totals.FewColumns of float32 stays in that type.
+// A sum of float32 or float64 stays in that type, and SumsFloats must allow it.
 func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members) (err error) {
 	var loan alloc.Loan
 	j, size := totalJobs.Get(), dst.Size()
@@ -82,11 +84,16 @@ func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members)
 	defer totalJobs.Put(j)
 	j.Wide, j.Members, j.reduction, j.of, j.columns = wide, m, r, dst.Type, size/m.N
 	j.huge = j.of.IsInteger() && r == Product
-	if j.own = r == Sum && j.of.IsFloat() && !j.of.IsSmallFloat() && j.columns <= totals.FewColumns; j.own {
+	if j.own = r == Sum && j.of.IsFloat() && !j.of.IsSmallFloat(); j.own {
 		j.totals = dst.Data
 	}
 	if j.of.IsInteger() && !j.huge && (j.of.Width() == 8 || len(m.Of) >= math.MaxInt32) {
 		j.limit = math.MaxInt64 / int64(len(m.Of))
+	}
+	if j.suitsGroups() && hasDenseRows(&src.View) {
+		if done, err := j.byGroups(dst, src, &loan); done || err != nil {
+			return err
+		}
 	}
 	if err = j.gather(src, &loan); err == nil && j.needsHuge.Swap(false) {
 		j.huge, j.limit = true, 0
@@ -96,9 +103,10 @@ func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members)
 		return err
 	}
 	results := j.totals
+	j.divisors = (*divisors)(loan.Borrow(int(unsafe.Sizeof(divisors{}))))
 	if j.of.IsInteger() {
 		err = j.finishIntegers()
-	} else if overflowed := j.finishFloats(); overflowed && r == Mean && j.of == dtype.Float64 {
+	} else if j.finishFloats() {
 		err = j.rescue(src, &loan)
 	}
 	for i, n := 0, walk.LargeTile/8; i < size && err == nil; i += n {
@@ -107,7 +115,12 @@ func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members)
 	return err
 }
 
-func totalsOf[T any](j *totalJob) []T { return unsafe.Slice((*T)(j.totals), j.N*j.columns) }
+// SumsFloats reports whether Reduce takes a sum of rows of float32 or float64, which have so many columns.
+func SumsFloats(src *view.View, columns int) bool {
+	return columns <= totals.FewColumns || columns >= longRow && hasDenseRows(src)
+}
+
+func totalsOf[T any](j *summing) []T { return unsafe.Slice((*T)(j.totals), j.N*j.columns) }
 
 // gather makes new totals of src. Where there are many more rows than groups, blocks of rows get totals of
 // their own, so that threads can share them. The shape alone decides that, and with it the order of the sums.
@@ -115,7 +128,7 @@ func (j *totalJob) gather(src *walk.Source, loan *alloc.Loan) (err error) {
 	width, size := 8, j.N*j.columns
 	if j.blocks = 1; j.huge {
 		width = 16
-	} else if !j.own && j.reduction != Product {
+	} else if !j.own && j.reduction != Product && !j.suitsGroups() {
 		j.blocks = max(min(src.Size()/blockSize, len(j.Of)/rowsPerGroup/j.N, maxBlocks), 1)
 	}
 	if j.own {
@@ -132,9 +145,9 @@ func (j *totalJob) gather(src *walk.Source, loan *alloc.Loan) (err error) {
 	case j.reduction != Product:
 		sorting.Zero(unsafe.Slice((*int32)(j.totals), j.blocks*size*(width/4)))
 	case j.huge:
-		setAll(totalsOf[arith.Int128](j), arith.Int128{Lo: 1})
+		setAll(totalsOf[arith.Int128](&j.summing), arith.Int128{Lo: 1})
 	default:
-		setAll(totalsOf[float64](j), 1)
+		setAll(totalsOf[float64](&j.summing), 1)
 	}
 	if j.blocks == 1 {
 		j.walkColumns(src)
@@ -211,7 +224,7 @@ func (j *totalJob) Run(t *walk.Tile) {
 			if !dense || n > 1 && j.rows.Step != columns*o.Width {
 				x = j.rows.Columns(t, row, n)
 			}
-			if !j.own && !j.takesSingles() && (o.Width < 8 || j.scale != 0) {
+			if j.widens() {
 				x = j.widen(buffer, x, n*columns)
 			}
 			if j.mayOverflow(x, n*columns) {
@@ -227,12 +240,28 @@ func (j *totalJob) Run(t *walk.Tile) {
 }
 
 // takesSingles reports whether the values are float32s that are widened as they are added.
-func (j *totalJob) takesSingles() bool {
-	return j.of == dtype.Float32 && j.reduction == Mean && j.columns > totals.FewColumns
+func (j *summing) takesSingles() bool { return j.of == dtype.Float32 && j.reduction == Mean }
+
+// widens reports whether the values go through widen before they are combined.
+func (j *summing) widens() bool {
+	return !j.own && !j.takesSingles() && (j.of.Width() < 8 || j.scale != 0)
+}
+
+// adder returns the loop that adds rows of values to the totals, unless those are huge.
+func (j *summing) adder() *totals.RowAdder {
+	switch {
+	case j.of.IsInteger():
+		return &totals.AddInt64s
+	case j.takesSingles():
+		return &totals.AddWidened
+	case j.of == dtype.Float32:
+		return &totals.AddFloat32s
+	}
+	return &totals.AddFloat64s
 }
 
 // widen sets n wide values at dst from the elements at x, and returns dst.
-func (j *totalJob) widen(dst, x unsafe.Pointer, n int) unsafe.Pointer {
+func (j *summing) widen(dst, x unsafe.Pointer, n int) unsafe.Pointer {
 	if j.scale == 0 {
 		j.From.Run(dst, x, nil, nil, n)
 		return dst
@@ -244,7 +273,7 @@ func (j *totalJob) widen(dst, x unsafe.Pointer, n int) unsafe.Pointer {
 }
 
 // mayOverflow reports whether any of the n wide values at x is so large that an int64 might not hold a sum of such.
-func (j *totalJob) mayOverflow(x unsafe.Pointer, n int) bool {
+func (j *summing) mayOverflow(x unsafe.Pointer, n int) bool {
 	if j.limit == 0 {
 		return false
 	}
@@ -259,43 +288,52 @@ func (j *totalJob) take(groups []int64, x unsafe.Pointer, first, columns int) bo
 	if j.reduction != Product && !j.huge && stride <= totals.FewColumns {
 		switch {
 		case j.of.IsInteger():
-			return totals.AddFew[int64](j.totals, x, groups, n, columns, j.counts)
+			return totals.AddFew[int64, int64](j.totals, x, groups, n, columns, j.counts)
 		case j.own && j.of == dtype.Float32:
-			return totals.AddFew[float32](j.totals, x, groups, n, columns, j.counts)
+			return totals.AddFew[float32, float32](j.totals, x, groups, n, columns, j.counts)
+		case j.takesSingles():
+			return totals.AddFew[float64, float32](j.totals, x, groups, n, columns, j.counts)
 		}
-		return totals.AddFew[float64](j.totals, x, groups, n, columns, j.counts)
+		return totals.AddFew[float64, float64](j.totals, x, groups, n, columns, j.counts)
 	}
 	for i := 0; i < len(groups) && first == 0; i++ {
 		if g := groups[i]; uint64(g) < uint64(len(j.counts)) {
 			j.counts[g]++
 		}
 	}
-	if j.takesSingles() {
-		return totals.AddSingles(totalsOf[float64](j)[first:], unsafe.Slice((*float32)(x), size), groups, n, stride)
+	var floats []float64
+	var ints []int64
+	if !j.takesSingles() {
+		floats, ints = unsafe.Slice((*float64)(x), size), unsafe.Slice((*int64)(x), size)
 	}
-	floats, ints := unsafe.Slice((*float64)(x), size), unsafe.Slice((*int64)(x), size)
 	switch {
 	case j.huge:
 		signed, isProduct := j.of.IsSigned(), j.reduction == Product
-		return totals.Combine(totalsOf[arith.Int128](j)[first:], ints, groups, n, stride, func(total arith.Int128, v int64) arith.Int128 {
+		return totals.Combine(totalsOf[arith.Int128](&j.summing)[first:], ints, groups, n, stride, func(total arith.Int128, v int64) arith.Int128 {
 			if isProduct {
 				return totals.Times(total, arith.Widen(v, signed))
 			}
 			return total.Add(arith.Widen(v, signed))
 		})
 	case j.reduction == Product:
-		return totals.Combine(totalsOf[float64](j)[first:], floats, groups, n, stride, func(total, v float64) float64 { return total * v })
+		return totals.Combine(totalsOf[float64](&j.summing)[first:], floats, groups, n, stride, func(total, v float64) float64 { return total * v })
 	case columns >= vectorColumns:
+		add, rowBytes := j.adder().For(columns), 8*columns
+		if j.takesSingles() {
+			rowBytes /= 2
+		}
 		for i, g := range groups {
 			if uint64(g) >= n {
 				return false
 			}
 			to := unsafe.Add(j.totals, 8*(int(g)*stride+first))
-			j.Add.Run(to, to, unsafe.Pointer(&ints[i*columns]), columns, 1, 0, 0, 0)
+			add(to, to, unsafe.Add(x, i*rowBytes), nil, nil, nil, 1, columns)
 		}
 		return true
+	case j.takesSingles():
+		return totals.Add(totalsOf[float64](&j.summing)[first:], unsafe.Slice((*float32)(x), size), groups, n, stride)
 	case j.of.IsInteger():
-		return totals.Add(totalsOf[int64](j)[first:], ints, groups, n, stride)
+		return totals.Add(totalsOf[int64](&j.summing)[first:], ints, groups, n, stride)
 	}
-	return totals.Add(totalsOf[float64](j)[first:], floats, groups, n, stride)
+	return totals.Add(totalsOf[float64](&j.summing)[first:], floats, groups, n, stride)
 }

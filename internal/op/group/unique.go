@@ -60,10 +60,13 @@ func number[K sorting.Key](numbers []int, keys []K, loan *alloc.Loan) (sorting.D
 		}
 	}
 	d, err := sorting.BorrowDistinct(loan, len(keys))
-	if err == nil {
-		err = rank.ArgSortKeys(d.First, keys)
-	}
 	if err != nil {
+		return d, err
+	}
+	if p, records := rank.SortedRecords(d.First, keys); records != nil {
+		return p.Number(numbers, records, d), nil
+	}
+	if err = rank.ArgSortKeys(d.First, keys); err != nil {
 		return d, err
 	}
 	return sorting.NumberInOrder(numbers, keys, d.First, d.Counts), nil

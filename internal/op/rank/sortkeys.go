@@ -209,3 +209,20 @@ func ArgSortKeys[K sorting.Key](positions []int, keys []K) error {
 	r.argSort(&s)
 	return nil
 }
+
+// SortedRecords returns the records of keys, which are not empty, in order and in the memory
+// of as many ints. It returns nil if records would not fit there, or not hold the whole keys.
+func SortedRecords[K sorting.Key](room []int, keys []K) (sorting.Packing, []int64) {
+	least, most := sorting.Bounds(keys)
+	r := row[K]{keys: keys, packing: sorting.NewPacking(len(keys), least, most)}
+	if intSize < 8 || r.packing.Lossy() {
+		return r.packing, nil
+	}
+	var loan alloc.Loan
+	defer loan.Return()
+	s := sorting.NewSorter[int64](loan.Borrow(sorting.SpareBytes))
+	r.records = unsafe.Slice((*int64)(unsafe.Pointer(&room[:len(keys)][0])), len(keys))
+	r.do(makeRecords, len(keys))
+	sortKeys(&s, r.records)
+	return r.packing, r.records
+}
