@@ -26,34 +26,35 @@ const (
 	signless                    // signed integers may use the loops of unsigned ones
 	keepsNaN                    // it passes on the bits of a NaN in the same way on every processor
 	divides                     // an integer y must not be 0, and the formula takes the integers as floats
+	chains                      // it is so short that floats gain by taking it in a chain, with the steps around it
 )
 
 // operations is the one table of elementwise steps. From a row come the constant in package
 // numeric, the Go loops, and the leaves of every tier. A name may have a row for each kind of type.
 var operations = []operation{
-	{name: "Add", doc: "x + y", types: reals, binary: Math.Add, traits: commutes | signless},
-	{name: "Sub", doc: "x - y", types: reals, binary: Math.Sub, traits: signless},
-	{name: "Mul", doc: "x * y", types: reals, binary: Math.Mul, traits: commutes | signless},
-	{name: "Div", doc: "x / y, rounded down for integers", types: floats, binary: Math.Div},
+	{name: "Add", doc: "x + y", types: reals, binary: Math.Add, traits: commutes | signless | chains},
+	{name: "Sub", doc: "x - y", types: reals, binary: Math.Sub, traits: signless | chains},
+	{name: "Mul", doc: "x * y", types: reals, binary: Math.Mul, traits: commutes | signless | chains},
+	{name: "Div", doc: "x / y, rounded down for integers", types: floats, binary: Math.Div, traits: chains},
 	{name: "Div", types: integers, binary: quotient, call: "floorDivide", traits: divides},
 	{name: "Mod", doc: "what is left by a division that rounds down, with the sign of y", types: floats, call: "floatModulo"},
 	{name: "Mod", types: integers, binary: remainder, call: "modulo", traits: divides},
-	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, traits: commutes},
-	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, traits: commutes},
-	{name: "Clip", doc: "min(max(x, lo), hi). Its form is ScalarY, and y holds lo and then hi", types: reals, bounded: clip},
+	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, traits: commutes | chains},
+	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, traits: commutes | chains},
+	{name: "Clip", doc: "min(max(x, lo), hi). Its form is ScalarY, and y holds lo and then hi", types: reals, bounded: clip, traits: chains},
 
-	{name: "Less", doc: "x < y", types: reals, relation: Less},
-	{name: "LessEqual", doc: "x <= y", types: reals, relation: LessEqual},
-	{name: "Greater", doc: "x > y", types: reals, mirror: "Less"},
-	{name: "GreaterEqual", doc: "x >= y", types: reals, mirror: "LessEqual"},
-	{name: "Equal", doc: "x == y", types: reals, relation: Equal, traits: commutes | signless},
-	{name: "NotEqual", doc: "x != y", types: reals, relation: NotEqual, traits: commutes | signless},
+	{name: "Less", doc: "x < y", types: reals, relation: Less, traits: chains},
+	{name: "LessEqual", doc: "x <= y", types: reals, relation: LessEqual, traits: chains},
+	{name: "Greater", doc: "x > y", types: reals, mirror: "Less", traits: chains},
+	{name: "GreaterEqual", doc: "x >= y", types: reals, mirror: "LessEqual", traits: chains},
+	{name: "Equal", doc: "x == y", types: reals, relation: Equal, traits: commutes | signless | chains},
+	{name: "NotEqual", doc: "x != y", types: reals, relation: NotEqual, traits: commutes | signless | chains},
 
-	{name: "Neg", doc: "-x", types: reals, unary: Math.Neg, traits: signless | keepsNaN},
-	{name: "Abs", doc: "|x|", types: reals, unary: Math.Abs, traits: keepsNaN},
-	{name: "Floor", doc: "the greatest whole number that is at most x", types: reals, unary: whole(Floor), traits: signless},
-	{name: "Round", doc: "the nearest whole number, with ties to even", types: reals, unary: whole(Round), traits: signless},
-	{name: "Sqrt", doc: "the square root", types: floats, unary: func(m Math, x Vec) Vec { return m.Do(Sqrt, m.Type, x) }},
+	{name: "Neg", doc: "-x", types: reals, unary: Math.Neg, traits: signless | keepsNaN | chains},
+	{name: "Abs", doc: "|x|", types: reals, unary: Math.Abs, traits: keepsNaN | chains},
+	{name: "Floor", doc: "the greatest whole number that is at most x", types: reals, unary: whole(Floor), traits: signless | chains},
+	{name: "Round", doc: "the nearest whole number, with ties to even", types: reals, unary: whole(Round), traits: signless | chains},
+	{name: "Sqrt", doc: "the square root", types: floats, unary: func(m Math, x Vec) Vec { return m.Do(Sqrt, m.Type, x) }, traits: chains},
 	{name: "Exp", doc: "e**x", types: floats, unary: exp},
 	{name: "Log", doc: "the natural logarithm", types: floats, unary: logarithm},
 	{name: "Sigmoid", doc: "1 / (1 + e**-x)", types: floats, unary: sigmoid},

@@ -78,7 +78,7 @@ func fromFloat(m vec.Machine, t vec.Type, to elem, v vec.Vec) vec.Vec {
 	}
 	f := vec.Math{Lanes: m, Type: t}
 	if to.integer() {
-		return saturate(m, f, to.vecType(), v)
+		return vec.Saturate(m, t, to.vecType(), v)
 	}
 	small, isSmall := vec.Smalls[to.name()]
 	if t == float64s && isSmall { // the vector form of half.RoundToOdd
@@ -91,28 +91,6 @@ func fromFloat(m vec.Machine, t vec.Type, to elem, v vec.Vec) vec.Vec {
 	}
 	if isSmall {
 		return small.Round(m, v)
-	}
-	return v
-}
-
-// saturate truncates floats to integers that are no wider. A value that is out of range gives the nearest, and NaN gives 0.
-func saturate(m vec.Machine, f vec.Math, to vec.Type, v vec.Vec) vec.Vec {
-	beyond, highest, zero := math.Ldexp(1, 8*to.Width), uint64(math.MaxUint64), f.Number(0)
-	if to.Class == vec.Int {
-		beyond, highest = beyond/2, to.SignBit()-1
-		v = m.Do(vec.AtLeast, f.Type, f.If(f.Equal(v, v), v, zero), f.Number(-beyond))
-	} else {
-		v = f.If(f.Less(zero, v), v, zero)
-	}
-	if to.Width == f.Width { // the highest integer is no float
-		return f.If(f.Less(v, f.Number(beyond)), m.Convert(to, f.Type, v), f.Bits(highest))
-	}
-	via := int32s
-	if to.Class == vec.Uint && to.Width == 4 {
-		via.Width = 8
-	}
-	if v = m.Convert(via, f.Type, m.Do(vec.AtMost, f.Type, v, f.Number(beyond-1))); via != to {
-		v = m.Convert(to, via, v)
 	}
 	return v
 }

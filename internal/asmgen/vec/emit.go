@@ -61,6 +61,29 @@ func (h hoisted) Constant(width int, bits uint64) Vec {
 	return h.Machine.Constant(width, bits)
 }
 
+// ReserveRegisters keeps every vector register for a leaf's own values, so that no constant is loaded on entry.
+func ReserveRegisters(m Machine) {
+	if s, surveying := m.(*survey); surveying {
+		s.room = s.target.registers
+	}
+}
+
+// SharingConstants returns a Machine that loads each constant only once. It is for code without jumps.
+func SharingConstants(m Machine) Machine { return sharing{m, map[constant]Vec{}} }
+
+type sharing struct {
+	Machine
+	loaded map[constant]Vec
+}
+
+func (s sharing) Constant(width int, bits uint64) Vec {
+	c := constant{width, bits}
+	if _, ok := s.loaded[c]; !ok {
+		s.loaded[c] = s.Machine.Constant(width, bits)
+	}
+	return s.loaded[c]
+}
+
 // survey is a Machine that emits nothing. It notes the constants of a leaf, and whether the target lacks an instruction for it.
 type survey struct {
 	target    target
@@ -110,5 +133,8 @@ func (*survey) Data([]byte) Reg                       { return 0 }
 func (*survey) Address(Mem) Reg                       { return 0 }
 func (*survey) Point(Reg, Mem)                        {}
 func (*survey) NewLabel() Label                       { return 0 }
+func (*survey) LoadInt(Mem) Reg                       { return 0 }
+func (*survey) Times(_, _ Reg) Reg                    { return 0 }
+func (*survey) Jump(Label)                            {}
 func (*survey) Mark(Label)                            {}
 func (*survey) JumpIf(Reg, Relation, Reg, Label)      {}

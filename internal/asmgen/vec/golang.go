@@ -87,7 +87,7 @@ var goForms = map[Op]string{
 }
 
 // Has implements Lanes.
-func (g *Go) Has(op Op, _ Type) bool { return op != Scale }
+func (g *Go) Has(op Op, _ Type) bool { return op != Scale && op != Fixup }
 
 // Do implements Lanes.
 func (g *Go) Do(op Op, t Type, operands ...Vec) Vec {

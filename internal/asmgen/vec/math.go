@@ -98,8 +98,11 @@ func (m Math) NaN() Vec { return m.Bits(map[int]uint64{4: 0x7fc << 20, 8: 0x7ff8
 
 // Settle replaces every NaN by that one. Processors differ in which NaN an instruction gives.
 func (m Math) Settle(x Vec) Vec {
-	if m.Class != Float {
+	switch {
+	case m.Class != Float:
 		return x
+	case m.Has(Fixup, m.Type):
+		return m.Do(Fixup, m.Type, m.NaN(), x, m.Bits(fixupTable))
 	}
 	return m.If(m.Equal(x, x), x, m.NaN())
 }
@@ -113,3 +116,26 @@ func (m Math) FromSmallInt(x Vec) Vec { return m.Sub(m.Unsigned().Add(x, m.round
 
 // ToSmallInt is the inverse of FromSmallInt.
 func (m Math) ToSmallInt(x Vec) Vec { return m.Unsigned().Sub(m.Add(x, m.rounder()), m.rounder()) }
+
+// Saturate truncates floats to integers that are no wider. A value that is out of range gives the nearest, and NaN gives 0.
+func Saturate(m Machine, from, to Type, v Vec) Vec {
+	f := Math{m, from}
+	beyond, highest, zero := math.Ldexp(1, 8*to.Width), uint64(math.MaxUint64), f.Number(0)
+	if to.Class == Int {
+		beyond, highest = beyond/2, to.SignBit()-1
+		v = m.Do(AtLeast, f.Type, f.If(f.Equal(v, v), v, zero), f.Number(-beyond))
+	} else {
+		v = f.If(f.Less(zero, v), v, zero)
+	}
+	if to.Width == f.Width { // the highest integer is no float
+		return f.If(f.Less(v, f.Number(beyond)), m.Convert(to, f.Type, v), f.Bits(highest))
+	}
+	via := int32s
+	if to.Class == Uint && to.Width == 4 {
+		via.Width = 8
+	}
+	if v = m.Convert(via, f.Type, m.Do(AtMost, f.Type, v, f.Number(beyond-1))); via != to {
+		v = m.Convert(to, via, v)
+	}
+	return v
+}

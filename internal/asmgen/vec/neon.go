@@ -116,6 +116,10 @@ func (n *neon) Mark(l Label) {
 	clear(n.sums)
 }
 
+func (n *neon) Jump(l Label)       { n.a.Op("B %s", n.labels[l]) }
+func (n *neon) LoadInt(m Mem) Reg  { return n.reg(n.a.Int("MOVD %d(R%v)", m.Offset, n.base(m))) }
+func (n *neon) Times(a, b Reg) Reg { return n.reg(n.a.Int("MUL R%v, R%v", n.regs[a], n.regs[b])) }
+
 func (n *neon) JumpIf(a Reg, r Relation, b Reg, l Label) {
 	if b == 0 {
 		n.a.Op("CMP $0, R%v", n.regs[a])

@@ -55,7 +55,7 @@ func (m Mem) Plus(bytes int) Mem {
 // rounded to nearest even, and a result that is NaN may be any NaN.
 type Op string
 
-// The instructions. Math does without Scale, and without Min and Max of integers, where a target lacks them.
+// The instructions. Math does without Scale and Fixup, and without Min and Max of integers, where a target lacks them.
 const (
 	Add Op = "Add"
 	Sub Op = "Sub"
@@ -74,6 +74,7 @@ const (
 	AtMost  Op = "AtMost"  // Min, where the second operand is neither NaN nor 0
 	AtLeast Op = "AtLeast" // Max, likewise
 	Scale   Op = "Scale"   // a * 2**b, where b is a whole number
+	Fixup   Op = "Fixup"   // b, or a where b is NaN; c is the constant fixupTable
 
 	// MulAdd is a*b + c with one rounding, for float32. Go's form rounds to float64 first, which changes about one
 	// result in 2**29. So it is only for a function of one float32 that has been compared with its twin on every input.
@@ -153,6 +154,9 @@ type Machine interface {
 	Arg(name string) Reg
 	// Int returns a new register holding n.
 	Int(n int) Reg
+	// LoadInt returns a new register holding 8 bytes from memory, and Times one holding a product.
+	LoadInt(m Mem) Reg
+	Times(a, b Reg) Reg
 	// Data returns a new register holding the address of read-only bytes, a multiple of 8 of them.
 	Data(bytes []byte) Reg
 	// Address returns a new register holding m, and Point sets r to it. They are also how integers are added.
@@ -161,6 +165,7 @@ type Machine interface {
 
 	NewLabel() Label
 	Mark(l Label)
+	Jump(l Label)
 	// JumpIf goes to l if a stands in relation r to b, as signed integers. If b is no register it counts as 0.
 	JumpIf(a Reg, r Relation, b Reg, l Label)
 }

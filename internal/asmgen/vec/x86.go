@@ -39,6 +39,7 @@ func x86Target(tier asm.Tier, registers int) target {
 		converts: func(to, from Type) bool { return x86Converts(tier, to, from) },
 		emit: func(p *asm.Package, name string, leaf Leaf, slots []*asm.Slot) {
 			p.X86(name, tier, func(g *asm.Gen) int {
+				defer g.Shorten()
 				return leaf(newX86(g))
 			}, slots...)
 		},
@@ -93,9 +94,13 @@ func (x *x86) data(bytes []byte) operand.Mem {
 	return operand.NewDataAddr(operand.NewStaticSymbol(s.name), 0)
 }
 
+// repeated returns the address of 8 bytes that hold the given bits in every lane.
+func (x *x86) repeated(width int, bits uint64) operand.Mem {
+	return x.data(binary.LittleEndian.AppendUint64(nil, bits*(math.MaxUint64/(1<<(8*width)-1))))
+}
+
 func (x *x86) constant(width int, bits uint64) asm.Vec {
-	repeated := bits * (math.MaxUint64 / (1<<(8*width) - 1))
-	return x.to("VPBROADCASTQ", x.data(binary.LittleEndian.AppendUint64(nil, repeated)))
+	return x.to("VPBROADCASTQ", x.repeated(width, bits))
 }
 
 func (x *x86) Constant(width int, bits uint64) Vec {
@@ -197,6 +202,15 @@ func (x *x86) Address(m Mem) Reg     { return x.reg(x.g.Address(x.mem(m))) }
 func (x *x86) Point(r Reg, m Mem)    { x.g.Op("LEAQ", x.mem(m), x.regs[r]) }
 func (x *x86) NewLabel() Label       { return number[Label](&x.labels, x.g.NewLabel("l")) }
 func (x *x86) Mark(l Label)          { x.g.Mark(x.labels[l]) }
+
+func (x *x86) Jump(l Label)      { x.g.JMP(x.labels[l]) }
+func (x *x86) LoadInt(m Mem) Reg { return x.reg(x.g.Copy(x.mem(m))) }
+
+func (x *x86) Times(a, b Reg) Reg {
+	product := x.g.Copy(x.regs[a])
+	x.g.IMULQ(x.regs[b], product)
+	return x.reg(product)
+}
 
 func (x *x86) JumpIf(a Reg, r Relation, b Reg, l Label) {
 	if b == 0 {

@@ -14,8 +14,11 @@ var predicates = map[Relation]operand.U8{Equal: 0, Less: 1, LessEqual: 2, NotEqu
 
 const unordered = operand.U8(3)
 
+// fixupTable has VFIXUPIMM keep its result's old value for the two classes of NaN, and take its operand for the six other classes.
+const fixupTable = 0x11111100
+
 func x86Has(tier asm.Tier, op Op, t Type) bool {
-	needsAVX512 := op == Scale || (op == Min || op == Max) && t.Class != Float && t.Width == 8
+	needsAVX512 := op == Scale || op == Fixup || (op == Min || op == Max) && t.Class != Float && t.Width == 8
 	return tier == asm.AVX512 || !needsAVX512
 }
 
@@ -30,6 +33,10 @@ func (x *x86) Do(op Op, t Type, operands ...Vec) Vec {
 		sum := x.g.LoadVec(x.Size(), b)
 		x.g.Op("VFMADD231PS", x.vecs[operands[1]], a, sum)
 		return x.vec(sum)
+	case op == Fixup:
+		v := x.g.LoadVec(x.Size(), a)
+		x.g.Op("VFIXUPIMM"+asm.Packed(t.Width), operand.U8(0), b, x.vecs[operands[1]], v)
+		return x.vec(v)
 	case t.Class == Float:
 		return x.vec(x.float(op, t.Width, a, b))
 	case op == Mul:
@@ -55,15 +62,16 @@ func (x *x86) float(op Op, width int, a, b asm.Vec) asm.Vec {
 	case Scale:
 		return g.Binary("VSCALEF"+packed, a, b)
 	case Min, Max:
-		if x.avx512() { // VRANGE orders the zeros, but passes over a NaN
-			v := x.to("VRANGE"+packed, map[Op]operand.U8{Min: 4, Max: 5}[op], b, a)
-			g.Op("VPOR"+asm.Suffix(width), b, a, g.Compare("VCMP"+packed, unordered, b, a), v)
-			return v
-		}
 		if op == Min {
 			return g.Bitwise("VPOR", g.Binary("VMIN"+packed, a, b), g.Binary("VMIN"+packed, b, a))
 		}
-		both := g.Bitwise("VPAND", g.Binary("VMAX"+packed, a, b), g.Binary("VMAX"+packed, b, a))
+		first, second := g.Binary("VMAX"+packed, a, b), g.Binary("VMAX"+packed, b, a)
+		if x.avx512() { // the sign that both have, and the other bits that either has
+			const signBothElseEither = operand.U8(0xd4)
+			g.Op("VPTERNLOGQ_BCST", signBothElseEither, x.repeated(width, Type{Float, width}.SignBit()), second, first)
+			return first
+		}
+		both := g.Bitwise("VPAND", first, second)
 		return g.Bitwise("VPOR", both, x.to("VCMP"+packed, unordered, b, a))
 	}
 	return g.Binary("V"+strings.ToUpper(string(op))+packed, a, b)

@@ -2065,6 +2065,11 @@ var multiplyingFloat32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var chainFloat32Leaves = table.Slot[chainLoop]{
+	{Run: chainFloat32AVX512, Name: "chainFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: chainFloat32AVX2, Name: "chainFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var addFloat64Leaves = table.Slot[loop]{
 	{Run: addFloat64AVX512, Name: "addFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: addFloat64AVX2, Name: "addFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -2365,6 +2370,11 @@ var multiplyingFloat64Leaves = [foldShapes]table.Slot[fold]{
 		{Run: multiplyingFloat64Rows8AVX512, Name: "multiplyingFloat64Rows8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: multiplyingFloat64Rows8AVX2, Name: "multiplyingFloat64Rows8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
+}
+
+var chainFloat64Leaves = table.Slot[chainLoop]{
+	{Run: chainFloat64AVX512, Name: "chainFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: chainFloat64AVX2, Name: "chainFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var repeat1Leaves = [repeatShapes]table.Slot[fold]{
@@ -5015,6 +5025,12 @@ func multiplyingFloat32Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func multiplyingFloat32Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func chainFloat32AVX2(first, last *Link, n, rows int)
+
+//go:noescape
+func chainFloat32AVX512(first, last *Link, n, rows int)
+
+//go:noescape
 func addFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -5385,6 +5401,12 @@ func multiplyingFloat64Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func multiplyingFloat64Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func chainFloat64AVX2(first, last *Link, n, rows int)
+
+//go:noescape
+func chainFloat64AVX512(first, last *Link, n, rows int)
 
 //go:noescape
 func repeatLong1AVX2(dst, x unsafe.Pointer, n, rows, stride int)

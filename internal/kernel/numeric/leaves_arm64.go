@@ -1217,6 +1217,10 @@ var multiplyingFloat32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var chainFloat32Leaves = table.Slot[chainLoop]{
+	{Run: chainFloat32NEON, Name: "chainFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var addFloat64Leaves table.Slot[loop]
 
 var addFloat64ScalarYLeaves table.Slot[loop]
@@ -1373,6 +1377,10 @@ var multiplyingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	rowsOf2: {
 		{Run: multiplyingFloat64Rows2NEON, Name: "multiplyingFloat64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
+}
+
+var chainFloat64Leaves = table.Slot[chainLoop]{
+	{Run: chainFloat64NEON, Name: "chainFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var repeat1Leaves = [repeatShapes]table.Slot[fold]{
@@ -2220,6 +2228,9 @@ func multiplyingFloat32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func multiplyingFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func chainFloat32NEON(first, last *Link, n, rows int)
+
+//go:noescape
 func lessFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2293,6 +2304,9 @@ func multiplyingFloat64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func multiplyingFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func chainFloat64NEON(first, last *Link, n, rows int)
 
 //go:noescape
 func repeatShort1NEON(dst, x unsafe.Pointer, n, rows, stride int)

@@ -24969,6 +24969,7381 @@ l2:
 	ADD $8, R3, R3
 	RET
 
+TEXT ·chainFloat32NEON(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	VMOV V0.B16, V1.B16
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	VMOV V2.B16, V3.B16
+	MOVD $0, R0
+	VDUP R0, V4.S4
+	VMOV V4.B16, V5.B16
+	MOVD $0, R0
+	VDUP R0, V6.S4
+	VMOV V6.B16, V7.B16
+	MOVD $0, R0
+	VDUP R0, V8.S4
+	VMOV V8.B16, V9.B16
+	MOVD $0, R0
+	VDUP R0, V10.S4
+	VMOV V10.B16, V11.B16
+	MOVD $0, R0
+	VDUP R0, V12.S4
+	VMOV V12.B16, V13.B16
+	MOVD $0, R0
+	VDUP R0, V14.S4
+	VMOV V14.B16, V15.B16
+	MOVD $0, R0
+	MOVD last+8(FP), R1
+	ADD $24, R1, R1
+	MOVD rows+24(FP), R2
+	CMP R0, R2
+	BLE l2
+l1:
+	MOVD $0, R3
+	MOVD n+16(FP), R4
+	ADD $-64, R4, R4
+	CMP $0, R4
+	BLT l5
+l4:
+	MOVD first+0(FP), R5
+l6:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l8
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l9
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l10
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l11
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l12
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	FLDPQ 32(R8), (F3, F2)
+	FLDPQ 64(R8), (F5, F4)
+	FLDPQ 96(R8), (F7, F6)
+	FLDPQ 128(R8), (F9, F8)
+	FLDPQ 160(R8), (F11, F10)
+	FLDPQ 192(R8), (F13, F12)
+	FLDPQ 224(R8), (F15, F14)
+	CMP R1, R5
+	BNE l6
+	B l7
+l12:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l13
+	MOVD R7, R8
+	VLD1R (R8), [V14.S4]
+	VMOV V14.B16, V1.B16
+	VMOV V14.B16, V0.B16
+	VMOV V14.B16, V3.B16
+	VMOV V14.B16, V2.B16
+	VMOV V14.B16, V5.B16
+	VMOV V14.B16, V4.B16
+	VMOV V14.B16, V7.B16
+	VMOV V14.B16, V6.B16
+	VMOV V14.B16, V9.B16
+	VMOV V14.B16, V8.B16
+	VMOV V14.B16, V11.B16
+	VMOV V14.B16, V10.B16
+	VMOV V14.B16, V13.B16
+	VMOV V14.B16, V12.B16
+	VMOV V14.B16, V15.B16
+	CMP R1, R5
+	BNE l6
+	B l7
+l13:
+	ADD R3<<2, R7, R8
+	FSTPQ (F1, F0), 0(R8)
+	FSTPQ (F3, F2), 32(R8)
+	FSTPQ (F5, F4), 64(R8)
+	FSTPQ (F7, F6), 96(R8)
+	FSTPQ (F9, F8), 128(R8)
+	FSTPQ (F11, F10), 160(R8)
+	FSTPQ (F13, F12), 192(R8)
+	FSTPQ (F15, F14), 224(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l11:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l14
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l15
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	MOVD $2143289344, R8
+	VDUP R8, V18.S4
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	ADD R3<<2, R7, R8
+	FSTPQ (F16, F17), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x6e721c70 // bsl v16.16b, v3.16b, v18.16b
+	WORD $0x6e721c51 // bsl v17.16b, v2.16b, v18.16b
+	FSTPQ (F16, F17), 32(R8)
+	VMOV V16.B16, V3.B16
+	VMOV V17.B16, V2.B16
+	WORD $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD $0x4e24e491 // fcmeq v17.4s, v4.4s, v4.4s
+	WORD $0x6e721cb0 // bsl v16.16b, v5.16b, v18.16b
+	WORD $0x6e721c91 // bsl v17.16b, v4.16b, v18.16b
+	FSTPQ (F16, F17), 64(R8)
+	VMOV V16.B16, V5.B16
+	VMOV V17.B16, V4.B16
+	WORD $0x4e27e4f0 // fcmeq v16.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD $0x6e721cf0 // bsl v16.16b, v7.16b, v18.16b
+	WORD $0x6e721cd1 // bsl v17.16b, v6.16b, v18.16b
+	FSTPQ (F16, F17), 96(R8)
+	VMOV V16.B16, V7.B16
+	VMOV V17.B16, V6.B16
+	WORD $0x4e29e530 // fcmeq v16.4s, v9.4s, v9.4s
+	WORD $0x4e28e511 // fcmeq v17.4s, v8.4s, v8.4s
+	WORD $0x6e721d30 // bsl v16.16b, v9.16b, v18.16b
+	WORD $0x6e721d11 // bsl v17.16b, v8.16b, v18.16b
+	FSTPQ (F16, F17), 128(R8)
+	VMOV V16.B16, V9.B16
+	VMOV V17.B16, V8.B16
+	WORD $0x4e2be570 // fcmeq v16.4s, v11.4s, v11.4s
+	WORD $0x4e2ae551 // fcmeq v17.4s, v10.4s, v10.4s
+	WORD $0x6e721d70 // bsl v16.16b, v11.16b, v18.16b
+	WORD $0x6e721d51 // bsl v17.16b, v10.16b, v18.16b
+	FSTPQ (F16, F17), 160(R8)
+	VMOV V16.B16, V11.B16
+	VMOV V17.B16, V10.B16
+	WORD $0x4e2de5b0 // fcmeq v16.4s, v13.4s, v13.4s
+	WORD $0x4e2ce591 // fcmeq v17.4s, v12.4s, v12.4s
+	WORD $0x6e721db0 // bsl v16.16b, v13.16b, v18.16b
+	WORD $0x6e721d91 // bsl v17.16b, v12.16b, v18.16b
+	FSTPQ (F16, F17), 192(R8)
+	VMOV V16.B16, V13.B16
+	VMOV V17.B16, V12.B16
+	WORD $0x4e2fe5f0 // fcmeq v16.4s, v15.4s, v15.4s
+	WORD $0x4e2ee5d1 // fcmeq v17.4s, v14.4s, v14.4s
+	WORD $0x6e721df0 // bsl v16.16b, v15.16b, v18.16b
+	WORD $0x6e721dd1 // bsl v17.16b, v14.16b, v18.16b
+	FSTPQ (F16, F17), 224(R8)
+	VMOV V16.B16, V15.B16
+	VMOV V17.B16, V14.B16
+	CMP R1, R5
+	BNE l6
+	B l7
+l15:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
+	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l14:
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l16
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
+	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l16:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4eb0d4a5 // fsub v5.4s, v5.4s, v16.4s
+	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4eb0d529 // fsub v9.4s, v9.4s, v16.4s
+	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4eb0d56b // fsub v11.4s, v11.4s, v16.4s
+	WORD $0x4eb1d54a // fsub v10.4s, v10.4s, v17.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
+	WORD $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x4eb1d5ce // fsub v14.4s, v14.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l10:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l17
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l18
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4eb0d4a5 // fsub v5.4s, v5.4s, v16.4s
+	WORD $0x4eb0d484 // fsub v4.4s, v4.4s, v16.4s
+	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
+	WORD $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
+	WORD $0x4eb0d529 // fsub v9.4s, v9.4s, v16.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD $0x4eb0d56b // fsub v11.4s, v11.4s, v16.4s
+	WORD $0x4eb0d54a // fsub v10.4s, v10.4s, v16.4s
+	WORD $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l18:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l19
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
+	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ea5d605 // fsub v5.4s, v16.4s, v5.4s
+	WORD $0x4ea4d624 // fsub v4.4s, v17.4s, v4.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea6d626 // fsub v6.4s, v17.4s, v6.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4ea8d628 // fsub v8.4s, v17.4s, v8.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eaad62a // fsub v10.4s, v17.4s, v10.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4eadd60d // fsub v13.4s, v16.4s, v13.4s
+	WORD $0x4eacd62c // fsub v12.4s, v17.4s, v12.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4eafd60f // fsub v15.4s, v16.4s, v15.4s
+	WORD $0x4eaed62e // fsub v14.4s, v17.4s, v14.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l19:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
+	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
+	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
+	WORD $0x4ea5d605 // fsub v5.4s, v16.4s, v5.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea6d606 // fsub v6.4s, v16.4s, v6.4s
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
+	WORD $0x4eadd60d // fsub v13.4s, v16.4s, v13.4s
+	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
+	WORD $0x4eafd60f // fsub v15.4s, v16.4s, v15.4s
+	WORD $0x4eaed60e // fsub v14.4s, v16.4s, v14.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l17:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l20
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l21
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31dd8c // fmul v12.4s, v12.4s, v17.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l21:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l20:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l22
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
+	WORD $0x6e31fc42 // fdiv v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e30fca5 // fdiv v5.4s, v5.4s, v16.4s
+	WORD $0x6e31fc84 // fdiv v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
+	WORD $0x6e31fcc6 // fdiv v6.4s, v6.4s, v17.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e30fd29 // fdiv v9.4s, v9.4s, v16.4s
+	WORD $0x6e31fd08 // fdiv v8.4s, v8.4s, v17.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e30fd6b // fdiv v11.4s, v11.4s, v16.4s
+	WORD $0x6e31fd4a // fdiv v10.4s, v10.4s, v17.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e30fdad // fdiv v13.4s, v13.4s, v16.4s
+	WORD $0x6e31fd8c // fdiv v12.4s, v12.4s, v17.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
+	WORD $0x6e31fdce // fdiv v14.4s, v14.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l22:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
+	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
+	WORD $0x6e30fc42 // fdiv v2.4s, v2.4s, v16.4s
+	WORD $0x6e30fca5 // fdiv v5.4s, v5.4s, v16.4s
+	WORD $0x6e30fc84 // fdiv v4.4s, v4.4s, v16.4s
+	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
+	WORD $0x6e30fcc6 // fdiv v6.4s, v6.4s, v16.4s
+	WORD $0x6e30fd29 // fdiv v9.4s, v9.4s, v16.4s
+	WORD $0x6e30fd08 // fdiv v8.4s, v8.4s, v16.4s
+	WORD $0x6e30fd6b // fdiv v11.4s, v11.4s, v16.4s
+	WORD $0x6e30fd4a // fdiv v10.4s, v10.4s, v16.4s
+	WORD $0x6e30fdad // fdiv v13.4s, v13.4s, v16.4s
+	WORD $0x6e30fd8c // fdiv v12.4s, v12.4s, v16.4s
+	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
+	WORD $0x6e30fdce // fdiv v14.4s, v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l9:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l23
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l24
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l25
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
+	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e25fe05 // fdiv v5.4s, v16.4s, v5.4s
+	WORD $0x6e24fe24 // fdiv v4.4s, v17.4s, v4.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e27fe07 // fdiv v7.4s, v16.4s, v7.4s
+	WORD $0x6e26fe26 // fdiv v6.4s, v17.4s, v6.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e29fe09 // fdiv v9.4s, v16.4s, v9.4s
+	WORD $0x6e28fe28 // fdiv v8.4s, v17.4s, v8.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e2bfe0b // fdiv v11.4s, v16.4s, v11.4s
+	WORD $0x6e2afe2a // fdiv v10.4s, v17.4s, v10.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e2dfe0d // fdiv v13.4s, v16.4s, v13.4s
+	WORD $0x6e2cfe2c // fdiv v12.4s, v17.4s, v12.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e2ffe0f // fdiv v15.4s, v16.4s, v15.4s
+	WORD $0x6e2efe2e // fdiv v14.4s, v17.4s, v14.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l25:
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l26
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
+	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
+	WORD $0x6e22fe02 // fdiv v2.4s, v16.4s, v2.4s
+	WORD $0x6e25fe05 // fdiv v5.4s, v16.4s, v5.4s
+	WORD $0x6e24fe04 // fdiv v4.4s, v16.4s, v4.4s
+	WORD $0x6e27fe07 // fdiv v7.4s, v16.4s, v7.4s
+	WORD $0x6e26fe06 // fdiv v6.4s, v16.4s, v6.4s
+	WORD $0x6e29fe09 // fdiv v9.4s, v16.4s, v9.4s
+	WORD $0x6e28fe08 // fdiv v8.4s, v16.4s, v8.4s
+	WORD $0x6e2bfe0b // fdiv v11.4s, v16.4s, v11.4s
+	WORD $0x6e2afe0a // fdiv v10.4s, v16.4s, v10.4s
+	WORD $0x6e2dfe0d // fdiv v13.4s, v16.4s, v13.4s
+	WORD $0x6e2cfe0c // fdiv v12.4s, v16.4s, v12.4s
+	WORD $0x6e2ffe0f // fdiv v15.4s, v16.4s, v15.4s
+	WORD $0x6e2efe0e // fdiv v14.4s, v16.4s, v14.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l26:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4eb0f4a5 // fmin v5.4s, v5.4s, v16.4s
+	WORD $0x4eb1f484 // fmin v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
+	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4eb0f529 // fmin v9.4s, v9.4s, v16.4s
+	WORD $0x4eb1f508 // fmin v8.4s, v8.4s, v17.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4eb0f56b // fmin v11.4s, v11.4s, v16.4s
+	WORD $0x4eb1f54a // fmin v10.4s, v10.4s, v17.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4eb0f5ad // fmin v13.4s, v13.4s, v16.4s
+	WORD $0x4eb1f58c // fmin v12.4s, v12.4s, v17.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4eb0f5ef // fmin v15.4s, v15.4s, v16.4s
+	WORD $0x4eb1f5ce // fmin v14.4s, v14.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l24:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l27
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l28
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
+	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	WORD $0x4eb0f442 // fmin v2.4s, v2.4s, v16.4s
+	WORD $0x4eb0f4a5 // fmin v5.4s, v5.4s, v16.4s
+	WORD $0x4eb0f484 // fmin v4.4s, v4.4s, v16.4s
+	WORD $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
+	WORD $0x4eb0f4c6 // fmin v6.4s, v6.4s, v16.4s
+	WORD $0x4eb0f529 // fmin v9.4s, v9.4s, v16.4s
+	WORD $0x4eb0f508 // fmin v8.4s, v8.4s, v16.4s
+	WORD $0x4eb0f56b // fmin v11.4s, v11.4s, v16.4s
+	WORD $0x4eb0f54a // fmin v10.4s, v10.4s, v16.4s
+	WORD $0x4eb0f5ad // fmin v13.4s, v13.4s, v16.4s
+	WORD $0x4eb0f58c // fmin v12.4s, v12.4s, v16.4s
+	WORD $0x4eb0f5ef // fmin v15.4s, v15.4s, v16.4s
+	WORD $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l28:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
+	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	WORD $0x4e31f484 // fmax v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
+	WORD $0x4e31f4c6 // fmax v6.4s, v6.4s, v17.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
+	WORD $0x4e31f508 // fmax v8.4s, v8.4s, v17.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e30f56b // fmax v11.4s, v11.4s, v16.4s
+	WORD $0x4e31f54a // fmax v10.4s, v10.4s, v17.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e30f5ad // fmax v13.4s, v13.4s, v16.4s
+	WORD $0x4e31f58c // fmax v12.4s, v12.4s, v17.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e30f5ef // fmax v15.4s, v15.4s, v16.4s
+	WORD $0x4e31f5ce // fmax v14.4s, v14.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l27:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l29
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
+	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
+	WORD $0x4e30f442 // fmax v2.4s, v2.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
+	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
+	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
+	WORD $0x4e30f508 // fmax v8.4s, v8.4s, v16.4s
+	WORD $0x4e30f56b // fmax v11.4s, v11.4s, v16.4s
+	WORD $0x4e30f54a // fmax v10.4s, v10.4s, v16.4s
+	WORD $0x4e30f5ad // fmax v13.4s, v13.4s, v16.4s
+	WORD $0x4e30f58c // fmax v12.4s, v12.4s, v16.4s
+	WORD $0x4e30f5ef // fmax v15.4s, v15.4s, v16.4s
+	WORD $0x4e30f5ce // fmax v14.4s, v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l29:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
+	WORD $0x4e30f413 // fmax v19.4s, v0.4s, v16.4s
+	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
+	WORD $0x4eb1f660 // fmin v0.4s, v19.4s, v17.4s
+	WORD $0x4e30f472 // fmax v18.4s, v3.4s, v16.4s
+	WORD $0x4e30f453 // fmax v19.4s, v2.4s, v16.4s
+	WORD $0x4eb1f643 // fmin v3.4s, v18.4s, v17.4s
+	WORD $0x4eb1f662 // fmin v2.4s, v19.4s, v17.4s
+	WORD $0x4e30f4b2 // fmax v18.4s, v5.4s, v16.4s
+	WORD $0x4e30f493 // fmax v19.4s, v4.4s, v16.4s
+	WORD $0x4eb1f645 // fmin v5.4s, v18.4s, v17.4s
+	WORD $0x4eb1f664 // fmin v4.4s, v19.4s, v17.4s
+	WORD $0x4e30f4f2 // fmax v18.4s, v7.4s, v16.4s
+	WORD $0x4e30f4d3 // fmax v19.4s, v6.4s, v16.4s
+	WORD $0x4eb1f647 // fmin v7.4s, v18.4s, v17.4s
+	WORD $0x4eb1f666 // fmin v6.4s, v19.4s, v17.4s
+	WORD $0x4e30f532 // fmax v18.4s, v9.4s, v16.4s
+	WORD $0x4e30f513 // fmax v19.4s, v8.4s, v16.4s
+	WORD $0x4eb1f649 // fmin v9.4s, v18.4s, v17.4s
+	WORD $0x4eb1f668 // fmin v8.4s, v19.4s, v17.4s
+	WORD $0x4e30f572 // fmax v18.4s, v11.4s, v16.4s
+	WORD $0x4e30f553 // fmax v19.4s, v10.4s, v16.4s
+	WORD $0x4eb1f64b // fmin v11.4s, v18.4s, v17.4s
+	WORD $0x4eb1f66a // fmin v10.4s, v19.4s, v17.4s
+	WORD $0x4e30f5b2 // fmax v18.4s, v13.4s, v16.4s
+	WORD $0x4e30f593 // fmax v19.4s, v12.4s, v16.4s
+	WORD $0x4eb1f64d // fmin v13.4s, v18.4s, v17.4s
+	WORD $0x4eb1f66c // fmin v12.4s, v19.4s, v17.4s
+	WORD $0x4e30f5f2 // fmax v18.4s, v15.4s, v16.4s
+	WORD $0x4e30f5d0 // fmax v16.4s, v14.4s, v16.4s
+	WORD $0x4eb1f64f // fmin v15.4s, v18.4s, v17.4s
+	WORD $0x4eb1f60e // fmin v14.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l23:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l30
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l31
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
+	WORD $0x6ea0e631 // fcmgt v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ea3e610 // fcmgt v16.4s, v16.4s, v3.4s
+	WORD $0x6ea2e631 // fcmgt v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6ea5e610 // fcmgt v16.4s, v16.4s, v5.4s
+	WORD $0x6ea4e631 // fcmgt v17.4s, v17.4s, v4.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6ea7e610 // fcmgt v16.4s, v16.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6ea9e610 // fcmgt v16.4s, v16.4s, v9.4s
+	WORD $0x6ea8e631 // fcmgt v17.4s, v17.4s, v8.4s
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6eabe610 // fcmgt v16.4s, v16.4s, v11.4s
+	WORD $0x6eaae631 // fcmgt v17.4s, v17.4s, v10.4s
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6eade610 // fcmgt v16.4s, v16.4s, v13.4s
+	WORD $0x6eace631 // fcmgt v17.4s, v17.4s, v12.4s
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6eafe610 // fcmgt v16.4s, v16.4s, v15.4s
+	WORD $0x6eaee631 // fcmgt v17.4s, v17.4s, v14.4s
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l31:
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l32
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
+	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ea3e611 // fcmgt v17.4s, v16.4s, v3.4s
+	WORD $0x6ea2e612 // fcmgt v18.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6ea5e611 // fcmgt v17.4s, v16.4s, v5.4s
+	WORD $0x6ea4e612 // fcmgt v18.4s, v16.4s, v4.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6ea7e611 // fcmgt v17.4s, v16.4s, v7.4s
+	WORD $0x6ea6e612 // fcmgt v18.4s, v16.4s, v6.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x6ea9e611 // fcmgt v17.4s, v16.4s, v9.4s
+	WORD $0x6ea8e612 // fcmgt v18.4s, v16.4s, v8.4s
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x6eabe611 // fcmgt v17.4s, v16.4s, v11.4s
+	WORD $0x6eaae612 // fcmgt v18.4s, v16.4s, v10.4s
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x6eade611 // fcmgt v17.4s, v16.4s, v13.4s
+	WORD $0x6eace612 // fcmgt v18.4s, v16.4s, v12.4s
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x6eafe611 // fcmgt v17.4s, v16.4s, v15.4s
+	WORD $0x6eaee610 // fcmgt v16.4s, v16.4s, v14.4s
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l32:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
+	WORD $0x6eb1e411 // fcmgt v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6eb0e470 // fcmgt v16.4s, v3.4s, v16.4s
+	WORD $0x6eb1e451 // fcmgt v17.4s, v2.4s, v17.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6eb0e4b0 // fcmgt v16.4s, v5.4s, v16.4s
+	WORD $0x6eb1e491 // fcmgt v17.4s, v4.4s, v17.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6eb0e4f0 // fcmgt v16.4s, v7.4s, v16.4s
+	WORD $0x6eb1e4d1 // fcmgt v17.4s, v6.4s, v17.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6eb0e530 // fcmgt v16.4s, v9.4s, v16.4s
+	WORD $0x6eb1e511 // fcmgt v17.4s, v8.4s, v17.4s
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6eb0e570 // fcmgt v16.4s, v11.4s, v16.4s
+	WORD $0x6eb1e551 // fcmgt v17.4s, v10.4s, v17.4s
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6eb0e5b0 // fcmgt v16.4s, v13.4s, v16.4s
+	WORD $0x6eb1e591 // fcmgt v17.4s, v12.4s, v17.4s
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6eb0e5f0 // fcmgt v16.4s, v15.4s, v16.4s
+	WORD $0x6eb1e5d1 // fcmgt v17.4s, v14.4s, v17.4s
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l30:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l33
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l34
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6eb0e4b1 // fcmgt v17.4s, v5.4s, v16.4s
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6eb0e4f1 // fcmgt v17.4s, v7.4s, v16.4s
+	WORD $0x6eb0e4d2 // fcmgt v18.4s, v6.4s, v16.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x6eb0e531 // fcmgt v17.4s, v9.4s, v16.4s
+	WORD $0x6eb0e512 // fcmgt v18.4s, v8.4s, v16.4s
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
+	WORD $0x6eb0e552 // fcmgt v18.4s, v10.4s, v16.4s
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x6eb0e5b1 // fcmgt v17.4s, v13.4s, v16.4s
+	WORD $0x6eb0e592 // fcmgt v18.4s, v12.4s, v16.4s
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
+	WORD $0x6eb0e5d0 // fcmgt v16.4s, v14.4s, v16.4s
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l34:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
+	WORD $0x6e20e631 // fcmge v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e23e610 // fcmge v16.4s, v16.4s, v3.4s
+	WORD $0x6e22e631 // fcmge v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e25e610 // fcmge v16.4s, v16.4s, v5.4s
+	WORD $0x6e24e631 // fcmge v17.4s, v17.4s, v4.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e27e610 // fcmge v16.4s, v16.4s, v7.4s
+	WORD $0x6e26e631 // fcmge v17.4s, v17.4s, v6.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e29e610 // fcmge v16.4s, v16.4s, v9.4s
+	WORD $0x6e28e631 // fcmge v17.4s, v17.4s, v8.4s
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e2be610 // fcmge v16.4s, v16.4s, v11.4s
+	WORD $0x6e2ae631 // fcmge v17.4s, v17.4s, v10.4s
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e2de610 // fcmge v16.4s, v16.4s, v13.4s
+	WORD $0x6e2ce631 // fcmge v17.4s, v17.4s, v12.4s
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e2fe610 // fcmge v16.4s, v16.4s, v15.4s
+	WORD $0x6e2ee631 // fcmge v17.4s, v17.4s, v14.4s
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l33:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l35
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
+	WORD $0x6e20e612 // fcmge v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e23e611 // fcmge v17.4s, v16.4s, v3.4s
+	WORD $0x6e22e612 // fcmge v18.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6e25e611 // fcmge v17.4s, v16.4s, v5.4s
+	WORD $0x6e24e612 // fcmge v18.4s, v16.4s, v4.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6e27e611 // fcmge v17.4s, v16.4s, v7.4s
+	WORD $0x6e26e612 // fcmge v18.4s, v16.4s, v6.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x6e29e611 // fcmge v17.4s, v16.4s, v9.4s
+	WORD $0x6e28e612 // fcmge v18.4s, v16.4s, v8.4s
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x6e2be611 // fcmge v17.4s, v16.4s, v11.4s
+	WORD $0x6e2ae612 // fcmge v18.4s, v16.4s, v10.4s
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x6e2de611 // fcmge v17.4s, v16.4s, v13.4s
+	WORD $0x6e2ce612 // fcmge v18.4s, v16.4s, v12.4s
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x6e2fe611 // fcmge v17.4s, v16.4s, v15.4s
+	WORD $0x6e2ee610 // fcmge v16.4s, v16.4s, v14.4s
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l35:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
+	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30e470 // fcmge v16.4s, v3.4s, v16.4s
+	WORD $0x6e31e451 // fcmge v17.4s, v2.4s, v17.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e30e4b0 // fcmge v16.4s, v5.4s, v16.4s
+	WORD $0x6e31e491 // fcmge v17.4s, v4.4s, v17.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e30e4f0 // fcmge v16.4s, v7.4s, v16.4s
+	WORD $0x6e31e4d1 // fcmge v17.4s, v6.4s, v17.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e30e530 // fcmge v16.4s, v9.4s, v16.4s
+	WORD $0x6e31e511 // fcmge v17.4s, v8.4s, v17.4s
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e30e570 // fcmge v16.4s, v11.4s, v16.4s
+	WORD $0x6e31e551 // fcmge v17.4s, v10.4s, v17.4s
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e30e5b0 // fcmge v16.4s, v13.4s, v16.4s
+	WORD $0x6e31e591 // fcmge v17.4s, v12.4s, v17.4s
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e30e5f0 // fcmge v16.4s, v15.4s, v16.4s
+	WORD $0x6e31e5d1 // fcmge v17.4s, v14.4s, v17.4s
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l8:
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l36
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l37
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l38
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l39
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
+	WORD $0x6e30e412 // fcmge v18.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e30e471 // fcmge v17.4s, v3.4s, v16.4s
+	WORD $0x6e30e452 // fcmge v18.4s, v2.4s, v16.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6e30e4b1 // fcmge v17.4s, v5.4s, v16.4s
+	WORD $0x6e30e492 // fcmge v18.4s, v4.4s, v16.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6e30e4f1 // fcmge v17.4s, v7.4s, v16.4s
+	WORD $0x6e30e4d2 // fcmge v18.4s, v6.4s, v16.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x6e30e531 // fcmge v17.4s, v9.4s, v16.4s
+	WORD $0x6e30e512 // fcmge v18.4s, v8.4s, v16.4s
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x6e30e571 // fcmge v17.4s, v11.4s, v16.4s
+	WORD $0x6e30e552 // fcmge v18.4s, v10.4s, v16.4s
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x6e30e5b1 // fcmge v17.4s, v13.4s, v16.4s
+	WORD $0x6e30e592 // fcmge v18.4s, v12.4s, v16.4s
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x6e30e5f1 // fcmge v17.4s, v15.4s, v16.4s
+	WORD $0x6e30e5d0 // fcmge v16.4s, v14.4s, v16.4s
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l39:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l40
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e23e610 // fcmeq v16.4s, v16.4s, v3.4s
+	WORD $0x4e22e631 // fcmeq v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	WORD $0x4e24e631 // fcmeq v17.4s, v17.4s, v4.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e27e610 // fcmeq v16.4s, v16.4s, v7.4s
+	WORD $0x4e26e631 // fcmeq v17.4s, v17.4s, v6.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e29e610 // fcmeq v16.4s, v16.4s, v9.4s
+	WORD $0x4e28e631 // fcmeq v17.4s, v17.4s, v8.4s
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e2be610 // fcmeq v16.4s, v16.4s, v11.4s
+	WORD $0x4e2ae631 // fcmeq v17.4s, v17.4s, v10.4s
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e2de610 // fcmeq v16.4s, v16.4s, v13.4s
+	WORD $0x4e2ce631 // fcmeq v17.4s, v17.4s, v12.4s
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e2fe610 // fcmeq v16.4s, v16.4s, v15.4s
+	WORD $0x4e2ee631 // fcmeq v17.4s, v17.4s, v14.4s
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l40:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e612 // fcmeq v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x4e23e611 // fcmeq v17.4s, v16.4s, v3.4s
+	WORD $0x4e22e612 // fcmeq v18.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x4e25e611 // fcmeq v17.4s, v16.4s, v5.4s
+	WORD $0x4e24e612 // fcmeq v18.4s, v16.4s, v4.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x4e27e611 // fcmeq v17.4s, v16.4s, v7.4s
+	WORD $0x4e26e612 // fcmeq v18.4s, v16.4s, v6.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x4e29e611 // fcmeq v17.4s, v16.4s, v9.4s
+	WORD $0x4e28e612 // fcmeq v18.4s, v16.4s, v8.4s
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x4e2be611 // fcmeq v17.4s, v16.4s, v11.4s
+	WORD $0x4e2ae612 // fcmeq v18.4s, v16.4s, v10.4s
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x4e2de611 // fcmeq v17.4s, v16.4s, v13.4s
+	WORD $0x4e2ce612 // fcmeq v18.4s, v16.4s, v12.4s
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x4e2fe611 // fcmeq v17.4s, v16.4s, v15.4s
+	WORD $0x4e2ee610 // fcmeq v16.4s, v16.4s, v14.4s
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l38:
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l41
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l42
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e23e610 // fcmeq v16.4s, v16.4s, v3.4s
+	WORD $0x4e22e631 // fcmeq v17.4s, v17.4s, v2.4s
+	WORD $0x4e701e43 // bic v3.16b, v18.16b, v16.16b
+	WORD $0x4e711e42 // bic v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	WORD $0x4e24e631 // fcmeq v17.4s, v17.4s, v4.4s
+	WORD $0x4e701e45 // bic v5.16b, v18.16b, v16.16b
+	WORD $0x4e711e44 // bic v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e27e610 // fcmeq v16.4s, v16.4s, v7.4s
+	WORD $0x4e26e631 // fcmeq v17.4s, v17.4s, v6.4s
+	WORD $0x4e701e47 // bic v7.16b, v18.16b, v16.16b
+	WORD $0x4e711e46 // bic v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e29e610 // fcmeq v16.4s, v16.4s, v9.4s
+	WORD $0x4e28e631 // fcmeq v17.4s, v17.4s, v8.4s
+	WORD $0x4e701e49 // bic v9.16b, v18.16b, v16.16b
+	WORD $0x4e711e48 // bic v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e2be610 // fcmeq v16.4s, v16.4s, v11.4s
+	WORD $0x4e2ae631 // fcmeq v17.4s, v17.4s, v10.4s
+	WORD $0x4e701e4b // bic v11.16b, v18.16b, v16.16b
+	WORD $0x4e711e4a // bic v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e2de610 // fcmeq v16.4s, v16.4s, v13.4s
+	WORD $0x4e2ce631 // fcmeq v17.4s, v17.4s, v12.4s
+	WORD $0x4e701e4d // bic v13.16b, v18.16b, v16.16b
+	WORD $0x4e711e4c // bic v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e2fe610 // fcmeq v16.4s, v16.4s, v15.4s
+	WORD $0x4e2ee631 // fcmeq v17.4s, v17.4s, v14.4s
+	WORD $0x4e701e4f // bic v15.16b, v18.16b, v16.16b
+	WORD $0x4e711e4e // bic v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l42:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e612 // fcmeq v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e711e61 // bic v1.16b, v19.16b, v17.16b
+	WORD $0x4e721e60 // bic v0.16b, v19.16b, v18.16b
+	WORD $0x4e23e611 // fcmeq v17.4s, v16.4s, v3.4s
+	WORD $0x4e22e612 // fcmeq v18.4s, v16.4s, v2.4s
+	WORD $0x4e711e63 // bic v3.16b, v19.16b, v17.16b
+	WORD $0x4e721e62 // bic v2.16b, v19.16b, v18.16b
+	WORD $0x4e25e611 // fcmeq v17.4s, v16.4s, v5.4s
+	WORD $0x4e24e612 // fcmeq v18.4s, v16.4s, v4.4s
+	WORD $0x4e711e65 // bic v5.16b, v19.16b, v17.16b
+	WORD $0x4e721e64 // bic v4.16b, v19.16b, v18.16b
+	WORD $0x4e27e611 // fcmeq v17.4s, v16.4s, v7.4s
+	WORD $0x4e26e612 // fcmeq v18.4s, v16.4s, v6.4s
+	WORD $0x4e711e67 // bic v7.16b, v19.16b, v17.16b
+	WORD $0x4e721e66 // bic v6.16b, v19.16b, v18.16b
+	WORD $0x4e29e611 // fcmeq v17.4s, v16.4s, v9.4s
+	WORD $0x4e28e612 // fcmeq v18.4s, v16.4s, v8.4s
+	WORD $0x4e711e69 // bic v9.16b, v19.16b, v17.16b
+	WORD $0x4e721e68 // bic v8.16b, v19.16b, v18.16b
+	WORD $0x4e2be611 // fcmeq v17.4s, v16.4s, v11.4s
+	WORD $0x4e2ae612 // fcmeq v18.4s, v16.4s, v10.4s
+	WORD $0x4e711e6b // bic v11.16b, v19.16b, v17.16b
+	WORD $0x4e721e6a // bic v10.16b, v19.16b, v18.16b
+	WORD $0x4e2de611 // fcmeq v17.4s, v16.4s, v13.4s
+	WORD $0x4e2ce612 // fcmeq v18.4s, v16.4s, v12.4s
+	WORD $0x4e711e6d // bic v13.16b, v19.16b, v17.16b
+	WORD $0x4e721e6c // bic v12.16b, v19.16b, v18.16b
+	WORD $0x4e2fe611 // fcmeq v17.4s, v16.4s, v15.4s
+	WORD $0x4e2ee610 // fcmeq v16.4s, v16.4s, v14.4s
+	WORD $0x4e711e6f // bic v15.16b, v19.16b, v17.16b
+	WORD $0x4e701e6e // bic v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l41:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l43
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	WORD $0x6e301c63 // eor v3.16b, v3.16b, v16.16b
+	WORD $0x6e301c42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x6e301ca5 // eor v5.16b, v5.16b, v16.16b
+	WORD $0x6e301c84 // eor v4.16b, v4.16b, v16.16b
+	WORD $0x6e301ce7 // eor v7.16b, v7.16b, v16.16b
+	WORD $0x6e301cc6 // eor v6.16b, v6.16b, v16.16b
+	WORD $0x6e301d29 // eor v9.16b, v9.16b, v16.16b
+	WORD $0x6e301d08 // eor v8.16b, v8.16b, v16.16b
+	WORD $0x6e301d6b // eor v11.16b, v11.16b, v16.16b
+	WORD $0x6e301d4a // eor v10.16b, v10.16b, v16.16b
+	WORD $0x6e301dad // eor v13.16b, v13.16b, v16.16b
+	WORD $0x6e301d8c // eor v12.16b, v12.16b, v16.16b
+	WORD $0x6e301def // eor v15.16b, v15.16b, v16.16b
+	WORD $0x6e301dce // eor v14.16b, v14.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l43:
+	MOVD $2147483647, R8
+	VDUP R8, V16.S4
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
+	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l37:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l44
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l45
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e219800 // frintm v0.4s, v0.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e21996b // frintm v11.4s, v11.4s
+	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x4e2199ad // frintm v13.4s, v13.4s
+	WORD $0x4e21998c // frintm v12.4s, v12.4s
+	WORD $0x4e2199ef // frintm v15.4s, v15.4s
+	WORD $0x4e2199ce // frintm v14.4s, v14.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l45:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l46
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218863 // frintn v3.4s, v3.4s
+	WORD $0x4e218842 // frintn v2.4s, v2.4s
+	WORD $0x4e2188a5 // frintn v5.4s, v5.4s
+	WORD $0x4e218884 // frintn v4.4s, v4.4s
+	WORD $0x4e2188e7 // frintn v7.4s, v7.4s
+	WORD $0x4e2188c6 // frintn v6.4s, v6.4s
+	WORD $0x4e218929 // frintn v9.4s, v9.4s
+	WORD $0x4e218908 // frintn v8.4s, v8.4s
+	WORD $0x4e21896b // frintn v11.4s, v11.4s
+	WORD $0x4e21894a // frintn v10.4s, v10.4s
+	WORD $0x4e2189ad // frintn v13.4s, v13.4s
+	WORD $0x4e21898c // frintn v12.4s, v12.4s
+	WORD $0x4e2189ef // frintn v15.4s, v15.4s
+	WORD $0x4e2189ce // frintn v14.4s, v14.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l46:
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l44:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l47
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l48
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ea0a834 // cmlt v20.4s, v1.4s, #0
+	WORD $0x4ea0a815 // cmlt v21.4s, v0.4s, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	FLDPQ 32(R9), (F16, F17)
+	FLDPQ 32(R8), (F18, F19)
+	WORD $0x4ea0a874 // cmlt v20.4s, v3.4s, #0
+	WORD $0x4ea0a855 // cmlt v21.4s, v2.4s, #0
+	VMOV V20.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V21.B16, V2.B16
+	WORD $0x6e731e22 // bsl v2.16b, v17.16b, v19.16b
+	FLDPQ 64(R9), (F16, F17)
+	FLDPQ 64(R8), (F18, F19)
+	WORD $0x4ea0a8b4 // cmlt v20.4s, v5.4s, #0
+	WORD $0x4ea0a895 // cmlt v21.4s, v4.4s, #0
+	VMOV V20.B16, V5.B16
+	WORD $0x6e721e05 // bsl v5.16b, v16.16b, v18.16b
+	VMOV V21.B16, V4.B16
+	WORD $0x6e731e24 // bsl v4.16b, v17.16b, v19.16b
+	FLDPQ 96(R9), (F16, F17)
+	FLDPQ 96(R8), (F18, F19)
+	WORD $0x4ea0a8f4 // cmlt v20.4s, v7.4s, #0
+	WORD $0x4ea0a8d5 // cmlt v21.4s, v6.4s, #0
+	VMOV V20.B16, V7.B16
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	VMOV V21.B16, V6.B16
+	WORD $0x6e731e26 // bsl v6.16b, v17.16b, v19.16b
+	FLDPQ 128(R9), (F16, F17)
+	FLDPQ 128(R8), (F18, F19)
+	WORD $0x4ea0a934 // cmlt v20.4s, v9.4s, #0
+	WORD $0x4ea0a915 // cmlt v21.4s, v8.4s, #0
+	VMOV V20.B16, V9.B16
+	WORD $0x6e721e09 // bsl v9.16b, v16.16b, v18.16b
+	VMOV V21.B16, V8.B16
+	WORD $0x6e731e28 // bsl v8.16b, v17.16b, v19.16b
+	FLDPQ 160(R9), (F16, F17)
+	FLDPQ 160(R8), (F18, F19)
+	WORD $0x4ea0a974 // cmlt v20.4s, v11.4s, #0
+	WORD $0x4ea0a955 // cmlt v21.4s, v10.4s, #0
+	VMOV V20.B16, V11.B16
+	WORD $0x6e721e0b // bsl v11.16b, v16.16b, v18.16b
+	VMOV V21.B16, V10.B16
+	WORD $0x6e731e2a // bsl v10.16b, v17.16b, v19.16b
+	FLDPQ 192(R9), (F16, F17)
+	FLDPQ 192(R8), (F18, F19)
+	WORD $0x4ea0a9b4 // cmlt v20.4s, v13.4s, #0
+	WORD $0x4ea0a995 // cmlt v21.4s, v12.4s, #0
+	VMOV V20.B16, V13.B16
+	WORD $0x6e721e0d // bsl v13.16b, v16.16b, v18.16b
+	VMOV V21.B16, V12.B16
+	WORD $0x6e731e2c // bsl v12.16b, v17.16b, v19.16b
+	FLDPQ 224(R9), (F16, F17)
+	FLDPQ 224(R8), (F18, F19)
+	WORD $0x4ea0a9f4 // cmlt v20.4s, v15.4s, #0
+	WORD $0x4ea0a9d5 // cmlt v21.4s, v14.4s, #0
+	VMOV V20.B16, V15.B16
+	WORD $0x6e721e0f // bsl v15.16b, v16.16b, v18.16b
+	VMOV V21.B16, V14.B16
+	WORD $0x6e731e2e // bsl v14.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l48:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.S4]
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	ADD R3<<2, R7, R8
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ea0a873 // cmlt v19.4s, v3.4s, #0
+	WORD $0x4ea0a854 // cmlt v20.4s, v2.4s, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e22 // bsl v2.16b, v17.16b, v18.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ea0a8b3 // cmlt v19.4s, v5.4s, #0
+	WORD $0x4ea0a894 // cmlt v20.4s, v4.4s, #0
+	VMOV V19.B16, V5.B16
+	WORD $0x6e721e05 // bsl v5.16b, v16.16b, v18.16b
+	VMOV V20.B16, V4.B16
+	WORD $0x6e721e24 // bsl v4.16b, v17.16b, v18.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ea0a8f3 // cmlt v19.4s, v7.4s, #0
+	WORD $0x4ea0a8d4 // cmlt v20.4s, v6.4s, #0
+	VMOV V19.B16, V7.B16
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e721e26 // bsl v6.16b, v17.16b, v18.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4ea0a933 // cmlt v19.4s, v9.4s, #0
+	WORD $0x4ea0a914 // cmlt v20.4s, v8.4s, #0
+	VMOV V19.B16, V9.B16
+	WORD $0x6e721e09 // bsl v9.16b, v16.16b, v18.16b
+	VMOV V20.B16, V8.B16
+	WORD $0x6e721e28 // bsl v8.16b, v17.16b, v18.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4ea0a973 // cmlt v19.4s, v11.4s, #0
+	WORD $0x4ea0a954 // cmlt v20.4s, v10.4s, #0
+	VMOV V19.B16, V11.B16
+	WORD $0x6e721e0b // bsl v11.16b, v16.16b, v18.16b
+	VMOV V20.B16, V10.B16
+	WORD $0x6e721e2a // bsl v10.16b, v17.16b, v18.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4ea0a9b3 // cmlt v19.4s, v13.4s, #0
+	WORD $0x4ea0a994 // cmlt v20.4s, v12.4s, #0
+	VMOV V19.B16, V13.B16
+	WORD $0x6e721e0d // bsl v13.16b, v16.16b, v18.16b
+	VMOV V20.B16, V12.B16
+	WORD $0x6e721e2c // bsl v12.16b, v17.16b, v18.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4ea0a9f3 // cmlt v19.4s, v15.4s, #0
+	WORD $0x4ea0a9d4 // cmlt v20.4s, v14.4s, #0
+	VMOV V19.B16, V15.B16
+	WORD $0x6e721e0f // bsl v15.16b, v16.16b, v18.16b
+	VMOV V20.B16, V14.B16
+	WORD $0x6e721e2e // bsl v14.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l47:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l49
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	FLDPQ 32(R8), (F17, F18)
+	WORD $0x4ea0a873 // cmlt v19.4s, v3.4s, #0
+	WORD $0x4ea0a854 // cmlt v20.4s, v2.4s, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e02 // bsl v2.16b, v16.16b, v18.16b
+	FLDPQ 64(R8), (F17, F18)
+	WORD $0x4ea0a8b3 // cmlt v19.4s, v5.4s, #0
+	WORD $0x4ea0a894 // cmlt v20.4s, v4.4s, #0
+	VMOV V19.B16, V5.B16
+	WORD $0x6e711e05 // bsl v5.16b, v16.16b, v17.16b
+	VMOV V20.B16, V4.B16
+	WORD $0x6e721e04 // bsl v4.16b, v16.16b, v18.16b
+	FLDPQ 96(R8), (F17, F18)
+	WORD $0x4ea0a8f3 // cmlt v19.4s, v7.4s, #0
+	WORD $0x4ea0a8d4 // cmlt v20.4s, v6.4s, #0
+	VMOV V19.B16, V7.B16
+	WORD $0x6e711e07 // bsl v7.16b, v16.16b, v17.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e721e06 // bsl v6.16b, v16.16b, v18.16b
+	FLDPQ 128(R8), (F17, F18)
+	WORD $0x4ea0a933 // cmlt v19.4s, v9.4s, #0
+	WORD $0x4ea0a914 // cmlt v20.4s, v8.4s, #0
+	VMOV V19.B16, V9.B16
+	WORD $0x6e711e09 // bsl v9.16b, v16.16b, v17.16b
+	VMOV V20.B16, V8.B16
+	WORD $0x6e721e08 // bsl v8.16b, v16.16b, v18.16b
+	FLDPQ 160(R8), (F17, F18)
+	WORD $0x4ea0a973 // cmlt v19.4s, v11.4s, #0
+	WORD $0x4ea0a954 // cmlt v20.4s, v10.4s, #0
+	VMOV V19.B16, V11.B16
+	WORD $0x6e711e0b // bsl v11.16b, v16.16b, v17.16b
+	VMOV V20.B16, V10.B16
+	WORD $0x6e721e0a // bsl v10.16b, v16.16b, v18.16b
+	FLDPQ 192(R8), (F17, F18)
+	WORD $0x4ea0a9b3 // cmlt v19.4s, v13.4s, #0
+	WORD $0x4ea0a994 // cmlt v20.4s, v12.4s, #0
+	VMOV V19.B16, V13.B16
+	WORD $0x6e711e0d // bsl v13.16b, v16.16b, v17.16b
+	VMOV V20.B16, V12.B16
+	WORD $0x6e721e0c // bsl v12.16b, v16.16b, v18.16b
+	FLDPQ 224(R8), (F17, F18)
+	WORD $0x4ea0a9f3 // cmlt v19.4s, v15.4s, #0
+	WORD $0x4ea0a9d4 // cmlt v20.4s, v14.4s, #0
+	VMOV V19.B16, V15.B16
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	VMOV V20.B16, V14.B16
+	WORD $0x6e721e0e // bsl v14.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l49:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	VLD1R (R8), [V17.S4]
+	WORD $0x4ea0a832 // cmlt v18.4s, v1.4s, #0
+	WORD $0x4ea0a813 // cmlt v19.4s, v0.4s, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	WORD $0x4ea0a872 // cmlt v18.4s, v3.4s, #0
+	WORD $0x4ea0a853 // cmlt v19.4s, v2.4s, #0
+	VMOV V18.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V19.B16, V2.B16
+	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
+	WORD $0x4ea0a8b2 // cmlt v18.4s, v5.4s, #0
+	WORD $0x4ea0a893 // cmlt v19.4s, v4.4s, #0
+	VMOV V18.B16, V5.B16
+	WORD $0x6e711e05 // bsl v5.16b, v16.16b, v17.16b
+	VMOV V19.B16, V4.B16
+	WORD $0x6e711e04 // bsl v4.16b, v16.16b, v17.16b
+	WORD $0x4ea0a8f2 // cmlt v18.4s, v7.4s, #0
+	WORD $0x4ea0a8d3 // cmlt v19.4s, v6.4s, #0
+	VMOV V18.B16, V7.B16
+	WORD $0x6e711e07 // bsl v7.16b, v16.16b, v17.16b
+	VMOV V19.B16, V6.B16
+	WORD $0x6e711e06 // bsl v6.16b, v16.16b, v17.16b
+	WORD $0x4ea0a932 // cmlt v18.4s, v9.4s, #0
+	WORD $0x4ea0a913 // cmlt v19.4s, v8.4s, #0
+	VMOV V18.B16, V9.B16
+	WORD $0x6e711e09 // bsl v9.16b, v16.16b, v17.16b
+	VMOV V19.B16, V8.B16
+	WORD $0x6e711e08 // bsl v8.16b, v16.16b, v17.16b
+	WORD $0x4ea0a972 // cmlt v18.4s, v11.4s, #0
+	WORD $0x4ea0a953 // cmlt v19.4s, v10.4s, #0
+	VMOV V18.B16, V11.B16
+	WORD $0x6e711e0b // bsl v11.16b, v16.16b, v17.16b
+	VMOV V19.B16, V10.B16
+	WORD $0x6e711e0a // bsl v10.16b, v16.16b, v17.16b
+	WORD $0x4ea0a9b2 // cmlt v18.4s, v13.4s, #0
+	WORD $0x4ea0a993 // cmlt v19.4s, v12.4s, #0
+	VMOV V18.B16, V13.B16
+	WORD $0x6e711e0d // bsl v13.16b, v16.16b, v17.16b
+	VMOV V19.B16, V12.B16
+	WORD $0x6e711e0c // bsl v12.16b, v16.16b, v17.16b
+	WORD $0x4ea0a9f2 // cmlt v18.4s, v15.4s, #0
+	WORD $0x4ea0a9d3 // cmlt v19.4s, v14.4s, #0
+	VMOV V18.B16, V15.B16
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	VMOV V19.B16, V14.B16
+	WORD $0x6e711e0e // bsl v14.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l36:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l50
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l51
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l52
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
+	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
+	FMOVD 8(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28603 // sub v3.4s, v16.4s, v18.4s
+	WORD $0x6eb18602 // sub v2.4s, v16.4s, v17.4s
+	FMOVD 16(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28605 // sub v5.4s, v16.4s, v18.4s
+	WORD $0x6eb18604 // sub v4.4s, v16.4s, v17.4s
+	FMOVD 24(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28607 // sub v7.4s, v16.4s, v18.4s
+	WORD $0x6eb18606 // sub v6.4s, v16.4s, v17.4s
+	FMOVD 32(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28609 // sub v9.4s, v16.4s, v18.4s
+	WORD $0x6eb18608 // sub v8.4s, v16.4s, v17.4s
+	FMOVD 40(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb2860b // sub v11.4s, v16.4s, v18.4s
+	WORD $0x6eb1860a // sub v10.4s, v16.4s, v17.4s
+	FMOVD 48(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb2860d // sub v13.4s, v16.4s, v18.4s
+	WORD $0x6eb1860c // sub v12.4s, v16.4s, v17.4s
+	FMOVD 56(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb2860f // sub v15.4s, v16.4s, v18.4s
+	WORD $0x6eb1860e // sub v14.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l52:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l53
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVD 8(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	FMOVD 16(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da25 // scvtf v5.4s, v17.4s
+	WORD $0x4e21da04 // scvtf v4.4s, v16.4s
+	FMOVD 24(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
+	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
+	FMOVD 32(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da29 // scvtf v9.4s, v17.4s
+	WORD $0x4e21da08 // scvtf v8.4s, v16.4s
+	FMOVD 40(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2b // scvtf v11.4s, v17.4s
+	WORD $0x4e21da0a // scvtf v10.4s, v16.4s
+	FMOVD 48(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2d // scvtf v13.4s, v17.4s
+	WORD $0x4e21da0c // scvtf v12.4s, v16.4s
+	FMOVD 56(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2f // scvtf v15.4s, v17.4s
+	WORD $0x4e21da0e // scvtf v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l53:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $1132396544, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVD F17, 0(R8)
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVD F17, 8(R8)
+	WORD $0x6eb0e4b1 // fcmgt v17.4s, v5.4s, v16.4s
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321c92 // and v18.16b, v4.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVD F17, 16(R8)
+	WORD $0x6eb0e4f1 // fcmgt v17.4s, v7.4s, v16.4s
+	WORD $0x6eb0e4d2 // fcmgt v18.4s, v6.4s, v16.4s
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e321cd2 // and v18.16b, v6.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVD F17, 24(R8)
+	WORD $0x6eb0e531 // fcmgt v17.4s, v9.4s, v16.4s
+	WORD $0x6eb0e512 // fcmgt v18.4s, v8.4s, v16.4s
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e321d12 // and v18.16b, v8.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVD F17, 32(R8)
+	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
+	WORD $0x6eb0e552 // fcmgt v18.4s, v10.4s, v16.4s
+	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
+	WORD $0x4e321d52 // and v18.16b, v10.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVD F17, 40(R8)
+	WORD $0x6eb0e5b1 // fcmgt v17.4s, v13.4s, v16.4s
+	WORD $0x6eb0e592 // fcmgt v18.4s, v12.4s, v16.4s
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e321d92 // and v18.16b, v12.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVD F17, 48(R8)
+	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
+	WORD $0x6eb0e5d0 // fcmgt v16.4s, v14.4s, v16.4s
+	WORD $0x4e311df1 // and v17.16b, v15.16b, v17.16b
+	WORD $0x4e301dd0 // and v16.16b, v14.16b, v16.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 56(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l51:
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l54
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l55
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVQ 16(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	FMOVQ 32(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da25 // scvtf v5.4s, v17.4s
+	WORD $0x4e21da04 // scvtf v4.4s, v16.4s
+	FMOVQ 48(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
+	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
+	FMOVQ 64(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da29 // scvtf v9.4s, v17.4s
+	WORD $0x4e21da08 // scvtf v8.4s, v16.4s
+	FMOVQ 80(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2b // scvtf v11.4s, v17.4s
+	WORD $0x4e21da0a // scvtf v10.4s, v16.4s
+	FMOVQ 96(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2d // scvtf v13.4s, v17.4s
+	WORD $0x4e21da0c // scvtf v12.4s, v16.4s
+	FMOVQ 112(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2f // scvtf v15.4s, v17.4s
+	WORD $0x4e21da0e // scvtf v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l55:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $1199570688, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	ADD R3<<1, R7, R8
+	FMOVQ F17, 0(R8)
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 16(R8)
+	WORD $0x6eb0e4b1 // fcmgt v17.4s, v5.4s, v16.4s
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321c92 // and v18.16b, v4.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 32(R8)
+	WORD $0x6eb0e4f1 // fcmgt v17.4s, v7.4s, v16.4s
+	WORD $0x6eb0e4d2 // fcmgt v18.4s, v6.4s, v16.4s
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e321cd2 // and v18.16b, v6.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 48(R8)
+	WORD $0x6eb0e531 // fcmgt v17.4s, v9.4s, v16.4s
+	WORD $0x6eb0e512 // fcmgt v18.4s, v8.4s, v16.4s
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e321d12 // and v18.16b, v8.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 64(R8)
+	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
+	WORD $0x6eb0e552 // fcmgt v18.4s, v10.4s, v16.4s
+	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
+	WORD $0x4e321d52 // and v18.16b, v10.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 80(R8)
+	WORD $0x6eb0e5b1 // fcmgt v17.4s, v13.4s, v16.4s
+	WORD $0x6eb0e592 // fcmgt v18.4s, v12.4s, v16.4s
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e321d92 // and v18.16b, v12.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 96(R8)
+	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
+	WORD $0x6eb0e5d0 // fcmgt v16.4s, v14.4s, v16.4s
+	WORD $0x4e311df1 // and v17.16b, v15.16b, v17.16b
+	WORD $0x4e301dd0 // and v16.16b, v14.16b, v16.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	FMOVQ F16, 112(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l54:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l56
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVD 8(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	FMOVD 16(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da25 // scvtf v5.4s, v17.4s
+	WORD $0x4e21da04 // scvtf v4.4s, v16.4s
+	FMOVD 24(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
+	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
+	FMOVD 32(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da29 // scvtf v9.4s, v17.4s
+	WORD $0x4e21da08 // scvtf v8.4s, v16.4s
+	FMOVD 40(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2b // scvtf v11.4s, v17.4s
+	WORD $0x4e21da0a // scvtf v10.4s, v16.4s
+	FMOVD 48(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2d // scvtf v13.4s, v17.4s
+	WORD $0x4e21da0c // scvtf v12.4s, v16.4s
+	FMOVD 56(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2f // scvtf v15.4s, v17.4s
+	WORD $0x4e21da0e // scvtf v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l56:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3271557120, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1123942400, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVD F16, 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 8(R8)
+	WORD $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD $0x4e24e491 // fcmeq v17.4s, v4.4s, v4.4s
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 16(R8)
+	WORD $0x4e27e4f0 // fcmeq v16.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 24(R8)
+	WORD $0x4e29e530 // fcmeq v16.4s, v9.4s, v9.4s
+	WORD $0x4e28e511 // fcmeq v17.4s, v8.4s, v8.4s
+	WORD $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD $0x4e311d11 // and v17.16b, v8.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 32(R8)
+	WORD $0x4e2be570 // fcmeq v16.4s, v11.4s, v11.4s
+	WORD $0x4e2ae551 // fcmeq v17.4s, v10.4s, v10.4s
+	WORD $0x4e301d70 // and v16.16b, v11.16b, v16.16b
+	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 40(R8)
+	WORD $0x4e2de5b0 // fcmeq v16.4s, v13.4s, v13.4s
+	WORD $0x4e2ce591 // fcmeq v17.4s, v12.4s, v12.4s
+	WORD $0x4e301db0 // and v16.16b, v13.16b, v16.16b
+	WORD $0x4e311d91 // and v17.16b, v12.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 48(R8)
+	WORD $0x4e2fe5f0 // fcmeq v16.4s, v15.4s, v15.4s
+	WORD $0x4e2ee5d1 // fcmeq v17.4s, v14.4s, v14.4s
+	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	WORD $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 56(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l50:
+	MOVD $53, R8
+	CMP R6, R8
+	BLT l57
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l58
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l59
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVQ 16(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	FMOVQ 32(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da25 // scvtf v5.4s, v17.4s
+	WORD $0x4e21da04 // scvtf v4.4s, v16.4s
+	FMOVQ 48(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
+	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
+	FMOVQ 64(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da29 // scvtf v9.4s, v17.4s
+	WORD $0x4e21da08 // scvtf v8.4s, v16.4s
+	FMOVQ 80(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2b // scvtf v11.4s, v17.4s
+	WORD $0x4e21da0a // scvtf v10.4s, v16.4s
+	FMOVQ 96(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2d // scvtf v13.4s, v17.4s
+	WORD $0x4e21da0c // scvtf v12.4s, v16.4s
+	FMOVQ 112(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da2f // scvtf v15.4s, v17.4s
+	WORD $0x4e21da0e // scvtf v14.4s, v16.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l59:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3338665984, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1191181824, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 16(R8)
+	WORD $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD $0x4e24e491 // fcmeq v17.4s, v4.4s, v4.4s
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 32(R8)
+	WORD $0x4e27e4f0 // fcmeq v16.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 48(R8)
+	WORD $0x4e29e530 // fcmeq v16.4s, v9.4s, v9.4s
+	WORD $0x4e28e511 // fcmeq v17.4s, v8.4s, v8.4s
+	WORD $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD $0x4e311d11 // and v17.16b, v8.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 64(R8)
+	WORD $0x4e2be570 // fcmeq v16.4s, v11.4s, v11.4s
+	WORD $0x4e2ae551 // fcmeq v17.4s, v10.4s, v10.4s
+	WORD $0x4e301d70 // and v16.16b, v11.16b, v16.16b
+	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 80(R8)
+	WORD $0x4e2de5b0 // fcmeq v16.4s, v13.4s, v13.4s
+	WORD $0x4e2ce591 // fcmeq v17.4s, v12.4s, v12.4s
+	WORD $0x4e301db0 // and v16.16b, v13.16b, v16.16b
+	WORD $0x4e311d91 // and v17.16b, v12.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 96(R8)
+	WORD $0x4e2fe5f0 // fcmeq v16.4s, v15.4s, v15.4s
+	WORD $0x4e2ee5d1 // fcmeq v17.4s, v14.4s, v14.4s
+	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	WORD $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 112(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l58:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l60
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
+	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e21da03 // scvtf v3.4s, v16.4s
+	WORD $0x4e21da22 // scvtf v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e21da05 // scvtf v5.4s, v16.4s
+	WORD $0x4e21da24 // scvtf v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e21da07 // scvtf v7.4s, v16.4s
+	WORD $0x4e21da26 // scvtf v6.4s, v17.4s
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e21da09 // scvtf v9.4s, v16.4s
+	WORD $0x4e21da28 // scvtf v8.4s, v17.4s
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e21da0b // scvtf v11.4s, v16.4s
+	WORD $0x4e21da2a // scvtf v10.4s, v17.4s
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e21da0d // scvtf v13.4s, v16.4s
+	WORD $0x4e21da2c // scvtf v12.4s, v17.4s
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e21da0f // scvtf v15.4s, v16.4s
+	WORD $0x4e21da2e // scvtf v14.4s, v17.4s
+	CMP R1, R5
+	BNE l6
+	B l7
+l60:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3472883712, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1325400064, R8
+	VDUP R8, V19.S4
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	MOVD $2147483647, R8
+	VDUP R8, V22.S4
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	ADD R3<<2, R7, R8
+	FSTPQ (F20, F21), 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FSTPQ (F20, F21), 32(R8)
+	WORD $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD $0x4e24e491 // fcmeq v17.4s, v4.4s, v4.4s
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FSTPQ (F20, F21), 64(R8)
+	WORD $0x4e27e4f0 // fcmeq v16.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FSTPQ (F20, F21), 96(R8)
+	WORD $0x4e29e530 // fcmeq v16.4s, v9.4s, v9.4s
+	WORD $0x4e28e511 // fcmeq v17.4s, v8.4s, v8.4s
+	WORD $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD $0x4e311d11 // and v17.16b, v8.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FSTPQ (F20, F21), 128(R8)
+	WORD $0x4e2be570 // fcmeq v16.4s, v11.4s, v11.4s
+	WORD $0x4e2ae551 // fcmeq v17.4s, v10.4s, v10.4s
+	WORD $0x4e301d70 // and v16.16b, v11.16b, v16.16b
+	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FSTPQ (F20, F21), 160(R8)
+	WORD $0x4e2de5b0 // fcmeq v16.4s, v13.4s, v13.4s
+	WORD $0x4e2ce591 // fcmeq v17.4s, v12.4s, v12.4s
+	WORD $0x4e301db0 // and v16.16b, v13.16b, v16.16b
+	WORD $0x4e311d91 // and v17.16b, v12.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FSTPQ (F20, F21), 192(R8)
+	WORD $0x4e2fe5f0 // fcmeq v16.4s, v15.4s, v15.4s
+	WORD $0x4e2ee5d1 // fcmeq v17.4s, v14.4s, v14.4s
+	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	WORD $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e672 // fcmgt v18.4s, v19.4s, v16.4s
+	WORD $0x6eb1e673 // fcmgt v19.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e12 // bsl v18.16b, v16.16b, v22.16b
+	WORD $0x6e761e33 // bsl v19.16b, v17.16b, v22.16b
+	FSTPQ (F18, F19), 224(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l57:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l61
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l62
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
+	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
+	FMOVQ 16(R8), F16
+	WORD $0x0e217a03 // fcvtl v3.4s, v16.4h
+	WORD $0x4e217a02 // fcvtl2 v2.4s, v16.8h
+	FMOVQ 32(R8), F16
+	WORD $0x0e217a05 // fcvtl v5.4s, v16.4h
+	WORD $0x4e217a04 // fcvtl2 v4.4s, v16.8h
+	FMOVQ 48(R8), F16
+	WORD $0x0e217a07 // fcvtl v7.4s, v16.4h
+	WORD $0x4e217a06 // fcvtl2 v6.4s, v16.8h
+	FMOVQ 64(R8), F16
+	WORD $0x0e217a09 // fcvtl v9.4s, v16.4h
+	WORD $0x4e217a08 // fcvtl2 v8.4s, v16.8h
+	FMOVQ 80(R8), F16
+	WORD $0x0e217a0b // fcvtl v11.4s, v16.4h
+	WORD $0x4e217a0a // fcvtl2 v10.4s, v16.8h
+	FMOVQ 96(R8), F16
+	WORD $0x0e217a0d // fcvtl v13.4s, v16.4h
+	WORD $0x4e217a0c // fcvtl2 v12.4s, v16.8h
+	FMOVQ 112(R8), F16
+	WORD $0x0e217a0f // fcvtl v15.4s, v16.4h
+	WORD $0x4e217a0e // fcvtl2 v14.4s, v16.8h
+	CMP R1, R5
+	BNE l6
+	B l7
+l62:
+	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
+	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	WORD $0x0e216870 // fcvtn v16.4h, v3.4s
+	WORD $0x4e216850 // fcvtn2 v16.8h, v2.4s
+	FMOVQ F16, 16(R8)
+	WORD $0x0e2168b0 // fcvtn v16.4h, v5.4s
+	WORD $0x4e216890 // fcvtn2 v16.8h, v4.4s
+	FMOVQ F16, 32(R8)
+	WORD $0x0e2168f0 // fcvtn v16.4h, v7.4s
+	WORD $0x4e2168d0 // fcvtn2 v16.8h, v6.4s
+	FMOVQ F16, 48(R8)
+	WORD $0x0e216930 // fcvtn v16.4h, v9.4s
+	WORD $0x4e216910 // fcvtn2 v16.8h, v8.4s
+	FMOVQ F16, 64(R8)
+	WORD $0x0e216970 // fcvtn v16.4h, v11.4s
+	WORD $0x4e216950 // fcvtn2 v16.8h, v10.4s
+	FMOVQ F16, 80(R8)
+	WORD $0x0e2169b0 // fcvtn v16.4h, v13.4s
+	WORD $0x4e216990 // fcvtn2 v16.8h, v12.4s
+	FMOVQ F16, 96(R8)
+	WORD $0x0e2169f0 // fcvtn v16.4h, v15.4s
+	WORD $0x4e2169d0 // fcvtn2 v16.8h, v14.4s
+	FMOVQ F16, 112(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l61:
+	MOVD $56, R8
+	CMP R6, R8
+	BLT l63
+	ADD R3<<1, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
+	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
+	FMOVQ 16(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305623 // shl v3.4s, v17.4s, #16
+	WORD $0x4f305602 // shl v2.4s, v16.4s, #16
+	FMOVQ 32(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305625 // shl v5.4s, v17.4s, #16
+	WORD $0x4f305604 // shl v4.4s, v16.4s, #16
+	FMOVQ 48(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305627 // shl v7.4s, v17.4s, #16
+	WORD $0x4f305606 // shl v6.4s, v16.4s, #16
+	FMOVQ 64(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305629 // shl v9.4s, v17.4s, #16
+	WORD $0x4f305608 // shl v8.4s, v16.4s, #16
+	FMOVQ 80(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f30562b // shl v11.4s, v17.4s, #16
+	WORD $0x4f30560a // shl v10.4s, v16.4s, #16
+	FMOVQ 96(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f30562d // shl v13.4s, v17.4s, #16
+	WORD $0x4f30560c // shl v12.4s, v16.4s, #16
+	FMOVQ 112(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f30562f // shl v15.4s, v17.4s, #16
+	WORD $0x4f30560e // shl v14.4s, v16.4s, #16
+	CMP R1, R5
+	BNE l6
+	B l7
+l63:
+	MOVD $32767, R6
+	VDUP R6, V16.S4
+	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
+	WORD $0x4eb08412 // add v18.4s, v0.4s, v16.4s
+	WORD $0x6f300433 // ushr v19.4s, v1.4s, #16
+	WORD $0x6f300414 // ushr v20.4s, v0.4s, #16
+	MOVD $1, R6
+	VDUP R6, V21.S4
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e21e433 // fcmeq v19.4s, v1.4s, v1.4s
+	WORD $0x4e20e414 // fcmeq v20.4s, v0.4s, v0.4s
+	MOVD $4194304, R6
+	VDUP R6, V22.S4
+	WORD $0x4eb61c37 // orr v23.16b, v1.16b, v22.16b
+	WORD $0x4eb61c18 // orr v24.16b, v0.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	ADD R3<<1, R7, R6
+	FMOVQ F17, 0(R6)
+	WORD $0x4eb08471 // add v17.4s, v3.4s, v16.4s
+	WORD $0x4eb08452 // add v18.4s, v2.4s, v16.4s
+	WORD $0x6f300473 // ushr v19.4s, v3.4s, #16
+	WORD $0x6f300454 // ushr v20.4s, v2.4s, #16
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e23e473 // fcmeq v19.4s, v3.4s, v3.4s
+	WORD $0x4e22e454 // fcmeq v20.4s, v2.4s, v2.4s
+	WORD $0x4eb61c77 // orr v23.16b, v3.16b, v22.16b
+	WORD $0x4eb61c58 // orr v24.16b, v2.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 16(R6)
+	WORD $0x4eb084b1 // add v17.4s, v5.4s, v16.4s
+	WORD $0x4eb08492 // add v18.4s, v4.4s, v16.4s
+	WORD $0x6f3004b3 // ushr v19.4s, v5.4s, #16
+	WORD $0x6f300494 // ushr v20.4s, v4.4s, #16
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e25e4b3 // fcmeq v19.4s, v5.4s, v5.4s
+	WORD $0x4e24e494 // fcmeq v20.4s, v4.4s, v4.4s
+	WORD $0x4eb61cb7 // orr v23.16b, v5.16b, v22.16b
+	WORD $0x4eb61c98 // orr v24.16b, v4.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 32(R6)
+	WORD $0x4eb084f1 // add v17.4s, v7.4s, v16.4s
+	WORD $0x4eb084d2 // add v18.4s, v6.4s, v16.4s
+	WORD $0x6f3004f3 // ushr v19.4s, v7.4s, #16
+	WORD $0x6f3004d4 // ushr v20.4s, v6.4s, #16
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e27e4f3 // fcmeq v19.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d4 // fcmeq v20.4s, v6.4s, v6.4s
+	WORD $0x4eb61cf7 // orr v23.16b, v7.16b, v22.16b
+	WORD $0x4eb61cd8 // orr v24.16b, v6.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 48(R6)
+	WORD $0x4eb08531 // add v17.4s, v9.4s, v16.4s
+	WORD $0x4eb08512 // add v18.4s, v8.4s, v16.4s
+	WORD $0x6f300533 // ushr v19.4s, v9.4s, #16
+	WORD $0x6f300514 // ushr v20.4s, v8.4s, #16
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e29e533 // fcmeq v19.4s, v9.4s, v9.4s
+	WORD $0x4e28e514 // fcmeq v20.4s, v8.4s, v8.4s
+	WORD $0x4eb61d37 // orr v23.16b, v9.16b, v22.16b
+	WORD $0x4eb61d18 // orr v24.16b, v8.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 64(R6)
+	WORD $0x4eb08571 // add v17.4s, v11.4s, v16.4s
+	WORD $0x4eb08552 // add v18.4s, v10.4s, v16.4s
+	WORD $0x6f300573 // ushr v19.4s, v11.4s, #16
+	WORD $0x6f300554 // ushr v20.4s, v10.4s, #16
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e2be573 // fcmeq v19.4s, v11.4s, v11.4s
+	WORD $0x4e2ae554 // fcmeq v20.4s, v10.4s, v10.4s
+	WORD $0x4eb61d77 // orr v23.16b, v11.16b, v22.16b
+	WORD $0x4eb61d58 // orr v24.16b, v10.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 80(R6)
+	WORD $0x4eb085b1 // add v17.4s, v13.4s, v16.4s
+	WORD $0x4eb08592 // add v18.4s, v12.4s, v16.4s
+	WORD $0x6f3005b3 // ushr v19.4s, v13.4s, #16
+	WORD $0x6f300594 // ushr v20.4s, v12.4s, #16
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e2de5b3 // fcmeq v19.4s, v13.4s, v13.4s
+	WORD $0x4e2ce594 // fcmeq v20.4s, v12.4s, v12.4s
+	WORD $0x4eb61db7 // orr v23.16b, v13.16b, v22.16b
+	WORD $0x4eb61d98 // orr v24.16b, v12.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 96(R6)
+	WORD $0x4eb085f1 // add v17.4s, v15.4s, v16.4s
+	WORD $0x4eb085d0 // add v16.4s, v14.4s, v16.4s
+	WORD $0x6f3005f2 // ushr v18.4s, v15.4s, #16
+	WORD $0x6f3005d3 // ushr v19.4s, v14.4s, #16
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x4eb38610 // add v16.4s, v16.4s, v19.4s
+	WORD $0x4e2fe5f2 // fcmeq v18.4s, v15.4s, v15.4s
+	WORD $0x4e2ee5d3 // fcmeq v19.4s, v14.4s, v14.4s
+	WORD $0x4eb61df4 // orr v20.16b, v15.16b, v22.16b
+	WORD $0x4eb61dd5 // orr v21.16b, v14.16b, v22.16b
+	WORD $0x6e741e32 // bsl v18.16b, v17.16b, v20.16b
+	WORD $0x6e751e13 // bsl v19.16b, v16.16b, v21.16b
+	WORD $0x6f300650 // ushr v16.4s, v18.4s, #16
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 112(R6)
+	CMP R1, R5
+	BNE l6
+	B l7
+l7:
+	ADD $64, R3, R3
+	ADD $-64, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l4
+l5:
+	ADD $64, R4, R4
+	CMP $0, R4
+	BEQ l3
+	ADD $-32, R4, R4
+	CMP $0, R4
+	BLT l65
+l64:
+	MOVD first+0(FP), R5
+l66:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l68
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l69
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l70
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l71
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l72
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	FLDPQ 32(R8), (F3, F2)
+	FLDPQ 64(R8), (F5, F4)
+	FLDPQ 96(R8), (F7, F6)
+	CMP R1, R5
+	BNE l66
+	B l67
+l72:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l73
+	MOVD R7, R8
+	VLD1R (R8), [V6.S4]
+	VMOV V6.B16, V1.B16
+	VMOV V6.B16, V0.B16
+	VMOV V6.B16, V3.B16
+	VMOV V6.B16, V2.B16
+	VMOV V6.B16, V5.B16
+	VMOV V6.B16, V4.B16
+	VMOV V6.B16, V7.B16
+	CMP R1, R5
+	BNE l66
+	B l67
+l73:
+	ADD R3<<2, R7, R8
+	FSTPQ (F1, F0), 0(R8)
+	FSTPQ (F3, F2), 32(R8)
+	FSTPQ (F5, F4), 64(R8)
+	FSTPQ (F7, F6), 96(R8)
+	CMP R1, R5
+	BNE l66
+	B l67
+l71:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l74
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l75
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	MOVD $2143289344, R8
+	VDUP R8, V18.S4
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	ADD R3<<2, R7, R8
+	FSTPQ (F16, F17), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x6e721c70 // bsl v16.16b, v3.16b, v18.16b
+	WORD $0x6e721c51 // bsl v17.16b, v2.16b, v18.16b
+	FSTPQ (F16, F17), 32(R8)
+	VMOV V16.B16, V3.B16
+	VMOV V17.B16, V2.B16
+	WORD $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD $0x4e24e491 // fcmeq v17.4s, v4.4s, v4.4s
+	WORD $0x6e721cb0 // bsl v16.16b, v5.16b, v18.16b
+	WORD $0x6e721c91 // bsl v17.16b, v4.16b, v18.16b
+	FSTPQ (F16, F17), 64(R8)
+	VMOV V16.B16, V5.B16
+	VMOV V17.B16, V4.B16
+	WORD $0x4e27e4f0 // fcmeq v16.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD $0x6e721cf0 // bsl v16.16b, v7.16b, v18.16b
+	WORD $0x6e721cd1 // bsl v17.16b, v6.16b, v18.16b
+	FSTPQ (F16, F17), 96(R8)
+	VMOV V16.B16, V7.B16
+	VMOV V17.B16, V6.B16
+	CMP R1, R5
+	BNE l66
+	B l67
+l75:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l74:
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l76
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l76:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4eb0d4a5 // fsub v5.4s, v5.4s, v16.4s
+	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l70:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l77
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l78
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4eb0d4a5 // fsub v5.4s, v5.4s, v16.4s
+	WORD $0x4eb0d484 // fsub v4.4s, v4.4s, v16.4s
+	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
+	WORD $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l78:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l79
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
+	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ea5d605 // fsub v5.4s, v16.4s, v5.4s
+	WORD $0x4ea4d624 // fsub v4.4s, v17.4s, v4.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea6d626 // fsub v6.4s, v17.4s, v6.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l79:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
+	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
+	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
+	WORD $0x4ea5d605 // fsub v5.4s, v16.4s, v5.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea6d606 // fsub v6.4s, v16.4s, v6.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l77:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l80
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l81
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l81:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l80:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l82
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
+	WORD $0x6e31fc42 // fdiv v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e30fca5 // fdiv v5.4s, v5.4s, v16.4s
+	WORD $0x6e31fc84 // fdiv v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
+	WORD $0x6e31fcc6 // fdiv v6.4s, v6.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l82:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
+	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
+	WORD $0x6e30fc42 // fdiv v2.4s, v2.4s, v16.4s
+	WORD $0x6e30fca5 // fdiv v5.4s, v5.4s, v16.4s
+	WORD $0x6e30fc84 // fdiv v4.4s, v4.4s, v16.4s
+	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
+	WORD $0x6e30fcc6 // fdiv v6.4s, v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l69:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l83
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l84
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l85
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
+	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e25fe05 // fdiv v5.4s, v16.4s, v5.4s
+	WORD $0x6e24fe24 // fdiv v4.4s, v17.4s, v4.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e27fe07 // fdiv v7.4s, v16.4s, v7.4s
+	WORD $0x6e26fe26 // fdiv v6.4s, v17.4s, v6.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l85:
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l86
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
+	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
+	WORD $0x6e22fe02 // fdiv v2.4s, v16.4s, v2.4s
+	WORD $0x6e25fe05 // fdiv v5.4s, v16.4s, v5.4s
+	WORD $0x6e24fe04 // fdiv v4.4s, v16.4s, v4.4s
+	WORD $0x6e27fe07 // fdiv v7.4s, v16.4s, v7.4s
+	WORD $0x6e26fe06 // fdiv v6.4s, v16.4s, v6.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l86:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4eb0f4a5 // fmin v5.4s, v5.4s, v16.4s
+	WORD $0x4eb1f484 // fmin v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
+	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l84:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l87
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l88
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
+	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	WORD $0x4eb0f442 // fmin v2.4s, v2.4s, v16.4s
+	WORD $0x4eb0f4a5 // fmin v5.4s, v5.4s, v16.4s
+	WORD $0x4eb0f484 // fmin v4.4s, v4.4s, v16.4s
+	WORD $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
+	WORD $0x4eb0f4c6 // fmin v6.4s, v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l88:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
+	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	WORD $0x4e31f484 // fmax v4.4s, v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
+	WORD $0x4e31f4c6 // fmax v6.4s, v6.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l87:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l89
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
+	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
+	WORD $0x4e30f442 // fmax v2.4s, v2.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
+	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l89:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
+	WORD $0x4e30f413 // fmax v19.4s, v0.4s, v16.4s
+	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
+	WORD $0x4eb1f660 // fmin v0.4s, v19.4s, v17.4s
+	WORD $0x4e30f472 // fmax v18.4s, v3.4s, v16.4s
+	WORD $0x4e30f453 // fmax v19.4s, v2.4s, v16.4s
+	WORD $0x4eb1f643 // fmin v3.4s, v18.4s, v17.4s
+	WORD $0x4eb1f662 // fmin v2.4s, v19.4s, v17.4s
+	WORD $0x4e30f4b2 // fmax v18.4s, v5.4s, v16.4s
+	WORD $0x4e30f493 // fmax v19.4s, v4.4s, v16.4s
+	WORD $0x4eb1f645 // fmin v5.4s, v18.4s, v17.4s
+	WORD $0x4eb1f664 // fmin v4.4s, v19.4s, v17.4s
+	WORD $0x4e30f4f2 // fmax v18.4s, v7.4s, v16.4s
+	WORD $0x4e30f4d0 // fmax v16.4s, v6.4s, v16.4s
+	WORD $0x4eb1f647 // fmin v7.4s, v18.4s, v17.4s
+	WORD $0x4eb1f606 // fmin v6.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l83:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l90
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l91
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
+	WORD $0x6ea0e631 // fcmgt v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ea3e610 // fcmgt v16.4s, v16.4s, v3.4s
+	WORD $0x6ea2e631 // fcmgt v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6ea5e610 // fcmgt v16.4s, v16.4s, v5.4s
+	WORD $0x6ea4e631 // fcmgt v17.4s, v17.4s, v4.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6ea7e610 // fcmgt v16.4s, v16.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l91:
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l92
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
+	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ea3e611 // fcmgt v17.4s, v16.4s, v3.4s
+	WORD $0x6ea2e612 // fcmgt v18.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6ea5e611 // fcmgt v17.4s, v16.4s, v5.4s
+	WORD $0x6ea4e612 // fcmgt v18.4s, v16.4s, v4.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6ea7e611 // fcmgt v17.4s, v16.4s, v7.4s
+	WORD $0x6ea6e610 // fcmgt v16.4s, v16.4s, v6.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l92:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
+	WORD $0x6eb1e411 // fcmgt v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6eb0e470 // fcmgt v16.4s, v3.4s, v16.4s
+	WORD $0x6eb1e451 // fcmgt v17.4s, v2.4s, v17.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6eb0e4b0 // fcmgt v16.4s, v5.4s, v16.4s
+	WORD $0x6eb1e491 // fcmgt v17.4s, v4.4s, v17.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6eb0e4f0 // fcmgt v16.4s, v7.4s, v16.4s
+	WORD $0x6eb1e4d1 // fcmgt v17.4s, v6.4s, v17.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l90:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l93
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l94
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6eb0e4b1 // fcmgt v17.4s, v5.4s, v16.4s
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6eb0e4f1 // fcmgt v17.4s, v7.4s, v16.4s
+	WORD $0x6eb0e4d0 // fcmgt v16.4s, v6.4s, v16.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l94:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
+	WORD $0x6e20e631 // fcmge v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e23e610 // fcmge v16.4s, v16.4s, v3.4s
+	WORD $0x6e22e631 // fcmge v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e25e610 // fcmge v16.4s, v16.4s, v5.4s
+	WORD $0x6e24e631 // fcmge v17.4s, v17.4s, v4.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e27e610 // fcmge v16.4s, v16.4s, v7.4s
+	WORD $0x6e26e631 // fcmge v17.4s, v17.4s, v6.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l93:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l95
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
+	WORD $0x6e20e612 // fcmge v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e23e611 // fcmge v17.4s, v16.4s, v3.4s
+	WORD $0x6e22e612 // fcmge v18.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6e25e611 // fcmge v17.4s, v16.4s, v5.4s
+	WORD $0x6e24e612 // fcmge v18.4s, v16.4s, v4.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6e27e611 // fcmge v17.4s, v16.4s, v7.4s
+	WORD $0x6e26e610 // fcmge v16.4s, v16.4s, v6.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l95:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
+	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30e470 // fcmge v16.4s, v3.4s, v16.4s
+	WORD $0x6e31e451 // fcmge v17.4s, v2.4s, v17.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e30e4b0 // fcmge v16.4s, v5.4s, v16.4s
+	WORD $0x6e31e491 // fcmge v17.4s, v4.4s, v17.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e30e4f0 // fcmge v16.4s, v7.4s, v16.4s
+	WORD $0x6e31e4d1 // fcmge v17.4s, v6.4s, v17.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l68:
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l96
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l97
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l98
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l99
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
+	WORD $0x6e30e412 // fcmge v18.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e30e471 // fcmge v17.4s, v3.4s, v16.4s
+	WORD $0x6e30e452 // fcmge v18.4s, v2.4s, v16.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6e30e4b1 // fcmge v17.4s, v5.4s, v16.4s
+	WORD $0x6e30e492 // fcmge v18.4s, v4.4s, v16.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6e30e4f1 // fcmge v17.4s, v7.4s, v16.4s
+	WORD $0x6e30e4d0 // fcmge v16.4s, v6.4s, v16.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l99:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l100
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e23e610 // fcmeq v16.4s, v16.4s, v3.4s
+	WORD $0x4e22e631 // fcmeq v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	WORD $0x4e24e631 // fcmeq v17.4s, v17.4s, v4.4s
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e27e610 // fcmeq v16.4s, v16.4s, v7.4s
+	WORD $0x4e26e631 // fcmeq v17.4s, v17.4s, v6.4s
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l100:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e612 // fcmeq v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x4e23e611 // fcmeq v17.4s, v16.4s, v3.4s
+	WORD $0x4e22e612 // fcmeq v18.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x4e25e611 // fcmeq v17.4s, v16.4s, v5.4s
+	WORD $0x4e24e612 // fcmeq v18.4s, v16.4s, v4.4s
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x4e27e611 // fcmeq v17.4s, v16.4s, v7.4s
+	WORD $0x4e26e610 // fcmeq v16.4s, v16.4s, v6.4s
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l98:
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l101
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l102
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e23e610 // fcmeq v16.4s, v16.4s, v3.4s
+	WORD $0x4e22e631 // fcmeq v17.4s, v17.4s, v2.4s
+	WORD $0x4e701e43 // bic v3.16b, v18.16b, v16.16b
+	WORD $0x4e711e42 // bic v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	WORD $0x4e24e631 // fcmeq v17.4s, v17.4s, v4.4s
+	WORD $0x4e701e45 // bic v5.16b, v18.16b, v16.16b
+	WORD $0x4e711e44 // bic v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e27e610 // fcmeq v16.4s, v16.4s, v7.4s
+	WORD $0x4e26e631 // fcmeq v17.4s, v17.4s, v6.4s
+	WORD $0x4e701e47 // bic v7.16b, v18.16b, v16.16b
+	WORD $0x4e711e46 // bic v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l102:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e612 // fcmeq v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e711e61 // bic v1.16b, v19.16b, v17.16b
+	WORD $0x4e721e60 // bic v0.16b, v19.16b, v18.16b
+	WORD $0x4e23e611 // fcmeq v17.4s, v16.4s, v3.4s
+	WORD $0x4e22e612 // fcmeq v18.4s, v16.4s, v2.4s
+	WORD $0x4e711e63 // bic v3.16b, v19.16b, v17.16b
+	WORD $0x4e721e62 // bic v2.16b, v19.16b, v18.16b
+	WORD $0x4e25e611 // fcmeq v17.4s, v16.4s, v5.4s
+	WORD $0x4e24e612 // fcmeq v18.4s, v16.4s, v4.4s
+	WORD $0x4e711e65 // bic v5.16b, v19.16b, v17.16b
+	WORD $0x4e721e64 // bic v4.16b, v19.16b, v18.16b
+	WORD $0x4e27e611 // fcmeq v17.4s, v16.4s, v7.4s
+	WORD $0x4e26e610 // fcmeq v16.4s, v16.4s, v6.4s
+	WORD $0x4e711e67 // bic v7.16b, v19.16b, v17.16b
+	WORD $0x4e701e66 // bic v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l101:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l103
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	WORD $0x6e301c63 // eor v3.16b, v3.16b, v16.16b
+	WORD $0x6e301c42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x6e301ca5 // eor v5.16b, v5.16b, v16.16b
+	WORD $0x6e301c84 // eor v4.16b, v4.16b, v16.16b
+	WORD $0x6e301ce7 // eor v7.16b, v7.16b, v16.16b
+	WORD $0x6e301cc6 // eor v6.16b, v6.16b, v16.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l103:
+	MOVD $2147483647, R8
+	VDUP R8, V16.S4
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
+	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l97:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l104
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l105
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e219800 // frintm v0.4s, v0.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l105:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l106
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218863 // frintn v3.4s, v3.4s
+	WORD $0x4e218842 // frintn v2.4s, v2.4s
+	WORD $0x4e2188a5 // frintn v5.4s, v5.4s
+	WORD $0x4e218884 // frintn v4.4s, v4.4s
+	WORD $0x4e2188e7 // frintn v7.4s, v7.4s
+	WORD $0x4e2188c6 // frintn v6.4s, v6.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l106:
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l104:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l107
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l108
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ea0a834 // cmlt v20.4s, v1.4s, #0
+	WORD $0x4ea0a815 // cmlt v21.4s, v0.4s, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	FLDPQ 32(R9), (F16, F17)
+	FLDPQ 32(R8), (F18, F19)
+	WORD $0x4ea0a874 // cmlt v20.4s, v3.4s, #0
+	WORD $0x4ea0a855 // cmlt v21.4s, v2.4s, #0
+	VMOV V20.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V21.B16, V2.B16
+	WORD $0x6e731e22 // bsl v2.16b, v17.16b, v19.16b
+	FLDPQ 64(R9), (F16, F17)
+	FLDPQ 64(R8), (F18, F19)
+	WORD $0x4ea0a8b4 // cmlt v20.4s, v5.4s, #0
+	WORD $0x4ea0a895 // cmlt v21.4s, v4.4s, #0
+	VMOV V20.B16, V5.B16
+	WORD $0x6e721e05 // bsl v5.16b, v16.16b, v18.16b
+	VMOV V21.B16, V4.B16
+	WORD $0x6e731e24 // bsl v4.16b, v17.16b, v19.16b
+	FLDPQ 96(R9), (F16, F17)
+	FLDPQ 96(R8), (F18, F19)
+	WORD $0x4ea0a8f4 // cmlt v20.4s, v7.4s, #0
+	WORD $0x4ea0a8d5 // cmlt v21.4s, v6.4s, #0
+	VMOV V20.B16, V7.B16
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	VMOV V21.B16, V6.B16
+	WORD $0x6e731e26 // bsl v6.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l108:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.S4]
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	ADD R3<<2, R7, R8
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ea0a873 // cmlt v19.4s, v3.4s, #0
+	WORD $0x4ea0a854 // cmlt v20.4s, v2.4s, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e22 // bsl v2.16b, v17.16b, v18.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ea0a8b3 // cmlt v19.4s, v5.4s, #0
+	WORD $0x4ea0a894 // cmlt v20.4s, v4.4s, #0
+	VMOV V19.B16, V5.B16
+	WORD $0x6e721e05 // bsl v5.16b, v16.16b, v18.16b
+	VMOV V20.B16, V4.B16
+	WORD $0x6e721e24 // bsl v4.16b, v17.16b, v18.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ea0a8f3 // cmlt v19.4s, v7.4s, #0
+	WORD $0x4ea0a8d4 // cmlt v20.4s, v6.4s, #0
+	VMOV V19.B16, V7.B16
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e721e26 // bsl v6.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l107:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l109
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	FLDPQ 32(R8), (F17, F18)
+	WORD $0x4ea0a873 // cmlt v19.4s, v3.4s, #0
+	WORD $0x4ea0a854 // cmlt v20.4s, v2.4s, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e02 // bsl v2.16b, v16.16b, v18.16b
+	FLDPQ 64(R8), (F17, F18)
+	WORD $0x4ea0a8b3 // cmlt v19.4s, v5.4s, #0
+	WORD $0x4ea0a894 // cmlt v20.4s, v4.4s, #0
+	VMOV V19.B16, V5.B16
+	WORD $0x6e711e05 // bsl v5.16b, v16.16b, v17.16b
+	VMOV V20.B16, V4.B16
+	WORD $0x6e721e04 // bsl v4.16b, v16.16b, v18.16b
+	FLDPQ 96(R8), (F17, F18)
+	WORD $0x4ea0a8f3 // cmlt v19.4s, v7.4s, #0
+	WORD $0x4ea0a8d4 // cmlt v20.4s, v6.4s, #0
+	VMOV V19.B16, V7.B16
+	WORD $0x6e711e07 // bsl v7.16b, v16.16b, v17.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e721e06 // bsl v6.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l109:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	VLD1R (R8), [V17.S4]
+	WORD $0x4ea0a832 // cmlt v18.4s, v1.4s, #0
+	WORD $0x4ea0a813 // cmlt v19.4s, v0.4s, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	WORD $0x4ea0a872 // cmlt v18.4s, v3.4s, #0
+	WORD $0x4ea0a853 // cmlt v19.4s, v2.4s, #0
+	VMOV V18.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V19.B16, V2.B16
+	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
+	WORD $0x4ea0a8b2 // cmlt v18.4s, v5.4s, #0
+	WORD $0x4ea0a893 // cmlt v19.4s, v4.4s, #0
+	VMOV V18.B16, V5.B16
+	WORD $0x6e711e05 // bsl v5.16b, v16.16b, v17.16b
+	VMOV V19.B16, V4.B16
+	WORD $0x6e711e04 // bsl v4.16b, v16.16b, v17.16b
+	WORD $0x4ea0a8f2 // cmlt v18.4s, v7.4s, #0
+	WORD $0x4ea0a8d3 // cmlt v19.4s, v6.4s, #0
+	VMOV V18.B16, V7.B16
+	WORD $0x6e711e07 // bsl v7.16b, v16.16b, v17.16b
+	VMOV V19.B16, V6.B16
+	WORD $0x6e711e06 // bsl v6.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l66
+	B l67
+l96:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l110
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l111
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l112
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
+	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
+	FMOVD 8(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28603 // sub v3.4s, v16.4s, v18.4s
+	WORD $0x6eb18602 // sub v2.4s, v16.4s, v17.4s
+	FMOVD 16(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28605 // sub v5.4s, v16.4s, v18.4s
+	WORD $0x6eb18604 // sub v4.4s, v16.4s, v17.4s
+	FMOVD 24(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28607 // sub v7.4s, v16.4s, v18.4s
+	WORD $0x6eb18606 // sub v6.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l112:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l113
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVD 8(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	FMOVD 16(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da25 // scvtf v5.4s, v17.4s
+	WORD $0x4e21da04 // scvtf v4.4s, v16.4s
+	FMOVD 24(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
+	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l113:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $1132396544, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVD F17, 0(R8)
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVD F17, 8(R8)
+	WORD $0x6eb0e4b1 // fcmgt v17.4s, v5.4s, v16.4s
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321c92 // and v18.16b, v4.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVD F17, 16(R8)
+	WORD $0x6eb0e4f1 // fcmgt v17.4s, v7.4s, v16.4s
+	WORD $0x6eb0e4d0 // fcmgt v16.4s, v6.4s, v16.4s
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e301cd0 // and v16.16b, v6.16b, v16.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 24(R8)
+	CMP R1, R5
+	BNE l66
+	B l67
+l111:
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l114
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l115
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVQ 16(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	FMOVQ 32(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da25 // scvtf v5.4s, v17.4s
+	WORD $0x4e21da04 // scvtf v4.4s, v16.4s
+	FMOVQ 48(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
+	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l115:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $1199570688, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	ADD R3<<1, R7, R8
+	FMOVQ F17, 0(R8)
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 16(R8)
+	WORD $0x6eb0e4b1 // fcmgt v17.4s, v5.4s, v16.4s
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321c92 // and v18.16b, v4.16b, v18.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 32(R8)
+	WORD $0x6eb0e4f1 // fcmgt v17.4s, v7.4s, v16.4s
+	WORD $0x6eb0e4d0 // fcmgt v16.4s, v6.4s, v16.4s
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e301cd0 // and v16.16b, v6.16b, v16.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	FMOVQ F16, 48(R8)
+	CMP R1, R5
+	BNE l66
+	B l67
+l114:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l116
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVD 8(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	FMOVD 16(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da25 // scvtf v5.4s, v17.4s
+	WORD $0x4e21da04 // scvtf v4.4s, v16.4s
+	FMOVD 24(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
+	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l116:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3271557120, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1123942400, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVD F16, 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 8(R8)
+	WORD $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD $0x4e24e491 // fcmeq v17.4s, v4.4s, v4.4s
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 16(R8)
+	WORD $0x4e27e4f0 // fcmeq v16.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 24(R8)
+	CMP R1, R5
+	BNE l66
+	B l67
+l110:
+	MOVD $53, R8
+	CMP R6, R8
+	BLT l117
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l118
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l119
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVQ 16(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	FMOVQ 32(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da25 // scvtf v5.4s, v17.4s
+	WORD $0x4e21da04 // scvtf v4.4s, v16.4s
+	FMOVQ 48(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
+	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l119:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3338665984, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1191181824, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 16(R8)
+	WORD $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD $0x4e24e491 // fcmeq v17.4s, v4.4s, v4.4s
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 32(R8)
+	WORD $0x4e27e4f0 // fcmeq v16.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 48(R8)
+	CMP R1, R5
+	BNE l66
+	B l67
+l118:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l120
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
+	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e21da03 // scvtf v3.4s, v16.4s
+	WORD $0x4e21da22 // scvtf v2.4s, v17.4s
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e21da05 // scvtf v5.4s, v16.4s
+	WORD $0x4e21da24 // scvtf v4.4s, v17.4s
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e21da07 // scvtf v7.4s, v16.4s
+	WORD $0x4e21da26 // scvtf v6.4s, v17.4s
+	CMP R1, R5
+	BNE l66
+	B l67
+l120:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3472883712, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1325400064, R8
+	VDUP R8, V19.S4
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	MOVD $2147483647, R8
+	VDUP R8, V22.S4
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	ADD R3<<2, R7, R8
+	FSTPQ (F20, F21), 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FSTPQ (F20, F21), 32(R8)
+	WORD $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD $0x4e24e491 // fcmeq v17.4s, v4.4s, v4.4s
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	FSTPQ (F20, F21), 64(R8)
+	WORD $0x4e27e4f0 // fcmeq v16.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e672 // fcmgt v18.4s, v19.4s, v16.4s
+	WORD $0x6eb1e673 // fcmgt v19.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e12 // bsl v18.16b, v16.16b, v22.16b
+	WORD $0x6e761e33 // bsl v19.16b, v17.16b, v22.16b
+	FSTPQ (F18, F19), 96(R8)
+	CMP R1, R5
+	BNE l66
+	B l67
+l117:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l121
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l122
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
+	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
+	FMOVQ 16(R8), F16
+	WORD $0x0e217a03 // fcvtl v3.4s, v16.4h
+	WORD $0x4e217a02 // fcvtl2 v2.4s, v16.8h
+	FMOVQ 32(R8), F16
+	WORD $0x0e217a05 // fcvtl v5.4s, v16.4h
+	WORD $0x4e217a04 // fcvtl2 v4.4s, v16.8h
+	FMOVQ 48(R8), F16
+	WORD $0x0e217a07 // fcvtl v7.4s, v16.4h
+	WORD $0x4e217a06 // fcvtl2 v6.4s, v16.8h
+	CMP R1, R5
+	BNE l66
+	B l67
+l122:
+	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
+	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	WORD $0x0e216870 // fcvtn v16.4h, v3.4s
+	WORD $0x4e216850 // fcvtn2 v16.8h, v2.4s
+	FMOVQ F16, 16(R8)
+	WORD $0x0e2168b0 // fcvtn v16.4h, v5.4s
+	WORD $0x4e216890 // fcvtn2 v16.8h, v4.4s
+	FMOVQ F16, 32(R8)
+	WORD $0x0e2168f0 // fcvtn v16.4h, v7.4s
+	WORD $0x4e2168d0 // fcvtn2 v16.8h, v6.4s
+	FMOVQ F16, 48(R8)
+	CMP R1, R5
+	BNE l66
+	B l67
+l121:
+	MOVD $56, R8
+	CMP R6, R8
+	BLT l123
+	ADD R3<<1, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
+	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
+	FMOVQ 16(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305623 // shl v3.4s, v17.4s, #16
+	WORD $0x4f305602 // shl v2.4s, v16.4s, #16
+	FMOVQ 32(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305625 // shl v5.4s, v17.4s, #16
+	WORD $0x4f305604 // shl v4.4s, v16.4s, #16
+	FMOVQ 48(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305627 // shl v7.4s, v17.4s, #16
+	WORD $0x4f305606 // shl v6.4s, v16.4s, #16
+	CMP R1, R5
+	BNE l66
+	B l67
+l123:
+	MOVD $32767, R6
+	VDUP R6, V16.S4
+	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
+	WORD $0x4eb08412 // add v18.4s, v0.4s, v16.4s
+	WORD $0x6f300433 // ushr v19.4s, v1.4s, #16
+	WORD $0x6f300414 // ushr v20.4s, v0.4s, #16
+	MOVD $1, R6
+	VDUP R6, V21.S4
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e21e433 // fcmeq v19.4s, v1.4s, v1.4s
+	WORD $0x4e20e414 // fcmeq v20.4s, v0.4s, v0.4s
+	MOVD $4194304, R6
+	VDUP R6, V22.S4
+	WORD $0x4eb61c37 // orr v23.16b, v1.16b, v22.16b
+	WORD $0x4eb61c18 // orr v24.16b, v0.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	ADD R3<<1, R7, R6
+	FMOVQ F17, 0(R6)
+	WORD $0x4eb08471 // add v17.4s, v3.4s, v16.4s
+	WORD $0x4eb08452 // add v18.4s, v2.4s, v16.4s
+	WORD $0x6f300473 // ushr v19.4s, v3.4s, #16
+	WORD $0x6f300454 // ushr v20.4s, v2.4s, #16
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e23e473 // fcmeq v19.4s, v3.4s, v3.4s
+	WORD $0x4e22e454 // fcmeq v20.4s, v2.4s, v2.4s
+	WORD $0x4eb61c77 // orr v23.16b, v3.16b, v22.16b
+	WORD $0x4eb61c58 // orr v24.16b, v2.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 16(R6)
+	WORD $0x4eb084b1 // add v17.4s, v5.4s, v16.4s
+	WORD $0x4eb08492 // add v18.4s, v4.4s, v16.4s
+	WORD $0x6f3004b3 // ushr v19.4s, v5.4s, #16
+	WORD $0x6f300494 // ushr v20.4s, v4.4s, #16
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e25e4b3 // fcmeq v19.4s, v5.4s, v5.4s
+	WORD $0x4e24e494 // fcmeq v20.4s, v4.4s, v4.4s
+	WORD $0x4eb61cb7 // orr v23.16b, v5.16b, v22.16b
+	WORD $0x4eb61c98 // orr v24.16b, v4.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	FMOVQ F17, 32(R6)
+	WORD $0x4eb084f1 // add v17.4s, v7.4s, v16.4s
+	WORD $0x4eb084d0 // add v16.4s, v6.4s, v16.4s
+	WORD $0x6f3004f2 // ushr v18.4s, v7.4s, #16
+	WORD $0x6f3004d3 // ushr v19.4s, v6.4s, #16
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x4eb38610 // add v16.4s, v16.4s, v19.4s
+	WORD $0x4e27e4f2 // fcmeq v18.4s, v7.4s, v7.4s
+	WORD $0x4e26e4d3 // fcmeq v19.4s, v6.4s, v6.4s
+	WORD $0x4eb61cf4 // orr v20.16b, v7.16b, v22.16b
+	WORD $0x4eb61cd5 // orr v21.16b, v6.16b, v22.16b
+	WORD $0x6e741e32 // bsl v18.16b, v17.16b, v20.16b
+	WORD $0x6e751e13 // bsl v19.16b, v16.16b, v21.16b
+	WORD $0x6f300650 // ushr v16.4s, v18.4s, #16
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 48(R6)
+	CMP R1, R5
+	BNE l66
+	B l67
+l67:
+	ADD $32, R3, R3
+	ADD $-32, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l64
+l65:
+	ADD $32, R4, R4
+	CMP $0, R4
+	BEQ l3
+	ADD $-16, R4, R4
+	CMP $0, R4
+	BLT l125
+l124:
+	MOVD first+0(FP), R5
+l126:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l128
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l129
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l130
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l131
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l132
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	FLDPQ 32(R8), (F3, F2)
+	CMP R1, R5
+	BNE l126
+	B l127
+l132:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l133
+	MOVD R7, R8
+	VLD1R (R8), [V2.S4]
+	VMOV V2.B16, V1.B16
+	VMOV V2.B16, V0.B16
+	VMOV V2.B16, V3.B16
+	CMP R1, R5
+	BNE l126
+	B l127
+l133:
+	ADD R3<<2, R7, R8
+	FSTPQ (F1, F0), 0(R8)
+	FSTPQ (F3, F2), 32(R8)
+	CMP R1, R5
+	BNE l126
+	B l127
+l131:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l134
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l135
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	MOVD $2143289344, R8
+	VDUP R8, V18.S4
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	ADD R3<<2, R7, R8
+	FSTPQ (F16, F17), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x6e721c70 // bsl v16.16b, v3.16b, v18.16b
+	WORD $0x6e721c51 // bsl v17.16b, v2.16b, v18.16b
+	FSTPQ (F16, F17), 32(R8)
+	VMOV V16.B16, V3.B16
+	VMOV V17.B16, V2.B16
+	CMP R1, R5
+	BNE l126
+	B l127
+l135:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l134:
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l136
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l136:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l130:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l137
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l138
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l138:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l139
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
+	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l139:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
+	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
+	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l137:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l140
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l141
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l141:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l140:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l142
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
+	WORD $0x6e31fc42 // fdiv v2.4s, v2.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l142:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
+	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
+	WORD $0x6e30fc42 // fdiv v2.4s, v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l129:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l143
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l144
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l145
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
+	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l145:
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l146
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
+	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
+	WORD $0x6e22fe02 // fdiv v2.4s, v16.4s, v2.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l146:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l144:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l147
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l148
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
+	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	WORD $0x4eb0f442 // fmin v2.4s, v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l148:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
+	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l147:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l149
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
+	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
+	WORD $0x4e30f442 // fmax v2.4s, v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l149:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
+	WORD $0x4e30f413 // fmax v19.4s, v0.4s, v16.4s
+	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
+	WORD $0x4eb1f660 // fmin v0.4s, v19.4s, v17.4s
+	WORD $0x4e30f472 // fmax v18.4s, v3.4s, v16.4s
+	WORD $0x4e30f450 // fmax v16.4s, v2.4s, v16.4s
+	WORD $0x4eb1f643 // fmin v3.4s, v18.4s, v17.4s
+	WORD $0x4eb1f602 // fmin v2.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l143:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l150
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l151
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
+	WORD $0x6ea0e631 // fcmgt v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ea3e610 // fcmgt v16.4s, v16.4s, v3.4s
+	WORD $0x6ea2e631 // fcmgt v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l151:
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l152
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
+	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ea3e611 // fcmgt v17.4s, v16.4s, v3.4s
+	WORD $0x6ea2e610 // fcmgt v16.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l152:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
+	WORD $0x6eb1e411 // fcmgt v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6eb0e470 // fcmgt v16.4s, v3.4s, v16.4s
+	WORD $0x6eb1e451 // fcmgt v17.4s, v2.4s, v17.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l150:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l153
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l154
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e450 // fcmgt v16.4s, v2.4s, v16.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l154:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
+	WORD $0x6e20e631 // fcmge v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e23e610 // fcmge v16.4s, v16.4s, v3.4s
+	WORD $0x6e22e631 // fcmge v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l153:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l155
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
+	WORD $0x6e20e612 // fcmge v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e23e611 // fcmge v17.4s, v16.4s, v3.4s
+	WORD $0x6e22e610 // fcmge v16.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l155:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
+	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e30e470 // fcmge v16.4s, v3.4s, v16.4s
+	WORD $0x6e31e451 // fcmge v17.4s, v2.4s, v17.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l128:
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l156
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l157
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l158
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l159
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
+	WORD $0x6e30e412 // fcmge v18.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e30e471 // fcmge v17.4s, v3.4s, v16.4s
+	WORD $0x6e30e450 // fcmge v16.4s, v2.4s, v16.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l159:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l160
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e23e610 // fcmeq v16.4s, v16.4s, v3.4s
+	WORD $0x4e22e631 // fcmeq v17.4s, v17.4s, v2.4s
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l160:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e612 // fcmeq v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x4e23e611 // fcmeq v17.4s, v16.4s, v3.4s
+	WORD $0x4e22e610 // fcmeq v16.4s, v16.4s, v2.4s
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l158:
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l161
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l162
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R9
+	VDUP R9, V18.S4
+	MOVD $0, R9
+	VDUP R9, V19.S4
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e23e610 // fcmeq v16.4s, v16.4s, v3.4s
+	WORD $0x4e22e631 // fcmeq v17.4s, v17.4s, v2.4s
+	WORD $0x4e701e43 // bic v3.16b, v18.16b, v16.16b
+	WORD $0x4e711e42 // bic v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l162:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e612 // fcmeq v18.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V19.S4
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x4e711e61 // bic v1.16b, v19.16b, v17.16b
+	WORD $0x4e721e60 // bic v0.16b, v19.16b, v18.16b
+	WORD $0x4e23e611 // fcmeq v17.4s, v16.4s, v3.4s
+	WORD $0x4e22e610 // fcmeq v16.4s, v16.4s, v2.4s
+	WORD $0x4e711e63 // bic v3.16b, v19.16b, v17.16b
+	WORD $0x4e701e62 // bic v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l161:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l163
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	WORD $0x6e301c63 // eor v3.16b, v3.16b, v16.16b
+	WORD $0x6e301c42 // eor v2.16b, v2.16b, v16.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l163:
+	MOVD $2147483647, R8
+	VDUP R8, V16.S4
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
+	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l157:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l164
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l165
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e219800 // frintm v0.4s, v0.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l165:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l166
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218863 // frintn v3.4s, v3.4s
+	WORD $0x4e218842 // frintn v2.4s, v2.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l166:
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l164:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l167
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l168
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ea0a834 // cmlt v20.4s, v1.4s, #0
+	WORD $0x4ea0a815 // cmlt v21.4s, v0.4s, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	FLDPQ 32(R9), (F16, F17)
+	FLDPQ 32(R8), (F18, F19)
+	WORD $0x4ea0a874 // cmlt v20.4s, v3.4s, #0
+	WORD $0x4ea0a855 // cmlt v21.4s, v2.4s, #0
+	VMOV V20.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V21.B16, V2.B16
+	WORD $0x6e731e22 // bsl v2.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l168:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.S4]
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	ADD R3<<2, R7, R8
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ea0a873 // cmlt v19.4s, v3.4s, #0
+	WORD $0x4ea0a854 // cmlt v20.4s, v2.4s, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e22 // bsl v2.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l167:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l169
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	FLDPQ 32(R8), (F17, F18)
+	WORD $0x4ea0a873 // cmlt v19.4s, v3.4s, #0
+	WORD $0x4ea0a854 // cmlt v20.4s, v2.4s, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e02 // bsl v2.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l169:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	VLD1R (R8), [V17.S4]
+	WORD $0x4ea0a832 // cmlt v18.4s, v1.4s, #0
+	WORD $0x4ea0a813 // cmlt v19.4s, v0.4s, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	WORD $0x4ea0a872 // cmlt v18.4s, v3.4s, #0
+	WORD $0x4ea0a853 // cmlt v19.4s, v2.4s, #0
+	VMOV V18.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V19.B16, V2.B16
+	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l126
+	B l127
+l156:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l170
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l171
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l172
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
+	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
+	FMOVD 8(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28603 // sub v3.4s, v16.4s, v18.4s
+	WORD $0x6eb18602 // sub v2.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l172:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l173
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVD 8(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l173:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $1132396544, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVD F17, 0(R8)
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e450 // fcmgt v16.4s, v2.4s, v16.4s
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 8(R8)
+	CMP R1, R5
+	BNE l126
+	B l127
+l171:
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l174
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l175
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVQ 16(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l175:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $1199570688, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	ADD R3<<1, R7, R8
+	FMOVQ F17, 0(R8)
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e450 // fcmgt v16.4s, v2.4s, v16.4s
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	FMOVQ F16, 16(R8)
+	CMP R1, R5
+	BNE l126
+	B l127
+l174:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l176
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVD 8(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l176:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3271557120, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1123942400, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVD F16, 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVD F16, 8(R8)
+	CMP R1, R5
+	BNE l126
+	B l127
+l170:
+	MOVD $53, R8
+	CMP R6, R8
+	BLT l177
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l178
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l179
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	FMOVQ 16(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
+	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l179:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3338665984, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1191181824, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4eb3f610 // fmin v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3f631 // fmin v17.4s, v17.4s, v19.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 16(R8)
+	CMP R1, R5
+	BNE l126
+	B l127
+l178:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l180
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
+	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e21da03 // scvtf v3.4s, v16.4s
+	WORD $0x4e21da22 // scvtf v2.4s, v17.4s
+	CMP R1, R5
+	BNE l126
+	B l127
+l180:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3472883712, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1325400064, R8
+	VDUP R8, V19.S4
+	WORD $0x6eb0e674 // fcmgt v20.4s, v19.4s, v16.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	MOVD $2147483647, R8
+	VDUP R8, V22.S4
+	WORD $0x6e761e14 // bsl v20.16b, v16.16b, v22.16b
+	WORD $0x6e761e35 // bsl v21.16b, v17.16b, v22.16b
+	ADD R3<<2, R7, R8
+	FSTPQ (F20, F21), 0(R8)
+	WORD $0x4e23e470 // fcmeq v16.4s, v3.4s, v3.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb0e672 // fcmgt v18.4s, v19.4s, v16.4s
+	WORD $0x6eb1e673 // fcmgt v19.4s, v19.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x6e761e12 // bsl v18.16b, v16.16b, v22.16b
+	WORD $0x6e761e33 // bsl v19.16b, v17.16b, v22.16b
+	FSTPQ (F18, F19), 32(R8)
+	CMP R1, R5
+	BNE l126
+	B l127
+l177:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l181
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l182
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
+	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
+	FMOVQ 16(R8), F16
+	WORD $0x0e217a03 // fcvtl v3.4s, v16.4h
+	WORD $0x4e217a02 // fcvtl2 v2.4s, v16.8h
+	CMP R1, R5
+	BNE l126
+	B l127
+l182:
+	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
+	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	WORD $0x0e216870 // fcvtn v16.4h, v3.4s
+	WORD $0x4e216850 // fcvtn2 v16.8h, v2.4s
+	FMOVQ F16, 16(R8)
+	CMP R1, R5
+	BNE l126
+	B l127
+l181:
+	MOVD $56, R8
+	CMP R6, R8
+	BLT l183
+	ADD R3<<1, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
+	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
+	FMOVQ 16(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305623 // shl v3.4s, v17.4s, #16
+	WORD $0x4f305602 // shl v2.4s, v16.4s, #16
+	CMP R1, R5
+	BNE l126
+	B l127
+l183:
+	MOVD $32767, R6
+	VDUP R6, V16.S4
+	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
+	WORD $0x4eb08412 // add v18.4s, v0.4s, v16.4s
+	WORD $0x6f300433 // ushr v19.4s, v1.4s, #16
+	WORD $0x6f300414 // ushr v20.4s, v0.4s, #16
+	MOVD $1, R6
+	VDUP R6, V21.S4
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4e21e433 // fcmeq v19.4s, v1.4s, v1.4s
+	WORD $0x4e20e414 // fcmeq v20.4s, v0.4s, v0.4s
+	MOVD $4194304, R6
+	VDUP R6, V22.S4
+	WORD $0x4eb61c37 // orr v23.16b, v1.16b, v22.16b
+	WORD $0x4eb61c18 // orr v24.16b, v0.16b, v22.16b
+	WORD $0x6e771e33 // bsl v19.16b, v17.16b, v23.16b
+	WORD $0x6e781e54 // bsl v20.16b, v18.16b, v24.16b
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x6f300692 // ushr v18.4s, v20.4s, #16
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	ADD R3<<1, R7, R6
+	FMOVQ F17, 0(R6)
+	WORD $0x4eb08471 // add v17.4s, v3.4s, v16.4s
+	WORD $0x4eb08450 // add v16.4s, v2.4s, v16.4s
+	WORD $0x6f300472 // ushr v18.4s, v3.4s, #16
+	WORD $0x6f300453 // ushr v19.4s, v2.4s, #16
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x4eb38610 // add v16.4s, v16.4s, v19.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x4e22e453 // fcmeq v19.4s, v2.4s, v2.4s
+	WORD $0x4eb61c74 // orr v20.16b, v3.16b, v22.16b
+	WORD $0x4eb61c55 // orr v21.16b, v2.16b, v22.16b
+	WORD $0x6e741e32 // bsl v18.16b, v17.16b, v20.16b
+	WORD $0x6e751e13 // bsl v19.16b, v16.16b, v21.16b
+	WORD $0x6f300650 // ushr v16.4s, v18.4s, #16
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	FMOVQ F16, 16(R6)
+	CMP R1, R5
+	BNE l126
+	B l127
+l127:
+	ADD $16, R3, R3
+	ADD $-16, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l124
+l125:
+	ADD $16, R4, R4
+	CMP $0, R4
+	BEQ l3
+	ADD $-8, R4, R4
+	CMP $0, R4
+	BLT l185
+l184:
+	MOVD first+0(FP), R5
+l186:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l188
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l189
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l190
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l191
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l192
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	CMP R1, R5
+	BNE l186
+	B l187
+l192:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l193
+	MOVD R7, R8
+	VLD1R (R8), [V0.S4]
+	VMOV V0.B16, V1.B16
+	CMP R1, R5
+	BNE l186
+	B l187
+l193:
+	ADD R3<<2, R7, R8
+	FSTPQ (F1, F0), 0(R8)
+	CMP R1, R5
+	BNE l186
+	B l187
+l191:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l194
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l195
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	MOVD $2143289344, R8
+	VDUP R8, V18.S4
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	ADD R3<<2, R7, R8
+	FSTPQ (F16, F17), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	CMP R1, R5
+	BNE l186
+	B l187
+l195:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l194:
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l196
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l196:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l190:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l197
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l198
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l198:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l199
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l199:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l197:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l200
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l201
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l201:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l200:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l202
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l202:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l189:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l203
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l204
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l205
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l205:
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l206
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l206:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l204:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l207
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l208
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l208:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l207:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l209
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l209:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
+	WORD $0x4e30f410 // fmax v16.4s, v0.4s, v16.4s
+	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
+	WORD $0x4eb1f600 // fmin v0.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l203:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l210
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l211
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
+	WORD $0x6ea0e631 // fcmgt v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l211:
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l212
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
+	WORD $0x6ea0e610 // fcmgt v16.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l212:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
+	WORD $0x6eb1e411 // fcmgt v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l210:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l213
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l214
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e410 // fcmgt v16.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l214:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
+	WORD $0x6e20e631 // fcmge v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l213:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l215
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
+	WORD $0x6e20e610 // fcmge v16.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l215:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
+	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l188:
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l216
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l217
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l218
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l219
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
+	WORD $0x6e30e410 // fcmge v16.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l219:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l220
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l220:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l218:
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l221
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l222
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l222:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e711e41 // bic v1.16b, v18.16b, v17.16b
+	WORD $0x4e701e40 // bic v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l221:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l223
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l223:
+	MOVD $2147483647, R8
+	VDUP R8, V16.S4
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l217:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l224
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l225
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e219800 // frintm v0.4s, v0.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l225:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l226
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l226:
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l224:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l227
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l228
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ea0a834 // cmlt v20.4s, v1.4s, #0
+	WORD $0x4ea0a815 // cmlt v21.4s, v0.4s, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l228:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.S4]
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l227:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l229
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l229:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	VLD1R (R8), [V17.S4]
+	WORD $0x4ea0a832 // cmlt v18.4s, v1.4s, #0
+	WORD $0x4ea0a813 // cmlt v19.4s, v0.4s, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l186
+	B l187
+l216:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l230
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l231
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l232
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
+	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l232:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l233
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l233:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e410 // fcmgt v16.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e301c10 // and v16.16b, v0.16b, v16.16b
+	MOVD $1132396544, R8
+	VDUP R8, V18.S4
+	WORD $0x4eb2f631 // fmin v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVD F16, 0(R8)
+	CMP R1, R5
+	BNE l186
+	B l187
+l231:
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l234
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l235
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l235:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e410 // fcmgt v16.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e301c10 // and v16.16b, v0.16b, v16.16b
+	MOVD $1199570688, R8
+	VDUP R8, V18.S4
+	WORD $0x4eb2f631 // fmin v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	CMP R1, R5
+	BNE l186
+	B l187
+l234:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l236
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l236:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3271557120, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1123942400, R8
+	VDUP R8, V18.S4
+	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2f631 // fmin v17.4s, v17.4s, v18.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVD F16, 0(R8)
+	CMP R1, R5
+	BNE l186
+	B l187
+l230:
+	MOVD $53, R8
+	CMP R6, R8
+	BLT l237
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l238
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l239
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l239:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3338665984, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1191181824, R8
+	VDUP R8, V18.S4
+	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2f631 // fmin v17.4s, v17.4s, v18.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	CMP R1, R5
+	BNE l186
+	B l187
+l238:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l240
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
+	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
+	CMP R1, R5
+	BNE l186
+	B l187
+l240:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3472883712, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1325400064, R8
+	VDUP R8, V18.S4
+	WORD $0x6eb0e653 // fcmgt v19.4s, v18.4s, v16.4s
+	WORD $0x6eb1e652 // fcmgt v18.4s, v18.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	MOVD $2147483647, R8
+	VDUP R8, V20.S4
+	WORD $0x6e741e13 // bsl v19.16b, v16.16b, v20.16b
+	WORD $0x6e741e32 // bsl v18.16b, v17.16b, v20.16b
+	ADD R3<<2, R7, R8
+	FSTPQ (F19, F18), 0(R8)
+	CMP R1, R5
+	BNE l186
+	B l187
+l237:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l241
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l242
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
+	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
+	CMP R1, R5
+	BNE l186
+	B l187
+l242:
+	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
+	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
+	ADD R3<<1, R7, R8
+	FMOVQ F16, 0(R8)
+	CMP R1, R5
+	BNE l186
+	B l187
+l241:
+	MOVD $56, R8
+	CMP R6, R8
+	BLT l243
+	ADD R3<<1, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
+	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
+	CMP R1, R5
+	BNE l186
+	B l187
+l243:
+	MOVD $32767, R6
+	VDUP R6, V16.S4
+	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
+	WORD $0x4eb08410 // add v16.4s, v0.4s, v16.4s
+	WORD $0x6f300432 // ushr v18.4s, v1.4s, #16
+	WORD $0x6f300413 // ushr v19.4s, v0.4s, #16
+	MOVD $1, R6
+	VDUP R6, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x4eb38610 // add v16.4s, v16.4s, v19.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x4e20e413 // fcmeq v19.4s, v0.4s, v0.4s
+	MOVD $4194304, R6
+	VDUP R6, V20.S4
+	WORD $0x4eb41c35 // orr v21.16b, v1.16b, v20.16b
+	WORD $0x4eb41c14 // orr v20.16b, v0.16b, v20.16b
+	WORD $0x6e751e32 // bsl v18.16b, v17.16b, v21.16b
+	WORD $0x6e741e13 // bsl v19.16b, v16.16b, v20.16b
+	WORD $0x6f300650 // ushr v16.4s, v18.4s, #16
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	ADD R3<<1, R7, R6
+	FMOVQ F16, 0(R6)
+	CMP R1, R5
+	BNE l186
+	B l187
+l187:
+	ADD $8, R3, R3
+	ADD $-8, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l184
+l185:
+	ADD $8, R4, R4
+	CMP $0, R4
+	BEQ l3
+	ADD R4<<0, R3, R3
+	ADD $-8, R3, R3
+	MOVD first+0(FP), R5
+l244:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l246
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l247
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l248
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l249
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l250
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	CMP R1, R5
+	BNE l244
+	B l245
+l250:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l251
+	MOVD R7, R8
+	VLD1R (R8), [V0.S4]
+	VMOV V0.B16, V1.B16
+	CMP R1, R5
+	BNE l244
+	B l245
+l251:
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<2, R8, R8
+	FLDPQ 32(R8), (F16, F17)
+	MOVD $0, R8
+	VDUP R8, V18.S4
+	WORD $0x6eb08e50 // cmeq v16.4s, v18.4s, v16.4s
+	WORD $0x6eb18e51 // cmeq v17.4s, v18.4s, v17.4s
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x6e611e50 // bsl v16.16b, v18.16b, v1.16b
+	WORD $0x6e601e71 // bsl v17.16b, v19.16b, v0.16b
+	FSTPQ (F16, F17), 0(R8)
+	CMP R1, R5
+	BNE l244
+	B l245
+l249:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l252
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l253
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	MOVD $2143289344, R8
+	VDUP R8, V18.S4
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<2, R8, R8
+	FLDPQ 32(R8), (F18, F19)
+	MOVD $0, R8
+	VDUP R8, V20.S4
+	WORD $0x6eb28e92 // cmeq v18.4s, v20.4s, v18.4s
+	WORD $0x6eb38e93 // cmeq v19.4s, v20.4s, v19.4s
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F20, F21)
+	WORD $0x6e701e92 // bsl v18.16b, v20.16b, v16.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	FSTPQ (F18, F19), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	CMP R1, R5
+	BNE l244
+	B l245
+l253:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l252:
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l254
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l254:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l248:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l255
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l256
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l256:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l257
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l257:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l255:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l258
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l259
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l259:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l258:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l260
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l260:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
+	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l247:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l261
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l262
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l263
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l263:
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l264
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l264:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l262:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l265
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l266
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l266:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l265:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l267
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l267:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
+	WORD $0x4e30f410 // fmax v16.4s, v0.4s, v16.4s
+	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
+	WORD $0x4eb1f600 // fmin v0.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l261:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l268
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l269
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
+	WORD $0x6ea0e631 // fcmgt v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l269:
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l270
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
+	WORD $0x6ea0e610 // fcmgt v16.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l270:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
+	WORD $0x6eb1e411 // fcmgt v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l268:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l271
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l272
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e410 // fcmgt v16.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l272:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
+	WORD $0x6e20e631 // fcmge v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l271:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l273
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
+	WORD $0x6e20e610 // fcmge v16.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l273:
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
+	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l246:
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l274
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l275
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l276
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l277
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
+	WORD $0x6e30e410 // fcmge v16.4s, v0.4s, v16.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l277:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l278
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l278:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l276:
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l279
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l280
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l280:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	MOVD $4294967295, R8
+	VDUP R8, V18.S4
+	MOVD $0, R8
+	VDUP R8, V19.S4
+	WORD $0x4e711e41 // bic v1.16b, v18.16b, v17.16b
+	WORD $0x4e701e40 // bic v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l279:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l281
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l281:
+	MOVD $2147483647, R8
+	VDUP R8, V16.S4
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l275:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l282
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l283
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e219800 // frintm v0.4s, v0.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l283:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l284
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l284:
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l282:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l285
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l286
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ea0a834 // cmlt v20.4s, v1.4s, #0
+	WORD $0x4ea0a815 // cmlt v21.4s, v0.4s, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l286:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<2, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.S4]
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l285:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l287
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	ADD R3<<2, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ea0a833 // cmlt v19.4s, v1.4s, #0
+	WORD $0x4ea0a814 // cmlt v20.4s, v0.4s, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l287:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.S4]
+	VLD1R (R8), [V17.S4]
+	WORD $0x4ea0a832 // cmlt v18.4s, v1.4s, #0
+	WORD $0x4ea0a813 // cmlt v19.4s, v0.4s, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l244
+	B l245
+l274:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l288
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l289
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l290
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a632 // uxtl v18.4s, v17.4h
+	WORD $0x6f10a631 // uxtl2 v17.4s, v17.8h
+	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
+	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l290:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l291
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l291:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e410 // fcmgt v16.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e301c10 // and v16.16b, v0.16b, v16.16b
+	MOVD $1132396544, R8
+	VDUP R8, V18.S4
+	WORD $0x4eb2f631 // fmin v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<0, R8, R8
+	FMOVD 56(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.B16
+	WORD $0x6e318e51 // cmeq v17.16b, v18.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVD F17, 0(R8)
+	CMP R1, R5
+	BNE l244
+	B l245
+l289:
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l292
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l293
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
+	WORD $0x6f10a610 // uxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l293:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e410 // fcmgt v16.4s, v0.4s, v16.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e301c10 // and v16.16b, v0.16b, v16.16b
+	MOVD $1199570688, R8
+	VDUP R8, V18.S4
+	WORD $0x4eb2f631 // fmin v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<1, R8, R8
+	FMOVQ 48(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.H8
+	WORD $0x6e718e51 // cmeq v17.8h, v18.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVQ F17, 0(R8)
+	CMP R1, R5
+	BNE l244
+	B l245
+l292:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l294
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l294:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3271557120, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1123942400, R8
+	VDUP R8, V18.S4
+	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2f631 // fmin v17.4s, v17.4s, v18.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<0, R8, R8
+	FMOVD 56(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.B16
+	WORD $0x6e318e51 // cmeq v17.16b, v18.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVD 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVD F17, 0(R8)
+	CMP R1, R5
+	BNE l244
+	B l245
+l288:
+	MOVD $53, R8
+	CMP R6, R8
+	BLT l295
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l296
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l297
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
+	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l297:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
+	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $3338665984, R8
+	VDUP R8, V18.S4
+	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	MOVD $1191181824, R8
+	VDUP R8, V18.S4
+	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2f631 // fmin v17.4s, v17.4s, v18.4s
+	WORD $0x4ea1ba10 // fcvtzs v16.4s, v16.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<1, R8, R8
+	FMOVQ 48(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.H8
+	WORD $0x6e718e51 // cmeq v17.8h, v18.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVQ F17, 0(R8)
+	CMP R1, R5
+	BNE l244
+	B l245
+l296:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l298
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
+	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
+	CMP R1, R5
+	BNE l244
+	B l245
+l298:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x4e21e431 // fcmeq v17.4s, v1.4s, v1.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $3472883712, R8
+	VDUP R8, V19.S4
+	WORD $0x4e33f631 // fmax v17.4s, v17.4s, v19.4s
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	MOVD $1325400064, R8
+	VDUP R8, V19.S4
+	WORD $0x6eb1e674 // fcmgt v20.4s, v19.4s, v17.4s
+	WORD $0x6eb2e673 // fcmgt v19.4s, v19.4s, v18.4s
+	WORD $0x4ea1ba31 // fcvtzs v17.4s, v17.4s
+	WORD $0x4ea1ba52 // fcvtzs v18.4s, v18.4s
+	MOVD $2147483647, R8
+	VDUP R8, V21.S4
+	WORD $0x6e751e34 // bsl v20.16b, v17.16b, v21.16b
+	WORD $0x6e751e53 // bsl v19.16b, v18.16b, v21.16b
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<2, R8, R8
+	FLDPQ 32(R8), (F17, F18)
+	WORD $0x6eb18e11 // cmeq v17.4s, v16.4s, v17.4s
+	WORD $0x6eb28e10 // cmeq v16.4s, v16.4s, v18.4s
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F18, F21)
+	WORD $0x6e741e51 // bsl v17.16b, v18.16b, v20.16b
+	WORD $0x6e731eb0 // bsl v16.16b, v21.16b, v19.16b
+	FSTPQ (F17, F16), 0(R8)
+	CMP R1, R5
+	BNE l244
+	B l245
+l295:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l299
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l300
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F16
+	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
+	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
+	CMP R1, R5
+	BNE l244
+	B l245
+l300:
+	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
+	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<1, R8, R8
+	FMOVQ 48(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.H8
+	WORD $0x6e718e51 // cmeq v17.8h, v18.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVQ 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVQ F17, 0(R8)
+	CMP R1, R5
+	BNE l244
+	B l245
+l299:
+	MOVD $56, R8
+	CMP R6, R8
+	BLT l301
+	ADD R3<<1, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
+	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
+	CMP R1, R5
+	BNE l244
+	B l245
+l301:
+	MOVD $32767, R6
+	VDUP R6, V16.S4
+	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
+	WORD $0x4eb08410 // add v16.4s, v0.4s, v16.4s
+	WORD $0x6f300432 // ushr v18.4s, v1.4s, #16
+	WORD $0x6f300413 // ushr v19.4s, v0.4s, #16
+	MOVD $1, R6
+	VDUP R6, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x4eb38610 // add v16.4s, v16.4s, v19.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x4e20e413 // fcmeq v19.4s, v0.4s, v0.4s
+	MOVD $4194304, R6
+	VDUP R6, V20.S4
+	WORD $0x4eb41c35 // orr v21.16b, v1.16b, v20.16b
+	WORD $0x4eb41c14 // orr v20.16b, v0.16b, v20.16b
+	WORD $0x6e751e32 // bsl v18.16b, v17.16b, v21.16b
+	WORD $0x6e741e13 // bsl v19.16b, v16.16b, v20.16b
+	WORD $0x6f300650 // ushr v16.4s, v18.4s, #16
+	WORD $0x6f300671 // ushr v17.4s, v19.4s, #16
+	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
+	MOVD $data4f3bbc79078eb2e5<>(SB), R6
+	ADD R4<<1, R6, R6
+	FMOVQ 48(R6), F17
+	MOVD $0, R6
+	VDUP R6, V18.H8
+	WORD $0x6e718e51 // cmeq v17.8h, v18.8h, v17.8h
+	ADD R3<<1, R7, R6
+	FMOVQ 0(R6), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVQ F17, 0(R6)
+	CMP R1, R5
+	BNE l244
+	B l245
+l245:
+l3:
+	ADD $1, R0, R0
+	CMP R2, R0
+	BLT l1
+l2:
+	RET
+
 TEXT ·lessFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1, R0
 	VDUP R0, V0.B16
@@ -29965,6 +37340,7071 @@ l1:
 	BLE l1
 l2:
 	ADD $4, R3, R3
+	RET
+
+TEXT ·chainFloat64NEON(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	VMOV V0.B16, V1.B16
+	MOVD $0, R0
+	VDUP R0, V2.D2
+	VMOV V2.B16, V3.B16
+	MOVD $0, R0
+	VDUP R0, V4.D2
+	VMOV V4.B16, V5.B16
+	MOVD $0, R0
+	VDUP R0, V6.D2
+	VMOV V6.B16, V7.B16
+	MOVD $0, R0
+	VDUP R0, V8.D2
+	VMOV V8.B16, V9.B16
+	MOVD $0, R0
+	VDUP R0, V10.D2
+	VMOV V10.B16, V11.B16
+	MOVD $0, R0
+	VDUP R0, V12.D2
+	VMOV V12.B16, V13.B16
+	MOVD $0, R0
+	VDUP R0, V14.D2
+	VMOV V14.B16, V15.B16
+	MOVD $0, R0
+	MOVD last+8(FP), R1
+	ADD $24, R1, R1
+	MOVD rows+24(FP), R2
+	CMP R0, R2
+	BLE l2
+l1:
+	MOVD $0, R3
+	MOVD n+16(FP), R4
+	ADD $-32, R4, R4
+	CMP $0, R4
+	BLT l5
+l4:
+	MOVD first+0(FP), R5
+l6:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l8
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l9
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l10
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l11
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l12
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	FLDPQ 32(R8), (F3, F2)
+	FLDPQ 64(R8), (F5, F4)
+	FLDPQ 96(R8), (F7, F6)
+	FLDPQ 128(R8), (F9, F8)
+	FLDPQ 160(R8), (F11, F10)
+	FLDPQ 192(R8), (F13, F12)
+	FLDPQ 224(R8), (F15, F14)
+	CMP R1, R5
+	BNE l6
+	B l7
+l12:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l13
+	MOVD R7, R8
+	VLD1R (R8), [V14.D2]
+	VMOV V14.B16, V1.B16
+	VMOV V14.B16, V0.B16
+	VMOV V14.B16, V3.B16
+	VMOV V14.B16, V2.B16
+	VMOV V14.B16, V5.B16
+	VMOV V14.B16, V4.B16
+	VMOV V14.B16, V7.B16
+	VMOV V14.B16, V6.B16
+	VMOV V14.B16, V9.B16
+	VMOV V14.B16, V8.B16
+	VMOV V14.B16, V11.B16
+	VMOV V14.B16, V10.B16
+	VMOV V14.B16, V13.B16
+	VMOV V14.B16, V12.B16
+	VMOV V14.B16, V15.B16
+	CMP R1, R5
+	BNE l6
+	B l7
+l13:
+	ADD R3<<3, R7, R8
+	FSTPQ (F1, F0), 0(R8)
+	FSTPQ (F3, F2), 32(R8)
+	FSTPQ (F5, F4), 64(R8)
+	FSTPQ (F7, F6), 96(R8)
+	FSTPQ (F9, F8), 128(R8)
+	FSTPQ (F11, F10), 160(R8)
+	FSTPQ (F13, F12), 192(R8)
+	FSTPQ (F15, F14), 224(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l11:
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l14
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V18.D2
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	ADD R3<<3, R7, R8
+	FSTPQ (F16, F17), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x6e721c70 // bsl v16.16b, v3.16b, v18.16b
+	WORD $0x6e721c51 // bsl v17.16b, v2.16b, v18.16b
+	FSTPQ (F16, F17), 32(R8)
+	VMOV V16.B16, V3.B16
+	VMOV V17.B16, V2.B16
+	WORD $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD $0x4e64e491 // fcmeq v17.2d, v4.2d, v4.2d
+	WORD $0x6e721cb0 // bsl v16.16b, v5.16b, v18.16b
+	WORD $0x6e721c91 // bsl v17.16b, v4.16b, v18.16b
+	FSTPQ (F16, F17), 64(R8)
+	VMOV V16.B16, V5.B16
+	VMOV V17.B16, V4.B16
+	WORD $0x4e67e4f0 // fcmeq v16.2d, v7.2d, v7.2d
+	WORD $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD $0x6e721cf0 // bsl v16.16b, v7.16b, v18.16b
+	WORD $0x6e721cd1 // bsl v17.16b, v6.16b, v18.16b
+	FSTPQ (F16, F17), 96(R8)
+	VMOV V16.B16, V7.B16
+	VMOV V17.B16, V6.B16
+	WORD $0x4e69e530 // fcmeq v16.2d, v9.2d, v9.2d
+	WORD $0x4e68e511 // fcmeq v17.2d, v8.2d, v8.2d
+	WORD $0x6e721d30 // bsl v16.16b, v9.16b, v18.16b
+	WORD $0x6e721d11 // bsl v17.16b, v8.16b, v18.16b
+	FSTPQ (F16, F17), 128(R8)
+	VMOV V16.B16, V9.B16
+	VMOV V17.B16, V8.B16
+	WORD $0x4e6be570 // fcmeq v16.2d, v11.2d, v11.2d
+	WORD $0x4e6ae551 // fcmeq v17.2d, v10.2d, v10.2d
+	WORD $0x6e721d70 // bsl v16.16b, v11.16b, v18.16b
+	WORD $0x6e721d51 // bsl v17.16b, v10.16b, v18.16b
+	FSTPQ (F16, F17), 160(R8)
+	VMOV V16.B16, V11.B16
+	VMOV V17.B16, V10.B16
+	WORD $0x4e6de5b0 // fcmeq v16.2d, v13.2d, v13.2d
+	WORD $0x4e6ce591 // fcmeq v17.2d, v12.2d, v12.2d
+	WORD $0x6e721db0 // bsl v16.16b, v13.16b, v18.16b
+	WORD $0x6e721d91 // bsl v17.16b, v12.16b, v18.16b
+	FSTPQ (F16, F17), 192(R8)
+	VMOV V16.B16, V13.B16
+	VMOV V17.B16, V12.B16
+	WORD $0x4e6fe5f0 // fcmeq v16.2d, v15.2d, v15.2d
+	WORD $0x4e6ee5d1 // fcmeq v17.2d, v14.2d, v14.2d
+	WORD $0x6e721df0 // bsl v16.16b, v15.16b, v18.16b
+	WORD $0x6e721dd1 // bsl v17.16b, v14.16b, v18.16b
+	FSTPQ (F16, F17), 224(R8)
+	VMOV V16.B16, V15.B16
+	VMOV V17.B16, V14.B16
+	CMP R1, R5
+	BNE l6
+	B l7
+l14:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l15
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
+	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l15:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l10:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l16
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l17
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4ef1d442 // fsub v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ef0d4a5 // fsub v5.2d, v5.2d, v16.2d
+	WORD $0x4ef1d484 // fsub v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ef0d4e7 // fsub v7.2d, v7.2d, v16.2d
+	WORD $0x4ef1d4c6 // fsub v6.2d, v6.2d, v17.2d
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
+	WORD $0x4ef1d508 // fsub v8.2d, v8.2d, v17.2d
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
+	WORD $0x4ef1d54a // fsub v10.2d, v10.2d, v17.2d
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4ef0d5ad // fsub v13.2d, v13.2d, v16.2d
+	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	WORD $0x4ef1d5ce // fsub v14.2d, v14.2d, v17.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l17:
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l18
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	WORD $0x4ef0d4a5 // fsub v5.2d, v5.2d, v16.2d
+	WORD $0x4ef0d484 // fsub v4.2d, v4.2d, v16.2d
+	WORD $0x4ef0d4e7 // fsub v7.2d, v7.2d, v16.2d
+	WORD $0x4ef0d4c6 // fsub v6.2d, v6.2d, v16.2d
+	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef0d5ad // fsub v13.2d, v13.2d, v16.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l18:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x4ee2d622 // fsub v2.2d, v17.2d, v2.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ee5d605 // fsub v5.2d, v16.2d, v5.2d
+	WORD $0x4ee4d624 // fsub v4.2d, v17.2d, v4.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	WORD $0x4ee6d626 // fsub v6.2d, v17.2d, v6.2d
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4ee8d628 // fsub v8.2d, v17.2d, v8.2d
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4eebd60b // fsub v11.2d, v16.2d, v11.2d
+	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
+	WORD $0x4eecd62c // fsub v12.2d, v17.2d, v12.2d
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
+	WORD $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l16:
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l19
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l20
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x4ee2d602 // fsub v2.2d, v16.2d, v2.2d
+	WORD $0x4ee5d605 // fsub v5.2d, v16.2d, v5.2d
+	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
+	WORD $0x4ee9d609 // fsub v9.2d, v16.2d, v9.2d
+	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
+	WORD $0x4eebd60b // fsub v11.2d, v16.2d, v11.2d
+	WORD $0x4eead60a // fsub v10.2d, v16.2d, v10.2d
+	WORD $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
+	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
+	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
+	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l20:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e71dc42 // fmul v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
+	WORD $0x6e71dc84 // fmul v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e71dcc6 // fmul v6.2d, v6.2d, v17.2d
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e71dd08 // fmul v8.2d, v8.2d, v17.2d
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
+	WORD $0x6e71dd8c // fmul v12.2d, v12.2d, v17.2d
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l19:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l21
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l21:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e71fc00 // fdiv v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70fc63 // fdiv v3.2d, v3.2d, v16.2d
+	WORD $0x6e71fc42 // fdiv v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e70fca5 // fdiv v5.2d, v5.2d, v16.2d
+	WORD $0x6e71fc84 // fdiv v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e70fce7 // fdiv v7.2d, v7.2d, v16.2d
+	WORD $0x6e71fcc6 // fdiv v6.2d, v6.2d, v17.2d
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e70fd29 // fdiv v9.2d, v9.2d, v16.2d
+	WORD $0x6e71fd08 // fdiv v8.2d, v8.2d, v17.2d
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e70fd6b // fdiv v11.2d, v11.2d, v16.2d
+	WORD $0x6e71fd4a // fdiv v10.2d, v10.2d, v17.2d
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e70fdad // fdiv v13.2d, v13.2d, v16.2d
+	WORD $0x6e71fd8c // fdiv v12.2d, v12.2d, v17.2d
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e70fdef // fdiv v15.2d, v15.2d, v16.2d
+	WORD $0x6e71fdce // fdiv v14.2d, v14.2d, v17.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l9:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l22
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l23
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l24
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e70fc00 // fdiv v0.2d, v0.2d, v16.2d
+	WORD $0x6e70fc63 // fdiv v3.2d, v3.2d, v16.2d
+	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
+	WORD $0x6e70fca5 // fdiv v5.2d, v5.2d, v16.2d
+	WORD $0x6e70fc84 // fdiv v4.2d, v4.2d, v16.2d
+	WORD $0x6e70fce7 // fdiv v7.2d, v7.2d, v16.2d
+	WORD $0x6e70fcc6 // fdiv v6.2d, v6.2d, v16.2d
+	WORD $0x6e70fd29 // fdiv v9.2d, v9.2d, v16.2d
+	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
+	WORD $0x6e70fd6b // fdiv v11.2d, v11.2d, v16.2d
+	WORD $0x6e70fd4a // fdiv v10.2d, v10.2d, v16.2d
+	WORD $0x6e70fdad // fdiv v13.2d, v13.2d, v16.2d
+	WORD $0x6e70fd8c // fdiv v12.2d, v12.2d, v16.2d
+	WORD $0x6e70fdef // fdiv v15.2d, v15.2d, v16.2d
+	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l24:
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l25
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe20 // fdiv v0.2d, v17.2d, v0.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e63fe03 // fdiv v3.2d, v16.2d, v3.2d
+	WORD $0x6e62fe22 // fdiv v2.2d, v17.2d, v2.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e65fe05 // fdiv v5.2d, v16.2d, v5.2d
+	WORD $0x6e64fe24 // fdiv v4.2d, v17.2d, v4.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e67fe07 // fdiv v7.2d, v16.2d, v7.2d
+	WORD $0x6e66fe26 // fdiv v6.2d, v17.2d, v6.2d
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
+	WORD $0x6e68fe28 // fdiv v8.2d, v17.2d, v8.2d
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e6bfe0b // fdiv v11.2d, v16.2d, v11.2d
+	WORD $0x6e6afe2a // fdiv v10.2d, v17.2d, v10.2d
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e6dfe0d // fdiv v13.2d, v16.2d, v13.2d
+	WORD $0x6e6cfe2c // fdiv v12.2d, v17.2d, v12.2d
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e6ffe0f // fdiv v15.2d, v16.2d, v15.2d
+	WORD $0x6e6efe2e // fdiv v14.2d, v17.2d, v14.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l25:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe00 // fdiv v0.2d, v16.2d, v0.2d
+	WORD $0x6e63fe03 // fdiv v3.2d, v16.2d, v3.2d
+	WORD $0x6e62fe02 // fdiv v2.2d, v16.2d, v2.2d
+	WORD $0x6e65fe05 // fdiv v5.2d, v16.2d, v5.2d
+	WORD $0x6e64fe04 // fdiv v4.2d, v16.2d, v4.2d
+	WORD $0x6e67fe07 // fdiv v7.2d, v16.2d, v7.2d
+	WORD $0x6e66fe06 // fdiv v6.2d, v16.2d, v6.2d
+	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
+	WORD $0x6e68fe08 // fdiv v8.2d, v16.2d, v8.2d
+	WORD $0x6e6bfe0b // fdiv v11.2d, v16.2d, v11.2d
+	WORD $0x6e6afe0a // fdiv v10.2d, v16.2d, v10.2d
+	WORD $0x6e6dfe0d // fdiv v13.2d, v16.2d, v13.2d
+	WORD $0x6e6cfe0c // fdiv v12.2d, v16.2d, v12.2d
+	WORD $0x6e6ffe0f // fdiv v15.2d, v16.2d, v15.2d
+	WORD $0x6e6efe0e // fdiv v14.2d, v16.2d, v14.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l23:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l26
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1f400 // fmin v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x4ef1f442 // fmin v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ef0f4a5 // fmin v5.2d, v5.2d, v16.2d
+	WORD $0x4ef1f484 // fmin v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ef0f4e7 // fmin v7.2d, v7.2d, v16.2d
+	WORD $0x4ef1f4c6 // fmin v6.2d, v6.2d, v17.2d
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4ef0f529 // fmin v9.2d, v9.2d, v16.2d
+	WORD $0x4ef1f508 // fmin v8.2d, v8.2d, v17.2d
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4ef0f56b // fmin v11.2d, v11.2d, v16.2d
+	WORD $0x4ef1f54a // fmin v10.2d, v10.2d, v17.2d
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4ef0f5ad // fmin v13.2d, v13.2d, v16.2d
+	WORD $0x4ef1f58c // fmin v12.2d, v12.2d, v17.2d
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4ef0f5ef // fmin v15.2d, v15.2d, v16.2d
+	WORD $0x4ef1f5ce // fmin v14.2d, v14.2d, v17.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l26:
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l27
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0f400 // fmin v0.2d, v0.2d, v16.2d
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x4ef0f442 // fmin v2.2d, v2.2d, v16.2d
+	WORD $0x4ef0f4a5 // fmin v5.2d, v5.2d, v16.2d
+	WORD $0x4ef0f484 // fmin v4.2d, v4.2d, v16.2d
+	WORD $0x4ef0f4e7 // fmin v7.2d, v7.2d, v16.2d
+	WORD $0x4ef0f4c6 // fmin v6.2d, v6.2d, v16.2d
+	WORD $0x4ef0f529 // fmin v9.2d, v9.2d, v16.2d
+	WORD $0x4ef0f508 // fmin v8.2d, v8.2d, v16.2d
+	WORD $0x4ef0f56b // fmin v11.2d, v11.2d, v16.2d
+	WORD $0x4ef0f54a // fmin v10.2d, v10.2d, v16.2d
+	WORD $0x4ef0f5ad // fmin v13.2d, v13.2d, v16.2d
+	WORD $0x4ef0f58c // fmin v12.2d, v12.2d, v16.2d
+	WORD $0x4ef0f5ef // fmin v15.2d, v15.2d, v16.2d
+	WORD $0x4ef0f5ce // fmin v14.2d, v14.2d, v16.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l27:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e71f400 // fmax v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
+	WORD $0x4e71f442 // fmax v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e70f4a5 // fmax v5.2d, v5.2d, v16.2d
+	WORD $0x4e71f484 // fmax v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e70f4e7 // fmax v7.2d, v7.2d, v16.2d
+	WORD $0x4e71f4c6 // fmax v6.2d, v6.2d, v17.2d
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e70f529 // fmax v9.2d, v9.2d, v16.2d
+	WORD $0x4e71f508 // fmax v8.2d, v8.2d, v17.2d
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e70f56b // fmax v11.2d, v11.2d, v16.2d
+	WORD $0x4e71f54a // fmax v10.2d, v10.2d, v17.2d
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e70f5ad // fmax v13.2d, v13.2d, v16.2d
+	WORD $0x4e71f58c // fmax v12.2d, v12.2d, v17.2d
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e70f5ef // fmax v15.2d, v15.2d, v16.2d
+	WORD $0x4e71f5ce // fmax v14.2d, v14.2d, v17.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l22:
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l28
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l29
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e70f400 // fmax v0.2d, v0.2d, v16.2d
+	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
+	WORD $0x4e70f442 // fmax v2.2d, v2.2d, v16.2d
+	WORD $0x4e70f4a5 // fmax v5.2d, v5.2d, v16.2d
+	WORD $0x4e70f484 // fmax v4.2d, v4.2d, v16.2d
+	WORD $0x4e70f4e7 // fmax v7.2d, v7.2d, v16.2d
+	WORD $0x4e70f4c6 // fmax v6.2d, v6.2d, v16.2d
+	WORD $0x4e70f529 // fmax v9.2d, v9.2d, v16.2d
+	WORD $0x4e70f508 // fmax v8.2d, v8.2d, v16.2d
+	WORD $0x4e70f56b // fmax v11.2d, v11.2d, v16.2d
+	WORD $0x4e70f54a // fmax v10.2d, v10.2d, v16.2d
+	WORD $0x4e70f5ad // fmax v13.2d, v13.2d, v16.2d
+	WORD $0x4e70f58c // fmax v12.2d, v12.2d, v16.2d
+	WORD $0x4e70f5ef // fmax v15.2d, v15.2d, v16.2d
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l29:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l30
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	ADD $8, R7, R8
+	VLD1R (R8), [V17.D2]
+	WORD $0x4e70f432 // fmax v18.2d, v1.2d, v16.2d
+	WORD $0x4e70f413 // fmax v19.2d, v0.2d, v16.2d
+	WORD $0x4ef1f641 // fmin v1.2d, v18.2d, v17.2d
+	WORD $0x4ef1f660 // fmin v0.2d, v19.2d, v17.2d
+	WORD $0x4e70f472 // fmax v18.2d, v3.2d, v16.2d
+	WORD $0x4e70f453 // fmax v19.2d, v2.2d, v16.2d
+	WORD $0x4ef1f643 // fmin v3.2d, v18.2d, v17.2d
+	WORD $0x4ef1f662 // fmin v2.2d, v19.2d, v17.2d
+	WORD $0x4e70f4b2 // fmax v18.2d, v5.2d, v16.2d
+	WORD $0x4e70f493 // fmax v19.2d, v4.2d, v16.2d
+	WORD $0x4ef1f645 // fmin v5.2d, v18.2d, v17.2d
+	WORD $0x4ef1f664 // fmin v4.2d, v19.2d, v17.2d
+	WORD $0x4e70f4f2 // fmax v18.2d, v7.2d, v16.2d
+	WORD $0x4e70f4d3 // fmax v19.2d, v6.2d, v16.2d
+	WORD $0x4ef1f647 // fmin v7.2d, v18.2d, v17.2d
+	WORD $0x4ef1f666 // fmin v6.2d, v19.2d, v17.2d
+	WORD $0x4e70f532 // fmax v18.2d, v9.2d, v16.2d
+	WORD $0x4e70f513 // fmax v19.2d, v8.2d, v16.2d
+	WORD $0x4ef1f649 // fmin v9.2d, v18.2d, v17.2d
+	WORD $0x4ef1f668 // fmin v8.2d, v19.2d, v17.2d
+	WORD $0x4e70f572 // fmax v18.2d, v11.2d, v16.2d
+	WORD $0x4e70f553 // fmax v19.2d, v10.2d, v16.2d
+	WORD $0x4ef1f64b // fmin v11.2d, v18.2d, v17.2d
+	WORD $0x4ef1f66a // fmin v10.2d, v19.2d, v17.2d
+	WORD $0x4e70f5b2 // fmax v18.2d, v13.2d, v16.2d
+	WORD $0x4e70f593 // fmax v19.2d, v12.2d, v16.2d
+	WORD $0x4ef1f64d // fmin v13.2d, v18.2d, v17.2d
+	WORD $0x4ef1f66c // fmin v12.2d, v19.2d, v17.2d
+	WORD $0x4e70f5f2 // fmax v18.2d, v15.2d, v16.2d
+	WORD $0x4e70f5d0 // fmax v16.2d, v14.2d, v16.2d
+	WORD $0x4ef1f64f // fmin v15.2d, v18.2d, v17.2d
+	WORD $0x4ef1f60e // fmin v14.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l30:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ee3e610 // fcmgt v16.2d, v16.2d, v3.2d
+	WORD $0x6ee2e631 // fcmgt v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6ee5e610 // fcmgt v16.2d, v16.2d, v5.2d
+	WORD $0x6ee4e631 // fcmgt v17.2d, v17.2d, v4.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6ee7e610 // fcmgt v16.2d, v16.2d, v7.2d
+	WORD $0x6ee6e631 // fcmgt v17.2d, v17.2d, v6.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6ee9e610 // fcmgt v16.2d, v16.2d, v9.2d
+	WORD $0x6ee8e631 // fcmgt v17.2d, v17.2d, v8.2d
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6eebe610 // fcmgt v16.2d, v16.2d, v11.2d
+	WORD $0x6eeae631 // fcmgt v17.2d, v17.2d, v10.2d
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6eede610 // fcmgt v16.2d, v16.2d, v13.2d
+	WORD $0x6eece631 // fcmgt v17.2d, v17.2d, v12.2d
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6eefe610 // fcmgt v16.2d, v16.2d, v15.2d
+	WORD $0x6eeee631 // fcmgt v17.2d, v17.2d, v14.2d
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l28:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l31
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l32
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ee1e611 // fcmgt v17.2d, v16.2d, v1.2d
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ee3e611 // fcmgt v17.2d, v16.2d, v3.2d
+	WORD $0x6ee2e612 // fcmgt v18.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6ee5e611 // fcmgt v17.2d, v16.2d, v5.2d
+	WORD $0x6ee4e612 // fcmgt v18.2d, v16.2d, v4.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6ee7e611 // fcmgt v17.2d, v16.2d, v7.2d
+	WORD $0x6ee6e612 // fcmgt v18.2d, v16.2d, v6.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x6ee9e611 // fcmgt v17.2d, v16.2d, v9.2d
+	WORD $0x6ee8e612 // fcmgt v18.2d, v16.2d, v8.2d
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x6eebe611 // fcmgt v17.2d, v16.2d, v11.2d
+	WORD $0x6eeae612 // fcmgt v18.2d, v16.2d, v10.2d
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x6eede611 // fcmgt v17.2d, v16.2d, v13.2d
+	WORD $0x6eece612 // fcmgt v18.2d, v16.2d, v12.2d
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x6eefe611 // fcmgt v17.2d, v16.2d, v15.2d
+	WORD $0x6eeee610 // fcmgt v16.2d, v16.2d, v14.2d
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l32:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ef0e470 // fcmgt v16.2d, v3.2d, v16.2d
+	WORD $0x6ef1e451 // fcmgt v17.2d, v2.2d, v17.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6ef0e4b0 // fcmgt v16.2d, v5.2d, v16.2d
+	WORD $0x6ef1e491 // fcmgt v17.2d, v4.2d, v17.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6ef0e4f0 // fcmgt v16.2d, v7.2d, v16.2d
+	WORD $0x6ef1e4d1 // fcmgt v17.2d, v6.2d, v17.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6ef0e530 // fcmgt v16.2d, v9.2d, v16.2d
+	WORD $0x6ef1e511 // fcmgt v17.2d, v8.2d, v17.2d
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6ef0e570 // fcmgt v16.2d, v11.2d, v16.2d
+	WORD $0x6ef1e551 // fcmgt v17.2d, v10.2d, v17.2d
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6ef0e5b0 // fcmgt v16.2d, v13.2d, v16.2d
+	WORD $0x6ef1e591 // fcmgt v17.2d, v12.2d, v17.2d
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6ef0e5f0 // fcmgt v16.2d, v15.2d, v16.2d
+	WORD $0x6ef1e5d1 // fcmgt v17.2d, v14.2d, v17.2d
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l31:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l33
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e452 // fcmgt v18.2d, v2.2d, v16.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6ef0e4b1 // fcmgt v17.2d, v5.2d, v16.2d
+	WORD $0x6ef0e492 // fcmgt v18.2d, v4.2d, v16.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6ef0e4f1 // fcmgt v17.2d, v7.2d, v16.2d
+	WORD $0x6ef0e4d2 // fcmgt v18.2d, v6.2d, v16.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x6ef0e531 // fcmgt v17.2d, v9.2d, v16.2d
+	WORD $0x6ef0e512 // fcmgt v18.2d, v8.2d, v16.2d
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x6ef0e571 // fcmgt v17.2d, v11.2d, v16.2d
+	WORD $0x6ef0e552 // fcmgt v18.2d, v10.2d, v16.2d
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x6ef0e5b1 // fcmgt v17.2d, v13.2d, v16.2d
+	WORD $0x6ef0e592 // fcmgt v18.2d, v12.2d, v16.2d
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x6ef0e5f1 // fcmgt v17.2d, v15.2d, v16.2d
+	WORD $0x6ef0e5d0 // fcmgt v16.2d, v14.2d, v16.2d
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l33:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61e610 // fcmge v16.2d, v16.2d, v1.2d
+	WORD $0x6e60e631 // fcmge v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e63e610 // fcmge v16.2d, v16.2d, v3.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e64e631 // fcmge v17.2d, v17.2d, v4.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e67e610 // fcmge v16.2d, v16.2d, v7.2d
+	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e69e610 // fcmge v16.2d, v16.2d, v9.2d
+	WORD $0x6e68e631 // fcmge v17.2d, v17.2d, v8.2d
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e6be610 // fcmge v16.2d, v16.2d, v11.2d
+	WORD $0x6e6ae631 // fcmge v17.2d, v17.2d, v10.2d
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e6de610 // fcmge v16.2d, v16.2d, v13.2d
+	WORD $0x6e6ce631 // fcmge v17.2d, v17.2d, v12.2d
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e6fe610 // fcmge v16.2d, v16.2d, v15.2d
+	WORD $0x6e6ee631 // fcmge v17.2d, v17.2d, v14.2d
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l8:
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l34
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l35
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l36
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l37
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61e611 // fcmge v17.2d, v16.2d, v1.2d
+	WORD $0x6e60e612 // fcmge v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e63e611 // fcmge v17.2d, v16.2d, v3.2d
+	WORD $0x6e62e612 // fcmge v18.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6e65e611 // fcmge v17.2d, v16.2d, v5.2d
+	WORD $0x6e64e612 // fcmge v18.2d, v16.2d, v4.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6e67e611 // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x6e66e612 // fcmge v18.2d, v16.2d, v6.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x6e69e611 // fcmge v17.2d, v16.2d, v9.2d
+	WORD $0x6e68e612 // fcmge v18.2d, v16.2d, v8.2d
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x6e6be611 // fcmge v17.2d, v16.2d, v11.2d
+	WORD $0x6e6ae612 // fcmge v18.2d, v16.2d, v10.2d
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x6e6de611 // fcmge v17.2d, v16.2d, v13.2d
+	WORD $0x6e6ce612 // fcmge v18.2d, v16.2d, v12.2d
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x6e6fe611 // fcmge v17.2d, v16.2d, v15.2d
+	WORD $0x6e6ee610 // fcmge v16.2d, v16.2d, v14.2d
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l37:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l38
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70e430 // fcmge v16.2d, v1.2d, v16.2d
+	WORD $0x6e71e411 // fcmge v17.2d, v0.2d, v17.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70e470 // fcmge v16.2d, v3.2d, v16.2d
+	WORD $0x6e71e451 // fcmge v17.2d, v2.2d, v17.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e70e4b0 // fcmge v16.2d, v5.2d, v16.2d
+	WORD $0x6e71e491 // fcmge v17.2d, v4.2d, v17.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e70e4f0 // fcmge v16.2d, v7.2d, v16.2d
+	WORD $0x6e71e4d1 // fcmge v17.2d, v6.2d, v17.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x6e70e530 // fcmge v16.2d, v9.2d, v16.2d
+	WORD $0x6e71e511 // fcmge v17.2d, v8.2d, v17.2d
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x6e70e570 // fcmge v16.2d, v11.2d, v16.2d
+	WORD $0x6e71e551 // fcmge v17.2d, v10.2d, v17.2d
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x6e70e5b0 // fcmge v16.2d, v13.2d, v16.2d
+	WORD $0x6e71e591 // fcmge v17.2d, v12.2d, v17.2d
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x6e70e5f0 // fcmge v16.2d, v15.2d, v16.2d
+	WORD $0x6e71e5d1 // fcmge v17.2d, v14.2d, v17.2d
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l38:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70e431 // fcmge v17.2d, v1.2d, v16.2d
+	WORD $0x6e70e412 // fcmge v18.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e70e471 // fcmge v17.2d, v3.2d, v16.2d
+	WORD $0x6e70e452 // fcmge v18.2d, v2.2d, v16.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6e70e4b1 // fcmge v17.2d, v5.2d, v16.2d
+	WORD $0x6e70e492 // fcmge v18.2d, v4.2d, v16.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6e70e4f1 // fcmge v17.2d, v7.2d, v16.2d
+	WORD $0x6e70e4d2 // fcmge v18.2d, v6.2d, v16.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x6e70e531 // fcmge v17.2d, v9.2d, v16.2d
+	WORD $0x6e70e512 // fcmge v18.2d, v8.2d, v16.2d
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x6e70e571 // fcmge v17.2d, v11.2d, v16.2d
+	WORD $0x6e70e552 // fcmge v18.2d, v10.2d, v16.2d
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x6e70e5b1 // fcmge v17.2d, v13.2d, v16.2d
+	WORD $0x6e70e592 // fcmge v18.2d, v12.2d, v16.2d
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x6e70e5f1 // fcmge v17.2d, v15.2d, v16.2d
+	WORD $0x6e70e5d0 // fcmge v16.2d, v14.2d, v16.2d
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l36:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l39
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e63e610 // fcmeq v16.2d, v16.2d, v3.2d
+	WORD $0x4e62e631 // fcmeq v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e65e610 // fcmeq v16.2d, v16.2d, v5.2d
+	WORD $0x4e64e631 // fcmeq v17.2d, v17.2d, v4.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e67e610 // fcmeq v16.2d, v16.2d, v7.2d
+	WORD $0x4e66e631 // fcmeq v17.2d, v17.2d, v6.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e69e610 // fcmeq v16.2d, v16.2d, v9.2d
+	WORD $0x4e68e631 // fcmeq v17.2d, v17.2d, v8.2d
+	WORD $0x4e301e49 // and v9.16b, v18.16b, v16.16b
+	WORD $0x4e311e48 // and v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e6be610 // fcmeq v16.2d, v16.2d, v11.2d
+	WORD $0x4e6ae631 // fcmeq v17.2d, v17.2d, v10.2d
+	WORD $0x4e301e4b // and v11.16b, v18.16b, v16.16b
+	WORD $0x4e311e4a // and v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e6de610 // fcmeq v16.2d, v16.2d, v13.2d
+	WORD $0x4e6ce631 // fcmeq v17.2d, v17.2d, v12.2d
+	WORD $0x4e301e4d // and v13.16b, v18.16b, v16.16b
+	WORD $0x4e311e4c // and v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e6fe610 // fcmeq v16.2d, v16.2d, v15.2d
+	WORD $0x4e6ee631 // fcmeq v17.2d, v17.2d, v14.2d
+	WORD $0x4e301e4f // and v15.16b, v18.16b, v16.16b
+	WORD $0x4e311e4e // and v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l39:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l40
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e612 // fcmeq v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x4e63e611 // fcmeq v17.2d, v16.2d, v3.2d
+	WORD $0x4e62e612 // fcmeq v18.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x4e65e611 // fcmeq v17.2d, v16.2d, v5.2d
+	WORD $0x4e64e612 // fcmeq v18.2d, v16.2d, v4.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x4e67e611 // fcmeq v17.2d, v16.2d, v7.2d
+	WORD $0x4e66e612 // fcmeq v18.2d, v16.2d, v6.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e321e66 // and v6.16b, v19.16b, v18.16b
+	WORD $0x4e69e611 // fcmeq v17.2d, v16.2d, v9.2d
+	WORD $0x4e68e612 // fcmeq v18.2d, v16.2d, v8.2d
+	WORD $0x4e311e69 // and v9.16b, v19.16b, v17.16b
+	WORD $0x4e321e68 // and v8.16b, v19.16b, v18.16b
+	WORD $0x4e6be611 // fcmeq v17.2d, v16.2d, v11.2d
+	WORD $0x4e6ae612 // fcmeq v18.2d, v16.2d, v10.2d
+	WORD $0x4e311e6b // and v11.16b, v19.16b, v17.16b
+	WORD $0x4e321e6a // and v10.16b, v19.16b, v18.16b
+	WORD $0x4e6de611 // fcmeq v17.2d, v16.2d, v13.2d
+	WORD $0x4e6ce612 // fcmeq v18.2d, v16.2d, v12.2d
+	WORD $0x4e311e6d // and v13.16b, v19.16b, v17.16b
+	WORD $0x4e321e6c // and v12.16b, v19.16b, v18.16b
+	WORD $0x4e6fe611 // fcmeq v17.2d, v16.2d, v15.2d
+	WORD $0x4e6ee610 // fcmeq v16.2d, v16.2d, v14.2d
+	WORD $0x4e311e6f // and v15.16b, v19.16b, v17.16b
+	WORD $0x4e301e6e // and v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l40:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e63e610 // fcmeq v16.2d, v16.2d, v3.2d
+	WORD $0x4e62e631 // fcmeq v17.2d, v17.2d, v2.2d
+	WORD $0x4e701e43 // bic v3.16b, v18.16b, v16.16b
+	WORD $0x4e711e42 // bic v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e65e610 // fcmeq v16.2d, v16.2d, v5.2d
+	WORD $0x4e64e631 // fcmeq v17.2d, v17.2d, v4.2d
+	WORD $0x4e701e45 // bic v5.16b, v18.16b, v16.16b
+	WORD $0x4e711e44 // bic v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e67e610 // fcmeq v16.2d, v16.2d, v7.2d
+	WORD $0x4e66e631 // fcmeq v17.2d, v17.2d, v6.2d
+	WORD $0x4e701e47 // bic v7.16b, v18.16b, v16.16b
+	WORD $0x4e711e46 // bic v6.16b, v18.16b, v17.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4e69e610 // fcmeq v16.2d, v16.2d, v9.2d
+	WORD $0x4e68e631 // fcmeq v17.2d, v17.2d, v8.2d
+	WORD $0x4e701e49 // bic v9.16b, v18.16b, v16.16b
+	WORD $0x4e711e48 // bic v8.16b, v18.16b, v17.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4e6be610 // fcmeq v16.2d, v16.2d, v11.2d
+	WORD $0x4e6ae631 // fcmeq v17.2d, v17.2d, v10.2d
+	WORD $0x4e701e4b // bic v11.16b, v18.16b, v16.16b
+	WORD $0x4e711e4a // bic v10.16b, v18.16b, v17.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4e6de610 // fcmeq v16.2d, v16.2d, v13.2d
+	WORD $0x4e6ce631 // fcmeq v17.2d, v17.2d, v12.2d
+	WORD $0x4e701e4d // bic v13.16b, v18.16b, v16.16b
+	WORD $0x4e711e4c // bic v12.16b, v18.16b, v17.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4e6fe610 // fcmeq v16.2d, v16.2d, v15.2d
+	WORD $0x4e6ee631 // fcmeq v17.2d, v17.2d, v14.2d
+	WORD $0x4e701e4f // bic v15.16b, v18.16b, v16.16b
+	WORD $0x4e711e4e // bic v14.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l35:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l41
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l42
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e612 // fcmeq v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e711e61 // bic v1.16b, v19.16b, v17.16b
+	WORD $0x4e721e60 // bic v0.16b, v19.16b, v18.16b
+	WORD $0x4e63e611 // fcmeq v17.2d, v16.2d, v3.2d
+	WORD $0x4e62e612 // fcmeq v18.2d, v16.2d, v2.2d
+	WORD $0x4e711e63 // bic v3.16b, v19.16b, v17.16b
+	WORD $0x4e721e62 // bic v2.16b, v19.16b, v18.16b
+	WORD $0x4e65e611 // fcmeq v17.2d, v16.2d, v5.2d
+	WORD $0x4e64e612 // fcmeq v18.2d, v16.2d, v4.2d
+	WORD $0x4e711e65 // bic v5.16b, v19.16b, v17.16b
+	WORD $0x4e721e64 // bic v4.16b, v19.16b, v18.16b
+	WORD $0x4e67e611 // fcmeq v17.2d, v16.2d, v7.2d
+	WORD $0x4e66e612 // fcmeq v18.2d, v16.2d, v6.2d
+	WORD $0x4e711e67 // bic v7.16b, v19.16b, v17.16b
+	WORD $0x4e721e66 // bic v6.16b, v19.16b, v18.16b
+	WORD $0x4e69e611 // fcmeq v17.2d, v16.2d, v9.2d
+	WORD $0x4e68e612 // fcmeq v18.2d, v16.2d, v8.2d
+	WORD $0x4e711e69 // bic v9.16b, v19.16b, v17.16b
+	WORD $0x4e721e68 // bic v8.16b, v19.16b, v18.16b
+	WORD $0x4e6be611 // fcmeq v17.2d, v16.2d, v11.2d
+	WORD $0x4e6ae612 // fcmeq v18.2d, v16.2d, v10.2d
+	WORD $0x4e711e6b // bic v11.16b, v19.16b, v17.16b
+	WORD $0x4e721e6a // bic v10.16b, v19.16b, v18.16b
+	WORD $0x4e6de611 // fcmeq v17.2d, v16.2d, v13.2d
+	WORD $0x4e6ce612 // fcmeq v18.2d, v16.2d, v12.2d
+	WORD $0x4e711e6d // bic v13.16b, v19.16b, v17.16b
+	WORD $0x4e721e6c // bic v12.16b, v19.16b, v18.16b
+	WORD $0x4e6fe611 // fcmeq v17.2d, v16.2d, v15.2d
+	WORD $0x4e6ee610 // fcmeq v16.2d, v16.2d, v14.2d
+	WORD $0x4e711e6f // bic v15.16b, v19.16b, v17.16b
+	WORD $0x4e701e6e // bic v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l42:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l43
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V16.D2
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	WORD $0x6e301c63 // eor v3.16b, v3.16b, v16.16b
+	WORD $0x6e301c42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x6e301ca5 // eor v5.16b, v5.16b, v16.16b
+	WORD $0x6e301c84 // eor v4.16b, v4.16b, v16.16b
+	WORD $0x6e301ce7 // eor v7.16b, v7.16b, v16.16b
+	WORD $0x6e301cc6 // eor v6.16b, v6.16b, v16.16b
+	WORD $0x6e301d29 // eor v9.16b, v9.16b, v16.16b
+	WORD $0x6e301d08 // eor v8.16b, v8.16b, v16.16b
+	WORD $0x6e301d6b // eor v11.16b, v11.16b, v16.16b
+	WORD $0x6e301d4a // eor v10.16b, v10.16b, v16.16b
+	WORD $0x6e301dad // eor v13.16b, v13.16b, v16.16b
+	WORD $0x6e301d8c // eor v12.16b, v12.16b, v16.16b
+	WORD $0x6e301def // eor v15.16b, v15.16b, v16.16b
+	WORD $0x6e301dce // eor v14.16b, v14.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l43:
+	MOVD $9223372036854775807, R8
+	VDUP R8, V16.D2
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
+	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l41:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l44
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l45
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619800 // frintm v0.2d, v0.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x4e61996b // frintm v11.2d, v11.2d
+	WORD $0x4e61994a // frintm v10.2d, v10.2d
+	WORD $0x4e6199ad // frintm v13.2d, v13.2d
+	WORD $0x4e61998c // frintm v12.2d, v12.2d
+	WORD $0x4e6199ef // frintm v15.2d, v15.2d
+	WORD $0x4e6199ce // frintm v14.2d, v14.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l45:
+	WORD $0x4e618821 // frintn v1.2d, v1.2d
+	WORD $0x4e618800 // frintn v0.2d, v0.2d
+	WORD $0x4e618863 // frintn v3.2d, v3.2d
+	WORD $0x4e618842 // frintn v2.2d, v2.2d
+	WORD $0x4e6188a5 // frintn v5.2d, v5.2d
+	WORD $0x4e618884 // frintn v4.2d, v4.2d
+	WORD $0x4e6188e7 // frintn v7.2d, v7.2d
+	WORD $0x4e6188c6 // frintn v6.2d, v6.2d
+	WORD $0x4e618929 // frintn v9.2d, v9.2d
+	WORD $0x4e618908 // frintn v8.2d, v8.2d
+	WORD $0x4e61896b // frintn v11.2d, v11.2d
+	WORD $0x4e61894a // frintn v10.2d, v10.2d
+	WORD $0x4e6189ad // frintn v13.2d, v13.2d
+	WORD $0x4e61898c // frintn v12.2d, v12.2d
+	WORD $0x4e6189ef // frintn v15.2d, v15.2d
+	WORD $0x4e6189ce // frintn v14.2d, v14.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l44:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l46
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
+	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	WORD $0x6ee1f8a5 // fsqrt v5.2d, v5.2d
+	WORD $0x6ee1f884 // fsqrt v4.2d, v4.2d
+	WORD $0x6ee1f8e7 // fsqrt v7.2d, v7.2d
+	WORD $0x6ee1f8c6 // fsqrt v6.2d, v6.2d
+	WORD $0x6ee1f929 // fsqrt v9.2d, v9.2d
+	WORD $0x6ee1f908 // fsqrt v8.2d, v8.2d
+	WORD $0x6ee1f96b // fsqrt v11.2d, v11.2d
+	WORD $0x6ee1f94a // fsqrt v10.2d, v10.2d
+	WORD $0x6ee1f9ad // fsqrt v13.2d, v13.2d
+	WORD $0x6ee1f98c // fsqrt v12.2d, v12.2d
+	WORD $0x6ee1f9ef // fsqrt v15.2d, v15.2d
+	WORD $0x6ee1f9ce // fsqrt v14.2d, v14.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l46:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ee0a834 // cmlt v20.2d, v1.2d, #0
+	WORD $0x4ee0a815 // cmlt v21.2d, v0.2d, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	FLDPQ 32(R9), (F16, F17)
+	FLDPQ 32(R8), (F18, F19)
+	WORD $0x4ee0a874 // cmlt v20.2d, v3.2d, #0
+	WORD $0x4ee0a855 // cmlt v21.2d, v2.2d, #0
+	VMOV V20.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V21.B16, V2.B16
+	WORD $0x6e731e22 // bsl v2.16b, v17.16b, v19.16b
+	FLDPQ 64(R9), (F16, F17)
+	FLDPQ 64(R8), (F18, F19)
+	WORD $0x4ee0a8b4 // cmlt v20.2d, v5.2d, #0
+	WORD $0x4ee0a895 // cmlt v21.2d, v4.2d, #0
+	VMOV V20.B16, V5.B16
+	WORD $0x6e721e05 // bsl v5.16b, v16.16b, v18.16b
+	VMOV V21.B16, V4.B16
+	WORD $0x6e731e24 // bsl v4.16b, v17.16b, v19.16b
+	FLDPQ 96(R9), (F16, F17)
+	FLDPQ 96(R8), (F18, F19)
+	WORD $0x4ee0a8f4 // cmlt v20.2d, v7.2d, #0
+	WORD $0x4ee0a8d5 // cmlt v21.2d, v6.2d, #0
+	VMOV V20.B16, V7.B16
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	VMOV V21.B16, V6.B16
+	WORD $0x6e731e26 // bsl v6.16b, v17.16b, v19.16b
+	FLDPQ 128(R9), (F16, F17)
+	FLDPQ 128(R8), (F18, F19)
+	WORD $0x4ee0a934 // cmlt v20.2d, v9.2d, #0
+	WORD $0x4ee0a915 // cmlt v21.2d, v8.2d, #0
+	VMOV V20.B16, V9.B16
+	WORD $0x6e721e09 // bsl v9.16b, v16.16b, v18.16b
+	VMOV V21.B16, V8.B16
+	WORD $0x6e731e28 // bsl v8.16b, v17.16b, v19.16b
+	FLDPQ 160(R9), (F16, F17)
+	FLDPQ 160(R8), (F18, F19)
+	WORD $0x4ee0a974 // cmlt v20.2d, v11.2d, #0
+	WORD $0x4ee0a955 // cmlt v21.2d, v10.2d, #0
+	VMOV V20.B16, V11.B16
+	WORD $0x6e721e0b // bsl v11.16b, v16.16b, v18.16b
+	VMOV V21.B16, V10.B16
+	WORD $0x6e731e2a // bsl v10.16b, v17.16b, v19.16b
+	FLDPQ 192(R9), (F16, F17)
+	FLDPQ 192(R8), (F18, F19)
+	WORD $0x4ee0a9b4 // cmlt v20.2d, v13.2d, #0
+	WORD $0x4ee0a995 // cmlt v21.2d, v12.2d, #0
+	VMOV V20.B16, V13.B16
+	WORD $0x6e721e0d // bsl v13.16b, v16.16b, v18.16b
+	VMOV V21.B16, V12.B16
+	WORD $0x6e731e2c // bsl v12.16b, v17.16b, v19.16b
+	FLDPQ 224(R9), (F16, F17)
+	FLDPQ 224(R8), (F18, F19)
+	WORD $0x4ee0a9f4 // cmlt v20.2d, v15.2d, #0
+	WORD $0x4ee0a9d5 // cmlt v21.2d, v14.2d, #0
+	VMOV V20.B16, V15.B16
+	WORD $0x6e721e0f // bsl v15.16b, v16.16b, v18.16b
+	VMOV V21.B16, V14.B16
+	WORD $0x6e731e2e // bsl v14.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l34:
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l47
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l48
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l49
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.D2]
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	ADD R3<<3, R7, R8
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ee0a873 // cmlt v19.2d, v3.2d, #0
+	WORD $0x4ee0a854 // cmlt v20.2d, v2.2d, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e22 // bsl v2.16b, v17.16b, v18.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ee0a8b3 // cmlt v19.2d, v5.2d, #0
+	WORD $0x4ee0a894 // cmlt v20.2d, v4.2d, #0
+	VMOV V19.B16, V5.B16
+	WORD $0x6e721e05 // bsl v5.16b, v16.16b, v18.16b
+	VMOV V20.B16, V4.B16
+	WORD $0x6e721e24 // bsl v4.16b, v17.16b, v18.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ee0a8f3 // cmlt v19.2d, v7.2d, #0
+	WORD $0x4ee0a8d4 // cmlt v20.2d, v6.2d, #0
+	VMOV V19.B16, V7.B16
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e721e26 // bsl v6.16b, v17.16b, v18.16b
+	FLDPQ 128(R8), (F16, F17)
+	WORD $0x4ee0a933 // cmlt v19.2d, v9.2d, #0
+	WORD $0x4ee0a914 // cmlt v20.2d, v8.2d, #0
+	VMOV V19.B16, V9.B16
+	WORD $0x6e721e09 // bsl v9.16b, v16.16b, v18.16b
+	VMOV V20.B16, V8.B16
+	WORD $0x6e721e28 // bsl v8.16b, v17.16b, v18.16b
+	FLDPQ 160(R8), (F16, F17)
+	WORD $0x4ee0a973 // cmlt v19.2d, v11.2d, #0
+	WORD $0x4ee0a954 // cmlt v20.2d, v10.2d, #0
+	VMOV V19.B16, V11.B16
+	WORD $0x6e721e0b // bsl v11.16b, v16.16b, v18.16b
+	VMOV V20.B16, V10.B16
+	WORD $0x6e721e2a // bsl v10.16b, v17.16b, v18.16b
+	FLDPQ 192(R8), (F16, F17)
+	WORD $0x4ee0a9b3 // cmlt v19.2d, v13.2d, #0
+	WORD $0x4ee0a994 // cmlt v20.2d, v12.2d, #0
+	VMOV V19.B16, V13.B16
+	WORD $0x6e721e0d // bsl v13.16b, v16.16b, v18.16b
+	VMOV V20.B16, V12.B16
+	WORD $0x6e721e2c // bsl v12.16b, v17.16b, v18.16b
+	FLDPQ 224(R8), (F16, F17)
+	WORD $0x4ee0a9f3 // cmlt v19.2d, v15.2d, #0
+	WORD $0x4ee0a9d4 // cmlt v20.2d, v14.2d, #0
+	VMOV V19.B16, V15.B16
+	WORD $0x6e721e0f // bsl v15.16b, v16.16b, v18.16b
+	VMOV V20.B16, V14.B16
+	WORD $0x6e721e2e // bsl v14.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l49:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l50
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	FLDPQ 32(R8), (F17, F18)
+	WORD $0x4ee0a873 // cmlt v19.2d, v3.2d, #0
+	WORD $0x4ee0a854 // cmlt v20.2d, v2.2d, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e02 // bsl v2.16b, v16.16b, v18.16b
+	FLDPQ 64(R8), (F17, F18)
+	WORD $0x4ee0a8b3 // cmlt v19.2d, v5.2d, #0
+	WORD $0x4ee0a894 // cmlt v20.2d, v4.2d, #0
+	VMOV V19.B16, V5.B16
+	WORD $0x6e711e05 // bsl v5.16b, v16.16b, v17.16b
+	VMOV V20.B16, V4.B16
+	WORD $0x6e721e04 // bsl v4.16b, v16.16b, v18.16b
+	FLDPQ 96(R8), (F17, F18)
+	WORD $0x4ee0a8f3 // cmlt v19.2d, v7.2d, #0
+	WORD $0x4ee0a8d4 // cmlt v20.2d, v6.2d, #0
+	VMOV V19.B16, V7.B16
+	WORD $0x6e711e07 // bsl v7.16b, v16.16b, v17.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e721e06 // bsl v6.16b, v16.16b, v18.16b
+	FLDPQ 128(R8), (F17, F18)
+	WORD $0x4ee0a933 // cmlt v19.2d, v9.2d, #0
+	WORD $0x4ee0a914 // cmlt v20.2d, v8.2d, #0
+	VMOV V19.B16, V9.B16
+	WORD $0x6e711e09 // bsl v9.16b, v16.16b, v17.16b
+	VMOV V20.B16, V8.B16
+	WORD $0x6e721e08 // bsl v8.16b, v16.16b, v18.16b
+	FLDPQ 160(R8), (F17, F18)
+	WORD $0x4ee0a973 // cmlt v19.2d, v11.2d, #0
+	WORD $0x4ee0a954 // cmlt v20.2d, v10.2d, #0
+	VMOV V19.B16, V11.B16
+	WORD $0x6e711e0b // bsl v11.16b, v16.16b, v17.16b
+	VMOV V20.B16, V10.B16
+	WORD $0x6e721e0a // bsl v10.16b, v16.16b, v18.16b
+	FLDPQ 192(R8), (F17, F18)
+	WORD $0x4ee0a9b3 // cmlt v19.2d, v13.2d, #0
+	WORD $0x4ee0a994 // cmlt v20.2d, v12.2d, #0
+	VMOV V19.B16, V13.B16
+	WORD $0x6e711e0d // bsl v13.16b, v16.16b, v17.16b
+	VMOV V20.B16, V12.B16
+	WORD $0x6e721e0c // bsl v12.16b, v16.16b, v18.16b
+	FLDPQ 224(R8), (F17, F18)
+	WORD $0x4ee0a9f3 // cmlt v19.2d, v15.2d, #0
+	WORD $0x4ee0a9d4 // cmlt v20.2d, v14.2d, #0
+	VMOV V19.B16, V15.B16
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	VMOV V20.B16, V14.B16
+	WORD $0x6e721e0e // bsl v14.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l50:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	VLD1R (R8), [V17.D2]
+	WORD $0x4ee0a832 // cmlt v18.2d, v1.2d, #0
+	WORD $0x4ee0a813 // cmlt v19.2d, v0.2d, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	WORD $0x4ee0a872 // cmlt v18.2d, v3.2d, #0
+	WORD $0x4ee0a853 // cmlt v19.2d, v2.2d, #0
+	VMOV V18.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V19.B16, V2.B16
+	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
+	WORD $0x4ee0a8b2 // cmlt v18.2d, v5.2d, #0
+	WORD $0x4ee0a893 // cmlt v19.2d, v4.2d, #0
+	VMOV V18.B16, V5.B16
+	WORD $0x6e711e05 // bsl v5.16b, v16.16b, v17.16b
+	VMOV V19.B16, V4.B16
+	WORD $0x6e711e04 // bsl v4.16b, v16.16b, v17.16b
+	WORD $0x4ee0a8f2 // cmlt v18.2d, v7.2d, #0
+	WORD $0x4ee0a8d3 // cmlt v19.2d, v6.2d, #0
+	VMOV V18.B16, V7.B16
+	WORD $0x6e711e07 // bsl v7.16b, v16.16b, v17.16b
+	VMOV V19.B16, V6.B16
+	WORD $0x6e711e06 // bsl v6.16b, v16.16b, v17.16b
+	WORD $0x4ee0a932 // cmlt v18.2d, v9.2d, #0
+	WORD $0x4ee0a913 // cmlt v19.2d, v8.2d, #0
+	VMOV V18.B16, V9.B16
+	WORD $0x6e711e09 // bsl v9.16b, v16.16b, v17.16b
+	VMOV V19.B16, V8.B16
+	WORD $0x6e711e08 // bsl v8.16b, v16.16b, v17.16b
+	WORD $0x4ee0a972 // cmlt v18.2d, v11.2d, #0
+	WORD $0x4ee0a953 // cmlt v19.2d, v10.2d, #0
+	VMOV V18.B16, V11.B16
+	WORD $0x6e711e0b // bsl v11.16b, v16.16b, v17.16b
+	VMOV V19.B16, V10.B16
+	WORD $0x6e711e0a // bsl v10.16b, v16.16b, v17.16b
+	WORD $0x4ee0a9b2 // cmlt v18.2d, v13.2d, #0
+	WORD $0x4ee0a993 // cmlt v19.2d, v12.2d, #0
+	VMOV V18.B16, V13.B16
+	WORD $0x6e711e0d // bsl v13.16b, v16.16b, v17.16b
+	VMOV V19.B16, V12.B16
+	WORD $0x6e711e0c // bsl v12.16b, v16.16b, v17.16b
+	WORD $0x4ee0a9f2 // cmlt v18.2d, v15.2d, #0
+	WORD $0x4ee0a9d3 // cmlt v19.2d, v14.2d, #0
+	VMOV V18.B16, V15.B16
+	WORD $0x6e711e0f // bsl v15.16b, v16.16b, v17.16b
+	VMOV V19.B16, V14.B16
+	WORD $0x6e711e0e // bsl v14.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l48:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l51
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l52
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28601 // sub v1.2d, v16.2d, v18.2d
+	WORD $0x6ef18600 // sub v0.2d, v16.2d, v17.2d
+	FMOVS 4(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28603 // sub v3.2d, v16.2d, v18.2d
+	WORD $0x6ef18602 // sub v2.2d, v16.2d, v17.2d
+	FMOVS 8(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28605 // sub v5.2d, v16.2d, v18.2d
+	WORD $0x6ef18604 // sub v4.2d, v16.2d, v17.2d
+	FMOVS 12(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28607 // sub v7.2d, v16.2d, v18.2d
+	WORD $0x6ef18606 // sub v6.2d, v16.2d, v17.2d
+	FMOVS 16(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28609 // sub v9.2d, v16.2d, v18.2d
+	WORD $0x6ef18608 // sub v8.2d, v16.2d, v17.2d
+	FMOVS 20(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef2860b // sub v11.2d, v16.2d, v18.2d
+	WORD $0x6ef1860a // sub v10.2d, v16.2d, v17.2d
+	FMOVS 24(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef2860d // sub v13.2d, v16.2d, v18.2d
+	WORD $0x6ef1860c // sub v12.2d, v16.2d, v17.2d
+	FMOVS 28(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef2860f // sub v15.2d, v16.2d, v18.2d
+	WORD $0x6ef1860e // sub v14.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l52:
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVS 4(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVS 8(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVS 12(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	FMOVS 16(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d629 // fsub v9.2d, v17.2d, v18.2d
+	WORD $0x4ef2d608 // fsub v8.2d, v16.2d, v18.2d
+	FMOVS 20(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62b // fsub v11.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60a // fsub v10.2d, v16.2d, v18.2d
+	FMOVS 24(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62d // fsub v13.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60c // fsub v12.2d, v16.2d, v18.2d
+	FMOVS 28(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62f // fsub v15.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60e // fsub v14.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l51:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l53
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $4643176031446892544, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVS F17, 0(R8)
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e452 // fcmgt v18.2d, v2.2d, v16.2d
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVS F17, 4(R8)
+	WORD $0x6ef0e4b1 // fcmgt v17.2d, v5.2d, v16.2d
+	WORD $0x6ef0e492 // fcmgt v18.2d, v4.2d, v16.2d
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321c92 // and v18.16b, v4.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVS F17, 8(R8)
+	WORD $0x6ef0e4f1 // fcmgt v17.2d, v7.2d, v16.2d
+	WORD $0x6ef0e4d2 // fcmgt v18.2d, v6.2d, v16.2d
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e321cd2 // and v18.16b, v6.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVS F17, 12(R8)
+	WORD $0x6ef0e531 // fcmgt v17.2d, v9.2d, v16.2d
+	WORD $0x6ef0e512 // fcmgt v18.2d, v8.2d, v16.2d
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e321d12 // and v18.16b, v8.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVS F17, 16(R8)
+	WORD $0x6ef0e571 // fcmgt v17.2d, v11.2d, v16.2d
+	WORD $0x6ef0e552 // fcmgt v18.2d, v10.2d, v16.2d
+	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
+	WORD $0x4e321d52 // and v18.16b, v10.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVS F17, 20(R8)
+	WORD $0x6ef0e5b1 // fcmgt v17.2d, v13.2d, v16.2d
+	WORD $0x6ef0e592 // fcmgt v18.2d, v12.2d, v16.2d
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e321d92 // and v18.16b, v12.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVS F17, 24(R8)
+	WORD $0x6ef0e5f1 // fcmgt v17.2d, v15.2d, v16.2d
+	WORD $0x6ef0e5d0 // fcmgt v16.2d, v14.2d, v16.2d
+	WORD $0x4e311df1 // and v17.16b, v15.16b, v17.16b
+	WORD $0x4e301dd0 // and v16.16b, v14.16b, v16.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 28(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l53:
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVD 8(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVD 16(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVD 24(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	FMOVD 32(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d629 // fsub v9.2d, v17.2d, v18.2d
+	WORD $0x4ef2d608 // fsub v8.2d, v16.2d, v18.2d
+	FMOVD 40(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62b // fsub v11.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60a // fsub v10.2d, v16.2d, v18.2d
+	FMOVD 48(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62d // fsub v13.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60c // fsub v12.2d, v16.2d, v18.2d
+	FMOVD 56(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62f // fsub v15.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60e // fsub v14.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l47:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l54
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l55
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $4679239875398991872, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVD F17, 0(R8)
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e452 // fcmgt v18.2d, v2.2d, v16.2d
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	FMOVD F17, 8(R8)
+	WORD $0x6ef0e4b1 // fcmgt v17.2d, v5.2d, v16.2d
+	WORD $0x6ef0e492 // fcmgt v18.2d, v4.2d, v16.2d
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321c92 // and v18.16b, v4.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	FMOVD F17, 16(R8)
+	WORD $0x6ef0e4f1 // fcmgt v17.2d, v7.2d, v16.2d
+	WORD $0x6ef0e4d2 // fcmgt v18.2d, v6.2d, v16.2d
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e321cd2 // and v18.16b, v6.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	FMOVD F17, 24(R8)
+	WORD $0x6ef0e531 // fcmgt v17.2d, v9.2d, v16.2d
+	WORD $0x6ef0e512 // fcmgt v18.2d, v8.2d, v16.2d
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e321d12 // and v18.16b, v8.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	FMOVD F17, 32(R8)
+	WORD $0x6ef0e571 // fcmgt v17.2d, v11.2d, v16.2d
+	WORD $0x6ef0e552 // fcmgt v18.2d, v10.2d, v16.2d
+	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
+	WORD $0x4e321d52 // and v18.16b, v10.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	FMOVD F17, 40(R8)
+	WORD $0x6ef0e5b1 // fcmgt v17.2d, v13.2d, v16.2d
+	WORD $0x6ef0e592 // fcmgt v18.2d, v12.2d, v16.2d
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e321d92 // and v18.16b, v12.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	FMOVD F17, 48(R8)
+	WORD $0x6ef0e5f1 // fcmgt v17.2d, v15.2d, v16.2d
+	WORD $0x6ef0e5d0 // fcmgt v16.2d, v14.2d, v16.2d
+	WORD $0x4e311df1 // and v17.16b, v15.16b, v17.16b
+	WORD $0x4e301dd0 // and v16.16b, v14.16b, v16.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 56(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l55:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l56
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVS 4(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVS 8(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVS 12(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	FMOVS 16(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d629 // fsub v9.2d, v17.2d, v18.2d
+	WORD $0x4ef2d608 // fsub v8.2d, v16.2d, v18.2d
+	FMOVS 20(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62b // fsub v11.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60a // fsub v10.2d, v16.2d, v18.2d
+	FMOVS 24(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62d // fsub v13.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60c // fsub v12.2d, v16.2d, v18.2d
+	FMOVS 28(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62f // fsub v15.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60e // fsub v14.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l56:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4584664420663164928, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4638637247447433216, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVS F16, 0(R8)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 4(R8)
+	WORD $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD $0x4e64e491 // fcmeq v17.2d, v4.2d, v4.2d
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 8(R8)
+	WORD $0x4e67e4f0 // fcmeq v16.2d, v7.2d, v7.2d
+	WORD $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 12(R8)
+	WORD $0x4e69e530 // fcmeq v16.2d, v9.2d, v9.2d
+	WORD $0x4e68e511 // fcmeq v17.2d, v8.2d, v8.2d
+	WORD $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD $0x4e311d11 // and v17.16b, v8.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 16(R8)
+	WORD $0x4e6be570 // fcmeq v16.2d, v11.2d, v11.2d
+	WORD $0x4e6ae551 // fcmeq v17.2d, v10.2d, v10.2d
+	WORD $0x4e301d70 // and v16.16b, v11.16b, v16.16b
+	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 20(R8)
+	WORD $0x4e6de5b0 // fcmeq v16.2d, v13.2d, v13.2d
+	WORD $0x4e6ce591 // fcmeq v17.2d, v12.2d, v12.2d
+	WORD $0x4e301db0 // and v16.16b, v13.16b, v16.16b
+	WORD $0x4e311d91 // and v17.16b, v12.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 24(R8)
+	WORD $0x4e6fe5f0 // fcmeq v16.2d, v15.2d, v15.2d
+	WORD $0x4e6ee5d1 // fcmeq v17.2d, v14.2d, v14.2d
+	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	WORD $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 28(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l54:
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l57
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l58
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVD 8(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVD 16(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVD 24(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	FMOVD 32(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d629 // fsub v9.2d, v17.2d, v18.2d
+	WORD $0x4ef2d608 // fsub v8.2d, v16.2d, v18.2d
+	FMOVD 40(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62b // fsub v11.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60a // fsub v10.2d, v16.2d, v18.2d
+	FMOVD 48(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62d // fsub v13.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60c // fsub v12.2d, v16.2d, v18.2d
+	FMOVD 56(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62f // fsub v15.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60e // fsub v14.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l58:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4548635623644200960, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4674736138332667904, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	ADD R3<<1, R7, R8
+	FMOVD F16, 0(R8)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 8(R8)
+	WORD $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD $0x4e64e491 // fcmeq v17.2d, v4.2d, v4.2d
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 16(R8)
+	WORD $0x4e67e4f0 // fcmeq v16.2d, v7.2d, v7.2d
+	WORD $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 24(R8)
+	WORD $0x4e69e530 // fcmeq v16.2d, v9.2d, v9.2d
+	WORD $0x4e68e511 // fcmeq v17.2d, v8.2d, v8.2d
+	WORD $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD $0x4e311d11 // and v17.16b, v8.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 32(R8)
+	WORD $0x4e6be570 // fcmeq v16.2d, v11.2d, v11.2d
+	WORD $0x4e6ae551 // fcmeq v17.2d, v10.2d, v10.2d
+	WORD $0x4e301d70 // and v16.16b, v11.16b, v16.16b
+	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 40(R8)
+	WORD $0x4e6de5b0 // fcmeq v16.2d, v13.2d, v13.2d
+	WORD $0x4e6ce591 // fcmeq v17.2d, v12.2d, v12.2d
+	WORD $0x4e301db0 // and v16.16b, v13.16b, v16.16b
+	WORD $0x4e311d91 // and v17.16b, v12.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 48(R8)
+	WORD $0x4e6fe5f0 // fcmeq v16.2d, v15.2d, v15.2d
+	WORD $0x4e6ee5d1 // fcmeq v17.2d, v14.2d, v14.2d
+	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	WORD $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 56(R8)
+	CMP R1, R5
+	BNE l6
+	B l7
+l57:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l59
+	ADD R3<<2, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVQ 16(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVQ 32(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVQ 48(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	FMOVQ 64(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d629 // fsub v9.2d, v17.2d, v18.2d
+	WORD $0x4ef2d608 // fsub v8.2d, v16.2d, v18.2d
+	FMOVQ 80(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62b // fsub v11.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60a // fsub v10.2d, v16.2d, v18.2d
+	FMOVQ 96(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62d // fsub v13.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60c // fsub v12.2d, v16.2d, v18.2d
+	FMOVQ 112(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d62f // fsub v15.2d, v17.2d, v18.2d
+	WORD $0x4ef2d60e // fsub v14.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l6
+	B l7
+l59:
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4476578029606273024, R6
+	VDUP R6, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4746794007244308480, R6
+	VDUP R6, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	ADD R3<<2, R7, R6
+	FMOVQ F16, 0(R6)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 16(R6)
+	WORD $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD $0x4e64e491 // fcmeq v17.2d, v4.2d, v4.2d
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 32(R6)
+	WORD $0x4e67e4f0 // fcmeq v16.2d, v7.2d, v7.2d
+	WORD $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 48(R6)
+	WORD $0x4e69e530 // fcmeq v16.2d, v9.2d, v9.2d
+	WORD $0x4e68e511 // fcmeq v17.2d, v8.2d, v8.2d
+	WORD $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD $0x4e311d11 // and v17.16b, v8.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 64(R6)
+	WORD $0x4e6be570 // fcmeq v16.2d, v11.2d, v11.2d
+	WORD $0x4e6ae551 // fcmeq v17.2d, v10.2d, v10.2d
+	WORD $0x4e301d70 // and v16.16b, v11.16b, v16.16b
+	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 80(R6)
+	WORD $0x4e6de5b0 // fcmeq v16.2d, v13.2d, v13.2d
+	WORD $0x4e6ce591 // fcmeq v17.2d, v12.2d, v12.2d
+	WORD $0x4e301db0 // and v16.16b, v13.16b, v16.16b
+	WORD $0x4e311d91 // and v17.16b, v12.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 96(R6)
+	WORD $0x4e6fe5f0 // fcmeq v16.2d, v15.2d, v15.2d
+	WORD $0x4e6ee5d1 // fcmeq v17.2d, v14.2d, v14.2d
+	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	WORD $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 112(R6)
+	CMP R1, R5
+	BNE l6
+	B l7
+l7:
+	ADD $32, R3, R3
+	ADD $-32, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l4
+l5:
+	ADD $32, R4, R4
+	CMP $0, R4
+	BEQ l3
+	ADD $-16, R4, R4
+	CMP $0, R4
+	BLT l61
+l60:
+	MOVD first+0(FP), R5
+l62:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l64
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l65
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l66
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l67
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l68
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	FLDPQ 32(R8), (F3, F2)
+	FLDPQ 64(R8), (F5, F4)
+	FLDPQ 96(R8), (F7, F6)
+	CMP R1, R5
+	BNE l62
+	B l63
+l68:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l69
+	MOVD R7, R8
+	VLD1R (R8), [V6.D2]
+	VMOV V6.B16, V1.B16
+	VMOV V6.B16, V0.B16
+	VMOV V6.B16, V3.B16
+	VMOV V6.B16, V2.B16
+	VMOV V6.B16, V5.B16
+	VMOV V6.B16, V4.B16
+	VMOV V6.B16, V7.B16
+	CMP R1, R5
+	BNE l62
+	B l63
+l69:
+	ADD R3<<3, R7, R8
+	FSTPQ (F1, F0), 0(R8)
+	FSTPQ (F3, F2), 32(R8)
+	FSTPQ (F5, F4), 64(R8)
+	FSTPQ (F7, F6), 96(R8)
+	CMP R1, R5
+	BNE l62
+	B l63
+l67:
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l70
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V18.D2
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	ADD R3<<3, R7, R8
+	FSTPQ (F16, F17), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x6e721c70 // bsl v16.16b, v3.16b, v18.16b
+	WORD $0x6e721c51 // bsl v17.16b, v2.16b, v18.16b
+	FSTPQ (F16, F17), 32(R8)
+	VMOV V16.B16, V3.B16
+	VMOV V17.B16, V2.B16
+	WORD $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD $0x4e64e491 // fcmeq v17.2d, v4.2d, v4.2d
+	WORD $0x6e721cb0 // bsl v16.16b, v5.16b, v18.16b
+	WORD $0x6e721c91 // bsl v17.16b, v4.16b, v18.16b
+	FSTPQ (F16, F17), 64(R8)
+	VMOV V16.B16, V5.B16
+	VMOV V17.B16, V4.B16
+	WORD $0x4e67e4f0 // fcmeq v16.2d, v7.2d, v7.2d
+	WORD $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD $0x6e721cf0 // bsl v16.16b, v7.16b, v18.16b
+	WORD $0x6e721cd1 // bsl v17.16b, v6.16b, v18.16b
+	FSTPQ (F16, F17), 96(R8)
+	VMOV V16.B16, V7.B16
+	VMOV V17.B16, V6.B16
+	CMP R1, R5
+	BNE l62
+	B l63
+l70:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l71
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l71:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l66:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l72
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l73
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4ef1d442 // fsub v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ef0d4a5 // fsub v5.2d, v5.2d, v16.2d
+	WORD $0x4ef1d484 // fsub v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ef0d4e7 // fsub v7.2d, v7.2d, v16.2d
+	WORD $0x4ef1d4c6 // fsub v6.2d, v6.2d, v17.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l73:
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l74
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	WORD $0x4ef0d4a5 // fsub v5.2d, v5.2d, v16.2d
+	WORD $0x4ef0d484 // fsub v4.2d, v4.2d, v16.2d
+	WORD $0x4ef0d4e7 // fsub v7.2d, v7.2d, v16.2d
+	WORD $0x4ef0d4c6 // fsub v6.2d, v6.2d, v16.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l74:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x4ee2d622 // fsub v2.2d, v17.2d, v2.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ee5d605 // fsub v5.2d, v16.2d, v5.2d
+	WORD $0x4ee4d624 // fsub v4.2d, v17.2d, v4.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	WORD $0x4ee6d626 // fsub v6.2d, v17.2d, v6.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l72:
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l75
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l76
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x4ee2d602 // fsub v2.2d, v16.2d, v2.2d
+	WORD $0x4ee5d605 // fsub v5.2d, v16.2d, v5.2d
+	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
+	WORD $0x4ee7d607 // fsub v7.2d, v16.2d, v7.2d
+	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l76:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e71dc42 // fmul v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
+	WORD $0x6e71dc84 // fmul v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e71dcc6 // fmul v6.2d, v6.2d, v17.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l75:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l77
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l77:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e71fc00 // fdiv v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70fc63 // fdiv v3.2d, v3.2d, v16.2d
+	WORD $0x6e71fc42 // fdiv v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e70fca5 // fdiv v5.2d, v5.2d, v16.2d
+	WORD $0x6e71fc84 // fdiv v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e70fce7 // fdiv v7.2d, v7.2d, v16.2d
+	WORD $0x6e71fcc6 // fdiv v6.2d, v6.2d, v17.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l65:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l78
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l79
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l80
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e70fc00 // fdiv v0.2d, v0.2d, v16.2d
+	WORD $0x6e70fc63 // fdiv v3.2d, v3.2d, v16.2d
+	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
+	WORD $0x6e70fca5 // fdiv v5.2d, v5.2d, v16.2d
+	WORD $0x6e70fc84 // fdiv v4.2d, v4.2d, v16.2d
+	WORD $0x6e70fce7 // fdiv v7.2d, v7.2d, v16.2d
+	WORD $0x6e70fcc6 // fdiv v6.2d, v6.2d, v16.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l80:
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l81
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe20 // fdiv v0.2d, v17.2d, v0.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e63fe03 // fdiv v3.2d, v16.2d, v3.2d
+	WORD $0x6e62fe22 // fdiv v2.2d, v17.2d, v2.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e65fe05 // fdiv v5.2d, v16.2d, v5.2d
+	WORD $0x6e64fe24 // fdiv v4.2d, v17.2d, v4.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e67fe07 // fdiv v7.2d, v16.2d, v7.2d
+	WORD $0x6e66fe26 // fdiv v6.2d, v17.2d, v6.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l81:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe00 // fdiv v0.2d, v16.2d, v0.2d
+	WORD $0x6e63fe03 // fdiv v3.2d, v16.2d, v3.2d
+	WORD $0x6e62fe02 // fdiv v2.2d, v16.2d, v2.2d
+	WORD $0x6e65fe05 // fdiv v5.2d, v16.2d, v5.2d
+	WORD $0x6e64fe04 // fdiv v4.2d, v16.2d, v4.2d
+	WORD $0x6e67fe07 // fdiv v7.2d, v16.2d, v7.2d
+	WORD $0x6e66fe06 // fdiv v6.2d, v16.2d, v6.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l79:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l82
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1f400 // fmin v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x4ef1f442 // fmin v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ef0f4a5 // fmin v5.2d, v5.2d, v16.2d
+	WORD $0x4ef1f484 // fmin v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ef0f4e7 // fmin v7.2d, v7.2d, v16.2d
+	WORD $0x4ef1f4c6 // fmin v6.2d, v6.2d, v17.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l82:
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l83
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0f400 // fmin v0.2d, v0.2d, v16.2d
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x4ef0f442 // fmin v2.2d, v2.2d, v16.2d
+	WORD $0x4ef0f4a5 // fmin v5.2d, v5.2d, v16.2d
+	WORD $0x4ef0f484 // fmin v4.2d, v4.2d, v16.2d
+	WORD $0x4ef0f4e7 // fmin v7.2d, v7.2d, v16.2d
+	WORD $0x4ef0f4c6 // fmin v6.2d, v6.2d, v16.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l83:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e71f400 // fmax v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
+	WORD $0x4e71f442 // fmax v2.2d, v2.2d, v17.2d
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e70f4a5 // fmax v5.2d, v5.2d, v16.2d
+	WORD $0x4e71f484 // fmax v4.2d, v4.2d, v17.2d
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e70f4e7 // fmax v7.2d, v7.2d, v16.2d
+	WORD $0x4e71f4c6 // fmax v6.2d, v6.2d, v17.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l78:
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l84
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l85
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e70f400 // fmax v0.2d, v0.2d, v16.2d
+	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
+	WORD $0x4e70f442 // fmax v2.2d, v2.2d, v16.2d
+	WORD $0x4e70f4a5 // fmax v5.2d, v5.2d, v16.2d
+	WORD $0x4e70f484 // fmax v4.2d, v4.2d, v16.2d
+	WORD $0x4e70f4e7 // fmax v7.2d, v7.2d, v16.2d
+	WORD $0x4e70f4c6 // fmax v6.2d, v6.2d, v16.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l85:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l86
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	ADD $8, R7, R8
+	VLD1R (R8), [V17.D2]
+	WORD $0x4e70f432 // fmax v18.2d, v1.2d, v16.2d
+	WORD $0x4e70f413 // fmax v19.2d, v0.2d, v16.2d
+	WORD $0x4ef1f641 // fmin v1.2d, v18.2d, v17.2d
+	WORD $0x4ef1f660 // fmin v0.2d, v19.2d, v17.2d
+	WORD $0x4e70f472 // fmax v18.2d, v3.2d, v16.2d
+	WORD $0x4e70f453 // fmax v19.2d, v2.2d, v16.2d
+	WORD $0x4ef1f643 // fmin v3.2d, v18.2d, v17.2d
+	WORD $0x4ef1f662 // fmin v2.2d, v19.2d, v17.2d
+	WORD $0x4e70f4b2 // fmax v18.2d, v5.2d, v16.2d
+	WORD $0x4e70f493 // fmax v19.2d, v4.2d, v16.2d
+	WORD $0x4ef1f645 // fmin v5.2d, v18.2d, v17.2d
+	WORD $0x4ef1f664 // fmin v4.2d, v19.2d, v17.2d
+	WORD $0x4e70f4f2 // fmax v18.2d, v7.2d, v16.2d
+	WORD $0x4e70f4d0 // fmax v16.2d, v6.2d, v16.2d
+	WORD $0x4ef1f647 // fmin v7.2d, v18.2d, v17.2d
+	WORD $0x4ef1f606 // fmin v6.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l86:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ee3e610 // fcmgt v16.2d, v16.2d, v3.2d
+	WORD $0x6ee2e631 // fcmgt v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6ee5e610 // fcmgt v16.2d, v16.2d, v5.2d
+	WORD $0x6ee4e631 // fcmgt v17.2d, v17.2d, v4.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6ee7e610 // fcmgt v16.2d, v16.2d, v7.2d
+	WORD $0x6ee6e631 // fcmgt v17.2d, v17.2d, v6.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l84:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l87
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l88
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ee1e611 // fcmgt v17.2d, v16.2d, v1.2d
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ee3e611 // fcmgt v17.2d, v16.2d, v3.2d
+	WORD $0x6ee2e612 // fcmgt v18.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6ee5e611 // fcmgt v17.2d, v16.2d, v5.2d
+	WORD $0x6ee4e612 // fcmgt v18.2d, v16.2d, v4.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6ee7e611 // fcmgt v17.2d, v16.2d, v7.2d
+	WORD $0x6ee6e610 // fcmgt v16.2d, v16.2d, v6.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l88:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ef0e470 // fcmgt v16.2d, v3.2d, v16.2d
+	WORD $0x6ef1e451 // fcmgt v17.2d, v2.2d, v17.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6ef0e4b0 // fcmgt v16.2d, v5.2d, v16.2d
+	WORD $0x6ef1e491 // fcmgt v17.2d, v4.2d, v17.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6ef0e4f0 // fcmgt v16.2d, v7.2d, v16.2d
+	WORD $0x6ef1e4d1 // fcmgt v17.2d, v6.2d, v17.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l87:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l89
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e452 // fcmgt v18.2d, v2.2d, v16.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6ef0e4b1 // fcmgt v17.2d, v5.2d, v16.2d
+	WORD $0x6ef0e492 // fcmgt v18.2d, v4.2d, v16.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6ef0e4f1 // fcmgt v17.2d, v7.2d, v16.2d
+	WORD $0x6ef0e4d0 // fcmgt v16.2d, v6.2d, v16.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l89:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61e610 // fcmge v16.2d, v16.2d, v1.2d
+	WORD $0x6e60e631 // fcmge v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e63e610 // fcmge v16.2d, v16.2d, v3.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e65e610 // fcmge v16.2d, v16.2d, v5.2d
+	WORD $0x6e64e631 // fcmge v17.2d, v17.2d, v4.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e67e610 // fcmge v16.2d, v16.2d, v7.2d
+	WORD $0x6e66e631 // fcmge v17.2d, v17.2d, v6.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l64:
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l90
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l91
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l92
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l93
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61e611 // fcmge v17.2d, v16.2d, v1.2d
+	WORD $0x6e60e612 // fcmge v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e63e611 // fcmge v17.2d, v16.2d, v3.2d
+	WORD $0x6e62e612 // fcmge v18.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6e65e611 // fcmge v17.2d, v16.2d, v5.2d
+	WORD $0x6e64e612 // fcmge v18.2d, v16.2d, v4.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6e67e611 // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x6e66e610 // fcmge v16.2d, v16.2d, v6.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l93:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l94
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70e430 // fcmge v16.2d, v1.2d, v16.2d
+	WORD $0x6e71e411 // fcmge v17.2d, v0.2d, v17.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70e470 // fcmge v16.2d, v3.2d, v16.2d
+	WORD $0x6e71e451 // fcmge v17.2d, v2.2d, v17.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x6e70e4b0 // fcmge v16.2d, v5.2d, v16.2d
+	WORD $0x6e71e491 // fcmge v17.2d, v4.2d, v17.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x6e70e4f0 // fcmge v16.2d, v7.2d, v16.2d
+	WORD $0x6e71e4d1 // fcmge v17.2d, v6.2d, v17.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l94:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70e431 // fcmge v17.2d, v1.2d, v16.2d
+	WORD $0x6e70e412 // fcmge v18.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e70e471 // fcmge v17.2d, v3.2d, v16.2d
+	WORD $0x6e70e452 // fcmge v18.2d, v2.2d, v16.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x6e70e4b1 // fcmge v17.2d, v5.2d, v16.2d
+	WORD $0x6e70e492 // fcmge v18.2d, v4.2d, v16.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x6e70e4f1 // fcmge v17.2d, v7.2d, v16.2d
+	WORD $0x6e70e4d0 // fcmge v16.2d, v6.2d, v16.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l92:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l95
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e63e610 // fcmeq v16.2d, v16.2d, v3.2d
+	WORD $0x4e62e631 // fcmeq v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e65e610 // fcmeq v16.2d, v16.2d, v5.2d
+	WORD $0x4e64e631 // fcmeq v17.2d, v17.2d, v4.2d
+	WORD $0x4e301e45 // and v5.16b, v18.16b, v16.16b
+	WORD $0x4e311e44 // and v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e67e610 // fcmeq v16.2d, v16.2d, v7.2d
+	WORD $0x4e66e631 // fcmeq v17.2d, v17.2d, v6.2d
+	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
+	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l95:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l96
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e612 // fcmeq v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x4e63e611 // fcmeq v17.2d, v16.2d, v3.2d
+	WORD $0x4e62e612 // fcmeq v18.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e321e62 // and v2.16b, v19.16b, v18.16b
+	WORD $0x4e65e611 // fcmeq v17.2d, v16.2d, v5.2d
+	WORD $0x4e64e612 // fcmeq v18.2d, v16.2d, v4.2d
+	WORD $0x4e311e65 // and v5.16b, v19.16b, v17.16b
+	WORD $0x4e321e64 // and v4.16b, v19.16b, v18.16b
+	WORD $0x4e67e611 // fcmeq v17.2d, v16.2d, v7.2d
+	WORD $0x4e66e610 // fcmeq v16.2d, v16.2d, v6.2d
+	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
+	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l96:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e63e610 // fcmeq v16.2d, v16.2d, v3.2d
+	WORD $0x4e62e631 // fcmeq v17.2d, v17.2d, v2.2d
+	WORD $0x4e701e43 // bic v3.16b, v18.16b, v16.16b
+	WORD $0x4e711e42 // bic v2.16b, v18.16b, v17.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4e65e610 // fcmeq v16.2d, v16.2d, v5.2d
+	WORD $0x4e64e631 // fcmeq v17.2d, v17.2d, v4.2d
+	WORD $0x4e701e45 // bic v5.16b, v18.16b, v16.16b
+	WORD $0x4e711e44 // bic v4.16b, v18.16b, v17.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4e67e610 // fcmeq v16.2d, v16.2d, v7.2d
+	WORD $0x4e66e631 // fcmeq v17.2d, v17.2d, v6.2d
+	WORD $0x4e701e47 // bic v7.16b, v18.16b, v16.16b
+	WORD $0x4e711e46 // bic v6.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l91:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l97
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l98
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e612 // fcmeq v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e711e61 // bic v1.16b, v19.16b, v17.16b
+	WORD $0x4e721e60 // bic v0.16b, v19.16b, v18.16b
+	WORD $0x4e63e611 // fcmeq v17.2d, v16.2d, v3.2d
+	WORD $0x4e62e612 // fcmeq v18.2d, v16.2d, v2.2d
+	WORD $0x4e711e63 // bic v3.16b, v19.16b, v17.16b
+	WORD $0x4e721e62 // bic v2.16b, v19.16b, v18.16b
+	WORD $0x4e65e611 // fcmeq v17.2d, v16.2d, v5.2d
+	WORD $0x4e64e612 // fcmeq v18.2d, v16.2d, v4.2d
+	WORD $0x4e711e65 // bic v5.16b, v19.16b, v17.16b
+	WORD $0x4e721e64 // bic v4.16b, v19.16b, v18.16b
+	WORD $0x4e67e611 // fcmeq v17.2d, v16.2d, v7.2d
+	WORD $0x4e66e610 // fcmeq v16.2d, v16.2d, v6.2d
+	WORD $0x4e711e67 // bic v7.16b, v19.16b, v17.16b
+	WORD $0x4e701e66 // bic v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l98:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l99
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V16.D2
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	WORD $0x6e301c63 // eor v3.16b, v3.16b, v16.16b
+	WORD $0x6e301c42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x6e301ca5 // eor v5.16b, v5.16b, v16.16b
+	WORD $0x6e301c84 // eor v4.16b, v4.16b, v16.16b
+	WORD $0x6e301ce7 // eor v7.16b, v7.16b, v16.16b
+	WORD $0x6e301cc6 // eor v6.16b, v6.16b, v16.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l99:
+	MOVD $9223372036854775807, R8
+	VDUP R8, V16.D2
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
+	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l97:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l100
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l101
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619800 // frintm v0.2d, v0.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l101:
+	WORD $0x4e618821 // frintn v1.2d, v1.2d
+	WORD $0x4e618800 // frintn v0.2d, v0.2d
+	WORD $0x4e618863 // frintn v3.2d, v3.2d
+	WORD $0x4e618842 // frintn v2.2d, v2.2d
+	WORD $0x4e6188a5 // frintn v5.2d, v5.2d
+	WORD $0x4e618884 // frintn v4.2d, v4.2d
+	WORD $0x4e6188e7 // frintn v7.2d, v7.2d
+	WORD $0x4e6188c6 // frintn v6.2d, v6.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l100:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l102
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
+	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	WORD $0x6ee1f8a5 // fsqrt v5.2d, v5.2d
+	WORD $0x6ee1f884 // fsqrt v4.2d, v4.2d
+	WORD $0x6ee1f8e7 // fsqrt v7.2d, v7.2d
+	WORD $0x6ee1f8c6 // fsqrt v6.2d, v6.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l102:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ee0a834 // cmlt v20.2d, v1.2d, #0
+	WORD $0x4ee0a815 // cmlt v21.2d, v0.2d, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	FLDPQ 32(R9), (F16, F17)
+	FLDPQ 32(R8), (F18, F19)
+	WORD $0x4ee0a874 // cmlt v20.2d, v3.2d, #0
+	WORD $0x4ee0a855 // cmlt v21.2d, v2.2d, #0
+	VMOV V20.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V21.B16, V2.B16
+	WORD $0x6e731e22 // bsl v2.16b, v17.16b, v19.16b
+	FLDPQ 64(R9), (F16, F17)
+	FLDPQ 64(R8), (F18, F19)
+	WORD $0x4ee0a8b4 // cmlt v20.2d, v5.2d, #0
+	WORD $0x4ee0a895 // cmlt v21.2d, v4.2d, #0
+	VMOV V20.B16, V5.B16
+	WORD $0x6e721e05 // bsl v5.16b, v16.16b, v18.16b
+	VMOV V21.B16, V4.B16
+	WORD $0x6e731e24 // bsl v4.16b, v17.16b, v19.16b
+	FLDPQ 96(R9), (F16, F17)
+	FLDPQ 96(R8), (F18, F19)
+	WORD $0x4ee0a8f4 // cmlt v20.2d, v7.2d, #0
+	WORD $0x4ee0a8d5 // cmlt v21.2d, v6.2d, #0
+	VMOV V20.B16, V7.B16
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	VMOV V21.B16, V6.B16
+	WORD $0x6e731e26 // bsl v6.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l90:
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l103
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l104
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l105
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.D2]
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	ADD R3<<3, R7, R8
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ee0a873 // cmlt v19.2d, v3.2d, #0
+	WORD $0x4ee0a854 // cmlt v20.2d, v2.2d, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e22 // bsl v2.16b, v17.16b, v18.16b
+	FLDPQ 64(R8), (F16, F17)
+	WORD $0x4ee0a8b3 // cmlt v19.2d, v5.2d, #0
+	WORD $0x4ee0a894 // cmlt v20.2d, v4.2d, #0
+	VMOV V19.B16, V5.B16
+	WORD $0x6e721e05 // bsl v5.16b, v16.16b, v18.16b
+	VMOV V20.B16, V4.B16
+	WORD $0x6e721e24 // bsl v4.16b, v17.16b, v18.16b
+	FLDPQ 96(R8), (F16, F17)
+	WORD $0x4ee0a8f3 // cmlt v19.2d, v7.2d, #0
+	WORD $0x4ee0a8d4 // cmlt v20.2d, v6.2d, #0
+	VMOV V19.B16, V7.B16
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e721e26 // bsl v6.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l105:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l106
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	FLDPQ 32(R8), (F17, F18)
+	WORD $0x4ee0a873 // cmlt v19.2d, v3.2d, #0
+	WORD $0x4ee0a854 // cmlt v20.2d, v2.2d, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e02 // bsl v2.16b, v16.16b, v18.16b
+	FLDPQ 64(R8), (F17, F18)
+	WORD $0x4ee0a8b3 // cmlt v19.2d, v5.2d, #0
+	WORD $0x4ee0a894 // cmlt v20.2d, v4.2d, #0
+	VMOV V19.B16, V5.B16
+	WORD $0x6e711e05 // bsl v5.16b, v16.16b, v17.16b
+	VMOV V20.B16, V4.B16
+	WORD $0x6e721e04 // bsl v4.16b, v16.16b, v18.16b
+	FLDPQ 96(R8), (F17, F18)
+	WORD $0x4ee0a8f3 // cmlt v19.2d, v7.2d, #0
+	WORD $0x4ee0a8d4 // cmlt v20.2d, v6.2d, #0
+	VMOV V19.B16, V7.B16
+	WORD $0x6e711e07 // bsl v7.16b, v16.16b, v17.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e721e06 // bsl v6.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l106:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	VLD1R (R8), [V17.D2]
+	WORD $0x4ee0a832 // cmlt v18.2d, v1.2d, #0
+	WORD $0x4ee0a813 // cmlt v19.2d, v0.2d, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	WORD $0x4ee0a872 // cmlt v18.2d, v3.2d, #0
+	WORD $0x4ee0a853 // cmlt v19.2d, v2.2d, #0
+	VMOV V18.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V19.B16, V2.B16
+	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
+	WORD $0x4ee0a8b2 // cmlt v18.2d, v5.2d, #0
+	WORD $0x4ee0a893 // cmlt v19.2d, v4.2d, #0
+	VMOV V18.B16, V5.B16
+	WORD $0x6e711e05 // bsl v5.16b, v16.16b, v17.16b
+	VMOV V19.B16, V4.B16
+	WORD $0x6e711e04 // bsl v4.16b, v16.16b, v17.16b
+	WORD $0x4ee0a8f2 // cmlt v18.2d, v7.2d, #0
+	WORD $0x4ee0a8d3 // cmlt v19.2d, v6.2d, #0
+	VMOV V18.B16, V7.B16
+	WORD $0x6e711e07 // bsl v7.16b, v16.16b, v17.16b
+	VMOV V19.B16, V6.B16
+	WORD $0x6e711e06 // bsl v6.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l62
+	B l63
+l104:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l107
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l108
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28601 // sub v1.2d, v16.2d, v18.2d
+	WORD $0x6ef18600 // sub v0.2d, v16.2d, v17.2d
+	FMOVS 4(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28603 // sub v3.2d, v16.2d, v18.2d
+	WORD $0x6ef18602 // sub v2.2d, v16.2d, v17.2d
+	FMOVS 8(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28605 // sub v5.2d, v16.2d, v18.2d
+	WORD $0x6ef18604 // sub v4.2d, v16.2d, v17.2d
+	FMOVS 12(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28607 // sub v7.2d, v16.2d, v18.2d
+	WORD $0x6ef18606 // sub v6.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l108:
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVS 4(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVS 8(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVS 12(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l107:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l109
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $4643176031446892544, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVS F17, 0(R8)
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e452 // fcmgt v18.2d, v2.2d, v16.2d
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVS F17, 4(R8)
+	WORD $0x6ef0e4b1 // fcmgt v17.2d, v5.2d, v16.2d
+	WORD $0x6ef0e492 // fcmgt v18.2d, v4.2d, v16.2d
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321c92 // and v18.16b, v4.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	FMOVS F17, 8(R8)
+	WORD $0x6ef0e4f1 // fcmgt v17.2d, v7.2d, v16.2d
+	WORD $0x6ef0e4d0 // fcmgt v16.2d, v6.2d, v16.2d
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e301cd0 // and v16.16b, v6.16b, v16.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 12(R8)
+	CMP R1, R5
+	BNE l62
+	B l63
+l109:
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVD 8(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVD 16(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVD 24(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l103:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l110
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l111
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $4679239875398991872, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVD F17, 0(R8)
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e452 // fcmgt v18.2d, v2.2d, v16.2d
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	FMOVD F17, 8(R8)
+	WORD $0x6ef0e4b1 // fcmgt v17.2d, v5.2d, v16.2d
+	WORD $0x6ef0e492 // fcmgt v18.2d, v4.2d, v16.2d
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321c92 // and v18.16b, v4.16b, v18.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	FMOVD F17, 16(R8)
+	WORD $0x6ef0e4f1 // fcmgt v17.2d, v7.2d, v16.2d
+	WORD $0x6ef0e4d0 // fcmgt v16.2d, v6.2d, v16.2d
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e301cd0 // and v16.16b, v6.16b, v16.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 24(R8)
+	CMP R1, R5
+	BNE l62
+	B l63
+l111:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l112
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVS 4(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVS 8(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVS 12(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l112:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4584664420663164928, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4638637247447433216, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVS F16, 0(R8)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 4(R8)
+	WORD $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD $0x4e64e491 // fcmeq v17.2d, v4.2d, v4.2d
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 8(R8)
+	WORD $0x4e67e4f0 // fcmeq v16.2d, v7.2d, v7.2d
+	WORD $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 12(R8)
+	CMP R1, R5
+	BNE l62
+	B l63
+l110:
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l113
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l114
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVD 8(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVD 16(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVD 24(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l114:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4548635623644200960, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4674736138332667904, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	ADD R3<<1, R7, R8
+	FMOVD F16, 0(R8)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 8(R8)
+	WORD $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD $0x4e64e491 // fcmeq v17.2d, v4.2d, v4.2d
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 16(R8)
+	WORD $0x4e67e4f0 // fcmeq v16.2d, v7.2d, v7.2d
+	WORD $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 24(R8)
+	CMP R1, R5
+	BNE l62
+	B l63
+l113:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l115
+	ADD R3<<2, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVQ 16(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	FMOVQ 32(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d625 // fsub v5.2d, v17.2d, v18.2d
+	WORD $0x4ef2d604 // fsub v4.2d, v16.2d, v18.2d
+	FMOVQ 48(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d627 // fsub v7.2d, v17.2d, v18.2d
+	WORD $0x4ef2d606 // fsub v6.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l62
+	B l63
+l115:
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4476578029606273024, R6
+	VDUP R6, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4746794007244308480, R6
+	VDUP R6, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	ADD R3<<2, R7, R6
+	FMOVQ F16, 0(R6)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 16(R6)
+	WORD $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD $0x4e64e491 // fcmeq v17.2d, v4.2d, v4.2d
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 32(R6)
+	WORD $0x4e67e4f0 // fcmeq v16.2d, v7.2d, v7.2d
+	WORD $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e311cd1 // and v17.16b, v6.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 48(R6)
+	CMP R1, R5
+	BNE l62
+	B l63
+l63:
+	ADD $16, R3, R3
+	ADD $-16, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l60
+l61:
+	ADD $16, R4, R4
+	CMP $0, R4
+	BEQ l3
+	ADD $-8, R4, R4
+	CMP $0, R4
+	BLT l117
+l116:
+	MOVD first+0(FP), R5
+l118:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l120
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l121
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l122
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l123
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l124
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	FLDPQ 32(R8), (F3, F2)
+	CMP R1, R5
+	BNE l118
+	B l119
+l124:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l125
+	MOVD R7, R8
+	VLD1R (R8), [V2.D2]
+	VMOV V2.B16, V1.B16
+	VMOV V2.B16, V0.B16
+	VMOV V2.B16, V3.B16
+	CMP R1, R5
+	BNE l118
+	B l119
+l125:
+	ADD R3<<3, R7, R8
+	FSTPQ (F1, F0), 0(R8)
+	FSTPQ (F3, F2), 32(R8)
+	CMP R1, R5
+	BNE l118
+	B l119
+l123:
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l126
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V18.D2
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	ADD R3<<3, R7, R8
+	FSTPQ (F16, F17), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x6e721c70 // bsl v16.16b, v3.16b, v18.16b
+	WORD $0x6e721c51 // bsl v17.16b, v2.16b, v18.16b
+	FSTPQ (F16, F17), 32(R8)
+	VMOV V16.B16, V3.B16
+	VMOV V17.B16, V2.B16
+	CMP R1, R5
+	BNE l118
+	B l119
+l126:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l127
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l127:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l122:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l128
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l129
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4ef1d442 // fsub v2.2d, v2.2d, v17.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l129:
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l130
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l130:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x4ee2d622 // fsub v2.2d, v17.2d, v2.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l128:
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l131
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l132
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
+	WORD $0x4ee3d603 // fsub v3.2d, v16.2d, v3.2d
+	WORD $0x4ee2d602 // fsub v2.2d, v16.2d, v2.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l132:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e71dc42 // fmul v2.2d, v2.2d, v17.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l131:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l133
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l133:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e71fc00 // fdiv v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70fc63 // fdiv v3.2d, v3.2d, v16.2d
+	WORD $0x6e71fc42 // fdiv v2.2d, v2.2d, v17.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l121:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l134
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l135
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l136
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e70fc00 // fdiv v0.2d, v0.2d, v16.2d
+	WORD $0x6e70fc63 // fdiv v3.2d, v3.2d, v16.2d
+	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l136:
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l137
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe20 // fdiv v0.2d, v17.2d, v0.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e63fe03 // fdiv v3.2d, v16.2d, v3.2d
+	WORD $0x6e62fe22 // fdiv v2.2d, v17.2d, v2.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l137:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe00 // fdiv v0.2d, v16.2d, v0.2d
+	WORD $0x6e63fe03 // fdiv v3.2d, v16.2d, v3.2d
+	WORD $0x6e62fe02 // fdiv v2.2d, v16.2d, v2.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l135:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l138
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1f400 // fmin v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x4ef1f442 // fmin v2.2d, v2.2d, v17.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l138:
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l139
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0f400 // fmin v0.2d, v0.2d, v16.2d
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x4ef0f442 // fmin v2.2d, v2.2d, v16.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l139:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e71f400 // fmax v0.2d, v0.2d, v17.2d
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
+	WORD $0x4e71f442 // fmax v2.2d, v2.2d, v17.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l134:
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l140
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l141
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e70f400 // fmax v0.2d, v0.2d, v16.2d
+	WORD $0x4e70f463 // fmax v3.2d, v3.2d, v16.2d
+	WORD $0x4e70f442 // fmax v2.2d, v2.2d, v16.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l141:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l142
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	ADD $8, R7, R8
+	VLD1R (R8), [V17.D2]
+	WORD $0x4e70f432 // fmax v18.2d, v1.2d, v16.2d
+	WORD $0x4e70f413 // fmax v19.2d, v0.2d, v16.2d
+	WORD $0x4ef1f641 // fmin v1.2d, v18.2d, v17.2d
+	WORD $0x4ef1f660 // fmin v0.2d, v19.2d, v17.2d
+	WORD $0x4e70f472 // fmax v18.2d, v3.2d, v16.2d
+	WORD $0x4e70f450 // fmax v16.2d, v2.2d, v16.2d
+	WORD $0x4ef1f643 // fmin v3.2d, v18.2d, v17.2d
+	WORD $0x4ef1f602 // fmin v2.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l142:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ee3e610 // fcmgt v16.2d, v16.2d, v3.2d
+	WORD $0x6ee2e631 // fcmgt v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l140:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l143
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l144
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ee1e611 // fcmgt v17.2d, v16.2d, v1.2d
+	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ee3e611 // fcmgt v17.2d, v16.2d, v3.2d
+	WORD $0x6ee2e610 // fcmgt v16.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l144:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6ef0e470 // fcmgt v16.2d, v3.2d, v16.2d
+	WORD $0x6ef1e451 // fcmgt v17.2d, v2.2d, v17.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l143:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l145
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e450 // fcmgt v16.2d, v2.2d, v16.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l145:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61e610 // fcmge v16.2d, v16.2d, v1.2d
+	WORD $0x6e60e631 // fcmge v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e63e610 // fcmge v16.2d, v16.2d, v3.2d
+	WORD $0x6e62e631 // fcmge v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l120:
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l146
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l147
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l148
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l149
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61e611 // fcmge v17.2d, v16.2d, v1.2d
+	WORD $0x6e60e612 // fcmge v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e63e611 // fcmge v17.2d, v16.2d, v3.2d
+	WORD $0x6e62e610 // fcmge v16.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l149:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l150
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70e430 // fcmge v16.2d, v1.2d, v16.2d
+	WORD $0x6e71e411 // fcmge v17.2d, v0.2d, v17.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x6e70e470 // fcmge v16.2d, v3.2d, v16.2d
+	WORD $0x6e71e451 // fcmge v17.2d, v2.2d, v17.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l150:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70e431 // fcmge v17.2d, v1.2d, v16.2d
+	WORD $0x6e70e412 // fcmge v18.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x6e70e471 // fcmge v17.2d, v3.2d, v16.2d
+	WORD $0x6e70e450 // fcmge v16.2d, v2.2d, v16.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l148:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l151
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e63e610 // fcmeq v16.2d, v16.2d, v3.2d
+	WORD $0x4e62e631 // fcmeq v17.2d, v17.2d, v2.2d
+	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
+	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l151:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l152
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e612 // fcmeq v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e311e61 // and v1.16b, v19.16b, v17.16b
+	WORD $0x4e321e60 // and v0.16b, v19.16b, v18.16b
+	WORD $0x4e63e611 // fcmeq v17.2d, v16.2d, v3.2d
+	WORD $0x4e62e610 // fcmeq v16.2d, v16.2d, v2.2d
+	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
+	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l152:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R9
+	VDUP R9, V18.D2
+	MOVD $0, R9
+	VDUP R9, V19.D2
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4e63e610 // fcmeq v16.2d, v16.2d, v3.2d
+	WORD $0x4e62e631 // fcmeq v17.2d, v17.2d, v2.2d
+	WORD $0x4e701e43 // bic v3.16b, v18.16b, v16.16b
+	WORD $0x4e711e42 // bic v2.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l147:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l153
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l154
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e612 // fcmeq v18.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V19.D2
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x4e711e61 // bic v1.16b, v19.16b, v17.16b
+	WORD $0x4e721e60 // bic v0.16b, v19.16b, v18.16b
+	WORD $0x4e63e611 // fcmeq v17.2d, v16.2d, v3.2d
+	WORD $0x4e62e610 // fcmeq v16.2d, v16.2d, v2.2d
+	WORD $0x4e711e63 // bic v3.16b, v19.16b, v17.16b
+	WORD $0x4e701e62 // bic v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l154:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l155
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V16.D2
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	WORD $0x6e301c63 // eor v3.16b, v3.16b, v16.16b
+	WORD $0x6e301c42 // eor v2.16b, v2.16b, v16.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l155:
+	MOVD $9223372036854775807, R8
+	VDUP R8, V16.D2
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
+	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l153:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l156
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l157
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619800 // frintm v0.2d, v0.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l157:
+	WORD $0x4e618821 // frintn v1.2d, v1.2d
+	WORD $0x4e618800 // frintn v0.2d, v0.2d
+	WORD $0x4e618863 // frintn v3.2d, v3.2d
+	WORD $0x4e618842 // frintn v2.2d, v2.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l156:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l158
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
+	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l158:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ee0a834 // cmlt v20.2d, v1.2d, #0
+	WORD $0x4ee0a815 // cmlt v21.2d, v0.2d, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	FLDPQ 32(R9), (F16, F17)
+	FLDPQ 32(R8), (F18, F19)
+	WORD $0x4ee0a874 // cmlt v20.2d, v3.2d, #0
+	WORD $0x4ee0a855 // cmlt v21.2d, v2.2d, #0
+	VMOV V20.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V21.B16, V2.B16
+	WORD $0x6e731e22 // bsl v2.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l146:
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l159
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l160
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l161
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.D2]
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	ADD R3<<3, R7, R8
+	FLDPQ 32(R8), (F16, F17)
+	WORD $0x4ee0a873 // cmlt v19.2d, v3.2d, #0
+	WORD $0x4ee0a854 // cmlt v20.2d, v2.2d, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e721e03 // bsl v3.16b, v16.16b, v18.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e22 // bsl v2.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l161:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l162
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	FLDPQ 32(R8), (F17, F18)
+	WORD $0x4ee0a873 // cmlt v19.2d, v3.2d, #0
+	WORD $0x4ee0a854 // cmlt v20.2d, v2.2d, #0
+	VMOV V19.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e721e02 // bsl v2.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l162:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	VLD1R (R8), [V17.D2]
+	WORD $0x4ee0a832 // cmlt v18.2d, v1.2d, #0
+	WORD $0x4ee0a813 // cmlt v19.2d, v0.2d, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	WORD $0x4ee0a872 // cmlt v18.2d, v3.2d, #0
+	WORD $0x4ee0a853 // cmlt v19.2d, v2.2d, #0
+	VMOV V18.B16, V3.B16
+	WORD $0x6e711e03 // bsl v3.16b, v16.16b, v17.16b
+	VMOV V19.B16, V2.B16
+	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l118
+	B l119
+l160:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l163
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l164
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28601 // sub v1.2d, v16.2d, v18.2d
+	WORD $0x6ef18600 // sub v0.2d, v16.2d, v17.2d
+	FMOVS 4(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28603 // sub v3.2d, v16.2d, v18.2d
+	WORD $0x6ef18602 // sub v2.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l164:
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVS 4(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l163:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l165
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $4643176031446892544, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	WORD $0x4e111a31 // uzp1 v17.16b, v17.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVS F17, 0(R8)
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e450 // fcmgt v16.2d, v2.2d, v16.2d
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 4(R8)
+	CMP R1, R5
+	BNE l118
+	B l119
+l165:
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVD 8(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l159:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l166
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l167
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	MOVD $4679239875398991872, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f652 // fmin v18.2d, v18.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba52 // fcvtzs v18.2d, v18.2d
+	WORD $0x4e921a31 // uzp1 v17.4s, v17.4s, v18.4s
+	WORD $0x4e511a31 // uzp1 v17.8h, v17.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVD F17, 0(R8)
+	WORD $0x6ef0e471 // fcmgt v17.2d, v3.2d, v16.2d
+	WORD $0x6ef0e450 // fcmgt v16.2d, v2.2d, v16.2d
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 8(R8)
+	CMP R1, R5
+	BNE l118
+	B l119
+l167:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l168
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVS 4(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l168:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4584664420663164928, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4638637247447433216, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVS F16, 0(R8)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	FMOVS F16, 4(R8)
+	CMP R1, R5
+	BNE l118
+	B l119
+l166:
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l169
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l170
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R9
+	VDUP R9, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVD 8(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l170:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4548635623644200960, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4674736138332667904, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	ADD R3<<1, R7, R8
+	FMOVD F16, 0(R8)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	FMOVD F16, 8(R8)
+	CMP R1, R5
+	BNE l118
+	B l119
+l169:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l171
+	ADD R3<<2, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	FMOVQ 16(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d623 // fsub v3.2d, v17.2d, v18.2d
+	WORD $0x4ef2d602 // fsub v2.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l118
+	B l119
+l171:
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4476578029606273024, R6
+	VDUP R6, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4746794007244308480, R6
+	VDUP R6, V19.D2
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	ADD R3<<2, R7, R6
+	FMOVQ F16, 0(R6)
+	WORD $0x4e63e470 // fcmeq v16.2d, v3.2d, v3.2d
+	WORD $0x4e62e451 // fcmeq v17.2d, v2.2d, v2.2d
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x4ef3f610 // fmin v16.2d, v16.2d, v19.2d
+	WORD $0x4ef3f631 // fmin v17.2d, v17.2d, v19.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 16(R6)
+	CMP R1, R5
+	BNE l118
+	B l119
+l119:
+	ADD $8, R3, R3
+	ADD $-8, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l116
+l117:
+	ADD $8, R4, R4
+	CMP $0, R4
+	BEQ l3
+	ADD $-4, R4, R4
+	CMP $0, R4
+	BLT l173
+l172:
+	MOVD first+0(FP), R5
+l174:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l176
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l177
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l178
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l179
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l180
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	CMP R1, R5
+	BNE l174
+	B l175
+l180:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l181
+	MOVD R7, R8
+	VLD1R (R8), [V0.D2]
+	VMOV V0.B16, V1.B16
+	CMP R1, R5
+	BNE l174
+	B l175
+l181:
+	ADD R3<<3, R7, R8
+	FSTPQ (F1, F0), 0(R8)
+	CMP R1, R5
+	BNE l174
+	B l175
+l179:
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l182
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V18.D2
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	ADD R3<<3, R7, R8
+	FSTPQ (F16, F17), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	CMP R1, R5
+	BNE l174
+	B l175
+l182:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l183
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l183:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l178:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l184
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l185
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l185:
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l186
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l186:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l184:
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l187
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l188
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l188:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l187:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l189
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l189:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e71fc00 // fdiv v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l177:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l190
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l191
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l192
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e70fc00 // fdiv v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l192:
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l193
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe20 // fdiv v0.2d, v17.2d, v0.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l193:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe00 // fdiv v0.2d, v16.2d, v0.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l191:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l194
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1f400 // fmin v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l194:
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l195
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0f400 // fmin v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l195:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e71f400 // fmax v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l190:
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l196
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l197
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e70f400 // fmax v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l197:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l198
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	ADD $8, R7, R8
+	VLD1R (R8), [V17.D2]
+	WORD $0x4e70f432 // fmax v18.2d, v1.2d, v16.2d
+	WORD $0x4e70f410 // fmax v16.2d, v0.2d, v16.2d
+	WORD $0x4ef1f641 // fmin v1.2d, v18.2d, v17.2d
+	WORD $0x4ef1f600 // fmin v0.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l198:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l196:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l199
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l200
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ee1e611 // fcmgt v17.2d, v16.2d, v1.2d
+	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l200:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l199:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l201
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l201:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61e610 // fcmge v16.2d, v16.2d, v1.2d
+	WORD $0x6e60e631 // fcmge v17.2d, v17.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l176:
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l202
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l203
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l204
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l205
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61e611 // fcmge v17.2d, v16.2d, v1.2d
+	WORD $0x6e60e610 // fcmge v16.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l205:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l206
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70e430 // fcmge v16.2d, v1.2d, v16.2d
+	WORD $0x6e71e411 // fcmge v17.2d, v0.2d, v17.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l206:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70e431 // fcmge v17.2d, v1.2d, v16.2d
+	WORD $0x6e70e410 // fcmge v16.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l204:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l207
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l207:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l208
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e610 // fcmeq v16.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l208:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l203:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l209
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l210
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e610 // fcmeq v16.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e711e41 // bic v1.16b, v18.16b, v17.16b
+	WORD $0x4e701e40 // bic v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l210:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l211
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V16.D2
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l211:
+	MOVD $9223372036854775807, R8
+	VDUP R8, V16.D2
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l209:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l212
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l213
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619800 // frintm v0.2d, v0.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l213:
+	WORD $0x4e618821 // frintn v1.2d, v1.2d
+	WORD $0x4e618800 // frintn v0.2d, v0.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l212:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l214
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l214:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ee0a834 // cmlt v20.2d, v1.2d, #0
+	WORD $0x4ee0a815 // cmlt v21.2d, v0.2d, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l202:
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l215
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l216
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l217
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.D2]
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l217:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l218
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l218:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	VLD1R (R8), [V17.D2]
+	WORD $0x4ee0a832 // cmlt v18.2d, v1.2d, #0
+	WORD $0x4ee0a813 // cmlt v19.2d, v0.2d, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l174
+	B l175
+l216:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l219
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l220
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28601 // sub v1.2d, v16.2d, v18.2d
+	WORD $0x6ef18600 // sub v0.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l220:
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l219:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l221
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e301c10 // and v16.16b, v0.16b, v16.16b
+	MOVD $4643176031446892544, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVS F16, 0(R8)
+	CMP R1, R5
+	BNE l174
+	B l175
+l221:
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l215:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l222
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l223
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e301c10 // and v16.16b, v0.16b, v16.16b
+	MOVD $4679239875398991872, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	ADD R3<<1, R7, R8
+	FMOVD F16, 0(R8)
+	CMP R1, R5
+	BNE l174
+	B l175
+l223:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l224
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l224:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4584664420663164928, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4638637247447433216, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	ADD R3<<0, R7, R8
+	FMOVS F16, 0(R8)
+	CMP R1, R5
+	BNE l174
+	B l175
+l222:
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l225
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l226
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l226:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4548635623644200960, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4674736138332667904, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	ADD R3<<1, R7, R8
+	FMOVD F16, 0(R8)
+	CMP R1, R5
+	BNE l174
+	B l175
+l225:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l227
+	ADD R3<<2, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R6
+	VDUP R6, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l174
+	B l175
+l227:
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4476578029606273024, R6
+	VDUP R6, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4746794007244308480, R6
+	VDUP R6, V18.D2
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	ADD R3<<2, R7, R6
+	FMOVQ F16, 0(R6)
+	CMP R1, R5
+	BNE l174
+	B l175
+l175:
+	ADD $4, R3, R3
+	ADD $-4, R4, R4
+	MOVD $0, R5
+	CMP R4, R5
+	BLE l172
+l173:
+	ADD $4, R4, R4
+	CMP $0, R4
+	BEQ l3
+	ADD R4<<0, R3, R3
+	ADD $-4, R3, R3
+	MOVD first+0(FP), R5
+l228:
+	MOVD 0(R5), R6
+	MOVD 8(R5), R7
+	MOVD 16(R5), R8
+	MUL R8, R0, R8
+	ADD R8<<0, R7, R7
+	ADD $24, R5, R5
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l230
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l231
+	MOVD $6, R8
+	CMP R6, R8
+	BLT l232
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l233
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l234
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F1, F0)
+	CMP R1, R5
+	BNE l228
+	B l229
+l234:
+	MOVD $2, R8
+	CMP R6, R8
+	BLT l235
+	MOVD R7, R8
+	VLD1R (R8), [V0.D2]
+	VMOV V0.B16, V1.B16
+	CMP R1, R5
+	BNE l228
+	B l229
+l235:
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<3, R8, R8
+	FLDPQ 32(R8), (F16, F17)
+	MOVD $0, R8
+	VDUP R8, V18.D2
+	WORD $0x6ef08e50 // cmeq v16.2d, v18.2d, v16.2d
+	WORD $0x6ef18e51 // cmeq v17.2d, v18.2d, v17.2d
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x6e611e50 // bsl v16.16b, v18.16b, v1.16b
+	WORD $0x6e601e71 // bsl v17.16b, v19.16b, v0.16b
+	FSTPQ (F16, F17), 0(R8)
+	CMP R1, R5
+	BNE l228
+	B l229
+l233:
+	MOVD $4, R8
+	CMP R6, R8
+	BLT l236
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V18.D2
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e721c11 // bsl v17.16b, v0.16b, v18.16b
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<3, R8, R8
+	FLDPQ 32(R8), (F18, F19)
+	MOVD $0, R8
+	VDUP R8, V20.D2
+	WORD $0x6ef28e92 // cmeq v18.2d, v20.2d, v18.2d
+	WORD $0x6ef38e93 // cmeq v19.2d, v20.2d, v19.2d
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F20, F21)
+	WORD $0x6e701e92 // bsl v18.16b, v20.16b, v16.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	FSTPQ (F18, F19), 0(R8)
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	CMP R1, R5
+	BNE l228
+	B l229
+l236:
+	MOVD $5, R8
+	CMP R6, R8
+	BLT l237
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l237:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l232:
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l238
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l239
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l239:
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l240
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l240:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d620 // fsub v0.2d, v17.2d, v0.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l238:
+	MOVD $11, R8
+	CMP R6, R8
+	BLT l241
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l242
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l242:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l241:
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l243
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l243:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e71fc00 // fdiv v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l231:
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l244
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l245
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l246
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
+	WORD $0x6e70fc00 // fdiv v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l246:
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l247
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe20 // fdiv v0.2d, v17.2d, v0.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l247:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61fe01 // fdiv v1.2d, v16.2d, v1.2d
+	WORD $0x6e60fe00 // fdiv v0.2d, v16.2d, v0.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l245:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l248
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1f400 // fmin v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l248:
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l249
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0f400 // fmin v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l249:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e71f400 // fmax v0.2d, v0.2d, v17.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l244:
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l250
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l251
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e70f400 // fmax v0.2d, v0.2d, v16.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l251:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l252
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	ADD $8, R7, R8
+	VLD1R (R8), [V17.D2]
+	WORD $0x4e70f432 // fmax v18.2d, v1.2d, v16.2d
+	WORD $0x4e70f410 // fmax v16.2d, v0.2d, v16.2d
+	WORD $0x4ef1f641 // fmin v1.2d, v18.2d, v17.2d
+	WORD $0x4ef1f600 // fmin v0.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l252:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ee1e610 // fcmgt v16.2d, v16.2d, v1.2d
+	WORD $0x6ee0e631 // fcmgt v17.2d, v17.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l250:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l253
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l254
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ee1e611 // fcmgt v17.2d, v16.2d, v1.2d
+	WORD $0x6ee0e610 // fcmgt v16.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l254:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6ef0e430 // fcmgt v16.2d, v1.2d, v16.2d
+	WORD $0x6ef1e411 // fcmgt v17.2d, v0.2d, v17.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l253:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l255
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l255:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e61e610 // fcmge v16.2d, v16.2d, v1.2d
+	WORD $0x6e60e631 // fcmge v17.2d, v17.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l230:
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l256
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l257
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l258
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l259
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e61e611 // fcmge v17.2d, v16.2d, v1.2d
+	WORD $0x6e60e610 // fcmge v16.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l259:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l260
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x6e70e430 // fcmge v16.2d, v1.2d, v16.2d
+	WORD $0x6e71e411 // fcmge v17.2d, v0.2d, v17.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l260:
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70e431 // fcmge v17.2d, v1.2d, v16.2d
+	WORD $0x6e70e410 // fcmge v16.2d, v0.2d, v16.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l258:
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l261
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
+	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l261:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l262
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e610 // fcmeq v16.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
+	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l262:
+	ADD R3<<3, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4e61e610 // fcmeq v16.2d, v16.2d, v1.2d
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
+	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l257:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l263
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l264
+	MOVD R7, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e61e611 // fcmeq v17.2d, v16.2d, v1.2d
+	WORD $0x4e60e610 // fcmeq v16.2d, v16.2d, v0.2d
+	MOVD $-1, R8
+	VDUP R8, V18.D2
+	MOVD $0, R8
+	VDUP R8, V19.D2
+	WORD $0x4e711e41 // bic v1.16b, v18.16b, v17.16b
+	WORD $0x4e701e40 // bic v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l264:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l265
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V16.D2
+	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
+	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l265:
+	MOVD $9223372036854775807, R8
+	VDUP R8, V16.D2
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l263:
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l266
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l267
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619800 // frintm v0.2d, v0.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l267:
+	WORD $0x4e618821 // frintn v1.2d, v1.2d
+	WORD $0x4e618800 // frintn v0.2d, v0.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l266:
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l268
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l268:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4ee0a834 // cmlt v20.2d, v1.2d, #0
+	WORD $0x4ee0a815 // cmlt v21.2d, v0.2d, #0
+	VMOV V20.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l256:
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l269
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l270
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l271
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	ADD R3<<3, R7, R9
+	FLDPQ 0(R9), (F16, F17)
+	VLD1R (R8), [V18.D2]
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e721e01 // bsl v1.16b, v16.16b, v18.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l271:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l272
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	ADD R3<<3, R8, R8
+	FLDPQ 0(R8), (F17, F18)
+	WORD $0x4ee0a833 // cmlt v19.2d, v1.2d, #0
+	WORD $0x4ee0a814 // cmlt v20.2d, v0.2d, #0
+	VMOV V19.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l272:
+	MOVD 8(R5), R8
+	MOVD 16(R5), R9
+	MUL R9, R0, R9
+	ADD R9<<0, R8, R8
+	ADD $24, R5, R5
+	MOVD R7, R9
+	VLD1R (R9), [V16.D2]
+	VLD1R (R8), [V17.D2]
+	WORD $0x4ee0a832 // cmlt v18.2d, v1.2d, #0
+	WORD $0x4ee0a813 // cmlt v19.2d, v0.2d, #0
+	VMOV V18.B16, V1.B16
+	WORD $0x6e711e01 // bsl v1.16b, v16.16b, v17.16b
+	VMOV V19.B16, V0.B16
+	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
+	CMP R1, R5
+	BNE l228
+	B l229
+l270:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l273
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l274
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F17
+	WORD $0x2f08a631 // uxtl v17.8h, v17.8b
+	WORD $0x2f10a631 // uxtl v17.4s, v17.4h
+	WORD $0x2f20a632 // uxtl v18.2d, v17.2s
+	WORD $0x6f20a631 // uxtl2 v17.2d, v17.4s
+	WORD $0x6ef28601 // sub v1.2d, v16.2d, v18.2d
+	WORD $0x6ef18600 // sub v0.2d, v16.2d, v17.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l274:
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l273:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l275
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e301c10 // and v16.16b, v0.16b, v16.16b
+	MOVD $4643176031446892544, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<0, R8, R8
+	FMOVS 60(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.B16
+	WORD $0x6e318e51 // cmeq v17.16b, v18.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVS F17, 0(R8)
+	CMP R1, R5
+	BNE l228
+	B l229
+l275:
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x2f10a610 // uxtl v16.4s, v16.4h
+	WORD $0x2f20a611 // uxtl v17.2d, v16.2s
+	WORD $0x6f20a610 // uxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l269:
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l276
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l277
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x6ef0e431 // fcmgt v17.2d, v1.2d, v16.2d
+	WORD $0x6ef0e410 // fcmgt v16.2d, v0.2d, v16.2d
+	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
+	WORD $0x4e301c10 // and v16.16b, v0.16b, v16.16b
+	MOVD $4679239875398991872, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<1, R8, R8
+	FMOVD 56(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.H8
+	WORD $0x6e718e51 // cmeq v17.8h, v18.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVD F17, 0(R8)
+	CMP R1, R5
+	BNE l228
+	B l229
+l277:
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l278
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F16
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l278:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4584664420663164928, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4638637247447433216, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<0, R8, R8
+	FMOVS 60(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.B16
+	WORD $0x6e318e51 // cmeq v17.16b, v18.16b, v17.16b
+	ADD R3<<0, R7, R8
+	FMOVS 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVS F17, 0(R8)
+	CMP R1, R5
+	BNE l228
+	B l229
+l276:
+	MOVD $51, R8
+	CMP R6, R8
+	BLT l279
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l280
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F16
+	WORD $0x0f10a610 // sxtl v16.4s, v16.4h
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l280:
+	MOVD $0, R8
+	VDUP R8, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4548635623644200960, R8
+	VDUP R8, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4674736138332667904, R8
+	VDUP R8, V18.D2
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x4e501a10 // uzp1 v16.8h, v16.8h, v16.8h
+	MOVD $data4f3bbc79078eb2e5<>(SB), R8
+	ADD R4<<1, R8, R8
+	FMOVD 56(R8), F17
+	MOVD $0, R8
+	VDUP R8, V18.H8
+	WORD $0x6e718e51 // cmeq v17.8h, v18.8h, v17.8h
+	ADD R3<<1, R7, R8
+	FMOVD 0(R8), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVD F17, 0(R8)
+	CMP R1, R5
+	BNE l228
+	B l229
+l279:
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l281
+	ADD R3<<2, R7, R6
+	FMOVQ 0(R6), F16
+	WORD $0x0f20a611 // sxtl v17.2d, v16.2s
+	WORD $0x4f20a610 // sxtl2 v16.2d, v16.4s
+	MOVD $4843621399236968448, R6
+	VDUP R6, V18.D2
+	WORD $0x4ef28631 // add v17.2d, v17.2d, v18.2d
+	WORD $0x4ef28610 // add v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2d621 // fsub v1.2d, v17.2d, v18.2d
+	WORD $0x4ef2d600 // fsub v0.2d, v16.2d, v18.2d
+	CMP R1, R5
+	BNE l228
+	B l229
+l281:
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x4e61e430 // fcmeq v16.2d, v1.2d, v1.2d
+	WORD $0x4e60e411 // fcmeq v17.2d, v0.2d, v0.2d
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x4e311c11 // and v17.16b, v0.16b, v17.16b
+	MOVD $-4476578029606273024, R6
+	VDUP R6, V18.D2
+	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	MOVD $4746794007244308480, R6
+	VDUP R6, V18.D2
+	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
+	WORD $0x4ef2f631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x4ee1ba10 // fcvtzs v16.2d, v16.2d
+	WORD $0x4ee1ba31 // fcvtzs v17.2d, v17.2d
+	WORD $0x4e911a10 // uzp1 v16.4s, v16.4s, v17.4s
+	MOVD $data4f3bbc79078eb2e5<>(SB), R6
+	ADD R4<<2, R6, R6
+	FMOVQ 48(R6), F17
+	MOVD $0, R6
+	VDUP R6, V18.S4
+	WORD $0x6eb18e51 // cmeq v17.4s, v18.4s, v17.4s
+	ADD R3<<2, R7, R6
+	FMOVQ 0(R6), F18
+	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
+	FMOVQ F17, 0(R6)
+	CMP R1, R5
+	BNE l228
+	B l229
+l229:
+l3:
+	ADD $1, R0, R0
+	CMP R2, R0
+	BLT l1
+l2:
 	RET
 
 TEXT ·repeatShort1NEON(SB), NOSPLIT|NOFRAME, $0-40

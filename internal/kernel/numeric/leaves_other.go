@@ -562,6 +562,8 @@ var greatestFloat32Leaves [foldShapes]table.Slot[fold]
 
 var multiplyingFloat32Leaves [foldShapes]table.Slot[fold]
 
+var chainFloat32Leaves table.Slot[chainLoop]
+
 var addFloat64Leaves table.Slot[loop]
 
 var addFloat64ScalarYLeaves table.Slot[loop]
@@ -649,6 +651,8 @@ var leastFloat64Leaves [foldShapes]table.Slot[fold]
 var greatestFloat64Leaves [foldShapes]table.Slot[fold]
 
 var multiplyingFloat64Leaves [foldShapes]table.Slot[fold]
+
+var chainFloat64Leaves table.Slot[chainLoop]
 
 var repeat1Leaves [repeatShapes]table.Slot[fold]
 

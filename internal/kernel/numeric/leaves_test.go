@@ -20,6 +20,10 @@ func TestLeaves(t *testing.T) {
 		productLeaves[float32](t)
 		productLeaves[float64](t)
 	})
+	t.Run("chains", func(t *testing.T) {
+		chainLeaves[float32](t)
+		chainLeaves[float64](t)
+	})
 	t.Run("running sums", func(t *testing.T) { eachType(t, suite.cumSums) })
 	t.Run("totals", widenedLeaves)
 	t.Run("repeat", func(t *testing.T) { eachType(t, suite.repeats) })

@@ -30,6 +30,7 @@ type number interface {
 type Loops struct {
 	width        int
 	steps        *steps
+	chains       *Chains // nil unless it is a float
 	reducers     [reductions]Reducer
 	cumSum       cumSummer
 	repeatTwin   fold

@@ -2,6 +2,8 @@
 
 package numeric
 
+import "github.com/ndkernel/ndkernel/internal/array/dtype"
+
 // The operations.
 const (
 	// Add is x + y.
@@ -1001,8 +1003,46 @@ var greatestFloat32 = folder{4, 4, foldRows[float32, float32, greatest], foldCol
 
 var multiplyingFloat32 = folder{4, 4, foldRows[float32, float32, multiplying], foldColumns[float32, float32, multiplying], &multiplyingFloat32Leaves}
 
+var float32Chains = Chains{
+	leaves: &chainFloat32Leaves,
+	load:   [2]Code{1, 2},
+	store:  [2]Code{3, 4},
+	steps: [opCount][2][2]Code{
+		Add:          {{5, 6}, {5, 6}},
+		Sub:          {{7, 8}, {9, 10}},
+		Mul:          {{11, 12}, {11, 12}},
+		Div:          {{13, 14}, {15, 16}},
+		Minimum:      {{17, 18}, {17, 18}},
+		Maximum:      {{19, 20}, {19, 20}},
+		Clip:         {{0, 21}, {0, 0}},
+		Less:         {{22, 23}, {24, 25}},
+		LessEqual:    {{26, 27}, {28, 29}},
+		Greater:      {{24, 25}, {22, 23}},
+		GreaterEqual: {{28, 29}, {26, 27}},
+		Equal:        {{30, 31}, {30, 31}},
+		NotEqual:     {{32, 33}, {32, 33}},
+		Neg:          {{34, 0}, {0, 0}},
+		Abs:          {{35, 0}, {0, 0}},
+		Floor:        {{36, 0}, {0, 0}},
+		Round:        {{37, 0}, {0, 0}},
+		Sqrt:         {{38, 0}, {0, 0}},
+	},
+	choose: [2][2]Code{{39, 40}, {41, 42}},
+	casts: [dtype.Count][2]Code{
+		dtype.Bool:     {43},
+		dtype.Uint8:    {44, 45},
+		dtype.Uint16:   {46, 47},
+		dtype.Int8:     {48, 49},
+		dtype.Int16:    {50, 51},
+		dtype.Int32:    {52, 53},
+		dtype.Float16:  {54, 55},
+		dtype.BFloat16: {56, 57},
+	},
+}
+
 var float32Loops = Loops{
 	width: 4, steps: &float32Steps, cumSum: cumSum[float32]{}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
+	chains: &float32Chains,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}},
 		Mean: {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}, mean: true},
@@ -1128,8 +1168,44 @@ var greatestFloat64 = folder{8, 8, foldRows[float64, float64, greatest], foldCol
 
 var multiplyingFloat64 = folder{8, 8, foldRows[float64, float64, multiplying], foldColumns[float64, float64, multiplying], &multiplyingFloat64Leaves}
 
+var float64Chains = Chains{
+	leaves: &chainFloat64Leaves,
+	load:   [2]Code{1, 2},
+	store:  [2]Code{3, 4},
+	steps: [opCount][2][2]Code{
+		Add:          {{5, 6}, {5, 6}},
+		Sub:          {{7, 8}, {9, 10}},
+		Mul:          {{11, 12}, {11, 12}},
+		Div:          {{13, 14}, {15, 16}},
+		Minimum:      {{17, 18}, {17, 18}},
+		Maximum:      {{19, 20}, {19, 20}},
+		Clip:         {{0, 21}, {0, 0}},
+		Less:         {{22, 23}, {24, 25}},
+		LessEqual:    {{26, 27}, {28, 29}},
+		Greater:      {{24, 25}, {22, 23}},
+		GreaterEqual: {{28, 29}, {26, 27}},
+		Equal:        {{30, 31}, {30, 31}},
+		NotEqual:     {{32, 33}, {32, 33}},
+		Neg:          {{34, 0}, {0, 0}},
+		Abs:          {{35, 0}, {0, 0}},
+		Floor:        {{36, 0}, {0, 0}},
+		Round:        {{37, 0}, {0, 0}},
+		Sqrt:         {{38, 0}, {0, 0}},
+	},
+	choose: [2][2]Code{{39, 40}, {41, 42}},
+	casts: [dtype.Count][2]Code{
+		dtype.Bool:   {43},
+		dtype.Uint8:  {44, 45},
+		dtype.Uint16: {46, 47},
+		dtype.Int8:   {48, 49},
+		dtype.Int16:  {50, 51},
+		dtype.Int32:  {52, 53},
+	},
+}
+
 var float64Loops = Loops{
 	width: 8, steps: &float64Steps, cumSum: cumSum[float64]{}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
+	chains: &float64Chains,
 	reducers: [reductions]Reducer{
 		Sum:  {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}},
 		Mean: {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}, mean: true},

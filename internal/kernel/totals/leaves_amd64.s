@@ -17,16 +17,14 @@ TEXT ·addInt64sAVX2(SB), NOSPLIT, $0-64
 	TESTQ   DX, DX
 	JNE     l2
 	VMOVDQU (CX)(BX*8), Y0
-	VMOVDQU (SI)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
+	VPADDQ  (SI)(BX*8), Y0, Y0
 	MOVQ    $+0, DI
 	CMPQ    BX, DI
 	JLE     l4
 
 l3:
 	VMOVDQU (CX)(DI*8), Y1
-	VMOVDQU (SI)(DI*8), Y2
-	VPADDQ  Y2, Y1, Y1
+	VPADDQ  (SI)(DI*8), Y1, Y1
 	VMOVDQU Y1, (AX)(DI*8)
 	LEAQ    4(DI), DI
 	CMPQ    DI, BX
@@ -43,20 +41,16 @@ l2:
 	TESTQ   DX, DX
 	JNE     l5
 	VMOVDQU (CX)(BX*8), Y0
-	VMOVDQU (SI)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU (DI)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
+	VPADDQ  (SI)(BX*8), Y0, Y0
+	VPADDQ  (DI)(BX*8), Y0, Y0
 	MOVQ    $+0, R8
 	CMPQ    BX, R8
 	JLE     l7
 
 l6:
 	VMOVDQU (CX)(R8*8), Y1
-	VMOVDQU (SI)(R8*8), Y2
-	VPADDQ  Y2, Y1, Y1
-	VMOVDQU (DI)(R8*8), Y2
-	VPADDQ  Y2, Y1, Y1
+	VPADDQ  (SI)(R8*8), Y1, Y1
+	VPADDQ  (DI)(R8*8), Y1, Y1
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    4(R8), R8
 	CMPQ    R8, BX
@@ -73,24 +67,18 @@ l5:
 	TESTQ   DX, DX
 	JNE     l8
 	VMOVDQU (CX)(BX*8), Y0
-	VMOVDQU (SI)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU (DI)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU (R8)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
+	VPADDQ  (SI)(BX*8), Y0, Y0
+	VPADDQ  (DI)(BX*8), Y0, Y0
+	VPADDQ  (R8)(BX*8), Y0, Y0
 	MOVQ    $+0, R9
 	CMPQ    BX, R9
 	JLE     l10
 
 l9:
 	VMOVDQU (CX)(R9*8), Y1
-	VMOVDQU (SI)(R9*8), Y2
-	VPADDQ  Y2, Y1, Y1
-	VMOVDQU (DI)(R9*8), Y2
-	VPADDQ  Y2, Y1, Y1
-	VMOVDQU (R8)(R9*8), Y2
-	VPADDQ  Y2, Y1, Y1
+	VPADDQ  (SI)(R9*8), Y1, Y1
+	VPADDQ  (DI)(R9*8), Y1, Y1
+	VPADDQ  (R8)(R9*8), Y1, Y1
 	VMOVDQU Y1, (AX)(R9*8)
 	LEAQ    4(R9), R9
 	CMPQ    R9, BX
@@ -107,28 +95,20 @@ l8:
 	TESTQ   DX, DX
 	JNE     l11
 	VMOVDQU (CX)(BX*8), Y0
-	VMOVDQU (SI)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU (DI)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU (R8)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU (R9)(BX*8), Y1
-	VPADDQ  Y1, Y0, Y0
+	VPADDQ  (SI)(BX*8), Y0, Y0
+	VPADDQ  (DI)(BX*8), Y0, Y0
+	VPADDQ  (R8)(BX*8), Y0, Y0
+	VPADDQ  (R9)(BX*8), Y0, Y0
 	MOVQ    $+0, R10
 	CMPQ    BX, R10
 	JLE     l13
 
 l12:
 	VMOVDQU (CX)(R10*8), Y1
-	VMOVDQU (SI)(R10*8), Y2
-	VPADDQ  Y2, Y1, Y1
-	VMOVDQU (DI)(R10*8), Y2
-	VPADDQ  Y2, Y1, Y1
-	VMOVDQU (R8)(R10*8), Y2
-	VPADDQ  Y2, Y1, Y1
-	VMOVDQU (R9)(R10*8), Y2
-	VPADDQ  Y2, Y1, Y1
+	VPADDQ  (SI)(R10*8), Y1, Y1
+	VPADDQ  (DI)(R10*8), Y1, Y1
+	VPADDQ  (R8)(R10*8), Y1, Y1
+	VPADDQ  (R9)(R10*8), Y1, Y1
 	VMOVDQU Y1, (AX)(R10*8)
 	LEAQ    4(R10), R10
 	CMPQ    R10, BX
@@ -157,16 +137,14 @@ TEXT ·addInt64sAVX512(SB), NOSPLIT, $0-64
 	TESTQ     DX, DX
 	JNE       l2
 	VMOVDQU64 (CX)(BX*8), Z0
-	VMOVDQU64 (SI)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
+	VPADDQ    (SI)(BX*8), Z0, Z0
 	MOVQ      $+0, DI
 	CMPQ      BX, DI
 	JLE       l4
 
 l3:
 	VMOVDQU64 (CX)(DI*8), Z1
-	VMOVDQU64 (SI)(DI*8), Z2
-	VPADDQ    Z2, Z1, Z1
+	VPADDQ    (SI)(DI*8), Z1, Z1
 	VMOVDQU64 Z1, (AX)(DI*8)
 	LEAQ      8(DI), DI
 	CMPQ      DI, BX
@@ -183,20 +161,16 @@ l2:
 	TESTQ     DX, DX
 	JNE       l5
 	VMOVDQU64 (CX)(BX*8), Z0
-	VMOVDQU64 (SI)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 (DI)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
+	VPADDQ    (SI)(BX*8), Z0, Z0
+	VPADDQ    (DI)(BX*8), Z0, Z0
 	MOVQ      $+0, R8
 	CMPQ      BX, R8
 	JLE       l7
 
 l6:
 	VMOVDQU64 (CX)(R8*8), Z1
-	VMOVDQU64 (SI)(R8*8), Z2
-	VPADDQ    Z2, Z1, Z1
-	VMOVDQU64 (DI)(R8*8), Z2
-	VPADDQ    Z2, Z1, Z1
+	VPADDQ    (SI)(R8*8), Z1, Z1
+	VPADDQ    (DI)(R8*8), Z1, Z1
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      8(R8), R8
 	CMPQ      R8, BX
@@ -213,24 +187,18 @@ l5:
 	TESTQ     DX, DX
 	JNE       l8
 	VMOVDQU64 (CX)(BX*8), Z0
-	VMOVDQU64 (SI)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 (DI)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 (R8)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
+	VPADDQ    (SI)(BX*8), Z0, Z0
+	VPADDQ    (DI)(BX*8), Z0, Z0
+	VPADDQ    (R8)(BX*8), Z0, Z0
 	MOVQ      $+0, R9
 	CMPQ      BX, R9
 	JLE       l10
 
 l9:
 	VMOVDQU64 (CX)(R9*8), Z1
-	VMOVDQU64 (SI)(R9*8), Z2
-	VPADDQ    Z2, Z1, Z1
-	VMOVDQU64 (DI)(R9*8), Z2
-	VPADDQ    Z2, Z1, Z1
-	VMOVDQU64 (R8)(R9*8), Z2
-	VPADDQ    Z2, Z1, Z1
+	VPADDQ    (SI)(R9*8), Z1, Z1
+	VPADDQ    (DI)(R9*8), Z1, Z1
+	VPADDQ    (R8)(R9*8), Z1, Z1
 	VMOVDQU64 Z1, (AX)(R9*8)
 	LEAQ      8(R9), R9
 	CMPQ      R9, BX
@@ -247,28 +215,20 @@ l8:
 	TESTQ     DX, DX
 	JNE       l11
 	VMOVDQU64 (CX)(BX*8), Z0
-	VMOVDQU64 (SI)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 (DI)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 (R8)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 (R9)(BX*8), Z1
-	VPADDQ    Z1, Z0, Z0
+	VPADDQ    (SI)(BX*8), Z0, Z0
+	VPADDQ    (DI)(BX*8), Z0, Z0
+	VPADDQ    (R8)(BX*8), Z0, Z0
+	VPADDQ    (R9)(BX*8), Z0, Z0
 	MOVQ      $+0, R10
 	CMPQ      BX, R10
 	JLE       l13
 
 l12:
 	VMOVDQU64 (CX)(R10*8), Z1
-	VMOVDQU64 (SI)(R10*8), Z2
-	VPADDQ    Z2, Z1, Z1
-	VMOVDQU64 (DI)(R10*8), Z2
-	VPADDQ    Z2, Z1, Z1
-	VMOVDQU64 (R8)(R10*8), Z2
-	VPADDQ    Z2, Z1, Z1
-	VMOVDQU64 (R9)(R10*8), Z2
-	VPADDQ    Z2, Z1, Z1
+	VPADDQ    (SI)(R10*8), Z1, Z1
+	VPADDQ    (DI)(R10*8), Z1, Z1
+	VPADDQ    (R8)(R10*8), Z1, Z1
+	VPADDQ    (R9)(R10*8), Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, BX
@@ -298,8 +258,7 @@ TEXT ·addFloat32sAVX2(SB), NOSPLIT, $0-64
 	TESTQ        DX, DX
 	JNE          l2
 	VMOVDQU      (CX)(BX*4), Y1
-	VMOVDQU      (SI)(BX*4), Y2
-	VADDPS       Y2, Y1, Y1
+	VADDPS       (SI)(BX*4), Y1, Y1
 	VCMPPS       $0x00, Y1, Y1, Y2
 	VPBLENDVB    Y2, Y1, Y0, Y1
 	MOVQ         $+0, DI
@@ -308,8 +267,7 @@ TEXT ·addFloat32sAVX2(SB), NOSPLIT, $0-64
 
 l3:
 	VMOVDQU   (CX)(DI*4), Y2
-	VMOVDQU   (SI)(DI*4), Y3
-	VADDPS    Y3, Y2, Y2
+	VADDPS    (SI)(DI*4), Y2, Y2
 	VCMPPS    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(DI*4)
@@ -328,10 +286,8 @@ l2:
 	TESTQ     DX, DX
 	JNE       l5
 	VMOVDQU   (CX)(BX*4), Y1
-	VMOVDQU   (SI)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
-	VMOVDQU   (DI)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
+	VADDPS    (SI)(BX*4), Y1, Y1
+	VADDPS    (DI)(BX*4), Y1, Y1
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R8
@@ -340,10 +296,8 @@ l2:
 
 l6:
 	VMOVDQU   (CX)(R8*4), Y2
-	VMOVDQU   (SI)(R8*4), Y3
-	VADDPS    Y3, Y2, Y2
-	VMOVDQU   (DI)(R8*4), Y3
-	VADDPS    Y3, Y2, Y2
+	VADDPS    (SI)(R8*4), Y2, Y2
+	VADDPS    (DI)(R8*4), Y2, Y2
 	VCMPPS    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(R8*4)
@@ -362,12 +316,9 @@ l5:
 	TESTQ     DX, DX
 	JNE       l8
 	VMOVDQU   (CX)(BX*4), Y1
-	VMOVDQU   (SI)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
-	VMOVDQU   (DI)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
-	VMOVDQU   (R8)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
+	VADDPS    (SI)(BX*4), Y1, Y1
+	VADDPS    (DI)(BX*4), Y1, Y1
+	VADDPS    (R8)(BX*4), Y1, Y1
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R9
@@ -376,12 +327,9 @@ l5:
 
 l9:
 	VMOVDQU   (CX)(R9*4), Y2
-	VMOVDQU   (SI)(R9*4), Y3
-	VADDPS    Y3, Y2, Y2
-	VMOVDQU   (DI)(R9*4), Y3
-	VADDPS    Y3, Y2, Y2
-	VMOVDQU   (R8)(R9*4), Y3
-	VADDPS    Y3, Y2, Y2
+	VADDPS    (SI)(R9*4), Y2, Y2
+	VADDPS    (DI)(R9*4), Y2, Y2
+	VADDPS    (R8)(R9*4), Y2, Y2
 	VCMPPS    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(R9*4)
@@ -400,14 +348,10 @@ l8:
 	TESTQ     DX, DX
 	JNE       l11
 	VMOVDQU   (CX)(BX*4), Y1
-	VMOVDQU   (SI)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
-	VMOVDQU   (DI)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
-	VMOVDQU   (R8)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
-	VMOVDQU   (R9)(BX*4), Y2
-	VADDPS    Y2, Y1, Y1
+	VADDPS    (SI)(BX*4), Y1, Y1
+	VADDPS    (DI)(BX*4), Y1, Y1
+	VADDPS    (R8)(BX*4), Y1, Y1
+	VADDPS    (R9)(BX*4), Y1, Y1
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
@@ -416,14 +360,10 @@ l8:
 
 l12:
 	VMOVDQU   (CX)(R10*4), Y2
-	VMOVDQU   (SI)(R10*4), Y3
-	VADDPS    Y3, Y2, Y2
-	VMOVDQU   (DI)(R10*4), Y3
-	VADDPS    Y3, Y2, Y2
-	VMOVDQU   (R8)(R10*4), Y3
-	VADDPS    Y3, Y2, Y2
-	VMOVDQU   (R9)(R10*4), Y3
-	VADDPS    Y3, Y2, Y2
+	VADDPS    (SI)(R10*4), Y2, Y2
+	VADDPS    (DI)(R10*4), Y2, Y2
+	VADDPS    (R8)(R10*4), Y2, Y2
+	VADDPS    (R9)(R10*4), Y2, Y2
 	VCMPPS    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(R10*4)
@@ -448,6 +388,7 @@ GLOBL bits7fc000007fc00000<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F
 TEXT ·addFloat32sAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z0
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         start+8(FP), CX
 	MOVQ         rows+48(FP), DX
@@ -457,142 +398,122 @@ TEXT ·addFloat32sAVX512(SB), NOSPLIT, $0-64
 	LEAQ         -1(DX), DX
 	TESTQ        DX, DX
 	JNE          l2
-	VMOVDQU64    (CX)(BX*4), Z1
-	VMOVDQU64    (SI)(BX*4), Z2
-	VADDPS       Z2, Z1, Z1
-	VCMPPS       $0x00, Z1, Z1, K1
-	VPBLENDMD    Z1, Z0, K1, Z1
+	VMOVDQU64    (CX)(BX*4), Z2
+	VADDPS       (SI)(BX*4), Z2, Z2
+	VMOVDQU64    Z0, Z3
+	VFIXUPIMMPS  $0x00, Z1, Z2, Z3
 	MOVQ         $+0, DI
 	CMPQ         BX, DI
 	JLE          l4
 
 l3:
-	VMOVDQU64 (CX)(DI*4), Z2
-	VMOVDQU64 (SI)(DI*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VCMPPS    $0x00, Z2, Z2, K1
-	VPBLENDMD Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(DI*4)
-	LEAQ      16(DI), DI
-	CMPQ      DI, BX
-	JL        l3
+	VMOVDQU64   (CX)(DI*4), Z2
+	VADDPS      (SI)(DI*4), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPS $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(DI*4)
+	LEAQ        16(DI), DI
+	CMPQ        DI, BX
+	JL          l3
 
 l4:
-	VMOVDQU64 Z1, (AX)(BX*4)
+	VMOVDQU64 Z3, (AX)(BX*4)
 	TESTQ     DX, DX
 	JE        l1
 
 l2:
-	MOVQ      b+24(FP), DI
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l5
-	VMOVDQU64 (CX)(BX*4), Z1
-	VMOVDQU64 (SI)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VCMPPS    $0x00, Z1, Z1, K1
-	VPBLENDMD Z1, Z0, K1, Z1
-	MOVQ      $+0, R8
-	CMPQ      BX, R8
-	JLE       l7
+	MOVQ        b+24(FP), DI
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l5
+	VMOVDQU64   (CX)(BX*4), Z2
+	VADDPS      (SI)(BX*4), Z2, Z2
+	VADDPS      (DI)(BX*4), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPS $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R8
+	CMPQ        BX, R8
+	JLE         l7
 
 l6:
-	VMOVDQU64 (CX)(R8*4), Z2
-	VMOVDQU64 (SI)(R8*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R8*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VCMPPS    $0x00, Z2, Z2, K1
-	VPBLENDMD Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R8*4)
-	LEAQ      16(R8), R8
-	CMPQ      R8, BX
-	JL        l6
+	VMOVDQU64   (CX)(R8*4), Z2
+	VADDPS      (SI)(R8*4), Z2, Z2
+	VADDPS      (DI)(R8*4), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPS $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R8*4)
+	LEAQ        16(R8), R8
+	CMPQ        R8, BX
+	JL          l6
 
 l7:
-	VMOVDQU64 Z1, (AX)(BX*4)
+	VMOVDQU64 Z3, (AX)(BX*4)
 	TESTQ     DX, DX
 	JE        l1
 
 l5:
-	MOVQ      c+32(FP), R8
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l8
-	VMOVDQU64 (CX)(BX*4), Z1
-	VMOVDQU64 (SI)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VMOVDQU64 (R8)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VCMPPS    $0x00, Z1, Z1, K1
-	VPBLENDMD Z1, Z0, K1, Z1
-	MOVQ      $+0, R9
-	CMPQ      BX, R9
-	JLE       l10
+	MOVQ        c+32(FP), R8
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l8
+	VMOVDQU64   (CX)(BX*4), Z2
+	VADDPS      (SI)(BX*4), Z2, Z2
+	VADDPS      (DI)(BX*4), Z2, Z2
+	VADDPS      (R8)(BX*4), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPS $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R9
+	CMPQ        BX, R9
+	JLE         l10
 
 l9:
-	VMOVDQU64 (CX)(R9*4), Z2
-	VMOVDQU64 (SI)(R9*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R9*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VMOVDQU64 (R8)(R9*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VCMPPS    $0x00, Z2, Z2, K1
-	VPBLENDMD Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R9*4)
-	LEAQ      16(R9), R9
-	CMPQ      R9, BX
-	JL        l9
+	VMOVDQU64   (CX)(R9*4), Z2
+	VADDPS      (SI)(R9*4), Z2, Z2
+	VADDPS      (DI)(R9*4), Z2, Z2
+	VADDPS      (R8)(R9*4), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPS $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R9*4)
+	LEAQ        16(R9), R9
+	CMPQ        R9, BX
+	JL          l9
 
 l10:
-	VMOVDQU64 Z1, (AX)(BX*4)
+	VMOVDQU64 Z3, (AX)(BX*4)
 	TESTQ     DX, DX
 	JE        l1
 
 l8:
-	MOVQ      d+40(FP), R9
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l11
-	VMOVDQU64 (CX)(BX*4), Z1
-	VMOVDQU64 (SI)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VMOVDQU64 (R8)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VMOVDQU64 (R9)(BX*4), Z2
-	VADDPS    Z2, Z1, Z1
-	VCMPPS    $0x00, Z1, Z1, K1
-	VPBLENDMD Z1, Z0, K1, Z1
-	MOVQ      $+0, R10
-	CMPQ      BX, R10
-	JLE       l13
+	MOVQ        d+40(FP), R9
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l11
+	VMOVDQU64   (CX)(BX*4), Z2
+	VADDPS      (SI)(BX*4), Z2, Z2
+	VADDPS      (DI)(BX*4), Z2, Z2
+	VADDPS      (R8)(BX*4), Z2, Z2
+	VADDPS      (R9)(BX*4), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPS $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R10
+	CMPQ        BX, R10
+	JLE         l13
 
 l12:
-	VMOVDQU64 (CX)(R10*4), Z2
-	VMOVDQU64 (SI)(R10*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R10*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VMOVDQU64 (R8)(R10*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VMOVDQU64 (R9)(R10*4), Z3
-	VADDPS    Z3, Z2, Z2
-	VCMPPS    $0x00, Z2, Z2, K1
-	VPBLENDMD Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R10*4)
-	LEAQ      16(R10), R10
-	CMPQ      R10, BX
-	JL        l12
+	VMOVDQU64   (CX)(R10*4), Z2
+	VADDPS      (SI)(R10*4), Z2, Z2
+	VADDPS      (DI)(R10*4), Z2, Z2
+	VADDPS      (R8)(R10*4), Z2, Z2
+	VADDPS      (R9)(R10*4), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPS $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, BX
+	JL          l12
 
 l13:
-	VMOVDQU64 Z1, (AX)(BX*4)
+	VMOVDQU64 Z3, (AX)(BX*4)
 	TESTQ     DX, DX
 	JE        l1
 
@@ -600,6 +521,9 @@ l11:
 l1:
 	VZEROUPPER
 	RET
+
+DATA bits1111110011111100<>+0(SB)/8, $0x1111110011111100
+GLOBL bits1111110011111100<>(SB), RODATA|NOPTR, $8
 
 // func addFloat64sAVX2(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
 // Requires: AVX, AVX2
@@ -615,8 +539,7 @@ TEXT ·addFloat64sAVX2(SB), NOSPLIT, $0-64
 	TESTQ        DX, DX
 	JNE          l2
 	VMOVDQU      (CX)(BX*8), Y1
-	VMOVDQU      (SI)(BX*8), Y2
-	VADDPD       Y2, Y1, Y1
+	VADDPD       (SI)(BX*8), Y1, Y1
 	VCMPPD       $0x00, Y1, Y1, Y2
 	VPBLENDVB    Y2, Y1, Y0, Y1
 	MOVQ         $+0, DI
@@ -625,8 +548,7 @@ TEXT ·addFloat64sAVX2(SB), NOSPLIT, $0-64
 
 l3:
 	VMOVDQU   (CX)(DI*8), Y2
-	VMOVDQU   (SI)(DI*8), Y3
-	VADDPD    Y3, Y2, Y2
+	VADDPD    (SI)(DI*8), Y2, Y2
 	VCMPPD    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(DI*8)
@@ -645,10 +567,8 @@ l2:
 	TESTQ     DX, DX
 	JNE       l5
 	VMOVDQU   (CX)(BX*8), Y1
-	VMOVDQU   (SI)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
-	VMOVDQU   (DI)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
+	VADDPD    (SI)(BX*8), Y1, Y1
+	VADDPD    (DI)(BX*8), Y1, Y1
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R8
@@ -657,10 +577,8 @@ l2:
 
 l6:
 	VMOVDQU   (CX)(R8*8), Y2
-	VMOVDQU   (SI)(R8*8), Y3
-	VADDPD    Y3, Y2, Y2
-	VMOVDQU   (DI)(R8*8), Y3
-	VADDPD    Y3, Y2, Y2
+	VADDPD    (SI)(R8*8), Y2, Y2
+	VADDPD    (DI)(R8*8), Y2, Y2
 	VCMPPD    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(R8*8)
@@ -679,12 +597,9 @@ l5:
 	TESTQ     DX, DX
 	JNE       l8
 	VMOVDQU   (CX)(BX*8), Y1
-	VMOVDQU   (SI)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
-	VMOVDQU   (DI)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
-	VMOVDQU   (R8)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
+	VADDPD    (SI)(BX*8), Y1, Y1
+	VADDPD    (DI)(BX*8), Y1, Y1
+	VADDPD    (R8)(BX*8), Y1, Y1
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R9
@@ -693,12 +608,9 @@ l5:
 
 l9:
 	VMOVDQU   (CX)(R9*8), Y2
-	VMOVDQU   (SI)(R9*8), Y3
-	VADDPD    Y3, Y2, Y2
-	VMOVDQU   (DI)(R9*8), Y3
-	VADDPD    Y3, Y2, Y2
-	VMOVDQU   (R8)(R9*8), Y3
-	VADDPD    Y3, Y2, Y2
+	VADDPD    (SI)(R9*8), Y2, Y2
+	VADDPD    (DI)(R9*8), Y2, Y2
+	VADDPD    (R8)(R9*8), Y2, Y2
 	VCMPPD    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(R9*8)
@@ -717,14 +629,10 @@ l8:
 	TESTQ     DX, DX
 	JNE       l11
 	VMOVDQU   (CX)(BX*8), Y1
-	VMOVDQU   (SI)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
-	VMOVDQU   (DI)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
-	VMOVDQU   (R8)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
-	VMOVDQU   (R9)(BX*8), Y2
-	VADDPD    Y2, Y1, Y1
+	VADDPD    (SI)(BX*8), Y1, Y1
+	VADDPD    (DI)(BX*8), Y1, Y1
+	VADDPD    (R8)(BX*8), Y1, Y1
+	VADDPD    (R9)(BX*8), Y1, Y1
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
@@ -733,14 +641,10 @@ l8:
 
 l12:
 	VMOVDQU   (CX)(R10*8), Y2
-	VMOVDQU   (SI)(R10*8), Y3
-	VADDPD    Y3, Y2, Y2
-	VMOVDQU   (DI)(R10*8), Y3
-	VADDPD    Y3, Y2, Y2
-	VMOVDQU   (R8)(R10*8), Y3
-	VADDPD    Y3, Y2, Y2
-	VMOVDQU   (R9)(R10*8), Y3
-	VADDPD    Y3, Y2, Y2
+	VADDPD    (SI)(R10*8), Y2, Y2
+	VADDPD    (DI)(R10*8), Y2, Y2
+	VADDPD    (R8)(R10*8), Y2, Y2
+	VADDPD    (R9)(R10*8), Y2, Y2
 	VCMPPD    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(R10*8)
@@ -765,6 +669,7 @@ GLOBL bits7ff8000000000000<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F
 TEXT ·addFloat64sAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         start+8(FP), CX
 	MOVQ         rows+48(FP), DX
@@ -774,142 +679,122 @@ TEXT ·addFloat64sAVX512(SB), NOSPLIT, $0-64
 	LEAQ         -1(DX), DX
 	TESTQ        DX, DX
 	JNE          l2
-	VMOVDQU64    (CX)(BX*8), Z1
-	VMOVDQU64    (SI)(BX*8), Z2
-	VADDPD       Z2, Z1, Z1
-	VCMPPD       $0x00, Z1, Z1, K1
-	VPBLENDMQ    Z1, Z0, K1, Z1
+	VMOVDQU64    (CX)(BX*8), Z2
+	VADDPD       (SI)(BX*8), Z2, Z2
+	VMOVDQU64    Z0, Z3
+	VFIXUPIMMPD  $0x00, Z1, Z2, Z3
 	MOVQ         $+0, DI
 	CMPQ         BX, DI
 	JLE          l4
 
 l3:
-	VMOVDQU64 (CX)(DI*8), Z2
-	VMOVDQU64 (SI)(DI*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(DI*8)
-	LEAQ      8(DI), DI
-	CMPQ      DI, BX
-	JL        l3
+	VMOVDQU64   (CX)(DI*8), Z2
+	VADDPD      (SI)(DI*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(DI*8)
+	LEAQ        8(DI), DI
+	CMPQ        DI, BX
+	JL          l3
 
 l4:
-	VMOVDQU64 Z1, (AX)(BX*8)
+	VMOVDQU64 Z3, (AX)(BX*8)
 	TESTQ     DX, DX
 	JE        l1
 
 l2:
-	MOVQ      b+24(FP), DI
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l5
-	VMOVDQU64 (CX)(BX*8), Z1
-	VMOVDQU64 (SI)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VCMPPD    $0x00, Z1, Z1, K1
-	VPBLENDMQ Z1, Z0, K1, Z1
-	MOVQ      $+0, R8
-	CMPQ      BX, R8
-	JLE       l7
+	MOVQ        b+24(FP), DI
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l5
+	VMOVDQU64   (CX)(BX*8), Z2
+	VADDPD      (SI)(BX*8), Z2, Z2
+	VADDPD      (DI)(BX*8), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R8
+	CMPQ        BX, R8
+	JLE         l7
 
 l6:
-	VMOVDQU64 (CX)(R8*8), Z2
-	VMOVDQU64 (SI)(R8*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R8*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, BX
-	JL        l6
+	VMOVDQU64   (CX)(R8*8), Z2
+	VADDPD      (SI)(R8*8), Z2, Z2
+	VADDPD      (DI)(R8*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R8*8)
+	LEAQ        8(R8), R8
+	CMPQ        R8, BX
+	JL          l6
 
 l7:
-	VMOVDQU64 Z1, (AX)(BX*8)
+	VMOVDQU64 Z3, (AX)(BX*8)
 	TESTQ     DX, DX
 	JE        l1
 
 l5:
-	MOVQ      c+32(FP), R8
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l8
-	VMOVDQU64 (CX)(BX*8), Z1
-	VMOVDQU64 (SI)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (R8)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VCMPPD    $0x00, Z1, Z1, K1
-	VPBLENDMQ Z1, Z0, K1, Z1
-	MOVQ      $+0, R9
-	CMPQ      BX, R9
-	JLE       l10
+	MOVQ        c+32(FP), R8
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l8
+	VMOVDQU64   (CX)(BX*8), Z2
+	VADDPD      (SI)(BX*8), Z2, Z2
+	VADDPD      (DI)(BX*8), Z2, Z2
+	VADDPD      (R8)(BX*8), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R9
+	CMPQ        BX, R9
+	JLE         l10
 
 l9:
-	VMOVDQU64 (CX)(R9*8), Z2
-	VMOVDQU64 (SI)(R9*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R9*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (R8)(R9*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R9*8)
-	LEAQ      8(R9), R9
-	CMPQ      R9, BX
-	JL        l9
+	VMOVDQU64   (CX)(R9*8), Z2
+	VADDPD      (SI)(R9*8), Z2, Z2
+	VADDPD      (DI)(R9*8), Z2, Z2
+	VADDPD      (R8)(R9*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R9*8)
+	LEAQ        8(R9), R9
+	CMPQ        R9, BX
+	JL          l9
 
 l10:
-	VMOVDQU64 Z1, (AX)(BX*8)
+	VMOVDQU64 Z3, (AX)(BX*8)
 	TESTQ     DX, DX
 	JE        l1
 
 l8:
-	MOVQ      d+40(FP), R9
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l11
-	VMOVDQU64 (CX)(BX*8), Z1
-	VMOVDQU64 (SI)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (R8)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (R9)(BX*8), Z2
-	VADDPD    Z2, Z1, Z1
-	VCMPPD    $0x00, Z1, Z1, K1
-	VPBLENDMQ Z1, Z0, K1, Z1
-	MOVQ      $+0, R10
-	CMPQ      BX, R10
-	JLE       l13
+	MOVQ        d+40(FP), R9
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l11
+	VMOVDQU64   (CX)(BX*8), Z2
+	VADDPD      (SI)(BX*8), Z2, Z2
+	VADDPD      (DI)(BX*8), Z2, Z2
+	VADDPD      (R8)(BX*8), Z2, Z2
+	VADDPD      (R9)(BX*8), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R10
+	CMPQ        BX, R10
+	JLE         l13
 
 l12:
-	VMOVDQU64 (CX)(R10*8), Z2
-	VMOVDQU64 (SI)(R10*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R10*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (R8)(R10*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (R9)(R10*8), Z3
-	VADDPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R10*8)
-	LEAQ      8(R10), R10
-	CMPQ      R10, BX
-	JL        l12
+	VMOVDQU64   (CX)(R10*8), Z2
+	VADDPD      (SI)(R10*8), Z2, Z2
+	VADDPD      (DI)(R10*8), Z2, Z2
+	VADDPD      (R8)(R10*8), Z2, Z2
+	VADDPD      (R9)(R10*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, BX
+	JL          l12
 
 l13:
-	VMOVDQU64 Z1, (AX)(BX*8)
+	VMOVDQU64 Z3, (AX)(BX*8)
 	TESTQ     DX, DX
 	JE        l1
 
@@ -917,6 +802,9 @@ l11:
 l1:
 	VZEROUPPER
 	RET
+
+DATA bits0000000011111100<>+0(SB)/8, $0x0000000011111100
+GLOBL bits0000000011111100<>(SB), RODATA|NOPTR, $8
 
 // func addWidenedAVX2(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
 // Requires: AVX, AVX2
@@ -1099,6 +987,7 @@ l1:
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·addWidenedAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         start+8(FP), CX
 	MOVQ         rows+48(FP), DX
@@ -1108,162 +997,162 @@ TEXT ·addWidenedAVX512(SB), NOSPLIT, $0-64
 	LEAQ         -1(DX), DX
 	TESTQ        DX, DX
 	JNE          l2
-	VMOVDQU64    (CX)(BX*8), Z1
-	VMOVDQU64    (SI)(BX*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VADDPD       Z2, Z1, Z1
-	VCMPPD       $0x00, Z1, Z1, K1
-	VPBLENDMQ    Z1, Z0, K1, Z1
+	VMOVDQU64    (CX)(BX*8), Z2
+	VMOVDQU64    (SI)(BX*4), Y3
+	VCVTPS2PD    Y3, Z3
+	VADDPD       Z3, Z2, Z2
+	VMOVDQU64    Z0, Z3
+	VFIXUPIMMPD  $0x00, Z1, Z2, Z3
 	MOVQ         $+0, DI
 	CMPQ         BX, DI
 	JLE          l4
 
 l3:
-	VMOVDQU64 (CX)(DI*8), Z2
-	VMOVDQU64 (SI)(DI*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(DI*8)
-	LEAQ      8(DI), DI
-	CMPQ      DI, BX
-	JL        l3
+	VMOVDQU64   (CX)(DI*8), Z2
+	VMOVDQU64   (SI)(DI*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(DI*8)
+	LEAQ        8(DI), DI
+	CMPQ        DI, BX
+	JL          l3
 
 l4:
-	VMOVDQU64 Z1, (AX)(BX*8)
+	VMOVDQU64 Z3, (AX)(BX*8)
 	TESTQ     DX, DX
 	JE        l1
 
 l2:
-	MOVQ      b+24(FP), DI
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l5
-	VMOVDQU64 (CX)(BX*8), Z1
-	VMOVDQU64 (SI)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VCMPPD    $0x00, Z1, Z1, K1
-	VPBLENDMQ Z1, Z0, K1, Z1
-	MOVQ      $+0, R8
-	CMPQ      BX, R8
-	JLE       l7
+	MOVQ        b+24(FP), DI
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l5
+	VMOVDQU64   (CX)(BX*8), Z2
+	VMOVDQU64   (SI)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   (DI)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R8
+	CMPQ        BX, R8
+	JLE         l7
 
 l6:
-	VMOVDQU64 (CX)(R8*8), Z2
-	VMOVDQU64 (SI)(R8*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R8*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, BX
-	JL        l6
+	VMOVDQU64   (CX)(R8*8), Z2
+	VMOVDQU64   (SI)(R8*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   (DI)(R8*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R8*8)
+	LEAQ        8(R8), R8
+	CMPQ        R8, BX
+	JL          l6
 
 l7:
-	VMOVDQU64 Z1, (AX)(BX*8)
+	VMOVDQU64 Z3, (AX)(BX*8)
 	TESTQ     DX, DX
 	JE        l1
 
 l5:
-	MOVQ      c+32(FP), R8
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l8
-	VMOVDQU64 (CX)(BX*8), Z1
-	VMOVDQU64 (SI)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (R8)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VCMPPD    $0x00, Z1, Z1, K1
-	VPBLENDMQ Z1, Z0, K1, Z1
-	MOVQ      $+0, R9
-	CMPQ      BX, R9
-	JLE       l10
+	MOVQ        c+32(FP), R8
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l8
+	VMOVDQU64   (CX)(BX*8), Z2
+	VMOVDQU64   (SI)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   (DI)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   (R8)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R9
+	CMPQ        BX, R9
+	JLE         l10
 
 l9:
-	VMOVDQU64 (CX)(R9*8), Z2
-	VMOVDQU64 (SI)(R9*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R9*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (R8)(R9*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R9*8)
-	LEAQ      8(R9), R9
-	CMPQ      R9, BX
-	JL        l9
+	VMOVDQU64   (CX)(R9*8), Z2
+	VMOVDQU64   (SI)(R9*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   (DI)(R9*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   (R8)(R9*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R9*8)
+	LEAQ        8(R9), R9
+	CMPQ        R9, BX
+	JL          l9
 
 l10:
-	VMOVDQU64 Z1, (AX)(BX*8)
+	VMOVDQU64 Z3, (AX)(BX*8)
 	TESTQ     DX, DX
 	JE        l1
 
 l8:
-	MOVQ      d+40(FP), R9
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l11
-	VMOVDQU64 (CX)(BX*8), Z1
-	VMOVDQU64 (SI)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (DI)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (R8)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VMOVDQU64 (R9)(BX*4), Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	VCMPPD    $0x00, Z1, Z1, K1
-	VPBLENDMQ Z1, Z0, K1, Z1
-	MOVQ      $+0, R10
-	CMPQ      BX, R10
-	JLE       l13
+	MOVQ        d+40(FP), R9
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l11
+	VMOVDQU64   (CX)(BX*8), Z2
+	VMOVDQU64   (SI)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   (DI)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   (R8)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   (R9)(BX*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R10
+	CMPQ        BX, R10
+	JLE         l13
 
 l12:
-	VMOVDQU64 (CX)(R10*8), Z2
-	VMOVDQU64 (SI)(R10*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (DI)(R10*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (R8)(R10*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 (R9)(R10*4), Y3
-	VCVTPS2PD Y3, Z3
-	VADDPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(R10*8)
-	LEAQ      8(R10), R10
-	CMPQ      R10, BX
-	JL        l12
+	VMOVDQU64   (CX)(R10*8), Z2
+	VMOVDQU64   (SI)(R10*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   (DI)(R10*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   (R8)(R10*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   (R9)(R10*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, BX
+	JL          l12
 
 l13:
-	VMOVDQU64 Z1, (AX)(BX*8)
+	VMOVDQU64 Z3, (AX)(BX*8)
 	TESTQ     DX, DX
 	JE        l1
 
@@ -1281,8 +1170,7 @@ TEXT ·divideAVX2(SB), NOSPLIT, $0-24
 	MOVQ         n+16(FP), DX
 	LEAQ         -4(DX), DX
 	VMOVDQU      (AX)(DX*8), Y1
-	VMOVDQU      (CX)(DX*8), Y2
-	VDIVPD       Y2, Y1, Y1
+	VDIVPD       (CX)(DX*8), Y1, Y1
 	VCMPPD       $0x00, Y1, Y1, Y2
 	VPBLENDVB    Y2, Y1, Y0, Y1
 	MOVQ         $+0, BX
@@ -1291,8 +1179,7 @@ TEXT ·divideAVX2(SB), NOSPLIT, $0-24
 
 l1:
 	VMOVDQU   (AX)(BX*8), Y2
-	VMOVDQU   (CX)(BX*8), Y3
-	VDIVPD    Y3, Y2, Y2
+	VDIVPD    (CX)(BX*8), Y2, Y2
 	VCMPPD    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(BX*8)
@@ -1309,31 +1196,30 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·divideAVX512(SB), NOSPLIT, $0-24
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
 	MOVQ         totals+0(FP), AX
 	MOVQ         divisors+8(FP), CX
 	MOVQ         n+16(FP), DX
 	LEAQ         -8(DX), DX
-	VMOVDQU64    (AX)(DX*8), Z1
-	VMOVDQU64    (CX)(DX*8), Z2
-	VDIVPD       Z2, Z1, Z1
-	VCMPPD       $0x00, Z1, Z1, K1
-	VPBLENDMQ    Z1, Z0, K1, Z1
+	VMOVDQU64    (AX)(DX*8), Z2
+	VDIVPD       (CX)(DX*8), Z2, Z2
+	VMOVDQU64    Z0, Z3
+	VFIXUPIMMPD  $0x00, Z1, Z2, Z3
 	MOVQ         $+0, BX
 	CMPQ         DX, BX
 	JLE          l2
 
 l1:
-	VMOVDQU64 (AX)(BX*8), Z2
-	VMOVDQU64 (CX)(BX*8), Z3
-	VDIVPD    Z3, Z2, Z2
-	VCMPPD    $0x00, Z2, Z2, K1
-	VPBLENDMQ Z2, Z0, K1, Z2
-	VMOVDQU64 Z2, (AX)(BX*8)
-	LEAQ      8(BX), BX
-	CMPQ      BX, DX
-	JL        l1
+	VMOVDQU64   (AX)(BX*8), Z2
+	VDIVPD      (CX)(BX*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(BX*8)
+	LEAQ        8(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
 l2:
-	VMOVDQU64 Z1, (AX)(DX*8)
+	VMOVDQU64 Z3, (AX)(DX*8)
 	VZEROUPPER
 	RET

@@ -12,7 +12,7 @@ import (
 // It reports false if out, unless private, overlaps an operand in a way that the pass cannot take.
 func (p *plan) compile(s *pass, w *walk.Walk, out *value, private bool) bool {
 	g := &p.program
-	*g = program{instructions: g.instructions[:0], registers: emptied(g.registers), buffers: g.buffers[:0], group: 1}
+	*g = program{instructions: g.instructions[:0], registers: emptied(g.registers), buffers: g.buffers[:0], links: g.links[:0], group: 1}
 	narrowest, widest := 8, 1
 	g.result = p.addOperand(s, w, walk.Written, out, nil)
 	for v := s.first; v != nil; v = v.next {
@@ -45,6 +45,7 @@ func (p *plan) compile(s *pass, w *walk.Walk, out *value, private bool) bool {
 	if s.revisits && !inPlace && w.Operands[0].IsDense() {
 		g.carryInResult()
 	}
+	g.findChains()
 	g.allocate()
 	g.sizeBlocks(s)
 	return true

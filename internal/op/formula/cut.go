@@ -5,7 +5,7 @@ import "github.com/ndkernel/ndkernel/internal/walk"
 // sizes are the thresholds of planning, in elements. The order in which floats are
 // added follows from them and the shape. BenchmarkShapes in package calc shows their effect.
 var sizes = thresholds{
-	block: 2048, columnBlock: 8192, tile: 16 << 10, rows: 1024, columns: 512, cache: 256 << 10, shared: 32 << 10, few: 1024, pass: 64,
+	block: 2048, columnBlock: 8192, tile: 16 << 10, rows: 1024, columns: 512, cache: 256 << 10, shared: 32 << 10, few: 1024, pass: 64, chain: 48,
 }
 
 type thresholds struct {
@@ -18,6 +18,7 @@ type thresholds struct {
 	shared      int // the least that is worth splitting a row for
 	few         int // up to which computing a broadcast value for every repeat costs less than a pass of its own
 	pass        int // the most values in one, which bounds its operands and buffers
+	chain       int // the shortest rows for one; below that, finding each link takes longer than storing each value
 }
 
 // mostGroups is how many pieces the tiles are shared in when rows are split.
@@ -28,7 +29,7 @@ const mostGroups = 16
 func Shrink(n int) (restore func()) {
 	s := sizes
 	sizes = thresholds{
-		s.block / n, s.columnBlock / n, s.tile / n, s.rows / n, s.columns / n, s.cache / n, s.shared / n, s.few / n, max(s.pass-n/4, 4),
+		s.block / n, s.columnBlock / n, s.tile / n, s.rows / n, s.columns / n, s.cache / n, s.shared / n, s.few / n, max(s.pass-n/4, 4), s.chain / n,
 	}
 	return func() { sizes = s }
 }

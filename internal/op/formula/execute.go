@@ -11,8 +11,12 @@ func (r *register) start(b *block) unsafe.Pointer {
 
 // execute runs instructions on one block.
 func (m *machine) execute(instructions []instruction, b block) {
-	for i := range instructions {
+	for i := 0; i < len(instructions); i++ {
 		in := &instructions[i]
+		if in.chain.length > 0 && m.runChain(&in.chain, &b) {
+			i += in.chain.length - 1
+			continue
+		}
 		dst, x := &m.registers[in.dst], &m.registers[in.args[0]]
 		ok := true
 		switch in.verb {

@@ -44,6 +44,8 @@ type kind struct {
 	gather        func(dst, src *view.View, idx []nd.Index) error
 }
 
+func (k *kind) chains() *numeric.Chains { return k.steps.Chains() }
+
 var kinds [dtype.Count]atomic.Pointer[kind]
 
 func kindOf[T any]() *kind {

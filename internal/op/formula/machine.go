@@ -2,6 +2,7 @@ package formula
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -19,6 +20,7 @@ type machine struct {
 	buffers   []unsafe.Pointer
 	totals    []numeric.Work // one for each reduction
 	dims      []view.Dim
+	links     []numeric.Link
 
 	part  *part // receives the totals, if rows are split
 	whole bool  // a block holds whole rows, so reductions need no totals
@@ -55,6 +57,7 @@ func (p *plan) Run(t *walk.Tile) {
 		m.band(t, t.Number, end)
 	}
 	m.plan, m.program, m.part, m.registers, m.buffers = nil, nil, nil, emptied(m.registers), emptied(m.buffers)
+	clear(m.links)
 	machines.Put(m)
 }
 
@@ -64,6 +67,7 @@ func (m *machine) start(p *plan, t *walk.Tile) {
 	if c := g.cut; c != nil {
 		m.whole = c.tiles == 1 && (c.length*c.rows <= g.block || !c.columns && c.length <= g.block)
 	}
+	m.links = slices.Grow(m.links[:0], len(g.links))[:len(g.links)]
 	for len(m.totals) < g.reductions {
 		grow(&m.totals)
 	}

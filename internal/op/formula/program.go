@@ -16,7 +16,8 @@ type program struct {
 	instructions []instruction
 	registers    []register
 	buffers      []buffer
-	result       int // its register
+	links        []link // of all its chains
+	result       int    // its register
 	reductions   int
 	block        int // the most elements in one
 	group        int // how many tiles a thread takes together
@@ -25,8 +26,9 @@ type program struct {
 
 // buffer is scratch memory that each thread has.
 type buffer struct {
-	width int
-	size  int // in elements, or 0 for that of a block
+	width  int
+	size   int  // in elements, or 0 for that of a block
+	cached bool // it is written for every block, and so should stay in the first-level cache
 }
 
 // instruction sets one register from others.
@@ -42,6 +44,7 @@ type instruction struct {
 	value   *value
 	step    *numeric.Step
 	reducer *numeric.Reducer
+	chain   chain
 }
 
 // home says where a register's elements are.
@@ -76,4 +79,6 @@ type register struct {
 	ready       int // the first phase that can read it
 	first, last int // the phases that use it
 	lastUse     int // the instruction
+	uses        int
+	held        bool // a chain never stores it
 }

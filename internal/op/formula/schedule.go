@@ -57,7 +57,7 @@ func (g *program) carryInResult() {
 }
 
 func (g *program) newBuffer(width, size int) int {
-	g.buffers = append(g.buffers, buffer{width, size})
+	g.buffers = append(g.buffers, buffer{width: width, size: size})
 	return len(g.buffers) - 1
 }
 
@@ -102,6 +102,7 @@ func (g *program) allocate() {
 				dst.buffer = g.registers[free[j]].buffer
 				free = slices.Delete(free, j, j+1)
 			}
+			g.buffers[dst.buffer].cached = g.buffers[dst.buffer].cached || size == 0 && !dst.held
 		}
 		release(i)
 	}

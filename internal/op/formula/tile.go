@@ -56,7 +56,7 @@ func (g *program) sizeBlocks(s *pass) {
 	if !s.rounds {
 		bytes := 0 // for each element
 		for _, b := range g.buffers {
-			if b.size == 0 {
+			if b.cached {
 				bytes += b.width
 			}
 		}
