@@ -47,11 +47,24 @@ func BenchmarkShapes(b *testing.B) {
 	}
 }
 
-// BenchmarkBuilding times a small formula that is built each time round a loop.
+// BenchmarkBuilding times small formulas that are built each time round a loop.
 func BenchmarkBuilding(b *testing.B) {
-	a, buf := random[float32](8, 10), make([]float32, 80)
-	b.ReportAllocs()
-	for b.Loop() {
-		nd.Must(calc.Of(a).MulScalar(2).AddScalar(1).EvalInto(buf))
+	a, row, buf := random[float32](8, 16), random[float32](16), make([]float32, 128)
+	for name, build := range map[string]func() calc.Value[float32]{
+		"scale":   func() calc.Value[float32] { return calc.Of(a).MulScalar(2).AddScalar(1) },
+		"sum":     func() calc.Value[float32] { return calc.Of(a).Sum(1) },
+		"softmax": func() calc.Value[float32] { return calc.Of(a).Softmax(-1) },
+		"slices":  func() calc.Value[float32] { return calc.Of(a, nd.S(":, 8:")).Sub(calc.Of(a, nd.All(), nd.To(8))) },
+		"norm": func() calc.Value[float32] {
+			d := calc.Of(a).Sub(calc.Of(a).Mean(-1).Keep())
+			return d.Div(d.Mul(d).Mean(-1).Keep().Sqrt()).Mul(calc.Of(row))
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				nd.Must(build().EvalInto(buf))
+			}
+		})
 	}
 }

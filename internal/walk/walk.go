@@ -205,6 +205,29 @@ func (w *Walk) CutForStaging(size int) {
 	w.CutAcross(size, axis, min(across, size))
 }
 
+// Even shortens the tiles on the outermost axis that is cut, so that threads can take equal shares of them.
+func (w *Walk) Even() {
+	if i := slices.IndexFunc(w.tiles, func(c Cut) bool { return c.count > 1 && c.size > 1 }); i >= 0 {
+		c := w.tiles[i]
+		w.tiles[:i].add(c.length, EvenLength(c.length, c.size, w.Tiles()/c.count), 0) // replaces tiles[i]
+	}
+}
+
+// EvenLength returns a length of at most size for tiles on an axis, which is walked the
+// given number of times. They are nearly equal, and if they are few their number is a multiple of 4.
+func EvenLength(length, size, times int) int {
+	const few, vector = 32, 64 // a multiple of vector keeps the leaves' accesses aligned
+	count := CeilDiv(length, size)
+	for count*times < few && count*times > 2 && count*times%4 != 0 {
+		count++
+	}
+	even := CeilDiv(length, count)
+	if whole := (even + vector - 1) &^ (vector - 1); whole <= size && whole-even <= even/16 {
+		return whole
+	}
+	return even
+}
+
 // densestAxis returns the axis with the shortest stride other than 0.
 func densestAxis(dims []view.Dim) int {
 	best := len(dims) - 1

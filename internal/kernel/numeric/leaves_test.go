@@ -126,7 +126,7 @@ func (ofType[T]) foldLeaves(t *testing.T) {
 		}
 	}
 	for _, f := range folders {
-		for _, n := range append(lengths(5*64+7), 511, 640, 777, longestRow) {
+		for _, n := range append(lengths(5*64+7), 511, 640, 777, RowPiece) {
 			for trial, pool := range pools {
 				rows, gap := 1+rng.IntN(min(20, 6000/n)), rng.IntN(3)
 				if n <= 16 && (trial == 1 || rng.IntN(4) > 0) {

@@ -41,11 +41,11 @@ func (l *Loops) Reducer(r Reduction) *Reducer {
 	return &l.reducers[r]
 }
 
-// The most that one call of a fold takes. So floats go through shorter chains of
+// RowPiece and mostRows are the most that one call of a fold takes. So floats go through shorter chains of
 // additions than in NumPy's pairwise sum, and a partial sum of integers cannot overflow.
 const (
-	longestRow = 1024
-	mostRows   = 16
+	RowPiece = 1024
+	mostRows = 16
 )
 
 const (
@@ -98,14 +98,14 @@ func (w *Work) addRows(at int, b block, n, rows int) {
 		return
 	}
 	size := r.fold.partial
-	for i := 0; n >= longestRow && i < rows; i++ { // the whole pieces of a long row are folded as rows themselves
-		for done, pieces := 0, n/longestRow; done < pieces; done += mostPartials {
+	for i := 0; n >= RowPiece && i < rows; i++ { // the whole pieces of a long row are folded as rows themselves
+		for done, pieces := 0, n/RowPiece; done < pieces; done += mostPartials {
 			count := min(pieces-done, mostPartials)
-			w.foldRows(w.partials(), w.cut(w.from(b, i, done*longestRow*r.width), longestRow*r.width), longestRow, count)
+			w.foldRows(w.partials(), w.cut(w.from(b, i, done*RowPiece*r.width), RowPiece*r.width), RowPiece, count)
 			r.totals.add(w, at+i, terms{w.partials(), 1, 0, count, size})
 		}
 	}
-	for i, rest := 0, n%longestRow; rest > 0 && i < rows; i += mostPartials {
+	for i, rest := 0, n%RowPiece; rest > 0 && i < rows; i += mostPartials {
 		count := min(rows-i, mostPartials)
 		w.foldRows(w.partials(), w.from(b, i, (n-rest)*r.width), rest, count)
 		r.totals.add(w, at+i, terms{w.partials(), count, size, 1, 0})
@@ -190,7 +190,7 @@ func (w *Work) Rows(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok 
 	b := w.take(x, stride)
 	for i := 0; i < rows; i += mostPartials {
 		count, from, to := min(rows-i, mostPartials), w.from(b, i, 0), unsafe.Add(dst, i*r.result)
-		if r.fold != nil && n <= longestRow {
+		if r.fold != nil && n <= RowPiece {
 			w.foldRows(w.room(to), from, n, count)
 			ok = r.totals.alone(w, to, w.room(to), count, r.divisor(n))
 		} else {

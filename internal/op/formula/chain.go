@@ -26,6 +26,10 @@ type link struct {
 // chainsOf returns the loops that can take an instruction into a chain, or nil.
 func (g *program) chainsOf(in *instruction) *numeric.Chains {
 	from, to := g.registers[in.args[0]].kind, in.value.kind
+	// Only the values of a Where may be constants that fill a buffer.
+	if g.matrix.narrow && in.phase%2 == 1 || g.registers[in.dst].home == inRepeated || g.registers[in.args[0]].home == inFilled {
+		return nil
+	}
 	switch in.verb {
 	case arithmetic:
 		if c := from.chains(); c != nil && c.Step(in.value.op, false, in.arity == 2) != 0 {
@@ -58,6 +62,7 @@ func (g *program) findChains() {
 		in.chain.loops = g.chainsOf(in)
 		for _, arg := range in.args[:in.arity] {
 			g.registers[arg].uses++
+			in.readsFilled = in.readsFilled || g.registers[arg].home == inFilled
 		}
 	}
 	// A chain holds a comparison only for a Where, so it must come straight before that.
@@ -77,12 +82,32 @@ func (g *program) findChains() {
 		for length < len(rest) && rest[length].chain.loops == first.chain.loops && rest[length].phase == first.phase {
 			length++
 		}
-		if first.chain.loops != nil && length > 1 {
+		if first.chain.loops == nil || length == 1 && !first.readsFilled {
+			length = 1
+		} else {
 			first.chain.length, first.chain.first = length, len(g.links)
 			g.link(first.chain.loops, rest[:length])
 			first.chain.last = len(g.links)
 		}
+		g.noteCached(len(g.instructions)-len(rest), length)
 		rest = rest[length:]
+	}
+}
+
+// noteCached notes what one loop, which runs some instructions, finds in the first-level cache if the blocks are small enough.
+func (g *program) noteCached(first, length int) {
+	for i := first; i < first+length; i++ {
+		in := &g.instructions[i]
+		for _, arg := range in.args[:in.arity] {
+			switch r := &g.registers[arg]; {
+			case r.home == inFilled:
+				g.buffers[r.buffer].cached = g.instructions[first].chain.length == 0
+			case r.home == inOperand && !r.scalar && !r.perRow && 0 < r.call && r.call <= first && g.instructions[r.call-1].phase == in.phase:
+				g.cached += r.width
+			}
+			g.registers[arg].call = first + 1
+		}
+		g.registers[in.dst].call = first + 1
 	}
 }
 
@@ -90,14 +115,19 @@ func (g *program) findChains() {
 func (g *program) link(c *numeric.Chains, run []instruction) {
 	const none = -1
 	held, unsettled := none, false // the register whose value is held, and whether that may have NaNs of any kind
-	add := func(code numeric.Code, register int) { g.links = append(g.links, link{code, register}) }
+	isFilled := func(register int) bool { return g.registers[register].home == inFilled }
+	add := func(code numeric.Code, register int) {
+		if isFilled(register) {
+			register = g.registers[register].operand
+		}
+		g.links = append(g.links, link{code, register})
+	}
 	hold := func(code numeric.Code, register int) {
 		if held != register {
 			add(code, register)
 			held, unsettled = register, false
 		}
 	}
-	isFilled := func(register int) bool { return g.registers[register].home == inFilled }
 	for i := range run {
 		in := &run[i]
 		x, y := in.args[0], in.args[in.arity-1]
@@ -107,7 +137,7 @@ func (g *program) link(c *numeric.Chains, run []instruction) {
 			if swapped {
 				x, y = y, x
 			}
-			hold(c.Load(isFilled(x)), x)
+			hold(c.Load(false), x)
 			add(c.Step(in.value.op, swapped, in.form != numeric.Arrays), y)
 			unsettled = !in.showsNaN() && !in.compares()
 		case in.verb == where:
@@ -169,5 +199,5 @@ func (m *machine) runChain(c *chain, b *block) bool {
 	if flat {
 		n, rows = n*rows, 1
 	}
-	return (n >= sizes.chain || rows == 1) && c.loops.Run(links, n, rows)
+	return c.loops.Run(links, n, rows)
 }

@@ -5,7 +5,7 @@ import "github.com/ndkernel/ndkernel/internal/walk"
 // sizes are the thresholds of planning, in elements. The order in which floats are
 // added follows from them and the shape. BenchmarkShapes in package calc shows their effect.
 var sizes = thresholds{
-	block: 2048, columnBlock: 8192, tile: 16 << 10, rows: 1024, columns: 512, cache: 256 << 10, shared: 32 << 10, few: 1024, pass: 64, chain: 48,
+	block: 2048, columnBlock: 16 << 10, tile: 32 << 10, rows: 4096, columns: 512, cache: 256 << 10, shared: 32 << 10, few: 1024, pass: 64, chain: 48,
 }
 
 type thresholds struct {
@@ -84,7 +84,7 @@ func (p *plan) cutRows(shape []int, axes uint64, run, scale int, inOrder bool) (
 	}
 	var bands int
 	if c.rows, bands = fit(c.tile[:c.kept], c.shape[:c.kept], room); c.columns {
-		along = 2 * along / c.rows
+		along /= c.rows
 	}
 	_, c.tiles = fit(c.tile[c.kept:], c.shape[c.kept:], along)
 	fits := c.rows*c.length <= sizes.cache*scale
@@ -94,21 +94,21 @@ func (p *plan) cutRows(shape []int, axes uint64, run, scale int, inOrder bool) (
 }
 
 // tileFor returns the size of a tile in a walk of the given size. A short walk still gets a few, for threads to share.
-func tileFor(size, scale int) int { return min(max(size/4, sizes.tile*scale/4), sizes.tile*scale) }
+func tileFor(size, scale int) int { return min(max(size/4, sizes.tile*scale/8), sizes.tile*scale) }
 
 // fit sets the lengths of tiles of about room positions that follow each other in
 // row-major order, and are nearly equal. It returns their size and their number.
 func fit(tile, shape []int, room int) (size, count int) {
-	const vector = 64 // positions; a multiple keeps the leaves' accesses aligned
 	size, count = 1, 1
 	for i := len(shape) - 1; i >= 0; i-- {
 		if tile[i] = shape[i]; shape[i] <= room {
 			room /= shape[i]
 		} else {
-			tile[i] = walk.CeilDiv(shape[i], walk.CeilDiv(shape[i], room))
-			if whole := (tile[i] + vector - 1) &^ (vector - 1); whole <= room {
-				tile[i] = whole
+			times := 1
+			for _, n := range shape[:i] {
+				times *= n
 			}
+			tile[i] = walk.EvenLength(shape[i], room, times)
 			count, room = count*walk.CeilDiv(shape[i], tile[i]), 1
 		}
 		size *= tile[i]

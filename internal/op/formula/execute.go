@@ -18,6 +18,9 @@ func (m *machine) execute(instructions []instruction, b block) {
 			continue
 		}
 		dst, x := &m.registers[in.dst], &m.registers[in.args[0]]
+		if in.readsFilled && !m.filled {
+			m.fill()
+		}
 		ok := true
 		switch in.verb {
 		case arithmetic:
@@ -30,7 +33,9 @@ func (m *machine) execute(instructions []instruction, b block) {
 		case cast, where:
 			m.eachRow(in, &b)
 		case spread:
-			m.spread(in, dst, x, &b)
+			if dst.home != inRepeated || b.row == 0 {
+				m.spread(in, dst, x, &b)
+			}
 		case reduce:
 			ok = m.reduce(in, dst, x, &b)
 		case cumSum:

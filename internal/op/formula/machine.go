@@ -22,8 +22,9 @@ type machine struct {
 	dims      []view.Dim
 	links     []numeric.Link
 
-	part  *part // receives the totals, if rows are split
-	whole bool  // a block holds whole rows, so reductions need no totals
+	part   *part // receives the totals, if rows are split
+	whole  bool  // a block holds whole rows, so reductions need no totals
+	filled bool  // the buffers of constants are ready
 }
 
 // part is the totals of a piece of a band, when its rows are split among threads.
@@ -68,6 +69,7 @@ func (m *machine) start(p *plan, t *walk.Tile) {
 		m.whole = c.tiles == 1 && (c.length*c.rows <= g.block || !c.columns && c.length <= g.block)
 	}
 	m.links = slices.Grow(m.links[:0], len(g.links))[:len(g.links)]
+	m.filled = false
 	for len(m.totals) < g.reductions {
 		grow(&m.totals)
 	}
@@ -76,10 +78,7 @@ func (m *machine) start(p *plan, t *walk.Tile) {
 	}
 	for i := range m.registers {
 		switch r := &m.registers[i]; {
-		case r.home == inFilled:
-			replicate(bytesAt(m.buffers[r.buffer], g.block*r.width), bytesAt(r.at, r.width))
-			r.at, r.flat = m.buffers[r.buffer], true
-		case r.home == inBlock:
+		case r.home == inBlock || r.home == inFilled || r.home == inRepeated:
 			r.at, r.flat = m.buffers[r.buffer], true
 		case r.home == inRows && r.scalar:
 			r.point(m.buffers[r.buffer], r.width, 0)
@@ -87,6 +86,16 @@ func (m *machine) start(p *plan, t *walk.Tile) {
 			r.point(m.buffers[r.buffer], 0, 1)
 		}
 	}
+}
+
+// fill fills the buffers of constants. Chains do without them.
+func (m *machine) fill() {
+	for i := range m.registers {
+		if r := &m.registers[i]; r.home == inFilled {
+			replicate(bytesAt(r.at, m.program.block*r.width), bytesAt(m.registers[r.operand].at, r.width))
+		}
+	}
+	m.filled = true
 }
 
 // size returns the rows and columns of the tile.
@@ -148,7 +157,7 @@ func (m *machine) enter(t *walk.Tile, phase, n, done int, load bool) {
 	for i := range m.registers {
 		switch r := &m.registers[i]; {
 		case phase < r.first || phase > r.last:
-		case r.home == inBlock || r.home == inFilled:
+		case r.home == inBlock || r.home == inFilled || r.home == inRepeated:
 			r.stride = n * r.width
 		case r.home == inBand:
 			r.point(unsafe.Add(m.buffers[r.buffer], done*r.width), n*r.width, n)

@@ -15,6 +15,7 @@ type matrix struct {
 	split      int  // how many axes lead
 	transposed bool // the leading axes run across instead
 	short      bool // the rows are too short for the loops, so blocks are made dense and taken as one row
+	narrow     bool // they are too short for chains, though not for single steps
 }
 
 // parts returns the axes that run down the matrix, and across it.
@@ -51,6 +52,7 @@ const (
 	inPlace     staging = iota
 	stageDown           // it has one element for each row
 	stageAcross         // its rows are all the same
+	stageBlock          // the same, but they are short, so they are repeated to fill a block
 	stageAll
 )
 
@@ -76,6 +78,8 @@ func (m matrix) place(r *register, dims []view.Dim) (s staging, stride int) {
 		return inPlace, down.Stride
 	case even && down.Stride == 0 && (!m.short || r.perRow) && down.N > 1:
 		return stageAcross, 0
+	case even && down.Stride == 0 && down.N > 1 && !m.transposed:
+		return stageBlock, dense
 	default:
 		return stageAll, dense
 	}
@@ -103,11 +107,16 @@ func (m *machine) load(r *register, t *walk.Tile, n int) {
 		at = t.StagePart(r.operand, at, down)
 	case stageAcross:
 		at = t.StagePart(r.operand, at, across)
+	case stageBlock:
+		m.dims = append(append(m.dims[:0], view.Dim{N: min(view.SizeOfDims(down), max(m.program.block/n, 1))}), across...)
+		at = t.StagePart(r.operand, at, m.dims)
 	case stageAll:
 		m.dims = append(append(m.dims[:0], down...), across...)
 		at = t.StagePart(r.operand, at, m.dims)
 	}
-	r.point(at, stride, n)
+	if r.point(at, stride, n); how == stageBlock {
+		r.down = 0
+	}
 }
 
 // point makes r the matrix at an address, with n columns.

@@ -20,6 +20,7 @@ type program struct {
 	result       int    // its register
 	reductions   int
 	block        int // the most elements in one
+	cached       int // the bytes for each of those, outside its buffers, that are read again while in the first-level cache
 	group        int // how many tiles a thread takes together
 	effort       int // the bytes that take as long to stream as one position does to compute
 }
@@ -33,13 +34,14 @@ type buffer struct {
 
 // instruction sets one register from others.
 type instruction struct {
-	verb  verb
-	arity uint8
-	form  numeric.Form
-	phase int
-	dst   int
-	args  [3]int
-	state int // the totals of a reduce, or the buffer with a cumSum's last sums
+	verb        verb
+	arity       uint8
+	form        numeric.Form
+	readsFilled bool // a constant that fills a buffer
+	phase       int
+	dst         int
+	args        [3]int
+	state       int // the totals of a reduce, or the buffer with a cumSum's last sums
 
 	value   *value
 	step    *numeric.Step
@@ -53,10 +55,11 @@ type home uint8
 const (
 	inOperand home = iota
 	inConstant
-	inBlock  // a buffer for one block
-	inFilled // the same, filled with a constant once
-	inBand   // a buffer for a whole band, because a later phase needs it
-	inRows   // a buffer with an element for each row of the band
+	inBlock    // a buffer for one block
+	inFilled   // the same, filled with a constant once
+	inRepeated // the same, filled with the values of short rows once for each tile
+	inBand     // a buffer for a whole band, because a later phase needs it
+	inRows     // a buffer with an element for each row of the band
 )
 
 // register is a matrix that instructions read or write.
@@ -73,12 +76,13 @@ type register struct {
 	width  int
 	kind   *kind
 
-	operand     int        // in the walk
+	operand     int        // in the walk; or if it is filled, the register of the constant
 	dims        []view.Dim // of the operand's part of the first tile
 	buffer      int
 	ready       int // the first phase that can read it
 	first, last int // the phases that use it
 	lastUse     int // the instruction
 	uses        int
+	call        int  // the first instruction of the last loop that used it, plus 1
 	held        bool // a chain never stores it
 }

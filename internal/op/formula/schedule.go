@@ -16,7 +16,7 @@ func (g *program) schedule() {
 	for i := len(g.instructions) - 1; i >= 0; i-- {
 		in := &g.instructions[i]
 		dst := &g.registers[in.dst]
-		if dst.home == inBlock {
+		if dst.home == inBlock || dst.home == inRepeated {
 			in.phase = dst.first
 		}
 		dst.first, dst.last = in.phase, max(dst.last, in.phase)
@@ -102,7 +102,7 @@ func (g *program) allocate() {
 				dst.buffer = g.registers[free[j]].buffer
 				free = slices.Delete(free, j, j+1)
 			}
-			g.buffers[dst.buffer].cached = g.buffers[dst.buffer].cached || size == 0 && !dst.held
+			g.buffers[dst.buffer].cached = g.buffers[dst.buffer].cached || !dst.held
 		}
 		release(i)
 	}

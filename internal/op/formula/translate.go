@@ -80,11 +80,15 @@ func (g *program) takesAsScalar(i int, perRow bool) bool {
 func (g *program) asArray(i int, perRow bool, v *value) int {
 	switch r := g.registers[i]; {
 	case r.home == inConstant:
-		r.home, r.scalar, r.perRow, r.buffer = inFilled, false, perRow, g.newBuffer(r.width, 0)
+		r.home, r.scalar, r.perRow, r.operand, r.buffer = inFilled, false, perRow, i, g.newBuffer(r.width, 0)
 		g.registers = append(g.registers, r)
 		return len(g.registers) - 1
 	case g.isScalar(&r, perRow) || r.perRow && !perRow && g.matrix.short:
-		return g.emit(instruction{verb: spread, arity: 1, args: [3]int{i}, value: v}, r.kind, perRow, false)
+		i = g.emit(instruction{verb: spread, arity: 1, args: [3]int{i}, value: v}, r.kind, perRow, false)
+		if !r.scalar {
+			g.registers[i].home, g.registers[i].buffer = inRepeated, g.newBuffer(r.width, 0)
+			g.buffers[g.registers[i].buffer].cached = true
+		}
 	}
 	return i
 }
