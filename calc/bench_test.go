@@ -24,6 +24,7 @@ func BenchmarkShapes(b *testing.B) {
 		{"where", func(x, _, _ V) V { return calc.Where(x.LessScalar(0.5), zero, x) }},
 		{"transposed", func(x, _, _ V) V { return x.Transpose().MulScalar(2) }},
 		{"sliced", func(x, _, _ V) V { return x.Get(nd.S(":, 1:")).Sub(x.Get(nd.S(":, :-1"))) }},
+		{"standardise", func(x, _, _ V) V { d := x.Sub(x.Mean(0)); return d.Div(d.Mul(d).Mean(0).Sqrt()) }},
 		{"sum", func(x, _, _ V) V { return x.Sum() }},
 		{"sum0", func(x, _, _ V) V { return x.Sum(0) }},
 		{"sum1", func(x, _, _ V) V { return x.Sum(1) }},
@@ -44,6 +45,45 @@ func BenchmarkShapes(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkAxes times reductions along each axis of three.
+func BenchmarkAxes(b *testing.B) {
+	benchAxes(b, "mean", func(x nd.Array[float32], axis int) calc.Value[float32] { return calc.Of(x).Mean(axis) })
+	benchAxes(b, "max", func(x nd.Array[float32], axis int) calc.Value[float32] { return calc.Of(x).Max(axis) })
+	benchAxes(b, "softmax", func(x nd.Array[float32], axis int) calc.Value[float32] { return calc.Of(x).Softmax(axis) })
+	benchAxes(b, "float64", func(x nd.Array[float64], axis int) calc.Value[float64] { return calc.Of(x).Sum(axis) })
+	benchAxes(b, "int32", func(x nd.Array[int32], axis int) calc.Value[int32] { return calc.Of(x).Sum(axis) })
+	benchAxes(b, "int64", func(x nd.Array[int64], axis int) calc.Value[int64] { return calc.Of(x).Sum(axis) })
+	benchAxes(b, "uint8", func(x nd.Array[uint8], axis int) calc.Value[uint8] { return calc.Of(x).Mean(axis) })
+	benchAxes(b, "count", func(x nd.Array[uint8], axis int) calc.Value[int] { return calc.Of(x).EqualScalar(0).Count(axis) })
+}
+
+func benchAxes[T uint8 | int32 | int64 | float32 | float64, U nd.Real](b *testing.B, name string, reduce func(x nd.Array[T], axis int) calc.Value[U]) {
+	for axis := range 3 {
+		for _, shape := range [][]int{{512, 512, 4}, {4, 512, 512}, {512, 4, 512}, {512, 32, 64}, {4096, 20, 12}, {16384, 21, 3}, {32, 128, 256}} {
+			b.Run(fmt.Sprintf("%s%d/%dx%dx%d", name, axis, shape[0], shape[1], shape[2]), func(b *testing.B) {
+				v, buf := reduce(random[T](shape...), axis), make([]U, ref.Size(shape))
+				for b.Loop() {
+					nd.Must(v.EvalInto(buf))
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkBags times the mean of bags of rows from a table.
+func BenchmarkBags(b *testing.B) {
+	for _, width := range []int{4, 16, 64, 384, 4096} {
+		b.Run(fmt.Sprint("mean/", width), func(b *testing.B) {
+			rows := 1 << 21 / width
+			ids := nd.Must(calc.Cast[int32](calc.Of(random[float32](rows/64, 32)).MulScalar(float32(rows - 1))).Eval())
+			v, buf := calc.Of(random[float32](rows, width), nd.Indices(ids)).Mean(1), make([]float32, rows/64*width)
+			for b.Loop() {
+				nd.Must(v.EvalInto(buf))
+			}
+		})
 	}
 }
 

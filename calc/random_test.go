@@ -236,7 +236,26 @@ func (values[T]) operand(c *proptest.Case, t tensor) any {
 	if len(t.shape) == 0 && c.OneIn(2) {
 		return calc.Const(proptest.FromBits[T](t.bits...)[0])
 	}
+	if len(t.shape) > 1 && len(t.bits) > 0 && c.OneIn(4) {
+		return fromTable(c, proptest.FromBits[T](t.bits...), t.shape)
+	}
 	return calc.Of(proptest.Place(c, proptest.FromBits[T](t.bits...), t.shape...))
+}
+
+// fromTable returns the values as a gather of rows from a shuffled table.
+func fromTable[T nd.Real](c *proptest.Case, values []T, shape []int) calc.Value[T] {
+	leading := c.Between(1, len(shape)-1)
+	rows, length := ref.Size(shape[:leading]), ref.Size(shape[leading:])
+	places, shuffled, narrow := c.Perm(rows), make([]T, len(values)), make([]int32, rows)
+	for i, place := range places {
+		copy(shuffled[place*length:], values[i*length:][:length])
+		narrow[i] = int32(place - rows*c.IntN(2))
+	}
+	table, ids := proptest.Place(c, shuffled, append([]int{rows}, shape[leading:]...)...), nd.Must(nd.Vector(narrow).Reshape(shape[:leading]...))
+	if leading == 1 && c.OneIn(2) {
+		return calc.Of(table, nd.Ints(places...))
+	}
+	return calc.Of(table, proptest.OneOf(c, nd.Indices(ids), nd.Gather(0, ids)))
 }
 
 func (conds) operand(c *proptest.Case, t tensor) any {

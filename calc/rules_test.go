@@ -20,7 +20,7 @@ import (
 )
 
 // random returns an array of numbers from 0 up to 1.
-func random[T float32 | float64](shape ...int) nd.Array[T] {
+func random[T uint8 | int32 | int64 | float32 | float64](shape ...int) nd.Array[T] {
 	a, dice := nd.Must(nd.Zeros[T](shape...)), rand.New(rand.NewPCG(1, 2))
 	data, _ := a.Data()
 	for i := range data {
@@ -278,6 +278,7 @@ func TestComputingAgainAllocatesNothing(t *testing.T) {
 		"reshape":     x.Transpose().Neg().Reshape(-1).Add(x.Reshape(-1)),
 		"half floats": calc.Cast[float32](calc.Cast[nd.Float16](x).AddScalar(nd.NewFloat16(1)).Softmax(1)),
 		"long":        long,
+		"many rows":   calc.Of(a, nd.Ints(make([]int, 60)...)).Sum(0, 2),
 	} {
 		dst := nd.Must(v.Eval())
 		all := nd.Must(nd.Arange[int](dst.Dim(0)))
@@ -306,7 +307,8 @@ func TestFusedFormulasNeedNoTemporary(t *testing.T) {
 	a, b := random[float32](64, 32, 256), random[float32](256, 32, 64)
 	x, y := calc.Of(a), calc.Of(b).Transpose()
 	p, centered := x.Softmax(-1), x.Sub(x.Mean(-1).Keep())
-	e := x.Exp()
+	e, table, ids := x.Exp(), random[float32](10, 256), nd.Must(nd.Zeros[int](64, 32))
+	scaled := x.MulScalar(2).Sub(x.Mean(0))
 	for name, v := range map[string]calc.Value[float32]{
 		"in place":         x.MulScalar(2).Add(y).Clip(0, 1),
 		"used twice":       e.Div(e.AddScalar(1)),
@@ -317,6 +319,9 @@ func TestFusedFormulasNeedNoTemporary(t *testing.T) {
 		"middle axis":      x.Mul(y).LogSoftmax(1),
 		"running sums":     p.CumSum(-1).Sub(p),
 		"a few picked":     x.Sub(x.LogSoftmax(-1).Get(nd.S("..., [7]"))),
+		"rows of a table":  x.Add(calc.Of(table, nd.Indices(ids))),
+		"bags of rows":     x.Add(calc.Of(table, nd.Indices(ids)).Mean(1).Keep()),
+		"computed again":   scaled.Div(scaled.Mul(scaled).Mean()),
 		"into a reduction": x.Sub(x.Mul(y).Sum(0)).Div(y.Neg().Get(nd.S("::2")).Max()),
 	} {
 		old := nd.SetMaxBytes(a.Size())
@@ -324,6 +329,23 @@ func TestFusedFormulasNeedNoTemporary(t *testing.T) {
 		if nd.SetMaxBytes(old); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+// A pass gathers many rows a tile at a time, yet must act as if it had them all first.
+func TestManyRowsOfATable(t *testing.T) {
+	table, ids := random[float32](1000, 256), make([]int, 1000)
+	for i := range ids {
+		ids[i] = 999 - i
+	}
+	v, want := calc.Of(table, nd.Ints(ids...)).Neg(), nd.Must(calc.Of(table, nd.S("::-1")).Neg().Eval())
+	if err := v.Store(table); err != nil || !table.Equal(want) {
+		t.Errorf("storing into the table gives another result, or %v", err)
+	}
+	ids[999] = 1000
+	dst := want.Clone()
+	if err := v.Store(dst); !errors.Is(err, nd.ErrIndex) || !dst.Equal(want) {
+		t.Errorf("a last position that is out of range gives %v, or has written something", err)
 	}
 }
 

@@ -13,7 +13,7 @@ type operation struct {
 	bounded  func(m Math, x, lo, hi Vec) Vec
 	relation Relation // gives bools
 	mirror   string   // names an earlier operation that is the same with its operands swapped
-	call     string   // names a function of x and y in package numeric, for the Go loops to call
+	call     string   // names a function of x and y, for the Go loops to call
 
 	traits traits
 }
@@ -36,7 +36,7 @@ var operations = []operation{
 	{name: "Sub", doc: "x - y", types: reals, binary: Math.Sub, traits: signless | chains},
 	{name: "Mul", doc: "x * y", types: reals, binary: Math.Mul, traits: commutes | signless | chains},
 	{name: "Div", doc: "x / y, rounded down for integers", types: floats, binary: Math.Div, traits: chains},
-	{name: "Div", types: integers, binary: quotient, call: "floorDivide", traits: divides},
+	{name: "Div", types: integers, binary: quotient, call: "arith.FloorDivide", traits: divides},
 	{name: "Mod", doc: "what is left by a division that rounds down, with the sign of y", types: floats, call: "floatModulo"},
 	{name: "Mod", types: integers, binary: remainder, call: "modulo", traits: divides},
 	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, traits: commutes | chains},

@@ -48,14 +48,6 @@ func hasZero[T constraints.Integer](y unsafe.Pointer, n, rows, stride int) bool 
 	return false
 }
 
-func floorDivide[T constraints.Integer](x, y T) T {
-	q, r := x/y, x%y
-	if r != 0 && r^y < 0 {
-		q--
-	}
-	return q
-}
-
 func modulo[T constraints.Integer](x, y T) T {
 	r := x % y
 	if r != 0 && r^y < 0 {

@@ -1,6 +1,10 @@
 package numeric
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/arith"
+)
 
 // Reduction is a way to make many elements into one.
 type Reduction uint8
@@ -60,7 +64,9 @@ const (
 type Work struct {
 	reducer       *Reducer
 	outputs       int
-	first, second []uint64 // the totals, which may have two parts
+	first, second []uint64       // the totals, which may have two parts
+	taken         int64          // at most so many integers are in each
+	spilled       []arith.Int128 // the sums of earlier ones, if there have been too many
 	scratch       *scratch
 	dense         *[denseBytes / 8]uint64
 	factor        block // from Times
@@ -129,8 +135,8 @@ func (w *Work) addColumns(at int, b block, n, rows int) {
 		side := min((rows-i)/mostRows, denseBytes/8/mostRows/n)
 		w.foldColumns(w.partials(), block{x: w.densely(w.from(b, i, 0), n, side*mostRows), stride: side * n * r.width}, side*n, mostRows)
 		parts := terms{w.partials(), n, size, side, n * size}
-		// Partial results of the elements' own type can be folded again, which pays if their rows fill a vector.
-		if size == r.width && r.high == nil && n*size >= group/2 {
+		// Folding again pays if the rows fill a vector.
+		if r.foldsTwice() && n*size >= group/2 {
 			parts.count = 0
 			for j := 0; j < side; j, parts.count = j+mostRows, parts.count+1 {
 				to := unsafe.Add(unsafe.Pointer(&w.scratch.high), parts.count*parts.stride)
@@ -211,10 +217,17 @@ func (w *Work) Columns(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (
 	b := w.take(x, stride)
 	for j := 0; j < n; j += mostPartials {
 		count, from, to := min(n-j, mostPartials), w.from(b, 0, j*r.width), unsafe.Add(dst, j*r.result)
-		if r.fold != nil && rows <= mostRows {
+		switch groups := (rows + mostRows - 1) / mostRows; {
+		case r.fold != nil && groups == 1:
 			w.foldColumns(w.room(to), from, count, rows)
 			ok = r.totals.alone(w, to, w.room(to), count, r.divisor(rows))
-		} else {
+		case r.foldsTwice() && groups <= mostRows && count >= narrow && groups*count <= mostPartials:
+			for i := range groups {
+				w.foldColumns(unsafe.Add(w.partials(), i*count*r.width), w.from(from, i*mostRows, 0), count, min(rows-i*mostRows, mostRows))
+			}
+			r.fold.columns(to, w.partials(), count, groups, count*r.width)
+			ok = r.totals.alone(w, to, to, count, r.divisor(rows))
+		default:
 			w.Start(r, count)
 			w.addColumns(0, from, count, rows)
 			ok = w.Finish(to, rows)
@@ -235,6 +248,11 @@ func (w *Work) room(dst unsafe.Pointer) unsafe.Pointer {
 }
 
 func (w *Work) partials() unsafe.Pointer { return unsafe.Pointer(&w.scratch.partials) }
+
+// foldsTwice reports whether partial results have the elements' own type, and so can be folded again.
+func (r *Reducer) foldsTwice() bool {
+	return r.fold != nil && r.fold.partial == r.width && r.high == nil
+}
 
 // divisor returns what a total of count elements is divided by.
 func (r *Reducer) divisor(count int) int {

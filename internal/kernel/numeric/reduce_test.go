@@ -13,6 +13,15 @@ import (
 
 func TestReductions(t *testing.T) { eachType(t, suite.reductions) }
 
+// Sums of more than a billion integers take a path of their own, which a lower limit reaches.
+func TestSumsThatSpill(t *testing.T) {
+	defer func(old int64) { mostTaken = old }(mostTaken)
+	mostTaken = 2 * RowPiece
+	ofType[int8]{}.reductions(t)
+	ofType[uint32]{}.reductions(t)
+	ofType[int64]{}.reductions(t)
+}
+
 // shapes lists outputs and terms, on both sides of each threshold.
 var shapes = [][2]int{{1, 1}, {3, 2}, {40, 3}, {3, 40}, {20, 12}, {17, 17}, {70, 70}, {2, 2100}, {1, 5000}, {12, 400}, {5, 900}, {1100, 2}, {1030, 17}}
 

@@ -130,7 +130,8 @@ func (widened) merge(w, other *Work) { plain[float64, adding]{&addFloat64s}.merg
 
 func (widened) finish(w *Work, dst unsafe.Pointer, count int) bool {
 	sums := part[float64](w.first, 0, w.outputs)
-	if count == 1 && len(sums) >= narrow {
+	if len(sums) >= narrow {
+		divideFloats[float64](w, &divideFloat64s, unsafe.Pointer(&sums[0]), len(sums), count)
 		shorten := typed.Cast[float32, float64]()
 		shorten.Run(dst, unsafe.Pointer(&sums[0]), nil, nil, len(sums))
 		return float32Steps[Maximum][Arrays].Run(dst, dst, dst, len(sums), 1, 0, 0, 0) // only makes the NaNs alike

@@ -2,172 +2,155 @@ package numeric
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/arith"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
-// exact keeps sums of integers in 128 bits, low word first. Partial sums are Ps, and results are Ts.
+// exact keeps sums of integers. Partial sums are Ps, and results are Ts. The first part of a total is an
+// int64. For elements of 64 bits that wraps, and the second part is the sum of their upper halves.
 type exact[T constraints.Integer, P int32 | int64] struct{}
 
-func (exact[T, P]) start(w *Work) { compensated{}.start(w) }
+// mostTaken is how many elements those two parts can take in. Tests lower it.
+var mostTaken int64 = 1 << 30
 
-// highWord returns the upper half of a sum of 64-bit integers, given that sum as it has wrapped, and the sum
-// of their upper halves. The true sum is upper<<32 and less than 1<<64 more, so it has wrapped at most once from there.
-func highWord(sum, upper int64) uint64 {
+func (exact[T, P]) start(w *Work) {
+	compensated{}.start(w)
+	w.taken, w.spilled = 0, w.spilled[:0]
+}
+
+// whole returns a sum, given what it has wrapped to, and if split the sum of the elements' upper
+// halves. The true sum is upper<<32 and less than 1<<64 more, so it has wrapped at most once from there.
+func whole(sum, upper int64, split bool) arith.Int128 {
+	if !split {
+		return arith.Widen(sum, true)
+	}
 	_, wrapped := bits.Sub64(uint64(sum), uint64(upper)<<32, 0)
-	return uint64(upper>>32) + wrapped
+	return arith.Int128{Hi: upper>>32 + int64(wrapped), Lo: uint64(sum)}
+}
+
+// spill moves the totals of w, which then start again, to the sums of 128 bits that another Work, or w itself, has.
+func spill(w, to *Work) {
+	if len(to.spilled) == 0 {
+		to.spilled = slices.Grow(to.spilled, w.outputs)[:w.outputs]
+		clear(to.spilled)
+	}
+	for j, total := range to.spilled {
+		to.spilled[j] = total.Add(whole(int64(w.first[j]), int64(w.second[j]), w.reducer.high != nil))
+	}
+	compensated{}.start(w)
+	w.taken = 0
 }
 
 func (exact[T, P]) add(w *Work, at int, t terms) {
-	lows, highs, split := w.first[at:at+t.outputs], w.second[at:][:t.outputs], w.reducer.high != nil
-	if t.count == 1 && !split {
-		for j, sum := range slice[P](t.p, len(lows)) {
-			low, carry := bits.Add64(lows[j], uint64(sum), 0)
-			lows[j], highs[j] = low, highs[j]+uint64(int64(sum)>>63)+carry
+	if w.taken+int64(t.count*RowPiece) > mostTaken {
+		spill(w, w)
+	}
+	w.taken += int64(t.count * RowPiece)
+	addTerms[P](w, part[int64](w.first, at, t.outputs), t)
+	if t.p = unsafe.Pointer(&w.scratch.high); w.reducer.high != nil {
+		addTerms[int64](w, part[int64](w.second, at, t.outputs), t)
+	}
+}
+
+func addTerms[P int32 | int64](w *Work, sums []int64, t terms) {
+	if t.wide() {
+		if sizeOf[P]() < 8 {
+			widen := typed.Cast[int64, P]()
+			widen.Run(unsafe.Pointer(&w.scratch.spare), t.p, nil, nil, len(sums))
+			t.p = unsafe.Pointer(&w.scratch.spare)
 		}
+		apply(&addInt64s, sums, sums, t.p)
 		return
 	}
-	for j, low := range lows {
-		// A call has few enough terms for these sums not to overflow, but for 64-bit elements.
-		var sum, upper int64
+	for j, sum := range sums {
 		for i := range t.count {
 			sum += int64(*(*P)(unsafe.Add(t.p, t.offset(j, i))))
 		}
-		high := uint64(sum >> 63)
-		if split {
-			for i := range t.count {
-				upper += *(*int64)(unsafe.Add(unsafe.Pointer(&w.scratch.high), t.offset(j, i)))
-			}
-			high = highWord(sum, upper)
-		}
-		low, carry := bits.Add64(low, uint64(sum), 0)
-		lows[j], highs[j] = low, highs[j]+high+carry
+		sums[j] = sum
 	}
 }
 
 func (exact[T, P]) merge(w, other *Work) {
-	for j := range w.outputs {
-		low, carry := bits.Add64(w.first[j], other.first[j], 0)
-		w.first[j], w.second[j] = low, w.second[j]+other.second[j]+carry
+	if w.taken += other.taken; w.taken <= mostTaken && len(other.spilled) == 0 {
+		first, second := part[int64](w.first, 0, w.outputs), part[int64](w.second, 0, w.outputs)
+		apply(&addInt64s, first, first, unsafe.Pointer(&other.first[0]))
+		apply(&addInt64s, second, second, unsafe.Pointer(&other.second[0]))
+		return
 	}
-}
-
-// meanOf divides a sum of count integers, rounding down, and returns the low word. Inverting the
-// bits of a negative sum before and after is what rounds it down.
-func meanOf(high, low uint64, count int) uint64 {
-	sign := uint64(int64(high) >> 63)
-	mean, _ := bits.Div64(high^sign, low^sign, uint64(count))
-	return mean ^ sign
-}
-
-// excess returns 0 if a sum fits T.
-func excess[T constraints.Integer](high, low uint64) uint64 {
-	if isSigned[T]() {
-		high ^= uint64(int64(low) >> 63)
+	spill(w, w)
+	spill(other, w)
+	for j, total := range other.spilled {
+		w.spilled[j] = w.spilled[j].Add(total)
 	}
-	return high | (uint64(T(low)) ^ low)
 }
 
 func (exact[T, P]) finish(w *Work, dst unsafe.Pointer, count int) bool {
-	var over uint64
-	for j, low := range w.first[:w.outputs] {
-		if count != 1 {
-			low = meanOf(w.second[j], low, count)
-		} else {
-			over |= excess[T](w.second[j], low)
-		}
-		*at[T](dst, j) = T(low)
+	results := slice[T](dst, w.outputs)
+	if len(w.spilled) == 0 {
+		return storeSums(w, results, part[int64](w.first, 0, w.outputs), part[int64](w.second, 0, w.outputs), count)
 	}
-	return over == 0
-}
-
-func (exact[T, P]) alone(w *Work, dst, partials unsafe.Pointer, n, count int) bool {
-	var over uint64
-	sums, results := slice[P](partials, n), slice[T](dst, n)
-	switch split := w.reducer.high != nil; {
-	case split && count != 1:
-		for j, upper := range part[int64](w.scratch.high[:], 0, n) {
-			results[j] = T(meanOf(highWord(int64(sums[j]), upper), uint64(sums[j]), count))
-		}
-	case split:
-		for j, upper := range part[int64](w.scratch.high[:], 0, n) {
-			over |= excess[T](highWord(int64(sums[j]), upper), uint64(sums[j]))
-		}
-	case count != 1:
-		// Half more than the sum gives a quotient that is far from any whole number, next to what
-		// these steps can lose. The offset makes it positive, so that truncating rounds it down.
-		const offset = 1 << 32
-		inverse := 1 / float64(count)
-		for j, sum := range sums {
-			results[j] = T(int64((float64(sum)+0.5)*inverse+offset) - offset)
-		}
-	default:
-		for j, sum := range sums {
-			results[j], over = T(sum), over|uint64(P(T(sum))^sum)
-		}
-	}
-	return over == 0
-}
-
-// product keeps products of integers as a magnitude and flags. It takes in elements, not partial results.
-type product[T constraints.Integer] struct{}
-
-// The flags of a product.
-const (
-	negative = 1 << iota
-	overflowed
-)
-
-func (product[T]) start(w *Work) {
-	for j := range w.outputs {
-		w.first[j], w.second[j] = 1, 0
-	}
-}
-
-// multiply keeps a magnitude that has overflowed from becoming 0, which only a factor of 0 may make it.
-func multiply(w *Work, j int, size, flags uint64) {
-	high, low := bits.Mul64(w.first[j], size)
-	if high != 0 {
-		low, flags = 1, flags|overflowed
-	}
-	w.first[j], w.second[j] = low, w.second[j]^flags&negative|flags&overflowed
-}
-
-func (product[T]) add(w *Work, at int, t terms) {
-	for j := range t.outputs {
-		for i := range t.count {
-			x := *(*T)(unsafe.Add(t.p, t.offset(j, i)))
-			if x < 0 {
-				multiply(w, at+j, -uint64(x), negative)
-			} else {
-				multiply(w, at+j, uint64(x), 0)
-			}
-		}
-	}
-}
-
-func (product[T]) merge(w, other *Work) {
-	for j := range w.outputs {
-		multiply(w, j, other.first[j], other.second[j])
-	}
-}
-
-func (product[T]) finish(w *Work, dst unsafe.Pointer, _ int) bool {
-	for j, size := range w.first[:w.outputs] {
-		flags, value := w.second[j], size
-		if flags&negative != 0 {
-			value = -size
-		}
-		v := T(value)
-		if size != 0 && (flags&overflowed != 0 || uint64(v) != value || (v < 0) != (flags&negative != 0)) {
+	spill(w, w)
+	for j, total := range w.spilled {
+		if !storeSum(&results[j], total, count) {
 			return false
 		}
-		*at[T](dst, j) = v
 	}
 	return true
 }
 
-func (product[T]) alone(_ *Work, _, _ unsafe.Pointer, _, _ int) bool {
-	panic("a product of integers has no partial results")
+func (exact[T, P]) alone(w *Work, dst, partials unsafe.Pointer, n, count int) bool {
+	return storeSums(w, slice[T](dst, n), slice[P](partials, n), part[int64](w.scratch.high[:], 0, n), count)
+}
+
+// storeSum stores a total divided by count, and reports whether that fits.
+func storeSum[T constraints.Integer](result *T, total arith.Int128, count int) bool {
+	if count != 1 {
+		*result = T(total.Mean(uint64(count)))
+		return true
+	}
+	*result = T(total.Lo)
+	return total.Fits(sizeOf[T](), isSigned[T]())
+}
+
+// storeSums is storeSum for totals in two parts, which it may spoil. It uses vector loops unless the totals are few, or very great.
+func storeSums[T constraints.Integer, S int32 | int64](w *Work, results []T, sums []S, uppers []int64, count int) bool {
+	split := w.reducer.high != nil
+	if len(sums) < narrow || split && !within(w, uppers, -1<<30, 1<<30) {
+		for j, sum := range sums {
+			if !storeSum(&results[j], whole(int64(sum), uppers[j], split), count) {
+				return false
+			}
+		}
+		return true
+	}
+	if count != 1 {
+		divide, divisor := &int64Steps[Div][ScalarY], unsafe.Pointer(&w.scratch.spare)
+		if *(*S)(divisor) = S(count); sizeOf[S]() == 4 {
+			divide = &int32Steps[Div][ScalarY]
+		}
+		apply(divide, sums, sums, divisor)
+	} else if highest := int64(identity[T, least]()); sizeOf[T]() < sizeOf[S]() && !within(w, sums, int64(identity[T, greatest]()), highest) {
+		return false
+	}
+	if to, from := unsafe.Pointer(&results[0]), unsafe.Pointer(&sums[0]); to != from {
+		convert := typed.Cast[T, S]()
+		convert.Run(to, from, nil, nil, len(sums))
+	}
+	return true
+}
+
+// within reports whether all of x is from lo to hi.
+func within[S int32 | int64](w *Work, x []S, lo, hi int64) bool {
+	least, greatest, ends := &leastInt64, &greatestInt64, slice[S](unsafe.Pointer(&w.scratch.spare), 2)
+	if sizeOf[S]() == 4 {
+		least, greatest = &leastInt32, &greatestInt32
+	}
+	least.rows(unsafe.Pointer(&ends[0]), unsafe.Pointer(&x[0]), len(x), 1, 0)
+	greatest.rows(unsafe.Pointer(&ends[1]), unsafe.Pointer(&x[0]), len(x), 1, 0)
+	return lo <= int64(ends[0]) && int64(ends[1]) <= hi
 }

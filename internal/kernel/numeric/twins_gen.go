@@ -5,6 +5,8 @@ package numeric
 import (
 	"math"
 	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/arith"
 )
 
 func addUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
@@ -231,7 +233,7 @@ func divUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		for ; i < n; i++ {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[uint8](dst, i) = v2
 		}
 	}
@@ -246,7 +248,7 @@ func divUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[uint8](x, i)
-			v2 := floorDivide(v1, v0)
+			v2 := arith.FloorDivide(v1, v0)
 			*at[uint8](dst, i) = v2
 		}
 	}
@@ -261,7 +263,7 @@ func divUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[uint8](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[uint8](dst, i) = v2
 		}
 	}
@@ -1044,7 +1046,7 @@ func divUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		for ; i < n; i++ {
 			v0 := *at[uint16](x, i)
 			v1 := *at[uint16](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[uint16](dst, i) = v2
 		}
 	}
@@ -1059,7 +1061,7 @@ func divUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[uint16](x, i)
-			v2 := floorDivide(v1, v0)
+			v2 := arith.FloorDivide(v1, v0)
 			*at[uint16](dst, i) = v2
 		}
 	}
@@ -1074,7 +1076,7 @@ func divUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[uint16](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[uint16](dst, i) = v2
 		}
 	}
@@ -1857,7 +1859,7 @@ func divUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		for ; i < n; i++ {
 			v0 := *at[uint32](x, i)
 			v1 := *at[uint32](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[uint32](dst, i) = v2
 		}
 	}
@@ -1872,7 +1874,7 @@ func divUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[uint32](x, i)
-			v2 := floorDivide(v1, v0)
+			v2 := arith.FloorDivide(v1, v0)
 			*at[uint32](dst, i) = v2
 		}
 	}
@@ -1887,7 +1889,7 @@ func divUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[uint32](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[uint32](dst, i) = v2
 		}
 	}
@@ -2670,7 +2672,7 @@ func divUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		for ; i < n; i++ {
 			v0 := *at[uint64](x, i)
 			v1 := *at[uint64](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[uint64](dst, i) = v2
 		}
 	}
@@ -2685,7 +2687,7 @@ func divUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[uint64](x, i)
-			v2 := floorDivide(v1, v0)
+			v2 := arith.FloorDivide(v1, v0)
 			*at[uint64](dst, i) = v2
 		}
 	}
@@ -2700,7 +2702,7 @@ func divUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[uint64](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[uint64](dst, i) = v2
 		}
 	}
@@ -3268,7 +3270,7 @@ func divInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 		for ; i < n; i++ {
 			v0 := *at[int8](x, i)
 			v1 := *at[int8](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[int8](dst, i) = v2
 		}
 	}
@@ -3283,7 +3285,7 @@ func divInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[int8](x, i)
-			v2 := floorDivide(v1, v0)
+			v2 := arith.FloorDivide(v1, v0)
 			*at[int8](dst, i) = v2
 		}
 	}
@@ -3298,7 +3300,7 @@ func divInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[int8](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[int8](dst, i) = v2
 		}
 	}
@@ -3701,7 +3703,7 @@ func divInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		for ; i < n; i++ {
 			v0 := *at[int16](x, i)
 			v1 := *at[int16](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[int16](dst, i) = v2
 		}
 	}
@@ -3716,7 +3718,7 @@ func divInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[int16](x, i)
-			v2 := floorDivide(v1, v0)
+			v2 := arith.FloorDivide(v1, v0)
 			*at[int16](dst, i) = v2
 		}
 	}
@@ -3731,7 +3733,7 @@ func divInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[int16](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[int16](dst, i) = v2
 		}
 	}
@@ -4134,7 +4136,7 @@ func divInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		for ; i < n; i++ {
 			v0 := *at[int32](x, i)
 			v1 := *at[int32](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[int32](dst, i) = v2
 		}
 	}
@@ -4149,7 +4151,7 @@ func divInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[int32](x, i)
-			v2 := floorDivide(v1, v0)
+			v2 := arith.FloorDivide(v1, v0)
 			*at[int32](dst, i) = v2
 		}
 	}
@@ -4164,7 +4166,7 @@ func divInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[int32](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[int32](dst, i) = v2
 		}
 	}
@@ -4567,7 +4569,7 @@ func divInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		for ; i < n; i++ {
 			v0 := *at[int64](x, i)
 			v1 := *at[int64](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[int64](dst, i) = v2
 		}
 	}
@@ -4582,7 +4584,7 @@ func divInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[int64](x, i)
-			v2 := floorDivide(v1, v0)
+			v2 := arith.FloorDivide(v1, v0)
 			*at[int64](dst, i) = v2
 		}
 	}
@@ -4597,7 +4599,7 @@ func divInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		i := 0
 		for ; i < n; i++ {
 			v1 := *at[int64](y, i)
-			v2 := floorDivide(v0, v1)
+			v2 := arith.FloorDivide(v0, v1)
 			*at[int64](dst, i) = v2
 		}
 	}

@@ -27,7 +27,7 @@ type link struct {
 func (g *program) chainsOf(in *instruction) *numeric.Chains {
 	from, to := g.registers[in.args[0]].kind, in.value.kind
 	// Only the values of a Where may be constants that fill a buffer.
-	if g.matrix.narrow && in.phase%2 == 1 || g.registers[in.dst].home == inRepeated || g.registers[in.args[0]].home == inFilled {
+	if g.matrix.narrow && in.phase%2 == 1 || g.registers[in.args[0]].home == inFilled {
 		return nil
 	}
 	switch in.verb {
@@ -45,7 +45,9 @@ func (g *program) chainsOf(in *instruction) *numeric.Chains {
 	case where:
 		return to.chains()
 	case spread:
-		return from.chains()
+		if !g.matrix.short { // short rows are taken as one, and then have no scalars
+			return from.chains()
+		}
 	}
 	return nil
 }

@@ -33,6 +33,11 @@ func (p *plan) compile(s *pass, w *walk.Walk, out *value, private bool) bool {
 		}
 	}
 	p.tile(s, w, narrowest, widest)
+	for i := range g.registers {
+		if r := &g.registers[i]; r.home == inTable {
+			r.buffer = g.newBuffer(r.width, view.SizeOfDims(g.registers[g.result].dims))
+		}
+	}
 	// Only some loops may write over what they read. The others go through a block.
 	direct := !inPlace || s.result.verb == arithmetic || s.result.verb == cumSum
 	for v := s.first; v != nil; v = v.next {
@@ -62,6 +67,10 @@ func (g *program) overlap(w *walk.Walk) (inPlace, ok bool) {
 			if span.Overlaps(view.SpanAt(r.at, r.width)) {
 				return false, false
 			}
+		case r.home == inTable:
+			if span.Overlaps(r.gather.args[0].span()) || span.Overlaps(w.Operands[r.operand+1].Span()) {
+				return false, false
+			}
 		case r.at == out.Data && r.width == out.Width && slices.Equal(w.Operands[r.operand].Dims, out.Dims):
 			inPlace = true
 		case span.Overlaps(w.Operands[r.operand].Span()):
@@ -73,6 +82,9 @@ func (g *program) overlap(w *walk.Walk) (inPlace, ok bool) {
 
 // addOperand returns the register of x, which is in memory, as the pass s sees it through via.
 func (p *plan) addOperand(s *pass, w *walk.Walk, role walk.Role, x *value, via *value) int {
+	if x.verb == gather && x.at == nil {
+		return p.addTable(s, w, x, via)
+	}
 	g := &p.program
 	r := register{home: inConstant, at: x.at, scalar: true, perRow: true, flat: true, width: x.kind.width, kind: x.kind}
 	if x.size > 1 || role == walk.Written {

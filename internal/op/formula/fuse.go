@@ -37,15 +37,26 @@ func (p *plan) fuse(root *value) {
 		if v.stored || !p.join(v) {
 			p.begin(v)
 		}
-		s := v.pass
-		v.next, s.first = s.first, v
-		s.count++
-		s.rounds = s.rounds || v.verb == reduce && v.kind.dtype.IsFloat() && v.reduction != numeric.Min && v.reduction != numeric.Max
-		if v.verb == gather || v.verb == reshape && !p.canReshape(v) {
-			v.args[0].stored = true
-		}
-		for _, arg := range v.arguments() {
-			p.use(arg, s, v.argumentsVia())
+		p.place(v)
+	}
+}
+
+// place adds v to the front of its pass, and notes what it needs.
+func (p *plan) place(v *value) {
+	s := v.pass
+	v.next, s.first = s.first, v
+	s.count++
+	s.rounds = s.rounds || v.verb == reduce && v.kind.dtype.IsFloat() && v.reduction != numeric.Min && v.reduction != numeric.Max
+	if v.verb == gather || v.verb == reshape && !p.canReshape(v) {
+		v.args[0].stored = true
+	}
+	copies := p.computeAgain(v)
+	for _, arg := range v.arguments() {
+		p.use(arg, s, v.argumentsVia())
+	}
+	for _, c := range copies {
+		if c != nil {
+			p.place(c)
 		}
 	}
 }

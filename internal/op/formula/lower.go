@@ -114,8 +114,11 @@ func (v *value) canFail() bool {
 
 // failure returns the error that computing v has found.
 func (v *value) failure() error {
-	if v.verb == arithmetic {
+	switch v.verb {
+	case arithmetic:
 		return v.node.blame(errZeroDivisor())
+	case gather:
+		return v.node.blame(errChanged())
 	}
 	wider := "a wider type"
 	if v.kind.width == 8 {

@@ -20,6 +20,7 @@ type machine struct {
 	buffers   []unsafe.Pointer
 	totals    []numeric.Work // one for each reduction
 	dims      []view.Dim
+	views     tableViews
 	links     []numeric.Link
 
 	part   *part // receives the totals, if rows are split
@@ -120,7 +121,7 @@ func (m *machine) band(t *walk.Tile, first, end int) {
 	}
 	result := &m.registers[m.program.result]
 	for i := range m.registers {
-		if r := &m.registers[i]; r.home == inOperand && (end == first+1 || r.perRow && r != result) {
+		if r := &m.registers[i]; r.isOperand() && (end == first+1 || r.perRow && r != result) {
 			m.load(r, t, n)
 		}
 	}
@@ -161,7 +162,7 @@ func (m *machine) enter(t *walk.Tile, phase, n, done int, load bool) {
 			r.stride = n * r.width
 		case r.home == inBand:
 			r.point(unsafe.Add(m.buffers[r.buffer], done*r.width), n*r.width, n)
-		case r.home == inOperand && load && !r.perRow:
+		case r.isOperand() && load && !r.perRow:
 			m.load(r, t, n)
 		}
 	}

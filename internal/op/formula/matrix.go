@@ -94,6 +94,10 @@ func (m matrix) isScalar(dims []view.Dim) bool {
 
 // load points a register at its operand's part of the tile, which has n columns.
 func (m *machine) load(r *register, t *walk.Tile, n int) {
+	if r.home == inTable {
+		r.point(m.gatherRows(r, t), n*r.width, n)
+		return
+	}
 	o := &t.Operands[r.operand]
 	how, stride := m.matrix.place(r, o.Dims)
 	down, across := m.matrix.parts(o.Dims)

@@ -54,6 +54,7 @@ type home uint8
 
 const (
 	inOperand home = iota
+	inTable        // a buffer for one tile, into which rows are gathered
 	inConstant
 	inBlock    // a buffer for one block
 	inFilled   // the same, filled with a constant once
@@ -78,6 +79,7 @@ type register struct {
 
 	operand     int        // in the walk; or if it is filled, the register of the constant
 	dims        []view.Dim // of the operand's part of the first tile
+	gather      *value     // that it holds, if its home is inTable
 	buffer      int
 	ready       int // the first phase that can read it
 	first, last int // the phases that use it
@@ -86,3 +88,6 @@ type register struct {
 	call        int  // the first instruction of the last loop that used it, plus 1
 	held        bool // a chain never stores it
 }
+
+// isOperand reports whether r comes from the walk, and so moves with each tile.
+func (r *register) isOperand() bool { return r.home == inOperand || r.home == inTable }

@@ -59,6 +59,11 @@ type value struct {
 // arguments returns the values that v is computed from.
 func (v *value) arguments() []*value { return v.args[:v.arity] }
 
+// reads reports whether x is one of those.
+func (v *value) reads(x *value) bool { return slices.Contains(v.arguments(), x) }
+
+func (v *value) isDense() bool { return view.IsDense(v.dims, v.kind.width) }
+
 // resolved is a node that has been met, and its value.
 type resolved struct {
 	node  *Node

@@ -66,7 +66,7 @@ func (p *plan) checkEffort(s *pass) error {
 // runPasses runs each pass in turn, and gives back scratch memory as soon as no later one needs it.
 func (p *plan) runPasses(root, out *value, private bool) error {
 	for _, v := range p.values[:root.number] {
-		if !v.isResult() {
+		if !v.isResult() || v.gathersByTile() {
 			continue
 		}
 		// A value that the last pass can overwrite as it goes waits in the result, which saves the cache.
@@ -103,7 +103,7 @@ func (p *plan) canOverwrite(s *pass, v *value) bool {
 		if member.canFail() {
 			return false
 		}
-		if slices.Contains(member.arguments(), v) {
+		if member.reads(v) {
 			if l := p.locate(v.dims, s, member.argumentsVia()); !l.isWhole(v) {
 				return false
 			}
@@ -139,7 +139,7 @@ func (p *plan) run(s *pass, out *value, private bool) (ran bool, err error) {
 	case isCopy && (private || !out.span().Overlaps(v.args[0].span())):
 		p.copy(out, v.args[0])
 		return true, nil
-	case isCopy, (v.verb == gather || s.cut.split) && !view.IsDense(out.dims, out.kind.width):
+	case isCopy, (v.verb == gather || s.cut.split) && !out.isDense():
 		return false, nil
 	case v.verb == gather:
 		out.describe(&p.to)
@@ -209,4 +209,4 @@ func (p *plan) blame(v *value) {
 	}
 }
 
-func errChanged() error { return errs.New(errs.ErrIndex, "a mask changed while it was in use") }
+func errChanged() error { return errs.New(errs.ErrIndex, "an index changed while it was in use") }
