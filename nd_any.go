@@ -649,7 +649,7 @@ func pairReadAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))) && step2 == int(unsafe.Sizeof(*new(T))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -657,9 +657,34 @@ func pairReadAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				break
 			}
 			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -667,9 +692,34 @@ func pairReadAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				break
 			}
 			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -677,6 +727,31 @@ func pairReadAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				break
 			}
 			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -702,113 +777,106 @@ func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairReadAny[T, I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(T))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
+				e++
+			}
+		case sb == int(unsafe.Sizeof(*new(T))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+			}
+		}
+		oa, ob, ox := e*sa, e*sb, e*sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
 				goto fail
 			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+			*(*T)(unsafe.Add(b, ob)) = *(*T)(unsafe.Add(a, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -894,56 +962,54 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -1018,7 +1084,7 @@ func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1026,9 +1092,34 @@ func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1036,9 +1127,34 @@ func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1046,9 +1162,34 @@ func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1056,6 +1197,31 @@ func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -1081,113 +1247,129 @@ func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairWriteAny[T, I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(T))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+			}
+		case sa == 0 && sb == 0:
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(b)
+				e++
+			}
+		case sb == int(unsafe.Sizeof(*new(T))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, e*sa+int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, e*sa+int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, e*sa+int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, e*sa+int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+				e++
+			}
+		}
+		oa, ob, ox := e*sa, e*sb, e*sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
 				goto fail
 			}
-			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
+			*(*T)(unsafe.Add(a, oa+int(j)*step)) = *(*T)(unsafe.Add(b, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -1273,56 +1455,54 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e = e + 1
 			}
 		}
 	case n < 8:

@@ -408,6 +408,16 @@ func gatherRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			oa, ob = oa+sa, ob+sb
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 		}
+	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))) && nest.IsShort(n*int(unsafe.Sizeof(*new(bool)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(bool))))
+		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -552,6 +562,16 @@ func gatherWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			oa, ob = oa+sa, ob+sb
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 		}
+	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))) && nest.IsShort(n*int(unsafe.Sizeof(*new(bool)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(bool))))
+		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -654,180 +674,9 @@ func gatherWrite6Bool[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x un
 	}
 }
 
-// pairReadBool is the kernel that picks by two indices, to read.
-func pairReadBool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
-	switch {
-	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))) && step2 == int(unsafe.Sizeof(*new(bool))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool)))))
-		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-		}
-	}
-	for ; e < n; e++ {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
-			goto fail
-		}
-		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
-			goto fail
-		}
-		*(*bool)(unsafe.Add(b, e*l[0].B)) = *(*bool)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
-	}
-	return
-fail:
-	k.Failed = true
-}
-
 // pickRead1Bool is the rank-1 pick kernel that reads a.
 func pickRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	switch {
-	case k.Pair.Data != nil:
-		pa, pb, px := a, b, x
-		pairReadBool[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
-	}
-	return
-fail:
-	k.Failed = true
+	pickRead1Uint8[I](k, l, a, b, x)
 }
 
 // pickRead2Bool is the rank-2 pick kernel that reads a.
@@ -843,7 +692,7 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pairReadBool[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pairReadUint8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	case n == 2:
 		for i := range l[0].N {
@@ -911,56 +760,54 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -979,7 +826,7 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	default:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickRead1Bool[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pickRead1Uint8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1027,190 +874,9 @@ func pickRead6Bool[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x unsaf
 	}
 }
 
-// pairWriteBool is the kernel that picks by two indices, to write.
-func pairWriteBool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
-	switch {
-	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool)))))
-		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*bool)(b)
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool)))))
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*bool)(b)
-		}
-	}
-	for ; e < n; e++ {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
-			goto fail
-		}
-		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
-			goto fail
-		}
-		*(*bool)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*bool)(unsafe.Add(b, e*l[0].B))
-	}
-	return
-fail:
-	k.Failed = true
-}
-
 // pickWrite1Bool is the rank-1 pick kernel that writes a.
 func pickWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	switch {
-	case k.Pair.Data != nil:
-		pa, pb, px := a, b, x
-		pairWriteBool[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
-	}
-	return
-fail:
-	k.Failed = true
+	pickWrite1Uint8[I](k, l, a, b, x)
 }
 
 // pickWrite2Bool is the rank-2 pick kernel that writes a.
@@ -1226,7 +892,7 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pairWriteBool[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pairWriteUint8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	case n == 2:
 		for i := range l[0].N {
@@ -1294,56 +960,54 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -1362,7 +1026,7 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	default:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickWrite1Bool[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pickWrite1Uint8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1425,6 +1089,10 @@ func maskRead1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 					B: m.A,
 					N: nest.Word,
 				}}, unsafe.Add(b, next), base, nil)
+				continue
+			}
+			if step == int(unsafe.Sizeof(*new(bool))) && m.A == int(unsafe.Sizeof(*new(bool))) && nest.IsCrowded(word) {
+				nest.Compress[uint8](unsafe.Add(b, next), base, word)
 				continue
 			}
 			for ; word != 0; word &= word - 1 {

@@ -409,6 +409,16 @@ func gatherRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			oa, ob = oa+sa, ob+sb
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 		}
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex128)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(complex128))))
+		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -553,6 +563,16 @@ func gatherWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			oa, ob = oa+sa, ob+sb
 			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex128)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(complex128))))
+		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -663,7 +683,7 @@ func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))) && step2 == int(unsafe.Sizeof(*new(complex128))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -671,9 +691,34 @@ func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				break
 			}
 			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -681,9 +726,34 @@ func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				break
 			}
 			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -691,6 +761,31 @@ func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				break
 			}
 			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -716,113 +811,106 @@ func pickRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairReadComplex128[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex128))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step))
+				e++
+			}
+		case sb == int(unsafe.Sizeof(*new(complex128))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+			}
+		}
+		oa, ob, ox := e*sa, e*sb, e*sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(b, ob)) = *(*complex128)(unsafe.Add(a, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -912,56 +1000,54 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -1036,7 +1122,7 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1044,9 +1130,34 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1054,9 +1165,34 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(b)
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1064,9 +1200,34 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1074,6 +1235,31 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(b)
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -1099,113 +1285,129 @@ func pickWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairWriteComplex128[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex128))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+			}
+		case sa == 0 && sb == 0:
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(b)
+				e++
+			}
+		case sb == int(unsafe.Sizeof(*new(complex128))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, e*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, e*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, e*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(a, e*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+			}
+		}
+		oa, ob, ox := e*sa, e*sb, e*sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(a, oa+int(j)*step)) = *(*complex128)(unsafe.Add(b, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -1295,56 +1497,54 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -1426,6 +1626,10 @@ func maskRead1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 					B: m.A,
 					N: nest.Word,
 				}}, unsafe.Add(b, next), base, nil)
+				continue
+			}
+			if step == int(unsafe.Sizeof(*new(complex128))) && m.A == int(unsafe.Sizeof(*new(complex128))) && nest.IsCrowded(word) {
+				nest.Compress[complex128](unsafe.Add(b, next), base, word)
 				continue
 			}
 			for ; word != 0; word &= word - 1 {
@@ -1784,7 +1988,8 @@ func sliceAdd2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -1794,7 +1999,7 @@ func sliceAdd2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -1813,7 +2018,8 @@ func gatherAdd1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -1828,7 +2034,7 @@ func gatherAdd1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -1894,7 +2100,7 @@ func pairAddComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
-		for ; e < n; e++ {
+		for e <= n-1 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1902,9 +2108,10 @@ func pairAddComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))))), arith.Sum(imag(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-1 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1912,9 +2119,10 @@ func pairAddComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex128)(b)))), arith.Sum(imag(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex128)(b)))))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
-		for ; e < n; e++ {
+		for e <= n-1 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1922,9 +2130,10 @@ func pairAddComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))))), arith.Sum(imag(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))))))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-1 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1932,6 +2141,7 @@ func pairAddComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex128)(b)))), arith.Sum(imag(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex128)(b)))))
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -2003,7 +2213,8 @@ func maskAdd1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2018,7 +2229,7 @@ func maskAdd1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2067,7 +2278,8 @@ func sliceSub2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2077,7 +2289,7 @@ func sliceSub2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2096,7 +2308,8 @@ func gatherSub1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2111,7 +2324,7 @@ func gatherSub1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2213,7 +2426,8 @@ func maskSub1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2228,7 +2442,7 @@ func maskSub1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2273,7 +2487,8 @@ func sliceMul2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2284,7 +2499,7 @@ func sliceMul2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2304,7 +2519,8 @@ func gatherMul1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2320,7 +2536,7 @@ func gatherMul1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2426,7 +2642,8 @@ func maskMul1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2442,7 +2659,7 @@ func maskMul1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2489,7 +2706,8 @@ func sliceDiv2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2500,7 +2718,7 @@ func sliceDiv2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2520,7 +2738,8 @@ func gatherDiv1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2536,7 +2755,7 @@ func gatherDiv1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2642,7 +2861,8 @@ func maskDiv1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2658,7 +2878,7 @@ func maskDiv1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2705,7 +2925,8 @@ func sliceMin2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2717,7 +2938,7 @@ func sliceMin2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2738,7 +2959,8 @@ func gatherMin1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2755,7 +2977,7 @@ func gatherMin1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2865,7 +3087,8 @@ func maskMin1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2882,7 +3105,7 @@ func maskMin1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2931,7 +3154,8 @@ func sliceMax2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2943,7 +3167,7 @@ func sliceMax2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2964,7 +3188,8 @@ func gatherMax1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2981,7 +3206,7 @@ func gatherMax1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(complex128)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -3091,7 +3316,8 @@ func maskMax1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -3108,7 +3334,7 @@ func maskMax1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)

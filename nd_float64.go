@@ -409,6 +409,16 @@ func gatherRead1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			oa, ob = oa+sa, ob+sb
 			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa))
 		}
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) && nest.IsShort(n*int(unsafe.Sizeof(*new(float64)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(float64))))
+		}
 	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -553,6 +563,16 @@ func gatherWrite1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			oa, ob = oa+sa, ob+sb
 			*(*float64)(unsafe.Add(pa, oa)) = *(*float64)(unsafe.Add(pb, ob))
 		}
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) && nest.IsShort(n*int(unsafe.Sizeof(*new(float64)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(float64))))
+		}
 	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -655,180 +675,9 @@ func gatherWrite6Float64[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x
 	}
 }
 
-// pairReadFloat64 is the kernel that picks by two indices, to read.
-func pairReadFloat64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
-	switch {
-	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float64))) && step2 == int(unsafe.Sizeof(*new(float64))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float64)))))
-		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float64))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float64))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-		}
-	}
-	for ; e < n; e++ {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
-			goto fail
-		}
-		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
-			goto fail
-		}
-		*(*float64)(unsafe.Add(b, e*l[0].B)) = *(*float64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
-	}
-	return
-fail:
-	k.Failed = true
-}
-
 // pickRead1Float64 is the rank-1 pick kernel that reads a.
 func pickRead1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	switch {
-	case k.Pair.Data != nil:
-		pa, pb, px := a, b, x
-		pairReadFloat64[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
-	}
-	return
-fail:
-	k.Failed = true
+	pickRead1Uint64[I](k, l, a, b, x)
 }
 
 // pickRead2Float64 is the rank-2 pick kernel that reads a.
@@ -844,7 +693,7 @@ func pickRead2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pairReadFloat64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pairReadUint64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	case n == 2:
 		for i := range l[0].N {
@@ -912,56 +761,54 @@ func pickRead2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -980,7 +827,7 @@ func pickRead2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 	default:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickRead1Float64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pickRead1Uint64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1028,190 +875,9 @@ func pickRead6Float64[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x un
 	}
 }
 
-// pairWriteFloat64 is the kernel that picks by two indices, to write.
-func pairWriteFloat64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
-	switch {
-	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float64))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))
-		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*float64)(b)
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float64))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*float64)(b)
-		}
-	}
-	for ; e < n; e++ {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
-			goto fail
-		}
-		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
-			goto fail
-		}
-		*(*float64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*float64)(unsafe.Add(b, e*l[0].B))
-	}
-	return
-fail:
-	k.Failed = true
-}
-
 // pickWrite1Float64 is the rank-1 pick kernel that writes a.
 func pickWrite1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	switch {
-	case k.Pair.Data != nil:
-		pa, pb, px := a, b, x
-		pairWriteFloat64[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
-	}
-	return
-fail:
-	k.Failed = true
+	pickWrite1Uint64[I](k, l, a, b, x)
 }
 
 // pickWrite2Float64 is the rank-2 pick kernel that writes a.
@@ -1227,7 +893,7 @@ func pickWrite2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pairWriteFloat64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pairWriteUint64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	case n == 2:
 		for i := range l[0].N {
@@ -1295,56 +961,54 @@ func pickWrite2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -1363,7 +1027,7 @@ func pickWrite2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	default:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickWrite1Float64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pickWrite1Uint64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1426,6 +1090,10 @@ func maskRead1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 					B: m.A,
 					N: nest.Word,
 				}}, unsafe.Add(b, next), base, nil)
+				continue
+			}
+			if step == int(unsafe.Sizeof(*new(float64))) && m.A == int(unsafe.Sizeof(*new(float64))) && nest.IsCrowded(word) {
+				nest.Compress[uint64](unsafe.Add(b, next), base, word)
 				continue
 			}
 			for ; word != 0; word &= word - 1 {
@@ -1784,7 +1452,8 @@ func sliceAdd2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -1804,7 +1473,7 @@ func sliceAdd2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -1833,7 +1502,53 @@ func gatherAdd1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case n == 2:
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+			oa, ob = oa+sa, ob+sb
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+		}
+	case n == 3:
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+			oa, ob = oa+sa, ob+sb
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+			oa, ob = oa+sa, ob+sb
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+		}
+	case n == 4:
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+			oa, ob = oa+sa, ob+sb
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+			oa, ob = oa+sa, ob+sb
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+			oa, ob = oa+sa, ob+sb
+			*(*float64)(unsafe.Add(pa, oa)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa)), (*(*float64)(unsafe.Add(pb, ob))))
+		}
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -1858,7 +1573,7 @@ func gatherAdd1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -1909,113 +1624,129 @@ func pickAdd1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairAddFloat64[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(float64))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+			}
+		case sa == 0 && sb == 0:
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step)), (*(*float64)(b)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step)), (*(*float64)(b)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step)), (*(*float64)(b)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step)), (*(*float64)(b)))
+				e++
+			}
+		case sb == int(unsafe.Sizeof(*new(float64))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, e*sa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, e*sa+int(j)*step)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, e*sa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, e*sa+int(j)*step)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, e*sa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, e*sa+int(j)*step)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(a, e*sa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, e*sa+int(j)*step)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+				e++
+			}
+		}
+		oa, ob, ox := e*sa, e*sb, e*sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
 				goto fail
 			}
-			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
+			*(*float64)(unsafe.Add(a, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(a, oa+int(j)*step)), (*(*float64)(unsafe.Add(b, ob))))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -2032,7 +1763,7 @@ func pairAddFloat64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float64))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -2040,9 +1771,34 @@ func pairAddFloat64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				break
 			}
 			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -2050,9 +1806,34 @@ func pairAddFloat64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				break
 			}
 			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(b)))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(b)))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(b)))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(b)))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float64))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -2060,9 +1841,34 @@ func pairAddFloat64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				break
 			}
 			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float64)))))))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -2070,6 +1876,31 @@ func pairAddFloat64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				break
 			}
 			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(b)))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(b)))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(b)))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float64)(b)))
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -2141,7 +1972,8 @@ func maskAdd1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2166,7 +1998,7 @@ func maskAdd1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2225,7 +2057,8 @@ func sliceSub2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2245,7 +2078,7 @@ func sliceSub2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2264,7 +2097,8 @@ func gatherSub1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2289,7 +2123,7 @@ func gatherSub1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2391,7 +2225,8 @@ func maskSub1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2416,7 +2251,7 @@ func maskSub1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2461,7 +2296,8 @@ func sliceMul2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2481,7 +2317,7 @@ func sliceMul2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2500,7 +2336,8 @@ func gatherMul1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2525,7 +2362,7 @@ func gatherMul1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2627,7 +2464,8 @@ func maskMul1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2652,7 +2490,7 @@ func maskMul1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2697,7 +2535,8 @@ func sliceDiv2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2707,7 +2546,7 @@ func sliceDiv2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2726,7 +2565,8 @@ func gatherDiv1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2741,7 +2581,7 @@ func gatherDiv1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2843,7 +2683,8 @@ func maskDiv1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2858,7 +2699,7 @@ func maskDiv1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2903,7 +2744,8 @@ func sliceMin2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2923,7 +2765,7 @@ func sliceMin2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2942,7 +2784,8 @@ func gatherMin1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2967,7 +2810,7 @@ func gatherMin1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -3069,7 +2912,8 @@ func maskMin1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -3094,7 +2938,7 @@ func maskMin1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -3139,7 +2983,8 @@ func sliceMax2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -3159,7 +3004,7 @@ func sliceMax2Float64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -3178,7 +3023,8 @@ func gatherMax1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -3203,7 +3049,7 @@ func gatherMax1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				o = o + int(unsafe.Sizeof(*new(float64)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -3305,7 +3151,8 @@ func maskMax1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(float64))) && sb == int(unsafe.Sizeof(*new(float64))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -3330,7 +3177,7 @@ func maskMax1Float64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)

@@ -410,6 +410,16 @@ func gatherRead1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			oa, ob = oa+sa, ob+sb
 			*(*half.Float8E5M2)(unsafe.Add(pb, ob)) = *(*half.Float8E5M2)(unsafe.Add(pa, oa))
 		}
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.Float8E5M2)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(half.Float8E5M2))))
+		}
 	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -554,6 +564,16 @@ func gatherWrite1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			oa, ob = oa+sa, ob+sb
 			*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
 		}
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.Float8E5M2)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(half.Float8E5M2))))
+		}
 	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -656,180 +676,9 @@ func gatherWrite6Float8E5M2[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b
 	}
 }
 
-// pairReadFloat8E5M2 is the kernel that picks by two indices, to read.
-func pairReadFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
-	switch {
-	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))) && step2 == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-		}
-	}
-	for ; e < n; e++ {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
-			goto fail
-		}
-		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
-			goto fail
-		}
-		*(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B)) = *(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
-	}
-	return
-fail:
-	k.Failed = true
-}
-
 // pickRead1Float8E5M2 is the rank-1 pick kernel that reads a.
 func pickRead1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	switch {
-	case k.Pair.Data != nil:
-		pa, pb, px := a, b, x
-		pairReadFloat8E5M2[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, ob)) = *(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, ob)) = *(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, ob)) = *(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, ob)) = *(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, ob)) = *(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, ob)) = *(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pb, ob)) = *(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
-	}
-	return
-fail:
-	k.Failed = true
+	pickRead1Uint8[I](k, l, a, b, x)
 }
 
 // pickRead2Float8E5M2 is the rank-2 pick kernel that reads a.
@@ -845,7 +694,7 @@ func pickRead2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pairReadFloat8E5M2[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pairReadUint8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	case n == 2:
 		for i := range l[0].N {
@@ -913,56 +762,54 @@ func pickRead2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -981,7 +828,7 @@ func pickRead2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 	default:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickRead1Float8E5M2[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pickRead1Uint8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1029,190 +876,9 @@ func pickRead6Float8E5M2[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x
 	}
 }
 
-// pairWriteFloat8E5M2 is the kernel that picks by two indices, to write.
-func pairWriteFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
-	switch {
-	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*half.Float8E5M2)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*half.Float8E5M2)(b)
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*half.Float8E5M2)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-		}
-	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*half.Float8E5M2)(b)
-		}
-	}
-	for ; e < n; e++ {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
-			goto fail
-		}
-		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
-			goto fail
-		}
-		*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B))
-	}
-	return
-fail:
-	k.Failed = true
-}
-
 // pickWrite1Float8E5M2 is the rank-1 pick kernel that writes a.
 func pickWrite1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	size, step := uint64(k.Size), k.Step
-	var j uint64
-	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	switch {
-	case k.Pair.Data != nil:
-		pa, pb, px := a, b, x
-		pairWriteFloat8E5M2[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float8E5M2)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
-	}
-	return
-fail:
-	k.Failed = true
+	pickWrite1Uint8[I](k, l, a, b, x)
 }
 
 // pickWrite2Float8E5M2 is the rank-2 pick kernel that writes a.
@@ -1228,7 +894,7 @@ func pickWrite2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pairWriteFloat8E5M2[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pairWriteUint8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	case n == 2:
 		for i := range l[0].N {
@@ -1296,56 +962,54 @@ func pickWrite2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*half.Float8E5M2)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float8E5M2))))) = *(*half.Float8E5M2)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -1364,7 +1028,7 @@ func pickWrite2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 	default:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			pickWrite1Float8E5M2[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+			pickWrite1Uint8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1427,6 +1091,10 @@ func maskRead1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 					B: m.A,
 					N: nest.Word,
 				}}, unsafe.Add(b, next), base, nil)
+				continue
+			}
+			if step == int(unsafe.Sizeof(*new(half.Float8E5M2))) && m.A == int(unsafe.Sizeof(*new(half.Float8E5M2))) && nest.IsCrowded(word) {
+				nest.Compress[uint8](unsafe.Add(b, next), base, word)
 				continue
 			}
 			for ; word != 0; word &= word - 1 {
@@ -1785,7 +1453,8 @@ func sliceAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -1795,7 +1464,7 @@ func sliceAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -1814,7 +1483,8 @@ func gatherAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -1829,7 +1499,7 @@ func gatherAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -1895,7 +1565,7 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		for ; e < n; e++ {
+		for e <= n-1 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1903,9 +1573,10 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-1 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1913,9 +1584,10 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float8E5M2)(b)).Float32()))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		for ; e < n; e++ {
+		for e <= n-1 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1923,9 +1595,10 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-1 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1933,6 +1606,7 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float8E5M2)(b)).Float32()))
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -2004,7 +1678,8 @@ func maskAdd1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2019,7 +1694,7 @@ func maskAdd1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2068,7 +1743,8 @@ func sliceSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2078,7 +1754,7 @@ func sliceSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2097,7 +1773,8 @@ func gatherSub1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2112,7 +1789,7 @@ func gatherSub1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2214,7 +1891,8 @@ func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2229,7 +1907,7 @@ func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2274,7 +1952,8 @@ func sliceMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2284,7 +1963,7 @@ func sliceMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2303,7 +1982,8 @@ func gatherMul1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2318,7 +1998,7 @@ func gatherMul1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2420,7 +2100,8 @@ func maskMul1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2435,7 +2116,7 @@ func maskMul1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2480,7 +2161,8 @@ func sliceDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2490,7 +2172,7 @@ func sliceDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2509,7 +2191,8 @@ func gatherDiv1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2524,7 +2207,7 @@ func gatherDiv1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2626,7 +2309,8 @@ func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2641,7 +2325,7 @@ func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2686,7 +2370,8 @@ func sliceMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2696,7 +2381,7 @@ func sliceMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2715,7 +2400,8 @@ func gatherMin1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2730,7 +2416,7 @@ func gatherMin1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2832,7 +2518,8 @@ func maskMin1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2847,7 +2534,7 @@ func maskMin1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2892,7 +2579,8 @@ func sliceMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2902,7 +2590,7 @@ func sliceMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2921,7 +2609,8 @@ func gatherMax1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2936,7 +2625,7 @@ func gatherMax1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -3038,7 +2727,8 @@ func maskMax1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -3053,7 +2743,7 @@ func maskMax1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)

@@ -409,6 +409,16 @@ func gatherRead1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			oa, ob = oa+sa, ob+sb
 			*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
 		}
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) && nest.IsShort(n*int(unsafe.Sizeof(*new(uint8)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(uint8))))
+		}
 	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -553,6 +563,16 @@ func gatherWrite1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			oa, ob = oa+sa, ob+sb
 			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
 		}
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) && nest.IsShort(n*int(unsafe.Sizeof(*new(uint8)))):
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(uint8))))
+		}
 	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
@@ -663,7 +683,7 @@ func pairReadUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))) && step2 == int(unsafe.Sizeof(*new(uint8))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -671,9 +691,34 @@ func pairReadUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 				break
 			}
 			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -681,9 +726,34 @@ func pairReadUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 				break
 			}
 			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -691,6 +761,31 @@ func pairReadUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 				break
 			}
 			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -716,113 +811,106 @@ func pickRead1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairReadUint8[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
+				e++
+			}
+		case sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, e*sa+int(j)*step))
+				e++
+			}
+		}
+		oa, ob, ox := e*sa, e*sb, e*sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
 				goto fail
 			}
-			*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step))
+			*(*uint8)(unsafe.Add(b, ob)) = *(*uint8)(unsafe.Add(a, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -912,56 +1000,54 @@ func pickRead2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -1036,7 +1122,7 @@ func pairWriteUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1044,9 +1130,34 @@ func pairWriteUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1054,9 +1165,34 @@ func pairWriteUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(b)
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1064,9 +1200,34 @@ func pairWriteUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1074,6 +1235,31 @@ func pairWriteUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(b)
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(b)
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -1099,113 +1285,129 @@ func pickWrite1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairWriteUint8[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pb, ob))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+			}
+		case sa == 0 && sb == 0:
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(b)
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(b)
+				e++
+			}
+		case sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8)))))
+				e++
+			}
+		}
+		oa, ob, ox := e*sa, e*sb, e*sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
 				goto fail
 			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pb, ob))
+			*(*uint8)(unsafe.Add(a, oa+int(j)*step)) = *(*uint8)(unsafe.Add(b, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -1295,56 +1497,54 @@ func pickWrite2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
+				e++
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
 			}
-			for e < n {
+			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8)))))
-				e = e + 1
 			}
 		}
 	case n < 8:
@@ -1426,6 +1626,10 @@ func maskRead1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 					B: m.A,
 					N: nest.Word,
 				}}, unsafe.Add(b, next), base, nil)
+				continue
+			}
+			if step == int(unsafe.Sizeof(*new(uint8))) && m.A == int(unsafe.Sizeof(*new(uint8))) && nest.IsCrowded(word) {
+				nest.Compress[uint8](unsafe.Add(b, next), base, word)
 				continue
 			}
 			for ; word != 0; word &= word - 1 {
@@ -1784,7 +1988,8 @@ func sliceAdd2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -1804,7 +2009,7 @@ func sliceAdd2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -1833,7 +2038,53 @@ func gatherAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case n == 2:
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+			oa, ob = oa+sa, ob+sb
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+		}
+	case n == 3:
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+			oa, ob = oa+sa, ob+sb
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+			oa, ob = oa+sa, ob+sb
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+		}
+	case n == 4:
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+			oa, ob = oa+sa, ob+sb
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+			oa, ob = oa+sa, ob+sb
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+			oa, ob = oa+sa, ob+sb
+			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
+		}
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -1858,7 +2109,7 @@ func gatherAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -1909,113 +2160,129 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairAddUint8[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
-		pa, pb, px := a, b, x
-		e := 0
-		for e <= n-8 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint8))))))
-			e = e + 1
-		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		pa, pb, px := a, b, x
-		e, oa, ob := 0, 0, 0
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint8)(unsafe.Add(pb, ob)))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint8)(unsafe.Add(pb, ob)))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint8)(unsafe.Add(pb, ob)))
-			e, oa, ob = e+1, oa+sa, ob+sb
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint8)(unsafe.Add(pb, ob)))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint8)(unsafe.Add(pb, ob)))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
-		for e < n {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-				goto fail
-			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint8)(unsafe.Add(pb, ob)))
-			e, oa, ob = e+1, oa+sa, ob+sb
-		}
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(a, int(j)*step)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(a, int(j)*step)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(a, int(j)*step)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(a, int(j)*step)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+			}
+		case sa == 0 && sb == 0:
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(a, int(j)*step)) + (*(*uint8)(b))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(a, int(j)*step)) + (*(*uint8)(b))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(a, int(j)*step)) + (*(*uint8)(b))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(a, int(j)*step)) + (*(*uint8)(b))
+				e++
+			}
+		case sb == int(unsafe.Sizeof(*new(uint8))):
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint8)(unsafe.Add(a, e*sa+int(j)*step)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+				e++
+			}
+		}
+		oa, ob, ox := e*sa, e*sb, e*sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
 				goto fail
 			}
-			*(*uint8)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint8)(unsafe.Add(pb, ob)))
+			*(*uint8)(unsafe.Add(a, oa+int(j)*step)) = *(*uint8)(unsafe.Add(a, oa+int(j)*step)) + (*(*uint8)(unsafe.Add(b, ob)))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -2032,7 +2299,7 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -2040,9 +2307,34 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+			e++
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -2050,9 +2342,34 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(b))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(b))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(b))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(b))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -2060,9 +2377,34 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint8))))))
+			e++
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for ; e < n; e++ {
+		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -2070,6 +2412,31 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(b))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(b))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(b))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint8)(b))
+			e++
 		}
 	}
 	for ; e < n; e++ {
@@ -2141,7 +2508,8 @@ func maskAdd1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2166,7 +2534,7 @@ func maskAdd1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2225,7 +2593,8 @@ func sliceSub2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2245,7 +2614,7 @@ func sliceSub2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2264,7 +2633,8 @@ func gatherSub1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2289,7 +2659,7 @@ func gatherSub1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2391,7 +2761,8 @@ func maskSub1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2416,7 +2787,7 @@ func maskSub1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2461,7 +2832,8 @@ func sliceMul2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2481,7 +2853,7 @@ func sliceMul2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2500,7 +2872,8 @@ func gatherMul1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2525,7 +2898,7 @@ func gatherMul1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2627,7 +3000,8 @@ func maskMul1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2652,7 +3026,7 @@ func maskMul1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2697,7 +3071,8 @@ func sliceDiv2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2707,7 +3082,7 @@ func sliceDiv2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2726,7 +3101,8 @@ func gatherDiv1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2741,7 +3117,7 @@ func gatherDiv1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2843,7 +3219,8 @@ func maskDiv1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2858,7 +3235,7 @@ func maskDiv1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -2903,7 +3280,8 @@ func sliceMin2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2923,7 +3301,7 @@ func sliceMin2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2942,7 +3320,8 @@ func gatherMin1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -2967,7 +3346,7 @@ func gatherMin1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -3069,7 +3448,8 @@ func maskMin1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -3094,7 +3474,7 @@ func maskMin1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -3139,7 +3519,8 @@ func sliceMax2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -3159,7 +3540,7 @@ func sliceMax2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -3178,7 +3559,8 @@ func gatherMax1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -3203,7 +3585,7 @@ func gatherMax1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				o = o + int(unsafe.Sizeof(*new(uint8)))
 			}
 		}
-	} else {
+	default:
 		ia, ib, ix := 0, 0, 0
 		for range m.N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
@@ -3305,7 +3687,8 @@ func maskMax1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	if sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) {
+	switch {
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
@@ -3330,7 +3713,7 @@ func maskMax1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				}
 			}
 		}
-	} else {
+	default:
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)

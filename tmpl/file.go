@@ -38,6 +38,17 @@ func (e element) generic() bool { return e.Type == Generic }
 func (e element) number() bool  { return !e.generic() && e.Class != table.Bool }
 func (e element) integer() bool { return e.Class == table.Signed || e.Class == table.Unsigned }
 
+// bits returns the unsigned type that moves the same way as e, or e itself if there is none.
+// The longest loops are emitted only for such types, which keeps programs small.
+func (e element) bits() element {
+	for _, t := range table.Types {
+		if t.Class == table.Unsigned && t.Width == e.Width && e.Class != table.Complex {
+			return element{t}
+		}
+	}
+	return e
+}
+
 // floatBits is the size of the floats in which e's arithmetic is done.
 func (e element) floatBits() int { return max(e.Bits(), 32) }
 
@@ -55,7 +66,7 @@ func Kernels(t table.Type) *File {
 	}
 	f.Add(entry(e, moves))
 	for _, k := range moves {
-		if k.family == nest.Pick {
+		if k.family == nest.Pick && e == e.bits() {
 			f.Add(k.function(pairRank))
 		}
 		for rank := 1; rank <= nest.MaxRank; rank++ {

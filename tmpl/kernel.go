@@ -39,6 +39,8 @@ func (k kernel) function(rank int) Code {
 		body = append(body, around(rank, 2, k.callAt))
 	case k.family == nest.Slice:
 		body = append(body, k.slice(rank)...)
+	case k.family == nest.Pick && rank == 1 && k != k.shared():
+		body = append(body, k.shared().call(rank, Id("l")))
 	case k.family == nest.Pick:
 		body = append(body, k.pick(rank)...)
 	case rank == 2 && k.family == nest.Mask:
@@ -62,6 +64,14 @@ func (k kernel) name(rank int) string {
 		return "pair" + title(k.op) + k.Name
 	}
 	return fmt.Sprintf("%s%s%d%s", k.family, title(k.op), rank, k.Name)
+}
+
+// shared returns the kernel whose longest loops k uses.
+func (k kernel) shared() kernel {
+	if k.op <= nest.Write {
+		k.element = k.bits()
+	}
+	return k
 }
 
 func (k kernel) indexed() bool { return k.family == nest.Gather || k.family == nest.Pick }

@@ -52,5 +52,10 @@ func (k kernel) mask() []Code {
 	dstStride, srcStride := k.direct(Id("m").Dot("A"), Id("step"))
 	run := Op("&").Index(Lit(1)).Qual(nestPkg, "Loop").Values(Values(Dict{Id("N"): wordSize, Id("A"): dstStride, Id("B"): srcStride}))
 	whole := If(Op("^").Add(word).Op("==").Lit(0)).Block(kernel{k.element, nest.Slice, nest.Write}.callAt(1, run, dst, src, Nil()), Continue())
+	if k.op == nest.Read && !k.generic() {
+		dense := Id("step").Op("==").Add(k.width()).Op("&&").Id("m").Dot("A").Op("==").Add(k.width())
+		whole = whole.Line().If(dense.Op("&&").Qual(nestPkg, "IsCrowded").Call(word)).Block(
+			Qual(nestPkg, "Compress").Types(k.bits().goType()).Call(dst, src, word), Continue())
+	}
 	return append(head, k.rows(each, Case(Id("n").Op("==").Lit(1)).Block(words(whole, single))))
 }

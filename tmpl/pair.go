@@ -7,7 +7,7 @@ import (
 )
 
 // pair emits the body of the kernel for two indices. It is a function of its own
-// because it needs every register. As in densePick, the first loop does not wrap.
+// because it needs every register. As in longPick, the first loop does not wrap.
 func (k kernel) pair() []Code {
 	pair := func(name string) *Statement { return field("Pair").Dot(name) }
 	e, n := Id("e"), Id("n")
@@ -16,8 +16,7 @@ func (k kernel) pair() []Code {
 		return lines([]Code{read("j", "size", at("x", offset)), read("j2", "size2", at("y", offset))})
 	}
 	fast := func(when, offset, a, b Code) Code {
-		return Case(when).Block(For(Empty(), Add(e).Op("<").Add(n), Add(e).Op("++")).Block(
-			entries(unwrapped, offset), k.move(at("a", a), b)))
+		return Case(when).Block(turns(k.unroll(), entries(unwrapped, offset), k.move(at("a", a), b)))
 	}
 	steps := func(sx, sb Code) Code {
 		return loop(0, "X").Op("==").Add(sx).Op("&&").Add(loop(0, "B")).Op("==").Add(sb)

@@ -36,12 +36,22 @@ func (k kernel) rows(each func(row ...Code) Code, first ...Code) Code {
 		if k.op == nest.Add {
 			strided = k.unroll()
 		}
-		return If(dense("sa").Op("&&").Add(dense("sb"))).
-			Block(each(unrolled(k.unroll(), []cursor{{"o", k.width()}}, both)...)).
-			Else().Block(each(unrolled(strided, rowCursors, step)...))
+		var short []Code
+		if strided > 1 && k.family == nest.Gather {
+			short = shortCases(each, rowCursors, step)
+		}
+		return Switch().Block(append(short,
+			Case(dense("sa").Op("&&").Add(dense("sb"))).Block(each(unrolled(k.unroll(), []cursor{{"o", k.width()}}, both)...)),
+			Default().Block(each(unrolled(strided, rowCursors, step)...)))...)
 	}
 	dst, src := k.direct(k.elements(Id("pa"), Id("n")), k.elements(Id("pb"), Id("n")))
 	cases := append(first, shortCases(each, rowCursors, step)...) //nolint:gocritic // first is not used again
+	if !k.generic() && k.family == nest.Gather {
+		to, from := k.direct(Id("pa"), Id("pb"))
+		bytes := times(Id("n"), k.width())
+		cases = append(cases, Case(dense("sa").Op("&&").Add(dense("sb")).Op("&&").Qual(nestPkg, "IsShort").Call(bytes)).
+			Block(each(Qual(nestPkg, "CopyShort").Call(to, from, bytes))))
+	}
 	cases = append(cases, Case(dense("sa").Op("&&").Add(dense("sb"))).Block(each(Copy(dst, src))))
 	if k.op == nest.Write {
 		cases = append(cases, Case(dense("sa").Op("&&").Id("sb").Op("==").Lit(0).Op("&&").Id("n").Op(">=").Lit(fillFrom)).

@@ -41,8 +41,9 @@ func (g *gen) accumulators() {
 	}
 	smalls := map[int]*asm.Slot{}
 	for _, width := range widths[:2] {
-		smalls[width] = g.Slot(fmt.Sprintf("addSmall%dLeaves", width), "rowsFunc", "dtype.Count", "writers", "mostLanes + 1")
+		smalls[width] = g.Slot(fmt.Sprintf("small%dLeaves", width), "rowsFunc", "dtype.Count", "nest.Ops", "writers", "mostLanes + 1")
 	}
+	g.fours()
 	for _, w := range []walker{strided, listed, scatter64, scatter32} {
 		for _, a := range arithmetic {
 			if w.name == scatter32.name && a.op != "Add" { // as for the Go kernels
@@ -67,17 +68,31 @@ func (g *gen) accumulators() {
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(vec.Smalls)) {
-			width := vec.Smalls[name].Width
-			emit := func(t asm.Tier, size rowSize, m mover, lanes int) {
-				g.leaf(fmt.Sprint(w.name, "Add", name, "Of", lanes), t, 0, func() { g.walk(w, m, size) }, smalls[width].At("dtype."+name, w.name, lanes))
-			}
-			for _, t := range asm.X86Tiers {
-				emit(t, rowSize{lines: 3}, g.combineRow(func() combiner { return g.smallAdder(name, t) }), 0)
-			}
-			if w.name != strided.name {
-				emit(asm.AVX2, rowSize{lines: 1, unroll: 2}, g.combineLanes(func() combiner { return g.singleAdder(name) }, 1), 1)
+			for _, op := range []string{"Add", "Sub", "Mul", "Div", "Min", "Max"} {
+				if w.name != scatter32.name || op == "Add" {
+					g.smallAccumulators(smalls[vec.Smalls[name].Width].At("dtype."+name, "nest."+op, w.name), w, name, op)
+				}
 			}
 		}
+	}
+}
+
+// smallAccumulators emits the leaves of one walker that apply op to the small float of the given name.
+func (g *gen) smallAccumulators(slots *asm.Slot, w walker, name, op string) {
+	emit := func(t asm.Tier, size rowSize, m mover, lanes int) {
+		g.leaf(fmt.Sprint(w.name, op, name, "Of", lanes), t, 0, func() { g.walk(w, m, size) }, slots.At(lanes))
+	}
+	instruction, single := "V"+strings.ToUpper(op)+"PS", rowSize{lines: 1, unroll: 1}
+	for _, t := range asm.X86Tiers {
+		if t == asm.AVX2 || op == "Add" {
+			emit(t, rowSize{lines: 3}, g.combineRow(func() combiner { return g.onSmalls(instruction, name, t) }), 0)
+		}
+	}
+	if op == "Add" {
+		single.unroll = 2
+	}
+	if w.name != strided.name {
+		emit(asm.AVX2, single, g.combineLanes(func() combiner { return g.onSingle(instruction, name) }, 1), 1)
 	}
 }
 
@@ -97,9 +112,9 @@ type combiner struct {
 	apply       func(size int)
 }
 
-// smallAdder adds small floats as float32s, a whole vector of them however few are loaded.
-func (g *gen) smallAdder(name string, t asm.Tier) combiner {
-	x86, small, add := &asm.Gen{File: g.File, Tier: t}, vec.Smalls[name], g.instruction("VADDPS", t.Size)
+// onSmalls applies an instruction for float32s to small floats, a whole vector of them however few are loaded.
+func (g *gen) onSmalls(instruction, name string, t asm.Tier) combiner {
+	x86, small, op := &asm.Gen{File: g.File, Tier: t}, vec.Smalls[name], g.instruction(instruction, t.Size)
 	most := t.Size / 4 * small.Width
 	return combiner{small.Width, most, most, func(int) {
 		for _, n := range []int{regDst, regSrc} {
@@ -111,30 +126,30 @@ func (g *gen) smallAdder(name string, t asm.Tier) combiner {
 			}
 			x86.StoreVec(vec.OnX86(x86, v, small.Widen).Low(t.Size), vector(n, t.Size))
 		}
-		add.apply(t.Size)
-		sums := x86.LoadVec(t.Size, vector(regDst, t.Size))
-		x86.StoreVec(vec.OnX86(x86, sums, small.Round).Low(t.Size), vector(regDst, t.Size))
+		op.apply(t.Size)
+		results := x86.LoadVec(t.Size, vector(regDst, t.Size))
+		x86.StoreVec(vec.OnX86(x86, results, small.Round).Low(t.Size), vector(regDst, t.Size))
 	}}
 }
 
-// singleAdder is smallAdder for one element, where a half needs far fewer instructions.
-func (g *gen) singleAdder(name string) combiner {
+// onSingle is onSmalls for one element, where a half needs far fewer instructions.
+func (g *gen) onSingle(instruction, name string) combiner {
 	dst, src, odd := vector(regDst, 16), vector(regSrc, 16), vector(regOther, 16)
 	switch x86 := (&asm.Gen{File: g.File, Tier: asm.AVX2}); name {
 	case "Float16":
-		add := g.instruction("VADDPS", 16)
-		return combiner{width: 2, apply: func(int) {
+		op := g.instruction(instruction, 16)
+		return combiner{width: 2, most: 8, apply: func(int) {
 			g.VCVTPH2PS(dst, dst)
 			g.VCVTPH2PS(src, src)
-			add.apply(16)
+			op.apply(16)
 			g.VCVTPS2PH(U8(0), dst, dst)
 		}}
-	case "BFloat16": // A NaN that is their sum is quiet and has no low bits, so rounding leaves it alone.
-		add, one, bias := g.instruction("VADDPS", 16), x86.Constant(4, 1).Low(16), x86.Constant(4, 0x7fff).Low(16)
+	case "BFloat16": // A NaN that is their result is quiet and has no low bits, so rounding leaves it alone.
+		op, one, bias := g.instruction(instruction, 16), x86.Constant(4, 1).Low(16), x86.Constant(4, 0x7fff).Low(16)
 		return combiner{width: 2, apply: func(int) {
 			g.VPSLLD(U8(16), dst, dst)
 			g.VPSLLD(U8(16), src, src)
-			add.apply(16)
+			op.apply(16)
 			g.VPSRLD(U8(16), dst, odd)
 			g.Op("VPAND", one, odd, odd)
 			g.Op("VPADDD", bias, dst, dst)
@@ -142,7 +157,7 @@ func (g *gen) singleAdder(name string) combiner {
 			g.VPSRLD(U8(16), dst, dst)
 		}}
 	}
-	return g.smallAdder(name, asm.AVX2)
+	return g.onSmalls(instruction, name, asm.AVX2)
 }
 
 // instruction emits the set-up of an instruction on vectors of up to size bytes.

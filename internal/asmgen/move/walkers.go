@@ -98,18 +98,6 @@ func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 			}
 			g.ADDQ(sb, b)
 		}
-		// turns moves count rows at a time, while more than spare are left.
-		turns := func(count int, spare Op, turn func()) {
-			top := g.NewLabel("rows")
-			g.CMPQ(left, spare)
-			g.Unless("JLE", func() {
-				g.Mark(top)
-				turn()
-				g.SUBQ(asm.Imm(count), left)
-				g.CMPQ(left, spare)
-				g.JG(top)
-			})
-		}
 		one := func() {
 			row(Mem{Base: x}, true)
 			g.ADDQ(sx, x)
@@ -119,7 +107,7 @@ func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 		g.MOVQ(aheadX, aheadA)
 		g.MOVQ(g.InFrame("ahead"), aheadX)
 		g.IMULQ(sx, aheadX)
-		turns(1, g.InFrame("ahead"), func() {
+		g.turns(left, 1, g.InFrame("ahead"), func() {
 			next := g.GP64()
 			g.Op(load, indexed(x, aheadX, 0), next)
 			g.IMULQ(step, next)
@@ -130,7 +118,7 @@ func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 		if rows.unroll > 1 {
 			g.CMPQ(l.Offset(innerA), asm.Imm(0))
 			g.Unless("JNE", func() {
-				turns(rows.unroll, asm.Imm(rows.unroll-1), func() {
+				g.turns(left, rows.unroll, asm.Imm(rows.unroll-1), func() {
 					for range rows.unroll / 2 {
 						row(Mem{Base: x}, false)
 						row(indexed(x, sx, 0), false)
@@ -139,7 +127,7 @@ func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 				})
 			})
 		}
-		turns(1, asm.Imm(0), one)
+		g.turns(left, 1, asm.Imm(0), one)
 	}, "a", "b", "x")
 	done := g.NewLabel("done")
 	g.JMP(done)
@@ -150,6 +138,19 @@ func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 	g.SetResult(g.Copy(asm.Imm(1)))
 	g.Leave()
 	g.Mark(done)
+}
+
+// turns runs turn, which moves count rows, while more than spare are left.
+func (g *gen) turns(left Register, count int, spare Op, turn func()) {
+	top := g.NewLabel("rows")
+	g.CMPQ(left, spare)
+	g.Unless("JLE", func() {
+		g.Mark(top)
+		turn()
+		g.SUBQ(asm.Imm(count), left)
+		g.CMPQ(left, spare)
+		g.JG(top)
+	})
 }
 
 // prefetch asks for the first lines of the row at base + offset, and for its end. It changes offset.
@@ -164,6 +165,7 @@ func (g *gen) prefetch(base, offset Register, lines int) {
 }
 
 // walkList visits the rows that a sieve has listed, and prefetches the one that is ahead entries further on.
+// If ahead is 0, short rows have a faster loop.
 func (g *gen) walkList(m mover, rows rowSize) {
 	const place, position = 0, 4 // the halves of an entry
 	move, a, b, x, ahead, l := m(), g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("ahead"), Mem{Base: g.Arg("l")}
@@ -174,9 +176,24 @@ func (g *gen) walkList(m mover, rows rowSize) {
 		g.IMULQ(stride, j)
 		return j
 	}
-	g.Repeat(l.Offset(innerN), func() {
+	row := func(entry int) {
+		move(indexed(a, offset(Mem{Base: x, Disp: 8*entry + position}, step), 0), indexed(b, offset(Mem{Base: x, Disp: 8*entry + place}, sb), 0))
+	}
+	left := g.Copy(l.Offset(innerN))
+	if rows.unroll > 1 {
+		g.TESTQ(ahead, ahead)
+		g.Unless("JNZ", func() {
+			g.turns(left, rows.unroll, asm.Imm(rows.unroll-1), func() {
+				for entry := range rows.unroll {
+					row(entry)
+				}
+				g.ADDQ(asm.Imm(8*rows.unroll), x)
+			})
+		})
+	}
+	g.turns(left, 1, asm.Imm(0), func() {
 		g.prefetch(a, offset(Mem{Base: x, Index: ahead, Scale: 8, Disp: position}, step), rows.lines)
-		move(indexed(a, offset(Mem{Base: x, Disp: position}, step), 0), indexed(b, offset(Mem{Base: x, Disp: place}, sb), 0))
+		row(0)
 		g.ADDQ(asm.Imm(8), x)
 	})
 }

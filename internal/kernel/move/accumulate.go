@@ -27,10 +27,36 @@ type accumulateTable = [numberClasses][nest.Ops][writers][mostLanes + 1]table.Sl
 // accumulateTables has, by log2 of the width, the tables that the program has asked for.
 var accumulateTables [4]atomic.Pointer[accumulateTable]
 
-// addSmallTable has the leaves that add the small floats of one width, and addSmallTables those that the program has asked for.
-type addSmallTable = [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]
+// smallTable is the same for the small floats of one width, and smallTables has those that the program has asked for.
+type smallTable = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
-var addSmallTables [2]atomic.Pointer[addSmallTable]
+var smallTables [2]atomic.Pointer[smallTable]
+
+// foursFunc adds small floats to a dense axis of the given size, from a dense b by a dense index:
+//
+//	for i := range done { a[x[i]] += b[i] }
+//
+// It takes four of the n entries at a time, and stops before any four with one that is negative or out of range.
+type foursFunc func(a, b, x unsafe.Pointer, n, size int) (done int)
+
+// foursTable has such leaves, for int64 and int32 entries, once the program has asked for them.
+var foursTable atomic.Pointer[[dtype.Count][2]table.Slot[foursFunc]]
+
+// addFours runs a foursFunc if one suits k's loops and is worth it, and returns how many turns of the inner loop it did.
+func addFours(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) (done int) {
+	const fewest = 256 // positions, among which four seldom repeat
+	leaves, slot, entry := foursTable.Load(), 0, 8
+	if k.Narrow {
+		slot, entry = 1, 4
+	}
+	if leaves == nil || l[0].N > 1 || l[1] != (nest.Loop{N: l[1].N, B: k.Width, X: entry}) || k.Row.N > 1 || k.Step != k.Width || k.Size < fewest || k.Size*k.Width > cachedBytes {
+		return 0
+	}
+	if leaf := leaves[k.Type][slot].For(l[1].N); leaf != nil {
+		return leaf.Run(a, b, x, l[1].N, k.Size)
+	}
+	return 0
+}
 
 // EnableAccumulate makes the leaves that combine elements of type T available. They are half
 // of all this package's code, and this way only a program that accumulates has to link them.
@@ -38,10 +64,12 @@ func EnableAccumulate[T any]() {
 	switch unsafe.Sizeof(*new(T)) {
 	case 1:
 		enable(&accumulateTables[0], &accumulate1Leaves)
-		enable(&addSmallTables[0], &addSmall1Leaves)
+		enable(&smallTables[0], &small1Leaves)
+		enable(&foursTable, &foursLeaves)
 	case 2:
 		enable(&accumulateTables[1], &accumulate2Leaves)
-		enable(&addSmallTables[1], &addSmall2Leaves)
+		enable(&smallTables[1], &small2Leaves)
+		enable(&foursTable, &foursLeaves)
 	case 4:
 		enable(&accumulateTables[2], &accumulate4Leaves)
 	case 8:
@@ -64,9 +92,9 @@ func accumulateSlots(t dtype.Type, op nest.Op, walker int) (slots *[mostLanes + 
 	switch {
 	case t.IsInteger():
 		class = classOfInteger(t)
-	case t.IsSmallFloat() && op == nest.Add:
-		if leaves := addSmallTables[log2(t.Width())].Load(); leaves != nil {
-			slots = &leaves[t][walker]
+	case t.IsSmallFloat():
+		if leaves := smallTables[log2(t.Width())].Load(); leaves != nil {
+			slots = &leaves[t][op][walker]
 		}
 		return slots, 1
 	case t.IsComplex() && (op == nest.Add || op == nest.Sub):

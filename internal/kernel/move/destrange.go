@@ -33,6 +33,9 @@ func runInRange(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		slot = sieveLeaves[1]
 	}
 	sieve, ahead, loops := slot.For(table.Any), aheadOf(rows.bytes), &[2]nest.Loop{{N: 1}, m}
+	if rows.bytes <= line/2 && k.DestRange.N*max(k.Step, -k.Step) <= 2*cachedBytes {
+		ahead = 0
+	}
 	for i := range l[0].N {
 		for first := 0; first < m.N; first += sieveBatch {
 			n, entries := min(m.N-first, sieveBatch), unsafe.Add(x, i*l[0].X+first*m.X)

@@ -1799,148 +1799,651 @@ var accumulate8Leaves = [numberClasses][nest.Ops][writers][mostLanes + 1]table.S
 	},
 }
 
-var addSmall1Leaves = [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]{
+var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]{
 	dtype.Float8E4M3: {
-		strided: {
-			0: {
-				{Run: stridedAddFloat8E4M3Of0AVX512, Name: "stridedAddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: stridedAddFloat8E4M3Of0AVX2, Name: "stridedAddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Add: {
+			strided: {
+				0: {
+					{Run: stridedAddFloat8E4M3Of0AVX512, Name: "stridedAddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: stridedAddFloat8E4M3Of0AVX2, Name: "stridedAddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedAddFloat8E4M3Of0AVX512, Name: "listedAddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: listedAddFloat8E4M3Of0AVX2, Name: "listedAddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedAddFloat8E4M3Of1AVX2, Name: "listedAddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64AddFloat8E4M3Of0AVX512, Name: "scatter64AddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: scatter64AddFloat8E4M3Of0AVX2, Name: "scatter64AddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64AddFloat8E4M3Of1AVX2, Name: "scatter64AddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter32: {
+				0: {
+					{Run: scatter32AddFloat8E4M3Of0AVX512, Name: "scatter32AddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: scatter32AddFloat8E4M3Of0AVX2, Name: "scatter32AddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter32AddFloat8E4M3Of1AVX2, Name: "scatter32AddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		listed: {
-			0: {
-				{Run: listedAddFloat8E4M3Of0AVX512, Name: "listedAddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: listedAddFloat8E4M3Of0AVX2, Name: "listedAddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedSubFloat8E4M3Of0AVX2, Name: "stridedSubFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: listedAddFloat8E4M3Of1AVX2, Name: "listedAddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedSubFloat8E4M3Of0AVX2, Name: "listedSubFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedSubFloat8E4M3Of1AVX2, Name: "listedSubFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64SubFloat8E4M3Of0AVX2, Name: "scatter64SubFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64SubFloat8E4M3Of1AVX2, Name: "scatter64SubFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		scatter64: {
-			0: {
-				{Run: scatter64AddFloat8E4M3Of0AVX512, Name: "scatter64AddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: scatter64AddFloat8E4M3Of0AVX2, Name: "scatter64AddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Mul: {
+			strided: {
+				0: {
+					{Run: stridedMulFloat8E4M3Of0AVX2, Name: "stridedMulFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: scatter64AddFloat8E4M3Of1AVX2, Name: "scatter64AddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedMulFloat8E4M3Of0AVX2, Name: "listedMulFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMulFloat8E4M3Of1AVX2, Name: "listedMulFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MulFloat8E4M3Of0AVX2, Name: "scatter64MulFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MulFloat8E4M3Of1AVX2, Name: "scatter64MulFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		scatter32: {
-			0: {
-				{Run: scatter32AddFloat8E4M3Of0AVX512, Name: "scatter32AddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: scatter32AddFloat8E4M3Of0AVX2, Name: "scatter32AddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Div: {
+			strided: {
+				0: {
+					{Run: stridedDivFloat8E4M3Of0AVX2, Name: "stridedDivFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: scatter32AddFloat8E4M3Of1AVX2, Name: "scatter32AddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedDivFloat8E4M3Of0AVX2, Name: "listedDivFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedDivFloat8E4M3Of1AVX2, Name: "listedDivFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64DivFloat8E4M3Of0AVX2, Name: "scatter64DivFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64DivFloat8E4M3Of1AVX2, Name: "scatter64DivFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Min: {
+			strided: {
+				0: {
+					{Run: stridedMinFloat8E4M3Of0AVX2, Name: "stridedMinFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedMinFloat8E4M3Of0AVX2, Name: "listedMinFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMinFloat8E4M3Of1AVX2, Name: "listedMinFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MinFloat8E4M3Of0AVX2, Name: "scatter64MinFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MinFloat8E4M3Of1AVX2, Name: "scatter64MinFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Max: {
+			strided: {
+				0: {
+					{Run: stridedMaxFloat8E4M3Of0AVX2, Name: "stridedMaxFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedMaxFloat8E4M3Of0AVX2, Name: "listedMaxFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMaxFloat8E4M3Of1AVX2, Name: "listedMaxFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MaxFloat8E4M3Of0AVX2, Name: "scatter64MaxFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MaxFloat8E4M3Of1AVX2, Name: "scatter64MaxFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
 	},
 	dtype.Float8E5M2: {
-		strided: {
-			0: {
-				{Run: stridedAddFloat8E5M2Of0AVX512, Name: "stridedAddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: stridedAddFloat8E5M2Of0AVX2, Name: "stridedAddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Add: {
+			strided: {
+				0: {
+					{Run: stridedAddFloat8E5M2Of0AVX512, Name: "stridedAddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: stridedAddFloat8E5M2Of0AVX2, Name: "stridedAddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedAddFloat8E5M2Of0AVX512, Name: "listedAddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: listedAddFloat8E5M2Of0AVX2, Name: "listedAddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedAddFloat8E5M2Of1AVX2, Name: "listedAddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64AddFloat8E5M2Of0AVX512, Name: "scatter64AddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: scatter64AddFloat8E5M2Of0AVX2, Name: "scatter64AddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64AddFloat8E5M2Of1AVX2, Name: "scatter64AddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter32: {
+				0: {
+					{Run: scatter32AddFloat8E5M2Of0AVX512, Name: "scatter32AddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: scatter32AddFloat8E5M2Of0AVX2, Name: "scatter32AddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter32AddFloat8E5M2Of1AVX2, Name: "scatter32AddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		listed: {
-			0: {
-				{Run: listedAddFloat8E5M2Of0AVX512, Name: "listedAddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: listedAddFloat8E5M2Of0AVX2, Name: "listedAddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedSubFloat8E5M2Of0AVX2, Name: "stridedSubFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: listedAddFloat8E5M2Of1AVX2, Name: "listedAddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedSubFloat8E5M2Of0AVX2, Name: "listedSubFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedSubFloat8E5M2Of1AVX2, Name: "listedSubFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64SubFloat8E5M2Of0AVX2, Name: "scatter64SubFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64SubFloat8E5M2Of1AVX2, Name: "scatter64SubFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		scatter64: {
-			0: {
-				{Run: scatter64AddFloat8E5M2Of0AVX512, Name: "scatter64AddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: scatter64AddFloat8E5M2Of0AVX2, Name: "scatter64AddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Mul: {
+			strided: {
+				0: {
+					{Run: stridedMulFloat8E5M2Of0AVX2, Name: "stridedMulFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: scatter64AddFloat8E5M2Of1AVX2, Name: "scatter64AddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedMulFloat8E5M2Of0AVX2, Name: "listedMulFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMulFloat8E5M2Of1AVX2, Name: "listedMulFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MulFloat8E5M2Of0AVX2, Name: "scatter64MulFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MulFloat8E5M2Of1AVX2, Name: "scatter64MulFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		scatter32: {
-			0: {
-				{Run: scatter32AddFloat8E5M2Of0AVX512, Name: "scatter32AddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: scatter32AddFloat8E5M2Of0AVX2, Name: "scatter32AddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Div: {
+			strided: {
+				0: {
+					{Run: stridedDivFloat8E5M2Of0AVX2, Name: "stridedDivFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: scatter32AddFloat8E5M2Of1AVX2, Name: "scatter32AddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedDivFloat8E5M2Of0AVX2, Name: "listedDivFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedDivFloat8E5M2Of1AVX2, Name: "listedDivFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64DivFloat8E5M2Of0AVX2, Name: "scatter64DivFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64DivFloat8E5M2Of1AVX2, Name: "scatter64DivFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Min: {
+			strided: {
+				0: {
+					{Run: stridedMinFloat8E5M2Of0AVX2, Name: "stridedMinFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedMinFloat8E5M2Of0AVX2, Name: "listedMinFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMinFloat8E5M2Of1AVX2, Name: "listedMinFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MinFloat8E5M2Of0AVX2, Name: "scatter64MinFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MinFloat8E5M2Of1AVX2, Name: "scatter64MinFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Max: {
+			strided: {
+				0: {
+					{Run: stridedMaxFloat8E5M2Of0AVX2, Name: "stridedMaxFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedMaxFloat8E5M2Of0AVX2, Name: "listedMaxFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMaxFloat8E5M2Of1AVX2, Name: "listedMaxFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MaxFloat8E5M2Of0AVX2, Name: "scatter64MaxFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MaxFloat8E5M2Of1AVX2, Name: "scatter64MaxFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
 	},
 }
 
-var addSmall2Leaves = [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]{
+var small2Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]{
 	dtype.BFloat16: {
-		strided: {
-			0: {
-				{Run: stridedAddBFloat16Of0AVX512, Name: "stridedAddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: stridedAddBFloat16Of0AVX2, Name: "stridedAddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Add: {
+			strided: {
+				0: {
+					{Run: stridedAddBFloat16Of0AVX512, Name: "stridedAddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: stridedAddBFloat16Of0AVX2, Name: "stridedAddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedAddBFloat16Of0AVX512, Name: "listedAddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: listedAddBFloat16Of0AVX2, Name: "listedAddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedAddBFloat16Of1AVX2, Name: "listedAddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64AddBFloat16Of0AVX512, Name: "scatter64AddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: scatter64AddBFloat16Of0AVX2, Name: "scatter64AddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64AddBFloat16Of1AVX2, Name: "scatter64AddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter32: {
+				0: {
+					{Run: scatter32AddBFloat16Of0AVX512, Name: "scatter32AddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: scatter32AddBFloat16Of0AVX2, Name: "scatter32AddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter32AddBFloat16Of1AVX2, Name: "scatter32AddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		listed: {
-			0: {
-				{Run: listedAddBFloat16Of0AVX512, Name: "listedAddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: listedAddBFloat16Of0AVX2, Name: "listedAddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedSubBFloat16Of0AVX2, Name: "stridedSubBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: listedAddBFloat16Of1AVX2, Name: "listedAddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedSubBFloat16Of0AVX2, Name: "listedSubBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedSubBFloat16Of1AVX2, Name: "listedSubBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64SubBFloat16Of0AVX2, Name: "scatter64SubBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64SubBFloat16Of1AVX2, Name: "scatter64SubBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		scatter64: {
-			0: {
-				{Run: scatter64AddBFloat16Of0AVX512, Name: "scatter64AddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: scatter64AddBFloat16Of0AVX2, Name: "scatter64AddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Mul: {
+			strided: {
+				0: {
+					{Run: stridedMulBFloat16Of0AVX2, Name: "stridedMulBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: scatter64AddBFloat16Of1AVX2, Name: "scatter64AddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedMulBFloat16Of0AVX2, Name: "listedMulBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMulBFloat16Of1AVX2, Name: "listedMulBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MulBFloat16Of0AVX2, Name: "scatter64MulBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MulBFloat16Of1AVX2, Name: "scatter64MulBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		scatter32: {
-			0: {
-				{Run: scatter32AddBFloat16Of0AVX512, Name: "scatter32AddBFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: scatter32AddBFloat16Of0AVX2, Name: "scatter32AddBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Div: {
+			strided: {
+				0: {
+					{Run: stridedDivBFloat16Of0AVX2, Name: "stridedDivBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: scatter32AddBFloat16Of1AVX2, Name: "scatter32AddBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedDivBFloat16Of0AVX2, Name: "listedDivBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedDivBFloat16Of1AVX2, Name: "listedDivBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64DivBFloat16Of0AVX2, Name: "scatter64DivBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64DivBFloat16Of1AVX2, Name: "scatter64DivBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Min: {
+			strided: {
+				0: {
+					{Run: stridedMinBFloat16Of0AVX2, Name: "stridedMinBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedMinBFloat16Of0AVX2, Name: "listedMinBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMinBFloat16Of1AVX2, Name: "listedMinBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MinBFloat16Of0AVX2, Name: "scatter64MinBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MinBFloat16Of1AVX2, Name: "scatter64MinBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Max: {
+			strided: {
+				0: {
+					{Run: stridedMaxBFloat16Of0AVX2, Name: "stridedMaxBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedMaxBFloat16Of0AVX2, Name: "listedMaxBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMaxBFloat16Of1AVX2, Name: "listedMaxBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MaxBFloat16Of0AVX2, Name: "scatter64MaxBFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MaxBFloat16Of1AVX2, Name: "scatter64MaxBFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
 	},
 	dtype.Float16: {
-		strided: {
-			0: {
-				{Run: stridedAddFloat16Of0AVX512, Name: "stridedAddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: stridedAddFloat16Of0AVX2, Name: "stridedAddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Add: {
+			strided: {
+				0: {
+					{Run: stridedAddFloat16Of0AVX512, Name: "stridedAddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: stridedAddFloat16Of0AVX2, Name: "stridedAddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedAddFloat16Of0AVX512, Name: "listedAddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: listedAddFloat16Of0AVX2, Name: "listedAddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedAddFloat16Of1AVX2, Name: "listedAddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64AddFloat16Of0AVX512, Name: "scatter64AddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: scatter64AddFloat16Of0AVX2, Name: "scatter64AddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64AddFloat16Of1AVX2, Name: "scatter64AddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter32: {
+				0: {
+					{Run: scatter32AddFloat16Of0AVX512, Name: "scatter32AddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
+					{Run: scatter32AddFloat16Of0AVX2, Name: "scatter32AddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter32AddFloat16Of1AVX2, Name: "scatter32AddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		listed: {
-			0: {
-				{Run: listedAddFloat16Of0AVX512, Name: "listedAddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: listedAddFloat16Of0AVX2, Name: "listedAddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Sub: {
+			strided: {
+				0: {
+					{Run: stridedSubFloat16Of0AVX2, Name: "stridedSubFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: listedAddFloat16Of1AVX2, Name: "listedAddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedSubFloat16Of0AVX2, Name: "listedSubFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedSubFloat16Of1AVX2, Name: "listedSubFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64SubFloat16Of0AVX2, Name: "scatter64SubFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64SubFloat16Of1AVX2, Name: "scatter64SubFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		scatter64: {
-			0: {
-				{Run: scatter64AddFloat16Of0AVX512, Name: "scatter64AddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: scatter64AddFloat16Of0AVX2, Name: "scatter64AddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Mul: {
+			strided: {
+				0: {
+					{Run: stridedMulFloat16Of0AVX2, Name: "stridedMulFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: scatter64AddFloat16Of1AVX2, Name: "scatter64AddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedMulFloat16Of0AVX2, Name: "listedMulFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMulFloat16Of1AVX2, Name: "listedMulFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MulFloat16Of0AVX2, Name: "scatter64MulFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MulFloat16Of1AVX2, Name: "scatter64MulFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
 		},
-		scatter32: {
-			0: {
-				{Run: scatter32AddFloat16Of0AVX512, Name: "scatter32AddFloat16Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-				{Run: scatter32AddFloat16Of0AVX2, Name: "scatter32AddFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+		nest.Div: {
+			strided: {
+				0: {
+					{Run: stridedDivFloat16Of0AVX2, Name: "stridedDivFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
-			1: {
-				{Run: scatter32AddFloat16Of1AVX2, Name: "scatter32AddFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+			listed: {
+				0: {
+					{Run: listedDivFloat16Of0AVX2, Name: "listedDivFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedDivFloat16Of1AVX2, Name: "listedDivFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
 			},
+			scatter64: {
+				0: {
+					{Run: scatter64DivFloat16Of0AVX2, Name: "scatter64DivFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64DivFloat16Of1AVX2, Name: "scatter64DivFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Min: {
+			strided: {
+				0: {
+					{Run: stridedMinFloat16Of0AVX2, Name: "stridedMinFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedMinFloat16Of0AVX2, Name: "listedMinFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMinFloat16Of1AVX2, Name: "listedMinFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MinFloat16Of0AVX2, Name: "scatter64MinFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MinFloat16Of1AVX2, Name: "scatter64MinFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+		nest.Max: {
+			strided: {
+				0: {
+					{Run: stridedMaxFloat16Of0AVX2, Name: "stridedMaxFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			listed: {
+				0: {
+					{Run: listedMaxFloat16Of0AVX2, Name: "listedMaxFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: listedMaxFloat16Of1AVX2, Name: "listedMaxFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+			scatter64: {
+				0: {
+					{Run: scatter64MaxFloat16Of0AVX2, Name: "scatter64MaxFloat16Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+				1: {
+					{Run: scatter64MaxFloat16Of1AVX2, Name: "scatter64MaxFloat16Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
+				},
+			},
+		},
+	},
+}
+
+var foursLeaves = [dtype.Count][2]table.Slot[foursFunc]{
+	dtype.BFloat16: {
+		0: {
+			{Run: fours64BFloat16AVX2, Name: "fours64BFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		1: {
+			{Run: fours32BFloat16AVX2, Name: "fours32BFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	dtype.Float16: {
+		0: {
+			{Run: fours64Float16AVX2, Name: "fours64Float16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		1: {
+			{Run: fours32Float16AVX2, Name: "fours32Float16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	dtype.Float8E4M3: {
+		0: {
+			{Run: fours64Float8E4M3AVX2, Name: "fours64Float8E4M3AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		1: {
+			{Run: fours32Float8E4M3AVX2, Name: "fours32Float8E4M3AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	dtype.Float8E5M2: {
+		0: {
+			{Run: fours64Float8E5M2AVX2, Name: "fours64Float8E5M2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		1: {
+			{Run: fours32Float8E5M2AVX2, Name: "fours32Float8E5M2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -2698,6 +3201,30 @@ func gather32LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) i
 func gather32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func fours64BFloat16AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
+
+//go:noescape
+func fours32BFloat16AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
+
+//go:noescape
+func fours64Float16AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
+
+//go:noescape
+func fours32Float16AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
+
+//go:noescape
+func fours64Float8E4M3AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
+
+//go:noescape
+func fours32Float8E4M3AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
+
+//go:noescape
+func fours64Float8E5M2AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
+
+//go:noescape
+func fours32Float8E5M2AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
+
+//go:noescape
 func stridedVPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -2824,10 +3351,40 @@ func stridedAddBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahe
 func stridedAddBFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func stridedSubBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMulBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedDivBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMinBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMaxBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func stridedAddFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func stridedAddFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedSubFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMulFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedDivFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMinFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMaxFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func stridedAddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -2836,10 +3393,40 @@ func stridedAddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, a
 func stridedAddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func stridedSubFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMulFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedDivFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMinFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMaxFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func stridedAddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func stridedAddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedSubFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMulFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedDivFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMinFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func stridedMaxFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedVPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -3127,6 +3714,36 @@ func listedAddBFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ah
 func listedAddBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func listedSubBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedSubBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMulBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMulBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedDivBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedDivBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMinBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMinBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMaxBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMaxBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func listedAddFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -3134,6 +3751,36 @@ func listedAddFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahe
 
 //go:noescape
 func listedAddFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedSubFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedSubFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMulFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMulFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedDivFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedDivFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMinFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMinFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMaxFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMaxFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedAddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -3145,6 +3792,36 @@ func listedAddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, 
 func listedAddFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func listedSubFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedSubFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMulFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMulFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedDivFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedDivFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMinFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMinFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMaxFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMaxFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func listedAddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -3152,6 +3829,36 @@ func listedAddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, 
 
 //go:noescape
 func listedAddFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedSubFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedSubFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMulFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMulFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedDivFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedDivFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMinFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMinFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMaxFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func listedMaxFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64VPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -3439,6 +4146,36 @@ func scatter64AddBFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step,
 func scatter64AddBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func scatter64SubBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64SubBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MulBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MulBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64DivBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64DivBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MinBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MinBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MaxBFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MaxBFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func scatter64AddFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -3446,6 +4183,36 @@ func scatter64AddFloat16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, 
 
 //go:noescape
 func scatter64AddFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64SubFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64SubFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MulFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MulFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64DivFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64DivFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MinFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MinFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MaxFloat16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MaxFloat16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64AddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -3457,6 +4224,36 @@ func scatter64AddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, ste
 func scatter64AddFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
+func scatter64SubFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64SubFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MulFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MulFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64DivFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64DivFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MinFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MinFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MaxFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MaxFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
 func scatter64AddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -3464,6 +4261,36 @@ func scatter64AddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, ste
 
 //go:noescape
 func scatter64AddFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64SubFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64SubFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MulFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MulFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64DivFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64DivFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MinFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MinFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MaxFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+//go:noescape
+func scatter64MaxFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter32VPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int

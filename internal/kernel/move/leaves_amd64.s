@@ -1040,16 +1040,55 @@ more7:
 // func listedOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOf1AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	MOVBLZX (CX)(R10*1), R10
+	MOVB    R10, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	MOVBLZX (CX)(R10*1), R10
+	MOVB    R10, (AX)(R9*1)
+	MOVL    20(DX), R9
+	IMULQ   DI, R9
+	MOVL    16(DX), R10
+	IMULQ   R8, R10
+	MOVBLZX (CX)(R10*1), R10
+	MOVB    R10, (AX)(R9*1)
+	MOVL    28(DX), R9
+	IMULQ   DI, R9
+	MOVL    24(DX), R10
+	IMULQ   R8, R10
+	MOVBLZX (CX)(R10*1), R10
+	MOVB    R10, (AX)(R9*1)
+	ADDQ    $+32, DX
+	SUBQ    $+4, SI
+	CMPQ    SI, $+3
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1060,26 +1099,68 @@ repeat1:
 	MOVBLZX    (CX)(R10*1), R10
 	MOVB       R10, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOf2AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	MOVWLZX (CX)(R10*1), R10
+	MOVW    R10, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	MOVWLZX (CX)(R10*1), R10
+	MOVW    R10, (AX)(R9*1)
+	MOVL    20(DX), R9
+	IMULQ   DI, R9
+	MOVL    16(DX), R10
+	IMULQ   R8, R10
+	MOVWLZX (CX)(R10*1), R10
+	MOVW    R10, (AX)(R9*1)
+	MOVL    28(DX), R9
+	IMULQ   DI, R9
+	MOVL    24(DX), R10
+	IMULQ   R8, R10
+	MOVWLZX (CX)(R10*1), R10
+	MOVW    R10, (AX)(R9*1)
+	ADDQ    $+32, DX
+	SUBQ    $+4, SI
+	CMPQ    SI, $+3
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1090,27 +1171,85 @@ repeat1:
 	MOVWLZX    (CX)(R10*1), R10
 	MOVW       R10, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOver2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOver2AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ ahead+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ step+48(FP), R8
-	MOVQ 48(DI), R9
-	MOVQ 32(DI), DI
+	MOVQ  bytes+32(FP), AX
+	MOVQ  a+0(FP), CX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  ahead+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+	TESTQ SI, SI
+	JNZ   skip1
+	CMPQ  DI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(BX), R10
+	IMULQ   R8, R10
+	MOVL    (BX), R11
+	IMULQ   R9, R11
+	MOVWLZX (DX)(R11*1), R12
+	MOVW    R12, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	MOVWLZX -2(R11)(AX*1), R11
+	MOVW    R11, -2(R10)(AX*1)
+	MOVL    12(BX), R10
+	IMULQ   R8, R10
+	MOVL    8(BX), R11
+	IMULQ   R9, R11
+	MOVWLZX (DX)(R11*1), R12
+	MOVW    R12, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	MOVWLZX -2(R11)(AX*1), R11
+	MOVW    R11, -2(R10)(AX*1)
+	MOVL    20(BX), R10
+	IMULQ   R8, R10
+	MOVL    16(BX), R11
+	IMULQ   R9, R11
+	MOVWLZX (DX)(R11*1), R12
+	MOVW    R12, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	MOVWLZX -2(R11)(AX*1), R11
+	MOVW    R11, -2(R10)(AX*1)
+	MOVL    28(BX), R10
+	IMULQ   R8, R10
+	MOVL    24(BX), R11
+	IMULQ   R9, R11
+	MOVWLZX (DX)(R11*1), R12
+	MOVW    R12, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	MOVWLZX -2(R11)(AX*1), R11
+	MOVW    R11, -2(R10)(AX*1)
+	ADDQ    $+32, BX
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ DI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1125,10 +1264,13 @@ repeat1:
 	MOVWLZX    -2(R11)(AX*1), R11
 	MOVW       R11, -2(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       DI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1147,8 +1289,47 @@ TEXT ·listedUnder4AVX512(SB), NOSPLIT, $0-72
 	MOVQ  step+48(FP), DI
 	MOVQ  48(SI), R8
 	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       12(DX), R9
+	IMULQ      DI, R9
+	MOVL       8(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       20(DX), R9
+	IMULQ      DI, R9
+	MOVL       16(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       28(DX), R9
+	IMULQ      DI, R9
+	MOVL       24(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	ADDQ       $+32, DX
+	SUBQ       $+4, SI
+	CMPQ       SI, $+3
+	JG         rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1159,26 +1340,68 @@ repeat1:
 	VMOVDQU8.Z (CX)(R10*1), K1, X0
 	VMOVDQU8   X0, K1, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOf4AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL  4(DX), R9
+	IMULQ DI, R9
+	MOVL  (DX), R10
+	IMULQ R8, R10
+	MOVL  (CX)(R10*1), R10
+	MOVL  R10, (AX)(R9*1)
+	MOVL  12(DX), R9
+	IMULQ DI, R9
+	MOVL  8(DX), R10
+	IMULQ R8, R10
+	MOVL  (CX)(R10*1), R10
+	MOVL  R10, (AX)(R9*1)
+	MOVL  20(DX), R9
+	IMULQ DI, R9
+	MOVL  16(DX), R10
+	IMULQ R8, R10
+	MOVL  (CX)(R10*1), R10
+	MOVL  R10, (AX)(R9*1)
+	MOVL  28(DX), R9
+	IMULQ DI, R9
+	MOVL  24(DX), R10
+	IMULQ R8, R10
+	MOVL  (CX)(R10*1), R10
+	MOVL  R10, (AX)(R9*1)
+	ADDQ  $+32, DX
+	SUBQ  $+4, SI
+	CMPQ  SI, $+3
+	JG    rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1189,27 +1412,85 @@ repeat1:
 	MOVL       (CX)(R10*1), R10
 	MOVL       R10, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOver4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOver4AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ ahead+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ step+48(FP), R8
-	MOVQ 48(DI), R9
-	MOVQ 32(DI), DI
+	MOVQ  bytes+32(FP), AX
+	MOVQ  a+0(FP), CX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  ahead+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+	TESTQ SI, SI
+	JNZ   skip1
+	CMPQ  DI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL  4(BX), R10
+	IMULQ R8, R10
+	MOVL  (BX), R11
+	IMULQ R9, R11
+	MOVL  (DX)(R11*1), R12
+	MOVL  R12, (CX)(R10*1)
+	LEAQ  (CX)(R10*1), R10
+	LEAQ  (DX)(R11*1), R11
+	MOVL  -4(R11)(AX*1), R11
+	MOVL  R11, -4(R10)(AX*1)
+	MOVL  12(BX), R10
+	IMULQ R8, R10
+	MOVL  8(BX), R11
+	IMULQ R9, R11
+	MOVL  (DX)(R11*1), R12
+	MOVL  R12, (CX)(R10*1)
+	LEAQ  (CX)(R10*1), R10
+	LEAQ  (DX)(R11*1), R11
+	MOVL  -4(R11)(AX*1), R11
+	MOVL  R11, -4(R10)(AX*1)
+	MOVL  20(BX), R10
+	IMULQ R8, R10
+	MOVL  16(BX), R11
+	IMULQ R9, R11
+	MOVL  (DX)(R11*1), R12
+	MOVL  R12, (CX)(R10*1)
+	LEAQ  (CX)(R10*1), R10
+	LEAQ  (DX)(R11*1), R11
+	MOVL  -4(R11)(AX*1), R11
+	MOVL  R11, -4(R10)(AX*1)
+	MOVL  28(BX), R10
+	IMULQ R8, R10
+	MOVL  24(BX), R11
+	IMULQ R9, R11
+	MOVL  (DX)(R11*1), R12
+	MOVL  R12, (CX)(R10*1)
+	LEAQ  (CX)(R10*1), R10
+	LEAQ  (DX)(R11*1), R11
+	MOVL  -4(R11)(AX*1), R11
+	MOVL  R11, -4(R10)(AX*1)
+	ADDQ  $+32, BX
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows2
+
+skip3:
+skip1:
+	CMPQ DI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1224,10 +1505,13 @@ repeat1:
 	MOVL       -4(R11)(AX*1), R11
 	MOVL       R11, -4(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       DI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1246,8 +1530,47 @@ TEXT ·listedUnder8AVX512(SB), NOSPLIT, $0-72
 	MOVQ  step+48(FP), DI
 	MOVQ  48(SI), R8
 	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       12(DX), R9
+	IMULQ      DI, R9
+	MOVL       8(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       20(DX), R9
+	IMULQ      DI, R9
+	MOVL       16(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       28(DX), R9
+	IMULQ      DI, R9
+	MOVL       24(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	ADDQ       $+32, DX
+	SUBQ       $+4, SI
+	CMPQ       SI, $+3
+	JG         rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1258,26 +1581,68 @@ repeat1:
 	VMOVDQU8.Z (CX)(R10*1), K1, X0
 	VMOVDQU8   X0, K1, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOf8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOf8AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL  4(DX), R9
+	IMULQ DI, R9
+	MOVL  (DX), R10
+	IMULQ R8, R10
+	MOVQ  (CX)(R10*1), R10
+	MOVQ  R10, (AX)(R9*1)
+	MOVL  12(DX), R9
+	IMULQ DI, R9
+	MOVL  8(DX), R10
+	IMULQ R8, R10
+	MOVQ  (CX)(R10*1), R10
+	MOVQ  R10, (AX)(R9*1)
+	MOVL  20(DX), R9
+	IMULQ DI, R9
+	MOVL  16(DX), R10
+	IMULQ R8, R10
+	MOVQ  (CX)(R10*1), R10
+	MOVQ  R10, (AX)(R9*1)
+	MOVL  28(DX), R9
+	IMULQ DI, R9
+	MOVL  24(DX), R10
+	IMULQ R8, R10
+	MOVQ  (CX)(R10*1), R10
+	MOVQ  R10, (AX)(R9*1)
+	ADDQ  $+32, DX
+	SUBQ  $+4, SI
+	CMPQ  SI, $+3
+	JG    rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1288,27 +1653,85 @@ repeat1:
 	MOVQ       (CX)(R10*1), R10
 	MOVQ       R10, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOver8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOver8AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ ahead+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ step+48(FP), R8
-	MOVQ 48(DI), R9
-	MOVQ 32(DI), DI
+	MOVQ  bytes+32(FP), AX
+	MOVQ  a+0(FP), CX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  ahead+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+	TESTQ SI, SI
+	JNZ   skip1
+	CMPQ  DI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL  4(BX), R10
+	IMULQ R8, R10
+	MOVL  (BX), R11
+	IMULQ R9, R11
+	MOVQ  (DX)(R11*1), R12
+	MOVQ  R12, (CX)(R10*1)
+	LEAQ  (CX)(R10*1), R10
+	LEAQ  (DX)(R11*1), R11
+	MOVQ  -8(R11)(AX*1), R11
+	MOVQ  R11, -8(R10)(AX*1)
+	MOVL  12(BX), R10
+	IMULQ R8, R10
+	MOVL  8(BX), R11
+	IMULQ R9, R11
+	MOVQ  (DX)(R11*1), R12
+	MOVQ  R12, (CX)(R10*1)
+	LEAQ  (CX)(R10*1), R10
+	LEAQ  (DX)(R11*1), R11
+	MOVQ  -8(R11)(AX*1), R11
+	MOVQ  R11, -8(R10)(AX*1)
+	MOVL  20(BX), R10
+	IMULQ R8, R10
+	MOVL  16(BX), R11
+	IMULQ R9, R11
+	MOVQ  (DX)(R11*1), R12
+	MOVQ  R12, (CX)(R10*1)
+	LEAQ  (CX)(R10*1), R10
+	LEAQ  (DX)(R11*1), R11
+	MOVQ  -8(R11)(AX*1), R11
+	MOVQ  R11, -8(R10)(AX*1)
+	MOVL  28(BX), R10
+	IMULQ R8, R10
+	MOVL  24(BX), R11
+	IMULQ R9, R11
+	MOVQ  (DX)(R11*1), R12
+	MOVQ  R12, (CX)(R10*1)
+	LEAQ  (CX)(R10*1), R10
+	LEAQ  (DX)(R11*1), R11
+	MOVQ  -8(R11)(AX*1), R11
+	MOVQ  R11, -8(R10)(AX*1)
+	ADDQ  $+32, BX
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows2
+
+skip3:
+skip1:
+	CMPQ DI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1323,10 +1746,13 @@ repeat1:
 	MOVQ       -8(R11)(AX*1), R11
 	MOVQ       R11, -8(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       DI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1345,8 +1771,47 @@ TEXT ·listedUnder16AVX512(SB), NOSPLIT, $0-72
 	MOVQ  step+48(FP), DI
 	MOVQ  48(SI), R8
 	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       12(DX), R9
+	IMULQ      DI, R9
+	MOVL       8(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       20(DX), R9
+	IMULQ      DI, R9
+	MOVL       16(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	MOVL       28(DX), R9
+	IMULQ      DI, R9
+	MOVL       24(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
+	ADDQ       $+32, DX
+	SUBQ       $+4, SI
+	CMPQ       SI, $+3
+	JG         rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1357,26 +1822,68 @@ repeat1:
 	VMOVDQU8.Z (CX)(R10*1), K1, X0
 	VMOVDQU8   X0, K1, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOf16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (CX)(R10*1), X0
+	VMOVDQU X0, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (CX)(R10*1), X0
+	VMOVDQU X0, (AX)(R9*1)
+	MOVL    20(DX), R9
+	IMULQ   DI, R9
+	MOVL    16(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (CX)(R10*1), X0
+	VMOVDQU X0, (AX)(R9*1)
+	MOVL    28(DX), R9
+	IMULQ   DI, R9
+	MOVL    24(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (CX)(R10*1), X0
+	VMOVDQU X0, (AX)(R9*1)
+	ADDQ    $+32, DX
+	SUBQ    $+4, SI
+	CMPQ    SI, $+3
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1389,27 +1896,85 @@ repeat1:
 	VMOVDQU    (CX)(R10*1), X0
 	VMOVDQU    X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOver16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOver16AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ ahead+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ step+48(FP), R8
-	MOVQ 48(DI), R9
-	MOVQ 32(DI), DI
+	MOVQ  bytes+32(FP), AX
+	MOVQ  a+0(FP), CX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  ahead+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+	TESTQ SI, SI
+	JNZ   skip1
+	CMPQ  DI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(BX), R10
+	IMULQ   R8, R10
+	MOVL    (BX), R11
+	IMULQ   R9, R11
+	VMOVDQU (DX)(R11*1), X0
+	VMOVDQU X0, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	VMOVDQU -16(R11)(AX*1), X1
+	VMOVDQU X1, -16(R10)(AX*1)
+	MOVL    12(BX), R10
+	IMULQ   R8, R10
+	MOVL    8(BX), R11
+	IMULQ   R9, R11
+	VMOVDQU (DX)(R11*1), X0
+	VMOVDQU X0, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	VMOVDQU -16(R11)(AX*1), X1
+	VMOVDQU X1, -16(R10)(AX*1)
+	MOVL    20(BX), R10
+	IMULQ   R8, R10
+	MOVL    16(BX), R11
+	IMULQ   R9, R11
+	VMOVDQU (DX)(R11*1), X0
+	VMOVDQU X0, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	VMOVDQU -16(R11)(AX*1), X1
+	VMOVDQU X1, -16(R10)(AX*1)
+	MOVL    28(BX), R10
+	IMULQ   R8, R10
+	MOVL    24(BX), R11
+	IMULQ   R9, R11
+	VMOVDQU (DX)(R11*1), X0
+	VMOVDQU X0, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	VMOVDQU -16(R11)(AX*1), X1
+	VMOVDQU X1, -16(R10)(AX*1)
+	ADDQ    $+32, BX
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ DI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1426,10 +1991,13 @@ repeat1:
 	VMOVDQU    -16(R11)(AX*1), X1
 	VMOVDQU    X1, -16(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       DI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1448,8 +2016,47 @@ TEXT ·listedUnder32AVX512(SB), NOSPLIT, $0-72
 	MOVQ  step+48(FP), DI
 	MOVQ  48(SI), R8
 	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	MOVL       12(DX), R9
+	IMULQ      DI, R9
+	MOVL       8(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	MOVL       20(DX), R9
+	IMULQ      DI, R9
+	MOVL       16(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	MOVL       28(DX), R9
+	IMULQ      DI, R9
+	MOVL       24(DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	ADDQ       $+32, DX
+	SUBQ       $+4, SI
+	CMPQ       SI, $+3
+	JG         rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1462,26 +2069,68 @@ repeat1:
 	VMOVDQU8.Z (CX)(R10*1), K1, Y0
 	VMOVDQU8   Y0, K1, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOf32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOf32AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (CX)(R10*1), Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (CX)(R10*1), Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	MOVL    20(DX), R9
+	IMULQ   DI, R9
+	MOVL    16(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (CX)(R10*1), Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	MOVL    28(DX), R9
+	IMULQ   DI, R9
+	MOVL    24(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (CX)(R10*1), Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	ADDQ    $+32, DX
+	SUBQ    $+4, SI
+	CMPQ    SI, $+3
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1494,27 +2143,85 @@ repeat1:
 	VMOVDQU    (CX)(R10*1), Y0
 	VMOVDQU    Y0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOver32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedOver32AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ ahead+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ step+48(FP), R8
-	MOVQ 48(DI), R9
-	MOVQ 32(DI), DI
+	MOVQ  bytes+32(FP), AX
+	MOVQ  a+0(FP), CX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  ahead+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+	TESTQ SI, SI
+	JNZ   skip1
+	CMPQ  DI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(BX), R10
+	IMULQ   R8, R10
+	MOVL    (BX), R11
+	IMULQ   R9, R11
+	VMOVDQU (DX)(R11*1), Y0
+	VMOVDQU Y0, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	VMOVDQU -32(R11)(AX*1), Y1
+	VMOVDQU Y1, -32(R10)(AX*1)
+	MOVL    12(BX), R10
+	IMULQ   R8, R10
+	MOVL    8(BX), R11
+	IMULQ   R9, R11
+	VMOVDQU (DX)(R11*1), Y0
+	VMOVDQU Y0, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	VMOVDQU -32(R11)(AX*1), Y1
+	VMOVDQU Y1, -32(R10)(AX*1)
+	MOVL    20(BX), R10
+	IMULQ   R8, R10
+	MOVL    16(BX), R11
+	IMULQ   R9, R11
+	VMOVDQU (DX)(R11*1), Y0
+	VMOVDQU Y0, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	VMOVDQU -32(R11)(AX*1), Y1
+	VMOVDQU Y1, -32(R10)(AX*1)
+	MOVL    28(BX), R10
+	IMULQ   R8, R10
+	MOVL    24(BX), R11
+	IMULQ   R9, R11
+	VMOVDQU (DX)(R11*1), Y0
+	VMOVDQU Y0, (CX)(R10*1)
+	LEAQ    (CX)(R10*1), R10
+	LEAQ    (DX)(R11*1), R11
+	VMOVDQU -32(R11)(AX*1), Y1
+	VMOVDQU Y1, -32(R10)(AX*1)
+	ADDQ    $+32, BX
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ DI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1531,26 +2238,68 @@ repeat1:
 	VMOVDQU    -32(R11)(AX*1), Y1
 	VMOVDQU    Y1, -32(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       DI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOf64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX512F, MMX+
 TEXT ·listedOf64AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL      4(DX), R9
+	IMULQ     DI, R9
+	MOVL      (DX), R10
+	IMULQ     R8, R10
+	VMOVDQU64 (CX)(R10*1), Z0
+	VMOVDQU64 Z0, (AX)(R9*1)
+	MOVL      12(DX), R9
+	IMULQ     DI, R9
+	MOVL      8(DX), R10
+	IMULQ     R8, R10
+	VMOVDQU64 (CX)(R10*1), Z0
+	VMOVDQU64 Z0, (AX)(R9*1)
+	MOVL      20(DX), R9
+	IMULQ     DI, R9
+	MOVL      16(DX), R10
+	IMULQ     R8, R10
+	VMOVDQU64 (CX)(R10*1), Z0
+	VMOVDQU64 Z0, (AX)(R9*1)
+	MOVL      28(DX), R9
+	IMULQ     DI, R9
+	MOVL      24(DX), R10
+	IMULQ     R8, R10
+	VMOVDQU64 (CX)(R10*1), Z0
+	VMOVDQU64 Z0, (AX)(R9*1)
+	ADDQ      $+32, DX
+	SUBQ      $+4, SI
+	CMPQ      SI, $+3
+	JG        rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -1563,27 +2312,85 @@ repeat1:
 	VMOVDQU64  (CX)(R10*1), Z0
 	VMOVDQU64  Z0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedOver64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX512F, MMX+
 TEXT ·listedOver64AVX512(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ ahead+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ step+48(FP), R8
-	MOVQ 48(DI), R9
-	MOVQ 32(DI), DI
+	MOVQ  bytes+32(FP), AX
+	MOVQ  a+0(FP), CX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  ahead+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+	TESTQ SI, SI
+	JNZ   skip1
+	CMPQ  DI, $+3
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL      4(BX), R10
+	IMULQ     R8, R10
+	MOVL      (BX), R11
+	IMULQ     R9, R11
+	VMOVDQU64 (DX)(R11*1), Z0
+	VMOVDQU64 Z0, (CX)(R10*1)
+	LEAQ      (CX)(R10*1), R10
+	LEAQ      (DX)(R11*1), R11
+	VMOVDQU64 -64(R11)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R10)(AX*1)
+	MOVL      12(BX), R10
+	IMULQ     R8, R10
+	MOVL      8(BX), R11
+	IMULQ     R9, R11
+	VMOVDQU64 (DX)(R11*1), Z0
+	VMOVDQU64 Z0, (CX)(R10*1)
+	LEAQ      (CX)(R10*1), R10
+	LEAQ      (DX)(R11*1), R11
+	VMOVDQU64 -64(R11)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R10)(AX*1)
+	MOVL      20(BX), R10
+	IMULQ     R8, R10
+	MOVL      16(BX), R11
+	IMULQ     R9, R11
+	VMOVDQU64 (DX)(R11*1), Z0
+	VMOVDQU64 Z0, (CX)(R10*1)
+	LEAQ      (CX)(R10*1), R10
+	LEAQ      (DX)(R11*1), R11
+	VMOVDQU64 -64(R11)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R10)(AX*1)
+	MOVL      28(BX), R10
+	IMULQ     R8, R10
+	MOVL      24(BX), R11
+	IMULQ     R9, R11
+	VMOVDQU64 (DX)(R11*1), Z0
+	VMOVDQU64 Z0, (CX)(R10*1)
+	LEAQ      (CX)(R10*1), R10
+	LEAQ      (DX)(R11*1), R11
+	VMOVDQU64 -64(R11)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R10)(AX*1)
+	ADDQ      $+32, BX
+	SUBQ      $+4, DI
+	CMPQ      DI, $+3
+	JG        rows2
+
+skip3:
+skip1:
+	CMPQ DI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1601,10 +2408,13 @@ repeat1:
 	VMOVDQU64  -64(R11)(AX*1), Z1
 	VMOVDQU64  Z1, -64(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       DI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1621,8 +2431,10 @@ TEXT ·listedLongAVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1641,16 +2453,16 @@ repeat1:
 	VMOVDQU    (R11)(R12*1), Y0
 	VMOVDQU    Y0, (R10)(R12*1)
 	CMPQ       AX, $+480
-	JL         skip2
+	JL         skip3
 	MOVQ       R10, R12
 	ANDQ       $+31, R12
 	NEGQ       R12
 
-skip2:
+skip3:
 	ADDQ $+32, R12
-	JMP  more4
+	JMP  more5
 
-copy3:
+copy4:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU 32(R11)(R12*1), Y1
 	VMOVDQU 64(R11)(R12*1), Y2
@@ -1661,28 +2473,31 @@ copy3:
 	VMOVDQU Y3, 96(R10)(R12*1)
 	ADDQ    $+128, R12
 
-more4:
+more5:
 	LEAQ 96(R12), R13
 	CMPQ R13, AX
-	JL   copy3
-	JMP  more6
+	JL   copy4
+	JMP  more7
 
-copy5:
+copy6:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-more6:
+more7:
 	LEAQ    (R12), R13
 	CMPQ    R13, AX
-	JL      copy5
+	JL      copy6
 	VMOVDQU (R11)(AX*1), Y0
 	VMOVDQU Y0, (R10)(AX*1)
 	ADDQ    $+8, BX
-	DECQ    DI
-	JNZ     repeat1
-	MOVQ    $+0, AX
-	MOVQ    AX, ret+64(FP)
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1701,8 +2516,10 @@ TEXT ·listedFillAVX2(SB), NOSPLIT, $0-72
 	MOVQ    step+48(FP), R8
 	MOVQ    48(DI), R9
 	MOVQ    32(DI), DI
+	CMPQ    DI, $+0
+	JLE     skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1718,43 +2535,46 @@ repeat1:
 	MOVQ       $+0, R11
 	VMOVDQU    Y0, (R10)(R11*1)
 	CMPQ       AX, $+480
-	JL         skip2
+	JL         skip3
 	MOVQ       R10, R11
 	ANDQ       $+31, R11
 	ANDQ       $-16, R11
 	NEGQ       R11
 
-skip2:
+skip3:
 	ADDQ $+32, R11
-	JMP  more4
+	JMP  more5
 
-copy3:
+copy4:
 	VMOVDQU Y0, (R10)(R11*1)
 	VMOVDQU Y0, 32(R10)(R11*1)
 	VMOVDQU Y0, 64(R10)(R11*1)
 	VMOVDQU Y0, 96(R10)(R11*1)
 	ADDQ    $+128, R11
 
-more4:
+more5:
 	LEAQ 96(R11), R12
 	CMPQ R12, AX
-	JL   copy3
-	JMP  more6
+	JL   copy4
+	JMP  more7
 
-copy5:
+copy6:
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
 
-more6:
+more7:
 	LEAQ    (R11), R12
 	CMPQ    R12, AX
-	JL      copy5
+	JL      copy6
 	VMOVDQU Y0, (R10)(AX*1)
 	ADDQ    $+8, BX
-	DECQ    DI
-	JNZ     repeat1
-	MOVQ    $+0, AX
-	MOVQ    AX, ret+64(FP)
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1771,8 +2591,10 @@ TEXT ·listedLongAVX512(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1791,16 +2613,16 @@ repeat1:
 	VMOVDQU64  (R11)(R12*1), Z0
 	VMOVDQU64  Z0, (R10)(R12*1)
 	CMPQ       AX, $+448
-	JL         skip2
+	JL         skip3
 	MOVQ       R10, R12
 	ANDQ       $+63, R12
 	NEGQ       R12
 
-skip2:
+skip3:
 	ADDQ $+64, R12
-	JMP  more4
+	JMP  more5
 
-copy3:
+copy4:
 	VMOVDQU64 (R11)(R12*1), Z0
 	VMOVDQU64 64(R11)(R12*1), Z1
 	VMOVDQU64 128(R11)(R12*1), Z2
@@ -1811,28 +2633,31 @@ copy3:
 	VMOVDQU64 Z3, 192(R10)(R12*1)
 	ADDQ      $+256, R12
 
-more4:
+more5:
 	LEAQ 192(R12), R13
 	CMPQ R13, AX
-	JL   copy3
-	JMP  more6
+	JL   copy4
+	JMP  more7
 
-copy5:
+copy6:
 	VMOVDQU64 (R11)(R12*1), Z0
 	VMOVDQU64 Z0, (R10)(R12*1)
 	ADDQ      $+64, R12
 
-more6:
+more7:
 	LEAQ      (R12), R13
 	CMPQ      R13, AX
-	JL        copy5
+	JL        copy6
 	VMOVDQU64 (R11)(AX*1), Z0
 	VMOVDQU64 Z0, (R10)(AX*1)
 	ADDQ      $+8, BX
-	DECQ      DI
-	JNZ       repeat1
-	MOVQ      $+0, AX
-	MOVQ      AX, ret+64(FP)
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1851,8 +2676,10 @@ TEXT ·listedFillAVX512(SB), NOSPLIT, $0-72
 	MOVQ      step+48(FP), R8
 	MOVQ      48(DI), R9
 	MOVQ      32(DI), DI
+	CMPQ      DI, $+0
+	JLE       skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -1868,43 +2695,46 @@ repeat1:
 	MOVQ       $+0, R11
 	VMOVDQU64  Z0, (R10)(R11*1)
 	CMPQ       AX, $+448
-	JL         skip2
+	JL         skip3
 	MOVQ       R10, R11
 	ANDQ       $+63, R11
 	ANDQ       $-16, R11
 	NEGQ       R11
 
-skip2:
+skip3:
 	ADDQ $+64, R11
-	JMP  more4
+	JMP  more5
 
-copy3:
+copy4:
 	VMOVDQU64 Z0, (R10)(R11*1)
 	VMOVDQU64 Z0, 64(R10)(R11*1)
 	VMOVDQU64 Z0, 128(R10)(R11*1)
 	VMOVDQU64 Z0, 192(R10)(R11*1)
 	ADDQ      $+256, R11
 
-more4:
+more5:
 	LEAQ 192(R11), R12
 	CMPQ R12, AX
-	JL   copy3
-	JMP  more6
+	JL   copy4
+	JMP  more7
 
-copy5:
+copy6:
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
 
-more6:
+more7:
 	LEAQ      (R11), R12
 	CMPQ      R12, AX
-	JL        copy5
+	JL        copy6
 	VMOVDQU64 Z0, (R10)(AX*1)
 	ADDQ      $+8, BX
-	DECQ      DI
-	JNZ       repeat1
-	MOVQ      $+0, AX
-	MOVQ      AX, ret+64(FP)
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -16048,6 +16878,1774 @@ done21:
 	VZEROUPPER
 	RET
 
+// func fours64BFloat16AVX2(a uintptr, b uintptr, x uintptr, n int, size int) (done int)
+// Requires: AVX, AVX2
+TEXT ·fours64BFloat16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y3
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         size+32(FP), BX
+	MOVQ         n+24(FP), SI
+	MOVQ         $+0, DI
+	SUBQ         $+4, SI
+
+four1:
+	MOVQ         (DX)(DI*8), R8
+	CMPQ         R8, BX
+	JCC          done4
+	MOVQ         8(DX)(DI*8), R9
+	CMPQ         R9, BX
+	JCC          done4
+	MOVQ         16(DX)(DI*8), R10
+	CMPQ         R10, BX
+	JCC          done4
+	MOVQ         24(DX)(DI*8), R11
+	CMPQ         R11, BX
+	JCC          done4
+	CMPQ         R9, R8
+	JE           repeats3
+	CMPQ         R10, R8
+	JE           repeats3
+	CMPQ         R10, R9
+	JE           repeats3
+	CMPQ         R11, R8
+	JE           repeats3
+	CMPQ         R11, R9
+	JE           repeats3
+	CMPQ         R11, R10
+	JE           repeats3
+	VPBROADCASTW (AX)(R8*2), X0
+	VPINSRW      $0x01, (AX)(R9*2), X0, X0
+	VPINSRW      $0x02, (AX)(R10*2), X0, X0
+	VPINSRW      $0x03, (AX)(R11*2), X0, X0
+	VMOVQ        (CX)(DI*2), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y6
+	VPAND        Y6, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y6
+	VPOR         Y6, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPEXTRW      $0x01, X0, (AX)(R9*2)
+	VPEXTRW      $0x02, X0, (AX)(R10*2)
+	VPEXTRW      $0x03, X0, (AX)(R11*2)
+
+next2:
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JLE  four1
+	JMP  done4
+
+repeats3:
+	VPBROADCASTW (AX)(R8*2), X0
+	VPBROADCASTW (CX)(DI*2), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPBROADCASTW (AX)(R9*2), X0
+	VPBROADCASTW 2(CX)(DI*2), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*2)
+	VPBROADCASTW (AX)(R10*2), X0
+	VPBROADCASTW 4(CX)(DI*2), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R10*2)
+	VPBROADCASTW (AX)(R11*2), X0
+	VPBROADCASTW 6(CX)(DI*2), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R11*2)
+	JMP          next2
+
+done4:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET
+
+DATA bits00007fff00007fff<>+0(SB)/8, $0x00007fff00007fff
+GLOBL bits00007fff00007fff<>(SB), RODATA|NOPTR, $8
+
+DATA bits0000000100000001<>+0(SB)/8, $0x0000000100000001
+GLOBL bits0000000100000001<>(SB), RODATA|NOPTR, $8
+
+DATA bits0040000000400000<>+0(SB)/8, $0x0040000000400000
+GLOBL bits0040000000400000<>(SB), RODATA|NOPTR, $8
+
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+8(SB)/8, $0x0000000000000000
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+16(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+24(SB)/8, $0x0000000000000000
+GLOBL table30c04a3fc044574ee30b91cf98d5c3ed<>(SB), RODATA|NOPTR, $32
+
+// func fours32BFloat16AVX2(a uintptr, b uintptr, x uintptr, n int, size int) (done int)
+// Requires: AVX, AVX2
+TEXT ·fours32BFloat16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y3
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         size+32(FP), BX
+	MOVQ         n+24(FP), SI
+	MOVQ         $+0, DI
+	SUBQ         $+4, SI
+
+four1:
+	MOVLQSX      (DX)(DI*4), R8
+	CMPQ         R8, BX
+	JCC          done4
+	MOVLQSX      4(DX)(DI*4), R9
+	CMPQ         R9, BX
+	JCC          done4
+	MOVLQSX      8(DX)(DI*4), R10
+	CMPQ         R10, BX
+	JCC          done4
+	MOVLQSX      12(DX)(DI*4), R11
+	CMPQ         R11, BX
+	JCC          done4
+	CMPQ         R9, R8
+	JE           repeats3
+	CMPQ         R10, R8
+	JE           repeats3
+	CMPQ         R10, R9
+	JE           repeats3
+	CMPQ         R11, R8
+	JE           repeats3
+	CMPQ         R11, R9
+	JE           repeats3
+	CMPQ         R11, R10
+	JE           repeats3
+	VPBROADCASTW (AX)(R8*2), X0
+	VPINSRW      $0x01, (AX)(R9*2), X0, X0
+	VPINSRW      $0x02, (AX)(R10*2), X0, X0
+	VPINSRW      $0x03, (AX)(R11*2), X0, X0
+	VMOVQ        (CX)(DI*2), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y6
+	VPAND        Y6, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y6
+	VPOR         Y6, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPEXTRW      $0x01, X0, (AX)(R9*2)
+	VPEXTRW      $0x02, X0, (AX)(R10*2)
+	VPEXTRW      $0x03, X0, (AX)(R11*2)
+
+next2:
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JLE  four1
+	JMP  done4
+
+repeats3:
+	VPBROADCASTW (AX)(R8*2), X0
+	VPBROADCASTW (CX)(DI*2), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPBROADCASTW (AX)(R9*2), X0
+	VPBROADCASTW 2(CX)(DI*2), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*2)
+	VPBROADCASTW (AX)(R10*2), X0
+	VPBROADCASTW 4(CX)(DI*2), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R10*2)
+	VPBROADCASTW (AX)(R11*2), X0
+	VPBROADCASTW 6(CX)(DI*2), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R11*2)
+	JMP          next2
+
+done4:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET
+
+// func fours64Float16AVX2(a uintptr, b uintptr, x uintptr, n int, size int) (done int)
+// Requires: AVX, AVX2, F16C
+TEXT ·fours64Float16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         size+32(FP), BX
+	MOVQ         n+24(FP), SI
+	MOVQ         $+0, DI
+	SUBQ         $+4, SI
+
+four1:
+	MOVQ         (DX)(DI*8), R8
+	CMPQ         R8, BX
+	JCC          done4
+	MOVQ         8(DX)(DI*8), R9
+	CMPQ         R9, BX
+	JCC          done4
+	MOVQ         16(DX)(DI*8), R10
+	CMPQ         R10, BX
+	JCC          done4
+	MOVQ         24(DX)(DI*8), R11
+	CMPQ         R11, BX
+	JCC          done4
+	CMPQ         R9, R8
+	JE           repeats3
+	CMPQ         R10, R8
+	JE           repeats3
+	CMPQ         R10, R9
+	JE           repeats3
+	CMPQ         R11, R8
+	JE           repeats3
+	CMPQ         R11, R9
+	JE           repeats3
+	CMPQ         R11, R10
+	JE           repeats3
+	VPBROADCASTW (AX)(R8*2), X0
+	VPINSRW      $0x01, (AX)(R9*2), X0, X0
+	VPINSRW      $0x02, (AX)(R10*2), X0, X0
+	VPINSRW      $0x03, (AX)(R11*2), X0, X0
+	VMOVQ        (CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPEXTRW      $0x01, X0, (AX)(R9*2)
+	VPEXTRW      $0x02, X0, (AX)(R10*2)
+	VPEXTRW      $0x03, X0, (AX)(R11*2)
+
+next2:
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JLE  four1
+	JMP  done4
+
+repeats3:
+	VPBROADCASTW (AX)(R8*2), X0
+	VPBROADCASTW (CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPBROADCASTW (AX)(R9*2), X0
+	VPBROADCASTW 2(CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*2)
+	VPBROADCASTW (AX)(R10*2), X0
+	VPBROADCASTW 4(CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R10*2)
+	VPBROADCASTW (AX)(R11*2), X0
+	VPBROADCASTW 6(CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R11*2)
+	JMP          next2
+
+done4:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET
+
+// func fours32Float16AVX2(a uintptr, b uintptr, x uintptr, n int, size int) (done int)
+// Requires: AVX, AVX2, F16C
+TEXT ·fours32Float16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         size+32(FP), BX
+	MOVQ         n+24(FP), SI
+	MOVQ         $+0, DI
+	SUBQ         $+4, SI
+
+four1:
+	MOVLQSX      (DX)(DI*4), R8
+	CMPQ         R8, BX
+	JCC          done4
+	MOVLQSX      4(DX)(DI*4), R9
+	CMPQ         R9, BX
+	JCC          done4
+	MOVLQSX      8(DX)(DI*4), R10
+	CMPQ         R10, BX
+	JCC          done4
+	MOVLQSX      12(DX)(DI*4), R11
+	CMPQ         R11, BX
+	JCC          done4
+	CMPQ         R9, R8
+	JE           repeats3
+	CMPQ         R10, R8
+	JE           repeats3
+	CMPQ         R10, R9
+	JE           repeats3
+	CMPQ         R11, R8
+	JE           repeats3
+	CMPQ         R11, R9
+	JE           repeats3
+	CMPQ         R11, R10
+	JE           repeats3
+	VPBROADCASTW (AX)(R8*2), X0
+	VPINSRW      $0x01, (AX)(R9*2), X0, X0
+	VPINSRW      $0x02, (AX)(R10*2), X0, X0
+	VPINSRW      $0x03, (AX)(R11*2), X0, X0
+	VMOVQ        (CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPEXTRW      $0x01, X0, (AX)(R9*2)
+	VPEXTRW      $0x02, X0, (AX)(R10*2)
+	VPEXTRW      $0x03, X0, (AX)(R11*2)
+
+next2:
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JLE  four1
+	JMP  done4
+
+repeats3:
+	VPBROADCASTW (AX)(R8*2), X0
+	VPBROADCASTW (CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPBROADCASTW (AX)(R9*2), X0
+	VPBROADCASTW 2(CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*2)
+	VPBROADCASTW (AX)(R10*2), X0
+	VPBROADCASTW 4(CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R10*2)
+	VPBROADCASTW (AX)(R11*2), X0
+	VPBROADCASTW 6(CX)(DI*2), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R11*2)
+	JMP          next2
+
+done4:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET
+
+// func fours64Float8E4M3AVX2(a uintptr, b uintptr, x uintptr, n int, size int) (done int)
+// Requires: AVX, AVX2, F16C
+TEXT ·fours64Float8E4M3AVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         size+32(FP), BX
+	MOVQ         n+24(FP), SI
+	MOVQ         $+0, DI
+	SUBQ         $+4, SI
+
+four1:
+	MOVQ         (DX)(DI*8), R8
+	CMPQ         R8, BX
+	JCC          done4
+	MOVQ         8(DX)(DI*8), R9
+	CMPQ         R9, BX
+	JCC          done4
+	MOVQ         16(DX)(DI*8), R10
+	CMPQ         R10, BX
+	JCC          done4
+	MOVQ         24(DX)(DI*8), R11
+	CMPQ         R11, BX
+	JCC          done4
+	CMPQ         R9, R8
+	JE           repeats3
+	CMPQ         R10, R8
+	JE           repeats3
+	CMPQ         R10, R9
+	JE           repeats3
+	CMPQ         R11, R8
+	JE           repeats3
+	CMPQ         R11, R9
+	JE           repeats3
+	CMPQ         R11, R10
+	JE           repeats3
+	VPBROADCASTB (AX)(R8*1), X0
+	VPINSRB      $0x01, (AX)(R9*1), X0, X0
+	VPINSRB      $0x02, (AX)(R10*1), X0, X0
+	VPINSRB      $0x03, (AX)(R11*1), X0, X0
+	VMOVD        (CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R8*1)
+	VPEXTRB      $0x01, X0, (AX)(R9*1)
+	VPEXTRB      $0x02, X0, (AX)(R10*1)
+	VPEXTRB      $0x03, X0, (AX)(R11*1)
+
+next2:
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JLE  four1
+	JMP  done4
+
+repeats3:
+	VPBROADCASTB (AX)(R8*1), X0
+	VPBROADCASTB (CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R8*1)
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB 1(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	VPBROADCASTB (AX)(R10*1), X0
+	VPBROADCASTB 2(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R10*1)
+	VPBROADCASTB (AX)(R11*1), X0
+	VPBROADCASTB 3(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R11*1)
+	JMP          next2
+
+done4:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET
+
+DATA bitsbfffbfffbfffbfff<>+0(SB)/8, $0xbfffbfffbfffbfff
+GLOBL bitsbfffbfffbfffbfff<>(SB), RODATA|NOPTR, $8
+
+DATA bits0080008000800080<>+0(SB)/8, $0x0080008000800080
+GLOBL bits0080008000800080<>(SB), RODATA|NOPTR, $8
+
+DATA bits4000400040004000<>+0(SB)/8, $0x4000400040004000
+GLOBL bits4000400040004000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4380000043800000<>+0(SB)/8, $0x4380000043800000
+GLOBL bits4380000043800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+GLOBL bits7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
+
+DATA bits43e0000043e00000<>+0(SB)/8, $0x43e0000043e00000
+GLOBL bits43e0000043e00000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
+GLOBL bits7f8000007f800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3c8000003c800000<>+0(SB)/8, $0x3c8000003c800000
+GLOBL bits3c8000003c800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0a0000000a000000<>+0(SB)/8, $0x0a0000000a000000
+GLOBL bits0a0000000a000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0000007f0000007f<>+0(SB)/8, $0x0000007f0000007f
+GLOBL bits0000007f0000007f<>(SB), RODATA|NOPTR, $8
+
+DATA table309e9420f417fd082c8e012df6f5118d<>+0(SB)/8, $0x000000000c080400
+DATA table309e9420f417fd082c8e012df6f5118d<>+8(SB)/8, $0x0000000000000000
+DATA table309e9420f417fd082c8e012df6f5118d<>+16(SB)/8, $0x000000000c080400
+DATA table309e9420f417fd082c8e012df6f5118d<>+24(SB)/8, $0x0000000000000000
+GLOBL table309e9420f417fd082c8e012df6f5118d<>(SB), RODATA|NOPTR, $32
+
+// func fours32Float8E4M3AVX2(a uintptr, b uintptr, x uintptr, n int, size int) (done int)
+// Requires: AVX, AVX2, F16C
+TEXT ·fours32Float8E4M3AVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         size+32(FP), BX
+	MOVQ         n+24(FP), SI
+	MOVQ         $+0, DI
+	SUBQ         $+4, SI
+
+four1:
+	MOVLQSX      (DX)(DI*4), R8
+	CMPQ         R8, BX
+	JCC          done4
+	MOVLQSX      4(DX)(DI*4), R9
+	CMPQ         R9, BX
+	JCC          done4
+	MOVLQSX      8(DX)(DI*4), R10
+	CMPQ         R10, BX
+	JCC          done4
+	MOVLQSX      12(DX)(DI*4), R11
+	CMPQ         R11, BX
+	JCC          done4
+	CMPQ         R9, R8
+	JE           repeats3
+	CMPQ         R10, R8
+	JE           repeats3
+	CMPQ         R10, R9
+	JE           repeats3
+	CMPQ         R11, R8
+	JE           repeats3
+	CMPQ         R11, R9
+	JE           repeats3
+	CMPQ         R11, R10
+	JE           repeats3
+	VPBROADCASTB (AX)(R8*1), X0
+	VPINSRB      $0x01, (AX)(R9*1), X0, X0
+	VPINSRB      $0x02, (AX)(R10*1), X0, X0
+	VPINSRB      $0x03, (AX)(R11*1), X0, X0
+	VMOVD        (CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R8*1)
+	VPEXTRB      $0x01, X0, (AX)(R9*1)
+	VPEXTRB      $0x02, X0, (AX)(R10*1)
+	VPEXTRB      $0x03, X0, (AX)(R11*1)
+
+next2:
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JLE  four1
+	JMP  done4
+
+repeats3:
+	VPBROADCASTB (AX)(R8*1), X0
+	VPBROADCASTB (CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R8*1)
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB 1(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	VPBROADCASTB (AX)(R10*1), X0
+	VPBROADCASTB 2(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R10*1)
+	VPBROADCASTB (AX)(R11*1), X0
+	VPBROADCASTB 3(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R11*1)
+	JMP          next2
+
+done4:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET
+
+// func fours64Float8E5M2AVX2(a uintptr, b uintptr, x uintptr, n int, size int) (done int)
+// Requires: AVX, AVX2, F16C
+TEXT ·fours64Float8E5M2AVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         size+32(FP), BX
+	MOVQ         n+24(FP), SI
+	MOVQ         $+0, DI
+	SUBQ         $+4, SI
+
+four1:
+	MOVQ         (DX)(DI*8), R8
+	CMPQ         R8, BX
+	JCC          done4
+	MOVQ         8(DX)(DI*8), R9
+	CMPQ         R9, BX
+	JCC          done4
+	MOVQ         16(DX)(DI*8), R10
+	CMPQ         R10, BX
+	JCC          done4
+	MOVQ         24(DX)(DI*8), R11
+	CMPQ         R11, BX
+	JCC          done4
+	CMPQ         R9, R8
+	JE           repeats3
+	CMPQ         R10, R8
+	JE           repeats3
+	CMPQ         R10, R9
+	JE           repeats3
+	CMPQ         R11, R8
+	JE           repeats3
+	CMPQ         R11, R9
+	JE           repeats3
+	CMPQ         R11, R10
+	JE           repeats3
+	VPBROADCASTB (AX)(R8*1), X0
+	VPINSRB      $0x01, (AX)(R9*1), X0, X0
+	VPINSRB      $0x02, (AX)(R10*1), X0, X0
+	VPINSRB      $0x03, (AX)(R11*1), X0, X0
+	VMOVD        (CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R8*1)
+	VPEXTRB      $0x01, X0, (AX)(R9*1)
+	VPEXTRB      $0x02, X0, (AX)(R10*1)
+	VPEXTRB      $0x03, X0, (AX)(R11*1)
+
+next2:
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JLE  four1
+	JMP  done4
+
+repeats3:
+	VPBROADCASTB (AX)(R8*1), X0
+	VPBROADCASTB (CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R8*1)
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB 1(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	VPBROADCASTB (AX)(R10*1), X0
+	VPBROADCASTB 2(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R10*1)
+	VPBROADCASTB (AX)(R11*1), X0
+	VPBROADCASTB 3(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R11*1)
+	JMP          next2
+
+done4:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET
+
+DATA bits4780000047800000<>+0(SB)/8, $0x4780000047800000
+GLOBL bits4780000047800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3880000038800000<>+0(SB)/8, $0x3880000038800000
+GLOBL bits3880000038800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0a8000000a800000<>+0(SB)/8, $0x0a8000000a800000
+GLOBL bits0a8000000a800000<>(SB), RODATA|NOPTR, $8
+
+// func fours32Float8E5M2AVX2(a uintptr, b uintptr, x uintptr, n int, size int) (done int)
+// Requires: AVX, AVX2, F16C
+TEXT ·fours32Float8E5M2AVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         size+32(FP), BX
+	MOVQ         n+24(FP), SI
+	MOVQ         $+0, DI
+	SUBQ         $+4, SI
+
+four1:
+	MOVLQSX      (DX)(DI*4), R8
+	CMPQ         R8, BX
+	JCC          done4
+	MOVLQSX      4(DX)(DI*4), R9
+	CMPQ         R9, BX
+	JCC          done4
+	MOVLQSX      8(DX)(DI*4), R10
+	CMPQ         R10, BX
+	JCC          done4
+	MOVLQSX      12(DX)(DI*4), R11
+	CMPQ         R11, BX
+	JCC          done4
+	CMPQ         R9, R8
+	JE           repeats3
+	CMPQ         R10, R8
+	JE           repeats3
+	CMPQ         R10, R9
+	JE           repeats3
+	CMPQ         R11, R8
+	JE           repeats3
+	CMPQ         R11, R9
+	JE           repeats3
+	CMPQ         R11, R10
+	JE           repeats3
+	VPBROADCASTB (AX)(R8*1), X0
+	VPINSRB      $0x01, (AX)(R9*1), X0, X0
+	VPINSRB      $0x02, (AX)(R10*1), X0, X0
+	VPINSRB      $0x03, (AX)(R11*1), X0, X0
+	VMOVD        (CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R8*1)
+	VPEXTRB      $0x01, X0, (AX)(R9*1)
+	VPEXTRB      $0x02, X0, (AX)(R10*1)
+	VPEXTRB      $0x03, X0, (AX)(R11*1)
+
+next2:
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JLE  four1
+	JMP  done4
+
+repeats3:
+	VPBROADCASTB (AX)(R8*1), X0
+	VPBROADCASTB (CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R8*1)
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB 1(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	VPBROADCASTB (AX)(R10*1), X0
+	VPBROADCASTB 2(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R10*1)
+	VPBROADCASTB (AX)(R11*1), X0
+	VPBROADCASTB 3(CX)(DI*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R11*1)
+	JMP          next2
+
+done4:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET
+
 // func stridedVPADDBOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2
 TEXT ·stridedVPADDBOf0AVX2(SB), NOSPLIT, $8-72
@@ -20388,21 +22986,6 @@ row4:
 	VZEROUPPER
 	RET
 
-DATA bits00007fff00007fff<>+0(SB)/8, $0x00007fff00007fff
-GLOBL bits00007fff00007fff<>(SB), RODATA|NOPTR, $8
-
-DATA bits0000000100000001<>+0(SB)/8, $0x0000000100000001
-GLOBL bits0000000100000001<>(SB), RODATA|NOPTR, $8
-
-DATA bits0040000000400000<>+0(SB)/8, $0x0040000000400000
-GLOBL bits0040000000400000<>(SB), RODATA|NOPTR, $8
-
-DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB)/8, $0x0d0c090805040100
-DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+8(SB)/8, $0x0000000000000000
-DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+16(SB)/8, $0x0d0c090805040100
-DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+24(SB)/8, $0x0000000000000000
-GLOBL table30c04a3fc044574ee30b91cf98d5c3ed<>(SB), RODATA|NOPTR, $32
-
 // func stridedAddBFloat16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·stridedAddBFloat16Of0AVX512(SB), NOSPLIT, $8-72
@@ -20589,6 +23172,922 @@ skip8:
 	ADDQ         $+2, R9
 
 skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedSubBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedSubBFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMulBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedMulBFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedDivBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedDivBFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMinBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedMinBFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMaxBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2
+TEXT ·stridedMaxBFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU      (DX)(R9*1), X0
+	VMOVDQU      (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (DX)(R9*1)
+	ADDQ         $+16, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
 row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
@@ -20858,6 +24357,662 @@ skip8:
 	ADDQ         $+2, R9
 
 skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedSubFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedSubFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMulFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMulFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedDivFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedDivFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMinFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMinFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMaxFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMaxFloat16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVDQU   (DX)(R9*1), X0
+	VMOVDQU   (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (DX)(R9*1)
+	ADDQ      $+16, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      $+8, R9
+
+skip6:
+	CMPQ      R9, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX)(R9*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      $+4, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip8:
 row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
@@ -21171,42 +25326,6 @@ row4:
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
-
-DATA bitsbfffbfffbfffbfff<>+0(SB)/8, $0xbfffbfffbfffbfff
-GLOBL bitsbfffbfffbfffbfff<>(SB), RODATA|NOPTR, $8
-
-DATA bits0080008000800080<>+0(SB)/8, $0x0080008000800080
-GLOBL bits0080008000800080<>(SB), RODATA|NOPTR, $8
-
-DATA bits4000400040004000<>+0(SB)/8, $0x4000400040004000
-GLOBL bits4000400040004000<>(SB), RODATA|NOPTR, $8
-
-DATA bits4380000043800000<>+0(SB)/8, $0x4380000043800000
-GLOBL bits4380000043800000<>(SB), RODATA|NOPTR, $8
-
-DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
-GLOBL bits7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
-
-DATA bits43e0000043e00000<>+0(SB)/8, $0x43e0000043e00000
-GLOBL bits43e0000043e00000<>(SB), RODATA|NOPTR, $8
-
-DATA bits7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
-GLOBL bits7f8000007f800000<>(SB), RODATA|NOPTR, $8
-
-DATA bits3c8000003c800000<>+0(SB)/8, $0x3c8000003c800000
-GLOBL bits3c8000003c800000<>(SB), RODATA|NOPTR, $8
-
-DATA bits0a0000000a000000<>+0(SB)/8, $0x0a0000000a000000
-GLOBL bits0a0000000a000000<>(SB), RODATA|NOPTR, $8
-
-DATA bits0000007f0000007f<>+0(SB)/8, $0x0000007f0000007f
-GLOBL bits0000007f0000007f<>(SB), RODATA|NOPTR, $8
-
-DATA table309e9420f417fd082c8e012df6f5118d<>+0(SB)/8, $0x000000000c080400
-DATA table309e9420f417fd082c8e012df6f5118d<>+8(SB)/8, $0x0000000000000000
-DATA table309e9420f417fd082c8e012df6f5118d<>+16(SB)/8, $0x000000000c080400
-DATA table309e9420f417fd082c8e012df6f5118d<>+24(SB)/8, $0x0000000000000000
-GLOBL table309e9420f417fd082c8e012df6f5118d<>(SB), RODATA|NOPTR, $32
 
 // func stridedAddFloat8E4M3Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
@@ -21563,6 +25682,1542 @@ row4:
 	VZEROUPPER
 	RET
 
+// func stridedSubFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedSubFloat8E4M3Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMulFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMulFloat8E4M3Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedDivFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedDivFloat8E4M3Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMinFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMinFloat8E4M3Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMaxFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMaxFloat8E4M3Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func stridedAddFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, F16C
 TEXT ·stridedAddFloat8E5M2Of0AVX2(SB), NOSPLIT, $8-72
@@ -21790,15 +27445,6 @@ row4:
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
-
-DATA bits4780000047800000<>+0(SB)/8, $0x4780000047800000
-GLOBL bits4780000047800000<>(SB), RODATA|NOPTR, $8
-
-DATA bits3880000038800000<>+0(SB)/8, $0x3880000038800000
-GLOBL bits3880000038800000<>(SB), RODATA|NOPTR, $8
-
-DATA bits0a8000000a800000<>+0(SB)/8, $0x0a8000000a800000
-GLOBL bits0a8000000a800000<>(SB), RODATA|NOPTR, $8
 
 // func stridedAddFloat8E5M2Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
@@ -22065,6 +27711,1182 @@ row4:
 	VZEROUPPER
 	RET
 
+// func stridedSubFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedSubFloat8E5M2Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMulFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMulFloat8E5M2Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedDivFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedDivFloat8E5M2Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMinFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMinFloat8E5M2Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMaxFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C
+TEXT ·stridedMaxFloat8E5M2Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
+	VMOVQ        (DX)(R9*1), X0
+	VMOVQ        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (DX)(R9*1)
+	ADDQ         $+8, R9
+	CMPQ         R9, AX
+	JL           line3
+
+skip5:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (DX)(R9*1), X0
+	VMOVD        (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (DX)(R9*1)
+	ADDQ         $+4, R9
+
+skip6:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip7:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedVPADDBOf0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedVPADDBOf0AVX2(SB), NOSPLIT, $0-72
@@ -22078,8 +28900,10 @@ TEXT ·listedVPADDBOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -22094,9 +28918,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDB  Y1, Y0, Y0
@@ -22107,79 +28931,82 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDB  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPADDB  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPADDB X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPADDB X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
+skip10:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip10:
-row3:
+skip11:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -22198,8 +29025,10 @@ TEXT ·listedVPADDBOf0AVX512(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -22214,88 +29043,91 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU64 (R10)(R12*1), Z0
 	VMOVDQU64 (R11)(R12*1), Z1
 	VPADDB    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDB  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPADDB  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPADDB X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPADDB X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
+skip10:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip10:
-row3:
+skip11:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -22304,16 +29136,47 @@ row3:
 // func listedVPADDBOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedVPADDBOf1AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -22326,26 +29189,60 @@ repeat1:
 	VPADDB       X1, X0, X0
 	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDBOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedVPADDBOf2AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -22360,26 +29257,68 @@ repeat1:
 	VPADDB       X1, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDBOf3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedVPADDBOf3AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	VPBROADCASTB 2(AX)(R9*1), X0
+	VPBROADCASTB 2(CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	VPBROADCASTB 2(AX)(R9*1), X0
+	VPBROADCASTB 2(CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -22398,26 +29337,60 @@ repeat1:
 	VPADDB       X1, X0, X0
 	VPEXTRB      $0x00, X0, 2(AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDBOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDBOf4AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVD  (AX)(R9*1), X0
+	VMOVD  (CX)(R10*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVD  (AX)(R9*1), X0
+	VMOVD  (CX)(R10*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -22432,10 +29405,13 @@ repeat1:
 	VPADDB     X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -22452,8 +29428,10 @@ TEXT ·listedVPADDWOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -22468,9 +29446,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDW  Y1, Y0, Y0
@@ -22481,68 +29459,71 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDW  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPADDW  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPADDW X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPADDW X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPADDW       X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
-row3:
+skip10:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -22561,8 +29542,10 @@ TEXT ·listedVPADDWOf0AVX512(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -22577,77 +29560,80 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU64 (R10)(R12*1), Z0
 	VMOVDQU64 (R11)(R12*1), Z1
 	VPADDW    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDW  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPADDW  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPADDW X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPADDW X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPADDW       X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
-row3:
+skip10:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -22656,16 +29642,47 @@ row3:
 // func listedVPADDWOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedVPADDWOf1AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -22678,26 +29695,60 @@ repeat1:
 	VPADDW       X1, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDWOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDWOf2AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVD  (AX)(R9*1), X0
+	VMOVD  (CX)(R10*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVD  (AX)(R9*1), X0
+	VMOVD  (CX)(R10*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -22712,26 +29763,68 @@ repeat1:
 	VPADDW     X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDWOf3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedVPADDWOf3AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VMOVD        (AX)(R9*1), X0
+	VMOVD        (CX)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (AX)(R9*1)
+	VPBROADCASTW 4(AX)(R9*1), X0
+	VPBROADCASTW 4(CX)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VMOVD        (AX)(R9*1), X0
+	VMOVD        (CX)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (AX)(R9*1)
+	VPBROADCASTW 4(AX)(R9*1), X0
+	VPBROADCASTW 4(CX)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -22750,26 +29843,60 @@ repeat1:
 	VPADDW       X1, X0, X0
 	VPEXTRW      $0x00, X0, 4(AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDWOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDWOf4AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -22784,10 +29911,13 @@ repeat1:
 	VPADDW     X1, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -22804,8 +29934,10 @@ TEXT ·listedVPADDDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -22820,9 +29952,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDD  Y1, Y0, Y0
@@ -22833,57 +29965,60 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDD  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPADDD  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPADDD X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPADDD X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -22902,8 +30037,10 @@ TEXT ·listedVPADDDOf0AVX512(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -22918,66 +30055,69 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU64 (R10)(R12*1), Z0
 	VMOVDQU64 (R11)(R12*1), Z1
 	VPADDD    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDD  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPADDD  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPADDD X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPADDD X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -22986,16 +30126,47 @@ row3:
 // func listedVPADDDOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDDOf1AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVD  (AX)(R9*1), X0
+	VMOVD  (CX)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVD  (AX)(R9*1), X0
+	VMOVD  (CX)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23008,26 +30179,60 @@ repeat1:
 	VPADDD     X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDDOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDDOf2AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23042,26 +30247,68 @@ repeat1:
 	VPADDD     X1, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDDOf3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDDOf3AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	VMOVD  8(AX)(R9*1), X0
+	VMOVD  8(CX)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	VMOVD  8(AX)(R9*1), X0
+	VMOVD  8(CX)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23080,26 +30327,60 @@ repeat1:
 	VPADDD     X1, X0, X0
 	VMOVD      X0, 8(AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDDOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDDOf4AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	ADDQ    $+16, DX
+	SUBQ    $+2, SI
+	CMPQ    SI, $+1
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23114,10 +30395,13 @@ repeat1:
 	VPADDD     X1, X0, X0
 	VMOVDQU    X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -23134,8 +30418,10 @@ TEXT ·listedVPADDQOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -23150,9 +30436,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDQ  Y1, Y0, Y0
@@ -23163,46 +30449,49 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDQ  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPADDQ  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPADDQ X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -23221,8 +30510,10 @@ TEXT ·listedVPADDQOf0AVX512(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -23237,55 +30528,58 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU64 (R10)(R12*1), Z0
 	VMOVDQU64 (R11)(R12*1), Z1
 	VPADDQ    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDQ  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPADDQ  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPADDQ X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -23294,16 +30588,47 @@ row3:
 // func listedVPADDQOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDQOf1AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23316,26 +30641,60 @@ repeat1:
 	VPADDQ     X1, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDQOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDQOf2AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	ADDQ    $+16, DX
+	SUBQ    $+2, SI
+	CMPQ    SI, $+1
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23350,26 +30709,68 @@ repeat1:
 	VPADDQ     X1, X0, X0
 	VMOVDQU    X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDQOf3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, MMX+
 TEXT ·listedVPADDQOf3AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	VMOVQ   16(AX)(R9*1), X0
+	VMOVQ   16(CX)(R10*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	VMOVQ   16(AX)(R9*1), X0
+	VMOVQ   16(CX)(R10*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(AX)(R9*1)
+	ADDQ    $+16, DX
+	SUBQ    $+2, SI
+	CMPQ    SI, $+1
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23388,26 +30789,60 @@ repeat1:
 	VPADDQ     X1, X0, X0
 	VMOVQ      X0, 16(AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func listedVPADDQOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedVPADDQOf4AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ ahead+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ step+48(FP), DI
-	MOVQ 48(SI), R8
-	MOVQ 32(SI), SI
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  ahead+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+	TESTQ BX, BX
+	JNZ   skip1
+	CMPQ  SI, $+1
+	JLE   skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), Y0
+	VMOVDQU (CX)(R10*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), Y0
+	VMOVDQU (CX)(R10*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	ADDQ    $+16, DX
+	SUBQ    $+2, SI
+	CMPQ    SI, $+1
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23422,10 +30857,13 @@ repeat1:
 	VPADDQ     Y1, Y0, Y0
 	VMOVDQU    Y0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -23442,8 +30880,10 @@ TEXT ·listedVPSUBBOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -23458,9 +30898,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPSUBB  Y1, Y0, Y0
@@ -23471,79 +30911,82 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPSUBB  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPSUBB  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPSUBB X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPSUBB X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPSUBB       X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
+skip10:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPSUBB       X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip10:
-row3:
+skip11:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -23560,8 +31003,10 @@ TEXT ·listedVPSUBBOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -23574,10 +31019,13 @@ repeat1:
 	VPSUBB       X1, X0, X0
 	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -23594,8 +31042,10 @@ TEXT ·listedVPSUBWOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -23610,9 +31060,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPSUBW  Y1, Y0, Y0
@@ -23623,68 +31073,71 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPSUBW  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPSUBW  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPSUBW X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPSUBW X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPSUBW       X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
-row3:
+skip10:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -23701,8 +31154,10 @@ TEXT ·listedVPSUBWOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -23715,10 +31170,13 @@ repeat1:
 	VPSUBW       X1, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -23735,8 +31193,10 @@ TEXT ·listedVPSUBDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -23751,9 +31211,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPSUBD  Y1, Y0, Y0
@@ -23764,57 +31224,60 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPSUBD  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPSUBD  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPSUBD X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VPSUBD X1, X0, X0
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -23831,8 +31294,10 @@ TEXT ·listedVPSUBDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23845,10 +31310,13 @@ repeat1:
 	VPSUBD     X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -23865,8 +31333,10 @@ TEXT ·listedVPSUBQOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -23881,9 +31351,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPSUBQ  Y1, Y0, Y0
@@ -23894,46 +31364,49 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPSUBQ  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPSUBQ  X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VPSUBQ X1, X0, X0
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -23950,8 +31423,10 @@ TEXT ·listedVPSUBQOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -23964,10 +31439,13 @@ repeat1:
 	VPSUBQ     X1, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -23984,8 +31462,10 @@ TEXT ·listedVPMULLWOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -24000,9 +31480,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMULLW Y1, Y0, Y0
@@ -24013,68 +31493,71 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMULLW Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMULLW X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMULLW X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMULLW X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMULLW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
-row3:
+skip10:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -24091,8 +31574,10 @@ TEXT ·listedVPMULLWOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -24105,10 +31590,13 @@ repeat1:
 	VPMULLW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -24125,8 +31613,10 @@ TEXT ·listedVPMULLDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -24141,9 +31631,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMULLD Y1, Y0, Y0
@@ -24154,57 +31644,60 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMULLD Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMULLD X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMULLD X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMULLD X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -24221,8 +31714,10 @@ TEXT ·listedVPMULLDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -24235,10 +31730,13 @@ repeat1:
 	VPMULLD    X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -24255,8 +31753,10 @@ TEXT ·listedVPMINSBOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -24271,9 +31771,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSB Y1, Y0, Y0
@@ -24284,79 +31784,82 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSB Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMINSB X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMINSB X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMINSB X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMINSB      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
+skip10:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPMINSB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip10:
-row3:
+skip11:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -24373,8 +31876,10 @@ TEXT ·listedVPMINSBOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -24387,10 +31892,13 @@ repeat1:
 	VPMINSB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -24407,8 +31915,10 @@ TEXT ·listedVPMINSWOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -24423,9 +31933,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSW Y1, Y0, Y0
@@ -24436,68 +31946,71 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSW Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMINSW X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMINSW X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMINSW X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMINSW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
-row3:
+skip10:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -24514,8 +32027,10 @@ TEXT ·listedVPMINSWOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -24528,10 +32043,13 @@ repeat1:
 	VPMINSW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -24548,8 +32066,10 @@ TEXT ·listedVPMINSDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -24564,9 +32084,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSD Y1, Y0, Y0
@@ -24577,57 +32097,60 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSD Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMINSD X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMINSD X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMINSD X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -24644,8 +32167,10 @@ TEXT ·listedVPMINSDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -24658,10 +32183,13 @@ repeat1:
 	VPMINSD    X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -24678,8 +32206,10 @@ TEXT ·listedVPMINUBOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -24694,9 +32224,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUB Y1, Y0, Y0
@@ -24707,79 +32237,82 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUB Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMINUB X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMINUB X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMINUB X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMINUB      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
+skip10:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPMINUB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip10:
-row3:
+skip11:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -24796,8 +32329,10 @@ TEXT ·listedVPMINUBOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -24810,10 +32345,13 @@ repeat1:
 	VPMINUB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -24830,8 +32368,10 @@ TEXT ·listedVPMINUWOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -24846,9 +32386,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUW Y1, Y0, Y0
@@ -24859,68 +32399,71 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUW Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMINUW X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMINUW X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMINUW X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMINUW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
-row3:
+skip10:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -24937,8 +32480,10 @@ TEXT ·listedVPMINUWOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -24951,10 +32496,13 @@ repeat1:
 	VPMINUW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -24971,8 +32519,10 @@ TEXT ·listedVPMINUDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -24987,9 +32537,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUD Y1, Y0, Y0
@@ -25000,57 +32550,60 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUD Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMINUD X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMINUD X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMINUD X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -25067,8 +32620,10 @@ TEXT ·listedVPMINUDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -25081,10 +32636,13 @@ repeat1:
 	VPMINUD    X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -25101,8 +32659,10 @@ TEXT ·listedVPMAXSBOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -25117,9 +32677,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSB Y1, Y0, Y0
@@ -25130,79 +32690,82 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSB Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMAXSB X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMAXSB X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMAXSB X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMAXSB      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
+skip10:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPMAXSB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip10:
-row3:
+skip11:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -25219,8 +32782,10 @@ TEXT ·listedVPMAXSBOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -25233,10 +32798,13 @@ repeat1:
 	VPMAXSB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -25253,8 +32821,10 @@ TEXT ·listedVPMAXSWOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -25269,9 +32839,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSW Y1, Y0, Y0
@@ -25282,68 +32852,71 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSW Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMAXSW X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMAXSW X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMAXSW X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMAXSW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
-row3:
+skip10:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -25360,8 +32933,10 @@ TEXT ·listedVPMAXSWOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -25374,10 +32949,13 @@ repeat1:
 	VPMAXSW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -25394,8 +32972,10 @@ TEXT ·listedVPMAXSDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -25410,9 +32990,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSD Y1, Y0, Y0
@@ -25423,57 +33003,60 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSD Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMAXSD X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMAXSD X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMAXSD X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -25490,8 +33073,10 @@ TEXT ·listedVPMAXSDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -25504,10 +33089,13 @@ repeat1:
 	VPMAXSD    X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -25524,8 +33112,10 @@ TEXT ·listedVPMAXUBOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -25540,9 +33130,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUB Y1, Y0, Y0
@@ -25553,79 +33143,82 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUB Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMAXUB X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMAXUB X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMAXUB X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMAXUB      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
+skip10:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPMAXUB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip10:
-row3:
+skip11:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -25642,8 +33235,10 @@ TEXT ·listedVPMAXUBOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -25656,10 +33251,13 @@ repeat1:
 	VPMAXUB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -25676,8 +33274,10 @@ TEXT ·listedVPMAXUWOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -25692,9 +33292,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUW Y1, Y0, Y0
@@ -25705,68 +33305,71 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUW Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMAXUW X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMAXUW X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMAXUW X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
+skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMAXUW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip9:
-row3:
+skip10:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -25783,8 +33386,10 @@ TEXT ·listedVPMAXUWOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -25797,10 +33402,13 @@ repeat1:
 	VPMAXUW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -25817,8 +33425,10 @@ TEXT ·listedVPMAXUDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), R8
 	MOVQ 48(DI), R9
 	MOVQ 32(DI), DI
+	CMPQ DI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -25833,9 +33443,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUD Y1, Y0, Y0
@@ -25846,57 +33456,60 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUD Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VPMAXUD X1, X0, X0
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (R10)(R12*1), X0
 	VMOVQ   (R11)(R12*1), X1
 	VPMAXUD X1, X0, X0
 	VMOVQ   X0, (R10)(R12*1)
 	ADDQ    $+8, R12
 
-skip7:
+skip8:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (R10)(R12*1), X0
 	VMOVD   (R11)(R12*1), X1
 	VPMAXUD X1, X0, X0
 	VMOVD   X0, (R10)(R12*1)
 	ADDQ    $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -25913,8 +33526,10 @@ TEXT ·listedVPMAXUDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ step+48(FP), DI
 	MOVQ 48(SI), R8
 	MOVQ 32(SI), SI
+	CMPQ SI, $+0
+	JLE  skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -25927,10 +33542,13 @@ repeat1:
 	VPMAXUD    X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -25950,8 +33568,10 @@ TEXT ·listedVADDPSOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -25966,9 +33586,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -25981,13 +33601,13 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -25995,11 +33615,11 @@ skip4:
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VXORPS  X4, X1, X1
@@ -26007,11 +33627,11 @@ skip5:
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VXORPS X4, X1, X1
@@ -26019,11 +33639,11 @@ skip6:
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VXORPS X4, X1, X1
@@ -26031,11 +33651,14 @@ skip7:
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -26057,8 +33680,10 @@ TEXT ·listedVADDPSOf0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -26073,9 +33698,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU64 (R10)(R12*1), Z0
 	VMOVDQU64 (R11)(R12*1), Z1
 	VXORPS    Z4, Z1, Z1
@@ -26083,13 +33708,13 @@ line2:
 	VMOVDQU64 Z0, (R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -26097,11 +33722,11 @@ skip4:
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VXORPS  X4, X1, X1
@@ -26109,11 +33734,11 @@ skip5:
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VXORPS X4, X1, X1
@@ -26121,11 +33746,11 @@ skip6:
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
+skip8:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (R10)(R12*1), X0
 	VMOVD  (R11)(R12*1), X1
 	VXORPS X4, X1, X1
@@ -26133,11 +33758,14 @@ skip7:
 	VMOVD  X0, (R10)(R12*1)
 	ADDQ   $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -26157,8 +33785,41 @@ TEXT ·listedVADDPSOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVD  (AX)(R9*1), X0
+	VMOVD  (CX)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVD  (AX)(R9*1), X0
+	VMOVD  (CX)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26172,10 +33833,13 @@ repeat1:
 	VSUBPS     X1, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26193,8 +33857,41 @@ TEXT ·listedVADDPSOf2AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26210,10 +33907,13 @@ repeat1:
 	VSUBPS     X1, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26231,8 +33931,51 @@ TEXT ·listedVADDPSOf3AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	VMOVD  8(AX)(R9*1), X0
+	VMOVD  8(CX)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	VMOVD  8(AX)(R9*1), X0
+	VMOVD  8(CX)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26253,10 +33996,13 @@ repeat1:
 	VSUBPS     X1, X0, X0
 	VMOVD      X0, 8(AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26274,8 +34020,41 @@ TEXT ·listedVADDPSOf4AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	ADDQ    $+16, DX
+	SUBQ    $+2, SI
+	CMPQ    SI, $+1
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26291,10 +34070,13 @@ repeat1:
 	VSUBPS     X1, X0, X0
 	VMOVDQU    X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26314,8 +34096,10 @@ TEXT ·listedVADDPDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -26330,9 +34114,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -26345,13 +34129,13 @@ line2:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line2
+	JL      line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -26359,11 +34143,11 @@ skip4:
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VXORPD  X4, X1, X1
@@ -26371,11 +34155,11 @@ skip5:
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VXORPD X4, X1, X1
@@ -26383,11 +34167,14 @@ skip6:
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -26409,8 +34196,10 @@ TEXT ·listedVADDPDOf0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -26425,9 +34214,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU64 (R10)(R12*1), Z0
 	VMOVDQU64 (R11)(R12*1), Z1
 	VXORPD    Z4, Z1, Z1
@@ -26435,13 +34224,13 @@ line2:
 	VMOVDQU64 Z0, (R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
-	JZ      skip5
+	JZ      skip6
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -26449,11 +34238,11 @@ skip4:
 	VMOVDQU Y0, (R10)(R12*1)
 	ADDQ    $+32, R12
 
-skip5:
+skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU (R11)(R12*1), X1
 	VXORPD  X4, X1, X1
@@ -26461,11 +34250,11 @@ skip5:
 	VMOVDQU X0, (R10)(R12*1)
 	ADDQ    $+16, R12
 
-skip6:
+skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (R10)(R12*1), X0
 	VMOVQ  (R11)(R12*1), X1
 	VXORPD X4, X1, X1
@@ -26473,11 +34262,14 @@ skip6:
 	VMOVQ  X0, (R10)(R12*1)
 	ADDQ   $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -26497,8 +34289,41 @@ TEXT ·listedVADDPDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL   4(DX), R9
+	IMULQ  DI, R9
+	MOVL   (DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	MOVL   12(DX), R9
+	IMULQ  DI, R9
+	MOVL   8(DX), R10
+	IMULQ  R8, R10
+	VMOVQ  (AX)(R9*1), X0
+	VMOVQ  (CX)(R10*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (AX)(R9*1)
+	ADDQ   $+16, DX
+	SUBQ   $+2, SI
+	CMPQ   SI, $+1
+	JG     rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26512,10 +34337,13 @@ repeat1:
 	VSUBPD     X1, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26533,8 +34361,41 @@ TEXT ·listedVADDPDOf2AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	ADDQ    $+16, DX
+	SUBQ    $+2, SI
+	CMPQ    SI, $+1
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26550,10 +34411,13 @@ repeat1:
 	VSUBPD     X1, X0, X0
 	VMOVDQU    X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26571,8 +34435,51 @@ TEXT ·listedVADDPDOf3AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	VMOVQ   16(AX)(R9*1), X0
+	VMOVQ   16(CX)(R10*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), X0
+	VMOVDQU (CX)(R10*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (AX)(R9*1)
+	VMOVQ   16(AX)(R9*1), X0
+	VMOVQ   16(CX)(R10*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(AX)(R9*1)
+	ADDQ    $+16, DX
+	SUBQ    $+2, SI
+	CMPQ    SI, $+1
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26593,10 +34500,13 @@ repeat1:
 	VSUBPD     X1, X0, X0
 	VMOVQ      X0, 16(AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26614,8 +34524,41 @@ TEXT ·listedVADDPDOf4AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL    4(DX), R9
+	IMULQ   DI, R9
+	MOVL    (DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), Y0
+	VMOVDQU (CX)(R10*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	MOVL    12(DX), R9
+	IMULQ   DI, R9
+	MOVL    8(DX), R10
+	IMULQ   R8, R10
+	VMOVDQU (AX)(R9*1), Y0
+	VMOVDQU (CX)(R10*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	ADDQ    $+16, DX
+	SUBQ    $+2, SI
+	CMPQ    SI, $+1
+	JG      rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26631,10 +34574,13 @@ repeat1:
 	VSUBPD     Y1, Y0, Y0
 	VMOVDQU    Y0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26654,8 +34600,10 @@ TEXT ·listedVMULPSOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -26670,9 +34618,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VMULPS    Y1, Y0, Y0
@@ -26687,13 +34635,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VMULPS    Y1, Y0, Y0
@@ -26702,11 +34650,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VMULPS    X1, X0, X0
@@ -26715,11 +34663,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VMULPS    X1, X0, X0
@@ -26728,11 +34676,11 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
+skip8:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
+	JZ        skip9
 	VMOVD     (R10)(R12*1), X0
 	VMOVD     (R11)(R12*1), X1
 	VMULPS    X1, X0, X0
@@ -26741,11 +34689,14 @@ skip7:
 	VMOVD     X0, (R10)(R12*1)
 	ADDQ      $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -26765,8 +34716,10 @@ TEXT ·listedVMULPSOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26781,10 +34734,13 @@ repeat1:
 	VBLENDVPS  X3, X4, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26804,8 +34760,10 @@ TEXT ·listedVMULPDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -26820,9 +34778,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VMULPD    Y1, Y0, Y0
@@ -26837,13 +34795,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VMULPD    Y1, Y0, Y0
@@ -26852,11 +34810,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VMULPD    X1, X0, X0
@@ -26865,11 +34823,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VMULPD    X1, X0, X0
@@ -26878,11 +34836,14 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -26902,8 +34863,10 @@ TEXT ·listedVMULPDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -26918,10 +34881,13 @@ repeat1:
 	VBLENDVPD  X3, X4, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -26941,8 +34907,10 @@ TEXT ·listedVSUBPSOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -26957,9 +34925,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VSUBPS    Y1, Y0, Y0
@@ -26974,13 +34942,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VSUBPS    Y1, Y0, Y0
@@ -26989,11 +34957,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VSUBPS    X1, X0, X0
@@ -27002,11 +34970,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VSUBPS    X1, X0, X0
@@ -27015,11 +34983,11 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
+skip8:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
+	JZ        skip9
 	VMOVD     (R10)(R12*1), X0
 	VMOVD     (R11)(R12*1), X1
 	VSUBPS    X1, X0, X0
@@ -27028,11 +34996,14 @@ skip7:
 	VMOVD     X0, (R10)(R12*1)
 	ADDQ      $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -27052,8 +35023,10 @@ TEXT ·listedVSUBPSOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -27068,10 +35041,13 @@ repeat1:
 	VBLENDVPS  X3, X4, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -27091,8 +35067,10 @@ TEXT ·listedVSUBPDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -27107,9 +35085,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VSUBPD    Y1, Y0, Y0
@@ -27124,13 +35102,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VSUBPD    Y1, Y0, Y0
@@ -27139,11 +35117,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VSUBPD    X1, X0, X0
@@ -27152,11 +35130,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VSUBPD    X1, X0, X0
@@ -27165,11 +35143,14 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -27189,8 +35170,10 @@ TEXT ·listedVSUBPDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -27205,10 +35188,13 @@ repeat1:
 	VBLENDVPD  X3, X4, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -27228,8 +35214,10 @@ TEXT ·listedVDIVPSOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -27244,9 +35232,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VDIVPS    Y1, Y0, Y0
@@ -27261,13 +35249,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VDIVPS    Y1, Y0, Y0
@@ -27276,11 +35264,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VDIVPS    X1, X0, X0
@@ -27289,11 +35277,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VDIVPS    X1, X0, X0
@@ -27302,11 +35290,11 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
+skip8:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
+	JZ        skip9
 	VMOVD     (R10)(R12*1), X0
 	VMOVD     (R11)(R12*1), X1
 	VDIVPS    X1, X0, X0
@@ -27315,11 +35303,14 @@ skip7:
 	VMOVD     X0, (R10)(R12*1)
 	ADDQ      $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -27339,8 +35330,10 @@ TEXT ·listedVDIVPSOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -27355,10 +35348,13 @@ repeat1:
 	VBLENDVPS  X3, X4, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -27378,8 +35374,10 @@ TEXT ·listedVDIVPDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -27394,9 +35392,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VDIVPD    Y1, Y0, Y0
@@ -27411,13 +35409,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VDIVPD    Y1, Y0, Y0
@@ -27426,11 +35424,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VDIVPD    X1, X0, X0
@@ -27439,11 +35437,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VDIVPD    X1, X0, X0
@@ -27452,11 +35450,14 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -27476,8 +35477,10 @@ TEXT ·listedVDIVPDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -27492,10 +35495,13 @@ repeat1:
 	VBLENDVPD  X3, X4, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -27515,8 +35521,10 @@ TEXT ·listedVMINPSOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -27531,9 +35539,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -27552,13 +35560,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -27569,11 +35577,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -27584,11 +35592,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -27599,11 +35607,11 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
+skip8:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
+	JZ        skip9
 	VMOVD     (R10)(R12*1), X0
 	VMOVD     (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -27614,11 +35622,14 @@ skip7:
 	VMOVD     X0, (R10)(R12*1)
 	ADDQ      $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -27638,8 +35649,10 @@ TEXT ·listedVMINPSOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -27656,10 +35669,13 @@ repeat1:
 	VBLENDVPS  X3, X4, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -27679,8 +35695,10 @@ TEXT ·listedVMINPDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -27695,9 +35713,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -27716,13 +35734,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -27733,11 +35751,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VCMPPD    $0x03, X1, X0, X3
@@ -27748,11 +35766,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VCMPPD    $0x03, X1, X0, X3
@@ -27763,11 +35781,14 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -27787,8 +35808,10 @@ TEXT ·listedVMINPDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -27805,10 +35828,13 @@ repeat1:
 	VBLENDVPD  X3, X4, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -27828,8 +35854,10 @@ TEXT ·listedVMAXPSOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -27844,9 +35872,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -27865,13 +35893,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -27882,11 +35910,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -27897,11 +35925,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -27912,11 +35940,11 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
+skip8:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
+	JZ        skip9
 	VMOVD     (R10)(R12*1), X0
 	VMOVD     (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -27927,11 +35955,14 @@ skip7:
 	VMOVD     X0, (R10)(R12*1)
 	ADDQ      $+4, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -27951,8 +35982,10 @@ TEXT ·listedVMAXPSOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -27969,10 +36002,13 @@ repeat1:
 	VBLENDVPS  X3, X4, X0, X0
 	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -27992,8 +36028,10 @@ TEXT ·listedVMAXPDOf0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -28008,9 +36046,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -28029,13 +36067,13 @@ line2:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -28046,11 +36084,11 @@ skip4:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VCMPPD    $0x03, X1, X0, X3
@@ -28061,11 +36099,11 @@ skip5:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VCMPPD    $0x03, X1, X0, X3
@@ -28076,11 +36114,14 @@ skip6:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -28100,8 +36141,10 @@ TEXT ·listedVMAXPDOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(DX)(BX*8), R9
 	IMULQ      DI, R9
 	PREFETCHT0 (AX)(R9*1)
@@ -28118,10 +36161,13 @@ repeat1:
 	VBLENDVPD  X3, X4, X0, X0
 	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       SI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, ret+64(FP)
+	SUBQ       $+1, SI
+	CMPQ       SI, $+0
+	JG         rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -28141,8 +36187,10 @@ TEXT ·listedAddBFloat16Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -28157,9 +36205,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU      (R10)(R12*1), X0
 	VMOVDQU      (R11)(R12*1), X1
 	VPMOVSXWD    X0, Y0
@@ -28189,13 +36237,13 @@ line2:
 	VMOVDQU      X0, (R10)(R12*1)
 	ADDQ         $+16, R12
 	CMPQ         R12, AX
-	JL           line2
+	JL           line3
 
-skip4:
+skip5:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+8, bytes+32(FP)
-	JZ           skip5
+	JZ           skip6
 	VMOVQ        (R10)(R12*1), X0
 	VMOVQ        (R11)(R12*1), X1
 	VPMOVSXWD    X0, Y0
@@ -28225,11 +36273,11 @@ skip4:
 	VMOVQ        X0, (R10)(R12*1)
 	ADDQ         $+8, R12
 
-skip5:
+skip6:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+4, bytes+32(FP)
-	JZ           skip6
+	JZ           skip7
 	VMOVD        (R10)(R12*1), X0
 	VMOVD        (R11)(R12*1), X1
 	VPMOVSXWD    X0, Y0
@@ -28259,11 +36307,11 @@ skip5:
 	VMOVD        X0, (R10)(R12*1)
 	ADDQ         $+4, R12
 
-skip6:
+skip7:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip7
+	JZ           skip8
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMOVSXWD    X0, Y0
@@ -28293,11 +36341,14 @@ skip6:
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -28319,8 +36370,10 @@ TEXT ·listedAddBFloat16Of0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -28335,9 +36388,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU      (R10)(R12*1), Y0
 	VMOVDQU      (R11)(R12*1), Y1
 	VPMOVSXWD    Y0, Z0
@@ -28365,13 +36418,13 @@ line2:
 	VMOVDQU      Y0, (R10)(R12*1)
 	ADDQ         $+32, R12
 	CMPQ         R12, AX
-	JL           line2
+	JL           line3
 
-skip4:
+skip5:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+16, bytes+32(FP)
-	JZ           skip5
+	JZ           skip6
 	VMOVDQU      (R10)(R12*1), X0
 	VMOVDQU      (R11)(R12*1), X1
 	VPMOVSXWD    Y0, Z0
@@ -28399,11 +36452,11 @@ skip4:
 	VMOVDQU      X0, (R10)(R12*1)
 	ADDQ         $+16, R12
 
-skip5:
+skip6:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+8, bytes+32(FP)
-	JZ           skip6
+	JZ           skip7
 	VMOVQ        (R10)(R12*1), X0
 	VMOVQ        (R11)(R12*1), X1
 	VPMOVSXWD    Y0, Z0
@@ -28431,11 +36484,11 @@ skip5:
 	VMOVQ        X0, (R10)(R12*1)
 	ADDQ         $+8, R12
 
-skip6:
+skip7:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+4, bytes+32(FP)
-	JZ           skip7
+	JZ           skip8
 	VMOVD        (R10)(R12*1), X0
 	VMOVD        (R11)(R12*1), X1
 	VPMOVSXWD    Y0, Z0
@@ -28463,11 +36516,11 @@ skip6:
 	VMOVD        X0, (R10)(R12*1)
 	ADDQ         $+4, R12
 
-skip7:
+skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
+	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMOVSXWD    Y0, Z0
@@ -28495,11 +36548,14 @@ skip7:
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -28525,8 +36581,55 @@ TEXT ·listedAddBFloat16Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X3, X2, X2
+	VPADDD       X5, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -28547,10 +36650,1243 @@ repeat1:
 	VPSRLD       $0x10, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedSubBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedSubBFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedSubBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedSubBFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VSUBPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulBFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulBFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VMULPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedDivBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedDivBFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedDivBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedDivBFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VDIVPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinBFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinBFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMINPS       X0, X1, X2
+	VMINPS       X1, X0, X0
+	VORPS        X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxBFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU      (R10)(R12*1), X0
+	VMOVDQU      (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip6
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip7
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxBFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMAXPS       X0, X1, X2
+	VMAXPS       X1, X0, X0
+	VANDPS       X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -28570,8 +37906,10 @@ TEXT ·listedAddFloat16Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -28586,9 +37924,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VMOVDQU   Y0, Y0
@@ -28605,13 +37943,13 @@ line2:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VMOVDQU   Y0, Y0
@@ -28628,11 +37966,11 @@ skip4:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVD     (R10)(R12*1), X0
 	VMOVD     (R11)(R12*1), X1
 	VMOVDQU   Y0, Y0
@@ -28649,11 +37987,11 @@ skip5:
 	VMOVD     X0, (R10)(R12*1)
 	ADDQ      $+4, R12
 
-skip6:
+skip7:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip7
+	JZ           skip8
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VMOVDQU      Y0, Y0
@@ -28670,11 +38008,14 @@ skip6:
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -28696,8 +38037,10 @@ TEXT ·listedAddFloat16Of0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -28712,9 +38055,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VMOVDQU64 Z0, Z0
@@ -28731,13 +38074,13 @@ line2:
 	VMOVDQU   Y0, (R10)(R12*1)
 	ADDQ      $+32, R12
 	CMPQ      R12, AX
-	JL        line2
+	JL        line3
 
-skip4:
+skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip5
+	JZ        skip6
 	VMOVDQU   (R10)(R12*1), X0
 	VMOVDQU   (R11)(R12*1), X1
 	VMOVDQU64 Z0, Z0
@@ -28754,11 +38097,11 @@ skip4:
 	VMOVDQU   X0, (R10)(R12*1)
 	ADDQ      $+16, R12
 
-skip5:
+skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVQ     (R10)(R12*1), X0
 	VMOVQ     (R11)(R12*1), X1
 	VMOVDQU64 Z0, Z0
@@ -28775,11 +38118,11 @@ skip5:
 	VMOVQ     X0, (R10)(R12*1)
 	ADDQ      $+8, R12
 
-skip6:
+skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVD     (R10)(R12*1), X0
 	VMOVD     (R11)(R12*1), X1
 	VMOVDQU64 Z0, Z0
@@ -28796,11 +38139,11 @@ skip6:
 	VMOVD     X0, (R10)(R12*1)
 	ADDQ      $+4, R12
 
-skip7:
+skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
+	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VMOVDQU64    Z0, Z0
@@ -28817,11 +38160,14 @@ skip7:
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -28841,8 +38187,47 @@ TEXT ·listedAddFloat16Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VXORPS       X4, X1, X1
+	VSUBPS       X1, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -28859,10 +38244,933 @@ repeat1:
 	VCVTPS2PH    $0x00, X0, X0
 	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedSubFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedSubFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line3
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedSubFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedSubFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VSUBPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMulFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line3
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMulFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VMULPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedDivFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedDivFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line3
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedDivFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedDivFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VDIVPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMinFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line3
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMinFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMINPS       X0, X1, X2
+	VMINPS       X1, X0, X0
+	VORPS        X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMaxFloat16Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line3
+
+skip5:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip6:
+	CMPQ      R12, bytes+32(FP)
+	JE        row4
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMaxFloat16Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMAXPS       X0, X1, X2
+	VMAXPS       X1, X0, X0
+	VANDPS       X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -28882,8 +39190,10 @@ TEXT ·listedAddFloat8E4M3Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -28898,9 +39208,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVQ        (R10)(R12*1), X0
 	VMOVQ        (R11)(R12*1), X1
 	VPMOVSXBW    X0, Y0
@@ -28961,13 +39271,13 @@ line2:
 	VMOVQ        X0, (R10)(R12*1)
 	ADDQ         $+8, R12
 	CMPQ         R12, AX
-	JL           line2
+	JL           line3
 
-skip4:
+skip5:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+4, bytes+32(FP)
-	JZ           skip5
+	JZ           skip6
 	VMOVD        (R10)(R12*1), X0
 	VMOVD        (R11)(R12*1), X1
 	VPMOVSXBW    X0, Y0
@@ -29028,11 +39338,11 @@ skip4:
 	VMOVD        X0, (R10)(R12*1)
 	ADDQ         $+4, R12
 
-skip5:
+skip6:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip6
+	JZ           skip7
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMOVSXBW    X0, Y0
@@ -29093,11 +39403,11 @@ skip5:
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip6:
+skip7:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip7
+	JZ           skip8
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPMOVSXBW    X0, Y0
@@ -29158,11 +39468,14 @@ skip6:
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -29184,8 +39497,10 @@ TEXT ·listedAddFloat8E4M3Of0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -29200,9 +39515,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU      (R10)(R12*1), X0
 	VMOVDQU      (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -29261,13 +39576,13 @@ line2:
 	VMOVDQU      X0, (R10)(R12*1)
 	ADDQ         $+16, R12
 	CMPQ         R12, AX
-	JL           line2
+	JL           line3
 
-skip4:
+skip5:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+8, bytes+32(FP)
-	JZ           skip5
+	JZ           skip6
 	VMOVQ        (R10)(R12*1), X0
 	VMOVQ        (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -29326,11 +39641,11 @@ skip4:
 	VMOVQ        X0, (R10)(R12*1)
 	ADDQ         $+8, R12
 
-skip5:
+skip6:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+4, bytes+32(FP)
-	JZ           skip6
+	JZ           skip7
 	VMOVD        (R10)(R12*1), X0
 	VMOVD        (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -29389,11 +39704,11 @@ skip5:
 	VMOVD        X0, (R10)(R12*1)
 	ADDQ         $+4, R12
 
-skip6:
+skip7:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip7
+	JZ           skip8
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -29452,11 +39767,11 @@ skip6:
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip7:
+skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip8
+	JZ           skip9
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -29515,11 +39830,14 @@ skip7:
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -29539,8 +39857,147 @@ TEXT ·listedAddFloat8E4M3Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -29607,10 +40064,2063 @@ repeat1:
 	VMOVDQU      Y0, Y0
 	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedSubFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedSubFloat8E4M3Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedSubFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedSubFloat8E4M3Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMulFloat8E4M3Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMulFloat8E4M3Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedDivFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedDivFloat8E4M3Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedDivFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedDivFloat8E4M3Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMinFloat8E4M3Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMinFloat8E4M3Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMaxFloat8E4M3Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMaxFloat8E4M3Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -29630,8 +42140,10 @@ TEXT ·listedAddFloat8E5M2Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -29646,9 +42158,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVQ        (R10)(R12*1), X0
 	VMOVQ        (R11)(R12*1), X1
 	VPMOVSXBW    X0, Y0
@@ -29691,13 +42203,13 @@ line2:
 	VMOVQ        X0, (R10)(R12*1)
 	ADDQ         $+8, R12
 	CMPQ         R12, AX
-	JL           line2
+	JL           line3
 
-skip4:
+skip5:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+4, bytes+32(FP)
-	JZ           skip5
+	JZ           skip6
 	VMOVD        (R10)(R12*1), X0
 	VMOVD        (R11)(R12*1), X1
 	VPMOVSXBW    X0, Y0
@@ -29740,11 +42252,11 @@ skip4:
 	VMOVD        X0, (R10)(R12*1)
 	ADDQ         $+4, R12
 
-skip5:
+skip6:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip6
+	JZ           skip7
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMOVSXBW    X0, Y0
@@ -29787,11 +42299,11 @@ skip5:
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip6:
+skip7:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip7
+	JZ           skip8
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPMOVSXBW    X0, Y0
@@ -29834,11 +42346,14 @@ skip6:
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip7:
-row3:
+skip8:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -29860,8 +42375,10 @@ TEXT ·listedAddFloat8E5M2Of0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), R8
 	MOVQ         48(DI), R9
 	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
 
-repeat1:
+rows1:
 	MOVL       4(BX)(SI*8), R10
 	IMULQ      R8, R10
 	PREFETCHT0 (CX)(R10*1)
@@ -29876,9 +42393,9 @@ repeat1:
 	LEAQ       (DX)(R11*1), R11
 	XORL       R12, R12
 	TESTQ      AX, AX
-	JZ         skip4
+	JZ         skip5
 
-line2:
+line3:
 	VMOVDQU      (R10)(R12*1), X0
 	VMOVDQU      (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -29919,13 +42436,13 @@ line2:
 	VMOVDQU      X0, (R10)(R12*1)
 	ADDQ         $+16, R12
 	CMPQ         R12, AX
-	JL           line2
+	JL           line3
 
-skip4:
+skip5:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+8, bytes+32(FP)
-	JZ           skip5
+	JZ           skip6
 	VMOVQ        (R10)(R12*1), X0
 	VMOVQ        (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -29966,11 +42483,11 @@ skip4:
 	VMOVQ        X0, (R10)(R12*1)
 	ADDQ         $+8, R12
 
-skip5:
+skip6:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+4, bytes+32(FP)
-	JZ           skip6
+	JZ           skip7
 	VMOVD        (R10)(R12*1), X0
 	VMOVD        (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -30011,11 +42528,11 @@ skip5:
 	VMOVD        X0, (R10)(R12*1)
 	ADDQ         $+4, R12
 
-skip6:
+skip7:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip7
+	JZ           skip8
 	VPBROADCASTW (R10)(R12*1), X0
 	VPBROADCASTW (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -30056,11 +42573,11 @@ skip6:
 	VPEXTRW      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+2, R12
 
-skip7:
+skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip8
+	JZ           skip9
 	VPBROADCASTB (R10)(R12*1), X0
 	VPBROADCASTB (R11)(R12*1), X1
 	VPMOVSXBW    Y0, Z0
@@ -30101,11 +42618,14 @@ skip7:
 	VPEXTRB      $0x00, X0, (R10)(R12*1)
 	ADDQ         $+1, R12
 
-skip8:
-row3:
+skip9:
+row4:
 	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -30125,8 +42645,111 @@ TEXT ·listedAddFloat8E5M2Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         step+48(FP), DI
 	MOVQ         48(SI), R8
 	MOVQ         32(SI), SI
+	TESTQ        BX, BX
+	JNZ          skip1
+	CMPQ         SI, $+1
+	JLE          skip3
 
-repeat1:
+rows2:
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	MOVL         12(DX), R9
+	IMULQ        DI, R9
+	MOVL         8(DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VXORPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+16, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+1
+	JG           rows2
+
+skip3:
+skip1:
+	CMPQ SI, $+0
+	JLE  skip5
+
+rows4:
 	MOVL         4(DX)(BX*8), R9
 	IMULQ        DI, R9
 	PREFETCHT0   (AX)(R9*1)
@@ -30175,10 +42798,1613 @@ repeat1:
 	VMOVDQU      Y0, Y0
 	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         SI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, ret+64(FP)
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows4
+
+skip5:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedSubFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedSubFloat8E5M2Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedSubFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedSubFloat8E5M2Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMulFloat8E5M2Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMulFloat8E5M2Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedDivFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedDivFloat8E5M2Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedDivFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedDivFloat8E5M2Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMinFloat8E5M2Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMinFloat8E5M2Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMaxFloat8E5M2Of0AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         ahead+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+	CMPQ         DI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip5
+
+line3:
+	VMOVQ        (R10)(R12*1), X0
+	VMOVQ        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line3
+
+skip5:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip6
+	VMOVD        (R10)(R12*1), X0
+	VMOVD        (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R12*1)
+	ADDQ         $+4, R12
+
+skip6:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip7
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip7:
+	CMPQ         R12, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip8:
+row4:
+	ADDQ $+8, BX
+	SUBQ $+1, DI
+	CMPQ DI, $+0
+	JG   rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·listedMaxFloat8E5M2Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         ahead+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+	CMPQ         SI, $+0
+	JLE          skip2
+
+rows1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+0
+	JG           rows1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -47328,6 +61554,2621 @@ done18:
 	VZEROUPPER
 	RET
 
+// func scatter64SubBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64SubBFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip20
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip21
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64SubBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64SubBFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VSUBPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VSUBPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulBFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip20
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip21
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulBFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VMULPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VMULPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64DivBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64DivBFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip20
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip21
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64DivBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64DivBFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VDIVPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VDIVPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinBFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip20
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip21
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinBFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMINPS       X0, X1, X2
+	VMINPS       X1, X0, X0
+	VORPS        X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMINPS       X0, X1, X2
+	VMINPS       X1, X0, X0
+	VORPS        X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxBFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxBFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU      (R11)(R12*1), X0
+	VMOVDQU      (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R11)(R12*1)
+	ADDQ         $+16, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip10
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip11
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU      (R10)(R11*1), X0
+	VMOVDQU      (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      X0, (R10)(R11*1)
+	ADDQ         $+16, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+8, bytes+32(FP)
+	JZ           skip20
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip21
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXWD    X0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $0x10, Y0, Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y2
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y3
+	VPOR         Y3, Y0, Y0
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxBFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxBFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y5
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMAXPS       X0, X1, X2
+	VMAXPS       X1, X0, X0
+	VANDPS       X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPSLLD       $0x10, X0, X0
+	VPSLLD       $0x10, X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMAXPS       X0, X1, X2
+	VMAXPS       X1, X0, X0
+	VANDPS       X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VPSRLD       $0x10, X0, X2
+	VPAND        X5, X2, X2
+	VPADDD       X6, X0, X0
+	VPADDD       X2, X0, X0
+	VPSRLD       $0x10, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64AddFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, F16C, MMX+
 TEXT ·scatter64AddFloat16Of0AVX2(SB), NOSPLIT, $16-72
@@ -48085,6 +64926,2031 @@ fail1:
 	RET
 
 done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64SubFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64SubFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip10
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip11
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip20
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip21
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64SubFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64SubFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VSUBPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VSUBPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MulFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip10
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip11
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip20
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip21
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MulFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VMULPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VMULPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64DivFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64DivFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip10
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip11
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip20
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip21
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VDIVPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64DivFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64DivFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VDIVPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VDIVPS       X1, X0, X0
+	VCMPPS       $0x03, X0, X0, X3
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MinFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip10
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip11
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip20
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip21
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MinFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMINPS       X0, X1, X2
+	VMINPS       X1, X0, X0
+	VORPS        X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMINPS       X0, X1, X2
+	VMINPS       X1, X0, X0
+	VORPS        X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MaxFloat16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-16, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip10
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip11
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip20
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip21
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMOVDQU   Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, Y0
+	VMOVDQU   Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   Y0, Y0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VMOVDQU      Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCVTPS2PH    $0x00, Y0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MaxFloat16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMAXPS       X0, X1, X2
+	VMAXPS       X1, X0, X0
+	VANDPS       X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VCVTPH2PS    X0, X0
+	VCVTPH2PS    X1, X1
+	VCMPPS       $0x03, X1, X0, X3
+	VMAXPS       X0, X1, X2
+	VMAXPS       X1, X0, X0
+	VANDPS       X2, X0, X0
+	VBLENDVPS    X3, X4, X0, X0
+	VCVTPS2PH    $0x00, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER
@@ -49824,6 +68690,4291 @@ done18:
 	VZEROUPPER
 	RET
 
+// func scatter64SubFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64SubFloat8E4M3Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64SubFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64SubFloat8E4M3Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MulFloat8E4M3Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MulFloat8E4M3Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64DivFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64DivFloat8E4M3Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64DivFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64DivFloat8E4M3Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MinFloat8E4M3Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MinFloat8E4M3Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat8E4M3Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MaxFloat8E4M3Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat8E4M3Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MaxFloat8E4M3Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y0, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y1
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y2
+	VPADDW       Y2, Y1, Y2
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x14, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64AddFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX2, F16C, MMX+
 TEXT ·scatter64AddFloat8E5M2Of0AVX2(SB), NOSPLIT, $16-72
@@ -51157,6 +74308,3391 @@ fail1:
 	RET
 
 done18:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64SubFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64SubFloat8E5M2Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64SubFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64SubFloat8E5M2Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MulFloat8E5M2Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MulFloat8E5M2Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64DivFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64DivFloat8E5M2Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64DivFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64DivFloat8E5M2Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MinFloat8E5M2Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MinFloat8E5M2Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMINPS       Y0, Y1, Y2
+	VMINPS       Y1, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat8E5M2Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MaxFloat8E5M2Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-8, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  ahead+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  ahead+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVQ        (R11)(R12*1), X0
+	VMOVQ        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R11)(R12*1)
+	ADDQ         $+8, R12
+	CMPQ         R12, AX
+	JL           line7
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip10
+	VMOVD        (R11)(R12*1), X0
+	VMOVD        (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R11)(R12*1)
+	ADDQ         $+4, R12
+
+skip10:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip11:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip12
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, ahead+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVQ        (R10)(R11*1), X0
+	VMOVQ        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVQ        X0, (R10)(R11*1)
+	ADDQ         $+8, R11
+	CMPQ         R11, AX
+	JL           line17
+
+skip19:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+4, bytes+32(FP)
+	JZ           skip20
+	VMOVD        (R10)(R11*1), X0
+	VMOVD        (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VMOVD        X0, (R10)(R11*1)
+	ADDQ         $+4, R11
+
+skip20:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip21
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip21:
+	CMPQ         R11, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat8E5M2Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·scatter64MaxFloat8E5M2Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  ahead+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  ahead+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, ahead+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, ahead+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMOVSXBW    X0, Y0
+	VPSLLW       $0x08, Y0, Y0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      Y0, Y0
+	VPMOVSXBW    X1, Y1
+	VPSLLW       $0x08, Y1, Y1
+	VCVTPH2PS    X1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y1, Y0, Y3
+	VMAXPS       Y0, Y1, Y2
+	VMAXPS       Y1, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBLENDVPS    Y3, Y4, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y2
+	VPMINSD      Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y3
+	VADDPS       Y3, Y1, Y1
+	VPSUBD       Y3, Y1, Y1
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
+	VPSUBD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y2
+	VPBLENDVB    Y3, Y1, Y2, Y1
+	VPSRLD       $0x1f, Y0, Y0
+	VPSLLD       $0x07, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVDQU      Y0, Y0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
 	MOVQ $+0, AX
 	MOVQ AX, ret+64(FP)
 	VZEROUPPER

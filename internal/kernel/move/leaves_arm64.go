@@ -22,9 +22,11 @@ var accumulate4Leaves [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slo
 
 var accumulate8Leaves [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
-var addSmall1Leaves [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]
+var small1Leaves [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
-var addSmall2Leaves [dtype.Count][writers][mostLanes + 1]table.Slot[rowsFunc]
+var small2Leaves [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
+
+var foursLeaves [dtype.Count][2]table.Slot[foursFunc]
 
 var shuffleLeaves = [nest.MostWindows + 1][nest.MostWindows + 1]table.Slot[shuffleFunc]{
 	1: {

@@ -179,17 +179,47 @@ func sums[T constraints.Integer | constraints.Float](r *rig) {
 	}
 }
 
-// smallSums adds any bits at all, so a NaN must have the same payload as in Go.
+// smallSums combines any bits at all, so a NaN must have the same payload as in Go.
 func smallSums[H half.Float](r *rig) {
 	EnableAccumulate[H]()
 	width := dtype.Of[H]().Width()
-	for _, n := range []int{1, 2, 3, 63} {
-		eachWalker(r, nest.Nest{Op: nest.Add, Type: dtype.Of[H](), Row: nest.Loop{N: n, A: width, B: width}}, n, func(_, _ []H) {}, func(a, b []H) {
-			for i := range a {
-				a[i] = half.New[H](arith.Sum(a[i].Float32(), b[i].Float32()))
-			}
-		})
+	settled := arith.Settle32
+	for op, combine := range map[nest.Op]func(a, b float32) float32{
+		nest.Add: arith.Sum[float32], nest.Mul: func(a, b float32) float32 { return settled(a * b) },
+		nest.Sub: func(a, b float32) float32 { return settled(a - b) }, nest.Div: func(a, b float32) float32 { return settled(a / b) },
+		nest.Min: func(a, b float32) float32 { return settled(min(a, b)) }, nest.Max: func(a, b float32) float32 { return settled(max(a, b)) },
+	} {
+		for _, n := range []int{1, 2, 3, 63} {
+			eachWalker(r, nest.Nest{Op: op, Type: dtype.Of[H](), Row: nest.Loop{N: n, A: width, B: width}}, n, func(_, _ []H) {}, func(a, b []H) {
+				for i := range a {
+					a[i] = half.New[H](combine(a[i].Float32(), b[i].Float32()))
+				}
+			})
+		}
 	}
+	smallPicks[H, int64](r)
+	smallPicks[H, int32](r)
+}
+
+// smallPicks adds single elements, whose positions now and then repeat, and one of which may be negative.
+func smallPicks[H half.Float, I nest.Position](r *rig) {
+	const size = 300
+	n, width, entry := 400+r.IntN(4), dtype.Of[H]().Width(), dtype.Of[I]().Width()
+	if !Accumulates(dtype.Of[H](), nest.Add) {
+		return
+	}
+	a, b, x := operand[H](r, 0, size), operand[H](r, 1, n), operand[I](r, 2, n)
+	want, negative := slices.Clone(a), r.IntN(2*n)
+	for i := range x {
+		j := []int{r.IntN(size), size - 1}[r.IntN(5)/4]
+		x[i], want[j] = I(j), half.New[H](arith.Sum(want[j].Float32(), b[i].Float32()))
+		if i == negative {
+			x[i] -= size
+		}
+	}
+	k := nest.Nest{Row: nest.Loop{N: 1}, Size: size, Step: width, Width: width, Type: dtype.Of[H](), Family: nest.Pick, Op: nest.Add, Narrow: entry == 4, Leaf: nest.Rows}
+	Run(&k, &[2]nest.Loop{{N: 1}, {N: n, B: width, X: entry}}, pointer(a), pointer(b), pointer(x))
+	same(r, a, want, k)
 }
 
 // mask returns n entries, of which about the given share are true, and their positions.

@@ -9,8 +9,12 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// batchWords is how much of a mask is turned into bits at a time.
-const batchWords = 256
+const (
+	// batchWords is how much of a mask is turned into bits at a time.
+	batchWords = 256
+	// repeatEntries is the length of a batch made of one short mask: enough to repay the calls, and quick to build.
+	repeatEntries = 4096
+)
 
 // maskFunc moves rows between a, where they lie side by side, and b, under n words of bits:
 //
@@ -89,7 +93,10 @@ func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // read turns the mask into bits a batch at a time, when counting it did not keep them.
 func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	buffer, outer, inner, count := new([batchWords]uint64)[:], l[0], l[1], 0
+	buffer, outer, inner, count := new([repeatEntries/nest.Word + 1]uint64)[:], l[0], l[1], 0
+	if inner.N > repeatEntries { // the longer buffer takes a while to clear
+		buffer = new([batchWords]uint64)[:]
+	}
 	for i := m.repeat(l, a, b, x, buffer); i < outer.N; i++ {
 		for first := 0; first < inner.N && !m.Failed; first += batchWords * nest.Word {
 			n := min(inner.N-first, batchWords*nest.Word)
@@ -104,12 +111,11 @@ func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 // repeat handles a short mask that applies to many adjacent rows, as in a[:, mask]. It repeats
 // the bits, so that one batch covers several turns of the outer loop, and returns how many turns it has done.
 func (m *masked) repeat(l *[2]nest.Loop, a, b, x unsafe.Pointer, zeroed []uint64) (done int) {
-	const entries = 4096 // in a batch: enough to repay the calls, and quick to build
 	outer, inner := l[0], l[1]
-	if outer.X != 0 || outer.A != inner.N*inner.A || outer.N < 2 || inner.N > entries/2 {
+	if outer.X != 0 || outer.A != inner.N*inner.A || outer.N < 2 || inner.N > repeatEntries/2 {
 		return 0
 	}
-	count, turns := ToWords(zeroed, x, inner.X, inner.N), min(entries/inner.N, outer.N)
+	count, turns := ToWords(zeroed, x, inner.X, inner.N), min(repeatEntries/inner.N, outer.N)
 	if outer.B != count*m.Step || m.Step != 0 && count != m.Size {
 		return 0
 	}

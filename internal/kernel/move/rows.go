@@ -143,6 +143,15 @@ func (m *rowMover) goRows(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step in
 }
 
 func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Op == nest.Add && k.Family == nest.Pick {
+		done := addFours(k, l, a, b, x)
+		if done == l[1].N {
+			return
+		}
+		rest := *l
+		rest[1].N -= done
+		l, b, x = &rest, unsafe.Add(b, done*l[1].B), unsafe.Add(x, done*l[1].X)
+	}
 	m, ahead := moverOf(k, walkerOf(k)), 0
 	if k.Family != nest.Slice {
 		ahead = aheadOver(k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A), m.bytes)

@@ -1,5 +1,7 @@
 package nest
 
+import "unsafe"
+
 // Fill sets every element of row, which must not be empty, to v. It doubles
 // what it has written, up to a piece that stays in the first-level cache.
 func Fill[T any](row []T, v T) {
@@ -10,5 +12,18 @@ func Fill[T any](row []T, v T) {
 	}
 	for done < len(row) {
 		done += copy(row[done:], row[:min(done, piece)])
+	}
+}
+
+// IsShort reports whether CopyShort takes a row of the given bytes.
+func IsShort(bytes int) bool { return 16 <= bytes && bytes <= 64 }
+
+// CopyShort copies a row that holds no pointers in four pieces, which may overlap. It spares a call of the runtime's copy.
+func CopyShort(dst, src unsafe.Pointer, bytes int) {
+	type piece = *[16]byte
+	last := bytes - 16
+	*piece(dst), *piece(unsafe.Add(dst, last)) = *piece(src), *piece(unsafe.Add(src, last))
+	if last > 16 {
+		*piece(unsafe.Add(dst, 16)), *piece(unsafe.Add(dst, last-16)) = *piece(unsafe.Add(src, 16)), *piece(unsafe.Add(src, last-16))
 	}
 }

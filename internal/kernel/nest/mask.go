@@ -39,6 +39,32 @@ func (k *Nest) Advance(n int) bool {
 	return true
 }
 
+// IsCrowded reports whether word has so many bits set that Compress is faster than a walk from one to the next.
+func IsCrowded(word uint64) bool { return bits.OnesCount64(word) >= 26 }
+
+// Compress copies the elements of src that the bits of word choose to the front of dst. So that it need not
+// branch, it copies every element up to the last that is chosen, and the next one overwrites any that was not.
+// Another goroutine may be writing those, which does no harm since T holds no pointers.
+//
+//go:norace
+//go:noinline
+func Compress[T any](dst, src unsafe.Pointer, word uint64) {
+	width, taken, i := unsafe.Sizeof(*new(T)), uintptr(0), uintptr(0)
+	next := func(ahead uintptr) {
+		*(*T)(unsafe.Add(dst, taken*width)) = *(*T)(unsafe.Add(src, (i+ahead)*width))
+		taken += uintptr(word >> ahead & 1)
+	}
+	for ; word >= 8; word, i = word>>4, i+4 {
+		next(0)
+		next(1)
+		next(2)
+		next(3)
+	}
+	for ; word != 0; word, i = word>>1, i+1 {
+		next(0)
+	}
+}
+
 // MaskBits keeps a dense mask as bits from when it was counted, so that it is read only once.
 // The mask has N entries and starts at First. If N is 0, no bits were kept.
 type MaskBits struct {

@@ -27,7 +27,7 @@ func (p *Plan) SplitsDest() bool {
 	switch {
 	case m.A != 0 || m.X != entry:
 		return false
-	case p.Row.N*p.Width < longRow && p.Size*abs(p.Step) < wideAxis && !anySplit:
+	case p.Row.N*p.Width < longRow && (p.Size*abs(p.Step) < wideAxis || !p.scattered()) && !anySplit:
 		return false
 	case p.Family == nest.Pick && p.tuneRows(p.Row, nil):
 		p.pad()

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
@@ -44,4 +45,23 @@ func (p *Plan) followMemory() {
 		}
 		p.push(l, true)
 	}
+}
+
+// scattered reports whether the positions of the innermost loop seem to jump about, going by a few from its middle.
+// Positions that are sorted, clustered or few find their lines in the cache, however long the axis is.
+func (p *Plan) scattered() bool {
+	const near = 4 * line
+	var offsets [12]int
+	m, nearby := p.last(0), 0
+	if p.Terms != nil || m.N < 2*len(offsets) {
+		return true
+	}
+	for i := range offsets {
+		j, _ := p.Position(unsafe.Add(p.X, (m.N/2+i)*m.X))
+		offsets[i] = j * p.Step
+		if slices.ContainsFunc(offsets[:i], func(earlier int) bool { return abs(earlier-offsets[i]) <= near }) {
+			nearby++
+		}
+	}
+	return nearby < len(offsets)/3
 }

@@ -17,6 +17,8 @@ const (
 	farBytes = 12 << 20
 	// shortestMask is the fewest entries in a row of a mask that repay the call of a leaf.
 	shortestMask = 32
+	// Rows that are a multiple of collide bytes apart share a few sets of the cache, which then holds a line of only fewLines of them.
+	collide, fewLines = 512, 16
 	// BlockBytes is the size of a tile that is passed over more than once, so must stay in the first-level cache.
 	BlockBytes = 16 << 10
 )
@@ -36,8 +38,8 @@ func (p *Plan) Tune(filler *move.FillPattern) (cost int) {
 		p.tuneMask(filler)
 	case p.shuffleChosen():
 	case p.Family == nest.Gather,
-		p.Op != nest.Read && p.Size*abs(p.Step) > farBytes, // a pick gains only the prefetch,
-		p.Op == nest.Add && p.Type.IsSmallFloat():          // or conversions that Go has no instructions for
+		p.Op != nest.Read && p.Size*abs(p.Step) > farBytes && p.scattered(), // a pick gains only the prefetch,
+		p.Op > nest.Write && p.Type.IsSmallFloat():                          // or conversions that Go has no instructions for
 		p.tuneRows(p.Row, filler)
 	}
 	p.pad()
@@ -138,8 +140,12 @@ func (p *Plan) tuneSlice(filler *move.FillPattern) {
 		p.Stream = !p.UsesFill && p.streams(p.last(0).N*p.Width)
 		p.popRow()
 	}
-	if p.Leaf == nest.NoLeaf && crossed && runs == 1 { // the Go kernel's tile is two loops, and the run is one
+	switch {
+	case p.Leaf != nest.NoLeaf || !crossed:
+	case runs == 1: // the Go kernel's tile is two loops, and the run is one
 		p.Block = [2]int{}
+	case p.last(0).B%collide == 0 && p.last(0).N > fewLines:
+		p.Block = [2]int{BlockBytes / fewLines / 4, fewLines}
 	}
 }
 
