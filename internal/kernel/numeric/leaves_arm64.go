@@ -1413,9 +1413,7 @@ var repeat8Leaves = [repeatShapes]table.Slot[fold]{
 	},
 }
 
-var addWidenedLeaves = table.Slot[widenedAdder]{
-	{Run: addWidenedNEON, Name: "addWidenedNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var addWidenedLeaves table.Slot[widenedAdder]
 
 //go:noescape
 func addUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2325,6 +2323,3 @@ func repeatShort4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func repeatLong8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addWidenedNEON(dst, x unsafe.Pointer, n int)

@@ -44636,37 +44636,3 @@ l3:
 	CMP $0, R3
 	BNE l1
 	RET
-
-TEXT ·addWidenedNEON(SB), NOSPLIT|NOFRAME, $0-24
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD n+16(FP), R2
-	ADD $-4, R2, R2
-	ADD R2<<3, R0, R3
-	FLDPQ 0(R3), (F0, F1)
-	ADD R2<<2, R1, R3
-	FMOVQ 0(R3), F2
-	WORD $0x0e617843 // fcvtl v3.2d, v2.2s
-	WORD $0x4e617842 // fcvtl2 v2.2d, v2.4s
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD $0, R3
-	CMP R3, R2
-	BLE l2
-l1:
-	ADD R3<<3, R0, R4
-	FLDPQ 0(R4), (F2, F3)
-	ADD R3<<2, R1, R5
-	FMOVQ 0(R5), F4
-	WORD $0x0e617885 // fcvtl v5.2d, v4.2s
-	WORD $0x4e617884 // fcvtl2 v4.2d, v4.4s
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	FSTPQ (F2, F3), 0(R4)
-	ADD $4, R3, R3
-	CMP R2, R3
-	BLT l1
-l2:
-	ADD R2<<3, R0, R0
-	FSTPQ (F0, F1), 0(R0)
-	RET
