@@ -163,6 +163,26 @@ func flatten(v any) (shape []int, elements []any, ok bool) {
 	return append([]int{len(list)}, shape...), elements, true
 }
 
+// Lists of numbers are checked without package json, so every short text is put to both.
+func TestJSONSyntaxIsPackageJSONs(t *testing.T) {
+	var try func(text string)
+	try = func(text string) {
+		var a nd.Array[float64]
+		if err := a.UnmarshalJSON([]byte(text)); errors.Is(err, nd.ErrSyntax) == json.Valid([]byte(text)) {
+			t.Fatalf("%q gives the error %v", text, err)
+		}
+		for _, c := range "[],01-+.e \f" {
+			if len(text) < 4 {
+				try(text + string(c))
+			}
+		}
+	}
+	try("")
+	for _, text := range []string{"[1,2,]", "[1 2]", "[[1] [2]]", "[[1],]", "[1.e1]", "[-0.5E+07]", "[1e+]", "[01]", "[1]]", "[1,\"]"} {
+		try(text)
+	}
+}
+
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{"1", "[[1,2.0],[-3e2, 4]]", "[[],[]]", "[[1],[2,3]]", `[["a\"]",{"k":[1,{}]}],[null,true]]`, "[[[1]],[2]]", "[1,"} {
 		f.Add([]byte(seed))

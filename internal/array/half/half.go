@@ -86,13 +86,17 @@ func format[H Float](s fmt.State, verb rune, h H, name string) {
 
 // unmarshal reads a JSON number. As for Go's floats, one that is out of range is an error, and null changes nothing.
 func unmarshal[H Float](h *H, data []byte, name string, overflow float64) error {
-	var x *float64
-	if err := json.Unmarshal(data, &x); err != nil || x == nil {
-		return err
+	x, err := strconv.ParseFloat(string(data), 64)
+	if err != nil || math.IsNaN(x) { // package json has the words for that, but is slow
+		var other *float64
+		if err := json.Unmarshal(data, &other); err != nil || other == nil {
+			return err
+		}
+		x = *other
 	}
-	if math.Abs(*x) >= overflow {
-		return fmt.Errorf("%v is beyond the range of %s", *x, name)
+	if math.Abs(x) >= overflow {
+		return fmt.Errorf("%v is beyond the range of %s", x, name)
 	}
-	*h = New[H](Narrow(*x))
+	*h = New[H](Narrow(x))
 	return nil
 }

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -9,12 +10,13 @@ import (
 	"reflect"
 	"strconv"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
-// Package json checks the syntax. What is left is to follow the lists of a valid text,
-// once for the shape and once for the elements, so that nothing is allocated before its size is known.
+// The lists of a text are followed twice, for the shape and for the elements, so that nothing is allocated before
+// its size is known. The first pass checks the syntax of lists and numbers, and asks package json about anything else.
 
 // IsNull reports whether text is JSON's null.
 func IsNull(text []byte) bool { return string(bytes.Trim(text, " \t\r\n")) == "null" }
@@ -29,17 +31,26 @@ func JSONShape(text []byte) ([]int, error) {
 			return nil, e
 		}
 	}
-	if !json.Valid(text) {
-		bad, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(struct{})))
-		return nil, errs.New(errs.ErrSyntax, "bad JSON at byte %d: %v", bad.Offset, bad)
-	}
 	r.at = 0
-	return r.shape, r.value(0, 0)
+	err := r.value(0, 0)
+	if r.peek(); err != nil || r.at < len(text) {
+		err = cmp.Or(r.checkSyntax(), err)
+	}
+	return r.shape, err
+}
+
+// checkSyntax has package json check the whole text, once.
+func (r *reader) checkSyntax() error {
+	if r.valid = r.valid || json.Valid(r.text); r.valid {
+		return nil
+	}
+	bad, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(r.text, new(struct{})))
+	return errs.New(errs.ErrSyntax, "bad JSON at byte %d: %v", bad.Offset, bad)
 }
 
 // ReadJSON sets a slice of zero elements from a text in which JSONShape found the given shape.
 func ReadJSON(elements any, text []byte, shape []int) error {
-	r := reader{text: text, shape: shape, elements: reflect.ValueOf(elements)}
+	r := reader{text: text, valid: true, shape: shape, elements: reflect.ValueOf(elements)}
 	r.element = elementReader(r.elements.Type().Elem())
 	return r.value(0, 0)
 }
@@ -50,6 +61,7 @@ const unknown = -1
 type reader struct {
 	text     []byte
 	at       int
+	valid    bool // the syntax is known to be right
 	shape    []int
 	elements reflect.Value
 	element  func(v reflect.Value, text []byte) error // nil while only the shape is wanted
@@ -58,7 +70,7 @@ type reader struct {
 // peek skips white space and returns the next byte, or 0 at the end.
 func (r *reader) peek() byte {
 	for ; r.at < len(r.text); r.at++ {
-		if c := r.text[r.at]; c > ' ' {
+		if c := r.text[r.at]; c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
 			return c
 		}
 	}
@@ -73,32 +85,53 @@ func (r *reader) value(axis, nth int) error {
 	case !isList && axis < len(r.shape):
 		return r.ragged(axis, nth, "is not a list, but the first at that depth is")
 	case !isList:
-		text := r.skipElement()
-		if r.element == nil {
-			return nil
-		}
-		if err := r.element(r.elements.Index(nth), text); err != nil {
-			return errs.New(errs.ErrValue, "cannot read the JSON element %.40s at %s as %v: %v",
-				text, place(nth, r.shape), r.elements.Type().Elem(), err)
-		}
-		return nil
+		return r.single(nth)
 	}
-	n, want := 0, r.shape[axis]
-	for r.at++; r.peek() != ']'; n++ {
-		if n == want {
-			return r.ragged(axis, nth, fmt.Sprintf("is longer than the first at that depth, of length %d", want))
+	n, want, last := 0, r.shape[axis], axis == len(r.shape)-1
+	r.at++
+	for more := r.peek() != ']'; more; n++ {
+		var err error
+		switch {
+		case n == want:
+			err = r.ragged(axis, nth, fmt.Sprintf("is longer than the first at that depth, of length %d", want))
+		case last && r.peek() != '[':
+			err = r.single(nth*want + n)
+		default:
+			err = r.value(axis+1, nth*want+n)
 		}
-		if err := r.value(axis+1, nth*want+n); err != nil {
+		if err != nil {
 			return err
 		}
-		if r.peek() == ',' {
+		if c := r.peek(); c == ',' {
 			r.at++
+		} else if more = false; c != ']' {
+			return r.checkSyntax()
 		}
 	}
 	if r.at++; want != unknown && n != want {
 		return r.ragged(axis, nth, fmt.Sprintf("has length %d, but the first at that depth has length %d", n, want))
 	}
 	r.shape[axis] = n
+	return nil
+}
+
+// single reads the nth element.
+func (r *reader) single(nth int) error {
+	text := r.text[r.at:]
+	n := numberLength(text)
+	if n == 0 {
+		if err := r.checkSyntax(); err != nil {
+			return err
+		}
+		n = valueLength(text)
+	}
+	if r.at += n; r.element == nil {
+		return nil
+	}
+	if err := r.element(r.elements.Index(nth), text[:n]); err != nil {
+		return errs.New(errs.ErrValue, "cannot read the JSON element %.40s at %s as %v: %v",
+			text[:n], place(nth, r.shape), r.elements.Type().Elem(), err)
+	}
 	return nil
 }
 
@@ -114,9 +147,42 @@ func (r *reader) ragged(axis, nth int, fault string) error {
 	return e
 }
 
-// skipElement passes the value that starts here, and returns its text.
-func (r *reader) skipElement() []byte {
-	text, depth, i := r.text[r.at:], 0, 0
+// numberLength returns the length of the JSON number that text starts with, or 0 if there is none.
+func numberLength(text []byte) int {
+	is := func(i int, c, other byte) bool { return i < len(text) && (text[i] == c || text[i] == other) }
+	digits := func(from int) (end int) { // or 0 if there are none
+		for end = from; end < len(text) && text[end]-'0' <= 9; {
+			end++
+		}
+		if end == from {
+			return 0
+		}
+		return end
+	}
+	i := 0
+	if is(i, '-', '-') {
+		i++
+	}
+	if is(i, '0', '0') {
+		i++
+	} else {
+		i = digits(i)
+	}
+	if i > 0 && is(i, '.', '.') {
+		i = digits(i + 1)
+	}
+	if i > 0 && is(i, 'e', 'E') {
+		if is(i+1, '+', '-') {
+			i++
+		}
+		i = digits(i + 1)
+	}
+	return i
+}
+
+// valueLength returns the length of the element that the rest of a valid text starts with.
+func valueLength(text []byte) int {
+	depth, i := 0, 0
 	for ; i < len(text); i++ {
 		c := text[i]
 		if depth == 0 && (c == ',' || c == ']' || c <= ' ') {
@@ -135,12 +201,14 @@ func (r *reader) skipElement() []byte {
 			}
 		}
 	}
-	r.at += i
-	return text[:i]
+	return i
 }
 
 // elementReader returns the function that sets a value of type t from its JSON.
 func elementReader(t reflect.Type) func(reflect.Value, []byte) error {
+	if dtype.OfGo(t).IsSmallFloat() {
+		return readSmallFloat
+	}
 	zero := reflect.New(t)
 	switch zero.Interface().(type) {
 	case json.Unmarshaler, encoding.TextUnmarshaler:
@@ -188,6 +256,13 @@ func numberError(err error, misspelled string) error {
 		return errors.New("it is out of range")
 	}
 	return errors.New(misspelled)
+}
+
+func readSmallFloat(v reflect.Value, text []byte) error {
+	if text[0] == 'n' {
+		return readOther(v, text)
+	}
+	return v.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(text)
 }
 
 func readOther(v reflect.Value, text []byte) error {

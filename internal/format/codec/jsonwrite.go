@@ -11,7 +11,9 @@ import (
 	"strconv"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/half"
 	"github.com/ndkernel/ndkernel/internal/format"
 )
 
@@ -86,6 +88,11 @@ func (w *writer) grow() error {
 // elementWriter returns the function that appends a value of type t. Plain numbers
 // are spelled as package json spells them, without its cost for each call.
 func elementWriter(t reflect.Type) func([]byte, reflect.Value) ([]byte, error) {
+	if dtype.OfGo(t).IsSmallFloat() {
+		return func(text []byte, v reflect.Value) ([]byte, error) {
+			return appendFloat(text, float64(v.Addr().Interface().(half.Number).Float32()), 32)
+		}
+	}
 	zero := reflect.New(t)
 	switch zero.Interface().(type) {
 	case json.Marshaler, encoding.TextMarshaler:
