@@ -50,7 +50,7 @@ func Arange[T Real](bounds ...int) (Array[T], error) {
 	}
 	a, err := unwritten[T]([]int{n})
 	if err == nil {
-		elementwise.Ramp(typed.RampOf[T](), &a.v, start, step)
+		elementwise.Ramp[T](&a.v, start, step)
 	}
 	return a, err
 }

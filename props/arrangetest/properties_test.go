@@ -208,6 +208,9 @@ func TestRepeatOfLongAxes(t *testing.T) {
 		k := call{Op: "repeat", Shape: []int{2, len(counts)}, Args: append([]int{1}, counts...)}
 		a, values := Array[int16](c, k.Shape...)
 		agrees(c, k, a, values, 0)
+		k.Shape, k.Args[0] = k.Shape[1:], 0
+		wide, numbers := Array[int64](c, k.Shape...)
+		agrees(c, k, wide, numbers, 0)
 	})
 }
 

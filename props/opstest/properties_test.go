@@ -241,7 +241,7 @@ func TestRowsOfSeveralPieces(t *testing.T) {
 func TestSequenceMask(t *testing.T) {
 	trials(t, 200, func(c *Case, _ kind) {
 		c.Size = min(c.Size, 50)
-		shape, maxLen := c.Shape(0), OneOf(c, 0, 1, 7, 100, 511, 512, 513, 1500)
+		shape, maxLen := c.Shape(0), OneOf(c, 0, 1, 7, 9, 32, 33, 64, 100, 511, 512, 513, 1500)
 		a, wide := draw(c, kinds[1].Format, shape), draw(c, kinds[7].Format, shape)
 		same(c, bitsOf(nd.Must(nd.SequenceMask(typed[int16](a), maxLen))), refSequenceMask(kinds[1].Format, a.tensor, maxLen), maxLen)
 		same(c, bitsOf(nd.Must(nd.SequenceMask(typed[uint64](wide), maxLen))), refSequenceMask(kinds[7].Format, wide.tensor, maxLen), maxLen)
@@ -250,7 +250,7 @@ func TestSequenceMask(t *testing.T) {
 
 func TestArange(t *testing.T) {
 	trials(t, 240, func(c *Case, k kind) {
-		start, step := OneOf(c, 0, -3, 2040, 1<<24+1<<16-2), OneOf(c, 1, 1, -1, 3, -700)
+		start, step := OneOf(c, 0, -3, 2040, 1<<23-99, 1<<24+1<<16-2), OneOf(c, 1, 1, -1, 3, -700)
 		stop := start + (c.IntN(c.Size)-2)*step + c.IntN(3)
 		agree(c, refArange(k.Format, start, stop, step), func(*Case) tensor { return k.arange(start, stop, step) }, k.Name, start, stop, step)
 		same(c, k.arange(start, start+5), refArange(k.Format, start, start+5, 1), k.Name, start)

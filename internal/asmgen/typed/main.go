@@ -25,13 +25,18 @@ func main() {
 	for _, e := range ordered {
 		o.each("test"+e.name(), test(e))
 		o.searches(e)
+		if e.integer() || e.width >= 4 {
+			o.each("ramp"+e.name(), ramp(e))
+		}
 	}
 	for _, w := range widths {
 		o.each(fmt.Sprint("blend", w), blend(w))
+		vec.Emit(o.Package, fmt.Sprint("runs", w), runs(w), o.Slot(fmt.Sprint("runs", w, "Leaves"), "Runs"))
 	}
 	for _, op := range []vec.Op{vec.And, vec.Or, vec.Xor} {
 		o.each(strings.ToLower(string(op)), logic(op))
 	}
+	o.each("fill", fill)
 	compressTable(o.File)
 	o.slot("compress", "Pack", (*gen).compress)
 	o.slot("spread", "Each", (*gen).spread)

@@ -42,6 +42,11 @@ var aboveInt1Leaves = table.Slot[Above]{
 	{Run: aboveInt1AVX2, Name: "aboveInt1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rampInt1Leaves = table.Slot[Each]{
+	{Run: rampInt1AVX512, Name: "rampInt1AVX512", Least: 128, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rampInt1AVX2, Name: "rampInt1AVX2", Least: 64, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var testInt2Leaves = table.Slot[Each]{
 	{Run: testInt2AVX512, Name: "testInt2AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: testInt2AVX2, Name: "testInt2AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -72,6 +77,11 @@ var maximaInt2Leaves = table.Slot[Each]{
 var aboveInt2Leaves = table.Slot[Above]{
 	{Run: aboveInt2AVX512, Name: "aboveInt2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: aboveInt2AVX2, Name: "aboveInt2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var rampInt2Leaves = table.Slot[Each]{
+	{Run: rampInt2AVX512, Name: "rampInt2AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rampInt2AVX2, Name: "rampInt2AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var testInt4Leaves = table.Slot[Each]{
@@ -106,6 +116,11 @@ var aboveInt4Leaves = table.Slot[Above]{
 	{Run: aboveInt4AVX2, Name: "aboveInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rampInt4Leaves = table.Slot[Each]{
+	{Run: rampInt4AVX512, Name: "rampInt4AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rampInt4AVX2, Name: "rampInt4AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var testInt8Leaves = table.Slot[Each]{
 	{Run: testInt8AVX512, Name: "testInt8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: testInt8AVX2, Name: "testInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -136,6 +151,11 @@ var maximaInt8Leaves = table.Slot[Each]{
 var aboveInt8Leaves = table.Slot[Above]{
 	{Run: aboveInt8AVX512, Name: "aboveInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: aboveInt8AVX2, Name: "aboveInt8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var rampInt8Leaves = table.Slot[Each]{
+	{Run: rampInt8AVX512, Name: "rampInt8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rampInt8AVX2, Name: "rampInt8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var testFloat1Leaves = table.Slot[Each]{
@@ -234,6 +254,11 @@ var aboveFloat4Leaves = table.Slot[Above]{
 	{Run: aboveFloat4AVX2, Name: "aboveFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rampFloat4Leaves = table.Slot[Each]{
+	{Run: rampFloat4AVX512, Name: "rampFloat4AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rampFloat4AVX2, Name: "rampFloat4AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var testFloat8Leaves = table.Slot[Each]{
 	{Run: testFloat8AVX512, Name: "testFloat8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: testFloat8AVX2, Name: "testFloat8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -266,9 +291,19 @@ var aboveFloat8Leaves = table.Slot[Above]{
 	{Run: aboveFloat8AVX2, Name: "aboveFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rampFloat8Leaves = table.Slot[Each]{
+	{Run: rampFloat8AVX512, Name: "rampFloat8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rampFloat8AVX2, Name: "rampFloat8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var blend1Leaves = table.Slot[Each]{
 	{Run: blend1AVX512, Name: "blend1AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: blend1AVX2, Name: "blend1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var runs1Leaves = table.Slot[Runs]{
+	{Run: runs1AVX512, Name: "runs1AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: runs1AVX2, Name: "runs1AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var blend2Leaves = table.Slot[Each]{
@@ -276,14 +311,29 @@ var blend2Leaves = table.Slot[Each]{
 	{Run: blend2AVX2, Name: "blend2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var runs2Leaves = table.Slot[Runs]{
+	{Run: runs2AVX512, Name: "runs2AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: runs2AVX2, Name: "runs2AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var blend4Leaves = table.Slot[Each]{
 	{Run: blend4AVX512, Name: "blend4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: blend4AVX2, Name: "blend4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var runs4Leaves = table.Slot[Runs]{
+	{Run: runs4AVX512, Name: "runs4AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: runs4AVX2, Name: "runs4AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var blend8Leaves = table.Slot[Each]{
 	{Run: blend8AVX512, Name: "blend8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: blend8AVX2, Name: "blend8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var runs8Leaves = table.Slot[Runs]{
+	{Run: runs8AVX512, Name: "runs8AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: runs8AVX2, Name: "runs8AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var andLeaves = table.Slot[Each]{
@@ -299,6 +349,11 @@ var orLeaves = table.Slot[Each]{
 var xorLeaves = table.Slot[Each]{
 	{Run: xorAVX512, Name: "xorAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: xorAVX2, Name: "xorAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var fillLeaves = table.Slot[Each]{
+	{Run: fillAVX512, Name: "fillAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: fillAVX2, Name: "fillAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var compressLeaves = table.Slot[Pack]{
@@ -1174,6 +1229,12 @@ func aboveInt1AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func aboveInt1AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
+func rampInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func rampInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func testInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1214,6 +1275,12 @@ func aboveInt2AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
 func aboveInt2AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+
+//go:noescape
+func rampInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func rampInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func testInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1258,6 +1325,12 @@ func aboveInt4AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func aboveInt4AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
+func rampInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func rampInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func testInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1298,6 +1371,12 @@ func aboveInt8AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
 func aboveInt8AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+
+//go:noescape
+func rampInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func rampInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func testFloat1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1426,6 +1505,12 @@ func aboveFloat4AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func aboveFloat4AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
+func rampFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func rampFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func testFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1468,10 +1553,22 @@ func aboveFloat8AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func aboveFloat8AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
+func rampFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func rampFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func blend1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func runs1AVX2(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
+//go:noescape
+func runs1AVX512(dst, x, counts, written unsafe.Pointer, n, step, room int) int
 
 //go:noescape
 func blend2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1480,16 +1577,34 @@ func blend2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func blend2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func runs2AVX2(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
+//go:noescape
+func runs2AVX512(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
+//go:noescape
 func blend4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func runs4AVX2(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
+//go:noescape
+func runs4AVX512(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
+//go:noescape
 func blend8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func runs8AVX2(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
+//go:noescape
+func runs8AVX512(dst, x, counts, written unsafe.Pointer, n, step, room int) int
 
 //go:noescape
 func andAVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1508,6 +1623,12 @@ func xorAVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func xorAVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func fillAVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func fillAVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func compressAVX2(dst, x, y unsafe.Pointer, n int) int

@@ -1261,6 +1261,50 @@ l1:
 	VZEROUPPER
 	RET
 
+// func rampInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·rampInt1AVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst+0(FP), AX
+	VMOVDQU 32(AX), Y0
+	VPSUBB  (AX), Y0, Y1
+	MOVQ    $+32, CX
+	MOVQ    n+32(FP), DX
+	CMPQ    DX, CX
+	JLE     l2
+
+l1:
+	VMOVDQU Y0, (AX)(CX*1)
+	VPADDB  Y1, Y0, Y0
+	LEAQ    32(CX), CX
+	CMPQ    CX, DX
+	JL      l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func rampInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·rampInt1AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	VMOVDQU64 64(AX), Z0
+	VPSUBB    (AX), Z0, Z1
+	MOVQ      $+64, CX
+	MOVQ      n+32(FP), DX
+	CMPQ      DX, CX
+	JLE       l2
+
+l1:
+	VMOVDQU64 Z0, (AX)(CX*1)
+	VPADDB    Z1, Z0, Z0
+	LEAQ      64(CX), CX
+	CMPQ      CX, DX
+	JL        l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func testInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testInt2AVX2(SB), NOSPLIT, $0-64
@@ -2542,6 +2586,50 @@ l1:
 	VZEROUPPER
 	RET
 
+// func rampInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·rampInt2AVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst+0(FP), AX
+	VMOVDQU 32(AX), Y0
+	VPSUBW  (AX), Y0, Y1
+	MOVQ    $+16, CX
+	MOVQ    n+32(FP), DX
+	CMPQ    DX, CX
+	JLE     l2
+
+l1:
+	VMOVDQU Y0, (AX)(CX*2)
+	VPADDW  Y1, Y0, Y0
+	LEAQ    16(CX), CX
+	CMPQ    CX, DX
+	JL      l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func rampInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·rampInt2AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	VMOVDQU64 64(AX), Z0
+	VPSUBW    (AX), Z0, Z1
+	MOVQ      $+32, CX
+	MOVQ      n+32(FP), DX
+	CMPQ      DX, CX
+	JLE       l2
+
+l1:
+	VMOVDQU64 Z0, (AX)(CX*2)
+	VPADDW    Z1, Z0, Z0
+	LEAQ      32(CX), CX
+	CMPQ      CX, DX
+	JL        l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func testInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testInt4AVX2(SB), NOSPLIT, $0-64
@@ -3817,6 +3905,50 @@ l12:
 l11:
 l1:
 	MOVQ DI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func rampInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·rampInt4AVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst+0(FP), AX
+	VMOVDQU 32(AX), Y0
+	VPSUBD  (AX), Y0, Y1
+	MOVQ    $+8, CX
+	MOVQ    n+32(FP), DX
+	CMPQ    DX, CX
+	JLE     l2
+
+l1:
+	VMOVDQU Y0, (AX)(CX*4)
+	VPADDD  Y1, Y0, Y0
+	LEAQ    8(CX), CX
+	CMPQ    CX, DX
+	JL      l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func rampInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·rampInt4AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	VMOVDQU64 64(AX), Z0
+	VPSUBD    (AX), Z0, Z1
+	MOVQ      $+16, CX
+	MOVQ      n+32(FP), DX
+	CMPQ      DX, CX
+	JLE       l2
+
+l1:
+	VMOVDQU64 Z0, (AX)(CX*4)
+	VPADDD    Z1, Z0, Z0
+	LEAQ      16(CX), CX
+	CMPQ      CX, DX
+	JL        l1
+
+l2:
 	VZEROUPPER
 	RET
 
@@ -5191,6 +5323,50 @@ l12:
 l11:
 l1:
 	MOVQ DI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func rampInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·rampInt8AVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst+0(FP), AX
+	VMOVDQU 32(AX), Y0
+	VPSUBQ  (AX), Y0, Y1
+	MOVQ    $+4, CX
+	MOVQ    n+32(FP), DX
+	CMPQ    DX, CX
+	JLE     l2
+
+l1:
+	VMOVDQU Y0, (AX)(CX*8)
+	VPADDQ  Y1, Y0, Y0
+	LEAQ    4(CX), CX
+	CMPQ    CX, DX
+	JL      l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func rampInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·rampInt8AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	VMOVDQU64 64(AX), Z0
+	VPSUBQ    (AX), Z0, Z1
+	MOVQ      $+8, CX
+	MOVQ      n+32(FP), DX
+	CMPQ      DX, CX
+	JLE       l2
+
+l1:
+	VMOVDQU64 Z0, (AX)(CX*8)
+	VPADDQ    Z1, Z0, Z0
+	LEAQ      8(CX), CX
+	CMPQ      CX, DX
+	JL        l1
+
+l2:
 	VZEROUPPER
 	RET
 
@@ -10193,6 +10369,50 @@ l1:
 	VZEROUPPER
 	RET
 
+// func rampFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX
+TEXT ·rampFloat4AVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst+0(FP), AX
+	VMOVDQU 32(AX), Y0
+	VSUBPS  (AX), Y0, Y1
+	MOVQ    $+8, CX
+	MOVQ    n+32(FP), DX
+	CMPQ    DX, CX
+	JLE     l2
+
+l1:
+	VMOVDQU Y0, (AX)(CX*4)
+	VADDPS  Y1, Y0, Y0
+	LEAQ    8(CX), CX
+	CMPQ    CX, DX
+	JL      l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func rampFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·rampFloat4AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	VMOVDQU64 64(AX), Z0
+	VSUBPS    (AX), Z0, Z1
+	MOVQ      $+16, CX
+	MOVQ      n+32(FP), DX
+	CMPQ      DX, CX
+	JLE       l2
+
+l1:
+	VMOVDQU64 Z0, (AX)(CX*4)
+	VADDPS    Z1, Z0, Z0
+	LEAQ      16(CX), CX
+	CMPQ      CX, DX
+	JL        l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func testFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testFloat8AVX2(SB), NOSPLIT, $0-64
@@ -11982,6 +12202,50 @@ l1:
 	VZEROUPPER
 	RET
 
+// func rampFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX
+TEXT ·rampFloat8AVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst+0(FP), AX
+	VMOVDQU 32(AX), Y0
+	VSUBPD  (AX), Y0, Y1
+	MOVQ    $+4, CX
+	MOVQ    n+32(FP), DX
+	CMPQ    DX, CX
+	JLE     l2
+
+l1:
+	VMOVDQU Y0, (AX)(CX*8)
+	VADDPD  Y1, Y0, Y0
+	LEAQ    4(CX), CX
+	CMPQ    CX, DX
+	JL      l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func rampFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·rampFloat8AVX512(SB), NOSPLIT, $0-64
+	MOVQ      dst+0(FP), AX
+	VMOVDQU64 64(AX), Z0
+	VSUBPD    (AX), Z0, Z1
+	MOVQ      $+8, CX
+	MOVQ      n+32(FP), DX
+	CMPQ      DX, CX
+	JLE       l2
+
+l1:
+	VMOVDQU64 Z0, (AX)(CX*8)
+	VADDPD    Z1, Z0, Z0
+	LEAQ      8(CX), CX
+	CMPQ      CX, DX
+	JL        l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func blend1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·blend1AVX2(SB), NOSPLIT, $0-64
@@ -12049,6 +12313,124 @@ l1:
 
 l2:
 	VMOVDQU64 Z1, (AX)(SI*1)
+	VZEROUPPER
+	RET
+
+// func runs1AVX2(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
+// Requires: AVX, AVX2
+TEXT ·runs1AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ counts+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ step+40(FP), SI
+	MOVQ room+48(FP), DI
+	MOVQ $+0, R8
+	MOVQ $+0, R9
+	MOVQ $+32, R10
+	CMPQ BX, R8
+	JLE  l3
+
+l2:
+	MOVQ         (DX)(R8*8), R11
+	TESTQ        R11, R11
+	JL           l1
+	CMPQ         DI, R11
+	JL           l1
+	LEAQ         (R9)(R11*1), R12
+	CMPQ         DI, R12
+	JL           l1
+	VPBROADCASTB (CX), Y0
+	LEAQ         (AX)(R9*1), R9
+	VMOVDQU      Y0, (R9)
+	CMPQ         R11, R10
+	JLE          l4
+	MOVQ         R9, R13
+	NEGQ         R13
+	ANDQ         $+31, R13
+	SHRQ         $0x00, R13
+	CMPQ         R11, R13
+	JLE          l6
+
+l5:
+	VMOVDQU Y0, (R9)(R13*1)
+	VMOVDQU Y0, 32(R9)(R13*1)
+	LEAQ    64(R13), R13
+	CMPQ    R13, R11
+	JL      l5
+
+l6:
+l4:
+	LEAQ (R12), R9
+	LEAQ (CX)(SI*1), CX
+	LEAQ 1(R8), R8
+	CMPQ R8, BX
+	JL   l2
+
+l3:
+l1:
+	MOVQ written+24(FP), AX
+	MOVQ R9, (AX)
+	MOVQ R8, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func runs1AVX512(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·runs1AVX512(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ counts+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ step+40(FP), SI
+	MOVQ room+48(FP), DI
+	MOVQ $+0, R8
+	MOVQ $+0, R9
+	MOVQ $+64, R10
+	CMPQ BX, R8
+	JLE  l3
+
+l2:
+	MOVQ         (DX)(R8*8), R11
+	TESTQ        R11, R11
+	JL           l1
+	CMPQ         DI, R11
+	JL           l1
+	LEAQ         (R9)(R11*1), R12
+	CMPQ         DI, R12
+	JL           l1
+	VPBROADCASTB (CX), Z0
+	LEAQ         (AX)(R9*1), R9
+	VMOVDQU64    Z0, (R9)
+	CMPQ         R11, R10
+	JLE          l4
+	MOVQ         R9, R13
+	NEGQ         R13
+	ANDQ         $+63, R13
+	SHRQ         $0x00, R13
+	CMPQ         R11, R13
+	JLE          l6
+
+l5:
+	VMOVDQU64 Z0, (R9)(R13*1)
+	VMOVDQU64 Z0, 64(R9)(R13*1)
+	LEAQ      128(R13), R13
+	CMPQ      R13, R11
+	JL        l5
+
+l6:
+l4:
+	LEAQ (R12), R9
+	LEAQ (CX)(SI*1), CX
+	LEAQ 1(R8), R8
+	CMPQ R8, BX
+	JL   l2
+
+l3:
+l1:
+	MOVQ written+24(FP), AX
+	MOVQ R9, (AX)
+	MOVQ R8, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -12122,6 +12504,124 @@ l2:
 	VZEROUPPER
 	RET
 
+// func runs2AVX2(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
+// Requires: AVX, AVX2
+TEXT ·runs2AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ counts+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ step+40(FP), SI
+	MOVQ room+48(FP), DI
+	MOVQ $+0, R8
+	MOVQ $+0, R9
+	MOVQ $+16, R10
+	CMPQ BX, R8
+	JLE  l3
+
+l2:
+	MOVQ         (DX)(R8*8), R11
+	TESTQ        R11, R11
+	JL           l1
+	CMPQ         DI, R11
+	JL           l1
+	LEAQ         (R9)(R11*1), R12
+	CMPQ         DI, R12
+	JL           l1
+	VPBROADCASTW (CX), Y0
+	LEAQ         (AX)(R9*2), R9
+	VMOVDQU      Y0, (R9)
+	CMPQ         R11, R10
+	JLE          l4
+	MOVQ         R9, R13
+	NEGQ         R13
+	ANDQ         $+31, R13
+	SHRQ         $0x01, R13
+	CMPQ         R11, R13
+	JLE          l6
+
+l5:
+	VMOVDQU Y0, (R9)(R13*2)
+	VMOVDQU Y0, 32(R9)(R13*2)
+	LEAQ    32(R13), R13
+	CMPQ    R13, R11
+	JL      l5
+
+l6:
+l4:
+	LEAQ (R12), R9
+	LEAQ (CX)(SI*1), CX
+	LEAQ 1(R8), R8
+	CMPQ R8, BX
+	JL   l2
+
+l3:
+l1:
+	MOVQ written+24(FP), AX
+	MOVQ R9, (AX)
+	MOVQ R8, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func runs2AVX512(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·runs2AVX512(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ counts+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ step+40(FP), SI
+	MOVQ room+48(FP), DI
+	MOVQ $+0, R8
+	MOVQ $+0, R9
+	MOVQ $+32, R10
+	CMPQ BX, R8
+	JLE  l3
+
+l2:
+	MOVQ         (DX)(R8*8), R11
+	TESTQ        R11, R11
+	JL           l1
+	CMPQ         DI, R11
+	JL           l1
+	LEAQ         (R9)(R11*1), R12
+	CMPQ         DI, R12
+	JL           l1
+	VPBROADCASTW (CX), Z0
+	LEAQ         (AX)(R9*2), R9
+	VMOVDQU64    Z0, (R9)
+	CMPQ         R11, R10
+	JLE          l4
+	MOVQ         R9, R13
+	NEGQ         R13
+	ANDQ         $+63, R13
+	SHRQ         $0x01, R13
+	CMPQ         R11, R13
+	JLE          l6
+
+l5:
+	VMOVDQU64 Z0, (R9)(R13*2)
+	VMOVDQU64 Z0, 64(R9)(R13*2)
+	LEAQ      64(R13), R13
+	CMPQ      R13, R11
+	JL        l5
+
+l6:
+l4:
+	LEAQ (R12), R9
+	LEAQ (CX)(SI*1), CX
+	LEAQ 1(R8), R8
+	CMPQ R8, BX
+	JL   l2
+
+l3:
+l1:
+	MOVQ written+24(FP), AX
+	MOVQ R9, (AX)
+	MOVQ R8, ret+56(FP)
+	VZEROUPPER
+	RET
+
 // func blend4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·blend4AVX2(SB), NOSPLIT, $0-64
@@ -12192,6 +12692,124 @@ l2:
 	VZEROUPPER
 	RET
 
+// func runs4AVX2(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
+// Requires: AVX, AVX2
+TEXT ·runs4AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ counts+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ step+40(FP), SI
+	MOVQ room+48(FP), DI
+	MOVQ $+0, R8
+	MOVQ $+0, R9
+	MOVQ $+8, R10
+	CMPQ BX, R8
+	JLE  l3
+
+l2:
+	MOVQ         (DX)(R8*8), R11
+	TESTQ        R11, R11
+	JL           l1
+	CMPQ         DI, R11
+	JL           l1
+	LEAQ         (R9)(R11*1), R12
+	CMPQ         DI, R12
+	JL           l1
+	VPBROADCASTD (CX), Y0
+	LEAQ         (AX)(R9*4), R9
+	VMOVDQU      Y0, (R9)
+	CMPQ         R11, R10
+	JLE          l4
+	MOVQ         R9, R13
+	NEGQ         R13
+	ANDQ         $+31, R13
+	SHRQ         $0x02, R13
+	CMPQ         R11, R13
+	JLE          l6
+
+l5:
+	VMOVDQU Y0, (R9)(R13*4)
+	VMOVDQU Y0, 32(R9)(R13*4)
+	LEAQ    16(R13), R13
+	CMPQ    R13, R11
+	JL      l5
+
+l6:
+l4:
+	LEAQ (R12), R9
+	LEAQ (CX)(SI*1), CX
+	LEAQ 1(R8), R8
+	CMPQ R8, BX
+	JL   l2
+
+l3:
+l1:
+	MOVQ written+24(FP), AX
+	MOVQ R9, (AX)
+	MOVQ R8, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func runs4AVX512(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
+// Requires: AVX, AVX512F
+TEXT ·runs4AVX512(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ counts+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ step+40(FP), SI
+	MOVQ room+48(FP), DI
+	MOVQ $+0, R8
+	MOVQ $+0, R9
+	MOVQ $+16, R10
+	CMPQ BX, R8
+	JLE  l3
+
+l2:
+	MOVQ         (DX)(R8*8), R11
+	TESTQ        R11, R11
+	JL           l1
+	CMPQ         DI, R11
+	JL           l1
+	LEAQ         (R9)(R11*1), R12
+	CMPQ         DI, R12
+	JL           l1
+	VPBROADCASTD (CX), Z0
+	LEAQ         (AX)(R9*4), R9
+	VMOVDQU64    Z0, (R9)
+	CMPQ         R11, R10
+	JLE          l4
+	MOVQ         R9, R13
+	NEGQ         R13
+	ANDQ         $+63, R13
+	SHRQ         $0x02, R13
+	CMPQ         R11, R13
+	JLE          l6
+
+l5:
+	VMOVDQU64 Z0, (R9)(R13*4)
+	VMOVDQU64 Z0, 64(R9)(R13*4)
+	LEAQ      32(R13), R13
+	CMPQ      R13, R11
+	JL        l5
+
+l6:
+l4:
+	LEAQ (R12), R9
+	LEAQ (CX)(SI*1), CX
+	LEAQ 1(R8), R8
+	CMPQ R8, BX
+	JL   l2
+
+l3:
+l1:
+	MOVQ written+24(FP), AX
+	MOVQ R9, (AX)
+	MOVQ R8, ret+56(FP)
+	VZEROUPPER
+	RET
+
 // func blend8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·blend8AVX2(SB), NOSPLIT, $0-64
@@ -12259,6 +12877,124 @@ l1:
 
 l2:
 	VMOVDQU64 Z1, (AX)(SI*8)
+	VZEROUPPER
+	RET
+
+// func runs8AVX2(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
+// Requires: AVX, AVX2
+TEXT ·runs8AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ counts+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ step+40(FP), SI
+	MOVQ room+48(FP), DI
+	MOVQ $+0, R8
+	MOVQ $+0, R9
+	MOVQ $+4, R10
+	CMPQ BX, R8
+	JLE  l3
+
+l2:
+	MOVQ         (DX)(R8*8), R11
+	TESTQ        R11, R11
+	JL           l1
+	CMPQ         DI, R11
+	JL           l1
+	LEAQ         (R9)(R11*1), R12
+	CMPQ         DI, R12
+	JL           l1
+	VPBROADCASTQ (CX), Y0
+	LEAQ         (AX)(R9*8), R9
+	VMOVDQU      Y0, (R9)
+	CMPQ         R11, R10
+	JLE          l4
+	MOVQ         R9, R13
+	NEGQ         R13
+	ANDQ         $+31, R13
+	SHRQ         $0x03, R13
+	CMPQ         R11, R13
+	JLE          l6
+
+l5:
+	VMOVDQU Y0, (R9)(R13*8)
+	VMOVDQU Y0, 32(R9)(R13*8)
+	LEAQ    8(R13), R13
+	CMPQ    R13, R11
+	JL      l5
+
+l6:
+l4:
+	LEAQ (R12), R9
+	LEAQ (CX)(SI*1), CX
+	LEAQ 1(R8), R8
+	CMPQ R8, BX
+	JL   l2
+
+l3:
+l1:
+	MOVQ written+24(FP), AX
+	MOVQ R9, (AX)
+	MOVQ R8, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func runs8AVX512(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
+// Requires: AVX, AVX512F
+TEXT ·runs8AVX512(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ counts+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ step+40(FP), SI
+	MOVQ room+48(FP), DI
+	MOVQ $+0, R8
+	MOVQ $+0, R9
+	MOVQ $+8, R10
+	CMPQ BX, R8
+	JLE  l3
+
+l2:
+	MOVQ         (DX)(R8*8), R11
+	TESTQ        R11, R11
+	JL           l1
+	CMPQ         DI, R11
+	JL           l1
+	LEAQ         (R9)(R11*1), R12
+	CMPQ         DI, R12
+	JL           l1
+	VPBROADCASTQ (CX), Z0
+	LEAQ         (AX)(R9*8), R9
+	VMOVDQU64    Z0, (R9)
+	CMPQ         R11, R10
+	JLE          l4
+	MOVQ         R9, R13
+	NEGQ         R13
+	ANDQ         $+63, R13
+	SHRQ         $0x03, R13
+	CMPQ         R11, R13
+	JLE          l6
+
+l5:
+	VMOVDQU64 Z0, (R9)(R13*8)
+	VMOVDQU64 Z0, 64(R9)(R13*8)
+	LEAQ      16(R13), R13
+	CMPQ      R13, R11
+	JL        l5
+
+l6:
+l4:
+	LEAQ (R12), R9
+	LEAQ (CX)(SI*1), CX
+	LEAQ 1(R8), R8
+	CMPQ R8, BX
+	JL   l2
+
+l3:
+l1:
+	MOVQ written+24(FP), AX
+	MOVQ R9, (AX)
+	MOVQ R8, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -12463,6 +13199,62 @@ l1:
 
 l2:
 	VMOVDQU64 Z1, (AX)(BX*1)
+	VZEROUPPER
+	RET
+
+// func fillAVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·fillAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         p+40(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), CX
+	LEAQ         -32(CX), CX
+	MOVQ         AX, DX
+	NEGQ         DX
+	ANDQ         $+31, DX
+	SHRQ         $0x00, DX
+	VMOVDQU      Y0, (AX)
+	CMPQ         CX, DX
+	JLE          l2
+
+l1:
+	VMOVDQU Y0, (AX)(DX*1)
+	LEAQ    32(DX), DX
+	CMPQ    DX, CX
+	JL      l1
+
+l2:
+	VMOVDQU Y0, (AX)(CX*1)
+	VZEROUPPER
+	RET
+
+// func fillAVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·fillAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         p+40(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), CX
+	LEAQ         -64(CX), CX
+	MOVQ         AX, DX
+	NEGQ         DX
+	ANDQ         $+63, DX
+	SHRQ         $0x00, DX
+	VMOVDQU64    Z0, (AX)
+	CMPQ         CX, DX
+	JLE          l2
+
+l1:
+	VMOVDQU64 Z0, (AX)(DX*1)
+	LEAQ      64(DX), DX
+	CMPQ      DX, CX
+	JL        l1
+
+l2:
+	VMOVDQU64 Z0, (AX)(CX*1)
 	VZEROUPPER
 	RET
 

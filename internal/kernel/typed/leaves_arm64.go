@@ -33,6 +33,10 @@ var aboveInt1Leaves = table.Slot[Above]{
 	{Run: aboveInt1NEON, Name: "aboveInt1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var rampInt1Leaves = table.Slot[Each]{
+	{Run: rampInt1NEON, Name: "rampInt1NEON", Least: 64, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var testInt2Leaves = table.Slot[Each]{
 	{Run: testInt2NEON, Name: "testInt2NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -56,6 +60,10 @@ var maximaInt2Leaves = table.Slot[Each]{
 
 var aboveInt2Leaves = table.Slot[Above]{
 	{Run: aboveInt2NEON, Name: "aboveInt2NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var rampInt2Leaves = table.Slot[Each]{
+	{Run: rampInt2NEON, Name: "rampInt2NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var testInt4Leaves = table.Slot[Each]{
@@ -83,6 +91,10 @@ var aboveInt4Leaves = table.Slot[Above]{
 	{Run: aboveInt4NEON, Name: "aboveInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var rampInt4Leaves = table.Slot[Each]{
+	{Run: rampInt4NEON, Name: "rampInt4NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var testInt8Leaves table.Slot[Each]
 
 var rowsInt8Leaves = table.Slot[Rows]{
@@ -96,6 +108,10 @@ var columnsInt8Leaves table.Slot[Columns]
 var maximaInt8Leaves table.Slot[Each]
 
 var aboveInt8Leaves table.Slot[Above]
+
+var rampInt8Leaves = table.Slot[Each]{
+	{Run: rampInt8NEON, Name: "rampInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var testFloat1Leaves = table.Slot[Each]{
 	{Run: testFloat1NEON, Name: "testFloat1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -170,6 +186,10 @@ var aboveFloat4Leaves = table.Slot[Above]{
 	{Run: aboveFloat4NEON, Name: "aboveFloat4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var rampFloat4Leaves = table.Slot[Each]{
+	{Run: rampFloat4NEON, Name: "rampFloat4NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var testFloat8Leaves table.Slot[Each]
 
 var rowsFloat8Leaves = table.Slot[Rows]{
@@ -186,19 +206,39 @@ var maximaFloat8Leaves = table.Slot[Each]{
 
 var aboveFloat8Leaves table.Slot[Above]
 
+var rampFloat8Leaves = table.Slot[Each]{
+	{Run: rampFloat8NEON, Name: "rampFloat8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var blend1Leaves = table.Slot[Each]{
 	{Run: blend1NEON, Name: "blend1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var runs1Leaves = table.Slot[Runs]{
+	{Run: runs1NEON, Name: "runs1NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var blend2Leaves = table.Slot[Each]{
 	{Run: blend2NEON, Name: "blend2NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var runs2Leaves = table.Slot[Runs]{
+	{Run: runs2NEON, Name: "runs2NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var blend4Leaves = table.Slot[Each]{
 	{Run: blend4NEON, Name: "blend4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var runs4Leaves = table.Slot[Runs]{
+	{Run: runs4NEON, Name: "runs4NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var blend8Leaves table.Slot[Each]
+
+var runs8Leaves = table.Slot[Runs]{
+	{Run: runs8NEON, Name: "runs8NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var andLeaves = table.Slot[Each]{
 	{Run: andNEON, Name: "andNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -210,6 +250,10 @@ var orLeaves = table.Slot[Each]{
 
 var xorLeaves = table.Slot[Each]{
 	{Run: xorNEON, Name: "xorNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var fillLeaves = table.Slot[Each]{
+	{Run: fillNEON, Name: "fillNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var compressLeaves table.Slot[Pack]
@@ -729,6 +773,9 @@ func maximaInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func aboveInt1NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
+func rampInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func testInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -748,6 +795,9 @@ func maximaInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func aboveInt2NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+
+//go:noescape
+func rampInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func testInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -771,7 +821,13 @@ func maximaInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func aboveInt4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
+func rampInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func longRowsInt8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func rampInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func testFloat1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -834,19 +890,37 @@ func maximaFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func aboveFloat4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
+func rampFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func longRowsFloat8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
 func maximaFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func rampFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func blend1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func runs1NEON(dst, x, counts, written unsafe.Pointer, n, step, room int) int
 
 //go:noescape
 func blend2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func runs2NEON(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
+//go:noescape
 func blend4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func runs4NEON(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
+//go:noescape
+func runs8NEON(dst, x, counts, written unsafe.Pointer, n, step, room int) int
 
 //go:noescape
 func andNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -856,6 +930,9 @@ func orNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func xorNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func fillNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt1ToFloat8E4M3NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

@@ -670,6 +670,27 @@ l1:
 	MOVD R5, ret+56(FP)
 	RET
 
+TEXT ·rampInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	FLDPQ 32(R0), (F0, F1)
+	FLDPQ 0(R0), (F2, F3)
+	WORD $0x6e228402 // sub v2.16b, v0.16b, v2.16b
+	WORD $0x6e238423 // sub v3.16b, v1.16b, v3.16b
+	MOVD $32, R1
+	MOVD n+32(FP), R2
+	CMP R1, R2
+	BLE l2
+l1:
+	ADD R1<<0, R0, R3
+	FSTPQ (F0, F1), 0(R3)
+	WORD $0x4e228400 // add v0.16b, v0.16b, v2.16b
+	WORD $0x4e238421 // add v1.16b, v1.16b, v3.16b
+	ADD $32, R1, R1
+	CMP R2, R1
+	BLT l1
+l2:
+	RET
+
 TEXT ·testInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $32768, R0
 	VDUP R0, V0.H8
@@ -1382,6 +1403,27 @@ l12:
 l11:
 l1:
 	MOVD R5, ret+56(FP)
+	RET
+
+TEXT ·rampInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	FLDPQ 32(R0), (F0, F1)
+	FLDPQ 0(R0), (F2, F3)
+	WORD $0x6e628402 // sub v2.8h, v0.8h, v2.8h
+	WORD $0x6e638423 // sub v3.8h, v1.8h, v3.8h
+	MOVD $16, R1
+	MOVD n+32(FP), R2
+	CMP R1, R2
+	BLE l2
+l1:
+	ADD R1<<1, R0, R3
+	FSTPQ (F0, F1), 0(R3)
+	WORD $0x4e628400 // add v0.8h, v0.8h, v2.8h
+	WORD $0x4e638421 // add v1.8h, v1.8h, v3.8h
+	ADD $16, R1, R1
+	CMP R2, R1
+	BLT l1
+l2:
 	RET
 
 TEXT ·testInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -2113,6 +2155,27 @@ l1:
 	MOVD R5, ret+56(FP)
 	RET
 
+TEXT ·rampInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	FLDPQ 32(R0), (F0, F1)
+	FLDPQ 0(R0), (F2, F3)
+	WORD $0x6ea28402 // sub v2.4s, v0.4s, v2.4s
+	WORD $0x6ea38423 // sub v3.4s, v1.4s, v3.4s
+	MOVD $8, R1
+	MOVD n+32(FP), R2
+	CMP R1, R2
+	BLE l2
+l1:
+	ADD R1<<2, R0, R3
+	FSTPQ (F0, F1), 0(R3)
+	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
+	ADD $8, R1, R1
+	CMP R2, R1
+	BLT l1
+l2:
+	RET
+
 TEXT ·longRowsInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $-9223372036854775808, R0
 	VDUP R0, V0.D2
@@ -2254,6 +2317,27 @@ l7:
 	ADD $-1, R4, R4
 	CMP $0, R4
 	BNE l1
+	RET
+
+TEXT ·rampInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	FLDPQ 32(R0), (F0, F1)
+	FLDPQ 0(R0), (F2, F3)
+	WORD $0x6ee28402 // sub v2.2d, v0.2d, v2.2d
+	WORD $0x6ee38423 // sub v3.2d, v1.2d, v3.2d
+	MOVD $4, R1
+	MOVD n+32(FP), R2
+	CMP R1, R2
+	BLE l2
+l1:
+	ADD R1<<3, R0, R3
+	FSTPQ (F0, F1), 0(R3)
+	WORD $0x4ee28400 // add v0.2d, v0.2d, v2.2d
+	WORD $0x4ee38421 // add v1.2d, v1.2d, v3.2d
+	ADD $4, R1, R1
+	CMP R2, R1
+	BLT l1
+l2:
 	RET
 
 TEXT ·testFloat1NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -5229,6 +5313,27 @@ l1:
 	MOVD R5, ret+56(FP)
 	RET
 
+TEXT ·rampFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	FLDPQ 32(R0), (F0, F1)
+	FLDPQ 0(R0), (F2, F3)
+	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	MOVD $8, R1
+	MOVD n+32(FP), R2
+	CMP R1, R2
+	BLE l2
+l1:
+	ADD R1<<2, R0, R3
+	FSTPQ (F0, F1), 0(R3)
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $8, R1, R1
+	CMP R2, R1
+	BLT l1
+l2:
+	RET
+
 TEXT ·longRowsFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $-9223372036854775808, R0
 	VDUP R0, V0.D2
@@ -5777,6 +5882,27 @@ l12:
 l11:
 	RET
 
+TEXT ·rampFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	FLDPQ 32(R0), (F0, F1)
+	FLDPQ 0(R0), (F2, F3)
+	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
+	WORD $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
+	MOVD $4, R1
+	MOVD n+32(FP), R2
+	CMP R1, R2
+	BLE l2
+l1:
+	ADD R1<<3, R0, R3
+	FSTPQ (F0, F1), 0(R3)
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	ADD $4, R1, R1
+	CMP R2, R1
+	BLT l1
+l2:
+	RET
+
 TEXT ·blend1NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.B16
@@ -5818,6 +5944,59 @@ l1:
 l2:
 	ADD R4<<0, R0, R0
 	FSTPQ (F1, F2), 0(R0)
+	RET
+
+TEXT ·runs1NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD counts+16(FP), R2
+	MOVD n+32(FP), R3
+	MOVD step+40(FP), R4
+	MOVD room+48(FP), R5
+	MOVD $0, R6
+	MOVD $0, R7
+	MOVD $32, R8
+	CMP R6, R3
+	BLE l3
+l2:
+	ADD R6<<3, R2, R9
+	MOVD 0(R9), R9
+	CMP $0, R9
+	BLT l1
+	CMP R9, R5
+	BLT l1
+	ADD R9<<0, R7, R10
+	CMP R10, R5
+	BLT l1
+	MOVD R1, R11
+	VLD1R (R11), [V0.B16]
+	ADD R7<<0, R0, R11
+	FSTPQ (F0, F0), 0(R11)
+	CMP R8, R9
+	BLE l4
+	NEG R11, R12
+	UBFX $0, R12, $5, R12
+	CMP R12, R9
+	BLE l6
+l5:
+	ADD R12<<0, R11, R13
+	FSTPQ (F0, F0), 0(R13)
+	FSTPQ (F0, F0), 32(R13)
+	ADD $64, R12, R12
+	CMP R9, R12
+	BLT l5
+l6:
+l4:
+	MOVD R10, R7
+	ADD R4<<0, R1, R1
+	ADD $1, R6, R6
+	CMP R3, R6
+	BLT l2
+l3:
+l1:
+	MOVD written+24(FP), R0
+	MOVD R7, 0(R0)
+	MOVD R6, ret+56(FP)
 	RET
 
 TEXT ·blend2NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -5867,6 +6046,59 @@ l2:
 	FSTPQ (F2, F1), 0(R0)
 	RET
 
+TEXT ·runs2NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD counts+16(FP), R2
+	MOVD n+32(FP), R3
+	MOVD step+40(FP), R4
+	MOVD room+48(FP), R5
+	MOVD $0, R6
+	MOVD $0, R7
+	MOVD $16, R8
+	CMP R6, R3
+	BLE l3
+l2:
+	ADD R6<<3, R2, R9
+	MOVD 0(R9), R9
+	CMP $0, R9
+	BLT l1
+	CMP R9, R5
+	BLT l1
+	ADD R9<<0, R7, R10
+	CMP R10, R5
+	BLT l1
+	MOVD R1, R11
+	VLD1R (R11), [V0.H8]
+	ADD R7<<1, R0, R11
+	FSTPQ (F0, F0), 0(R11)
+	CMP R8, R9
+	BLE l4
+	NEG R11, R12
+	UBFX $1, R12, $4, R12
+	CMP R12, R9
+	BLE l6
+l5:
+	ADD R12<<1, R11, R13
+	FSTPQ (F0, F0), 0(R13)
+	FSTPQ (F0, F0), 32(R13)
+	ADD $32, R12, R12
+	CMP R9, R12
+	BLT l5
+l6:
+l4:
+	MOVD R10, R7
+	ADD R4<<0, R1, R1
+	ADD $1, R6, R6
+	CMP R3, R6
+	BLT l2
+l3:
+l1:
+	MOVD written+24(FP), R0
+	MOVD R7, 0(R0)
+	MOVD R6, ret+56(FP)
+	RET
+
 TEXT ·blend4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.S4
@@ -5914,6 +6146,112 @@ l1:
 l2:
 	ADD R4<<2, R0, R0
 	FSTPQ (F2, F1), 0(R0)
+	RET
+
+TEXT ·runs4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD counts+16(FP), R2
+	MOVD n+32(FP), R3
+	MOVD step+40(FP), R4
+	MOVD room+48(FP), R5
+	MOVD $0, R6
+	MOVD $0, R7
+	MOVD $8, R8
+	CMP R6, R3
+	BLE l3
+l2:
+	ADD R6<<3, R2, R9
+	MOVD 0(R9), R9
+	CMP $0, R9
+	BLT l1
+	CMP R9, R5
+	BLT l1
+	ADD R9<<0, R7, R10
+	CMP R10, R5
+	BLT l1
+	MOVD R1, R11
+	VLD1R (R11), [V0.S4]
+	ADD R7<<2, R0, R11
+	FSTPQ (F0, F0), 0(R11)
+	CMP R8, R9
+	BLE l4
+	NEG R11, R12
+	UBFX $2, R12, $3, R12
+	CMP R12, R9
+	BLE l6
+l5:
+	ADD R12<<2, R11, R13
+	FSTPQ (F0, F0), 0(R13)
+	FSTPQ (F0, F0), 32(R13)
+	ADD $16, R12, R12
+	CMP R9, R12
+	BLT l5
+l6:
+l4:
+	MOVD R10, R7
+	ADD R4<<0, R1, R1
+	ADD $1, R6, R6
+	CMP R3, R6
+	BLT l2
+l3:
+l1:
+	MOVD written+24(FP), R0
+	MOVD R7, 0(R0)
+	MOVD R6, ret+56(FP)
+	RET
+
+TEXT ·runs8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD counts+16(FP), R2
+	MOVD n+32(FP), R3
+	MOVD step+40(FP), R4
+	MOVD room+48(FP), R5
+	MOVD $0, R6
+	MOVD $0, R7
+	MOVD $4, R8
+	CMP R6, R3
+	BLE l3
+l2:
+	ADD R6<<3, R2, R9
+	MOVD 0(R9), R9
+	CMP $0, R9
+	BLT l1
+	CMP R9, R5
+	BLT l1
+	ADD R9<<0, R7, R10
+	CMP R10, R5
+	BLT l1
+	MOVD R1, R11
+	VLD1R (R11), [V0.D2]
+	ADD R7<<3, R0, R11
+	FSTPQ (F0, F0), 0(R11)
+	CMP R8, R9
+	BLE l4
+	NEG R11, R12
+	UBFX $3, R12, $2, R12
+	CMP R12, R9
+	BLE l6
+l5:
+	ADD R12<<3, R11, R13
+	FSTPQ (F0, F0), 0(R13)
+	FSTPQ (F0, F0), 32(R13)
+	ADD $8, R12, R12
+	CMP R9, R12
+	BLT l5
+l6:
+l4:
+	MOVD R10, R7
+	ADD R4<<0, R1, R1
+	ADD $1, R6, R6
+	CMP R3, R6
+	BLT l2
+l3:
+l1:
+	MOVD written+24(FP), R0
+	MOVD R7, 0(R0)
+	MOVD R6, ret+56(FP)
 	RET
 
 TEXT ·andNEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -6040,6 +6378,28 @@ l1:
 l2:
 	ADD R3<<0, R0, R0
 	FSTPQ (F1, F2), 0(R0)
+	RET
+
+TEXT ·fillNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD p+40(FP), R1
+	VDUP R1, V0.D2
+	MOVD n+32(FP), R1
+	ADD $-32, R1, R1
+	NEG R0, R2
+	UBFX $0, R2, $5, R2
+	FSTPQ (F0, F0), 0(R0)
+	CMP R2, R1
+	BLE l2
+l1:
+	ADD R2<<0, R0, R3
+	FSTPQ (F0, F0), 0(R3)
+	ADD $32, R2, R2
+	CMP R1, R2
+	BLT l1
+l2:
+	ADD R1<<0, R0, R0
+	FSTPQ (F0, F0), 0(R0)
 	RET
 
 TEXT ·castInt1ToFloat8E4M3NEON(SB), NOSPLIT|NOFRAME, $0-64

@@ -20,6 +20,8 @@ var maximaInt1Leaves table.Slot[Each]
 
 var aboveInt1Leaves table.Slot[Above]
 
+var rampInt1Leaves table.Slot[Each]
+
 var testInt2Leaves table.Slot[Each]
 
 var rowsInt2Leaves table.Slot[Rows]
@@ -31,6 +33,8 @@ var columnsInt2Leaves table.Slot[Columns]
 var maximaInt2Leaves table.Slot[Each]
 
 var aboveInt2Leaves table.Slot[Above]
+
+var rampInt2Leaves table.Slot[Each]
 
 var testInt4Leaves table.Slot[Each]
 
@@ -44,6 +48,8 @@ var maximaInt4Leaves table.Slot[Each]
 
 var aboveInt4Leaves table.Slot[Above]
 
+var rampInt4Leaves table.Slot[Each]
+
 var testInt8Leaves table.Slot[Each]
 
 var rowsInt8Leaves table.Slot[Rows]
@@ -55,6 +61,8 @@ var columnsInt8Leaves table.Slot[Columns]
 var maximaInt8Leaves table.Slot[Each]
 
 var aboveInt8Leaves table.Slot[Above]
+
+var rampInt8Leaves table.Slot[Each]
 
 var testFloat1Leaves table.Slot[Each]
 
@@ -92,6 +100,8 @@ var maximaFloat4Leaves table.Slot[Each]
 
 var aboveFloat4Leaves table.Slot[Above]
 
+var rampFloat4Leaves table.Slot[Each]
+
 var testFloat8Leaves table.Slot[Each]
 
 var rowsFloat8Leaves table.Slot[Rows]
@@ -104,19 +114,31 @@ var maximaFloat8Leaves table.Slot[Each]
 
 var aboveFloat8Leaves table.Slot[Above]
 
+var rampFloat8Leaves table.Slot[Each]
+
 var blend1Leaves table.Slot[Each]
+
+var runs1Leaves table.Slot[Runs]
 
 var blend2Leaves table.Slot[Each]
 
+var runs2Leaves table.Slot[Runs]
+
 var blend4Leaves table.Slot[Each]
 
+var runs4Leaves table.Slot[Runs]
+
 var blend8Leaves table.Slot[Each]
+
+var runs8Leaves table.Slot[Runs]
 
 var andLeaves table.Slot[Each]
 
 var orLeaves table.Slot[Each]
 
 var xorLeaves table.Slot[Each]
+
+var fillLeaves table.Slot[Each]
 
 var compressLeaves table.Slot[Pack]
 

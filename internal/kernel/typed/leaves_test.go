@@ -3,6 +3,7 @@ package typed
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -172,6 +173,13 @@ func checkType[T any](c check) {
 	for _, r := range []Relation{Greater, NotEqual} {
 		c.step(fmt.Sprint("Compare ", t, r), Compare(r, *new(T)), 1, w)
 	}
+	if !t.IsSmallFloat() {
+		c(fmt.Sprint("Ramp ", t), func(f *fence, n int) []byte {
+			dst := f.operand(0, 2*n*w)
+			RampOf[T]()(pointer(dst), 2*n, []int{5, 1<<23 - 999, 1 << 25}[n%3], 3)
+			return dst
+		})
+	}
 	c.step(fmt.Sprint("Blend ", t), Blend[T](), w, 1, w, w)
 	if s := SieveOf[T](); s.Count != nil {
 		c(fmt.Sprint("Sieve ", t), func(f *fence, n int) []byte {
@@ -208,6 +216,20 @@ func TestEveryLeafIsCompared(t *testing.T) {
 	}
 	for name, s := range map[string]Step{"And": And, "Or": Or, "Xor": Xor} {
 		c.step(name, s, 1, 1, 1)
+	}
+	c("Fill", func(f *fence, n int) []byte {
+		dst := f.operand(0, 2*n)
+		Fill.For(2*n)(pointer(dst), nil, nil, nil, 2*n, Repeated(pointer([]byte{1, 2}), 2), 0, 0)
+		return dst
+	})
+	for _, w := range []int{1, 2, 4, 8} {
+		c(fmt.Sprint("Runs of width ", w), func(f *fence, n int) []byte {
+			counts, written := []int{n % 7, 0, n, 1, n / 2, []int{2, -1, math.MaxInt, 3}[n%4]}, 0
+			room := n%7 + n + 1 + n/2 + 2
+			dst := f.operand(0, room*w+RunSlack)
+			done := RunsOf(w).For(len(counts))(pointer(dst), pointer(f.operand(1, 11*w)), unsafe.Pointer(&counts[0]), unsafe.Pointer(&written), len(counts), 2*w, room)
+			return fmt.Append(nil, done, dst[:written*w])
+		})
 	}
 	c("Compress", func(f *fence, n int) []byte {
 		n = (n/PackStep + 1) * PackStep

@@ -4,37 +4,52 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// Ramp sets n elements of type t to start, start+step and so on, each converted as by Cast.
-type Ramp func(dst unsafe.Pointer, t dtype.Type, n, start, step int)
+// Ramp sets n elements to start, start+step and so on.
+type Ramp func(dst unsafe.Pointer, n, start, step int)
 
-// RampOf returns the Ramp of the real type T.
+// RampOf returns the Ramp of the real type T, which is not a small float.
 func RampOf[T any]() Ramp {
-	switch unsafe.Sizeof(*new(T)) {
-	case 1:
-		return ramp[int8, float32]
-	case 2:
-		return ramp[int16, float32]
-	case 4:
-		return ramp[int32, float32]
+	switch isFloat, size := dtype.Of[T]().IsFloat(), unsafe.Sizeof(*new(T)); {
+	case size == 1:
+		return func(dst unsafe.Pointer, n, start, step int) { ramp[int8](rampInt1Leaves, dst, n, start, step) }
+	case size == 2:
+		return func(dst unsafe.Pointer, n, start, step int) { ramp[int16](rampInt2Leaves, dst, n, start, step) }
+	case size == 4 && isFloat:
+		return func(dst unsafe.Pointer, n, start, step int) { ramp[float32](rampFloat4Leaves, dst, n, start, step) }
+	case size == 4:
+		return func(dst unsafe.Pointer, n, start, step int) { ramp[int32](rampInt4Leaves, dst, n, start, step) }
+	case isFloat:
+		return func(dst unsafe.Pointer, n, start, step int) { ramp[float64](rampFloat8Leaves, dst, n, start, step) }
 	}
-	return ramp[int64, float64]
+	return func(dst unsafe.Pointer, n, start, step int) { ramp[int64](rampInt8Leaves, dst, n, start, step) }
 }
 
-func ramp[I, F number](dst unsafe.Pointer, t dtype.Type, n, start, step int) {
-	switch {
-	case t.IsInteger():
-		count[I](dst, n, start, step)
-	case unsafe.Sizeof(I(0)) >= 4:
-		count[F](dst, n, start, step)
-	default:
-		var ints [staged]int64
-		for i := 0; i < n; i += len(ints) {
-			m := min(len(ints), n-i)
-			count[int64](unsafe.Pointer(&ints), m, start+i*step, step)
-			toSmall[I, int64](element[I](dst, i), unsafe.Pointer(&ints), m, classOf(t))
+// rampSeed is the bytes that a leaf needs to be given, and of which it continues to a multiple.
+const rampSeed = 128
+
+// ExactInFloat32 reports whether float32 holds every number between two, and every difference of those.
+func ExactInFloat32(first, last int) bool { return within(first, last, 1<<23) }
+
+func within(first, last int, limit int64) bool {
+	return int64(min(first, last)) >= -limit && int64(max(first, last)) <= limit
+}
+
+// ramp starts the progression and has a leaf continue it by adding, unless a sum might be rounded.
+func ramp[T number](leaves table.Slot[Each], dst unsafe.Pointer, n, start, step int) {
+	width, last := int(unsafe.Sizeof(T(0))), start+(n-1)*step
+	seed, done := rampSeed/width, 0
+	if n >= 2*seed && (isInteger[T]() || ExactInFloat32(start, last) || width == 8 && within(start, last, 1<<52)) {
+		if leaf := leaves.For(n); leaf != nil {
+			done = n - n%seed
+			count[T](dst, seed, start, step)
+			leaf.Run(dst, nil, nil, nil, done, 0, 0, 0)
 		}
+	}
+	if done < n {
+		count[T](element[T](dst, done), n-done, start+done*step, step)
 	}
 }
 

@@ -26,6 +26,11 @@ type (
 	// when it has room of them, at least 1, and returns how many it has.
 	Above func(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
+	// Runs stores each of n elements, which are step bytes apart, as many times as its int in counts says.
+	// It stops at a count that is negative or would take it past room elements. It returns how many counts it
+	// has followed, and sets the int at written to their sum. It may overwrite RunSlack bytes after those elements.
+	Runs func(dst, x, counts, written unsafe.Pointer, n, step, room int) int
+
 	// Pack copies the uint16s of y whose byte in x is not 0 to dst, and counts
 	// them. It may write all of dst[:n], and n is a multiple of PackStep.
 	Pack func(dst, x, y unsafe.Pointer, n int) int

@@ -4,13 +4,18 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
-// smallBytes is the size of a box up to which planning its copy costs more than a better kernel could save.
-const smallBytes = 1 << 10
+// The sizes up to which planning a copy costs more than a better kernel, or a second thread, could save.
+const (
+	smallBytes = 1 << 10   // of any box
+	runBytes   = 128 << 10 // of one that is contiguous
+)
 
 // copier copies boxes of elements on one thread. It is pooled, since a
 // box may have more axes than a View holds without allocating.
@@ -52,9 +57,15 @@ func (c *copier) copy(rank int, to, from unsafe.Pointer, fill bool) {
 	for i := range axes {
 		bytes *= axes[i].N
 	}
-	if bytes <= smallBytes && rank <= nest.MaxRank && !c.mapped {
-		c.copySmall(axes, to, from, fill)
-		return
+	if bytes <= runBytes && rank <= nest.MaxRank && !c.mapped {
+		loops := c.join(axes, fill)
+		if len(loops) == 1 && c.copyRun(&loops[0], to, from) {
+			return
+		}
+		if bytes <= smallBytes {
+			c.copySmall(loops, to, from)
+			return
+		}
 	}
 	for i, l := range axes {
 		c.to[i], c.from[i] = view.Dim{N: l.N, Stride: l.A}, view.Dim{N: l.N, Stride: l.B}
@@ -66,8 +77,23 @@ func (c *copier) copy(rank int, to, from unsafe.Pointer, fill bool) {
 	walk.Combine(nest.Write, &dst, &src)
 }
 
-// copySmall runs the generated kernel on the axes, joining those that chain.
-func (c *copier) copySmall(axes []nest.Loop, to, from unsafe.Pointer, fill bool) {
+// copyRun copies or fills a box that is one run of bytes without pointers, and reports whether it is that.
+func (c *copier) copyRun(l *nest.Loop, to, from unsafe.Pointer) bool {
+	width := c.kernel.Width
+	switch bytes := l.N * width; {
+	case l.A != width || c.kernel.Type == dtype.Other:
+	case l.B == 0 && suitsFill(to, c.kernel.Type):
+		typed.Fill.For(bytes)(to, nil, nil, nil, bytes, typed.Repeated(from, width), 0, 0)
+		return true
+	case l.B == width:
+		copy(unsafe.Slice((*byte)(to), bytes), unsafe.Slice((*byte)(from), bytes))
+		return true
+	}
+	return false
+}
+
+// join returns the loops over a box, in which axes that chain are one.
+func (c *copier) join(axes []nest.Loop, fill bool) []nest.Loop {
 	last := 0
 	c.loops[0].N = 1
 	for i := range axes {
@@ -83,13 +109,19 @@ func (c *copier) copySmall(axes []nest.Loop, to, from unsafe.Pointer, fill bool)
 		}
 		l.N, l.A, l.B = n, a, b
 	}
+	return c.loops[:last+1]
+}
+
+// copySmall runs the generated kernel on the loops.
+func (c *copier) copySmall(loops []nest.Loop, to, from unsafe.Pointer) {
+	last := len(loops) - 1
 	// The kernel makes a call for each turn of the loops outside its last two, so those should be few.
 	for i := range last - 1 {
-		if c.loops[i].N > c.loops[last-1].N {
-			c.loops[i], c.loops[last-1] = c.loops[last-1], c.loops[i]
+		if loops[i].N > loops[last-1].N {
+			loops[i], loops[last-1] = loops[last-1], loops[i]
 		}
 	}
-	c.kernel.Loops = c.loops[:last+1]
+	c.kernel.Loops = loops
 	walk.Invoke(c.element, &c.kernel, to, from, nil)
 }
 

@@ -65,6 +65,7 @@ func extendTiles(e walk.Element, dst, src *view.View, starts []int, border Borde
 	defer w.End()
 	x.element, x.dst, x.src, x.fill, x.border, x.changed = e, *dst, *src, fill, border, copy(x.starts[:], starts)
 	w.Cut(walk.LargeTile / int(dst.Width))
+	w.Even()
 	w.Run(x, walk.Cost(dst.Size(), 2*int(dst.Width)))
 }
 

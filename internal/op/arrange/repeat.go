@@ -1,7 +1,6 @@
 package arrange
 
 import (
-	"encoding/binary"
 	"sync"
 	"unsafe"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -44,6 +44,9 @@ func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
 		return nil
 	}
 	to, from := dst.Dims()[axis], src.Dims()[axis]
+	if to.N == dst.Size() && suitsFill(dst.Data, dst.Type) {
+		return repeatElements(dst, src.Data, from.Stride, counts)
+	}
 	if to.Stride <= shortRow && to.N/len(counts) >= longRun {
 		return repeatRuns(e, dst, src, axis, counts)
 	}
@@ -67,6 +70,37 @@ func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
 			return errChanged()
 		}
 		at, first, done = at+n, first+passed, partial
+	}
+	return nil
+}
+
+// suitsFill reports whether typed.Fill can store elements of type t at p.
+func suitsFill(p unsafe.Pointer, t dtype.Type) bool {
+	return t != dtype.Other && t != dtype.Complex64 && t != dtype.Complex128 && int(uintptr(p))&(t.Width()-1) == 0
+}
+
+// repeatElements is Repeat for a vector whose elements are step bytes apart.
+func repeatElements(dst *view.View, src unsafe.Pointer, step int, counts []int) error {
+	size, width, at := dst.Size(), int(dst.Width), 0
+	runs, slack, tile := typed.RunsOf(width).For(len(counts)), typed.RunSlack/width, walk.LargeTile/width
+	for i := 0; i < len(counts) && at < size; {
+		to, from, done, written := dst.Shift(at*width), unsafe.Add(src, i*step), 0, 0
+		if room := min(size-at-slack, tile); room >= 0 {
+			done = runs(to, from, unsafe.Pointer(view.Hide(&counts[i])), unsafe.Pointer(view.Hide(&written)), min(len(counts)-i, batch), step, room)
+		}
+		if done == 0 { // the run is very long, or near the end
+			if done, written = 1, counts[i]; uint(written) > uint(size-at) {
+				break
+			}
+			for k := 0; k < written; k += tile {
+				bytes := min(written-k, tile) * width
+				typed.Fill.For(bytes)(unsafe.Add(to, k*width), nil, nil, nil, bytes, typed.Repeated(from, width), 0, 0)
+			}
+		}
+		i, at = i+done, at+written
+	}
+	if at != size {
+		return errChanged()
 	}
 	return nil
 }
@@ -122,9 +156,5 @@ func (l *positions) expand(room int, counts []int, done int) (n, passed, partial
 
 // store sets burst entries of the list, from the nth, to i.
 func (l *positions) store(n, i int) {
-	entries, two := (*[4 * burst]byte)(l[4*n:]), uint64(i)<<32|uint64(i)
-	binary.NativeEndian.PutUint64(entries[0:], two)
-	binary.NativeEndian.PutUint64(entries[8:], two)
-	binary.NativeEndian.PutUint64(entries[16:], two)
-	binary.NativeEndian.PutUint64(entries[24:], two)
+	typed.Store32((*[4 * burst]byte)(l[4*n:]), uint64(i)<<32|uint64(i))
 }

@@ -16,7 +16,7 @@ const (
 	blockBytes = 32 << 10 // of the result, finished before moving on, so that it is fetched once
 	stageBytes = 16 << 10 // of the buffer that interleave transposes from
 	fewRows    = 16       // up to which copying each row beats a call to the walker
-	wideBand   = 64       // bytes in a row from which it does so for any number of rows
+	wideBand   = 512      // bytes in a row from which it does so for any number of rows
 	thinBand   = 8        // bytes in a row up to which bands are interleaved
 
 	bytesPerNanosecond = 32 // of a copy within the cache, to estimate a batch's cost

@@ -1,0 +1,61 @@
+package main
+
+import "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+
+// fill describes the leaf that repeats the eight bytes p through n bytes. All but its first and last stores are aligned.
+func fill(m vec.Machine) (least int) {
+	dst, v, last := m.Arg("dst"), m.Splat(8, m.Arg("p")), m.Address(vec.Mem{Base: m.Arg("n"), Offset: -m.Size()})
+	store := func(i vec.Reg) { m.Store(vec.Mem{Base: dst, Index: i, Scale: 1}, v, m.Size()) }
+	i := m.ToAligned(dst, 1)
+	store(0)
+	vec.Below(m, i, last, m.Size(), func() { store(i) })
+	store(last)
+	return m.Size()
+}
+
+// runs describes the leaf that repeats each element by its count. It stores one
+// vector whatever the count, and for a longer run aligned pairs of them.
+func runs(width int) vec.Leaf {
+	return func(m vec.Machine) (least int) {
+		dst, x, counts, n, step, room := m.Arg("dst"), m.Arg("x"), m.Arg("counts"), m.Arg("n"), m.Arg("step"), m.Arg("room")
+		size, i, at, stop := m.Size(), m.Int(0), m.Int(0), m.NewLabel()
+		lanes := m.Int(size / width)
+		vec.Below(m, i, n, 1, func() {
+			count, stored := m.LoadInt(vec.Mem{Base: counts, Index: i, Scale: 8}), m.NewLabel()
+			m.JumpIf(count, vec.Less, 0, stop)
+			m.JumpIf(room, vec.Less, count, stop) // so that the sum cannot overflow
+			end := m.Address(vec.Mem{Base: at, Index: count, Scale: 1})
+			m.JumpIf(room, vec.Less, end, stop)
+			v, to := m.Broadcast(width, vec.Mem{Base: x}), m.Address(vec.Mem{Base: dst, Index: at, Scale: width})
+			m.Store(vec.Mem{Base: to}, v, size)
+			m.JumpIf(count, vec.LessEqual, lanes, stored)
+			j := m.ToAligned(to, width)
+			vec.Below(m, j, count, 2*size/width, func() {
+				pair := vec.Mem{Base: to, Index: j, Scale: width}
+				m.Store(pair, v, size)
+				m.Store(pair.Plus(size), v, size)
+			})
+			m.Mark(stored)
+			m.Point(at, vec.Mem{Base: end})
+			vec.Advance(m, step, x)
+		})
+		m.Mark(stop)
+		m.StoreInt(vec.Mem{Base: m.Arg("written")}, at)
+		m.SetResult(i)
+		return 1
+	}
+}
+
+// ramp describes the leaf that continues, to n elements, the progression in the first two vectors of dst.
+func ramp(e elem) vec.Leaf {
+	return func(m vec.Machine) (least int) {
+		t, dst, lanes := e.vecType(), m.Arg("dst"), m.Size()/e.width
+		v := m.Load(t, t, vec.Mem{Base: dst, Offset: m.Size()})
+		step, i := m.Do(vec.Sub, t, v, m.Load(t, t, vec.Mem{Base: dst})), m.Int(lanes)
+		vec.Below(m, i, m.Arg("n"), lanes, func() {
+			m.Store(vec.Mem{Base: dst, Index: i, Scale: e.width}, v, m.Size())
+			m.Assign(v, m.Do(vec.Add, t, v, step))
+		})
+		return 2 * lanes
+	}
+}
