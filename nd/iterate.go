@@ -14,14 +14,18 @@ import (
 func (a Array[T]) Values() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		var c walk.Cursor
-		for c.Start(&a.v, element[T]{}, false); Must(c.Next()); {
-			for i, first, n, stride := 0, c.First, c.N, c.Stride; i < n; i++ {
-				if a.v.Released() {
-					panic(a.v.CheckReleased())
-				}
-				if !yield(*(*T)(unsafe.Add(first, i*stride))) {
-					c.End()
-					return
+		round, held := a.v.Lease().Watch()
+		for c.Start(&a.v, &a.v, element[T]{}, false); Must(c.Next()); {
+			first, n, stride := c.First, c.N, c.Stride
+			for run := range c.Runs {
+				for left, offset := n, run*c.Step; left > 0; left, offset = left-1, offset+stride {
+					if *round != held {
+						panic(a.v.CheckReleased())
+					}
+					if !yield(*(*T)(unsafe.Add(first, offset))) {
+						c.End()
+						return
+					}
 				}
 			}
 		}

@@ -16,9 +16,8 @@ func MapInto[T, U any](buf []U, a Array[T], f func(T) U) (Array[U], error) {
 
 func mapTo[T, U any](d destination[U], a *Array[T], f func(T) U) (Array[U], error) {
 	var buf shapeBuffer
-	return produce(d, buf.of(&a.v), func(dst view.View) error {
-		return elementwise.Map(&dst, &a.v, element[T]{}, f)
-	}, &a.v)
+	src := a.source()
+	return produce(d, buf.of(&a.v), func(dst view.View) error { return elementwise.Map(&dst, &src, f) }, &a.v)
 }
 
 // Map2 is [Map] over pairs of elements of a and b, which broadcast together.
@@ -28,8 +27,6 @@ func Map2[T, U, V any](a Array[T], b Array[U], f func(T, U) V) (Array[V], error)
 	if err != nil {
 		return Array[V]{}, err
 	}
-	return produce(destination[V]{}, shape, func(dst view.View) error {
-		elementwise.Map2(&dst, &a.v, &b.v, f)
-		return nil
-	}, &a.v, &b.v)
+	x, y := a.source(), b.source()
+	return produce(destination[V]{}, shape, func(dst view.View) error { return elementwise.Map2(&dst, &x, &y, f) }, &a.v, &b.v)
 }

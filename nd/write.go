@@ -5,6 +5,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 	"github.com/ndkernel/ndkernel/internal/op/verb"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
@@ -54,9 +55,6 @@ func (a Array[T]) Update(f func(T) T, idx ...Index) error {
 	if err := run(&get, idx); err != nil {
 		return err
 	}
-	elements := values.elements()
-	for i, v := range elements {
-		elements[i] = f(v)
-	}
+	elementwise.MapRun(values.elements(), values.v.Data, widthOf[T](), f)
 	return a.Set(values, idx...)
 }

@@ -8,33 +8,35 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
-// Cursor goes over one array in row-major order, a run of evenly spaced elements at
+// Cursor goes over one array in row-major order, some runs of evenly spaced elements at
 // a time, for a caller that keeps the loop to itself.
 type Cursor struct {
-	First     unsafe.Pointer // the start of the current run
-	N, Stride int
+	First      unsafe.Pointer // the start of the first of the current runs
+	N, Stride  int            // within each run
+	Runs, Step int            // how many there are, and the distance from each to the next
 
 	file         unsafe.Pointer // keeps the array mapped
 	tile         *Tile          // nil if the array is one run
 	done, stages bool
 }
 
-// Start puts c before the first run of v. The caller must End it. If it may read
-// ahead, a run may be a copy of several short ones. The runs of a mapped file are always
-// copies, since the caller cannot guard its reads.
-func (c *Cursor) Start(v *view.View, e Element, mayReadAhead bool) {
-	const shortRun = 16
-	c.file, c.done = v.Owner, v.Size() == 0
-	if c.done || v.Dense() && v.Owner == nil {
-		c.First, c.N, c.Stride = v.Data, v.Size(), int(v.Width)
+// Start puts c before the first run of v, which broadcasts to the shape of like. The caller must End
+// it. If it may read ahead, a run may be a copy of several short ones. The runs of a mapped file
+// are always copies, since the caller cannot guard its reads.
+func (c *Cursor) Start(like, v *view.View, e Element, mayReadAhead bool) {
+	const shortRun = 32
+	size := like.Size()
+	c.file, c.done, c.Runs = v.Owner, size == 0, 1
+	if c.done || v.Dense() && v.Size() == size && v.Owner == nil {
+		c.First, c.N, c.Stride = v.Data, size, int(v.Width)
 		return
 	}
-	w := Over(v)
+	w := Over(like)
 	w.Add(Read, v, e)
 	w.Merge()
 	if c.stages = v.Owner != nil || mayReadAhead && v.Type != dtype.Other && w.Operands[0].Inner().N < shortRun; !c.stages {
 		w.CutTo()
-		for axis, n := range w.Shape[:len(w.Shape)-1] {
+		for axis, n := range w.Shape[:max(len(w.Shape)-2, 0)] {
 			w.tiles[:axis].add(n, 1, 0) // replaces tiles[axis]
 		}
 	} else {
@@ -43,7 +45,7 @@ func (c *Cursor) Start(v *view.View, e Element, mayReadAhead bool) {
 	c.tile = startTiles(w, 0, w.Tiles())
 }
 
-// Next moves to the next run, and reports whether there is one.
+// Next moves to the next runs, and reports whether there are any.
 func (c *Cursor) Next() (more bool, err error) {
 	if c.tile == nil {
 		more, c.done = !c.done, true
@@ -60,6 +62,9 @@ func (c *Cursor) Next() (more bool, err error) {
 		runtime.KeepAlive(c.file)
 	}
 	c.First, c.N, c.Stride = o.Data, c.tile.Size(), o.Inner().Stride
+	if last := len(o.Dims) - 1; !c.stages && last > 0 {
+		c.N, c.Runs, c.Step = o.Dims[last].N, o.Dims[last-1].N, o.Dims[last-1].Stride
+	}
 	return true, err
 }
 

@@ -28,6 +28,17 @@ type Lease struct {
 // Ended reports whether the workspace has been reset since it gave the lease.
 func (l Lease) Ended() bool { return l.from != nil && l.from.round != l.round }
 
+// neverReset is the round of memory that is not a workspace's.
+var neverReset uint64
+
+// Watch returns a counter, and the value that it has until the lease ends. It is Ended with one branch, for a tight loop.
+func (l Lease) Watch() (counter *uint64, while uint64) {
+	if l.from == nil {
+		return &neverReset, 0
+	}
+	return &l.from.round, l.round
+}
+
 // Take returns room, with arbitrary contents, for bytes that pass Check and hold no pointers.
 // Goroutines may call it at the same time.
 func (w *Workspace) Take(bytes int) (unsafe.Pointer, Lease) {

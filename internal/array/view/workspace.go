@@ -50,3 +50,6 @@ func (v *View) CheckReleased() error {
 func errReleased() error {
 	return errs.New(errs.ErrReleased, "the array's workspace has been reset; to keep a result, copy it out first with In(nil).Clone()")
 }
+
+// Lease returns what Released asks, for a loop to keep in registers.
+func (v *View) Lease() alloc.Lease { return v.lease }
