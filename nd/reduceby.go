@@ -64,7 +64,8 @@ func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan 
 		return reduceReals(op, partsOf[float64](&out.v), partsOf[float64](&v.v), m)
 	case op == Mean || op != Min && op != Max && (t.IsInteger() || t.IsSmallFloat()):
 		return reduceReals(op, out, *v, m)
-	case op == Add && t.IsFloat() && group.SumsFloats(&v.v, out.Size()/m.N):
+	case op == Add && t.IsFloat() && group.SumsFloats(&v.v, out.Size()/m.N),
+		(op == Min || op == Max) && group.SuitsExtremes(&v.v, m.N, out.Size()/m.N):
 		return reduceReals(op, out, *v, m)
 	}
 	err := m.Check()
@@ -105,7 +106,7 @@ func reduceReals[T any](op Op, out, v Array[T], m group.Members) error {
 		wide = wideOf[float64, T]()
 	}
 	src := v.source()
-	return group.Reduce([...]group.Reduction{Add: group.Sum, Mul: group.Product, Mean: group.Mean}[op], wide, &out.v, &src, m)
+	return group.Reduce([...]group.Reduction{Add: group.Sum, Mul: group.Product, Mean: group.Mean, Min: group.Min, Max: group.Max}[op], wide, &out.v, &src, m)
 }
 
 func wideOf[W int64 | float64, T any]() group.Wide {

@@ -82,6 +82,14 @@ func checkFirst[T nd.Real](c *Case) {
 	spelled, axis := someAxis(c, x.Shape)
 	n := x.Shape[axis]
 	k, direction := min(OneOf(c, 0, 1, 2, 5, 16, 17, 50, 200, n/9, max(n/4-1, 0), n/4+1, n), n), OneOf(c, 1, 1, -1)
+	if axis == len(x.Shape)-1 && n > 0 && c.OneIn(3) { // a row that follows a sorted one is expected to be sorted
+		for row := range slices.Chunk(x.Bits, n) {
+			if !c.OneIn(3) {
+				slices.SortStableFunc(row, func(a, b uint64) int { return direction * FormatOf[T]().Order(a, b) })
+			}
+		}
+		a = place[T](c, x)
+	}
 	values, positions := refFirst(FormatOf[T](), x, k, axis, direction)
 	c.Note("axis", spelled, "k", k, "direction", direction)
 	c.Everywhere(func() {
@@ -235,6 +243,21 @@ func checkUniqueAlong[T nd.Real](c *Case) {
 	c.Everywhere(func() { expectGroups(c, nd.Must(nd.UniqueAlong(a, spelled)), want) })
 }
 
+// Long rows are first told apart by their first 16 columns, then by 256.
+func TestUniqueAlongOfLongRows(t *testing.T) {
+	Each(t, []int{0, 14, 15, 16, 255, 256, 4199, 4200}, func(c *Case, common int) {
+		shape := OneOf(c, []int{4, 4200}, []int{4, 840, 5}, []int{4, 2, 2100})
+		x := tensor{shape, make([]uint64, 4*4200)}
+		for i := range x.Bits {
+			if x.Bits[i] = uint64(i % 4200); i%4200 >= common {
+				x.Bits[i] = c.Uint64N(1000)
+			}
+		}
+		a, want := place[int16](c, x), refUniqueAlong(FormatOf[int16](), x, 0)
+		c.Everywhere(func() { expectGroups(c, nd.Must(nd.UniqueAlong(a, 0)), want) })
+	})
+}
+
 func TestReduceBy(t *testing.T) {
 	forReals(t, 700, func(p properties) func(*Case) { return p.reduceBy })
 }
@@ -286,7 +309,9 @@ func TestReduceByOfLargeArrays(t *testing.T) {
 		v, w, groups := place[int32](c, x), place[float32](c, floats), place[int](c, numbers)
 		sums, _ := refReduceBy(FormatOf[int32](), nd.Add, x, numbers.Bits, 5)
 		means, _ := refReduceBy(FormatOf[float32](), nd.Mean, floats, numbers.Bits, 5)
+		least, _ := refReduceBy(FormatOf[float32](), nd.Min, floats, numbers.Bits, 5)
 		c.Everywhere(func() {
+			expect(c, nd.Must(nd.ReduceBy(nd.Min, w, groups, 5)), least)
 			expect(c, nd.Must(nd.ReduceBy(nd.Add, v, groups, 5)), sums)
 			expect(c, nd.Must(nd.ReduceBy(nd.Mean, w, groups, 5)), means)
 		})

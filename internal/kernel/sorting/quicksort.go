@@ -41,6 +41,14 @@ func NewSorter[K Key](spare unsafe.Pointer) Sorter[K] {
 // networkSize returns how many keys the largest network of a tier holds: a vector for each 4 bytes of one.
 func networkSize[K Key](vectorBytes int) int { return vectorBytes / 4 * vectorBytes / width[K]() }
 
+// ShortRecords returns the ShortRow of a Sorter of records.
+func ShortRecords() int {
+	if l := network8Leaves.Peek(1); l != nil {
+		return networkSize[int64](l.Vector)
+	}
+	return goNetworkSize
+}
+
 // Piece is some keys that are yet to be sorted among themselves.
 type Piece[K Key] struct {
 	Keys        []K

@@ -35,7 +35,22 @@ const (
 	Sum Reduction = iota
 	Product
 	Mean
+	Min // these two are for rows that SuitsExtremes
+	Max
 )
+
+func (r Reduction) isExtreme() bool { return r == Min || r == Max }
+
+func (j *summing) extreme() totals.Extreme {
+	return totals.NewExtreme(j.of.IsFloat(), j.reduction == Min)
+}
+
+// SuitsExtremes reports whether Reduce takes the Min or Max of src into so many groups and columns. Wide totals pay
+// where a narrow one would hold up the next row, or be converted for each. Other rows are faster in their own type.
+func SuitsExtremes(src *view.View, groups, columns int) bool {
+	few := columns == 1 || src.Type.IsSmallFloat() && columns*int(src.Width) < 8
+	return few && groups <= src.Dims()[0].N && (src.Type.IsFloat() || src.Type.IsInteger() && src.Width < 8)
+}
 
 // Wide is the arithmetic in the widest type of a class, int64 or float64. A uint64 keeps its bits.
 type Wide struct {
@@ -52,7 +67,7 @@ type summing struct {
 	columns   int
 
 	totals unsafe.Pointer // a float64, an int64 or an Int128 for each column of each group
-	counts []int          // of each group's rows, or nil for a sum
+	counts []int          // of each group's rows, for a mean or a product
 	own    bool           // the totals are the result itself, in the elements' type
 	huge   bool           // they are Int128
 	limit  int64          // a larger value might overflow totals that are int64, or 0 if the type has none such
@@ -87,7 +102,7 @@ func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members)
 	if j.own = r == Sum && j.of.IsFloat() && !j.of.IsSmallFloat(); j.own {
 		j.totals = dst.Data
 	}
-	if j.of.IsInteger() && !j.huge && (j.of.Width() == 8 || len(m.Of) >= math.MaxInt32) {
+	if j.of.IsInteger() && !j.huge && !r.isExtreme() && (j.of.Width() == 8 || len(m.Of) >= math.MaxInt32) {
 		j.limit = math.MaxInt64 / int64(len(m.Of))
 	}
 	if j.suitsGroups() && hasDenseRows(&src.View) {
@@ -104,9 +119,12 @@ func Reduce(r Reduction, wide Wide, dst *view.View, src *walk.Source, m Members)
 	}
 	results := j.totals
 	j.divisors = (*divisors)(loan.Borrow(int(unsafe.Sizeof(divisors{}))))
-	if j.of.IsInteger() {
+	switch {
+	case r.isExtreme():
+		j.extreme().Finish(totalsOf[int64](&j.summing))
+	case j.of.IsInteger():
 		err = j.finishIntegers()
-	} else if j.finishFloats() {
+	case j.finishFloats():
 		err = j.rescue(src, &loan)
 	}
 	for i, n := 0, walk.LargeTile/8; i < size && err == nil; i += n {
@@ -136,12 +154,14 @@ func (j *totalJob) gather(src *walk.Source, loan *alloc.Loan) (err error) {
 	} else if j.totals, err = loan.BorrowChecked(j.blocks*size, width); err != nil {
 		return err
 	}
-	if j.reduction != Sum {
+	if j.reduction == Mean || j.reduction == Product {
 		if j.counts, err = sorting.Borrow[int](loan, j.blocks*j.N); err != nil {
 			return err
 		}
 	}
 	switch sorting.Zero(j.counts); {
+	case j.reduction.isExtreme():
+		setAll(unsafe.Slice((*int64)(j.totals), j.blocks*size), totals.NoKey)
 	case j.reduction != Product:
 		sorting.Zero(unsafe.Slice((*int32)(j.totals), j.blocks*size*(width/4)))
 	case j.huge:
@@ -175,6 +195,13 @@ func (j *totalJob) walkBlocks(src *walk.Source) {
 	w.CutTo(walk.CeilDiv(len(j.Of), j.blocks))
 	w.Run((*blockJob)(j), walk.Cost(src.Size(), 16))
 	for block, size := 1, j.N*j.columns; block < j.blocks; block++ {
+		if j.reduction.isExtreme() {
+			first := totalsOf[int64](&j.summing)
+			for i, key := range unsafe.Slice((*int64)(unsafe.Add(j.totals, 8*block*size)), size) {
+				first[i] = max(first[i], key)
+			}
+			continue
+		}
 		for i := 0; i < size; i += totalTile {
 			to := unsafe.Add(j.totals, 8*i)
 			j.Add.Run(to, to, unsafe.Add(to, 8*block*size), min(totalTile, size-i), 1, 0, 0, 0)
@@ -285,6 +312,9 @@ func (j *summing) mayOverflow(x unsafe.Pointer, n int) bool {
 // column. It reports false if a group is out of range.
 func (j *totalJob) take(groups []int64, x unsafe.Pointer, first, columns int) bool {
 	n, stride, size := uint64(j.N), j.columns, len(groups)*columns
+	if j.reduction.isExtreme() {
+		return j.extreme().Take(totalsOf[int64](&j.summing), unsafe.Slice((*int64)(x), size), groups, n)
+	}
 	if j.reduction != Product && !j.huge && stride <= totals.FewColumns {
 		switch {
 		case j.of.IsInteger():

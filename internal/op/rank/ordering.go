@@ -25,11 +25,8 @@ const (
 	bySelection               // gather candidates that pass a rising bar, and sort those
 )
 
-// The shapes at which sorting a row overtakes selecting from it.
-const (
-	sortedRow   = 32 // at most so long
-	sortedShare = 4  // or of which one element in so many is wanted
-)
+// Sorting a row overtakes selecting from it if one network takes the row, or one element in sortedShare is wanted.
+const sortedShare = 4
 
 // ordering is the job of putting the first k elements of each row in order.
 type ordering struct {
@@ -156,7 +153,7 @@ func (o *ordering) plan(withPositions bool) (perRow int, err error) {
 	case o.invert != 0 && (o.N >= shortRow || o.Wide()) && o.N <= longRow && (o.k == 1 || o.k <= min(typed.MaxTop, o.N/2) && !hasMaxima):
 		o.method = byOneLoop
 		return 4 * o.k, nil
-	case o.N <= sortedRow || o.k >= o.N/sortedShare:
+	case o.N <= sorting.ShortRecords() || o.k >= o.N/sortedShare:
 		o.method = byRecords
 		return 2 * sortCost(o.N), alloc.Check(o.N, 8)
 	}

@@ -55,10 +55,19 @@ func selectRows[K sorting.Key](o *ordering, t *walk.Tile, b block, m *memory) {
 	if o.inPieces() {
 		step = o.Step
 	}
+	led := false // whether the last row began with its best
 	for r := range b.rows {
 		x, best := unsafe.Add(b.src, r*o.N*o.Width), b.positions[r*o.k:][:o.k]
 		c.keys, c.barred, c.hits = c.keys[:0], false, math.MaxInt
-		o.Pieces(t, x, step, 0, o.N, c.add)
+		from := 0
+		if led { // this one may be sorted too, and then nothing passes the bar of its first elements
+			c.hits, from = 0, o.k
+			o.Pieces(t, x, step, 0, o.k, c.add)
+			c.barAtWorst(c.keys)
+		} else if o.inPieces() && (o.groups == 0 || 2*o.groups > walk.LargeTile/o.Width) { // raise cannot help
+			c.barFromEnd(t, x, step)
+		}
+		o.Pieces(t, x, step, from, o.N, c.add)
 		if len(c.keys) > max(s.ShortRow(), o.k+o.k/2) {
 			c.prune()
 		}
@@ -74,6 +83,7 @@ func selectRows[K sorting.Key](o *ordering, t *walk.Tile, b block, m *memory) {
 			best[i] = int(min(uint(c.at[candidate]), uint(o.N-1)))
 		}
 		sorting.Pick(unsafe.Add(b.values, r*o.k*o.Width), x, best, o.Width, step)
+		led = best[0] == 0 && best[o.k-1] == o.k-1
 	}
 }
 
@@ -133,6 +143,33 @@ func (c *selection[K]) raise(x unsafe.Pointer, n int) {
 	}
 }
 
+// barFromEnd sets the bar that the last k elements of the row pass. Without it, every element of a row that keeps improving would be a candidate.
+func (c *selection[K]) barFromEnd(t *walk.Tile, row unsafe.Pointer, step int) {
+	worst := sorting.Lowest[K]()
+	c.Pieces(t, row, step, c.N-c.k, c.N, func(x unsafe.Pointer, _, n int) {
+		Keys(&c.Keyer, c.spare[:n], x, c.invert)
+		_, most := sorting.Bounds(c.spare[:n])
+		worst = max(worst, most)
+	})
+	if key, ok := c.barOf(worst); ok && key > c.best.Order.Lowest() {
+		c.setBar(key - 1)
+	}
+}
+
+// barAtWorst sets the bar that only elements better than one of the keys pass.
+func (c *selection[K]) barAtWorst(keys []K) {
+	_, worst := sorting.Bounds(keys)
+	if key, ok := c.barOf(worst); ok {
+		c.setBar(key)
+	}
+}
+
+// barOf returns the key under best of a candidate's key. It reports false if that can be no bar.
+func (c *selection[K]) barOf(candidate K) (int64, bool) {
+	key := int64(candidate ^ K(c.invert))
+	return c.best.Order.Key(c.Order.Bits(key)), !c.nanIsWorst() || key != c.Order.Greatest()
+}
+
 // nanIsWorst reports whether NaN comes last, although it passes every bar.
 func (o *ordering) nanIsWorst() bool { return o.invert == 0 && o.IsFloat() }
 
@@ -158,8 +195,8 @@ func (c *selection[K]) prune() {
 		kept += count(key < worst) | tie&count(ties >= 0)
 	}
 	c.keys = keys[:kept]
-	if key := int64(worst ^ K(c.invert)); !c.nanIsWorst() || key != c.Order.Greatest() {
-		c.setBar(c.best.Order.Key(c.Order.Bits(key)))
+	if key, ok := c.barOf(worst); ok {
+		c.setBar(key)
 	}
 }
 
