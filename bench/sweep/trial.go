@@ -84,16 +84,17 @@ func (t *trial) run(turn time.Duration) (*work.Job, error) {
 	if job.Loop[t.mode] == nil {
 		return nil, nil
 	}
-	if t.mode == work.Alloc {
+	allocates := t.mode == work.Alloc || job.HeapOnly
+	if allocates {
 		runtime.GC() // or an earlier case's heap would set the pace of collections
 	}
 	t.result, t.elements, t.ours, t.loop = job.Result, job.Elements(), math.Inf(1), math.Inf(1)
-	ours, loop := timing.Of(job.Ours[t.mode], t.mode == work.Alloc), timing.Of(job.Loop[t.mode], t.mode == work.Alloc)
+	ours, loop := timing.Of(job.Ours[t.mode], allocates), timing.Of(job.Loop[t.mode], allocates)
 	const rounds, moreRounds, slowRound = 3, 6, 0.03
 	for round := 1; ; round++ {
 		t.ours, t.loop = min(t.ours, ours(turn)), min(t.loop, loop(turn))
 		cost := round
-		if t.ours+t.loop > slowRound && t.mode != work.Alloc { // long calls vary less, unless the heap is still growing
+		if t.ours+t.loop > slowRound && !allocates { // long calls vary less, unless the heap is still growing
 			cost *= rounds
 		}
 		if cost >= moreRounds || cost >= rounds && !t.underFloor() {

@@ -2,6 +2,7 @@ package work
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -15,9 +16,9 @@ import (
 type call struct {
 	*Job
 	shape  []int // of the Spec's array, after its transposition and cut
+	reads  int   // how many of its elements the answer depends on, if not all
 	mode   Mode  // that the operation is being run for
 	single bool  // the call has no result to allocate
-	heap   bool  // the call has no way to reuse memory
 
 	workspace           nd.Workspace
 	usesMask, usesOrder bool
@@ -122,13 +123,13 @@ func (c *call) writes(f func() error) {
 }
 
 // heapOnly says that the call always allocates its result, and so the loop must too.
-func (c *call) heapOnly() { c.heap = true }
+func (c *call) heapOnly() { c.HeapOnly = true }
 
 // noResult says that the call allocates no result, and so has one mode.
 func (c *call) noResult() { c.single = true }
 
 func (c *call) loopMode(m Mode) Mode {
-	if c.heap {
+	if c.HeapOnly {
 		return Alloc
 	}
 	return m
@@ -159,11 +160,11 @@ func loop2[U, V any](c *call, f func(out []U, out2 []V)) {
 	}
 }
 
-// loop3 is loop for three results, none of small floats.
+// loop3 is loop for three results.
 func loop3[U, V, W any](c *call, f func(out []U, out2 []V, out3 []W)) {
 	c.plain = func(want []spec.Operand, m Mode) (func(), func() []spec.Operand) {
 		r, s, t := newRoom[U](c, want[0], m), newRoom[V](c, want[1], m), newRoom[W](c, want[2], m)
-		return func() { f(r.next(), s.next(), t.next()) }, func() []spec.Operand { return []spec.Operand{r.Operand, s.Operand, t.Operand} }
+		return func() { f(r.next(), s.next(), t.next()); r.finish(); s.finish(); t.finish() }, func() []spec.Operand { return []spec.Operand{r.Operand, s.Operand, t.Operand} }
 	}
 }
 
@@ -298,7 +299,7 @@ func (t Tolerance) compare(got, want []spec.Operand) error {
 
 func (c *call) Operands() []spec.Operand { return c.inputs }
 
-func (c *call) Elements() int { return max(spec.Size(c.shape), spec.Size(c.Result)) }
+func (c *call) Elements() int { return max(cmp.Or(c.reads, spec.Size(c.shape)), spec.Size(c.Result)) }
 
 func (c *call) Traffic() int {
 	n := c.resultBytes()

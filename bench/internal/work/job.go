@@ -38,6 +38,7 @@ type Job struct {
 	open        []io.Closer
 	About       string    // the work in a few words
 	Whole       bool      // it is a whole job of several steps, with floors of its own
+	HeapOnly    bool      // it has no way to reuse memory, and so allocates in either mode
 	Result      []int     // the shape of the selection or the first result
 	Ours, Loop  [2]func() // by Mode; nil where there is none
 	InWorkspace func()    // Get in a workspace, for an indexing family, whose Ours reuses a buffer

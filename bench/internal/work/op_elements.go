@@ -107,22 +107,19 @@ func (k moves[T]) Values() {
 	a, x := k.input("a")
 	first, total := x()[0], []int{0}
 	result := nd.Vector(total)
-	count := variant(k.call, map[spec.Via]func() int{
-		"Values": func() (n int) {
-			for v := range a.Values() {
-				if v == first {
-					n++
-				}
+	countIn := func(a nd.Array[T], first T) (n int) {
+		for v := range a.Values() {
+			if v == first {
+				n++
 			}
-			return n
-		},
+		}
+		return n
+	}
+	count := variant(k.call, map[spec.Via]func() int{
+		"Values": func() int { return countIn(a, first) },
 		"Along": func() (n int) {
 			for part := range nd.Must(a.Along(0)) {
-				for v := range part.Values() {
-					if v == first {
-						n++
-					}
-				}
+				n += countIn(part, first)
 			}
 			return n
 		},

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -111,6 +112,9 @@ func (k masks) FirstInMask() {
 	loop(k.call, func(out []int) {
 		eachRow(k.call, out, x(), func(at []int, row []bool) { at[0] = max(slices.Index(row, want), 0) })
 	})
+	outer, n, inner := k.around()
+	k.reads = 0
+	eachRow(k.call, make([]int, outer*inner), x(), func(_ []int, row []bool) { k.reads += cmp.Or(slices.Index(row, want)+1, n) })
 	name := strings.ToLower(string(k.Via))
 	k.numpy("r = a."+name+"(axis)", "a."+name+"(axis, out)")
 	k.torch("r = a.view(torch.uint8)."+name+"(axis)", "r = a."+name[3:]+"(axis).indices")
@@ -206,15 +210,15 @@ func (k reals[T, N]) Unique() {
 	k.torch("r = torch.unique(a, return_inverse=True, return_counts=True)[1:]")
 }
 
-// UniqueAlong is Unique for the slices along the first axis, whose elements are under Count.
+// UniqueAlong is Unique for the slices along the first axis, whose elements are under Count. Values is compared too.
 func (k reals[T, N]) UniqueAlong() {
 	a, x := k.labels("a", k.Count)
-	ours2(k.call, func() (nd.Array[int], nd.Array[int], error) {
+	ours3(k.call, func() (nd.Array[T], nd.Array[int], nd.Array[int], error) {
 		g, err := nd.UniqueAlong(a, 0)
-		return g.Inverse, g.Counts, err
+		return g.Values, g.Inverse, g.Counts, err
 	})
 	order, columns := make([]int, k.shape[0]), spec.Size(k.shape[1:])
-	loop2(k.call, func(inverse, counts []int) {
+	loop3(k.call, func(values []N, inverse, counts []int) {
 		elements := x()
 		compare := func(i, j int) int {
 			return slices.Compare(elements[i*columns:][:columns], elements[j*columns:][:columns])
@@ -224,17 +228,18 @@ func (k reals[T, N]) UniqueAlong() {
 		}
 		slices.SortFunc(order, compare)
 		clear(counts)
-		group := 0
+		group := -1
 		for i, row := range order {
-			if i > 0 && compare(order[i-1], row) != 0 {
+			if i == 0 || compare(order[i-1], row) != 0 {
 				group++
+				copy(values[group*columns:], elements[row*columns:][:columns])
 			}
 			inverse[row] = group
 			counts[group]++
 		}
 	})
-	k.numpy("r = np.unique(a, return_inverse=True, return_counts=True, axis=0)[1:]")
-	k.torch("r = torch.unique(a, return_inverse=True, return_counts=True, dim=0)[1:]")
+	k.numpy("r = np.unique(a, return_inverse=True, return_counts=True, axis=0)")
+	k.torch("r = torch.unique(a, return_inverse=True, return_counts=True, dim=0)")
 }
 
 // ReduceBy combines the rows into Count groups.

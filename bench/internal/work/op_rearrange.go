@@ -100,6 +100,7 @@ func (k moves[T]) Diagonal() {
 	}
 	shape, strides := slices.Clone(k.shape[:last]), spec.RowMajor(k.shape)[:last]
 	shape[last-1], strides[last-1] = min(shape[last-1], k.shape[last]), strides[last-1]+1
+	k.reads = spec.Size(shape)
 	k.viewOrCopy(func() (nd.Array[T], error) { return a.Diagonal(0, -2, -1) }, x, shape, strides, "a.diagonal(0, -2, -1)", "a.diagonal(0, -2, -1)")
 }
 
