@@ -69,6 +69,15 @@ func (w *Work) cut(b block, bytes int) block {
 // denseBytes is the room for a block that is copied or multiplied.
 const denseBytes = 32 << 10
 
+// widen returns side*height rows of b as height rows, each of which is side of them end to end.
+func (w *Work) widen(b block, n, side, height int) block {
+	bytes := n * w.reducer.width
+	if b.y != nil && w.form == Arrays && b.stride == bytes && b.yStride == bytes {
+		return w.cut(b, side*bytes)
+	}
+	return block{x: w.densely(b, n, side*height), stride: side * bytes}
+}
+
 // densely returns the elements of b with no gaps between the rows, in scratch memory if need be.
 func (w *Work) densely(b block, n, rows int) unsafe.Pointer {
 	bytes := n * w.reducer.width

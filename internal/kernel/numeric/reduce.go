@@ -45,11 +45,19 @@ func (l *Loops) Reducer(r Reduction) *Reducer {
 	return &l.reducers[r]
 }
 
-// RowPiece and mostRows are the most that one call of a fold takes. So floats go through shorter chains of
+// These are the most that one call of a fold takes. So floats go through shorter chains of
 // additions than in NumPy's pairwise sum, and a partial sum of integers cannot overflow.
 const (
-	RowPiece = 1024
-	mostRows = 16
+	RowPiece        = 1024
+	mostRows        = 16
+	mostIntegerRows = 127
+)
+
+const (
+	// ShortColumn is the longest column whose result does not depend on how many others are reduced with it.
+	ShortColumn = mostRows
+	// EitherWay is the longest row that gives the same bits when it is reduced as a column.
+	EitherWay = 4
 )
 
 const (
@@ -129,23 +137,10 @@ func (w *Work) addColumns(at int, b block, n, rows int) {
 		r.totals.add(w, at, terms{b.x, n, r.width, rows, b.stride})
 		return
 	}
+	const wide = 64 // columns: a call for each mostRows of fewer would cost more than the work
 	size, i := r.fold.partial, 0
-	// Narrow rows are laid side by side, to make mostRows wide ones.
-	for n < narrow && rows-i >= 2*mostRows {
-		side := min((rows-i)/mostRows, denseBytes/8/mostRows/n)
-		w.foldColumns(w.partials(), block{x: w.densely(w.from(b, i, 0), n, side*mostRows), stride: side * n * r.width}, side*n, mostRows)
-		parts := terms{w.partials(), n, size, side, n * size}
-		// Folding again pays if the rows fill a vector.
-		if r.foldsTwice() && n*size >= group/2 {
-			parts.count = 0
-			for j := 0; j < side; j, parts.count = j+mostRows, parts.count+1 {
-				to := unsafe.Add(unsafe.Pointer(&w.scratch.high), parts.count*parts.stride)
-				r.fold.columns(to, unsafe.Add(w.partials(), j*parts.stride), n, min(side-j, mostRows), parts.stride)
-			}
-			parts.p = unsafe.Pointer(&w.scratch.high)
-		}
-		r.totals.add(w, at, parts)
-		i += side * mostRows
+	for n <= wide && rows-i >= 2*mostRows {
+		i += w.addSideBySide(at, w.from(b, i, 0), n, min(rows-i, denseBytes/r.width/n))
 	}
 	for ; i < rows; i += mostRows {
 		for j := 0; j < n; j += mostPartials {
@@ -154,6 +149,27 @@ func (w *Work) addColumns(at int, b block, n, rows int) {
 			r.totals.add(w, at+j, terms{w.partials(), count, size, 1, 0})
 		}
 	}
+}
+
+// addSideBySide lays narrow rows side by side, to make wide ones. It takes in most of the given rows, and returns how many.
+func (w *Work) addSideBySide(at int, b block, n, rows int) (taken int) {
+	r := w.reducer
+	size, side, height := r.fold.partial, rows/mostRows, mostRows
+	if !r.foldsTwice() { // integers may be added in any order, so there can be few partial results
+		side = min(side, group/n+1)
+		height = min(rows/side, mostIntegerRows)
+	} else if side > mostRows {
+		side -= side % mostRows
+	}
+	w.foldColumns(w.partials(), w.widen(b, n, side, height), side*n, height)
+	parts := terms{w.partials(), n, size, side, n * size}
+	// Folding again pays if the rows fill a vector.
+	if again := min(side, mostRows); r.foldsTwice() && side/again*n*size >= group/2 {
+		parts.p, parts.count = unsafe.Pointer(&w.scratch.high), side/again
+		r.fold.columns(parts.p, w.partials(), parts.count*n, again, parts.count*parts.stride)
+	}
+	r.totals.add(w, at, parts)
+	return side * height
 }
 
 // foldRows stores the partial results of at most mostPartials rows.

@@ -1,6 +1,9 @@
 package formula
 
-import "github.com/ndkernel/ndkernel/internal/walk"
+import (
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/walk"
+)
 
 // sizes are the thresholds of planning, in elements. The order in which floats are
 // added follows from them and the shape. BenchmarkShapes in package calc shows their effect.
@@ -50,13 +53,32 @@ type cut struct {
 	fitsCache   bool  // a band is whole, and can be gone over more than once
 }
 
-// rowMajorRun returns how many rows, along a set of axes, lie side by side in a row-major array.
+// shortPiece is the fewest adjacent elements that are worth staging as a piece of a row.
+const shortPiece = 16
+
+// rowMajorRun returns how many rows, along a set of axes, are best taken side by side from a row-major array.
 func rowMajorRun(shape []int, axes uint64) int {
-	run := 1
-	for axis := len(shape) - 1; axis >= 0 && axes>>axis&1 == 0; axis-- {
-		run *= shape[axis]
+	kept, length := 1, 1
+	for axis, n := range shape {
+		if axes>>axis&1 == 0 {
+			kept *= n
+		} else {
+			length *= n
+		}
 	}
-	return run
+	if piece := trailing(shape, axes); 1 < piece && piece < min(length, shortPiece) { // as in pooling: they are staged either way
+		return kept
+	}
+	return trailing(shape, ^axes)
+}
+
+// trailing returns the size of the last axes of a shape that are all in a set.
+func trailing(shape []int, axes uint64) int {
+	size := 1
+	for axis := len(shape) - 1; axis >= 0 && axes>>axis&1 != 0; axis-- {
+		size *= shape[axis]
+	}
+	return size
 }
 
 // cutRows tiles a shape that has rows along a set of axes, of which run lie side by side.
@@ -76,11 +98,17 @@ func (p *plan) cutRows(shape []int, axes uint64, run, scale int, inOrder bool) (
 		}
 	}
 	room, along := min(max(tileFor(size, scale)/c.length, 1), sizes.rows*scale), sizes.tile*scale
-	if c.columns {
+	switch piece := trailing(shape, axes); {
+	case c.columns:
+		if room = scale * max(sizes.columns, sizes.columnBlock/c.length); c.length <= numeric.ShortColumn {
+			room = scale * max(sizes.columns, sizes.columnBlock/2/c.length) // the tile is one block
+		}
 		// Columns that are not side by side would be staged, so a tile takes them only if it must.
-		if room = scale * max(sizes.columns, sizes.columnBlock/c.length); run*c.length >= sizes.block/2 {
+		if run*c.length >= sizes.block/2 {
 			room = min(room, run)
 		}
+	case piece < c.length && piece >= sizes.block/8: // and so would pieces of a row that lie apart
+		room, along = max(room, min(along/4/piece, sizes.cache/c.length)), min(along, piece)
 	}
 	var bands int
 	if c.rows, bands = fit(c.tile[:c.kept], c.shape[:c.kept], room); c.columns {

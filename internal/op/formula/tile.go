@@ -13,8 +13,8 @@ func (p *plan) tile(s *pass, w *walk.Walk, narrowest, widest int) {
 	g := &p.program
 	scale := max(4/widest, 1) // narrow types get more elements; no float is narrow
 	if s.hasRows {
-		if !s.rounds {
-			p.recut(s, w, scale)
+		if !s.rounds || s.cut.length <= numeric.EitherWay {
+			p.recut(s, w, scale, narrowest)
 		}
 		c := &s.cut
 		w.CutTo(c.tile...)
@@ -93,8 +93,12 @@ func (g *program) sizeBlocks(s *pass) {
 			g.block *= 2
 		}
 	}
-	if g.block = min(g.block, s.size); g.cut != nil {
-		g.block = max(g.block, g.cut.rows) // the values of a band's rows make one block
+	if g.block = min(g.block, s.size); g.cut == nil {
+		return
+	}
+	g.block = max(g.block, g.cut.rows) // the values of a band's rows make one block
+	if g.matrix.transposed && g.cut.length <= numeric.ShortColumn {
+		g.block = max(g.block, g.cut.rows*g.cut.length) // which spares their totals
 	}
 }
 
@@ -123,26 +127,4 @@ func (g *program) arrange(split, narrowest int) (cost int) {
 		}
 	}
 	return cost
-}
-
-// recut cuts the rows of s again, to suit its types and the layout of its operands. No result may depend on the cut.
-func (p *plan) recut(s *pass, w *walk.Walk, scale int) {
-	run, most := rowMajorRun(s.shape, s.axes), 0
-	for _, o := range w.Operands[1:] {
-		span := o.Span()
-		if reach := int(span.Hi - span.Lo); reach > most && s.cut.kept > 0 && s.axes != 0 {
-			if last := o.Dims[s.cut.kept-1]; last.Stride == o.Width && run == 1 {
-				run = last.N
-			} else if o.Inner().Stride == o.Width {
-				run = 1
-			}
-			most = reach
-		}
-	}
-	if scale == 1 && (run > 1) == s.cut.columns {
-		return
-	}
-	if c := p.cutRows(s.shape, s.axes, run, scale, !s.cut.split); c.fitsCache || !s.revisits {
-		s.cut = c
-	}
 }
