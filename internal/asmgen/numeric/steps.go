@@ -78,8 +78,6 @@ func (s step) value(l Lanes, in []Vec) Vec {
 	return s.bounded(m, in[0], in[1], in[2])
 }
 
-func (s step) hasLeaves() bool { return s.call == "" || s.binary != nil }
-
 // lane returns the type that a leaf loads the elements as.
 func (s step) lane() Type {
 	if s.traits&divides != 0 {

@@ -2,7 +2,7 @@ package main
 
 import . "github.com/ndkernel/ndkernel/internal/asmgen/vec"
 
-// An operation is a row of the table. It has one of the fields from unary to call, or else binary and call.
+// An operation is a row of the table. It has one of the fields from unary to mirror. If it has call too, the formula is only for the leaves.
 type operation struct {
 	name  string
 	doc   string // completes "NAME is"
@@ -26,6 +26,7 @@ const (
 	signless                    // signed integers may use the loops of unsigned ones
 	keepsNaN                    // it passes on the bits of a NaN in the same way on every processor
 	divides                     // an integer y must not be 0, and the formula takes the integers as floats
+	floors                      // the formula takes only floats whose quotient is small, and whose y is positive
 	chains                      // it is so short that floats gain by taking it in a chain, with the steps around it
 )
 
@@ -37,7 +38,7 @@ var operations = []operation{
 	{name: "Mul", doc: "x * y", types: reals, binary: Math.Mul, traits: commutes | signless | chains},
 	{name: "Div", doc: "x / y, rounded down for integers", types: floats, binary: Math.Div, traits: chains},
 	{name: "Div", types: integers, binary: quotient, call: "arith.FloorDivide", traits: divides},
-	{name: "Mod", doc: "what is left by a division that rounds down, with the sign of y", types: floats, call: "floatModulo"},
+	{name: "Mod", doc: "what is left by a division that rounds down, with the sign of y", types: floats, binary: floatRemainder, call: "floatModulo", traits: floors},
 	{name: "Mod", types: integers, binary: remainder, call: "modulo", traits: divides},
 	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, traits: commutes | chains},
 	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, traits: commutes | chains},
@@ -70,6 +71,12 @@ func clip(m Math, x, lo, hi Vec) Vec { return m.Min(m.Max(x, lo), hi) }
 func quotient(m Math, x, y Vec) Vec { return m.Do(Floor, m.Type, m.Div(x, y)) }
 
 func remainder(m Math, x, y Vec) Vec { return m.Sub(x, m.Mul(quotient(m, x, y), y)) }
+
+// floatRemainder is exact, because it rounds once. Rounding may have made the quotient one too many.
+func floatRemainder(m Math, x, y Vec) Vec {
+	r := m.Do(MulAdd, m.Type, quotient(m, x, y), m.Neg(y), x)
+	return m.If(m.Less(r, m.Number(0)), m.Add(r, y), r)
+}
 
 // whole returns the formula that rounds floats with op, and leaves integers alone.
 func whole(op Op) func(Math, Vec) Vec {

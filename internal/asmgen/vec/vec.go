@@ -76,8 +76,8 @@ const (
 	Scale   Op = "Scale"   // a * 2**b, where b is a whole number
 	Fixup   Op = "Fixup"   // b, or a where b is NaN; c is the constant fixupTable
 
-	// MulAdd is a*b + c with one rounding, for float32. Go's form rounds to float64 first, which changes about one
-	// result in 2**29. So it is only for a function of one float32 that has been compared with its twin on every input.
+	// MulAdd is a*b + c with one rounding, for floats. Go's form is only for float32, and rounds to float64 first, which changes about
+	// one result in 2**29. So a twin may have it only in a function of one float32 that has been compared with its leaves on every input.
 	MulAdd Op = "MulAdd"
 )
 

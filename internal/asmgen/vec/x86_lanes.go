@@ -31,7 +31,7 @@ func (x *x86) Do(op Op, t Type, operands ...Vec) Vec {
 		return x.vec(x.g.Bitwise("VP"+strings.ToUpper(string(op)), a, b))
 	case op == MulAdd:
 		sum := x.g.LoadVec(x.Size(), b)
-		x.g.Op("VFMADD231PS", x.vecs[operands[1]], a, sum)
+		x.g.Op("VFMADD231"+asm.Packed(t.Width), x.vecs[operands[1]], a, sum)
 		return x.vec(sum)
 	case op == Fixup:
 		v := x.g.LoadVec(x.Size(), a)

@@ -23,12 +23,18 @@ type cumSummer interface {
 	columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) bool
 }
 
-// checkedSums is CumSumColumns of integers, with a carry. It returns 0 unless a sum has overflowed.
+// checkedSums is CumSumColumns or CumSumRows of integers, with a carry. It returns 0 unless
+// a sum has overflowed. Along rows, n must be a multiple of the least that the leaf takes.
 type checkedSums func(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
+const sumShapes = alongRows + 1
+
 type cumSum[T number] struct {
-	leaves *table.Slot[checkedSums] // nil for floats
+	leaves *[sumShapes]table.Slot[checkedSums] // nil for floats
 }
+
+// noCarry is what rows go on from when they start.
+var noCarry [64]uint64
 
 // wrapped has its top bit set if the integer sum = a + b has overflowed.
 func wrapped[T number](sum, a, b T) int64 {
@@ -44,13 +50,34 @@ func wrapped[T number](sum, a, b T) int64 {
 	return x&y | (x|y)&^s
 }
 
-func (cumSum[T]) rows(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) bool {
+func (c cumSum[T]) rows(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) bool {
+	if c.leaves == nil || !c.leaves[alongRows].Has(n) {
+		return sumRows[T](dst, x, carry, sizeOf[T](), n, rows, dstStride, xStride)
+	}
+	leaf, ok := c.leaves[alongRows].For(n), true
+	done := n &^ (leaf.Least - 1)
+	for r := 0; r < rows; r += len(noCarry) {
+		to, from, start, count := unsafe.Add(dst, r*dstStride), unsafe.Add(x, r*xStride), unsafe.Pointer(&noCarry), min(rows-r, len(noCarry))
+		if carry != nil {
+			start = unsafe.Pointer(at[T](carry, r))
+		}
+		ok = leaf.Run(to, from, start, done, count, dstStride, xStride) == 0 && ok
+		if bytes := done * sizeOf[T](); done < n {
+			last := unsafe.Add(to, bytes-sizeOf[T]())
+			ok = sumRows[T](unsafe.Add(to, bytes), unsafe.Add(from, bytes), last, dstStride, n-done, count, dstStride, xStride) && ok
+		}
+	}
+	return ok
+}
+
+// sumRows is CumSumRows in Go, for carries that are any distance apart.
+func sumRows[T number](dst, x, carry unsafe.Pointer, carryStride, n, rows, dstStride, xStride int) bool {
 	var over int64
 	for r := range rows {
 		sums, row := slice[T](unsafe.Add(dst, r*dstStride), n), slice[T](unsafe.Add(x, r*xStride), n)
 		sum := -T(0) // which leaves a first element of -0 as it is
 		if carry != nil {
-			sum = *at[T](carry, r)
+			sum = *(*T)(unsafe.Add(carry, r*carryStride))
 		}
 		for i, v := range row {
 			next := sum + v
@@ -95,7 +122,7 @@ func (c cumSum[T]) columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dst
 		add.Run(dst, carry, x, n, 1, 0, 0, 0)
 		return rows == 1 || add.Run(unsafe.Add(dst, dstStride), dst, unsafe.Add(x, xStride), n, rows-1, dstStride, dstStride, xStride)
 	}
-	if leaf := c.leaves.For(n); leaf != nil {
+	if leaf := c.leaves[downColumns].For(n); leaf != nil {
 		return leaf.Run(dst, x, carry, n, rows, dstStride, xStride) == 0
 	}
 	before := slice[T](carry, n)

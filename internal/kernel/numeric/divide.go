@@ -7,11 +7,18 @@ import (
 	"golang.org/x/exp/constraints"
 )
 
-// division is what a step must check before it divides integers. Its leaves divide them as floats.
+// division is what a step must check before it divides.
 type division struct {
-	hasZero func(y unsafe.Pointer, n, rows, stride int) bool
 	form    Form
-	wide    bool // whether the integers have 64 bits, and so may be too great for the leaves
+	hasZero func(y unsafe.Pointer, n, rows, stride int) bool // nil for floats
+	// suitsLeaves reports whether the leaves, which divide as floats, are exact for these operands. If it is nil they always are.
+	suitsLeaves func(x, y extent) bool
+}
+
+// extent is an operand of a step, with its size.
+type extent struct {
+	p               unsafe.Pointer
+	n, rows, stride int
 }
 
 // length returns the elements in a row of the operand that is a scalar in the given form.
@@ -22,19 +29,49 @@ func (d *division) length(n int, scalar Form) int {
 	return n
 }
 
-// tooGreat reports whether any 64-bit integer, read as unsigned, is 2**50 or more.
-func tooGreat(p unsafe.Pointer, n, rows, stride int) bool {
-	var all uint64
-	for r := range rows {
-		row, i := unsafe.Add(p, r*stride), 0
-		for ; i < n-3; i += 4 {
-			all |= *at[uint64](row, i) | *at[uint64](row, i+1) | *at[uint64](row, i+2) | *at[uint64](row, i+3)
+// greatestBits returns the greatest of the elements, each with some bits kept and then some flipped.
+func greatestBits[U uint32 | uint64](e extent, keep, flip U) U {
+	var a, b, c, d U
+	for r := range e.rows {
+		row, i := unsafe.Add(e.p, r*e.stride), 0
+		for ; i < e.n-3; i += 4 {
+			a, b = max(a, *at[U](row, i)&keep^flip), max(b, *at[U](row, i+1)&keep^flip)
+			c, d = max(c, *at[U](row, i+2)&keep^flip), max(d, *at[U](row, i+3)&keep^flip)
 		}
-		for ; i < n; i++ {
-			all |= *at[uint64](row, i)
+		for ; i < e.n; i++ {
+			a = max(a, *at[U](row, i)&keep^flip)
 		}
 	}
-	return all >= 1<<50
+	return max(a, b, c, d)
+}
+
+// smallIntegers reports whether all the 64-bit integers, read as unsigned, are under 2**50.
+func smallIntegers(x, y extent) bool {
+	var all uint64
+	for _, e := range [...]extent{x, y} {
+		for r := range e.rows {
+			row, i := unsafe.Add(e.p, r*e.stride), 0
+			for ; i < e.n-3; i += 4 {
+				all |= *at[uint64](row, i) | *at[uint64](row, i+1) | *at[uint64](row, i+2) | *at[uint64](row, i+3)
+			}
+			for ; i < e.n; i++ {
+				all |= *at[uint64](row, i)
+			}
+		}
+	}
+	return all < 1<<50
+}
+
+// smallQuotients reports whether every y is positive and finite, and every x/y so small that its whole part
+// is an F too. U is as wide as F. The bits of positive floats are in the same order as their values.
+func smallQuotients[F constraints.Float, U uint32 | uint64](x, y extent) bool {
+	ones, limit := ^U(0), F(1<<23)
+	if sizeOf[F]() == 8 {
+		limit = 1 << 52
+	}
+	bounds := [...]U{greatestBits(x, ones>>1, 0), ^greatestBits(y, ones, ones), greatestBits(y, ones, 0)}
+	size, least, most := *at[F](unsafe.Pointer(&bounds), 0), *at[F](unsafe.Pointer(&bounds), 1), *at[F](unsafe.Pointer(&bounds), 2)
+	return most > 0 && !math.IsInf(float64(most), 1) && size < least*limit
 }
 
 func hasZero[T constraints.Integer](y unsafe.Pointer, n, rows, stride int) bool {

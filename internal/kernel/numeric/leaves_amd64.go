@@ -284,9 +284,11 @@ var countingUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint8Leaves = table.Slot[checkedSums]{
-	{Run: cumSumUint8AVX512, Name: "cumSumUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cumSumUint8AVX2, Name: "cumSumUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+var cumSumUint8Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumUint8ColumnsAVX512, Name: "cumSumUint8ColumnsAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumUint8ColumnsAVX2, Name: "cumSumUint8ColumnsAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 var addUint16Leaves = table.Slot[loop]{
@@ -534,9 +536,11 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint16Leaves = table.Slot[checkedSums]{
-	{Run: cumSumUint16AVX512, Name: "cumSumUint16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cumSumUint16AVX2, Name: "cumSumUint16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+var cumSumUint16Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumUint16ColumnsAVX512, Name: "cumSumUint16ColumnsAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumUint16ColumnsAVX2, Name: "cumSumUint16ColumnsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 var addUint32Leaves = table.Slot[loop]{
@@ -776,9 +780,15 @@ var greatestUint32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint32Leaves = table.Slot[checkedSums]{
-	{Run: cumSumUint32AVX512, Name: "cumSumUint32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cumSumUint32AVX2, Name: "cumSumUint32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var cumSumUint32Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumUint32ColumnsAVX512, Name: "cumSumUint32ColumnsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumUint32ColumnsAVX2, Name: "cumSumUint32ColumnsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	alongRows: {
+		{Run: cumSumUint32RowsAVX512, Name: "cumSumUint32RowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumUint32RowsAVX2, Name: "cumSumUint32RowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 var addUint64Leaves = table.Slot[loop]{
@@ -1033,9 +1043,15 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint64Leaves = table.Slot[checkedSums]{
-	{Run: cumSumUint64AVX512, Name: "cumSumUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cumSumUint64AVX2, Name: "cumSumUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var cumSumUint64Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumUint64ColumnsAVX512, Name: "cumSumUint64ColumnsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumUint64ColumnsAVX2, Name: "cumSumUint64ColumnsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	alongRows: {
+		{Run: cumSumUint64RowsAVX512, Name: "cumSumUint64RowsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumUint64RowsAVX2, Name: "cumSumUint64RowsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 var divInt8Leaves = table.Slot[loop]{
@@ -1213,9 +1229,11 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt8Leaves = table.Slot[checkedSums]{
-	{Run: cumSumInt8AVX512, Name: "cumSumInt8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cumSumInt8AVX2, Name: "cumSumInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+var cumSumInt8Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumInt8ColumnsAVX512, Name: "cumSumInt8ColumnsAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumInt8ColumnsAVX2, Name: "cumSumInt8ColumnsAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 var divInt16Leaves = table.Slot[loop]{
@@ -1393,9 +1411,11 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt16Leaves = table.Slot[checkedSums]{
-	{Run: cumSumInt16AVX512, Name: "cumSumInt16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cumSumInt16AVX2, Name: "cumSumInt16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+var cumSumInt16Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumInt16ColumnsAVX512, Name: "cumSumInt16ColumnsAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumInt16ColumnsAVX2, Name: "cumSumInt16ColumnsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 var divInt32Leaves = table.Slot[loop]{
@@ -1565,9 +1585,15 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt32Leaves = table.Slot[checkedSums]{
-	{Run: cumSumInt32AVX512, Name: "cumSumInt32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cumSumInt32AVX2, Name: "cumSumInt32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var cumSumInt32Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumInt32ColumnsAVX512, Name: "cumSumInt32ColumnsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumInt32ColumnsAVX2, Name: "cumSumInt32ColumnsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	alongRows: {
+		{Run: cumSumInt32RowsAVX512, Name: "cumSumInt32RowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumInt32RowsAVX2, Name: "cumSumInt32RowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 var divInt64Leaves = table.Slot[loop]{
@@ -1752,9 +1778,15 @@ var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt64Leaves = table.Slot[checkedSums]{
-	{Run: cumSumInt64AVX512, Name: "cumSumInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cumSumInt64AVX2, Name: "cumSumInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var cumSumInt64Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumInt64ColumnsAVX512, Name: "cumSumInt64ColumnsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumInt64ColumnsAVX2, Name: "cumSumInt64ColumnsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	alongRows: {
+		{Run: cumSumInt64RowsAVX512, Name: "cumSumInt64RowsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: cumSumInt64RowsAVX2, Name: "cumSumInt64RowsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 var addFloat32Leaves = table.Slot[loop]{
@@ -1805,6 +1837,21 @@ var divFloat32ScalarYLeaves = table.Slot[loop]{
 var divFloat32ScalarXLeaves = table.Slot[loop]{
 	{Run: divFloat32ScalarXAVX512, Name: "divFloat32ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: divFloat32ScalarXAVX2, Name: "divFloat32ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modFloat32Leaves = table.Slot[loop]{
+	{Run: modFloat32AVX512, Name: "modFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modFloat32AVX2, Name: "modFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modFloat32ScalarYLeaves = table.Slot[loop]{
+	{Run: modFloat32ScalarYAVX512, Name: "modFloat32ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modFloat32ScalarYAVX2, Name: "modFloat32ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modFloat32ScalarXLeaves = table.Slot[loop]{
+	{Run: modFloat32ScalarXAVX512, Name: "modFloat32ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modFloat32ScalarXAVX2, Name: "modFloat32ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var minimumFloat32Leaves = table.Slot[loop]{
@@ -2118,6 +2165,21 @@ var divFloat64ScalarYLeaves = table.Slot[loop]{
 var divFloat64ScalarXLeaves = table.Slot[loop]{
 	{Run: divFloat64ScalarXAVX512, Name: "divFloat64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: divFloat64ScalarXAVX2, Name: "divFloat64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modFloat64Leaves = table.Slot[loop]{
+	{Run: modFloat64AVX512, Name: "modFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modFloat64AVX2, Name: "modFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modFloat64ScalarYLeaves = table.Slot[loop]{
+	{Run: modFloat64ScalarYAVX512, Name: "modFloat64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modFloat64ScalarYAVX2, Name: "modFloat64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modFloat64ScalarXLeaves = table.Slot[loop]{
+	{Run: modFloat64ScalarXAVX512, Name: "modFloat64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modFloat64ScalarXAVX2, Name: "modFloat64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var minimumFloat64Leaves = table.Slot[loop]{
@@ -2781,10 +2843,10 @@ func countingUint8Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func countingUint8Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumUint8AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint8ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumUint8AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint8ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3099,10 +3161,10 @@ func greatestUint16Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint16Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumUint16AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint16ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumUint16AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint16ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3399,10 +3461,16 @@ func greatestUint32Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint32Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumUint32AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint32ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumUint32AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint32ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint32RowsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint32RowsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3717,10 +3785,16 @@ func addingHighUint64Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighUint64Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumUint64AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint64ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumUint64AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint64ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint64RowsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint64RowsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3951,10 +4025,10 @@ func greatestInt8Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt8Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumInt8AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt8ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumInt8AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt8ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4185,10 +4259,10 @@ func greatestInt16Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt16Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumInt16AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt16ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumInt16AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt16ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4401,10 +4475,16 @@ func greatestInt32Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt32Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumInt32AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt32ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumInt32AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt32ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt32RowsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt32RowsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4635,10 +4715,16 @@ func addingHighInt64Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighInt64Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumInt64AVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt64ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumInt64AVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt64ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt64RowsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt64RowsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4699,6 +4785,24 @@ func divFloat32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 
 //go:noescape
 func divFloat32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -5089,6 +5193,24 @@ func divFloat64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 
 //go:noescape
 func divFloat64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)

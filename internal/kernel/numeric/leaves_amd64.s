@@ -9254,9 +9254,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func cumSumUint8AVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumUint8ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX2
-TEXT ·cumSumUint8AVX2(SB), NOSPLIT, $0-64
+TEXT ·cumSumUint8ColumnsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -9276,7 +9276,8 @@ l1:
 	VPXOR        Y5, Y4, Y6
 	VPXOR        Y5, Y3, Y3
 	VPCMPGTB     Y6, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPAND        Y1, Y3, Y3
+	VPOR         Y3, Y2, Y2
 	MOVQ         $+0, R9
 	CMPQ         DI, R9
 	JLE          l3
@@ -9288,7 +9289,8 @@ l2:
 	VPXOR        Y6, Y5, Y7
 	VPXOR        Y6, Y3, Y3
 	VPCMPGTB     Y7, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPAND        Y1, Y3, Y3
+	VPOR         Y3, Y2, Y2
 	VMOVDQU      Y5, (AX)(R9*1)
 	LEAQ         32(R9), R9
 	CMPQ         R9, DI
@@ -9308,9 +9310,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func cumSumUint8AVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumUint8ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·cumSumUint8AVX512(SB), NOSPLIT, $0-64
+TEXT ·cumSumUint8ColumnsAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -9327,7 +9329,8 @@ l1:
 	VMOVDQU64 (DX)(DI*1), Z3
 	VPADDB    (CX)(DI*1), Z3, Z4
 	VPCMPUB   $0x01, Z3, Z4, K1
-	VPBLENDMB Z1, Z2, K1, Z2
+	VPBLENDMB Z1, Z0, K1, Z3
+	VPORQ     Z3, Z2, Z2
 	MOVQ      $+0, R9
 	CMPQ      DI, R9
 	JLE       l3
@@ -9336,7 +9339,8 @@ l2:
 	VMOVDQU64 (DX)(R9*1), Z3
 	VPADDB    (CX)(R9*1), Z3, Z5
 	VPCMPUB   $0x01, Z3, Z5, K1
-	VPBLENDMB Z1, Z2, K1, Z2
+	VPBLENDMB Z1, Z0, K1, Z3
+	VPORQ     Z3, Z2, Z2
 	VMOVDQU64 Z5, (AX)(R9*1)
 	LEAQ      64(R9), R9
 	CMPQ      R9, DI
@@ -16251,9 +16255,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func cumSumUint16AVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumUint16ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX2
-TEXT ·cumSumUint16AVX2(SB), NOSPLIT, $0-64
+TEXT ·cumSumUint16ColumnsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -16273,7 +16277,8 @@ l1:
 	VPXOR        Y5, Y4, Y6
 	VPXOR        Y5, Y3, Y3
 	VPCMPGTW     Y6, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPAND        Y1, Y3, Y3
+	VPOR         Y3, Y2, Y2
 	MOVQ         $+0, R9
 	CMPQ         DI, R9
 	JLE          l3
@@ -16285,7 +16290,8 @@ l2:
 	VPXOR        Y6, Y5, Y7
 	VPXOR        Y6, Y3, Y3
 	VPCMPGTW     Y7, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPAND        Y1, Y3, Y3
+	VPOR         Y3, Y2, Y2
 	VMOVDQU      Y5, (AX)(R9*2)
 	LEAQ         16(R9), R9
 	CMPQ         R9, DI
@@ -16307,9 +16313,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func cumSumUint16AVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumUint16ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·cumSumUint16AVX512(SB), NOSPLIT, $0-64
+TEXT ·cumSumUint16ColumnsAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -16326,7 +16332,8 @@ l1:
 	VMOVDQU64 (DX)(DI*2), Z3
 	VPADDW    (CX)(DI*2), Z3, Z4
 	VPCMPUW   $0x01, Z3, Z4, K1
-	VPBLENDMW Z1, Z2, K1, Z2
+	VPBLENDMW Z1, Z0, K1, Z3
+	VPORQ     Z3, Z2, Z2
 	MOVQ      $+0, R9
 	CMPQ      DI, R9
 	JLE       l3
@@ -16335,7 +16342,8 @@ l2:
 	VMOVDQU64 (DX)(R9*2), Z3
 	VPADDW    (CX)(R9*2), Z3, Z5
 	VPCMPUW   $0x01, Z3, Z5, K1
-	VPBLENDMW Z1, Z2, K1, Z2
+	VPBLENDMW Z1, Z0, K1, Z3
+	VPORQ     Z3, Z2, Z2
 	VMOVDQU64 Z5, (AX)(R9*2)
 	LEAQ      32(R9), R9
 	CMPQ      R9, DI
@@ -23809,9 +23817,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func cumSumUint32AVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumUint32ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX2
-TEXT ·cumSumUint32AVX2(SB), NOSPLIT, $0-64
+TEXT ·cumSumUint32ColumnsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -23831,7 +23839,8 @@ l1:
 	VPXOR        Y5, Y4, Y6
 	VPXOR        Y5, Y3, Y3
 	VPCMPGTD     Y6, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPAND        Y1, Y3, Y3
+	VPOR         Y3, Y2, Y2
 	MOVQ         $+0, R9
 	CMPQ         DI, R9
 	JLE          l3
@@ -23843,7 +23852,8 @@ l2:
 	VPXOR        Y6, Y5, Y7
 	VPXOR        Y6, Y3, Y3
 	VPCMPGTD     Y7, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPAND        Y1, Y3, Y3
+	VPOR         Y3, Y2, Y2
 	VMOVDQU      Y5, (AX)(R9*4)
 	LEAQ         8(R9), R9
 	CMPQ         R9, DI
@@ -23863,9 +23873,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func cumSumUint32AVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumUint32ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·cumSumUint32AVX512(SB), NOSPLIT, $0-64
+TEXT ·cumSumUint32ColumnsAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -23882,7 +23892,8 @@ l1:
 	VMOVDQU64 (DX)(DI*4), Z3
 	VPADDD    (CX)(DI*4), Z3, Z4
 	VPCMPUD   $0x01, Z3, Z4, K1
-	VPBLENDMD Z1, Z2, K1, Z2
+	VPBLENDMD Z1, Z0, K1, Z3
+	VPORQ     Z3, Z2, Z2
 	MOVQ      $+0, R9
 	CMPQ      DI, R9
 	JLE       l3
@@ -23891,7 +23902,8 @@ l2:
 	VMOVDQU64 (DX)(R9*4), Z3
 	VPADDD    (CX)(R9*4), Z3, Z5
 	VPCMPUD   $0x01, Z3, Z5, K1
-	VPBLENDMD Z1, Z2, K1, Z2
+	VPBLENDMD Z1, Z0, K1, Z3
+	VPORQ     Z3, Z2, Z2
 	VMOVDQU64 Z5, (AX)(R9*4)
 	LEAQ      16(R9), R9
 	CMPQ      R9, DI
@@ -23910,6 +23922,288 @@ l3:
 	MOVQ      AX, ret+56(FP)
 	VZEROUPPER
 	RET
+
+// func cumSumUint32RowsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX2
+TEXT ·cumSumUint32RowsAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	LEAQ         table10448cee9838b90b8eb18207796c118a<>+0(SB), DI
+	VMOVDQU      (DI), Y2
+	LEAQ         table23da95711675616da6bcda11fd6de921<>+0(SB), DI
+	VMOVDQU      (DI), Y3
+	LEAQ         tableccf684f391a0501191d9d750f0b56adc<>+0(SB), DI
+	VMOVDQU      (DI), Y4
+	LEAQ         table1f484953f785cf0e31ca89f31ad01715<>+0(SB), DI
+	VMOVDQU      (DI), Y5
+	LEAQ         table0a58f11a19826e7eebfef35a98a1460d<>+0(SB), DI
+	VMOVDQU      (DI), Y6
+	LEAQ         table8f2b0cf13cd918115b30a79c427e22bd<>+0(SB), DI
+	VMOVDQU      (DI), Y7
+	LEAQ         table71fe4d90f2b632712e2d531eb034a5cd<>+0(SB), DI
+	VMOVDQU      (DI), Y8
+	VMOVDQU      Y0, Y9
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VPBROADCASTD (DX), Y10
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU      (CX)(R8*4), Y11
+	VPERMD       Y11, Y2, Y12
+	VPAND        Y3, Y12, Y12
+	VPADDD       Y12, Y11, Y12
+	VPERMD       Y12, Y4, Y13
+	VPAND        Y5, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VPERMD       Y12, Y6, Y13
+	VPAND        Y7, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VPADDD       Y12, Y10, Y13
+	VMOVDQU      Y13, (AX)(R8*4)
+	VPERMD       Y12, Y8, Y12
+	VPADDD       Y12, Y10, Y10
+	VPSUBD       Y11, Y13, Y11
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y12
+	VPXOR        Y12, Y13, Y13
+	VPXOR        Y12, Y11, Y11
+	VPCMPGTD     Y13, Y11, Y11
+	VPAND        Y1, Y11, Y11
+	VPOR         Y11, Y9, Y9
+	LEAQ         8(R8), R8
+	CMPQ         R8, R9
+	JL           l2
+
+l3:
+	LEAQ      4(DX), DX
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VPCMPGTD  Y9, Y0, Y0
+	VMOVMSKPS Y0, AX
+	MOVQ      AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+DATA table10448cee9838b90b8eb18207796c118a<>+0(SB)/8, $0x0000000000000000
+DATA table10448cee9838b90b8eb18207796c118a<>+8(SB)/8, $0x0000000200000001
+DATA table10448cee9838b90b8eb18207796c118a<>+16(SB)/8, $0x0000000400000003
+DATA table10448cee9838b90b8eb18207796c118a<>+24(SB)/8, $0x0000000600000005
+GLOBL table10448cee9838b90b8eb18207796c118a<>(SB), RODATA|NOPTR, $32
+
+DATA table23da95711675616da6bcda11fd6de921<>+0(SB)/8, $0xffffffff00000000
+DATA table23da95711675616da6bcda11fd6de921<>+8(SB)/8, $0xffffffffffffffff
+DATA table23da95711675616da6bcda11fd6de921<>+16(SB)/8, $0xffffffffffffffff
+DATA table23da95711675616da6bcda11fd6de921<>+24(SB)/8, $0xffffffffffffffff
+GLOBL table23da95711675616da6bcda11fd6de921<>(SB), RODATA|NOPTR, $32
+
+DATA tableccf684f391a0501191d9d750f0b56adc<>+0(SB)/8, $0x0000000000000000
+DATA tableccf684f391a0501191d9d750f0b56adc<>+8(SB)/8, $0x0000000100000000
+DATA tableccf684f391a0501191d9d750f0b56adc<>+16(SB)/8, $0x0000000300000002
+DATA tableccf684f391a0501191d9d750f0b56adc<>+24(SB)/8, $0x0000000500000004
+GLOBL tableccf684f391a0501191d9d750f0b56adc<>(SB), RODATA|NOPTR, $32
+
+DATA table1f484953f785cf0e31ca89f31ad01715<>+0(SB)/8, $0x0000000000000000
+DATA table1f484953f785cf0e31ca89f31ad01715<>+8(SB)/8, $0xffffffffffffffff
+DATA table1f484953f785cf0e31ca89f31ad01715<>+16(SB)/8, $0xffffffffffffffff
+DATA table1f484953f785cf0e31ca89f31ad01715<>+24(SB)/8, $0xffffffffffffffff
+GLOBL table1f484953f785cf0e31ca89f31ad01715<>(SB), RODATA|NOPTR, $32
+
+DATA table0a58f11a19826e7eebfef35a98a1460d<>+0(SB)/8, $0x0000000000000000
+DATA table0a58f11a19826e7eebfef35a98a1460d<>+8(SB)/8, $0x0000000000000000
+DATA table0a58f11a19826e7eebfef35a98a1460d<>+16(SB)/8, $0x0000000100000000
+DATA table0a58f11a19826e7eebfef35a98a1460d<>+24(SB)/8, $0x0000000300000002
+GLOBL table0a58f11a19826e7eebfef35a98a1460d<>(SB), RODATA|NOPTR, $32
+
+DATA table8f2b0cf13cd918115b30a79c427e22bd<>+0(SB)/8, $0x0000000000000000
+DATA table8f2b0cf13cd918115b30a79c427e22bd<>+8(SB)/8, $0x0000000000000000
+DATA table8f2b0cf13cd918115b30a79c427e22bd<>+16(SB)/8, $0xffffffffffffffff
+DATA table8f2b0cf13cd918115b30a79c427e22bd<>+24(SB)/8, $0xffffffffffffffff
+GLOBL table8f2b0cf13cd918115b30a79c427e22bd<>(SB), RODATA|NOPTR, $32
+
+DATA table71fe4d90f2b632712e2d531eb034a5cd<>+0(SB)/8, $0x0000000700000007
+DATA table71fe4d90f2b632712e2d531eb034a5cd<>+8(SB)/8, $0x0000000700000007
+DATA table71fe4d90f2b632712e2d531eb034a5cd<>+16(SB)/8, $0x0000000700000007
+DATA table71fe4d90f2b632712e2d531eb034a5cd<>+24(SB)/8, $0x0000000700000007
+GLOBL table71fe4d90f2b632712e2d531eb034a5cd<>(SB), RODATA|NOPTR, $32
+
+// func cumSumUint32RowsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·cumSumUint32RowsAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	LEAQ         table163b662503c9559f5181f015a8eacf82<>+0(SB), DI
+	VMOVDQU64    (DI), Z2
+	LEAQ         tablee1b40a8e513aef3f5e2ab11ba55dca01<>+0(SB), DI
+	VMOVDQU64    (DI), Z3
+	LEAQ         table00a9fee9d3749114dbf61c863aa0345c<>+0(SB), DI
+	VMOVDQU64    (DI), Z4
+	LEAQ         tableffa561167c3b977ab90c28cf84a515f5<>+0(SB), DI
+	VMOVDQU64    (DI), Z5
+	LEAQ         table081293bdd693ea13afe71d0334d7930d<>+0(SB), DI
+	VMOVDQU64    (DI), Z6
+	LEAQ         table85b23599569d1dbe75f937c64aaa6d9d<>+0(SB), DI
+	VMOVDQU64    (DI), Z7
+	LEAQ         table36f4be5af99dcdb5a6db0af042d26b0d<>+0(SB), DI
+	VMOVDQU64    (DI), Z8
+	LEAQ         tablead8f3b50b1a993d0994faaa249c5b5ed<>+0(SB), DI
+	VMOVDQU64    (DI), Z9
+	LEAQ         table127bd63ffdaf2959474dd1a2f1a90a0d<>+0(SB), DI
+	VMOVDQU64    (DI), Z10
+	VMOVDQU64    Z0, Z11
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VPBROADCASTD (DX), Z12
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64 (CX)(R8*4), Z13
+	VPERMD    Z13, Z2, Z14
+	VPANDQ    Z3, Z14, Z14
+	VPADDD    Z14, Z13, Z14
+	VPERMD    Z14, Z4, Z15
+	VPANDQ    Z5, Z15, Z15
+	VPADDD    Z15, Z14, Z14
+	VPERMD    Z14, Z6, Z15
+	VPANDQ    Z7, Z15, Z15
+	VPADDD    Z15, Z14, Z14
+	VPERMD    Z14, Z8, Z15
+	VPANDQ    Z9, Z15, Z15
+	VPADDD    Z15, Z14, Z14
+	VPADDD    Z14, Z12, Z15
+	VMOVDQU64 Z15, (AX)(R8*4)
+	VPERMD    Z14, Z10, Z14
+	VPADDD    Z14, Z12, Z12
+	VPSUBD    Z13, Z15, Z13
+	VPCMPUD   $0x01, Z13, Z15, K1
+	VPBLENDMD Z1, Z0, K1, Z13
+	VPORQ     Z13, Z11, Z11
+	LEAQ      16(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	LEAQ   4(DX), DX
+	LEAQ   (AX)(BX*1), AX
+	LEAQ   (CX)(SI*1), CX
+	LEAQ   -1(DI), DI
+	TESTQ  DI, DI
+	JNE    l1
+	VPCMPD $0x01, Z0, Z11, K1
+	KMOVQ  K1, AX
+	MOVQ   AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+DATA table163b662503c9559f5181f015a8eacf82<>+0(SB)/8, $0x0000000000000000
+DATA table163b662503c9559f5181f015a8eacf82<>+8(SB)/8, $0x0000000200000001
+DATA table163b662503c9559f5181f015a8eacf82<>+16(SB)/8, $0x0000000400000003
+DATA table163b662503c9559f5181f015a8eacf82<>+24(SB)/8, $0x0000000600000005
+DATA table163b662503c9559f5181f015a8eacf82<>+32(SB)/8, $0x0000000800000007
+DATA table163b662503c9559f5181f015a8eacf82<>+40(SB)/8, $0x0000000a00000009
+DATA table163b662503c9559f5181f015a8eacf82<>+48(SB)/8, $0x0000000c0000000b
+DATA table163b662503c9559f5181f015a8eacf82<>+56(SB)/8, $0x0000000e0000000d
+GLOBL table163b662503c9559f5181f015a8eacf82<>(SB), RODATA|NOPTR, $64
+
+DATA tablee1b40a8e513aef3f5e2ab11ba55dca01<>+0(SB)/8, $0xffffffff00000000
+DATA tablee1b40a8e513aef3f5e2ab11ba55dca01<>+8(SB)/8, $0xffffffffffffffff
+DATA tablee1b40a8e513aef3f5e2ab11ba55dca01<>+16(SB)/8, $0xffffffffffffffff
+DATA tablee1b40a8e513aef3f5e2ab11ba55dca01<>+24(SB)/8, $0xffffffffffffffff
+DATA tablee1b40a8e513aef3f5e2ab11ba55dca01<>+32(SB)/8, $0xffffffffffffffff
+DATA tablee1b40a8e513aef3f5e2ab11ba55dca01<>+40(SB)/8, $0xffffffffffffffff
+DATA tablee1b40a8e513aef3f5e2ab11ba55dca01<>+48(SB)/8, $0xffffffffffffffff
+DATA tablee1b40a8e513aef3f5e2ab11ba55dca01<>+56(SB)/8, $0xffffffffffffffff
+GLOBL tablee1b40a8e513aef3f5e2ab11ba55dca01<>(SB), RODATA|NOPTR, $64
+
+DATA table00a9fee9d3749114dbf61c863aa0345c<>+0(SB)/8, $0x0000000000000000
+DATA table00a9fee9d3749114dbf61c863aa0345c<>+8(SB)/8, $0x0000000100000000
+DATA table00a9fee9d3749114dbf61c863aa0345c<>+16(SB)/8, $0x0000000300000002
+DATA table00a9fee9d3749114dbf61c863aa0345c<>+24(SB)/8, $0x0000000500000004
+DATA table00a9fee9d3749114dbf61c863aa0345c<>+32(SB)/8, $0x0000000700000006
+DATA table00a9fee9d3749114dbf61c863aa0345c<>+40(SB)/8, $0x0000000900000008
+DATA table00a9fee9d3749114dbf61c863aa0345c<>+48(SB)/8, $0x0000000b0000000a
+DATA table00a9fee9d3749114dbf61c863aa0345c<>+56(SB)/8, $0x0000000d0000000c
+GLOBL table00a9fee9d3749114dbf61c863aa0345c<>(SB), RODATA|NOPTR, $64
+
+DATA tableffa561167c3b977ab90c28cf84a515f5<>+0(SB)/8, $0x0000000000000000
+DATA tableffa561167c3b977ab90c28cf84a515f5<>+8(SB)/8, $0xffffffffffffffff
+DATA tableffa561167c3b977ab90c28cf84a515f5<>+16(SB)/8, $0xffffffffffffffff
+DATA tableffa561167c3b977ab90c28cf84a515f5<>+24(SB)/8, $0xffffffffffffffff
+DATA tableffa561167c3b977ab90c28cf84a515f5<>+32(SB)/8, $0xffffffffffffffff
+DATA tableffa561167c3b977ab90c28cf84a515f5<>+40(SB)/8, $0xffffffffffffffff
+DATA tableffa561167c3b977ab90c28cf84a515f5<>+48(SB)/8, $0xffffffffffffffff
+DATA tableffa561167c3b977ab90c28cf84a515f5<>+56(SB)/8, $0xffffffffffffffff
+GLOBL tableffa561167c3b977ab90c28cf84a515f5<>(SB), RODATA|NOPTR, $64
+
+DATA table081293bdd693ea13afe71d0334d7930d<>+0(SB)/8, $0x0000000000000000
+DATA table081293bdd693ea13afe71d0334d7930d<>+8(SB)/8, $0x0000000000000000
+DATA table081293bdd693ea13afe71d0334d7930d<>+16(SB)/8, $0x0000000100000000
+DATA table081293bdd693ea13afe71d0334d7930d<>+24(SB)/8, $0x0000000300000002
+DATA table081293bdd693ea13afe71d0334d7930d<>+32(SB)/8, $0x0000000500000004
+DATA table081293bdd693ea13afe71d0334d7930d<>+40(SB)/8, $0x0000000700000006
+DATA table081293bdd693ea13afe71d0334d7930d<>+48(SB)/8, $0x0000000900000008
+DATA table081293bdd693ea13afe71d0334d7930d<>+56(SB)/8, $0x0000000b0000000a
+GLOBL table081293bdd693ea13afe71d0334d7930d<>(SB), RODATA|NOPTR, $64
+
+DATA table85b23599569d1dbe75f937c64aaa6d9d<>+0(SB)/8, $0x0000000000000000
+DATA table85b23599569d1dbe75f937c64aaa6d9d<>+8(SB)/8, $0x0000000000000000
+DATA table85b23599569d1dbe75f937c64aaa6d9d<>+16(SB)/8, $0xffffffffffffffff
+DATA table85b23599569d1dbe75f937c64aaa6d9d<>+24(SB)/8, $0xffffffffffffffff
+DATA table85b23599569d1dbe75f937c64aaa6d9d<>+32(SB)/8, $0xffffffffffffffff
+DATA table85b23599569d1dbe75f937c64aaa6d9d<>+40(SB)/8, $0xffffffffffffffff
+DATA table85b23599569d1dbe75f937c64aaa6d9d<>+48(SB)/8, $0xffffffffffffffff
+DATA table85b23599569d1dbe75f937c64aaa6d9d<>+56(SB)/8, $0xffffffffffffffff
+GLOBL table85b23599569d1dbe75f937c64aaa6d9d<>(SB), RODATA|NOPTR, $64
+
+DATA table36f4be5af99dcdb5a6db0af042d26b0d<>+0(SB)/8, $0x0000000000000000
+DATA table36f4be5af99dcdb5a6db0af042d26b0d<>+8(SB)/8, $0x0000000000000000
+DATA table36f4be5af99dcdb5a6db0af042d26b0d<>+16(SB)/8, $0x0000000000000000
+DATA table36f4be5af99dcdb5a6db0af042d26b0d<>+24(SB)/8, $0x0000000000000000
+DATA table36f4be5af99dcdb5a6db0af042d26b0d<>+32(SB)/8, $0x0000000100000000
+DATA table36f4be5af99dcdb5a6db0af042d26b0d<>+40(SB)/8, $0x0000000300000002
+DATA table36f4be5af99dcdb5a6db0af042d26b0d<>+48(SB)/8, $0x0000000500000004
+DATA table36f4be5af99dcdb5a6db0af042d26b0d<>+56(SB)/8, $0x0000000700000006
+GLOBL table36f4be5af99dcdb5a6db0af042d26b0d<>(SB), RODATA|NOPTR, $64
+
+DATA tablead8f3b50b1a993d0994faaa249c5b5ed<>+0(SB)/8, $0x0000000000000000
+DATA tablead8f3b50b1a993d0994faaa249c5b5ed<>+8(SB)/8, $0x0000000000000000
+DATA tablead8f3b50b1a993d0994faaa249c5b5ed<>+16(SB)/8, $0x0000000000000000
+DATA tablead8f3b50b1a993d0994faaa249c5b5ed<>+24(SB)/8, $0x0000000000000000
+DATA tablead8f3b50b1a993d0994faaa249c5b5ed<>+32(SB)/8, $0xffffffffffffffff
+DATA tablead8f3b50b1a993d0994faaa249c5b5ed<>+40(SB)/8, $0xffffffffffffffff
+DATA tablead8f3b50b1a993d0994faaa249c5b5ed<>+48(SB)/8, $0xffffffffffffffff
+DATA tablead8f3b50b1a993d0994faaa249c5b5ed<>+56(SB)/8, $0xffffffffffffffff
+GLOBL tablead8f3b50b1a993d0994faaa249c5b5ed<>(SB), RODATA|NOPTR, $64
+
+DATA table127bd63ffdaf2959474dd1a2f1a90a0d<>+0(SB)/8, $0x0000000f0000000f
+DATA table127bd63ffdaf2959474dd1a2f1a90a0d<>+8(SB)/8, $0x0000000f0000000f
+DATA table127bd63ffdaf2959474dd1a2f1a90a0d<>+16(SB)/8, $0x0000000f0000000f
+DATA table127bd63ffdaf2959474dd1a2f1a90a0d<>+24(SB)/8, $0x0000000f0000000f
+DATA table127bd63ffdaf2959474dd1a2f1a90a0d<>+32(SB)/8, $0x0000000f0000000f
+DATA table127bd63ffdaf2959474dd1a2f1a90a0d<>+40(SB)/8, $0x0000000f0000000f
+DATA table127bd63ffdaf2959474dd1a2f1a90a0d<>+48(SB)/8, $0x0000000f0000000f
+DATA table127bd63ffdaf2959474dd1a2f1a90a0d<>+56(SB)/8, $0x0000000f0000000f
+GLOBL table127bd63ffdaf2959474dd1a2f1a90a0d<>(SB), RODATA|NOPTR, $64
 
 // func addUint64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
@@ -32902,9 +33196,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func cumSumUint64AVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumUint64ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX2
-TEXT ·cumSumUint64AVX2(SB), NOSPLIT, $0-64
+TEXT ·cumSumUint64ColumnsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -32924,7 +33218,8 @@ l1:
 	VPXOR        Y5, Y4, Y6
 	VPXOR        Y5, Y3, Y3
 	VPCMPGTQ     Y6, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPAND        Y1, Y3, Y3
+	VPOR         Y3, Y2, Y2
 	MOVQ         $+0, R9
 	CMPQ         DI, R9
 	JLE          l3
@@ -32936,7 +33231,8 @@ l2:
 	VPXOR        Y6, Y5, Y7
 	VPXOR        Y6, Y3, Y3
 	VPCMPGTQ     Y7, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPAND        Y1, Y3, Y3
+	VPOR         Y3, Y2, Y2
 	VMOVDQU      Y5, (AX)(R9*8)
 	LEAQ         4(R9), R9
 	CMPQ         R9, DI
@@ -32956,9 +33252,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func cumSumUint64AVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumUint64ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·cumSumUint64AVX512(SB), NOSPLIT, $0-64
+TEXT ·cumSumUint64ColumnsAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -32975,7 +33271,8 @@ l1:
 	VMOVDQU64 (DX)(DI*8), Z3
 	VPADDQ    (CX)(DI*8), Z3, Z4
 	VPCMPUQ   $0x01, Z3, Z4, K1
-	VPBLENDMQ Z1, Z2, K1, Z2
+	VPBLENDMQ Z1, Z0, K1, Z3
+	VPORQ     Z3, Z2, Z2
 	MOVQ      $+0, R9
 	CMPQ      DI, R9
 	JLE       l3
@@ -32984,7 +33281,8 @@ l2:
 	VMOVDQU64 (DX)(R9*8), Z3
 	VPADDQ    (CX)(R9*8), Z3, Z5
 	VPCMPUQ   $0x01, Z3, Z5, K1
-	VPBLENDMQ Z1, Z2, K1, Z2
+	VPBLENDMQ Z1, Z0, K1, Z3
+	VPORQ     Z3, Z2, Z2
 	VMOVDQU64 Z5, (AX)(R9*8)
 	LEAQ      8(R9), R9
 	CMPQ      R9, DI
@@ -33003,6 +33301,200 @@ l3:
 	MOVQ      AX, ret+56(FP)
 	VZEROUPPER
 	RET
+
+// func cumSumUint64RowsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX2
+TEXT ·cumSumUint64RowsAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	LEAQ         tablef059f5c128f609790fae61be0038926d<>+0(SB), DI
+	VMOVDQU      (DI), Y2
+	LEAQ         table1f484953f785cf0e31ca89f31ad01715<>+0(SB), DI
+	VMOVDQU      (DI), Y3
+	LEAQ         table5df2d2205e717ebd6c22dd8d0aa3b82d<>+0(SB), DI
+	VMOVDQU      (DI), Y4
+	LEAQ         table8f2b0cf13cd918115b30a79c427e22bd<>+0(SB), DI
+	VMOVDQU      (DI), Y5
+	LEAQ         table5d1a2a097a0a7984a354adc20ff047cd<>+0(SB), DI
+	VMOVDQU      (DI), Y6
+	VMOVDQU      Y0, Y7
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VPBROADCASTQ (DX), Y8
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU      (CX)(R8*8), Y9
+	VPERMD       Y9, Y2, Y10
+	VPAND        Y3, Y10, Y10
+	VPADDQ       Y10, Y9, Y10
+	VPERMD       Y10, Y4, Y11
+	VPAND        Y5, Y11, Y11
+	VPADDQ       Y11, Y10, Y10
+	VPADDQ       Y10, Y8, Y11
+	VMOVDQU      Y11, (AX)(R8*8)
+	VPERMD       Y10, Y6, Y10
+	VPADDQ       Y10, Y8, Y8
+	VPSUBQ       Y9, Y11, Y9
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y10
+	VPXOR        Y10, Y11, Y11
+	VPXOR        Y10, Y9, Y9
+	VPCMPGTQ     Y11, Y9, Y9
+	VPAND        Y1, Y9, Y9
+	VPOR         Y9, Y7, Y7
+	LEAQ         4(R8), R8
+	CMPQ         R8, R9
+	JL           l2
+
+l3:
+	LEAQ      8(DX), DX
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VPCMPGTQ  Y7, Y0, Y0
+	VMOVMSKPD Y0, AX
+	MOVQ      AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+DATA tablef059f5c128f609790fae61be0038926d<>+0(SB)/8, $0x0000000100000000
+DATA tablef059f5c128f609790fae61be0038926d<>+8(SB)/8, $0x0000000100000000
+DATA tablef059f5c128f609790fae61be0038926d<>+16(SB)/8, $0x0000000300000002
+DATA tablef059f5c128f609790fae61be0038926d<>+24(SB)/8, $0x0000000500000004
+GLOBL tablef059f5c128f609790fae61be0038926d<>(SB), RODATA|NOPTR, $32
+
+DATA table5df2d2205e717ebd6c22dd8d0aa3b82d<>+0(SB)/8, $0x0000000100000000
+DATA table5df2d2205e717ebd6c22dd8d0aa3b82d<>+8(SB)/8, $0x0000000100000000
+DATA table5df2d2205e717ebd6c22dd8d0aa3b82d<>+16(SB)/8, $0x0000000100000000
+DATA table5df2d2205e717ebd6c22dd8d0aa3b82d<>+24(SB)/8, $0x0000000300000002
+GLOBL table5df2d2205e717ebd6c22dd8d0aa3b82d<>(SB), RODATA|NOPTR, $32
+
+DATA table5d1a2a097a0a7984a354adc20ff047cd<>+0(SB)/8, $0x0000000700000006
+DATA table5d1a2a097a0a7984a354adc20ff047cd<>+8(SB)/8, $0x0000000700000006
+DATA table5d1a2a097a0a7984a354adc20ff047cd<>+16(SB)/8, $0x0000000700000006
+DATA table5d1a2a097a0a7984a354adc20ff047cd<>+24(SB)/8, $0x0000000700000006
+GLOBL table5d1a2a097a0a7984a354adc20ff047cd<>(SB), RODATA|NOPTR, $32
+
+// func cumSumUint64RowsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·cumSumUint64RowsAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	LEAQ         tablebc6cc3af3fc50ef8852b13f66945d3ed<>+0(SB), DI
+	VMOVDQU64    (DI), Z2
+	LEAQ         tableffa561167c3b977ab90c28cf84a515f5<>+0(SB), DI
+	VMOVDQU64    (DI), Z3
+	LEAQ         tableec78e24541c1d118cabf4ed334edf52d<>+0(SB), DI
+	VMOVDQU64    (DI), Z4
+	LEAQ         table85b23599569d1dbe75f937c64aaa6d9d<>+0(SB), DI
+	VMOVDQU64    (DI), Z5
+	LEAQ         table181a39f159ae00489040c59ddcc4374d<>+0(SB), DI
+	VMOVDQU64    (DI), Z6
+	LEAQ         tablead8f3b50b1a993d0994faaa249c5b5ed<>+0(SB), DI
+	VMOVDQU64    (DI), Z7
+	LEAQ         tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+0(SB), DI
+	VMOVDQU64    (DI), Z8
+	VMOVDQU64    Z0, Z9
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VPBROADCASTQ (DX), Z10
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64 (CX)(R8*8), Z11
+	VPERMD    Z11, Z2, Z12
+	VPANDQ    Z3, Z12, Z12
+	VPADDQ    Z12, Z11, Z12
+	VPERMD    Z12, Z4, Z13
+	VPANDQ    Z5, Z13, Z13
+	VPADDQ    Z13, Z12, Z12
+	VPERMD    Z12, Z6, Z13
+	VPANDQ    Z7, Z13, Z13
+	VPADDQ    Z13, Z12, Z12
+	VPADDQ    Z12, Z10, Z13
+	VMOVDQU64 Z13, (AX)(R8*8)
+	VPERMD    Z12, Z8, Z12
+	VPADDQ    Z12, Z10, Z10
+	VPSUBQ    Z11, Z13, Z11
+	VPCMPUQ   $0x01, Z11, Z13, K1
+	VPBLENDMQ Z1, Z0, K1, Z11
+	VPORQ     Z11, Z9, Z9
+	LEAQ      8(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	LEAQ   8(DX), DX
+	LEAQ   (AX)(BX*1), AX
+	LEAQ   (CX)(SI*1), CX
+	LEAQ   -1(DI), DI
+	TESTQ  DI, DI
+	JNE    l1
+	VPCMPQ $0x01, Z0, Z9, K1
+	KMOVQ  K1, AX
+	MOVQ   AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+DATA tablebc6cc3af3fc50ef8852b13f66945d3ed<>+0(SB)/8, $0x0000000100000000
+DATA tablebc6cc3af3fc50ef8852b13f66945d3ed<>+8(SB)/8, $0x0000000100000000
+DATA tablebc6cc3af3fc50ef8852b13f66945d3ed<>+16(SB)/8, $0x0000000300000002
+DATA tablebc6cc3af3fc50ef8852b13f66945d3ed<>+24(SB)/8, $0x0000000500000004
+DATA tablebc6cc3af3fc50ef8852b13f66945d3ed<>+32(SB)/8, $0x0000000700000006
+DATA tablebc6cc3af3fc50ef8852b13f66945d3ed<>+40(SB)/8, $0x0000000900000008
+DATA tablebc6cc3af3fc50ef8852b13f66945d3ed<>+48(SB)/8, $0x0000000b0000000a
+DATA tablebc6cc3af3fc50ef8852b13f66945d3ed<>+56(SB)/8, $0x0000000d0000000c
+GLOBL tablebc6cc3af3fc50ef8852b13f66945d3ed<>(SB), RODATA|NOPTR, $64
+
+DATA tableec78e24541c1d118cabf4ed334edf52d<>+0(SB)/8, $0x0000000100000000
+DATA tableec78e24541c1d118cabf4ed334edf52d<>+8(SB)/8, $0x0000000100000000
+DATA tableec78e24541c1d118cabf4ed334edf52d<>+16(SB)/8, $0x0000000100000000
+DATA tableec78e24541c1d118cabf4ed334edf52d<>+24(SB)/8, $0x0000000300000002
+DATA tableec78e24541c1d118cabf4ed334edf52d<>+32(SB)/8, $0x0000000500000004
+DATA tableec78e24541c1d118cabf4ed334edf52d<>+40(SB)/8, $0x0000000700000006
+DATA tableec78e24541c1d118cabf4ed334edf52d<>+48(SB)/8, $0x0000000900000008
+DATA tableec78e24541c1d118cabf4ed334edf52d<>+56(SB)/8, $0x0000000b0000000a
+GLOBL tableec78e24541c1d118cabf4ed334edf52d<>(SB), RODATA|NOPTR, $64
+
+DATA table181a39f159ae00489040c59ddcc4374d<>+0(SB)/8, $0x0000000100000000
+DATA table181a39f159ae00489040c59ddcc4374d<>+8(SB)/8, $0x0000000100000000
+DATA table181a39f159ae00489040c59ddcc4374d<>+16(SB)/8, $0x0000000100000000
+DATA table181a39f159ae00489040c59ddcc4374d<>+24(SB)/8, $0x0000000100000000
+DATA table181a39f159ae00489040c59ddcc4374d<>+32(SB)/8, $0x0000000100000000
+DATA table181a39f159ae00489040c59ddcc4374d<>+40(SB)/8, $0x0000000300000002
+DATA table181a39f159ae00489040c59ddcc4374d<>+48(SB)/8, $0x0000000500000004
+DATA table181a39f159ae00489040c59ddcc4374d<>+56(SB)/8, $0x0000000700000006
+GLOBL table181a39f159ae00489040c59ddcc4374d<>(SB), RODATA|NOPTR, $64
+
+DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+0(SB)/8, $0x0000000f0000000e
+DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+8(SB)/8, $0x0000000f0000000e
+DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+16(SB)/8, $0x0000000f0000000e
+DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+24(SB)/8, $0x0000000f0000000e
+DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+32(SB)/8, $0x0000000f0000000e
+DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+40(SB)/8, $0x0000000f0000000e
+DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+48(SB)/8, $0x0000000f0000000e
+DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+56(SB)/8, $0x0000000f0000000e
+GLOBL tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>(SB), RODATA|NOPTR, $64
 
 // func divInt8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
@@ -38874,9 +39366,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func cumSumInt8AVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumInt8ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX2
-TEXT ·cumSumInt8AVX2(SB), NOSPLIT, $0-64
+TEXT ·cumSumInt8ColumnsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -38927,9 +39419,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func cumSumInt8AVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumInt8ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·cumSumInt8AVX512(SB), NOSPLIT, $0-64
+TEXT ·cumSumInt8ColumnsAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -44654,9 +45146,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func cumSumInt16AVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumInt16ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX2
-TEXT ·cumSumInt16AVX2(SB), NOSPLIT, $0-64
+TEXT ·cumSumInt16ColumnsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -44709,9 +45201,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func cumSumInt16AVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumInt16ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·cumSumInt16AVX512(SB), NOSPLIT, $0-64
+TEXT ·cumSumInt16ColumnsAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -50264,9 +50756,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func cumSumInt32AVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumInt32ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX2
-TEXT ·cumSumInt32AVX2(SB), NOSPLIT, $0-64
+TEXT ·cumSumInt32ColumnsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -50317,9 +50809,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func cumSumInt32AVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumInt32ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·cumSumInt32AVX512(SB), NOSPLIT, $0-64
+TEXT ·cumSumInt32ColumnsAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -50367,6 +50859,153 @@ l3:
 	VPCMPD    $0x01, Z0, Z1, K1
 	KMOVQ     K1, AX
 	MOVQ      AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func cumSumInt32RowsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX2
+TEXT ·cumSumInt32RowsAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	LEAQ         table10448cee9838b90b8eb18207796c118a<>+0(SB), DI
+	VMOVDQU      (DI), Y1
+	LEAQ         table23da95711675616da6bcda11fd6de921<>+0(SB), DI
+	VMOVDQU      (DI), Y2
+	LEAQ         tableccf684f391a0501191d9d750f0b56adc<>+0(SB), DI
+	VMOVDQU      (DI), Y3
+	LEAQ         table1f484953f785cf0e31ca89f31ad01715<>+0(SB), DI
+	VMOVDQU      (DI), Y4
+	LEAQ         table0a58f11a19826e7eebfef35a98a1460d<>+0(SB), DI
+	VMOVDQU      (DI), Y5
+	LEAQ         table8f2b0cf13cd918115b30a79c427e22bd<>+0(SB), DI
+	VMOVDQU      (DI), Y6
+	LEAQ         table71fe4d90f2b632712e2d531eb034a5cd<>+0(SB), DI
+	VMOVDQU      (DI), Y7
+	VMOVDQU      Y0, Y8
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VPBROADCASTD (DX), Y9
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU (CX)(R8*4), Y10
+	VPERMD  Y10, Y1, Y11
+	VPAND   Y2, Y11, Y11
+	VPADDD  Y11, Y10, Y11
+	VPERMD  Y11, Y3, Y12
+	VPAND   Y4, Y12, Y12
+	VPADDD  Y12, Y11, Y11
+	VPERMD  Y11, Y5, Y12
+	VPAND   Y6, Y12, Y12
+	VPADDD  Y12, Y11, Y11
+	VPADDD  Y11, Y9, Y12
+	VMOVDQU Y12, (AX)(R8*4)
+	VPERMD  Y11, Y7, Y11
+	VPADDD  Y11, Y9, Y9
+	VPSUBD  Y10, Y12, Y11
+	VPXOR   Y11, Y12, Y11
+	VPXOR   Y10, Y12, Y10
+	VPAND   Y10, Y11, Y10
+	VPOR    Y10, Y8, Y8
+	LEAQ    8(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	LEAQ      4(DX), DX
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VPCMPGTD  Y8, Y0, Y0
+	VMOVMSKPS Y0, AX
+	MOVQ      AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func cumSumInt32RowsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·cumSumInt32RowsAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	LEAQ         table163b662503c9559f5181f015a8eacf82<>+0(SB), DI
+	VMOVDQU64    (DI), Z1
+	LEAQ         tablee1b40a8e513aef3f5e2ab11ba55dca01<>+0(SB), DI
+	VMOVDQU64    (DI), Z2
+	LEAQ         table00a9fee9d3749114dbf61c863aa0345c<>+0(SB), DI
+	VMOVDQU64    (DI), Z3
+	LEAQ         tableffa561167c3b977ab90c28cf84a515f5<>+0(SB), DI
+	VMOVDQU64    (DI), Z4
+	LEAQ         table081293bdd693ea13afe71d0334d7930d<>+0(SB), DI
+	VMOVDQU64    (DI), Z5
+	LEAQ         table85b23599569d1dbe75f937c64aaa6d9d<>+0(SB), DI
+	VMOVDQU64    (DI), Z6
+	LEAQ         table36f4be5af99dcdb5a6db0af042d26b0d<>+0(SB), DI
+	VMOVDQU64    (DI), Z7
+	LEAQ         tablead8f3b50b1a993d0994faaa249c5b5ed<>+0(SB), DI
+	VMOVDQU64    (DI), Z8
+	LEAQ         table127bd63ffdaf2959474dd1a2f1a90a0d<>+0(SB), DI
+	VMOVDQU64    (DI), Z9
+	VMOVDQU64    Z0, Z10
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VPBROADCASTD (DX), Z11
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64 (CX)(R8*4), Z12
+	VPERMD    Z12, Z1, Z13
+	VPANDQ    Z2, Z13, Z13
+	VPADDD    Z13, Z12, Z13
+	VPERMD    Z13, Z3, Z14
+	VPANDQ    Z4, Z14, Z14
+	VPADDD    Z14, Z13, Z13
+	VPERMD    Z13, Z5, Z14
+	VPANDQ    Z6, Z14, Z14
+	VPADDD    Z14, Z13, Z13
+	VPERMD    Z13, Z7, Z14
+	VPANDQ    Z8, Z14, Z14
+	VPADDD    Z14, Z13, Z13
+	VPADDD    Z13, Z11, Z14
+	VMOVDQU64 Z14, (AX)(R8*4)
+	VPERMD    Z13, Z9, Z13
+	VPADDD    Z13, Z11, Z11
+	VPSUBD    Z12, Z14, Z13
+	VPXORQ    Z13, Z14, Z13
+	VPXORQ    Z12, Z14, Z12
+	VPANDQ    Z12, Z13, Z12
+	VPORQ     Z12, Z10, Z10
+	LEAQ      16(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	LEAQ   4(DX), DX
+	LEAQ   (AX)(BX*1), AX
+	LEAQ   (CX)(SI*1), CX
+	LEAQ   -1(DI), DI
+	TESTQ  DI, DI
+	JNE    l1
+	VPCMPD $0x01, Z0, Z10, K1
+	KMOVQ  K1, AX
+	MOVQ   AX, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -56795,9 +57434,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func cumSumInt64AVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumInt64ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX2
-TEXT ·cumSumInt64AVX2(SB), NOSPLIT, $0-64
+TEXT ·cumSumInt64ColumnsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -56848,9 +57487,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func cumSumInt64AVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// func cumSumInt64ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·cumSumInt64AVX512(SB), NOSPLIT, $0-64
+TEXT ·cumSumInt64ColumnsAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -56898,6 +57537,139 @@ l3:
 	VPCMPQ    $0x01, Z0, Z1, K1
 	KMOVQ     K1, AX
 	MOVQ      AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func cumSumInt64RowsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX2
+TEXT ·cumSumInt64RowsAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	LEAQ         tablef059f5c128f609790fae61be0038926d<>+0(SB), DI
+	VMOVDQU      (DI), Y1
+	LEAQ         table1f484953f785cf0e31ca89f31ad01715<>+0(SB), DI
+	VMOVDQU      (DI), Y2
+	LEAQ         table5df2d2205e717ebd6c22dd8d0aa3b82d<>+0(SB), DI
+	VMOVDQU      (DI), Y3
+	LEAQ         table8f2b0cf13cd918115b30a79c427e22bd<>+0(SB), DI
+	VMOVDQU      (DI), Y4
+	LEAQ         table5d1a2a097a0a7984a354adc20ff047cd<>+0(SB), DI
+	VMOVDQU      (DI), Y5
+	VMOVDQU      Y0, Y6
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VPBROADCASTQ (DX), Y7
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU (CX)(R8*8), Y8
+	VPERMD  Y8, Y1, Y9
+	VPAND   Y2, Y9, Y9
+	VPADDQ  Y9, Y8, Y9
+	VPERMD  Y9, Y3, Y10
+	VPAND   Y4, Y10, Y10
+	VPADDQ  Y10, Y9, Y9
+	VPADDQ  Y9, Y7, Y10
+	VMOVDQU Y10, (AX)(R8*8)
+	VPERMD  Y9, Y5, Y9
+	VPADDQ  Y9, Y7, Y7
+	VPSUBQ  Y8, Y10, Y9
+	VPXOR   Y9, Y10, Y9
+	VPXOR   Y8, Y10, Y8
+	VPAND   Y8, Y9, Y8
+	VPOR    Y8, Y6, Y6
+	LEAQ    4(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	LEAQ      8(DX), DX
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VPCMPGTQ  Y6, Y0, Y0
+	VMOVMSKPD Y0, AX
+	MOVQ      AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func cumSumInt64RowsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·cumSumInt64RowsAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	LEAQ         tablebc6cc3af3fc50ef8852b13f66945d3ed<>+0(SB), DI
+	VMOVDQU64    (DI), Z1
+	LEAQ         tableffa561167c3b977ab90c28cf84a515f5<>+0(SB), DI
+	VMOVDQU64    (DI), Z2
+	LEAQ         tableec78e24541c1d118cabf4ed334edf52d<>+0(SB), DI
+	VMOVDQU64    (DI), Z3
+	LEAQ         table85b23599569d1dbe75f937c64aaa6d9d<>+0(SB), DI
+	VMOVDQU64    (DI), Z4
+	LEAQ         table181a39f159ae00489040c59ddcc4374d<>+0(SB), DI
+	VMOVDQU64    (DI), Z5
+	LEAQ         tablead8f3b50b1a993d0994faaa249c5b5ed<>+0(SB), DI
+	VMOVDQU64    (DI), Z6
+	LEAQ         tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+0(SB), DI
+	VMOVDQU64    (DI), Z7
+	VMOVDQU64    Z0, Z8
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VPBROADCASTQ (DX), Z9
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64 (CX)(R8*8), Z10
+	VPERMD    Z10, Z1, Z11
+	VPANDQ    Z2, Z11, Z11
+	VPADDQ    Z11, Z10, Z11
+	VPERMD    Z11, Z3, Z12
+	VPANDQ    Z4, Z12, Z12
+	VPADDQ    Z12, Z11, Z11
+	VPERMD    Z11, Z5, Z12
+	VPANDQ    Z6, Z12, Z12
+	VPADDQ    Z12, Z11, Z11
+	VPADDQ    Z11, Z9, Z12
+	VMOVDQU64 Z12, (AX)(R8*8)
+	VPERMD    Z11, Z7, Z11
+	VPADDQ    Z11, Z9, Z9
+	VPSUBQ    Z10, Z12, Z11
+	VPXORQ    Z11, Z12, Z11
+	VPXORQ    Z10, Z12, Z10
+	VPANDQ    Z10, Z11, Z10
+	VPORQ     Z10, Z8, Z8
+	LEAQ      8(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	LEAQ   8(DX), DX
+	LEAQ   (AX)(BX*1), AX
+	LEAQ   (CX)(SI*1), CX
+	LEAQ   -1(DI), DI
+	TESTQ  DI, DI
+	JNE    l1
+	VPCMPQ $0x01, Z0, Z8, K1
+	KMOVQ  K1, AX
+	MOVQ   AX, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -58424,6 +59196,629 @@ l4:
 
 l5:
 	VMOVDQU64 Z4, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modFloat32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·modFloat32AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU     (DX)(R8*4), Y3
+	VMOVDQU     (SI)(R8*4), Y4
+	VDIVPS      Y4, Y3, Y5
+	VROUNDPS    $0x09, Y5, Y5
+	VPXOR       Y0, Y4, Y6
+	VFMADD213PS Y3, Y5, Y6
+	VCMPPS      $0x01, Y1, Y6, Y3
+	VADDPS      Y4, Y6, Y4
+	VPBLENDVB   Y3, Y4, Y6, Y3
+	VCMPPS      $0x00, Y3, Y3, Y4
+	VPBLENDVB   Y4, Y3, Y2, Y3
+	MOVQ        $+0, R10
+	LEAQ        -8(R8), R11
+	CMPQ        R11, R10
+	JLE         l3
+
+l2:
+	VMOVDQU     (DX)(R10*4), Y4
+	VMOVDQU     32(DX)(R10*4), Y5
+	VMOVDQU     (SI)(R10*4), Y6
+	VMOVDQU     32(SI)(R10*4), Y7
+	VDIVPS      Y6, Y4, Y8
+	VDIVPS      Y7, Y5, Y9
+	VROUNDPS    $0x09, Y8, Y8
+	VROUNDPS    $0x09, Y9, Y9
+	VPXOR       Y0, Y6, Y10
+	VPXOR       Y0, Y7, Y11
+	VFMADD213PS Y4, Y8, Y10
+	VFMADD213PS Y5, Y9, Y11
+	VCMPPS      $0x01, Y1, Y10, Y4
+	VCMPPS      $0x01, Y1, Y11, Y5
+	VADDPS      Y6, Y10, Y6
+	VADDPS      Y7, Y11, Y7
+	VPBLENDVB   Y4, Y6, Y10, Y4
+	VPBLENDVB   Y5, Y7, Y11, Y5
+	VCMPPS      $0x00, Y4, Y4, Y6
+	VCMPPS      $0x00, Y5, Y5, Y7
+	VPBLENDVB   Y6, Y4, Y2, Y4
+	VPBLENDVB   Y7, Y5, Y2, Y5
+	VMOVDQU     Y4, (AX)(R10*4)
+	VMOVDQU     Y5, 32(AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU     (DX)(R10*4), Y4
+	VMOVDQU     (SI)(R10*4), Y5
+	VDIVPS      Y5, Y4, Y6
+	VROUNDPS    $0x09, Y6, Y6
+	VPXOR       Y0, Y5, Y7
+	VFMADD213PS Y4, Y6, Y7
+	VCMPPS      $0x01, Y1, Y7, Y4
+	VADDPS      Y5, Y7, Y5
+	VPBLENDVB   Y4, Y5, Y7, Y4
+	VCMPPS      $0x00, Y4, Y4, Y5
+	VPBLENDVB   Y5, Y4, Y2, Y4
+	VMOVDQU     Y4, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU Y3, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modFloat32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modFloat32AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU64   (DX)(R8*4), Z4
+	VMOVDQU64   (SI)(R8*4), Z5
+	VDIVPS      Z5, Z4, Z6
+	VRNDSCALEPS $0x09, Z6, Z6
+	VPXORQ      Z0, Z5, Z7
+	VFMADD213PS Z4, Z6, Z7
+	VCMPPS      $0x01, Z1, Z7, K1
+	VADDPS      Z5, Z7, Z4
+	VPBLENDMD   Z4, Z7, K1, Z4
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPS $0x00, Z3, Z4, Z5
+	MOVQ        $+0, R10
+	LEAQ        -48(R8), R11
+	CMPQ        R11, R10
+	JLE         l3
+
+l2:
+	VMOVDQU64   (DX)(R10*4), Z4
+	VMOVDQU64   64(DX)(R10*4), Z6
+	VMOVDQU64   128(DX)(R10*4), Z7
+	VMOVDQU64   192(DX)(R10*4), Z8
+	VMOVDQU64   (SI)(R10*4), Z9
+	VMOVDQU64   64(SI)(R10*4), Z10
+	VMOVDQU64   128(SI)(R10*4), Z11
+	VMOVDQU64   192(SI)(R10*4), Z12
+	VDIVPS      Z9, Z4, Z13
+	VDIVPS      Z10, Z6, Z14
+	VDIVPS      Z11, Z7, Z15
+	VDIVPS      Z12, Z8, Z16
+	VRNDSCALEPS $0x09, Z13, Z13
+	VRNDSCALEPS $0x09, Z14, Z14
+	VRNDSCALEPS $0x09, Z15, Z15
+	VRNDSCALEPS $0x09, Z16, Z16
+	VPXORQ      Z0, Z9, Z17
+	VPXORQ      Z0, Z10, Z18
+	VPXORQ      Z0, Z11, Z19
+	VPXORQ      Z0, Z12, Z20
+	VFMADD213PS Z4, Z13, Z17
+	VFMADD213PS Z6, Z14, Z18
+	VFMADD213PS Z7, Z15, Z19
+	VFMADD213PS Z8, Z16, Z20
+	VCMPPS      $0x01, Z1, Z17, K1
+	VCMPPS      $0x01, Z1, Z18, K2
+	VCMPPS      $0x01, Z1, Z19, K3
+	VCMPPS      $0x01, Z1, Z20, K4
+	VADDPS      Z9, Z17, Z4
+	VADDPS      Z10, Z18, Z6
+	VADDPS      Z11, Z19, Z7
+	VADDPS      Z12, Z20, Z8
+	VPBLENDMD   Z4, Z17, K1, Z4
+	VPBLENDMD   Z6, Z18, K2, Z6
+	VPBLENDMD   Z7, Z19, K3, Z7
+	VPBLENDMD   Z8, Z20, K4, Z8
+	VMOVDQU64   Z2, Z9
+	VFIXUPIMMPS $0x00, Z3, Z4, Z9
+	VMOVDQU64   Z2, Z4
+	VFIXUPIMMPS $0x00, Z3, Z6, Z4
+	VMOVDQU64   Z2, Z6
+	VFIXUPIMMPS $0x00, Z3, Z7, Z6
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPS $0x00, Z3, Z8, Z7
+	VMOVDQU64   Z9, (AX)(R10*4)
+	VMOVDQU64   Z4, 64(AX)(R10*4)
+	VMOVDQU64   Z6, 128(AX)(R10*4)
+	VMOVDQU64   Z7, 192(AX)(R10*4)
+	LEAQ        64(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (DX)(R10*4), Z4
+	VMOVDQU64   (SI)(R10*4), Z6
+	VDIVPS      Z6, Z4, Z7
+	VRNDSCALEPS $0x09, Z7, Z7
+	VPXORQ      Z0, Z6, Z8
+	VFMADD213PS Z4, Z7, Z8
+	VCMPPS      $0x01, Z1, Z8, K1
+	VADDPS      Z6, Z8, Z4
+	VPBLENDMD   Z4, Z8, K1, Z4
+	VMOVDQU64   Z2, Z6
+	VFIXUPIMMPS $0x00, Z3, Z4, Z6
+	VMOVDQU64   Z6, (AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z5, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modFloat32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·modFloat32ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Y3
+	VMOVDQU      (DX)(R8*4), Y4
+	VDIVPS       Y3, Y4, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VPXOR        Y0, Y3, Y6
+	VFMADD213PS  Y4, Y5, Y6
+	VCMPPS       $0x01, Y1, Y6, Y4
+	VADDPS       Y3, Y6, Y5
+	VPBLENDVB    Y4, Y5, Y6, Y4
+	VCMPPS       $0x00, Y4, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y2, Y4
+	MOVQ         $+0, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU     (DX)(R10*4), Y5
+	VMOVDQU     32(DX)(R10*4), Y6
+	VDIVPS      Y3, Y5, Y7
+	VDIVPS      Y3, Y6, Y8
+	VROUNDPS    $0x09, Y7, Y7
+	VROUNDPS    $0x09, Y8, Y8
+	VPXOR       Y0, Y3, Y9
+	VPXOR       Y0, Y3, Y10
+	VFMADD213PS Y5, Y7, Y9
+	VFMADD213PS Y6, Y8, Y10
+	VCMPPS      $0x01, Y1, Y9, Y5
+	VCMPPS      $0x01, Y1, Y10, Y6
+	VADDPS      Y3, Y9, Y7
+	VADDPS      Y3, Y10, Y8
+	VPBLENDVB   Y5, Y7, Y9, Y5
+	VPBLENDVB   Y6, Y8, Y10, Y6
+	VCMPPS      $0x00, Y5, Y5, Y7
+	VCMPPS      $0x00, Y6, Y6, Y8
+	VPBLENDVB   Y7, Y5, Y2, Y5
+	VPBLENDVB   Y8, Y6, Y2, Y6
+	VMOVDQU     Y5, (AX)(R10*4)
+	VMOVDQU     Y6, 32(AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU     (DX)(R10*4), Y5
+	VDIVPS      Y3, Y5, Y6
+	VROUNDPS    $0x09, Y6, Y6
+	VPXOR       Y0, Y3, Y7
+	VFMADD213PS Y5, Y6, Y7
+	VCMPPS      $0x01, Y1, Y7, Y5
+	VADDPS      Y3, Y7, Y6
+	VPBLENDVB   Y5, Y6, Y7, Y5
+	VCMPPS      $0x00, Y5, Y5, Y6
+	VPBLENDVB   Y6, Y5, Y2, Y5
+	VMOVDQU     Y5, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU Y4, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modFloat32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modFloat32ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Z4
+	VMOVDQU64    (DX)(R8*4), Z5
+	VDIVPS       Z4, Z5, Z6
+	VRNDSCALEPS  $0x09, Z6, Z6
+	VPXORQ       Z0, Z4, Z7
+	VFMADD213PS  Z5, Z6, Z7
+	VCMPPS       $0x01, Z1, Z7, K1
+	VADDPS       Z4, Z7, Z5
+	VPBLENDMD    Z5, Z7, K1, Z5
+	VMOVDQU64    Z2, Z6
+	VFIXUPIMMPS  $0x00, Z3, Z5, Z6
+	MOVQ         $+0, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (DX)(R10*4), Z5
+	VMOVDQU64   64(DX)(R10*4), Z7
+	VMOVDQU64   128(DX)(R10*4), Z8
+	VMOVDQU64   192(DX)(R10*4), Z9
+	VDIVPS      Z4, Z5, Z10
+	VDIVPS      Z4, Z7, Z11
+	VDIVPS      Z4, Z8, Z12
+	VDIVPS      Z4, Z9, Z13
+	VRNDSCALEPS $0x09, Z10, Z10
+	VRNDSCALEPS $0x09, Z11, Z11
+	VRNDSCALEPS $0x09, Z12, Z12
+	VRNDSCALEPS $0x09, Z13, Z13
+	VPXORQ      Z0, Z4, Z14
+	VPXORQ      Z0, Z4, Z15
+	VPXORQ      Z0, Z4, Z16
+	VPXORQ      Z0, Z4, Z17
+	VFMADD213PS Z5, Z10, Z14
+	VFMADD213PS Z7, Z11, Z15
+	VFMADD213PS Z8, Z12, Z16
+	VFMADD213PS Z9, Z13, Z17
+	VCMPPS      $0x01, Z1, Z14, K1
+	VCMPPS      $0x01, Z1, Z15, K2
+	VCMPPS      $0x01, Z1, Z16, K3
+	VCMPPS      $0x01, Z1, Z17, K4
+	VADDPS      Z4, Z14, Z5
+	VADDPS      Z4, Z15, Z7
+	VADDPS      Z4, Z16, Z8
+	VADDPS      Z4, Z17, Z9
+	VPBLENDMD   Z5, Z14, K1, Z5
+	VPBLENDMD   Z7, Z15, K2, Z7
+	VPBLENDMD   Z8, Z16, K3, Z8
+	VPBLENDMD   Z9, Z17, K4, Z9
+	VMOVDQU64   Z2, Z10
+	VFIXUPIMMPS $0x00, Z3, Z5, Z10
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPS $0x00, Z3, Z7, Z5
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPS $0x00, Z3, Z8, Z7
+	VMOVDQU64   Z2, Z8
+	VFIXUPIMMPS $0x00, Z3, Z9, Z8
+	VMOVDQU64   Z10, (AX)(R10*4)
+	VMOVDQU64   Z5, 64(AX)(R10*4)
+	VMOVDQU64   Z7, 128(AX)(R10*4)
+	VMOVDQU64   Z8, 192(AX)(R10*4)
+	LEAQ        64(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (DX)(R10*4), Z5
+	VDIVPS      Z4, Z5, Z7
+	VRNDSCALEPS $0x09, Z7, Z7
+	VPXORQ      Z0, Z4, Z8
+	VFMADD213PS Z5, Z7, Z8
+	VCMPPS      $0x01, Z1, Z8, K1
+	VADDPS      Z4, Z8, Z5
+	VPBLENDMD   Z5, Z8, K1, Z5
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPS $0x00, Z3, Z5, Z7
+	VMOVDQU64   Z7, (AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z6, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modFloat32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·modFloat32ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Y3
+	VMOVDQU      (SI)(R8*4), Y4
+	VDIVPS       Y4, Y3, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VPXOR        Y0, Y4, Y6
+	VFMADD213PS  Y3, Y5, Y6
+	VCMPPS       $0x01, Y1, Y6, Y5
+	VADDPS       Y4, Y6, Y4
+	VPBLENDVB    Y5, Y4, Y6, Y4
+	VCMPPS       $0x00, Y4, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y2, Y4
+	MOVQ         $+0, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU     (SI)(R10*4), Y5
+	VMOVDQU     32(SI)(R10*4), Y6
+	VDIVPS      Y5, Y3, Y7
+	VDIVPS      Y6, Y3, Y8
+	VROUNDPS    $0x09, Y7, Y7
+	VROUNDPS    $0x09, Y8, Y8
+	VPXOR       Y0, Y5, Y9
+	VPXOR       Y0, Y6, Y10
+	VFMADD213PS Y3, Y7, Y9
+	VFMADD213PS Y3, Y8, Y10
+	VCMPPS      $0x01, Y1, Y9, Y7
+	VCMPPS      $0x01, Y1, Y10, Y8
+	VADDPS      Y5, Y9, Y5
+	VADDPS      Y6, Y10, Y6
+	VPBLENDVB   Y7, Y5, Y9, Y5
+	VPBLENDVB   Y8, Y6, Y10, Y6
+	VCMPPS      $0x00, Y5, Y5, Y7
+	VCMPPS      $0x00, Y6, Y6, Y8
+	VPBLENDVB   Y7, Y5, Y2, Y5
+	VPBLENDVB   Y8, Y6, Y2, Y6
+	VMOVDQU     Y5, (AX)(R10*4)
+	VMOVDQU     Y6, 32(AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU     (SI)(R10*4), Y5
+	VDIVPS      Y5, Y3, Y6
+	VROUNDPS    $0x09, Y6, Y6
+	VPXOR       Y0, Y5, Y7
+	VFMADD213PS Y3, Y6, Y7
+	VCMPPS      $0x01, Y1, Y7, Y6
+	VADDPS      Y5, Y7, Y5
+	VPBLENDVB   Y6, Y5, Y7, Y5
+	VCMPPS      $0x00, Y5, Y5, Y6
+	VPBLENDVB   Y6, Y5, Y2, Y5
+	VMOVDQU     Y5, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU Y4, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modFloat32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modFloat32ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Z4
+	VMOVDQU64    (SI)(R8*4), Z5
+	VDIVPS       Z5, Z4, Z6
+	VRNDSCALEPS  $0x09, Z6, Z6
+	VPXORQ       Z0, Z5, Z7
+	VFMADD213PS  Z4, Z6, Z7
+	VCMPPS       $0x01, Z1, Z7, K1
+	VADDPS       Z5, Z7, Z5
+	VPBLENDMD    Z5, Z7, K1, Z5
+	VMOVDQU64    Z2, Z6
+	VFIXUPIMMPS  $0x00, Z3, Z5, Z6
+	MOVQ         $+0, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (SI)(R10*4), Z5
+	VMOVDQU64   64(SI)(R10*4), Z7
+	VMOVDQU64   128(SI)(R10*4), Z8
+	VMOVDQU64   192(SI)(R10*4), Z9
+	VDIVPS      Z5, Z4, Z10
+	VDIVPS      Z7, Z4, Z11
+	VDIVPS      Z8, Z4, Z12
+	VDIVPS      Z9, Z4, Z13
+	VRNDSCALEPS $0x09, Z10, Z10
+	VRNDSCALEPS $0x09, Z11, Z11
+	VRNDSCALEPS $0x09, Z12, Z12
+	VRNDSCALEPS $0x09, Z13, Z13
+	VPXORQ      Z0, Z5, Z14
+	VPXORQ      Z0, Z7, Z15
+	VPXORQ      Z0, Z8, Z16
+	VPXORQ      Z0, Z9, Z17
+	VFMADD213PS Z4, Z10, Z14
+	VFMADD213PS Z4, Z11, Z15
+	VFMADD213PS Z4, Z12, Z16
+	VFMADD213PS Z4, Z13, Z17
+	VCMPPS      $0x01, Z1, Z14, K1
+	VCMPPS      $0x01, Z1, Z15, K2
+	VCMPPS      $0x01, Z1, Z16, K3
+	VCMPPS      $0x01, Z1, Z17, K4
+	VADDPS      Z5, Z14, Z5
+	VADDPS      Z7, Z15, Z7
+	VADDPS      Z8, Z16, Z8
+	VADDPS      Z9, Z17, Z9
+	VPBLENDMD   Z5, Z14, K1, Z5
+	VPBLENDMD   Z7, Z15, K2, Z7
+	VPBLENDMD   Z8, Z16, K3, Z8
+	VPBLENDMD   Z9, Z17, K4, Z9
+	VMOVDQU64   Z2, Z10
+	VFIXUPIMMPS $0x00, Z3, Z5, Z10
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPS $0x00, Z3, Z7, Z5
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPS $0x00, Z3, Z8, Z7
+	VMOVDQU64   Z2, Z8
+	VFIXUPIMMPS $0x00, Z3, Z9, Z8
+	VMOVDQU64   Z10, (AX)(R10*4)
+	VMOVDQU64   Z5, 64(AX)(R10*4)
+	VMOVDQU64   Z7, 128(AX)(R10*4)
+	VMOVDQU64   Z8, 192(AX)(R10*4)
+	LEAQ        64(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (SI)(R10*4), Z5
+	VDIVPS      Z5, Z4, Z7
+	VRNDSCALEPS $0x09, Z7, Z7
+	VPXORQ      Z0, Z5, Z8
+	VFMADD213PS Z4, Z7, Z8
+	VCMPPS      $0x01, Z1, Z8, K1
+	VADDPS      Z5, Z8, Z5
+	VPBLENDMD   Z5, Z8, K1, Z5
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPS $0x00, Z3, Z5, Z7
+	VMOVDQU64   Z7, (AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z6, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -88544,6 +89939,639 @@ l4:
 
 l5:
 	VMOVDQU64 Z4, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·modFloat64AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU     (DX)(R8*8), Y5
+	VMOVDQU     (SI)(R8*8), Y3
+	VDIVPD      Y3, Y5, Y4
+	VROUNDPD    $0x09, Y4, Y4
+	VPXOR       Y0, Y3, Y6
+	VFMADD231PD Y6, Y4, Y5
+	VCMPPD      $0x01, Y1, Y5, Y4
+	VADDPD      Y3, Y5, Y3
+	VPBLENDVB   Y4, Y3, Y5, Y3
+	VCMPPD      $0x00, Y3, Y3, Y4
+	VPBLENDVB   Y4, Y3, Y2, Y3
+	MOVQ        $+0, R10
+	LEAQ        -4(R8), R11
+	CMPQ        R11, R10
+	JLE         l3
+
+l2:
+	VMOVDQU     (DX)(R10*8), Y8
+	VMOVDQU     32(DX)(R10*8), Y9
+	VMOVDQU     (SI)(R10*8), Y4
+	VMOVDQU     32(SI)(R10*8), Y5
+	VDIVPD      Y4, Y8, Y6
+	VDIVPD      Y5, Y9, Y7
+	VROUNDPD    $0x09, Y6, Y6
+	VROUNDPD    $0x09, Y7, Y7
+	VPXOR       Y0, Y4, Y10
+	VPXOR       Y0, Y5, Y11
+	VFMADD231PD Y10, Y6, Y8
+	VFMADD231PD Y11, Y7, Y9
+	VCMPPD      $0x01, Y1, Y8, Y6
+	VCMPPD      $0x01, Y1, Y9, Y7
+	VADDPD      Y4, Y8, Y4
+	VADDPD      Y5, Y9, Y5
+	VPBLENDVB   Y6, Y4, Y8, Y4
+	VPBLENDVB   Y7, Y5, Y9, Y5
+	VCMPPD      $0x00, Y4, Y4, Y6
+	VCMPPD      $0x00, Y5, Y5, Y7
+	VPBLENDVB   Y6, Y4, Y2, Y4
+	VPBLENDVB   Y7, Y5, Y2, Y5
+	VMOVDQU     Y4, (AX)(R10*8)
+	VMOVDQU     Y5, 32(AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU     (DX)(R10*8), Y6
+	VMOVDQU     (SI)(R10*8), Y4
+	VDIVPD      Y4, Y6, Y5
+	VROUNDPD    $0x09, Y5, Y5
+	VPXOR       Y0, Y4, Y7
+	VFMADD231PD Y7, Y5, Y6
+	VCMPPD      $0x01, Y1, Y6, Y5
+	VADDPD      Y4, Y6, Y4
+	VPBLENDVB   Y5, Y4, Y6, Y4
+	VCMPPD      $0x00, Y4, Y4, Y5
+	VPBLENDVB   Y5, Y4, Y2, Y4
+	VMOVDQU     Y4, (AX)(R10*8)
+	LEAQ        4(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU Y3, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modFloat64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modFloat64AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU64   (DX)(R8*8), Z6
+	VMOVDQU64   (SI)(R8*8), Z4
+	VDIVPD      Z4, Z6, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VPXORQ      Z0, Z4, Z7
+	VFMADD231PD Z7, Z5, Z6
+	VCMPPD      $0x01, Z1, Z6, K1
+	VADDPD      Z4, Z6, Z4
+	VPBLENDMQ   Z4, Z6, K1, Z4
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPD $0x00, Z3, Z4, Z5
+	MOVQ        $+0, R10
+	LEAQ        -24(R8), R11
+	CMPQ        R11, R10
+	JLE         l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z13
+	VMOVDQU64   64(DX)(R10*8), Z14
+	VMOVDQU64   128(DX)(R10*8), Z15
+	VMOVDQU64   192(DX)(R10*8), Z16
+	VMOVDQU64   (SI)(R10*8), Z4
+	VMOVDQU64   64(SI)(R10*8), Z6
+	VMOVDQU64   128(SI)(R10*8), Z7
+	VMOVDQU64   192(SI)(R10*8), Z8
+	VDIVPD      Z4, Z13, Z9
+	VDIVPD      Z6, Z14, Z10
+	VDIVPD      Z7, Z15, Z11
+	VDIVPD      Z8, Z16, Z12
+	VRNDSCALEPD $0x09, Z9, Z9
+	VRNDSCALEPD $0x09, Z10, Z10
+	VRNDSCALEPD $0x09, Z11, Z11
+	VRNDSCALEPD $0x09, Z12, Z12
+	VPXORQ      Z0, Z4, Z17
+	VPXORQ      Z0, Z6, Z18
+	VPXORQ      Z0, Z7, Z19
+	VPXORQ      Z0, Z8, Z20
+	VFMADD231PD Z17, Z9, Z13
+	VFMADD231PD Z18, Z10, Z14
+	VFMADD231PD Z19, Z11, Z15
+	VFMADD231PD Z20, Z12, Z16
+	VCMPPD      $0x01, Z1, Z13, K1
+	VCMPPD      $0x01, Z1, Z14, K2
+	VCMPPD      $0x01, Z1, Z15, K3
+	VCMPPD      $0x01, Z1, Z16, K4
+	VADDPD      Z4, Z13, Z4
+	VADDPD      Z6, Z14, Z6
+	VADDPD      Z7, Z15, Z7
+	VADDPD      Z8, Z16, Z8
+	VPBLENDMQ   Z4, Z13, K1, Z4
+	VPBLENDMQ   Z6, Z14, K2, Z6
+	VPBLENDMQ   Z7, Z15, K3, Z7
+	VPBLENDMQ   Z8, Z16, K4, Z8
+	VMOVDQU64   Z2, Z9
+	VFIXUPIMMPD $0x00, Z3, Z4, Z9
+	VMOVDQU64   Z2, Z4
+	VFIXUPIMMPD $0x00, Z3, Z6, Z4
+	VMOVDQU64   Z2, Z6
+	VFIXUPIMMPD $0x00, Z3, Z7, Z6
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPD $0x00, Z3, Z8, Z7
+	VMOVDQU64   Z9, (AX)(R10*8)
+	VMOVDQU64   Z4, 64(AX)(R10*8)
+	VMOVDQU64   Z6, 128(AX)(R10*8)
+	VMOVDQU64   Z7, 192(AX)(R10*8)
+	LEAQ        32(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (DX)(R10*8), Z7
+	VMOVDQU64   (SI)(R10*8), Z4
+	VDIVPD      Z4, Z7, Z6
+	VRNDSCALEPD $0x09, Z6, Z6
+	VPXORQ      Z0, Z4, Z8
+	VFMADD231PD Z8, Z6, Z7
+	VCMPPD      $0x01, Z1, Z7, K1
+	VADDPD      Z4, Z7, Z4
+	VPBLENDMQ   Z4, Z7, K1, Z4
+	VMOVDQU64   Z2, Z6
+	VFIXUPIMMPD $0x00, Z3, Z4, Z6
+	VMOVDQU64   Z6, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z5, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modFloat64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·modFloat64ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Y3
+	VMOVDQU      (DX)(R8*8), Y5
+	VDIVPD       Y3, Y5, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPXOR        Y0, Y3, Y6
+	VFMADD231PD  Y6, Y4, Y5
+	VCMPPD       $0x01, Y1, Y5, Y4
+	VADDPD       Y3, Y5, Y6
+	VPBLENDVB    Y4, Y6, Y5, Y4
+	VCMPPD       $0x00, Y4, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y2, Y4
+	MOVQ         $+0, R10
+	LEAQ         -4(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU     (DX)(R10*8), Y7
+	VMOVDQU     32(DX)(R10*8), Y8
+	VDIVPD      Y3, Y7, Y5
+	VDIVPD      Y3, Y8, Y6
+	VROUNDPD    $0x09, Y5, Y5
+	VROUNDPD    $0x09, Y6, Y6
+	VPXOR       Y0, Y3, Y9
+	VPXOR       Y0, Y3, Y10
+	VFMADD231PD Y9, Y5, Y7
+	VFMADD231PD Y10, Y6, Y8
+	VCMPPD      $0x01, Y1, Y7, Y5
+	VCMPPD      $0x01, Y1, Y8, Y6
+	VADDPD      Y3, Y7, Y9
+	VADDPD      Y3, Y8, Y10
+	VPBLENDVB   Y5, Y9, Y7, Y5
+	VPBLENDVB   Y6, Y10, Y8, Y6
+	VCMPPD      $0x00, Y5, Y5, Y7
+	VCMPPD      $0x00, Y6, Y6, Y8
+	VPBLENDVB   Y7, Y5, Y2, Y5
+	VPBLENDVB   Y8, Y6, Y2, Y6
+	VMOVDQU     Y5, (AX)(R10*8)
+	VMOVDQU     Y6, 32(AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU     (DX)(R10*8), Y6
+	VDIVPD      Y3, Y6, Y5
+	VROUNDPD    $0x09, Y5, Y5
+	VPXOR       Y0, Y3, Y7
+	VFMADD231PD Y7, Y5, Y6
+	VCMPPD      $0x01, Y1, Y6, Y5
+	VADDPD      Y3, Y6, Y7
+	VPBLENDVB   Y5, Y7, Y6, Y5
+	VCMPPD      $0x00, Y5, Y5, Y6
+	VPBLENDVB   Y6, Y5, Y2, Y5
+	VMOVDQU     Y5, (AX)(R10*8)
+	LEAQ        4(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU Y4, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modFloat64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modFloat64ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Z4
+	VMOVDQU64    (DX)(R8*8), Z6
+	VDIVPD       Z4, Z6, Z5
+	VRNDSCALEPD  $0x09, Z5, Z5
+	VPXORQ       Z0, Z4, Z7
+	VFMADD231PD  Z7, Z5, Z6
+	VCMPPD       $0x01, Z1, Z6, K1
+	VADDPD       Z4, Z6, Z5
+	VPBLENDMQ    Z5, Z6, K1, Z5
+	VMOVDQU64    Z2, Z6
+	VFIXUPIMMPD  $0x00, Z3, Z5, Z6
+	MOVQ         $+0, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z10
+	VMOVDQU64   64(DX)(R10*8), Z11
+	VMOVDQU64   128(DX)(R10*8), Z12
+	VMOVDQU64   192(DX)(R10*8), Z13
+	VDIVPD      Z4, Z10, Z5
+	VDIVPD      Z4, Z11, Z7
+	VDIVPD      Z4, Z12, Z8
+	VDIVPD      Z4, Z13, Z9
+	VRNDSCALEPD $0x09, Z5, Z5
+	VRNDSCALEPD $0x09, Z7, Z7
+	VRNDSCALEPD $0x09, Z8, Z8
+	VRNDSCALEPD $0x09, Z9, Z9
+	VPXORQ      Z0, Z4, Z14
+	VPXORQ      Z0, Z4, Z15
+	VPXORQ      Z0, Z4, Z16
+	VPXORQ      Z0, Z4, Z17
+	VFMADD231PD Z14, Z5, Z10
+	VFMADD231PD Z15, Z7, Z11
+	VFMADD231PD Z16, Z8, Z12
+	VFMADD231PD Z17, Z9, Z13
+	VCMPPD      $0x01, Z1, Z10, K1
+	VCMPPD      $0x01, Z1, Z11, K2
+	VCMPPD      $0x01, Z1, Z12, K3
+	VCMPPD      $0x01, Z1, Z13, K4
+	VADDPD      Z4, Z10, Z5
+	VADDPD      Z4, Z11, Z7
+	VADDPD      Z4, Z12, Z8
+	VADDPD      Z4, Z13, Z9
+	VPBLENDMQ   Z5, Z10, K1, Z5
+	VPBLENDMQ   Z7, Z11, K2, Z7
+	VPBLENDMQ   Z8, Z12, K3, Z8
+	VPBLENDMQ   Z9, Z13, K4, Z9
+	VMOVDQU64   Z2, Z10
+	VFIXUPIMMPD $0x00, Z3, Z5, Z10
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPD $0x00, Z3, Z7, Z5
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPD $0x00, Z3, Z8, Z7
+	VMOVDQU64   Z2, Z8
+	VFIXUPIMMPD $0x00, Z3, Z9, Z8
+	VMOVDQU64   Z10, (AX)(R10*8)
+	VMOVDQU64   Z5, 64(AX)(R10*8)
+	VMOVDQU64   Z7, 128(AX)(R10*8)
+	VMOVDQU64   Z8, 192(AX)(R10*8)
+	LEAQ        32(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (DX)(R10*8), Z7
+	VDIVPD      Z4, Z7, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VPXORQ      Z0, Z4, Z8
+	VFMADD231PD Z8, Z5, Z7
+	VCMPPD      $0x01, Z1, Z7, K1
+	VADDPD      Z4, Z7, Z5
+	VPBLENDMQ   Z5, Z7, K1, Z5
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPD $0x00, Z3, Z5, Z7
+	VMOVDQU64   Z7, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z6, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modFloat64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·modFloat64ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Y3
+	VMOVDQU      (SI)(R8*8), Y4
+	VDIVPD       Y4, Y3, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VPXOR        Y0, Y4, Y6
+	VMOVDQU      Y3, Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VCMPPD       $0x01, Y1, Y7, Y5
+	VADDPD       Y4, Y7, Y4
+	VPBLENDVB    Y5, Y4, Y7, Y4
+	VCMPPD       $0x00, Y4, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y2, Y4
+	MOVQ         $+0, R10
+	LEAQ         -4(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU     (SI)(R10*8), Y5
+	VMOVDQU     32(SI)(R10*8), Y6
+	VDIVPD      Y5, Y3, Y7
+	VDIVPD      Y6, Y3, Y8
+	VROUNDPD    $0x09, Y7, Y7
+	VROUNDPD    $0x09, Y8, Y8
+	VPXOR       Y0, Y5, Y9
+	VPXOR       Y0, Y6, Y10
+	VMOVDQU     Y3, Y11
+	VFMADD231PD Y9, Y7, Y11
+	VMOVDQU     Y3, Y7
+	VFMADD231PD Y10, Y8, Y7
+	VCMPPD      $0x01, Y1, Y11, Y8
+	VCMPPD      $0x01, Y1, Y7, Y9
+	VADDPD      Y5, Y11, Y5
+	VADDPD      Y6, Y7, Y6
+	VPBLENDVB   Y8, Y5, Y11, Y5
+	VPBLENDVB   Y9, Y6, Y7, Y6
+	VCMPPD      $0x00, Y5, Y5, Y7
+	VCMPPD      $0x00, Y6, Y6, Y8
+	VPBLENDVB   Y7, Y5, Y2, Y5
+	VPBLENDVB   Y8, Y6, Y2, Y6
+	VMOVDQU     Y5, (AX)(R10*8)
+	VMOVDQU     Y6, 32(AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU     (SI)(R10*8), Y5
+	VDIVPD      Y5, Y3, Y6
+	VROUNDPD    $0x09, Y6, Y6
+	VPXOR       Y0, Y5, Y7
+	VMOVDQU     Y3, Y8
+	VFMADD231PD Y7, Y6, Y8
+	VCMPPD      $0x01, Y1, Y8, Y6
+	VADDPD      Y5, Y8, Y5
+	VPBLENDVB   Y6, Y5, Y8, Y5
+	VCMPPD      $0x00, Y5, Y5, Y6
+	VPBLENDVB   Y6, Y5, Y2, Y5
+	VMOVDQU     Y5, (AX)(R10*8)
+	LEAQ        4(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU Y4, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modFloat64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modFloat64ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Z4
+	VMOVDQU64    (SI)(R8*8), Z5
+	VDIVPD       Z5, Z4, Z6
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VPXORQ       Z0, Z5, Z7
+	VMOVDQU64    Z4, Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VCMPPD       $0x01, Z1, Z8, K1
+	VADDPD       Z5, Z8, Z5
+	VPBLENDMQ    Z5, Z8, K1, Z5
+	VMOVDQU64    Z2, Z6
+	VFIXUPIMMPD  $0x00, Z3, Z5, Z6
+	MOVQ         $+0, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (SI)(R10*8), Z5
+	VMOVDQU64   64(SI)(R10*8), Z7
+	VMOVDQU64   128(SI)(R10*8), Z8
+	VMOVDQU64   192(SI)(R10*8), Z9
+	VDIVPD      Z5, Z4, Z10
+	VDIVPD      Z7, Z4, Z11
+	VDIVPD      Z8, Z4, Z12
+	VDIVPD      Z9, Z4, Z13
+	VRNDSCALEPD $0x09, Z10, Z10
+	VRNDSCALEPD $0x09, Z11, Z11
+	VRNDSCALEPD $0x09, Z12, Z12
+	VRNDSCALEPD $0x09, Z13, Z13
+	VPXORQ      Z0, Z5, Z14
+	VPXORQ      Z0, Z7, Z15
+	VPXORQ      Z0, Z8, Z16
+	VPXORQ      Z0, Z9, Z17
+	VMOVDQU64   Z4, Z18
+	VFMADD231PD Z14, Z10, Z18
+	VMOVDQU64   Z4, Z10
+	VFMADD231PD Z15, Z11, Z10
+	VMOVDQU64   Z4, Z11
+	VFMADD231PD Z16, Z12, Z11
+	VMOVDQU64   Z4, Z12
+	VFMADD231PD Z17, Z13, Z12
+	VCMPPD      $0x01, Z1, Z18, K1
+	VCMPPD      $0x01, Z1, Z10, K2
+	VCMPPD      $0x01, Z1, Z11, K3
+	VCMPPD      $0x01, Z1, Z12, K4
+	VADDPD      Z5, Z18, Z5
+	VADDPD      Z7, Z10, Z7
+	VADDPD      Z8, Z11, Z8
+	VADDPD      Z9, Z12, Z9
+	VPBLENDMQ   Z5, Z18, K1, Z5
+	VPBLENDMQ   Z7, Z10, K2, Z7
+	VPBLENDMQ   Z8, Z11, K3, Z8
+	VPBLENDMQ   Z9, Z12, K4, Z9
+	VMOVDQU64   Z2, Z10
+	VFIXUPIMMPD $0x00, Z3, Z5, Z10
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPD $0x00, Z3, Z7, Z5
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPD $0x00, Z3, Z8, Z7
+	VMOVDQU64   Z2, Z8
+	VFIXUPIMMPD $0x00, Z3, Z9, Z8
+	VMOVDQU64   Z10, (AX)(R10*8)
+	VMOVDQU64   Z5, 64(AX)(R10*8)
+	VMOVDQU64   Z7, 128(AX)(R10*8)
+	VMOVDQU64   Z8, 192(AX)(R10*8)
+	LEAQ        32(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (SI)(R10*8), Z5
+	VDIVPD      Z5, Z4, Z7
+	VRNDSCALEPD $0x09, Z7, Z7
+	VPXORQ      Z0, Z5, Z8
+	VMOVDQU64   Z4, Z9
+	VFMADD231PD Z8, Z7, Z9
+	VCMPPD      $0x01, Z1, Z9, K1
+	VADDPD      Z5, Z9, Z5
+	VPBLENDMQ   Z5, Z9, K1, Z5
+	VMOVDQU64   Z2, Z7
+	VFIXUPIMMPD $0x00, Z3, Z5, Z7
+	VMOVDQU64   Z7, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z6, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI

@@ -169,8 +169,10 @@ var countingUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint8Leaves = table.Slot[checkedSums]{
-	{Run: cumSumUint8NEON, Name: "cumSumUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+var cumSumUint8Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumUint8ColumnsNEON, Name: "cumSumUint8ColumnsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
 var addUint16Leaves = table.Slot[loop]{
@@ -333,8 +335,10 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint16Leaves = table.Slot[checkedSums]{
-	{Run: cumSumUint16NEON, Name: "cumSumUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+var cumSumUint16Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumUint16ColumnsNEON, Name: "cumSumUint16ColumnsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
 var addUint32Leaves = table.Slot[loop]{
@@ -484,8 +488,13 @@ var greatestUint32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint32Leaves = table.Slot[checkedSums]{
-	{Run: cumSumUint32NEON, Name: "cumSumUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var cumSumUint32Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumUint32ColumnsNEON, Name: "cumSumUint32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	alongRows: {
+		{Run: cumSumUint32RowsNEON, Name: "cumSumUint32RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
 var addUint64Leaves table.Slot[loop]
@@ -614,7 +623,14 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint64Leaves table.Slot[checkedSums]
+var cumSumUint64Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumUint64ColumnsNEON, Name: "cumSumUint64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	alongRows: {
+		{Run: cumSumUint64RowsNEON, Name: "cumSumUint64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+}
 
 var divInt8Leaves = table.Slot[loop]{
 	{Run: divInt8NEON, Name: "divInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -717,8 +733,10 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt8Leaves = table.Slot[checkedSums]{
-	{Run: cumSumInt8NEON, Name: "cumSumInt8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+var cumSumInt8Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumInt8ColumnsNEON, Name: "cumSumInt8ColumnsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
 var divInt16Leaves = table.Slot[loop]{
@@ -825,8 +843,10 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt16Leaves = table.Slot[checkedSums]{
-	{Run: cumSumInt16NEON, Name: "cumSumInt16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+var cumSumInt16Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumInt16ColumnsNEON, Name: "cumSumInt16ColumnsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
 var divInt32Leaves table.Slot[loop]
@@ -921,8 +941,13 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt32Leaves = table.Slot[checkedSums]{
-	{Run: cumSumInt32NEON, Name: "cumSumInt32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var cumSumInt32Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumInt32ColumnsNEON, Name: "cumSumInt32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	alongRows: {
+		{Run: cumSumInt32RowsNEON, Name: "cumSumInt32RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
 }
 
 var divInt64Leaves table.Slot[loop]
@@ -1007,7 +1032,14 @@ var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt64Leaves table.Slot[checkedSums]
+var cumSumInt64Leaves = [sumShapes]table.Slot[checkedSums]{
+	downColumns: {
+		{Run: cumSumInt64ColumnsNEON, Name: "cumSumInt64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+	alongRows: {
+		{Run: cumSumInt64RowsNEON, Name: "cumSumInt64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+	},
+}
 
 var addFloat32Leaves = table.Slot[loop]{
 	{Run: addFloat32NEON, Name: "addFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1047,6 +1079,18 @@ var divFloat32ScalarYLeaves = table.Slot[loop]{
 
 var divFloat32ScalarXLeaves = table.Slot[loop]{
 	{Run: divFloat32ScalarXNEON, Name: "divFloat32ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modFloat32Leaves = table.Slot[loop]{
+	{Run: modFloat32NEON, Name: "modFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modFloat32ScalarYLeaves = table.Slot[loop]{
+	{Run: modFloat32ScalarYNEON, Name: "modFloat32ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modFloat32ScalarXLeaves = table.Slot[loop]{
+	{Run: modFloat32ScalarXNEON, Name: "modFloat32ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var minimumFloat32Leaves = table.Slot[loop]{
@@ -1240,6 +1284,18 @@ var divFloat64Leaves table.Slot[loop]
 var divFloat64ScalarYLeaves table.Slot[loop]
 
 var divFloat64ScalarXLeaves table.Slot[loop]
+
+var modFloat64Leaves = table.Slot[loop]{
+	{Run: modFloat64NEON, Name: "modFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modFloat64ScalarYLeaves = table.Slot[loop]{
+	{Run: modFloat64ScalarYNEON, Name: "modFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modFloat64ScalarXLeaves = table.Slot[loop]{
+	{Run: modFloat64ScalarXNEON, Name: "modFloat64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var minimumFloat64Leaves table.Slot[loop]
 
@@ -1527,7 +1583,7 @@ func greatestUint8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func countingUint8RowsOfBytesNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumUint8NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint8ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1647,7 +1703,7 @@ func greatestUint16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint16Rows16NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumUint16NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint16ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1749,7 +1805,10 @@ func greatestUint32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumUint32NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumUint32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint32RowsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func lessUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1810,6 +1869,12 @@ func addingHighUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumUint64ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumUint64RowsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1884,7 +1949,7 @@ func greatestInt8RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumInt8NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt8ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1962,7 +2027,7 @@ func greatestInt16RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumInt16NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt16ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2025,7 +2090,10 @@ func greatestInt32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestInt32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func cumSumInt32NEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+func cumSumInt32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt32RowsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2070,6 +2138,12 @@ func greatestInt64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func cumSumInt64ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumInt64RowsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
 func addFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2098,6 +2172,15 @@ func divFloat32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 
 //go:noescape
 func divFloat32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2227,6 +2310,15 @@ func multiplyingFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func chainFloat32NEON(first, last *Link, n, rows int)
+
+//go:noescape
+func modFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modFloat64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func lessFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)

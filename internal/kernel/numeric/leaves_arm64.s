@@ -132,6 +132,66 @@ DATA data4e41074c585fe7d5<>+240(SB)/8, $0x0000000d0000000c
 DATA data4e41074c585fe7d5<>+248(SB)/8, $0x0000000f0000000e
 GLOBL data4e41074c585fe7d5<>(SB), RODATA|NOPTR, $256
 
+DATA dataa322b7c1d6a46722<>+0(SB)/8, $0x0000000000000000
+DATA dataa322b7c1d6a46722<>+8(SB)/8, $0x0000000200000001
+DATA dataa322b7c1d6a46722<>+16(SB)/8, $0x0000000400000003
+DATA dataa322b7c1d6a46722<>+24(SB)/8, $0x0000000600000005
+GLOBL dataa322b7c1d6a46722<>(SB), RODATA|NOPTR, $32
+
+DATA data99c59f60244e6be9<>+0(SB)/8, $0xffffffff00000000
+DATA data99c59f60244e6be9<>+8(SB)/8, $0xffffffffffffffff
+DATA data99c59f60244e6be9<>+16(SB)/8, $0xffffffffffffffff
+DATA data99c59f60244e6be9<>+24(SB)/8, $0xffffffffffffffff
+GLOBL data99c59f60244e6be9<>(SB), RODATA|NOPTR, $32
+
+DATA data3712e47ac79381d4<>+0(SB)/8, $0x0000000000000000
+DATA data3712e47ac79381d4<>+8(SB)/8, $0x0000000100000000
+DATA data3712e47ac79381d4<>+16(SB)/8, $0x0000000300000002
+DATA data3712e47ac79381d4<>+24(SB)/8, $0x0000000500000004
+GLOBL data3712e47ac79381d4<>(SB), RODATA|NOPTR, $32
+
+DATA data1b8a3a258755de0d<>+0(SB)/8, $0x0000000000000000
+DATA data1b8a3a258755de0d<>+8(SB)/8, $0xffffffffffffffff
+DATA data1b8a3a258755de0d<>+16(SB)/8, $0xffffffffffffffff
+DATA data1b8a3a258755de0d<>+24(SB)/8, $0xffffffffffffffff
+GLOBL data1b8a3a258755de0d<>(SB), RODATA|NOPTR, $32
+
+DATA datab5396ee1b26594a5<>+0(SB)/8, $0x0000000000000000
+DATA datab5396ee1b26594a5<>+8(SB)/8, $0x0000000000000000
+DATA datab5396ee1b26594a5<>+16(SB)/8, $0x0000000100000000
+DATA datab5396ee1b26594a5<>+24(SB)/8, $0x0000000300000002
+GLOBL datab5396ee1b26594a5<>(SB), RODATA|NOPTR, $32
+
+DATA data1096dd64dd343d95<>+0(SB)/8, $0x0000000000000000
+DATA data1096dd64dd343d95<>+8(SB)/8, $0x0000000000000000
+DATA data1096dd64dd343d95<>+16(SB)/8, $0xffffffffffffffff
+DATA data1096dd64dd343d95<>+24(SB)/8, $0xffffffffffffffff
+GLOBL data1096dd64dd343d95<>(SB), RODATA|NOPTR, $32
+
+DATA dataa91a3624e5a58ee5<>+0(SB)/8, $0x0000000700000007
+DATA dataa91a3624e5a58ee5<>+8(SB)/8, $0x0000000700000007
+DATA dataa91a3624e5a58ee5<>+16(SB)/8, $0x0000000700000007
+DATA dataa91a3624e5a58ee5<>+24(SB)/8, $0x0000000700000007
+GLOBL dataa91a3624e5a58ee5<>(SB), RODATA|NOPTR, $32
+
+DATA datafa19a86ce19f7e45<>+0(SB)/8, $0x0000000100000000
+DATA datafa19a86ce19f7e45<>+8(SB)/8, $0x0000000100000000
+DATA datafa19a86ce19f7e45<>+16(SB)/8, $0x0000000300000002
+DATA datafa19a86ce19f7e45<>+24(SB)/8, $0x0000000500000004
+GLOBL datafa19a86ce19f7e45<>(SB), RODATA|NOPTR, $32
+
+DATA data40a52621ad6b1085<>+0(SB)/8, $0x0000000100000000
+DATA data40a52621ad6b1085<>+8(SB)/8, $0x0000000100000000
+DATA data40a52621ad6b1085<>+16(SB)/8, $0x0000000100000000
+DATA data40a52621ad6b1085<>+24(SB)/8, $0x0000000300000002
+GLOBL data40a52621ad6b1085<>(SB), RODATA|NOPTR, $32
+
+DATA dataab0a5e935409b0e5<>+0(SB)/8, $0x0000000700000006
+DATA dataab0a5e935409b0e5<>+8(SB)/8, $0x0000000700000006
+DATA dataab0a5e935409b0e5<>+16(SB)/8, $0x0000000700000006
+DATA dataab0a5e935409b0e5<>+24(SB)/8, $0x0000000700000006
+GLOBL dataab0a5e935409b0e5<>(SB), RODATA|NOPTR, $32
+
 DATA data66293c90e679339e<>+0(SB)/8, $0x0000000000000000
 DATA data66293c90e679339e<>+8(SB)/8, $0x0000000000000000
 DATA data66293c90e679339e<>+16(SB)/8, $0x0000000000000000
@@ -2661,7 +2721,7 @@ l2:
 	BNE l1
 	RET
 
-TEXT ·cumSumUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·cumSumUint8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.B16
 	MOVD $128, R0
@@ -2685,10 +2745,10 @@ l1:
 	WORD $0x4e2784a7 // add v7.16b, v5.16b, v7.16b
 	WORD $0x6e263484 // cmhi v4.16b, v4.16b, v6.16b
 	WORD $0x6e2734a5 // cmhi v5.16b, v5.16b, v7.16b
-	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
-	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
-	VMOV V4.B16, V2.B16
-	VMOV V5.B16, V3.B16
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	MOVD $0, R7
 	CMP R7, R5
 	BLE l3
@@ -2701,10 +2761,10 @@ l2:
 	WORD $0x4e2984a9 // add v9.16b, v5.16b, v9.16b
 	WORD $0x6e283484 // cmhi v4.16b, v4.16b, v8.16b
 	WORD $0x6e2934a5 // cmhi v5.16b, v5.16b, v9.16b
-	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
-	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
-	VMOV V4.B16, V2.B16
-	VMOV V5.B16, V3.B16
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	ADD R7<<0, R0, R8
 	FSTPQ (F8, F9), 0(R8)
 	ADD $32, R7, R7
@@ -5409,7 +5469,7 @@ l2:
 	ADD $8, R3, R3
 	RET
 
-TEXT ·cumSumUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·cumSumUint16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.H8
 	MOVD $32768, R0
@@ -5433,10 +5493,10 @@ l1:
 	WORD $0x4e6784a7 // add v7.8h, v5.8h, v7.8h
 	WORD $0x6e663484 // cmhi v4.8h, v4.8h, v6.8h
 	WORD $0x6e6734a5 // cmhi v5.8h, v5.8h, v7.8h
-	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
-	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
-	VMOV V4.B16, V2.B16
-	VMOV V5.B16, V3.B16
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	MOVD $0, R7
 	CMP R7, R5
 	BLE l3
@@ -5449,10 +5509,10 @@ l2:
 	WORD $0x4e6984a9 // add v9.8h, v5.8h, v9.8h
 	WORD $0x6e683484 // cmhi v4.8h, v4.8h, v8.8h
 	WORD $0x6e6934a5 // cmhi v5.8h, v5.8h, v9.8h
-	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
-	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
-	VMOV V4.B16, V2.B16
-	VMOV V5.B16, V3.B16
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	ADD R7<<1, R0, R8
 	FSTPQ (F8, F9), 0(R8)
 	ADD $16, R7, R7
@@ -7840,7 +7900,7 @@ l2:
 	ADD $8, R3, R3
 	RET
 
-TEXT ·cumSumUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·cumSumUint32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.S4
 	MOVD $2147483648, R0
@@ -7864,10 +7924,10 @@ l1:
 	WORD $0x4ea784a7 // add v7.4s, v5.4s, v7.4s
 	WORD $0x6ea63484 // cmhi v4.4s, v4.4s, v6.4s
 	WORD $0x6ea734a5 // cmhi v5.4s, v5.4s, v7.4s
-	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
-	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
-	VMOV V4.B16, V2.B16
-	VMOV V5.B16, V3.B16
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	MOVD $0, R7
 	CMP R7, R5
 	BLE l3
@@ -7880,10 +7940,10 @@ l2:
 	WORD $0x4ea984a9 // add v9.4s, v5.4s, v9.4s
 	WORD $0x6ea83484 // cmhi v4.4s, v4.4s, v8.4s
 	WORD $0x6ea934a5 // cmhi v5.4s, v5.4s, v9.4s
-	WORD $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
-	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
-	VMOV V4.B16, V2.B16
-	VMOV V5.B16, V3.B16
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	ADD R7<<2, R0, R8
 	FSTPQ (F8, F9), 0(R8)
 	ADD $8, R7, R7
@@ -7909,6 +7969,142 @@ l3:
 	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
 	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
 	FMOVD F0, R0
+	UBFX $0, R0, $8, R0
+	MOVD R0, ret+56(FP)
+	RET
+
+TEXT ·cumSumUint32RowsNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD $2147483648, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD $dataa322b7c1d6a46722<>(SB), R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD $data99c59f60244e6be9<>(SB), R5
+	FLDPQ 0(R5), (F6, F7)
+	MOVD $data3712e47ac79381d4<>(SB), R5
+	FLDPQ 0(R5), (F8, F9)
+	MOVD $data1b8a3a258755de0d<>(SB), R5
+	FLDPQ 0(R5), (F10, F11)
+	MOVD $datab5396ee1b26594a5<>(SB), R5
+	FLDPQ 0(R5), (F12, F13)
+	MOVD $data1096dd64dd343d95<>(SB), R5
+	FLDPQ 0(R5), (F14, F15)
+	MOVD $dataa91a3624e5a58ee5<>(SB), R5
+	FLDPQ 0(R5), (F16, F17)
+	VMOV V2.B16, V18.B16
+	VMOV V2.B16, V19.B16
+	MOVD rows+32(FP), R5
+l1:
+	MOVD R2, R6
+	VLD1R (R6), [V20.S4]
+	MOVD $0, R6
+	MOVD n+24(FP), R7
+	CMP R6, R7
+	BLE l3
+l2:
+	ADD R6<<2, R1, R8
+	FLDPQ 0(R8), (F21, F22)
+	VMOV V21.B16, V0.B16
+	VMOV V22.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V23.S4
+	MOVD $50462976, R8
+	VDUP R8, V24.S4
+	WORD $0x4eb79c99 // mul v25.4s, v4.4s, v23.4s
+	WORD $0x4eb88739 // add v25.4s, v25.4s, v24.4s
+	VTBL V25.B16, [V0.B16, V1.B16], V25.B16
+	WORD $0x4eb79cb7 // mul v23.4s, v5.4s, v23.4s
+	WORD $0x4eb886f7 // add v23.4s, v23.4s, v24.4s
+	VTBL V23.B16, [V0.B16, V1.B16], V23.B16
+	WORD $0x4e261f38 // and v24.16b, v25.16b, v6.16b
+	WORD $0x4e271ef7 // and v23.16b, v23.16b, v7.16b
+	WORD $0x4eb886b8 // add v24.4s, v21.4s, v24.4s
+	WORD $0x4eb786d7 // add v23.4s, v22.4s, v23.4s
+	VMOV V24.B16, V0.B16
+	VMOV V23.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V25.S4
+	MOVD $50462976, R8
+	VDUP R8, V26.S4
+	WORD $0x4eb99d1b // mul v27.4s, v8.4s, v25.4s
+	WORD $0x4eba877b // add v27.4s, v27.4s, v26.4s
+	VTBL V27.B16, [V0.B16, V1.B16], V27.B16
+	WORD $0x4eb99d39 // mul v25.4s, v9.4s, v25.4s
+	WORD $0x4eba8739 // add v25.4s, v25.4s, v26.4s
+	VTBL V25.B16, [V0.B16, V1.B16], V25.B16
+	WORD $0x4e2a1f7a // and v26.16b, v27.16b, v10.16b
+	WORD $0x4e2b1f39 // and v25.16b, v25.16b, v11.16b
+	WORD $0x4eba8718 // add v24.4s, v24.4s, v26.4s
+	WORD $0x4eb986f7 // add v23.4s, v23.4s, v25.4s
+	VMOV V24.B16, V0.B16
+	VMOV V23.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V25.S4
+	MOVD $50462976, R8
+	VDUP R8, V26.S4
+	WORD $0x4eb99d9b // mul v27.4s, v12.4s, v25.4s
+	WORD $0x4eba877b // add v27.4s, v27.4s, v26.4s
+	VTBL V27.B16, [V0.B16, V1.B16], V27.B16
+	WORD $0x4eb99db9 // mul v25.4s, v13.4s, v25.4s
+	WORD $0x4eba8739 // add v25.4s, v25.4s, v26.4s
+	VTBL V25.B16, [V0.B16, V1.B16], V25.B16
+	WORD $0x4e2e1f7a // and v26.16b, v27.16b, v14.16b
+	WORD $0x4e2f1f39 // and v25.16b, v25.16b, v15.16b
+	WORD $0x4eba8700 // add v0.4s, v24.4s, v26.4s
+	WORD $0x4eb986e1 // add v1.4s, v23.4s, v25.4s
+	WORD $0x4ea08697 // add v23.4s, v20.4s, v0.4s
+	WORD $0x4ea18698 // add v24.4s, v20.4s, v1.4s
+	ADD R6<<2, R0, R8
+	FSTPQ (F23, F24), 0(R8)
+	MOVD $67372036, R8
+	VDUP R8, V25.S4
+	MOVD $50462976, R8
+	VDUP R8, V26.S4
+	WORD $0x4eb99e1b // mul v27.4s, v16.4s, v25.4s
+	WORD $0x4eba877b // add v27.4s, v27.4s, v26.4s
+	VTBL V27.B16, [V0.B16, V1.B16], V27.B16
+	WORD $0x4eb99e39 // mul v25.4s, v17.4s, v25.4s
+	WORD $0x4eba8739 // add v25.4s, v25.4s, v26.4s
+	VTBL V25.B16, [V0.B16, V1.B16], V25.B16
+	WORD $0x4ebb869a // add v26.4s, v20.4s, v27.4s
+	WORD $0x4eb98699 // add v25.4s, v20.4s, v25.4s
+	VMOV V26.B16, V20.B16
+	VMOV V25.B16, V20.B16
+	WORD $0x6eb586f5 // sub v21.4s, v23.4s, v21.4s
+	WORD $0x6eb68716 // sub v22.4s, v24.4s, v22.4s
+	WORD $0x6eb736b5 // cmhi v21.4s, v21.4s, v23.4s
+	WORD $0x6eb836d6 // cmhi v22.4s, v22.4s, v24.4s
+	WORD $0x4e351c75 // and v21.16b, v3.16b, v21.16b
+	WORD $0x4e361c76 // and v22.16b, v3.16b, v22.16b
+	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	WORD $0x4eb61e73 // orr v19.16b, v19.16b, v22.16b
+	ADD $8, R6, R6
+	CMP R7, R6
+	BLT l2
+l3:
+	ADD $4, R2, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	WORD $0x4eb23443 // cmgt v3.4s, v2.4s, v18.4s
+	WORD $0x4eb33442 // cmgt v2.4s, v2.4s, v19.4s
+	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V3.D2
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	FMOVD F2, R0
 	UBFX $0, R0, $8, R0
 	MOVD R0, ret+56(FP)
 	RET
@@ -10411,6 +10607,197 @@ l2:
 	ADD $4, R3, R3
 	RET
 
+TEXT ·cumSumUint64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-4, R5, R5
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<3, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R5<<3, R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	WORD $0x4ee68486 // add v6.2d, v4.2d, v6.2d
+	WORD $0x4ee784a7 // add v7.2d, v5.2d, v7.2d
+	WORD $0x6ee63484 // cmhi v4.2d, v4.2d, v6.2d
+	WORD $0x6ee734a5 // cmhi v5.2d, v5.2d, v7.2d
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<3, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	ADD R7<<3, R1, R8
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4ee88488 // add v8.2d, v4.2d, v8.2d
+	WORD $0x4ee984a9 // add v9.2d, v5.2d, v9.2d
+	WORD $0x6ee83484 // cmhi v4.2d, v4.2d, v8.2d
+	WORD $0x6ee934a5 // cmhi v5.2d, v5.2d, v9.2d
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
+	ADD R7<<3, R0, R8
+	FSTPQ (F8, F9), 0(R8)
+	ADD $4, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<3, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4ee23401 // cmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4ee33400 // cmgt v0.2d, v0.2d, v3.2d
+	WORD $0x4e801820 // uzp1 v0.4s, v1.4s, v0.4s
+	WORD $0x4e401800 // uzp1 v0.8h, v0.8h, v0.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V1.D2
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $4, R0
+	MOVD R0, ret+56(FP)
+	RET
+
+TEXT ·cumSumUint64RowsNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V2.D2
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V3.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD $datafa19a86ce19f7e45<>(SB), R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD $data1b8a3a258755de0d<>(SB), R5
+	FLDPQ 0(R5), (F6, F7)
+	MOVD $data40a52621ad6b1085<>(SB), R5
+	FLDPQ 0(R5), (F8, F9)
+	MOVD $data1096dd64dd343d95<>(SB), R5
+	FLDPQ 0(R5), (F10, F11)
+	MOVD $dataab0a5e935409b0e5<>(SB), R5
+	FLDPQ 0(R5), (F12, F13)
+	VMOV V2.B16, V14.B16
+	VMOV V2.B16, V15.B16
+	MOVD rows+32(FP), R5
+l1:
+	MOVD R2, R6
+	VLD1R (R6), [V16.D2]
+	MOVD $0, R6
+	MOVD n+24(FP), R7
+	CMP R6, R7
+	BLE l3
+l2:
+	ADD R6<<3, R1, R8
+	FLDPQ 0(R8), (F17, F18)
+	VMOV V17.B16, V0.B16
+	VMOV V18.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V19.S4
+	MOVD $50462976, R8
+	VDUP R8, V20.S4
+	WORD $0x4eb39c95 // mul v21.4s, v4.4s, v19.4s
+	WORD $0x4eb486b5 // add v21.4s, v21.4s, v20.4s
+	VTBL V21.B16, [V0.B16, V1.B16], V21.B16
+	WORD $0x4eb39cb3 // mul v19.4s, v5.4s, v19.4s
+	WORD $0x4eb48673 // add v19.4s, v19.4s, v20.4s
+	VTBL V19.B16, [V0.B16, V1.B16], V19.B16
+	WORD $0x4e261eb4 // and v20.16b, v21.16b, v6.16b
+	WORD $0x4e271e73 // and v19.16b, v19.16b, v7.16b
+	WORD $0x4ef48634 // add v20.2d, v17.2d, v20.2d
+	WORD $0x4ef38653 // add v19.2d, v18.2d, v19.2d
+	VMOV V20.B16, V0.B16
+	VMOV V19.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V21.S4
+	MOVD $50462976, R8
+	VDUP R8, V22.S4
+	WORD $0x4eb59d17 // mul v23.4s, v8.4s, v21.4s
+	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
+	VTBL V23.B16, [V0.B16, V1.B16], V23.B16
+	WORD $0x4eb59d35 // mul v21.4s, v9.4s, v21.4s
+	WORD $0x4eb686b5 // add v21.4s, v21.4s, v22.4s
+	VTBL V21.B16, [V0.B16, V1.B16], V21.B16
+	WORD $0x4e2a1ef6 // and v22.16b, v23.16b, v10.16b
+	WORD $0x4e2b1eb5 // and v21.16b, v21.16b, v11.16b
+	WORD $0x4ef68680 // add v0.2d, v20.2d, v22.2d
+	WORD $0x4ef58661 // add v1.2d, v19.2d, v21.2d
+	WORD $0x4ee08613 // add v19.2d, v16.2d, v0.2d
+	WORD $0x4ee18614 // add v20.2d, v16.2d, v1.2d
+	ADD R6<<3, R0, R8
+	FSTPQ (F19, F20), 0(R8)
+	MOVD $67372036, R8
+	VDUP R8, V21.S4
+	MOVD $50462976, R8
+	VDUP R8, V22.S4
+	WORD $0x4eb59d97 // mul v23.4s, v12.4s, v21.4s
+	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
+	VTBL V23.B16, [V0.B16, V1.B16], V23.B16
+	WORD $0x4eb59db5 // mul v21.4s, v13.4s, v21.4s
+	WORD $0x4eb686b5 // add v21.4s, v21.4s, v22.4s
+	VTBL V21.B16, [V0.B16, V1.B16], V21.B16
+	WORD $0x4ef78616 // add v22.2d, v16.2d, v23.2d
+	WORD $0x4ef58615 // add v21.2d, v16.2d, v21.2d
+	VMOV V22.B16, V16.B16
+	VMOV V21.B16, V16.B16
+	WORD $0x6ef18671 // sub v17.2d, v19.2d, v17.2d
+	WORD $0x6ef28692 // sub v18.2d, v20.2d, v18.2d
+	WORD $0x6ef33631 // cmhi v17.2d, v17.2d, v19.2d
+	WORD $0x6ef43652 // cmhi v18.2d, v18.2d, v20.2d
+	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x4e321c72 // and v18.16b, v3.16b, v18.16b
+	WORD $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	ADD $4, R6, R6
+	CMP R7, R6
+	BLT l2
+l3:
+	ADD $8, R2, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	WORD $0x4eee3443 // cmgt v3.2d, v2.2d, v14.2d
+	WORD $0x4eef3442 // cmgt v2.2d, v2.2d, v15.2d
+	WORD $0x4e821862 // uzp1 v2.4s, v3.4s, v2.4s
+	WORD $0x4e421842 // uzp1 v2.8h, v2.8h, v2.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V3.D2
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	FMOVD F2, R0
+	UBFX $0, R0, $4, R0
+	MOVD R0, ret+56(FP)
+	RET
+
 TEXT ·divInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
@@ -12296,7 +12683,7 @@ l2:
 	ADD $8, R3, R3
 	RET
 
-TEXT ·cumSumInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·cumSumInt8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.B16
 	MOVD dst+0(FP), R0
@@ -14302,7 +14689,7 @@ l2:
 	ADD $8, R3, R3
 	RET
 
-TEXT ·cumSumInt16NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·cumSumInt16ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.H8
 	MOVD dst+0(FP), R0
@@ -16035,7 +16422,7 @@ l2:
 	ADD $8, R3, R3
 	RET
 
-TEXT ·cumSumInt32NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·cumSumInt32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
@@ -16106,6 +16493,142 @@ l3:
 	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
 	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
 	FMOVD F0, R0
+	UBFX $0, R0, $8, R0
+	MOVD R0, ret+56(FP)
+	RET
+
+TEXT ·cumSumInt32RowsNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V2.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD $dataa322b7c1d6a46722<>(SB), R5
+	FLDPQ 0(R5), (F3, F4)
+	MOVD $data99c59f60244e6be9<>(SB), R5
+	FLDPQ 0(R5), (F5, F6)
+	MOVD $data3712e47ac79381d4<>(SB), R5
+	FLDPQ 0(R5), (F7, F8)
+	MOVD $data1b8a3a258755de0d<>(SB), R5
+	FLDPQ 0(R5), (F9, F10)
+	MOVD $datab5396ee1b26594a5<>(SB), R5
+	FLDPQ 0(R5), (F11, F12)
+	MOVD $data1096dd64dd343d95<>(SB), R5
+	FLDPQ 0(R5), (F13, F14)
+	MOVD $dataa91a3624e5a58ee5<>(SB), R5
+	FLDPQ 0(R5), (F15, F16)
+	VMOV V2.B16, V17.B16
+	VMOV V2.B16, V18.B16
+	MOVD rows+32(FP), R5
+l1:
+	MOVD R2, R6
+	VLD1R (R6), [V19.S4]
+	MOVD $0, R6
+	MOVD n+24(FP), R7
+	CMP R6, R7
+	BLE l3
+l2:
+	ADD R6<<2, R1, R8
+	FLDPQ 0(R8), (F20, F21)
+	VMOV V20.B16, V0.B16
+	VMOV V21.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V22.S4
+	MOVD $50462976, R8
+	VDUP R8, V23.S4
+	WORD $0x4eb69c78 // mul v24.4s, v3.4s, v22.4s
+	WORD $0x4eb78718 // add v24.4s, v24.4s, v23.4s
+	VTBL V24.B16, [V0.B16, V1.B16], V24.B16
+	WORD $0x4eb69c96 // mul v22.4s, v4.4s, v22.4s
+	WORD $0x4eb786d6 // add v22.4s, v22.4s, v23.4s
+	VTBL V22.B16, [V0.B16, V1.B16], V22.B16
+	WORD $0x4e251f17 // and v23.16b, v24.16b, v5.16b
+	WORD $0x4e261ed6 // and v22.16b, v22.16b, v6.16b
+	WORD $0x4eb78697 // add v23.4s, v20.4s, v23.4s
+	WORD $0x4eb686b6 // add v22.4s, v21.4s, v22.4s
+	VMOV V23.B16, V0.B16
+	VMOV V22.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V24.S4
+	MOVD $50462976, R8
+	VDUP R8, V25.S4
+	WORD $0x4eb89cfa // mul v26.4s, v7.4s, v24.4s
+	WORD $0x4eb9875a // add v26.4s, v26.4s, v25.4s
+	VTBL V26.B16, [V0.B16, V1.B16], V26.B16
+	WORD $0x4eb89d18 // mul v24.4s, v8.4s, v24.4s
+	WORD $0x4eb98718 // add v24.4s, v24.4s, v25.4s
+	VTBL V24.B16, [V0.B16, V1.B16], V24.B16
+	WORD $0x4e291f59 // and v25.16b, v26.16b, v9.16b
+	WORD $0x4e2a1f18 // and v24.16b, v24.16b, v10.16b
+	WORD $0x4eb986f7 // add v23.4s, v23.4s, v25.4s
+	WORD $0x4eb886d6 // add v22.4s, v22.4s, v24.4s
+	VMOV V23.B16, V0.B16
+	VMOV V22.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V24.S4
+	MOVD $50462976, R8
+	VDUP R8, V25.S4
+	WORD $0x4eb89d7a // mul v26.4s, v11.4s, v24.4s
+	WORD $0x4eb9875a // add v26.4s, v26.4s, v25.4s
+	VTBL V26.B16, [V0.B16, V1.B16], V26.B16
+	WORD $0x4eb89d98 // mul v24.4s, v12.4s, v24.4s
+	WORD $0x4eb98718 // add v24.4s, v24.4s, v25.4s
+	VTBL V24.B16, [V0.B16, V1.B16], V24.B16
+	WORD $0x4e2d1f59 // and v25.16b, v26.16b, v13.16b
+	WORD $0x4e2e1f18 // and v24.16b, v24.16b, v14.16b
+	WORD $0x4eb986e0 // add v0.4s, v23.4s, v25.4s
+	WORD $0x4eb886c1 // add v1.4s, v22.4s, v24.4s
+	WORD $0x4ea08676 // add v22.4s, v19.4s, v0.4s
+	WORD $0x4ea18677 // add v23.4s, v19.4s, v1.4s
+	ADD R6<<2, R0, R8
+	FSTPQ (F22, F23), 0(R8)
+	MOVD $67372036, R8
+	VDUP R8, V24.S4
+	MOVD $50462976, R8
+	VDUP R8, V25.S4
+	WORD $0x4eb89dfa // mul v26.4s, v15.4s, v24.4s
+	WORD $0x4eb9875a // add v26.4s, v26.4s, v25.4s
+	VTBL V26.B16, [V0.B16, V1.B16], V26.B16
+	WORD $0x4eb89e18 // mul v24.4s, v16.4s, v24.4s
+	WORD $0x4eb98718 // add v24.4s, v24.4s, v25.4s
+	VTBL V24.B16, [V0.B16, V1.B16], V24.B16
+	WORD $0x4eba8679 // add v25.4s, v19.4s, v26.4s
+	WORD $0x4eb88678 // add v24.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	VMOV V24.B16, V19.B16
+	WORD $0x6eb486d8 // sub v24.4s, v22.4s, v20.4s
+	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
+	WORD $0x6e381ed8 // eor v24.16b, v22.16b, v24.16b
+	WORD $0x6e391ef9 // eor v25.16b, v23.16b, v25.16b
+	WORD $0x6e341ed4 // eor v20.16b, v22.16b, v20.16b
+	WORD $0x6e351ef5 // eor v21.16b, v23.16b, v21.16b
+	WORD $0x4e341f14 // and v20.16b, v24.16b, v20.16b
+	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
+	WORD $0x4eb41e31 // orr v17.16b, v17.16b, v20.16b
+	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
+	ADD $8, R6, R6
+	CMP R7, R6
+	BLT l2
+l3:
+	ADD $4, R2, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	WORD $0x4eb13443 // cmgt v3.4s, v2.4s, v17.4s
+	WORD $0x4eb23442 // cmgt v2.4s, v2.4s, v18.4s
+	WORD $0x4e421862 // uzp1 v2.8h, v3.8h, v2.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V3.D2
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	FMOVD F2, R0
 	UBFX $0, R0, $8, R0
 	MOVD R0, ret+56(FP)
 	RET
@@ -18086,6 +18609,199 @@ l13:
 l8:
 	RET
 
+TEXT ·cumSumInt64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-4, R5, R5
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<3, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	ADD R5<<3, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4ee58467 // add v7.2d, v3.2d, v5.2d
+	WORD $0x4ee68488 // add v8.2d, v4.2d, v6.2d
+	WORD $0x6e231ce3 // eor v3.16b, v7.16b, v3.16b
+	WORD $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD $0x6e251ce5 // eor v5.16b, v7.16b, v5.16b
+	WORD $0x6e261d06 // eor v6.16b, v8.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<3, R2, R8
+	FLDPQ 0(R8), (F3, F4)
+	ADD R7<<3, R1, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x4ee58469 // add v9.2d, v3.2d, v5.2d
+	WORD $0x4ee6848a // add v10.2d, v4.2d, v6.2d
+	WORD $0x6e231d23 // eor v3.16b, v9.16b, v3.16b
+	WORD $0x6e241d44 // eor v4.16b, v10.16b, v4.16b
+	WORD $0x6e251d25 // eor v5.16b, v9.16b, v5.16b
+	WORD $0x6e261d46 // eor v6.16b, v10.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	ADD R7<<3, R0, R8
+	FSTPQ (F9, F10), 0(R8)
+	ADD $4, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<3, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	MOVD R0, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
+	WORD $0x4e801820 // uzp1 v0.4s, v1.4s, v0.4s
+	WORD $0x4e401800 // uzp1 v0.8h, v0.8h, v0.8h
+	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V1.D2
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	FMOVD F0, R0
+	UBFX $0, R0, $4, R0
+	MOVD R0, ret+56(FP)
+	RET
+
+TEXT ·cumSumInt64RowsNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V2.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD $datafa19a86ce19f7e45<>(SB), R5
+	FLDPQ 0(R5), (F3, F4)
+	MOVD $data1b8a3a258755de0d<>(SB), R5
+	FLDPQ 0(R5), (F5, F6)
+	MOVD $data40a52621ad6b1085<>(SB), R5
+	FLDPQ 0(R5), (F7, F8)
+	MOVD $data1096dd64dd343d95<>(SB), R5
+	FLDPQ 0(R5), (F9, F10)
+	MOVD $dataab0a5e935409b0e5<>(SB), R5
+	FLDPQ 0(R5), (F11, F12)
+	VMOV V2.B16, V13.B16
+	VMOV V2.B16, V14.B16
+	MOVD rows+32(FP), R5
+l1:
+	MOVD R2, R6
+	VLD1R (R6), [V15.D2]
+	MOVD $0, R6
+	MOVD n+24(FP), R7
+	CMP R6, R7
+	BLE l3
+l2:
+	ADD R6<<3, R1, R8
+	FLDPQ 0(R8), (F16, F17)
+	VMOV V16.B16, V0.B16
+	VMOV V17.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V18.S4
+	MOVD $50462976, R8
+	VDUP R8, V19.S4
+	WORD $0x4eb29c74 // mul v20.4s, v3.4s, v18.4s
+	WORD $0x4eb38694 // add v20.4s, v20.4s, v19.4s
+	VTBL V20.B16, [V0.B16, V1.B16], V20.B16
+	WORD $0x4eb29c92 // mul v18.4s, v4.4s, v18.4s
+	WORD $0x4eb38652 // add v18.4s, v18.4s, v19.4s
+	VTBL V18.B16, [V0.B16, V1.B16], V18.B16
+	WORD $0x4e251e93 // and v19.16b, v20.16b, v5.16b
+	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
+	WORD $0x4ef38613 // add v19.2d, v16.2d, v19.2d
+	WORD $0x4ef28632 // add v18.2d, v17.2d, v18.2d
+	VMOV V19.B16, V0.B16
+	VMOV V18.B16, V1.B16
+	MOVD $67372036, R8
+	VDUP R8, V20.S4
+	MOVD $50462976, R8
+	VDUP R8, V21.S4
+	WORD $0x4eb49cf6 // mul v22.4s, v7.4s, v20.4s
+	WORD $0x4eb586d6 // add v22.4s, v22.4s, v21.4s
+	VTBL V22.B16, [V0.B16, V1.B16], V22.B16
+	WORD $0x4eb49d14 // mul v20.4s, v8.4s, v20.4s
+	WORD $0x4eb58694 // add v20.4s, v20.4s, v21.4s
+	VTBL V20.B16, [V0.B16, V1.B16], V20.B16
+	WORD $0x4e291ed5 // and v21.16b, v22.16b, v9.16b
+	WORD $0x4e2a1e94 // and v20.16b, v20.16b, v10.16b
+	WORD $0x4ef58660 // add v0.2d, v19.2d, v21.2d
+	WORD $0x4ef48641 // add v1.2d, v18.2d, v20.2d
+	WORD $0x4ee085f2 // add v18.2d, v15.2d, v0.2d
+	WORD $0x4ee185f3 // add v19.2d, v15.2d, v1.2d
+	ADD R6<<3, R0, R8
+	FSTPQ (F18, F19), 0(R8)
+	MOVD $67372036, R8
+	VDUP R8, V20.S4
+	MOVD $50462976, R8
+	VDUP R8, V21.S4
+	WORD $0x4eb49d76 // mul v22.4s, v11.4s, v20.4s
+	WORD $0x4eb586d6 // add v22.4s, v22.4s, v21.4s
+	VTBL V22.B16, [V0.B16, V1.B16], V22.B16
+	WORD $0x4eb49d94 // mul v20.4s, v12.4s, v20.4s
+	WORD $0x4eb58694 // add v20.4s, v20.4s, v21.4s
+	VTBL V20.B16, [V0.B16, V1.B16], V20.B16
+	WORD $0x4ef685f5 // add v21.2d, v15.2d, v22.2d
+	WORD $0x4ef485f4 // add v20.2d, v15.2d, v20.2d
+	VMOV V21.B16, V15.B16
+	VMOV V20.B16, V15.B16
+	WORD $0x6ef08654 // sub v20.2d, v18.2d, v16.2d
+	WORD $0x6ef18675 // sub v21.2d, v19.2d, v17.2d
+	WORD $0x6e341e54 // eor v20.16b, v18.16b, v20.16b
+	WORD $0x6e351e75 // eor v21.16b, v19.16b, v21.16b
+	WORD $0x6e301e50 // eor v16.16b, v18.16b, v16.16b
+	WORD $0x6e311e71 // eor v17.16b, v19.16b, v17.16b
+	WORD $0x4e301e90 // and v16.16b, v20.16b, v16.16b
+	WORD $0x4e311eb1 // and v17.16b, v21.16b, v17.16b
+	WORD $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
+	WORD $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
+	ADD $4, R6, R6
+	CMP R7, R6
+	BLT l2
+l3:
+	ADD $8, R2, R2
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	WORD $0x4eed3443 // cmgt v3.2d, v2.2d, v13.2d
+	WORD $0x4eee3442 // cmgt v2.2d, v2.2d, v14.2d
+	WORD $0x4e821862 // uzp1 v2.4s, v3.4s, v2.4s
+	WORD $0x4e421842 // uzp1 v2.8h, v2.8h, v2.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	MOVD $-9205322385119247871, R0
+	VDUP R0, V3.D2
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
+	FMOVD F2, R0
+	UBFX $0, R0, $4, R0
+	MOVD R0, ret+56(FP)
+	RET
+
 TEXT ·addFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $2143289344, R0
 	VDUP R0, V0.S4
@@ -18588,6 +19304,247 @@ l2:
 	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
 	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
 	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
+	ADD R8<<2, R0, R9
+	FSTPQ (F6, F7), 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<2, R0, R8
+	FSTPQ (F4, F5), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD $2143289344, R0
+	VDUP R0, V2.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FLDPQ 0(R8), (F3, F4)
+	ADD R6<<2, R4, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e25fc67 // fdiv v7.4s, v3.4s, v5.4s
+	WORD $0x6e26fc88 // fdiv v8.4s, v4.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e201ca9 // eor v9.16b, v5.16b, v0.16b
+	WORD $0x6e201cca // eor v10.16b, v6.16b, v0.16b
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x6ea3e427 // fcmgt v7.4s, v1.4s, v3.4s
+	WORD $0x6ea4e428 // fcmgt v8.4s, v1.4s, v4.4s
+	WORD $0x4e25d465 // fadd v5.4s, v3.4s, v5.4s
+	WORD $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
+	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
+	WORD $0x4e27e4e3 // fcmeq v3.4s, v7.4s, v7.4s
+	WORD $0x4e28e504 // fcmeq v4.4s, v8.4s, v8.4s
+	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
+	WORD $0x6e621d04 // bsl v4.16b, v8.16b, v2.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R8<<2, R4, R9
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e27fca9 // fdiv v9.4s, v5.4s, v7.4s
+	WORD $0x6e28fcca // fdiv v10.4s, v6.4s, v8.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x6e201ceb // eor v11.16b, v7.16b, v0.16b
+	WORD $0x6e201d0c // eor v12.16b, v8.16b, v0.16b
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
+	WORD $0x4e2ccd46 // fmla v6.4s, v10.4s, v12.4s
+	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
+	WORD $0x6ea6e42a // fcmgt v10.4s, v1.4s, v6.4s
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c8 // fadd v8.4s, v6.4s, v8.4s
+	WORD $0x6e651ce9 // bsl v9.16b, v7.16b, v5.16b
+	WORD $0x6e661d0a // bsl v10.16b, v8.16b, v6.16b
+	WORD $0x4e29e525 // fcmeq v5.4s, v9.4s, v9.4s
+	WORD $0x4e2ae546 // fcmeq v6.4s, v10.4s, v10.4s
+	WORD $0x6e621d25 // bsl v5.16b, v9.16b, v2.16b
+	WORD $0x6e621d46 // bsl v6.16b, v10.16b, v2.16b
+	ADD R8<<2, R0, R9
+	FSTPQ (F5, F6), 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<2, R0, R8
+	FSTPQ (F3, F4), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modFloat32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD $2143289344, R0
+	VDUP R0, V2.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V3.S4]
+	ADD R6<<2, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	WORD $0x6e23fc86 // fdiv v6.4s, v4.4s, v3.4s
+	WORD $0x6e23fca7 // fdiv v7.4s, v5.4s, v3.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x6e201c68 // eor v8.16b, v3.16b, v0.16b
+	WORD $0x4e28ccc4 // fmla v4.4s, v6.4s, v8.4s
+	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
+	WORD $0x6ea4e426 // fcmgt v6.4s, v1.4s, v4.4s
+	WORD $0x6ea5e427 // fcmgt v7.4s, v1.4s, v5.4s
+	WORD $0x4e23d488 // fadd v8.4s, v4.4s, v3.4s
+	WORD $0x4e23d4a9 // fadd v9.4s, v5.4s, v3.4s
+	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
+	WORD $0x6e651d27 // bsl v7.16b, v9.16b, v5.16b
+	WORD $0x4e26e4c4 // fcmeq v4.4s, v6.4s, v6.4s
+	WORD $0x4e27e4e5 // fcmeq v5.4s, v7.4s, v7.4s
+	WORD $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	WORD $0x6e621ce5 // bsl v5.16b, v7.16b, v2.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e23fcc8 // fdiv v8.4s, v6.4s, v3.4s
+	WORD $0x6e23fce9 // fdiv v9.4s, v7.4s, v3.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x6e201c6a // eor v10.16b, v3.16b, v0.16b
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x4e2acd27 // fmla v7.4s, v9.4s, v10.4s
+	WORD $0x6ea6e428 // fcmgt v8.4s, v1.4s, v6.4s
+	WORD $0x6ea7e429 // fcmgt v9.4s, v1.4s, v7.4s
+	WORD $0x4e23d4ca // fadd v10.4s, v6.4s, v3.4s
+	WORD $0x4e23d4eb // fadd v11.4s, v7.4s, v3.4s
+	WORD $0x6e661d48 // bsl v8.16b, v10.16b, v6.16b
+	WORD $0x6e671d69 // bsl v9.16b, v11.16b, v7.16b
+	WORD $0x4e28e506 // fcmeq v6.4s, v8.4s, v8.4s
+	WORD $0x4e29e527 // fcmeq v7.4s, v9.4s, v9.4s
+	WORD $0x6e621d06 // bsl v6.16b, v8.16b, v2.16b
+	WORD $0x6e621d27 // bsl v7.16b, v9.16b, v2.16b
+	ADD R8<<2, R0, R9
+	FSTPQ (F6, F7), 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<2, R0, R8
+	FSTPQ (F4, F5), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modFloat32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD $2143289344, R0
+	VDUP R0, V2.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V3.S4]
+	ADD R6<<2, R4, R8
+	FLDPQ 0(R8), (F4, F5)
+	WORD $0x6e24fc66 // fdiv v6.4s, v3.4s, v4.4s
+	WORD $0x6e25fc67 // fdiv v7.4s, v3.4s, v5.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x6e201c88 // eor v8.16b, v4.16b, v0.16b
+	WORD $0x6e201ca9 // eor v9.16b, v5.16b, v0.16b
+	VMOV V3.B16, V10.B16
+	WORD $0x4e28ccca // fmla v10.4s, v6.4s, v8.4s
+	VMOV V3.B16, V6.B16
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	WORD $0x6eaae427 // fcmgt v7.4s, v1.4s, v10.4s
+	WORD $0x6ea6e428 // fcmgt v8.4s, v1.4s, v6.4s
+	WORD $0x4e24d544 // fadd v4.4s, v10.4s, v4.4s
+	WORD $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD $0x6e6a1c87 // bsl v7.16b, v4.16b, v10.16b
+	WORD $0x6e661ca8 // bsl v8.16b, v5.16b, v6.16b
+	WORD $0x4e27e4e4 // fcmeq v4.4s, v7.4s, v7.4s
+	WORD $0x4e28e505 // fcmeq v5.4s, v8.4s, v8.4s
+	WORD $0x6e621ce4 // bsl v4.16b, v7.16b, v2.16b
+	WORD $0x6e621d05 // bsl v5.16b, v8.16b, v2.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e26fc68 // fdiv v8.4s, v3.4s, v6.4s
+	WORD $0x6e27fc69 // fdiv v9.4s, v3.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x6e201cca // eor v10.16b, v6.16b, v0.16b
+	WORD $0x6e201ceb // eor v11.16b, v7.16b, v0.16b
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2acd0c // fmla v12.4s, v8.4s, v10.4s
+	VMOV V3.B16, V8.B16
+	WORD $0x4e2bcd28 // fmla v8.4s, v9.4s, v11.4s
+	WORD $0x6eace429 // fcmgt v9.4s, v1.4s, v12.4s
+	WORD $0x6ea8e42a // fcmgt v10.4s, v1.4s, v8.4s
+	WORD $0x4e26d586 // fadd v6.4s, v12.4s, v6.4s
+	WORD $0x4e27d507 // fadd v7.4s, v8.4s, v7.4s
+	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
+	WORD $0x6e681cea // bsl v10.16b, v7.16b, v8.16b
+	WORD $0x4e29e526 // fcmeq v6.4s, v9.4s, v9.4s
+	WORD $0x4e2ae547 // fcmeq v7.4s, v10.4s, v10.4s
+	WORD $0x6e621d26 // bsl v6.16b, v9.16b, v2.16b
+	WORD $0x6e621d47 // bsl v7.16b, v10.16b, v2.16b
 	ADD R8<<2, R0, R9
 	FSTPQ (F6, F7), 0(R9)
 	ADD $8, R8, R8
@@ -32342,6 +33299,247 @@ l3:
 	CMP R2, R0
 	BLT l1
 l2:
+	RET
+
+TEXT ·modFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V0.D2
+	MOVD $0, R0
+	VDUP R0, V1.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V2.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F3, F4)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e65fc67 // fdiv v7.2d, v3.2d, v5.2d
+	WORD $0x6e66fc88 // fdiv v8.2d, v4.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e201ca9 // eor v9.16b, v5.16b, v0.16b
+	WORD $0x6e201cca // eor v10.16b, v6.16b, v0.16b
+	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x6ee3e427 // fcmgt v7.2d, v1.2d, v3.2d
+	WORD $0x6ee4e428 // fcmgt v8.2d, v1.2d, v4.2d
+	WORD $0x4e65d465 // fadd v5.2d, v3.2d, v5.2d
+	WORD $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
+	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
+	WORD $0x4e67e4e3 // fcmeq v3.2d, v7.2d, v7.2d
+	WORD $0x4e68e504 // fcmeq v4.2d, v8.2d, v8.2d
+	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
+	WORD $0x6e621d04 // bsl v4.16b, v8.16b, v2.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x6e67fca9 // fdiv v9.2d, v5.2d, v7.2d
+	WORD $0x6e68fcca // fdiv v10.2d, v6.2d, v8.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x4e61994a // frintm v10.2d, v10.2d
+	WORD $0x6e201ceb // eor v11.16b, v7.16b, v0.16b
+	WORD $0x6e201d0c // eor v12.16b, v8.16b, v0.16b
+	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
+	WORD $0x4e6ccd46 // fmla v6.2d, v10.2d, v12.2d
+	WORD $0x6ee5e429 // fcmgt v9.2d, v1.2d, v5.2d
+	WORD $0x6ee6e42a // fcmgt v10.2d, v1.2d, v6.2d
+	WORD $0x4e67d4a7 // fadd v7.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c8 // fadd v8.2d, v6.2d, v8.2d
+	WORD $0x6e651ce9 // bsl v9.16b, v7.16b, v5.16b
+	WORD $0x6e661d0a // bsl v10.16b, v8.16b, v6.16b
+	WORD $0x4e69e525 // fcmeq v5.2d, v9.2d, v9.2d
+	WORD $0x4e6ae546 // fcmeq v6.2d, v10.2d, v10.2d
+	WORD $0x6e621d25 // bsl v5.16b, v9.16b, v2.16b
+	WORD $0x6e621d46 // bsl v6.16b, v10.16b, v2.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F5, F6), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F3, F4), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modFloat64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V0.D2
+	MOVD $0, R0
+	VDUP R0, V1.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V2.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V3.D2]
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	WORD $0x6e63fc86 // fdiv v6.2d, v4.2d, v3.2d
+	WORD $0x6e63fca7 // fdiv v7.2d, v5.2d, v3.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x6e201c68 // eor v8.16b, v3.16b, v0.16b
+	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
+	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
+	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
+	WORD $0x6ee5e427 // fcmgt v7.2d, v1.2d, v5.2d
+	WORD $0x4e63d488 // fadd v8.2d, v4.2d, v3.2d
+	WORD $0x4e63d4a9 // fadd v9.2d, v5.2d, v3.2d
+	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
+	WORD $0x6e651d27 // bsl v7.16b, v9.16b, v5.16b
+	WORD $0x4e66e4c4 // fcmeq v4.2d, v6.2d, v6.2d
+	WORD $0x4e67e4e5 // fcmeq v5.2d, v7.2d, v7.2d
+	WORD $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	WORD $0x6e621ce5 // bsl v5.16b, v7.16b, v2.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e63fcc8 // fdiv v8.2d, v6.2d, v3.2d
+	WORD $0x6e63fce9 // fdiv v9.2d, v7.2d, v3.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x6e201c6a // eor v10.16b, v3.16b, v0.16b
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
+	WORD $0x6ee6e428 // fcmgt v8.2d, v1.2d, v6.2d
+	WORD $0x6ee7e429 // fcmgt v9.2d, v1.2d, v7.2d
+	WORD $0x4e63d4ca // fadd v10.2d, v6.2d, v3.2d
+	WORD $0x4e63d4eb // fadd v11.2d, v7.2d, v3.2d
+	WORD $0x6e661d48 // bsl v8.16b, v10.16b, v6.16b
+	WORD $0x6e671d69 // bsl v9.16b, v11.16b, v7.16b
+	WORD $0x4e68e506 // fcmeq v6.2d, v8.2d, v8.2d
+	WORD $0x4e69e527 // fcmeq v7.2d, v9.2d, v9.2d
+	WORD $0x6e621d06 // bsl v6.16b, v8.16b, v2.16b
+	WORD $0x6e621d27 // bsl v7.16b, v9.16b, v2.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F6, F7), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F4, F5), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modFloat64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V0.D2
+	MOVD $0, R0
+	VDUP R0, V1.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V2.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V3.D2]
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F4, F5)
+	WORD $0x6e64fc66 // fdiv v6.2d, v3.2d, v4.2d
+	WORD $0x6e65fc67 // fdiv v7.2d, v3.2d, v5.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x6e201c88 // eor v8.16b, v4.16b, v0.16b
+	WORD $0x6e201ca9 // eor v9.16b, v5.16b, v0.16b
+	VMOV V3.B16, V10.B16
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	VMOV V3.B16, V6.B16
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	WORD $0x6eeae427 // fcmgt v7.2d, v1.2d, v10.2d
+	WORD $0x6ee6e428 // fcmgt v8.2d, v1.2d, v6.2d
+	WORD $0x4e64d544 // fadd v4.2d, v10.2d, v4.2d
+	WORD $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD $0x6e6a1c87 // bsl v7.16b, v4.16b, v10.16b
+	WORD $0x6e661ca8 // bsl v8.16b, v5.16b, v6.16b
+	WORD $0x4e67e4e4 // fcmeq v4.2d, v7.2d, v7.2d
+	WORD $0x4e68e505 // fcmeq v5.2d, v8.2d, v8.2d
+	WORD $0x6e621ce4 // bsl v4.16b, v7.16b, v2.16b
+	WORD $0x6e621d05 // bsl v5.16b, v8.16b, v2.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x6e66fc68 // fdiv v8.2d, v3.2d, v6.2d
+	WORD $0x6e67fc69 // fdiv v9.2d, v3.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x6e201cca // eor v10.16b, v6.16b, v0.16b
+	WORD $0x6e201ceb // eor v11.16b, v7.16b, v0.16b
+	VMOV V3.B16, V12.B16
+	WORD $0x4e6acd0c // fmla v12.2d, v8.2d, v10.2d
+	VMOV V3.B16, V8.B16
+	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
+	WORD $0x6eece429 // fcmgt v9.2d, v1.2d, v12.2d
+	WORD $0x6ee8e42a // fcmgt v10.2d, v1.2d, v8.2d
+	WORD $0x4e66d586 // fadd v6.2d, v12.2d, v6.2d
+	WORD $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
+	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
+	WORD $0x6e681cea // bsl v10.16b, v7.16b, v8.16b
+	WORD $0x4e69e526 // fcmeq v6.2d, v9.2d, v9.2d
+	WORD $0x4e6ae547 // fcmeq v7.2d, v10.2d, v10.2d
+	WORD $0x6e621d26 // bsl v6.16b, v9.16b, v2.16b
+	WORD $0x6e621d47 // bsl v7.16b, v10.16b, v2.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F6, F7), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F4, F5), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
 	RET
 
 TEXT ·lessFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64

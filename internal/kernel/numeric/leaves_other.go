@@ -80,7 +80,7 @@ var greatestUint8Leaves [foldShapes]table.Slot[fold]
 
 var countingUint8Leaves [foldShapes]table.Slot[fold]
 
-var cumSumUint8Leaves table.Slot[checkedSums]
+var cumSumUint8Leaves [sumShapes]table.Slot[checkedSums]
 
 var addUint16Leaves table.Slot[loop]
 
@@ -152,7 +152,7 @@ var leastUint16Leaves [foldShapes]table.Slot[fold]
 
 var greatestUint16Leaves [foldShapes]table.Slot[fold]
 
-var cumSumUint16Leaves table.Slot[checkedSums]
+var cumSumUint16Leaves [sumShapes]table.Slot[checkedSums]
 
 var addUint32Leaves table.Slot[loop]
 
@@ -224,7 +224,7 @@ var leastUint32Leaves [foldShapes]table.Slot[fold]
 
 var greatestUint32Leaves [foldShapes]table.Slot[fold]
 
-var cumSumUint32Leaves table.Slot[checkedSums]
+var cumSumUint32Leaves [sumShapes]table.Slot[checkedSums]
 
 var addUint64Leaves table.Slot[loop]
 
@@ -298,7 +298,7 @@ var greatestUint64Leaves [foldShapes]table.Slot[fold]
 
 var addingHighUint64Leaves [foldShapes]table.Slot[fold]
 
-var cumSumUint64Leaves table.Slot[checkedSums]
+var cumSumUint64Leaves [sumShapes]table.Slot[checkedSums]
 
 var divInt8Leaves table.Slot[loop]
 
@@ -342,7 +342,7 @@ var leastInt8Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt8Leaves [foldShapes]table.Slot[fold]
 
-var cumSumInt8Leaves table.Slot[checkedSums]
+var cumSumInt8Leaves [sumShapes]table.Slot[checkedSums]
 
 var divInt16Leaves table.Slot[loop]
 
@@ -386,7 +386,7 @@ var leastInt16Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt16Leaves [foldShapes]table.Slot[fold]
 
-var cumSumInt16Leaves table.Slot[checkedSums]
+var cumSumInt16Leaves [sumShapes]table.Slot[checkedSums]
 
 var divInt32Leaves table.Slot[loop]
 
@@ -430,7 +430,7 @@ var leastInt32Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt32Leaves [foldShapes]table.Slot[fold]
 
-var cumSumInt32Leaves table.Slot[checkedSums]
+var cumSumInt32Leaves [sumShapes]table.Slot[checkedSums]
 
 var divInt64Leaves table.Slot[loop]
 
@@ -476,7 +476,7 @@ var greatestInt64Leaves [foldShapes]table.Slot[fold]
 
 var addingHighInt64Leaves [foldShapes]table.Slot[fold]
 
-var cumSumInt64Leaves table.Slot[checkedSums]
+var cumSumInt64Leaves [sumShapes]table.Slot[checkedSums]
 
 var addFloat32Leaves table.Slot[loop]
 
@@ -497,6 +497,12 @@ var divFloat32Leaves table.Slot[loop]
 var divFloat32ScalarYLeaves table.Slot[loop]
 
 var divFloat32ScalarXLeaves table.Slot[loop]
+
+var modFloat32Leaves table.Slot[loop]
+
+var modFloat32ScalarYLeaves table.Slot[loop]
+
+var modFloat32ScalarXLeaves table.Slot[loop]
 
 var minimumFloat32Leaves table.Slot[loop]
 
@@ -583,6 +589,12 @@ var divFloat64Leaves table.Slot[loop]
 var divFloat64ScalarYLeaves table.Slot[loop]
 
 var divFloat64ScalarXLeaves table.Slot[loop]
+
+var modFloat64Leaves table.Slot[loop]
+
+var modFloat64ScalarYLeaves table.Slot[loop]
+
+var modFloat64ScalarXLeaves table.Slot[loop]
 
 var minimumFloat64Leaves table.Slot[loop]
 

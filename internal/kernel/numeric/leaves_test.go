@@ -53,13 +53,16 @@ func (ofType[T]) stepLeaves(t *testing.T) {
 		if w == 8 && !isFloat[T]() {
 			v = T(uint64(v) >> 14 >> (i % 3 * rng.IntN(25)))
 		}
+		if isFloat[T]() { // many are nearly multiples of others
+			v = T(1+rng.IntN(40)) / 10 * []T{1, 1, 1, 1 << 6}[i%4]
+		}
 		divisible[i] = cmp.Or(v, 1)
 	}
 	some := func(n int) []T { return pool[rng.IntN(len(pool)-n):][:n] }
 	for op := range Op(opCount) {
 		for form := range forms {
 			s := For[T]().Step(op, form)
-			if s == nil || s.leaves == nil {
+			if s == nil {
 				continue
 			}
 			if pool = usual; s.division != nil {

@@ -252,7 +252,7 @@ func (ofType[T]) cumSums(t *testing.T) {
 	rng, l, w := newRand(), For[T](), sizeOf[T]()
 	fences := newFences(t, 1)
 	for trial, lines := range lengths(140) {
-		count := 1 + rng.IntN(12)
+		count := 1 + rng.IntN([]int{12, 12, 12, 12, 70}[trial%5])
 		x, carry := mixed[T](rng, lines*count), mixed[T](rng, lines)
 		if !isFloat[T]() { // at most one value is large
 			large := x[0]

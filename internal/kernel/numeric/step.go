@@ -30,9 +30,9 @@ type loop func(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 // Step is one operation on one type, in one form.
 type Step struct {
 	twin     loop
-	leaves   *table.Slot[loop] // or nil
-	swap     bool              // whether the loops take x and y the other way round
-	division *division         // nil unless it divides integers
+	leaves   *table.Slot[loop]
+	swap     bool      // whether the loops take x and y the other way round
+	division *division // nil unless it is Mod, or Div of integers
 }
 
 type steps [opCount][forms]Step
@@ -77,10 +77,11 @@ func Divider[F float32 | float64]() *Step {
 func (s *Step) Run(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) (ok bool) {
 	kernel := table.Kernel[loop]{Go: s.twin, Leaves: s.leaves}
 	if d := s.division; d != nil {
-		if d.hasZero(y, d.length(n, ScalarY), rows, yStride) {
+		dividends, divisors := extent{x, d.length(n, ScalarX), rows, xStride}, extent{y, d.length(n, ScalarY), rows, yStride}
+		if d.hasZero != nil && d.hasZero(y, divisors.n, rows, yStride) {
 			return false
 		}
-		if d.wide && kernel.Has(n) && (tooGreat(x, d.length(n, ScalarX), rows, xStride) || tooGreat(y, d.length(n, ScalarY), rows, yStride)) {
+		if d.suitsLeaves != nil && kernel.Has(n) && !d.suitsLeaves(dividends, divisors) {
 			kernel.Leaves = nil
 		}
 	}

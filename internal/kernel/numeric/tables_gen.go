@@ -105,14 +105,14 @@ var uint8Steps = steps{
 		ScalarX: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divUint8, leaves: &divUint8Leaves, division: &division{hasZero[uint8], Arrays, false}},
-		ScalarY: {twin: divUint8ScalarY, leaves: &divUint8ScalarYLeaves, division: &division{hasZero[uint8], ScalarY, false}},
-		ScalarX: {twin: divUint8ScalarX, leaves: &divUint8ScalarXLeaves, division: &division{hasZero[uint8], ScalarX, false}},
+		Arrays:  {twin: divUint8, leaves: &divUint8Leaves, division: &division{Arrays, hasZero[uint8], nil}},
+		ScalarY: {twin: divUint8ScalarY, leaves: &divUint8ScalarYLeaves, division: &division{ScalarY, hasZero[uint8], nil}},
+		ScalarX: {twin: divUint8ScalarX, leaves: &divUint8ScalarXLeaves, division: &division{ScalarX, hasZero[uint8], nil}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint8, leaves: &modUint8Leaves, division: &division{hasZero[uint8], Arrays, false}},
-		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, division: &division{hasZero[uint8], ScalarY, false}},
-		ScalarX: {twin: modUint8ScalarX, leaves: &modUint8ScalarXLeaves, division: &division{hasZero[uint8], ScalarX, false}},
+		Arrays:  {twin: modUint8, leaves: &modUint8Leaves, division: &division{Arrays, hasZero[uint8], nil}},
+		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, division: &division{ScalarY, hasZero[uint8], nil}},
+		ScalarX: {twin: modUint8ScalarX, leaves: &modUint8ScalarXLeaves, division: &division{ScalarX, hasZero[uint8], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint8, leaves: &minimumUint8Leaves},
@@ -205,14 +205,14 @@ var uint16Steps = steps{
 		ScalarX: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divUint16, leaves: &divUint16Leaves, division: &division{hasZero[uint16], Arrays, false}},
-		ScalarY: {twin: divUint16ScalarY, leaves: &divUint16ScalarYLeaves, division: &division{hasZero[uint16], ScalarY, false}},
-		ScalarX: {twin: divUint16ScalarX, leaves: &divUint16ScalarXLeaves, division: &division{hasZero[uint16], ScalarX, false}},
+		Arrays:  {twin: divUint16, leaves: &divUint16Leaves, division: &division{Arrays, hasZero[uint16], nil}},
+		ScalarY: {twin: divUint16ScalarY, leaves: &divUint16ScalarYLeaves, division: &division{ScalarY, hasZero[uint16], nil}},
+		ScalarX: {twin: divUint16ScalarX, leaves: &divUint16ScalarXLeaves, division: &division{ScalarX, hasZero[uint16], nil}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint16, leaves: &modUint16Leaves, division: &division{hasZero[uint16], Arrays, false}},
-		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, division: &division{hasZero[uint16], ScalarY, false}},
-		ScalarX: {twin: modUint16ScalarX, leaves: &modUint16ScalarXLeaves, division: &division{hasZero[uint16], ScalarX, false}},
+		Arrays:  {twin: modUint16, leaves: &modUint16Leaves, division: &division{Arrays, hasZero[uint16], nil}},
+		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, division: &division{ScalarY, hasZero[uint16], nil}},
+		ScalarX: {twin: modUint16ScalarX, leaves: &modUint16ScalarXLeaves, division: &division{ScalarX, hasZero[uint16], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint16, leaves: &minimumUint16Leaves},
@@ -305,14 +305,14 @@ var uint32Steps = steps{
 		ScalarX: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divUint32, leaves: &divUint32Leaves, division: &division{hasZero[uint32], Arrays, false}},
-		ScalarY: {twin: divUint32ScalarY, leaves: &divUint32ScalarYLeaves, division: &division{hasZero[uint32], ScalarY, false}},
-		ScalarX: {twin: divUint32ScalarX, leaves: &divUint32ScalarXLeaves, division: &division{hasZero[uint32], ScalarX, false}},
+		Arrays:  {twin: divUint32, leaves: &divUint32Leaves, division: &division{Arrays, hasZero[uint32], nil}},
+		ScalarY: {twin: divUint32ScalarY, leaves: &divUint32ScalarYLeaves, division: &division{ScalarY, hasZero[uint32], nil}},
+		ScalarX: {twin: divUint32ScalarX, leaves: &divUint32ScalarXLeaves, division: &division{ScalarX, hasZero[uint32], nil}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint32, leaves: &modUint32Leaves, division: &division{hasZero[uint32], Arrays, false}},
-		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, division: &division{hasZero[uint32], ScalarY, false}},
-		ScalarX: {twin: modUint32ScalarX, leaves: &modUint32ScalarXLeaves, division: &division{hasZero[uint32], ScalarX, false}},
+		Arrays:  {twin: modUint32, leaves: &modUint32Leaves, division: &division{Arrays, hasZero[uint32], nil}},
+		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, division: &division{ScalarY, hasZero[uint32], nil}},
+		ScalarX: {twin: modUint32ScalarX, leaves: &modUint32ScalarXLeaves, division: &division{ScalarX, hasZero[uint32], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint32, leaves: &minimumUint32Leaves},
@@ -405,14 +405,14 @@ var uint64Steps = steps{
 		ScalarX: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divUint64, leaves: &divUint64Leaves, division: &division{hasZero[uint64], Arrays, true}},
-		ScalarY: {twin: divUint64ScalarY, leaves: &divUint64ScalarYLeaves, division: &division{hasZero[uint64], ScalarY, true}},
-		ScalarX: {twin: divUint64ScalarX, leaves: &divUint64ScalarXLeaves, division: &division{hasZero[uint64], ScalarX, true}},
+		Arrays:  {twin: divUint64, leaves: &divUint64Leaves, division: &division{Arrays, hasZero[uint64], smallIntegers}},
+		ScalarY: {twin: divUint64ScalarY, leaves: &divUint64ScalarYLeaves, division: &division{ScalarY, hasZero[uint64], smallIntegers}},
+		ScalarX: {twin: divUint64ScalarX, leaves: &divUint64ScalarXLeaves, division: &division{ScalarX, hasZero[uint64], smallIntegers}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint64, leaves: &modUint64Leaves, division: &division{hasZero[uint64], Arrays, true}},
-		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, division: &division{hasZero[uint64], ScalarY, true}},
-		ScalarX: {twin: modUint64ScalarX, leaves: &modUint64ScalarXLeaves, division: &division{hasZero[uint64], ScalarX, true}},
+		Arrays:  {twin: modUint64, leaves: &modUint64Leaves, division: &division{Arrays, hasZero[uint64], smallIntegers}},
+		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, division: &division{ScalarY, hasZero[uint64], smallIntegers}},
+		ScalarX: {twin: modUint64ScalarX, leaves: &modUint64ScalarXLeaves, division: &division{ScalarX, hasZero[uint64], smallIntegers}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint64, leaves: &minimumUint64Leaves},
@@ -507,14 +507,14 @@ var int8Steps = steps{
 		ScalarX: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divInt8, leaves: &divInt8Leaves, division: &division{hasZero[int8], Arrays, false}},
-		ScalarY: {twin: divInt8ScalarY, leaves: &divInt8ScalarYLeaves, division: &division{hasZero[int8], ScalarY, false}},
-		ScalarX: {twin: divInt8ScalarX, leaves: &divInt8ScalarXLeaves, division: &division{hasZero[int8], ScalarX, false}},
+		Arrays:  {twin: divInt8, leaves: &divInt8Leaves, division: &division{Arrays, hasZero[int8], nil}},
+		ScalarY: {twin: divInt8ScalarY, leaves: &divInt8ScalarYLeaves, division: &division{ScalarY, hasZero[int8], nil}},
+		ScalarX: {twin: divInt8ScalarX, leaves: &divInt8ScalarXLeaves, division: &division{ScalarX, hasZero[int8], nil}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt8, leaves: &modInt8Leaves, division: &division{hasZero[int8], Arrays, false}},
-		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, division: &division{hasZero[int8], ScalarY, false}},
-		ScalarX: {twin: modInt8ScalarX, leaves: &modInt8ScalarXLeaves, division: &division{hasZero[int8], ScalarX, false}},
+		Arrays:  {twin: modInt8, leaves: &modInt8Leaves, division: &division{Arrays, hasZero[int8], nil}},
+		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, division: &division{ScalarY, hasZero[int8], nil}},
+		ScalarX: {twin: modInt8ScalarX, leaves: &modInt8ScalarXLeaves, division: &division{ScalarX, hasZero[int8], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt8, leaves: &minimumInt8Leaves},
@@ -607,14 +607,14 @@ var int16Steps = steps{
 		ScalarX: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divInt16, leaves: &divInt16Leaves, division: &division{hasZero[int16], Arrays, false}},
-		ScalarY: {twin: divInt16ScalarY, leaves: &divInt16ScalarYLeaves, division: &division{hasZero[int16], ScalarY, false}},
-		ScalarX: {twin: divInt16ScalarX, leaves: &divInt16ScalarXLeaves, division: &division{hasZero[int16], ScalarX, false}},
+		Arrays:  {twin: divInt16, leaves: &divInt16Leaves, division: &division{Arrays, hasZero[int16], nil}},
+		ScalarY: {twin: divInt16ScalarY, leaves: &divInt16ScalarYLeaves, division: &division{ScalarY, hasZero[int16], nil}},
+		ScalarX: {twin: divInt16ScalarX, leaves: &divInt16ScalarXLeaves, division: &division{ScalarX, hasZero[int16], nil}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt16, leaves: &modInt16Leaves, division: &division{hasZero[int16], Arrays, false}},
-		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, division: &division{hasZero[int16], ScalarY, false}},
-		ScalarX: {twin: modInt16ScalarX, leaves: &modInt16ScalarXLeaves, division: &division{hasZero[int16], ScalarX, false}},
+		Arrays:  {twin: modInt16, leaves: &modInt16Leaves, division: &division{Arrays, hasZero[int16], nil}},
+		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, division: &division{ScalarY, hasZero[int16], nil}},
+		ScalarX: {twin: modInt16ScalarX, leaves: &modInt16ScalarXLeaves, division: &division{ScalarX, hasZero[int16], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt16, leaves: &minimumInt16Leaves},
@@ -707,14 +707,14 @@ var int32Steps = steps{
 		ScalarX: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divInt32, leaves: &divInt32Leaves, division: &division{hasZero[int32], Arrays, false}},
-		ScalarY: {twin: divInt32ScalarY, leaves: &divInt32ScalarYLeaves, division: &division{hasZero[int32], ScalarY, false}},
-		ScalarX: {twin: divInt32ScalarX, leaves: &divInt32ScalarXLeaves, division: &division{hasZero[int32], ScalarX, false}},
+		Arrays:  {twin: divInt32, leaves: &divInt32Leaves, division: &division{Arrays, hasZero[int32], nil}},
+		ScalarY: {twin: divInt32ScalarY, leaves: &divInt32ScalarYLeaves, division: &division{ScalarY, hasZero[int32], nil}},
+		ScalarX: {twin: divInt32ScalarX, leaves: &divInt32ScalarXLeaves, division: &division{ScalarX, hasZero[int32], nil}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt32, leaves: &modInt32Leaves, division: &division{hasZero[int32], Arrays, false}},
-		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, division: &division{hasZero[int32], ScalarY, false}},
-		ScalarX: {twin: modInt32ScalarX, leaves: &modInt32ScalarXLeaves, division: &division{hasZero[int32], ScalarX, false}},
+		Arrays:  {twin: modInt32, leaves: &modInt32Leaves, division: &division{Arrays, hasZero[int32], nil}},
+		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, division: &division{ScalarY, hasZero[int32], nil}},
+		ScalarX: {twin: modInt32ScalarX, leaves: &modInt32ScalarXLeaves, division: &division{ScalarX, hasZero[int32], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt32, leaves: &minimumInt32Leaves},
@@ -807,14 +807,14 @@ var int64Steps = steps{
 		ScalarX: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divInt64, leaves: &divInt64Leaves, division: &division{hasZero[int64], Arrays, true}},
-		ScalarY: {twin: divInt64ScalarY, leaves: &divInt64ScalarYLeaves, division: &division{hasZero[int64], ScalarY, true}},
-		ScalarX: {twin: divInt64ScalarX, leaves: &divInt64ScalarXLeaves, division: &division{hasZero[int64], ScalarX, true}},
+		Arrays:  {twin: divInt64, leaves: &divInt64Leaves, division: &division{Arrays, hasZero[int64], smallIntegers}},
+		ScalarY: {twin: divInt64ScalarY, leaves: &divInt64ScalarYLeaves, division: &division{ScalarY, hasZero[int64], smallIntegers}},
+		ScalarX: {twin: divInt64ScalarX, leaves: &divInt64ScalarXLeaves, division: &division{ScalarX, hasZero[int64], smallIntegers}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt64, leaves: &modInt64Leaves, division: &division{hasZero[int64], Arrays, true}},
-		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, division: &division{hasZero[int64], ScalarY, true}},
-		ScalarX: {twin: modInt64ScalarX, leaves: &modInt64ScalarXLeaves, division: &division{hasZero[int64], ScalarX, true}},
+		Arrays:  {twin: modInt64, leaves: &modInt64Leaves, division: &division{Arrays, hasZero[int64], smallIntegers}},
+		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, division: &division{ScalarY, hasZero[int64], smallIntegers}},
+		ScalarX: {twin: modInt64ScalarX, leaves: &modInt64ScalarXLeaves, division: &division{ScalarX, hasZero[int64], smallIntegers}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt64, leaves: &minimumInt64Leaves},
@@ -914,9 +914,9 @@ var float32Steps = steps{
 		ScalarX: {twin: divFloat32ScalarX, leaves: &divFloat32ScalarXLeaves},
 	},
 	Mod: {
-		Arrays:  {twin: modFloat32},
-		ScalarY: {twin: modFloat32ScalarY},
-		ScalarX: {twin: modFloat32ScalarX},
+		Arrays:  {twin: modFloat32, leaves: &modFloat32Leaves, division: &division{Arrays, nil, smallQuotients[float32, uint32]}},
+		ScalarY: {twin: modFloat32ScalarY, leaves: &modFloat32ScalarYLeaves, division: &division{ScalarY, nil, smallQuotients[float32, uint32]}},
+		ScalarX: {twin: modFloat32ScalarX, leaves: &modFloat32ScalarXLeaves, division: &division{ScalarX, nil, smallQuotients[float32, uint32]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumFloat32, leaves: &minimumFloat32Leaves},
@@ -1074,9 +1074,9 @@ var float64Steps = steps{
 		ScalarX: {twin: divFloat64ScalarX, leaves: &divFloat64ScalarXLeaves},
 	},
 	Mod: {
-		Arrays:  {twin: modFloat64},
-		ScalarY: {twin: modFloat64ScalarY},
-		ScalarX: {twin: modFloat64ScalarX},
+		Arrays:  {twin: modFloat64, leaves: &modFloat64Leaves, division: &division{Arrays, nil, smallQuotients[float64, uint64]}},
+		ScalarY: {twin: modFloat64ScalarY, leaves: &modFloat64ScalarYLeaves, division: &division{ScalarY, nil, smallQuotients[float64, uint64]}},
+		ScalarX: {twin: modFloat64ScalarX, leaves: &modFloat64ScalarXLeaves, division: &division{ScalarX, nil, smallQuotients[float64, uint64]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumFloat64, leaves: &minimumFloat64Leaves},

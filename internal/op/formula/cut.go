@@ -112,7 +112,7 @@ func (p *plan) cutRows(shape []int, axes uint64, run, scale int, inOrder bool) (
 	}
 	var bands int
 	if c.rows, bands = fit(c.tile[:c.kept], c.shape[:c.kept], room); c.columns {
-		along /= c.rows
+		along = 2 * along / c.rows // a tile ends with its totals, which have an element for each column
 	}
 	_, c.tiles = fit(c.tile[c.kept:], c.shape[c.kept:], along)
 	fits := c.rows*c.length <= sizes.cache*scale

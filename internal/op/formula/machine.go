@@ -174,7 +174,9 @@ func (m *machine) sweep(phase []instruction, rows, n int, opens bool) {
 	if size := m.program.block; n > size {
 		width, height = size, 1
 	} else if rows*n > size {
-		height = size / n
+		if height = size / n; m.matrix.transposed && height > numeric.ShortColumn { // totals are updated once for each so many rows
+			height -= height % numeric.ShortColumn
+		}
 	}
 	for row := 0; row < rows; row += height {
 		for column := 0; column < n; column += width {

@@ -1,0 +1,46 @@
+package numeric
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
+	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
+)
+
+func TestFloatModIsExactOnEveryTier(t *testing.T) {
+	floatMods[float32](t)
+	floatMods[float64](t)
+}
+
+// floatMods repeats each pair to fill a row, so that the choice of a leaf rests on that pair alone.
+func floatMods[T float32 | float64](t *testing.T) {
+	const n = 20
+	rng, step := newRand(), For[T]().Step(Mod, Arrays)
+	values := mixed[T](rng, 60)
+	for _, v := range []float64{0, 0.1, 1, 3, 1e-44, 1e-320, 1 << 23, 1<<24 + 2, 1 << 52, 1<<53 + 2, math.MaxFloat32, math.Inf(1), math.NaN()} {
+		values = append(values, T(v), -T(v))
+	}
+	for _, y := range values {
+		nearMultiples := make([]T, 30)
+		for i := range nearMultiples {
+			nearMultiples[i] = y * T(math.Round(math.Ldexp(rng.NormFloat64(), 2*i)))
+		}
+		for _, x := range slices.Concat(values, nearMultiples) {
+			want := T(math.Mod(float64(x), float64(y)))
+			if want == 0 {
+				want = T(math.Copysign(0, float64(y)))
+			} else if want < 0 != (y < 0) {
+				want += y
+			}
+			tabletest.EachTier(func(tier isa.Tier) {
+				got := slices.Repeat([]T{x}, n)
+				step.Run(pointer(got), pointer(got), pointer(slices.Repeat([]T{y}, n)), n, 1, 0, 0, 0)
+				if !slices.Equal(bytesOf(got[:1]), bytesOf([]T{settled(want)})) {
+					t.Fatalf("%T: %v mod %v is %v on %v, want %v", x, x, y, got[0], tier, want)
+				}
+			})
+		}
+	}
+}
