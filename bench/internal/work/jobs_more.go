@@ -10,7 +10,7 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-// These jobs are of other kinds than the first, to show whether the speed is general.
+// These jobs are of other kinds than the first: layers of models, tables and signals.
 var _ = addJobs("more jobs", [][2]string{
 	{"layer norm", "LayerNorm"}, {"standardise", "Standardise"}, {"quantise", "Quantise"}, {"cross-entropy", "CrossEntropy"},
 	{"paint", "Paint"}, {"overlaps", "Overlaps"}, {"penalise", "Penalise"}, {"rotary", "Rotary"}, {"loudness", "Loudness"}, {"equalise", "Equalise"},
