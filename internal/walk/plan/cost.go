@@ -37,6 +37,8 @@ func (p *Plan) cost() int {
 		return int(min(cost+rows*float32(p.Entry.Width())/64, mostCost))
 	case p.Leaf == nest.Transpose || p.Leaf == nest.Masked:
 		return int(min(2*cost+rows/64, mostCost))
+	case p.Leaf == nest.Rows && p.Row.X != 0: // it moves a cell at a time
+		cost += elements / float32(3*p.Cell.N)
 	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.X == 0 && p.Row.A == p.Width && p.Op <= nest.Write:
 		cost += rows / 3
 	case p.Family == nest.Slice && p.Op == nest.Write && stride == p.Width:
