@@ -101,6 +101,9 @@ func (g *Go) Do(op Op, t Type, operands ...Vec) Vec {
 	for _, v := range operands {
 		args = append(args, g.As(t, v))
 	}
+	if (op == Min || op == Max) && t.Width == 1 { // Go chooses between bytes with a branch
+		return g.Let(t, "%s("+strings.ToLower(string(op))+"(int32(%s), int32(%s)))", args...)
+	}
 	return g.Let(t, goForms[op], args...)
 }
 

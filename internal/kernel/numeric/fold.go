@@ -96,12 +96,16 @@ func identity[P number, W way]() P {
 
 func combine[P number, W way](a, b P) P {
 	var w W
-	switch len(w) {
-	case len(multiplying{}):
+	switch bytes := unsafe.Sizeof(a) == 1; { // Go chooses between bytes with a branch
+	case len(w) == len(multiplying{}):
 		return a * b
-	case len(least{}):
+	case len(w) == len(least{}) && bytes:
+		return P(min(int32(a), int32(b)))
+	case len(w) == len(least{}):
 		return min(a, b)
-	case len(greatest{}):
+	case len(w) == len(greatest{}) && bytes:
+		return P(max(int32(a), int32(b)))
+	case len(w) == len(greatest{}):
 		return max(a, b)
 	}
 	return a + b

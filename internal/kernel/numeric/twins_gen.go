@@ -329,10 +329,10 @@ func minimumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			v5 := *at[uint8](y, i+1)
 			v6 := *at[uint8](y, i+2)
 			v7 := *at[uint8](y, i+3)
-			v8 := min(v0, v4)
-			v9 := min(v1, v5)
-			v10 := min(v2, v6)
-			v11 := min(v3, v7)
+			v8 := uint8(min(int32(v0), int32(v4)))
+			v9 := uint8(min(int32(v1), int32(v5)))
+			v10 := uint8(min(int32(v2), int32(v6)))
+			v11 := uint8(min(int32(v3), int32(v7)))
 			*at[uint8](dst, i) = v8
 			*at[uint8](dst, i+1) = v9
 			*at[uint8](dst, i+2) = v10
@@ -341,7 +341,7 @@ func minimumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		for ; i < n; i++ {
 			v12 := *at[uint8](x, i)
 			v13 := *at[uint8](y, i)
-			v14 := min(v12, v13)
+			v14 := uint8(min(int32(v12), int32(v13)))
 			*at[uint8](dst, i) = v14
 		}
 	}
@@ -359,10 +359,10 @@ func minimumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			v2 := *at[uint8](x, i+1)
 			v3 := *at[uint8](x, i+2)
 			v4 := *at[uint8](x, i+3)
-			v5 := min(v1, v0)
-			v6 := min(v2, v0)
-			v7 := min(v3, v0)
-			v8 := min(v4, v0)
+			v5 := uint8(min(int32(v1), int32(v0)))
+			v6 := uint8(min(int32(v2), int32(v0)))
+			v7 := uint8(min(int32(v3), int32(v0)))
+			v8 := uint8(min(int32(v4), int32(v0)))
 			*at[uint8](dst, i) = v5
 			*at[uint8](dst, i+1) = v6
 			*at[uint8](dst, i+2) = v7
@@ -370,7 +370,7 @@ func minimumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		}
 		for ; i < n; i++ {
 			v9 := *at[uint8](x, i)
-			v10 := min(v9, v0)
+			v10 := uint8(min(int32(v9), int32(v0)))
 			*at[uint8](dst, i) = v10
 		}
 	}
@@ -391,10 +391,10 @@ func maximumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			v5 := *at[uint8](y, i+1)
 			v6 := *at[uint8](y, i+2)
 			v7 := *at[uint8](y, i+3)
-			v8 := max(v0, v4)
-			v9 := max(v1, v5)
-			v10 := max(v2, v6)
-			v11 := max(v3, v7)
+			v8 := uint8(max(int32(v0), int32(v4)))
+			v9 := uint8(max(int32(v1), int32(v5)))
+			v10 := uint8(max(int32(v2), int32(v6)))
+			v11 := uint8(max(int32(v3), int32(v7)))
 			*at[uint8](dst, i) = v8
 			*at[uint8](dst, i+1) = v9
 			*at[uint8](dst, i+2) = v10
@@ -403,7 +403,7 @@ func maximumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		for ; i < n; i++ {
 			v12 := *at[uint8](x, i)
 			v13 := *at[uint8](y, i)
-			v14 := max(v12, v13)
+			v14 := uint8(max(int32(v12), int32(v13)))
 			*at[uint8](dst, i) = v14
 		}
 	}
@@ -421,10 +421,10 @@ func maximumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			v2 := *at[uint8](x, i+1)
 			v3 := *at[uint8](x, i+2)
 			v4 := *at[uint8](x, i+3)
-			v5 := max(v1, v0)
-			v6 := max(v2, v0)
-			v7 := max(v3, v0)
-			v8 := max(v4, v0)
+			v5 := uint8(max(int32(v1), int32(v0)))
+			v6 := uint8(max(int32(v2), int32(v0)))
+			v7 := uint8(max(int32(v3), int32(v0)))
+			v8 := uint8(max(int32(v4), int32(v0)))
 			*at[uint8](dst, i) = v5
 			*at[uint8](dst, i+1) = v6
 			*at[uint8](dst, i+2) = v7
@@ -432,7 +432,7 @@ func maximumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		}
 		for ; i < n; i++ {
 			v9 := *at[uint8](x, i)
-			v10 := max(v9, v0)
+			v10 := uint8(max(int32(v9), int32(v0)))
 			*at[uint8](dst, i) = v10
 		}
 	}
@@ -451,14 +451,14 @@ func clipUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			v3 := *at[uint8](x, i+1)
 			v4 := *at[uint8](x, i+2)
 			v5 := *at[uint8](x, i+3)
-			v6 := max(v2, v0)
-			v7 := max(v3, v0)
-			v8 := max(v4, v0)
-			v9 := max(v5, v0)
-			v10 := min(v6, v1)
-			v11 := min(v7, v1)
-			v12 := min(v8, v1)
-			v13 := min(v9, v1)
+			v6 := uint8(max(int32(v2), int32(v0)))
+			v7 := uint8(max(int32(v3), int32(v0)))
+			v8 := uint8(max(int32(v4), int32(v0)))
+			v9 := uint8(max(int32(v5), int32(v0)))
+			v10 := uint8(min(int32(v6), int32(v1)))
+			v11 := uint8(min(int32(v7), int32(v1)))
+			v12 := uint8(min(int32(v8), int32(v1)))
+			v13 := uint8(min(int32(v9), int32(v1)))
 			*at[uint8](dst, i) = v10
 			*at[uint8](dst, i+1) = v11
 			*at[uint8](dst, i+2) = v12
@@ -466,8 +466,8 @@ func clipUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		}
 		for ; i < n; i++ {
 			v14 := *at[uint8](x, i)
-			v15 := max(v14, v0)
-			v16 := min(v15, v1)
+			v15 := uint8(max(int32(v14), int32(v0)))
+			v16 := uint8(min(int32(v15), int32(v1)))
 			*at[uint8](dst, i) = v16
 		}
 	}
@@ -3366,10 +3366,10 @@ func minimumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			v5 := *at[int8](y, i+1)
 			v6 := *at[int8](y, i+2)
 			v7 := *at[int8](y, i+3)
-			v8 := min(v0, v4)
-			v9 := min(v1, v5)
-			v10 := min(v2, v6)
-			v11 := min(v3, v7)
+			v8 := int8(min(int32(v0), int32(v4)))
+			v9 := int8(min(int32(v1), int32(v5)))
+			v10 := int8(min(int32(v2), int32(v6)))
+			v11 := int8(min(int32(v3), int32(v7)))
 			*at[int8](dst, i) = v8
 			*at[int8](dst, i+1) = v9
 			*at[int8](dst, i+2) = v10
@@ -3378,7 +3378,7 @@ func minimumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		for ; i < n; i++ {
 			v12 := *at[int8](x, i)
 			v13 := *at[int8](y, i)
-			v14 := min(v12, v13)
+			v14 := int8(min(int32(v12), int32(v13)))
 			*at[int8](dst, i) = v14
 		}
 	}
@@ -3396,10 +3396,10 @@ func minimumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			v2 := *at[int8](x, i+1)
 			v3 := *at[int8](x, i+2)
 			v4 := *at[int8](x, i+3)
-			v5 := min(v1, v0)
-			v6 := min(v2, v0)
-			v7 := min(v3, v0)
-			v8 := min(v4, v0)
+			v5 := int8(min(int32(v1), int32(v0)))
+			v6 := int8(min(int32(v2), int32(v0)))
+			v7 := int8(min(int32(v3), int32(v0)))
+			v8 := int8(min(int32(v4), int32(v0)))
 			*at[int8](dst, i) = v5
 			*at[int8](dst, i+1) = v6
 			*at[int8](dst, i+2) = v7
@@ -3407,7 +3407,7 @@ func minimumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		}
 		for ; i < n; i++ {
 			v9 := *at[int8](x, i)
-			v10 := min(v9, v0)
+			v10 := int8(min(int32(v9), int32(v0)))
 			*at[int8](dst, i) = v10
 		}
 	}
@@ -3428,10 +3428,10 @@ func maximumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			v5 := *at[int8](y, i+1)
 			v6 := *at[int8](y, i+2)
 			v7 := *at[int8](y, i+3)
-			v8 := max(v0, v4)
-			v9 := max(v1, v5)
-			v10 := max(v2, v6)
-			v11 := max(v3, v7)
+			v8 := int8(max(int32(v0), int32(v4)))
+			v9 := int8(max(int32(v1), int32(v5)))
+			v10 := int8(max(int32(v2), int32(v6)))
+			v11 := int8(max(int32(v3), int32(v7)))
 			*at[int8](dst, i) = v8
 			*at[int8](dst, i+1) = v9
 			*at[int8](dst, i+2) = v10
@@ -3440,7 +3440,7 @@ func maximumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		for ; i < n; i++ {
 			v12 := *at[int8](x, i)
 			v13 := *at[int8](y, i)
-			v14 := max(v12, v13)
+			v14 := int8(max(int32(v12), int32(v13)))
 			*at[int8](dst, i) = v14
 		}
 	}
@@ -3458,10 +3458,10 @@ func maximumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			v2 := *at[int8](x, i+1)
 			v3 := *at[int8](x, i+2)
 			v4 := *at[int8](x, i+3)
-			v5 := max(v1, v0)
-			v6 := max(v2, v0)
-			v7 := max(v3, v0)
-			v8 := max(v4, v0)
+			v5 := int8(max(int32(v1), int32(v0)))
+			v6 := int8(max(int32(v2), int32(v0)))
+			v7 := int8(max(int32(v3), int32(v0)))
+			v8 := int8(max(int32(v4), int32(v0)))
 			*at[int8](dst, i) = v5
 			*at[int8](dst, i+1) = v6
 			*at[int8](dst, i+2) = v7
@@ -3469,7 +3469,7 @@ func maximumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		}
 		for ; i < n; i++ {
 			v9 := *at[int8](x, i)
-			v10 := max(v9, v0)
+			v10 := int8(max(int32(v9), int32(v0)))
 			*at[int8](dst, i) = v10
 		}
 	}
@@ -3488,14 +3488,14 @@ func clipInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 			v3 := *at[int8](x, i+1)
 			v4 := *at[int8](x, i+2)
 			v5 := *at[int8](x, i+3)
-			v6 := max(v2, v0)
-			v7 := max(v3, v0)
-			v8 := max(v4, v0)
-			v9 := max(v5, v0)
-			v10 := min(v6, v1)
-			v11 := min(v7, v1)
-			v12 := min(v8, v1)
-			v13 := min(v9, v1)
+			v6 := int8(max(int32(v2), int32(v0)))
+			v7 := int8(max(int32(v3), int32(v0)))
+			v8 := int8(max(int32(v4), int32(v0)))
+			v9 := int8(max(int32(v5), int32(v0)))
+			v10 := int8(min(int32(v6), int32(v1)))
+			v11 := int8(min(int32(v7), int32(v1)))
+			v12 := int8(min(int32(v8), int32(v1)))
+			v13 := int8(min(int32(v9), int32(v1)))
 			*at[int8](dst, i) = v10
 			*at[int8](dst, i+1) = v11
 			*at[int8](dst, i+2) = v12
@@ -3503,8 +3503,8 @@ func clipInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		}
 		for ; i < n; i++ {
 			v14 := *at[int8](x, i)
-			v15 := max(v14, v0)
-			v16 := min(v15, v1)
+			v15 := int8(max(int32(v14), int32(v0)))
+			v16 := int8(min(int32(v15), int32(v1)))
 			*at[int8](dst, i) = v16
 		}
 	}
@@ -3676,10 +3676,10 @@ func absInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 			v6 := int8(0) - v1
 			v7 := int8(0) - v2
 			v8 := int8(0) - v3
-			v9 := max(v0, v5)
-			v10 := max(v1, v6)
-			v11 := max(v2, v7)
-			v12 := max(v3, v8)
+			v9 := int8(max(int32(v0), int32(v5)))
+			v10 := int8(max(int32(v1), int32(v6)))
+			v11 := int8(max(int32(v2), int32(v7)))
+			v12 := int8(max(int32(v3), int32(v8)))
 			*at[int8](dst, i) = v9
 			*at[int8](dst, i+1) = v10
 			*at[int8](dst, i+2) = v11
@@ -3688,7 +3688,7 @@ func absInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 		for ; i < n; i++ {
 			v13 := *at[int8](x, i)
 			v15 := int8(0) - v13
-			v16 := max(v13, v15)
+			v16 := int8(max(int32(v13), int32(v15)))
 			*at[int8](dst, i) = v16
 		}
 	}
