@@ -15,7 +15,8 @@ type operation struct {
 	mirror   string   // names an earlier operation that is the same with its operands swapped
 	call     string   // names a function of x and y, for the Go loops to call
 
-	traits traits
+	bitwise string // the formula in Go for words x and y, whose bytes are all 0 or 1
+	traits  traits
 }
 
 // traits are facts about an operation that save code, or ask for a check.
@@ -40,16 +41,16 @@ var operations = []operation{
 	{name: "Div", types: integers, binary: quotient, call: "arith.FloorDivide", traits: divides},
 	{name: "Mod", doc: "what is left by a division that rounds down, with the sign of y", types: floats, binary: floatRemainder, call: "floatModulo", traits: floors},
 	{name: "Mod", types: integers, binary: remainder, call: "modulo", traits: divides},
-	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, traits: commutes | chains},
-	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, traits: commutes | chains},
+	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, bitwise: "x & y", traits: commutes | chains},
+	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, bitwise: "x | y", traits: commutes | chains},
 	{name: "Clip", doc: "min(max(x, lo), hi). Its form is ScalarY, and y holds lo and then hi", types: reals, bounded: clip, traits: chains},
 
 	{name: "Less", doc: "x < y", types: reals, relation: Less, traits: chains},
 	{name: "LessEqual", doc: "x <= y", types: reals, relation: LessEqual, traits: chains},
 	{name: "Greater", doc: "x > y", types: reals, mirror: "Less", traits: chains},
 	{name: "GreaterEqual", doc: "x >= y", types: reals, mirror: "LessEqual", traits: chains},
-	{name: "Equal", doc: "x == y", types: reals, relation: Equal, traits: commutes | signless | chains},
-	{name: "NotEqual", doc: "x != y", types: reals, relation: NotEqual, traits: commutes | signless | chains},
+	{name: "Equal", doc: "x == y", types: reals, relation: Equal, bitwise: "x ^ y ^ ones", traits: commutes | signless | chains},
+	{name: "NotEqual", doc: "x != y", types: reals, relation: NotEqual, bitwise: "x ^ y", traits: commutes | signless | chains},
 
 	{name: "Neg", doc: "-x", types: reals, unary: Math.Neg, traits: signless | keepsNaN | chains},
 	{name: "Abs", doc: "|x|", types: reals, unary: Math.Abs, traits: keepsNaN | chains},

@@ -44,6 +44,10 @@ func (s step) twin() string {
 		g.WriteString("}\n")
 	}
 	g.WriteString("i := 0\n")
+	if s.bitwise != "" && s.Type == u8 { // these are the loops of bools too
+		y := map[form]string{arrays: "word(y, i)", scalarY: "ones*uint64(*at[uint8](y, 0))"}[s.form]
+		g.Printf("for ; i <= n-8; i += 8 {\nx, y := word(x, i), %s\nif (x|y)&^ones != 0 {\nbreak\n}\nsetWord(dst, i, %s)\n}\n", y, s.bitwise)
+	}
 	if s.call == "" {
 		loop("i < n-3; i += 4", 4)
 	}

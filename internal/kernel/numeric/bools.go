@@ -6,7 +6,7 @@ import (
 	"unsafe"
 )
 
-// boolLoops has no steps: logic is in package loops.
+// boolLoops has no steps: logic uses those of bytes.
 var boolLoops = Loops{
 	width: 1, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
@@ -27,6 +27,10 @@ const ones = 0x0101010101010101
 
 func word(p unsafe.Pointer, i int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, i))[:])
+}
+
+func setWord(p unsafe.Pointer, i int, w uint64) {
+	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(p, i))[:], w)
 }
 
 // needed returns how many of n bools must be true for Any or All to be.
@@ -74,7 +78,7 @@ func boolColumns[P uint8 | int32, W way](dst, x unsafe.Pointer, n, rows, stride 
 			break
 		}
 		if sizeOf[P]() == 1 { // a count that is enough carries into its top bit
-			binary.LittleEndian.PutUint64(slice[byte](dst, n)[i:], (counts+(0x80-needed[W](rows))*ones)>>7&ones)
+			setWord(dst, i, (counts+(0x80-needed[W](rows))*ones)>>7&ones)
 			continue
 		}
 		for j := range 8 {

@@ -79,6 +79,10 @@ func sumRows[T number](dst, x, carry unsafe.Pointer, carryStride, n, rows, dstSt
 		if carry != nil {
 			sum = *(*T)(unsafe.Add(carry, r*carryStride))
 		}
+		if sizeOf[T]() < 8 && T(1)/2 == 0 { // a narrow integer, whose true sums an int64 can hold
+			over |= sumWidely(sums, row, int64(sum))
+			continue
+		}
 		for i, v := range row {
 			next := sum + v
 			over |= wrapped(next, sum, v)
@@ -89,6 +93,26 @@ func sumRows[T number](dst, x, carry unsafe.Pointer, carryStride, n, rows, dstSt
 		}
 	}
 	return over >= 0
+}
+
+// sumWidely stores the running sums of a row. Its result is negative if one of them does not fit T.
+func sumWidely[T number](sums, row []T, sum int64) int64 {
+	var seen int64
+	bits, lowest := 8*unsafe.Sizeof(row[0])&63, int64(0)
+	if T(0)-1 < 0 {
+		lowest = -1 << bits >> 1
+	}
+	i, sums := 0, sums[:len(row)]
+	for ; i < len(row)-1; i += 2 {
+		first := sum + int64(row[i])
+		sum = first + int64(row[i+1])
+		sums[i], sums[i+1], seen = T(first), T(sum), seen|(first-lowest)|(sum-lowest)
+	}
+	if i < len(row) {
+		sum += int64(row[i])
+		sums[i], seen = T(sum), seen|(sum-lowest)
+	}
+	return -int64(uint64(seen) >> bits)
 }
 
 func (c cumSum[T]) columns(add *Step, dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) bool {

@@ -320,6 +320,13 @@ func minimumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
 		i := 0
+		for ; i <= n-8; i += 8 {
+			x, y := word(x, i), word(y, i)
+			if (x|y)&^ones != 0 {
+				break
+			}
+			setWord(dst, i, x&y)
+		}
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](x, i+1)
@@ -354,6 +361,13 @@ func minimumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		y := unsafe.Add(y, r*yStride)
 		v0 := *at[uint8](y, 0)
 		i := 0
+		for ; i <= n-8; i += 8 {
+			x, y := word(x, i), ones*uint64(*at[uint8](y, 0))
+			if (x|y)&^ones != 0 {
+				break
+			}
+			setWord(dst, i, x&y)
+		}
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
 			v2 := *at[uint8](x, i+1)
@@ -382,6 +396,13 @@ func maximumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
 		i := 0
+		for ; i <= n-8; i += 8 {
+			x, y := word(x, i), word(y, i)
+			if (x|y)&^ones != 0 {
+				break
+			}
+			setWord(dst, i, x|y)
+		}
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](x, i+1)
@@ -416,6 +437,13 @@ func maximumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		y := unsafe.Add(y, r*yStride)
 		v0 := *at[uint8](y, 0)
 		i := 0
+		for ; i <= n-8; i += 8 {
+			x, y := word(x, i), ones*uint64(*at[uint8](y, 0))
+			if (x|y)&^ones != 0 {
+				break
+			}
+			setWord(dst, i, x|y)
+		}
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
 			v2 := *at[uint8](x, i+1)
@@ -631,6 +659,13 @@ func equalUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
 		i := 0
+		for ; i <= n-8; i += 8 {
+			x, y := word(x, i), word(y, i)
+			if (x|y)&^ones != 0 {
+				break
+			}
+			setWord(dst, i, x^y^ones)
+		}
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](y, i)
@@ -660,6 +695,13 @@ func equalUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		y := unsafe.Add(y, r*yStride)
 		v0 := *at[uint8](y, 0)
 		i := 0
+		for ; i <= n-8; i += 8 {
+			x, y := word(x, i), ones*uint64(*at[uint8](y, 0))
+			if (x|y)&^ones != 0 {
+				break
+			}
+			setWord(dst, i, x^y^ones)
+		}
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
 			v2 := *at[uint8](x, i+1)
@@ -683,6 +725,13 @@ func notEqualUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
 		i := 0
+		for ; i <= n-8; i += 8 {
+			x, y := word(x, i), word(y, i)
+			if (x|y)&^ones != 0 {
+				break
+			}
+			setWord(dst, i, x^y)
+		}
 		for ; i < n-3; i += 4 {
 			v0 := *at[uint8](x, i)
 			v1 := *at[uint8](y, i)
@@ -712,6 +761,13 @@ func notEqualUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		y := unsafe.Add(y, r*yStride)
 		v0 := *at[uint8](y, 0)
 		i := 0
+		for ; i <= n-8; i += 8 {
+			x, y := word(x, i), ones*uint64(*at[uint8](y, 0))
+			if (x|y)&^ones != 0 {
+				break
+			}
+			setWord(dst, i, x^y)
+		}
 		for ; i < n-3; i += 4 {
 			v1 := *at[uint8](x, i)
 			v2 := *at[uint8](x, i+1)
