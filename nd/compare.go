@@ -87,10 +87,11 @@ func compare[T any](d destination[bool], a *Array[T], r typed.Relation, x T) (Ar
 }
 
 // eachOf runs step on one source.
-func eachOf[U any](d destination[U], step *typed.Step, src walk.Source) (Array[U], error) {
+func eachOf[U any](d destination[U], step *typed.Step, src walk.Source) (out Array[U], err error) {
 	var buf shapeBuffer
-	return produce(d, buf.of(&src.View), func(dst view.View) error {
+	err = produceIn(&out, d, buf.of(&src.View), func(dst view.View) error {
 		elementwise.Each(step, &dst, src)
 		return nil
 	}, &src.View)
+	return out, err
 }

@@ -1,8 +1,6 @@
 package nd
 
 import (
-	"slices"
-
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -14,41 +12,63 @@ import (
 // element along it (np.argmax). The first of equals wins, and NaN beats any
 // number. In a mask that is the first true entry, or 0 if there is none.
 // An empty axis gives [ErrShape]. For the values, pass the result to [Pick].
-func ArgMax[T Real | ~bool](a Array[T], axis int) (Array[int], error) {
-	return argBest(destination[int]{}, rank.Ascending[T](), a.source(), axis, true)
+func ArgMax[T Real | ~bool](a Array[T], axis int) (r Array[int], err error) {
+	err = argBest(&r, destination[int]{}, &a, axis, true)
+	return r, err
 }
 
 // ArgMaxInto is [ArgMax] into the front of buf.
-func ArgMaxInto[T Real | ~bool](buf []int, a Array[T], axis int) (Array[int], error) {
-	return argBest(into(buf), rank.Ascending[T](), a.source(), axis, true)
+func ArgMaxInto[T Real | ~bool](buf []int, a Array[T], axis int) (r Array[int], err error) {
+	err = argBest(&r, into(buf), &a, axis, true)
+	return r, err
 }
 
 // ArgMin is like [ArgMax] for the smallest element, or a mask's first false entry (np.argmin). NaN still wins.
-func ArgMin[T Real | ~bool](a Array[T], axis int) (Array[int], error) {
-	return argBest(destination[int]{}, rank.Descending[T](), a.source(), axis, false)
+func ArgMin[T Real | ~bool](a Array[T], axis int) (r Array[int], err error) {
+	err = argBest(&r, destination[int]{}, &a, axis, false)
+	return r, err
 }
 
 // ArgMinInto is [ArgMin] into the front of buf.
-func ArgMinInto[T Real | ~bool](buf []int, a Array[T], axis int) (Array[int], error) {
-	return argBest(into(buf), rank.Descending[T](), a.source(), axis, false)
+func ArgMinInto[T Real | ~bool](buf []int, a Array[T], axis int) (r Array[int], err error) {
+	err = argBest(&r, into(buf), &a, axis, false)
+	return r, err
 }
 
-func argBest(d destination[int], k rank.Keyer, src walk.Source, axis int, largest bool) (Array[int], error) {
+func argBest[T any](out *Array[int], d destination[int], a *Array[T], axis int, largest bool) error {
+	src := walk.Source{View: a.v, Element: element[T]{}}
+	switch {
+	case a.v.Type == dtype.Bool:
+		return reduceToPositions(out, d, nil, &src, axis, largest)
+	case largest:
+		return reduceToPositions(out, d, new(rank.Ascending[T]()), &src, axis, largest)
+	}
+	return reduceToPositions(out, d, new(rank.Descending[T]()), &src, axis, largest)
+}
+
+// reduceToPositions is the part of argBest that needs no type. A mask has no Keyer.
+func reduceToPositions(out *Array[int], d destination[int], k *rank.Keyer, src *walk.Source, axis int, largest bool) error {
 	axis, err := view.Axis(axis, src.Rank())
 	if err != nil {
-		return Array[int]{}, err
+		return err
 	}
-	if src.Dims()[axis].N == 0 {
+	dims := src.Dims()
+	if dims[axis].N == 0 {
 		e := errs.New(ErrShape, "axis %d of shape %s is empty, so it has no largest or smallest element", axis, errs.Tuple(src.Shape()))
 		e.Axis, e.Shape = axis, src.Shape()
-		return Array[int]{}, e
+		return e
 	}
-	var buf shapeBuffer
-	return produce(d, slices.Delete(buf.of(&src.View), axis, axis+1), func(dst view.View) error {
-		if src.Type == dtype.Bool {
-			return rank.FirstInMask(&dst, &src, axis, largest)
+	shape := new(shapeBuffer)[:0]
+	for i, dim := range dims {
+		if i != axis {
+			shape = append(shape, dim.N)
 		}
-		return rank.ArgMax(k, &dst, &src, axis)
+	}
+	return produceIn(out, d, shape, func(dst view.View) error {
+		if k == nil {
+			return rank.FirstInMask(&dst, src, axis, largest)
+		}
+		return rank.ArgMax(*k, &dst, src, axis)
 	}, &src.View)
 }
 

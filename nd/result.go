@@ -23,24 +23,30 @@ func inPlace[T any](buf []T) destination[T] { return destination[T]{buf, true, t
 
 // produce returns an array of the given shape, whose every element fill has set from the sources.
 func produce[T any](d destination[T], shape []int, fill func(dst view.View) error, sources ...*view.View) (out Array[T], err error) {
+	err = produceIn(&out, d, shape, fill, sources...)
+	return out, err
+}
+
+// produceIn is produce for the zero Array out, which stays so after an error.
+// An Array is large, so returning it through several functions takes much of a small call's time.
+func produceIn[T any](out *Array[T], d destination[T], shape []int, fill func(dst view.View) error, sources ...*view.View) (err error) {
 	if out.v.Workspace = view.WorkspaceOf(sources...); d.given {
-		err = occupy(&out, d.buf, shape)
+		err = occupy(out, d.buf, shape)
 	} else {
-		err = allocate(&out, shape)
+		err = allocate(out, shape)
+	}
+	if err == nil {
+		err = view.Guard(func() error {
+			if d.given && walk.Overlaps(&out.v, d.elementwise, sources...) {
+				return walk.ThroughTemporary(element[T]{}, &out.v, fill)
+			}
+			return fill(out.v)
+		}, sources...)
 	}
 	if err != nil {
-		return Array[T]{}, err
+		*out = Array[T]{}
 	}
-	err = view.Guard(func() error {
-		if d.given && walk.Overlaps(&out.v, d.elementwise, sources...) {
-			return walk.ThroughTemporary(element[T]{}, &out.v, fill)
-		}
-		return fill(out.v)
-	}, sources...)
-	if err != nil {
-		return Array[T]{}, err
-	}
-	return out, nil
+	return err
 }
 
 // shapeBuffer holds a shape on the stack, up to the rank at which arrays allocate anyway.

@@ -308,7 +308,7 @@ func Cost(n, bytes int) int {
 	if !typed.Vectorized() {
 		return min(n/goElements, plenty) + 1
 	}
-	return min(n/vectorBytes, plenty/max(bytes, 1))*bytes + 1
+	return int(min(int64(min(n/vectorBytes, plenty))*int64(min(bytes, plenty)), plenty)) + 1
 }
 
 // CeilDiv divides two positive numbers, rounding up.

@@ -104,11 +104,12 @@ func bottomOf[N native](low []N, at []int, row []N) {
 // FirstInMask is ArgMax or ArgMin of a mask.
 func (k masks) FirstInMask() {
 	a, x := k.mask("a")
-	first, want := nd.ArgMin[bool], variant(k.call, map[spec.Via]bool{"ArgMax": true, "ArgMin": false})
+	first, firstInto, want := nd.ArgMin[bool], nd.ArgMinInto[bool], variant(k.call, map[spec.Via]bool{"ArgMax": true, "ArgMin": false})
 	if want {
-		first = nd.ArgMax[bool]
+		first, firstInto = nd.ArgMax[bool], nd.ArgMaxInto[bool]
 	}
 	ours(k.call, func() (nd.Array[int], error) { return first(a, k.Axis) })
+	into(k.call, func(buf []int) (nd.Array[int], error) { return firstInto(buf, a, k.Axis) })
 	loop(k.call, func(out []int) {
 		eachRow(k.call, out, x(), func(at []int, row []bool) { at[0] = max(slices.Index(row, want), 0) })
 	})

@@ -36,6 +36,9 @@ type View struct {
 	// Workspace, if not nil, is where the arrays made from this one are allocated.
 	Workspace *alloc.Workspace
 	lease     alloc.Lease // says when Data is released, if it is a workspace's memory
+	// The size is a multiple of 16. Otherwise the compiler ends a copy with two stores
+	// that overlap, and copying the copy, as every call and return does, has to wait for them.
+	_ uintptr
 
 	Width    uint32 // bytes in one element
 	Type     dtype.Type

@@ -65,6 +65,10 @@ func descend[K Ordered](places []int, keys []K, probes unsafe.Pointer, step int,
 func FirstInRows(dst []int, x unsafe.Pointer, n, stride int, want bool) {
 	const piece = 4 * stretch
 	flip, size := int64(count(want)-1), min(n, piece)
+	if len(dst)*size <= piece && n == size {
+		firstKernel.For(n)(start(dst), x, n, len(dst), stride, flip)
+		return
+	}
 	for row, rows := 0, piece/size; row < len(dst); row += rows {
 		firstKernel.For(size)(start(dst[row:]), unsafe.Add(x, row*stride), size, min(rows, len(dst)-row), stride, flip)
 		for from := 0; n > piece; { // a longer row is alone in its call

@@ -22,7 +22,7 @@ func FirstInMask(dst *view.View, src *walk.Source, axis int, want bool) error {
 	if rows == 0 {
 		return nil
 	}
-	cost := walk.Cost(rows*along.N, 1)/2 + walk.Cost(rows, 128)
+	cost := walk.Cost(rows*along.N, 1)/2 + min(rows, 1<<24)*2
 	if walk.IsOneBlock(&src.View, axis, rows, cost) {
 		sorting.FirstInRows(unsafe.Slice((*int)(dst.Data), rows), src.Data, along.N, along.N, want)
 		return nil
