@@ -355,30 +355,25 @@ func sliceWrite6Any[T any](k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer
 func gatherRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -387,13 +382,11 @@ func gatherRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -404,23 +397,19 @@ func gatherRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*T)(pb), n), unsafe.Slice((*T)(pa), n))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -495,30 +484,25 @@ func gatherRead6Any[T any, I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b,
 func gatherWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -527,13 +511,11 @@ func gatherWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -544,33 +526,27 @@ func gatherWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*T)(pa), n), unsafe.Slice((*T)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(T))) && sb == 0 && n >= 48:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.Fill(unsafe.Slice((*T)(pa), n), *(*T)(pb))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -649,109 +625,97 @@ func pairReadAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))) && step2 == int(unsafe.Sizeof(*new(T))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			e++
+			*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
+			*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
+			*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -782,102 +746,95 @@ func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		switch {
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
+				*(*T)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(T))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
-				e++
+				*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
 			}
 		case sb == int(unsafe.Sizeof(*new(T))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+2)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
+				*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+3)*sa+int(j)*step))
+			}
+		default:
+			for ; e <= n-2; e += 2 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, (e+0)*sb)) = *(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(b, (e+1)*sb)) = *(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step))
 			}
 		}
-		oa, ob, ox := e*sa, e*sb, e*sx
 		for ; e < n; e++ {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*T)(unsafe.Add(b, ob)) = *(*T)(unsafe.Add(a, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*T)(unsafe.Add(b, e*l[0].B)) = *(*T)(unsafe.Add(a, e*l[0].A+int(j)*step))
 		}
 	}
 	return
@@ -957,53 +914,45 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				e++
+				*(*T)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				*(*T)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1012,17 +961,72 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(T))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*T)(unsafe.Add(pb, e*l[1].B)) = *(*T)(unsafe.Add(pa, e*l[1].A+int(j)*step))
 			}
 		}
 	default:
@@ -1083,145 +1087,160 @@ func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))) && step2 == int(unsafe.Sizeof(*new(T))):
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
+		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-			e++
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
-			e++
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-			e++
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(b)
-			e++
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
 		}
 	}
 	for ; e < n; e++ {
@@ -1252,125 +1271,114 @@ func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 		switch {
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
+				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(T)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(T))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 			}
 		case sa == 0 && sb == 0:
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(b)
-				e++
+				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
 			}
 		case sb == int(unsafe.Sizeof(*new(T))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, e*sa+int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, e*sa+int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, e*sa+int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(a, e*sa+int(j)*step)) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
-				e++
+				*(*T)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
+			}
+		default:
+			for ; e <= n-2; e += 2 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+0)*sb))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+1)*sb))
 			}
 		}
-		oa, ob, ox := e*sa, e*sb, e*sx
 		for ; e < n; e++ {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*T)(unsafe.Add(a, oa+int(j)*step)) = *(*T)(unsafe.Add(b, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*T)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*T)(unsafe.Add(b, e*l[0].B))
 		}
 	}
 	return
@@ -1450,53 +1458,45 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(T)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
-				e++
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(T)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(T)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1505,17 +1505,72 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(T))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(T)))))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(T)))))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(T)))))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(T)))))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(T)))))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(T)))))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(T)))))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*T)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*T)(unsafe.Add(pb, e*l[1].B))
 			}
 		}
 	default:

@@ -360,30 +360,25 @@ func sliceWrite6Bool(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -392,13 +387,11 @@ func gatherRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -409,33 +402,27 @@ func gatherRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))) && nest.IsShort(n*int(unsafe.Sizeof(*new(bool)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(bool))))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*bool)(pb), n), unsafe.Slice((*bool)(pa), n))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -514,30 +501,25 @@ func gatherRead6Bool[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x uns
 func gatherWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -546,13 +528,11 @@ func gatherWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -563,43 +543,35 @@ func gatherWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))) && nest.IsShort(n*int(unsafe.Sizeof(*new(bool)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(bool))))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*bool)(pa), n), unsafe.Slice((*bool)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == 0 && n >= 48:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.Fill(unsafe.Slice((*bool)(pa), n), *(*bool)(pb))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -755,53 +727,45 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				e++
+				*(*bool)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				*(*bool)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -810,17 +774,72 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(bool))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*bool)(unsafe.Add(pb, e*l[1].B)) = *(*bool)(unsafe.Add(pa, e*l[1].A+int(j)*step))
 			}
 		}
 	default:
@@ -955,53 +974,45 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(bool)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
-				e++
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(bool)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(bool)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1010,17 +1021,72 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(bool))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(bool)))))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(bool)))))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(bool)))))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(bool)))))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(bool)))))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(bool)))))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(bool)))))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*bool)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*bool)(unsafe.Add(pb, e*l[1].B))
 			}
 		}
 	default:

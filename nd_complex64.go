@@ -361,30 +361,25 @@ func sliceWrite6Complex64(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer)
 func gatherRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -393,13 +388,11 @@ func gatherRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -410,33 +403,27 @@ func gatherRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex64)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(complex64))))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*complex64)(pb), n), unsafe.Slice((*complex64)(pa), n))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -515,30 +502,25 @@ func gatherRead6Complex64[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, 
 func gatherWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -547,13 +529,11 @@ func gatherWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -564,43 +544,35 @@ func gatherWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex64)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(complex64))))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*complex64)(pa), n), unsafe.Slice((*complex64)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == 0 && n >= 48:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.Fill(unsafe.Slice((*complex64)(pa), n), *(*complex64)(pb))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -683,109 +655,97 @@ func pairReadComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
+			*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
+			*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -816,102 +776,95 @@ func pickRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 		switch {
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				*(*complex64)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex64))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
-				e++
+				*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
 			}
 		case sb == int(unsafe.Sizeof(*new(complex64))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, (e+1)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, (e+2)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
+				*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, (e+3)*sa+int(j)*step))
+			}
+		default:
+			for ; e <= n-2; e += 2 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex64)(unsafe.Add(b, (e+0)*sb)) = *(*complex64)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex64)(unsafe.Add(b, (e+1)*sb)) = *(*complex64)(unsafe.Add(a, (e+1)*sa+int(j)*step))
 			}
 		}
-		oa, ob, ox := e*sa, e*sb, e*sx
 		for ; e < n; e++ {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(b, ob)) = *(*complex64)(unsafe.Add(a, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*complex64)(unsafe.Add(b, e*l[0].B)) = *(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))
 		}
 	}
 	return
@@ -995,53 +948,45 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				*(*complex64)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*complex64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1050,17 +995,72 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex64))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*complex64)(unsafe.Add(pb, e*l[1].B)) = *(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))
 			}
 		}
 	default:
@@ -1121,145 +1121,160 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
-			e++
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
-			e++
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
 		}
 	}
 	for ; e < n; e++ {
@@ -1290,125 +1305,114 @@ func pickWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		switch {
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex64))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		case sa == 0 && sb == 0:
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(b)
-				e++
+				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, 0))
 			}
 		case sb == int(unsafe.Sizeof(*new(complex64))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, e*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, e*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, e*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, e*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				*(*complex64)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+			}
+		default:
+			for ; e <= n-2; e += 2 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+0)*sb))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex64)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+1)*sb))
 			}
 		}
-		oa, ob, ox := e*sa, e*sb, e*sx
 		for ; e < n; e++ {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(a, oa+int(j)*step)) = *(*complex64)(unsafe.Add(b, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*complex64)(unsafe.Add(b, e*l[0].B))
 		}
 	}
 	return
@@ -1492,53 +1496,45 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex64)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1547,17 +1543,72 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex64))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex64)))))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex64)))))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex64)))))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex64)))))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex64)))))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex64)))))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex64)))))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*l[1].B))
 			}
 		}
 	default:
@@ -2016,17 +2067,14 @@ func sliceAdd2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2035,13 +2083,11 @@ func gatherAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2076,15 +2122,55 @@ func pickAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		pa, pb, px := a, b, x
 		pairAddComplex64[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))))
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex64))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * step
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))))
+			}
+		case sa == 0 && sb == 0:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * step
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, 0))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, 0))))))
+			}
+		case sb == int(unsafe.Sizeof(*new(complex64))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*sb))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, (e+0)*sb))))))
+			}
+		}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag((*(*complex64)(unsafe.Add(pb, ob))))))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), real((*(*complex64)(unsafe.Add(b, e*l[0].B))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), imag((*(*complex64)(unsafe.Add(b, e*l[0].B))))))
 		}
 	}
 	return
@@ -2099,49 +2185,60 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(complex64)))
+			*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))))
+		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
-		for e <= n-1 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))))
-			e++
+			o0 := int(j)*step + int(j2)*step2
+			*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-1 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex64)(b)))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex64)(b)))))
-			e++
+			o0 := int(j)*step + int(j2)*step2
+			*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, 0))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, 0))))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
-		for e <= n-1 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))))
-			e++
+			o0 := int(j)*step + int(j2)*step2
+			*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-1 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex64)(b)))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex64)(b)))))
-			e++
+			o0 := int(j)*step + int(j2)*step2
+			*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, 0))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, 0))))))
 		}
 	}
 	for ; e < n; e++ {
@@ -2166,7 +2263,7 @@ func pickAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
@@ -2176,14 +2273,12 @@ func pickAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag((*(*complex64)(unsafe.Add(pb, ob))))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, e*l[1].B))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), imag((*(*complex64)(unsafe.Add(pb, e*l[1].B))))))
 			}
 		}
 	default:
@@ -2306,17 +2401,14 @@ func sliceSub2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2325,13 +2417,11 @@ func gatherSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2361,15 +2451,34 @@ func pickSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, o0)))-real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, o0)))-imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, o0)))-real((*(*complex64)(unsafe.Add(b, (e+0)*sb))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, o0)))-imag((*(*complex64)(unsafe.Add(b, (e+0)*sb))))))
+			}
 		}
-		*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))-real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))-imag((*(*complex64)(unsafe.Add(pb, ob))))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)))-real((*(*complex64)(unsafe.Add(b, e*l[0].B))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)))-imag((*(*complex64)(unsafe.Add(b, e*l[0].B))))))
+		}
 	}
 	return
 fail:
@@ -2384,19 +2493,17 @@ func pickSub2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))-real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))-imag((*(*complex64)(unsafe.Add(pb, ob))))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)))-real((*(*complex64)(unsafe.Add(pb, e*l[1].B))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)))-imag((*(*complex64)(unsafe.Add(pb, e*l[1].B))))))
 			}
 		}
 	default:
@@ -2517,17 +2624,14 @@ func sliceMul2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2537,13 +2641,11 @@ func gatherMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2574,16 +2676,37 @@ func pickMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(a, o0))), imag(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))))
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Settle32(re), arith.Settle32(im))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(a, o0))), imag(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*sb)))), imag((*(*complex64)(unsafe.Add(b, (e+0)*sb)))))
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Settle32(re), arith.Settle32(im))
+			}
 		}
-		re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
-		*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			re, im := arith.Product(real(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), imag(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), real((*(*complex64)(unsafe.Add(b, e*l[0].B)))), imag((*(*complex64)(unsafe.Add(b, e*l[0].B)))))
+			*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
+		}
 	}
 	return
 fail:
@@ -2598,20 +2721,18 @@ func pickMul2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, e*l[1].B)))), imag((*(*complex64)(unsafe.Add(pb, e*l[1].B)))))
+				*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
 			}
 		}
 	default:
@@ -2736,17 +2857,14 @@ func sliceDiv2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2756,13 +2874,11 @@ func gatherDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2793,16 +2909,37 @@ func pickDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
+				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(a, o0))), imag(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))))
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Settle32(re), arith.Settle32(im))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(a, o0))), imag(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*sb)))), imag((*(*complex64)(unsafe.Add(b, (e+0)*sb)))))
+				*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Settle32(re), arith.Settle32(im))
+			}
 		}
-		re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
-		*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), imag(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), real((*(*complex64)(unsafe.Add(b, e*l[0].B)))), imag((*(*complex64)(unsafe.Add(b, e*l[0].B)))))
+			*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
+		}
 	}
 	return
 fail:
@@ -2817,20 +2954,18 @@ func pickDiv2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				re, im := arith.Quotient(real(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, e*l[1].B)))), imag((*(*complex64)(unsafe.Add(pb, e*l[1].B)))))
+				*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
 			}
 		}
 	default:
@@ -2957,17 +3092,14 @@ func sliceMin2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2978,13 +3110,11 @@ func gatherMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -3016,17 +3146,40 @@ func pickMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(a, o0))), imag(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))), false) {
+					*(*complex64)(unsafe.Add(a, o0)) = (*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))
+				}
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(a, o0))), imag(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*sb)))), imag((*(*complex64)(unsafe.Add(b, (e+0)*sb)))), false) {
+					*(*complex64)(unsafe.Add(a, o0)) = (*(*complex64)(unsafe.Add(b, (e+0)*sb)))
+				}
+			}
 		}
-		if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			if arith.Displaces(real(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), imag(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), real((*(*complex64)(unsafe.Add(b, e*l[0].B)))), imag((*(*complex64)(unsafe.Add(b, e*l[0].B)))), false) {
+				*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = (*(*complex64)(unsafe.Add(b, e*l[0].B)))
+			}
 		}
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
 	}
 	return
 fail:
@@ -3041,21 +3194,19 @@ func pickMin2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
-					*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, e*l[1].B)))), imag((*(*complex64)(unsafe.Add(pb, e*l[1].B)))), false) {
+					*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, e*l[1].B)))
 				}
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 		}
 	default:
@@ -3186,17 +3337,14 @@ func sliceMax2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -3207,13 +3355,11 @@ func gatherMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -3245,17 +3391,40 @@ func pickMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(a, o0))), imag(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))), true) {
+					*(*complex64)(unsafe.Add(a, o0)) = (*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))))
+				}
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(a, o0))), imag(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*sb)))), imag((*(*complex64)(unsafe.Add(b, (e+0)*sb)))), true) {
+					*(*complex64)(unsafe.Add(a, o0)) = (*(*complex64)(unsafe.Add(b, (e+0)*sb)))
+				}
+			}
 		}
-		if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			if arith.Displaces(real(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), imag(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))), real((*(*complex64)(unsafe.Add(b, e*l[0].B)))), imag((*(*complex64)(unsafe.Add(b, e*l[0].B)))), true) {
+				*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = (*(*complex64)(unsafe.Add(b, e*l[0].B)))
+			}
 		}
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
 	}
 	return
 fail:
@@ -3270,21 +3439,19 @@ func pickMax2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
-					*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, e*l[1].B)))), imag((*(*complex64)(unsafe.Add(pb, e*l[1].B)))), true) {
+					*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, e*l[1].B)))
 				}
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 		}
 	default:

@@ -362,30 +362,25 @@ func sliceWrite6Float16(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherRead1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -394,13 +389,11 @@ func gatherRead1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -411,33 +404,27 @@ func gatherRead1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.Float16)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(half.Float16))))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*half.Float16)(pb), n), unsafe.Slice((*half.Float16)(pa), n))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -516,30 +503,25 @@ func gatherRead6Float16[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x 
 func gatherWrite1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -548,13 +530,11 @@ func gatherWrite1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -565,43 +545,35 @@ func gatherWrite1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.Float16)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(half.Float16))))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*half.Float16)(pa), n), unsafe.Slice((*half.Float16)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == 0 && n >= 48:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.Fill(unsafe.Slice((*half.Float16)(pa), n), *(*half.Float16)(pb))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -757,53 +729,45 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				*(*half.Float16)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				*(*half.Float16)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -812,17 +776,72 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*half.Float16)(unsafe.Add(pb, e*l[1].B)) = *(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step))
 			}
 		}
 	default:
@@ -957,53 +976,45 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(half.Float16)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(half.Float16)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1012,17 +1023,72 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(half.Float16)))))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(half.Float16)))))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(half.Float16)))))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(half.Float16)))))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(half.Float16)))))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(half.Float16)))))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(half.Float16)))))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*l[1].B))
 			}
 		}
 	default:
@@ -1481,17 +1547,14 @@ func sliceAdd2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -1500,13 +1563,11 @@ func gatherAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -1541,15 +1602,55 @@ func pickAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		pa, pb, px := a, b, x
 		pairAddFloat16[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	default:
-		pa, pb, px := a, b, x
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			}
+		case sa == 0 && sb == int(unsafe.Sizeof(*new(half.Float16))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			}
+		case sa == 0 && sb == 0:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, 0))).Float32()))
+			}
+		case sb == int(unsafe.Sizeof(*new(half.Float16))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*sb))).Float32()))
+			}
+		}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(b, e*l[0].B))).Float32()))
 		}
 	}
 	return
@@ -1564,49 +1665,60 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))) && step2 == int(unsafe.Sizeof(*new(half.Float16))):
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(half.Float16)))
+			*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
-		for e <= n-1 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
-			e++
+			o0 := int(j)*step + int(j2)*step2
+			*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-1 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(b)).Float32()))
-			e++
+			o0 := int(j)*step + int(j2)*step2
+			*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, 0))).Float32()))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
-		for e <= n-1 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
-			e++
+			o0 := int(j)*step + int(j2)*step2
+			*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-1 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e < n; e += 1 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(b)).Float32()))
-			e++
+			o0 := int(j)*step + int(j2)*step2
+			*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, 0))).Float32()))
 		}
 	}
 	for ; e < n; e++ {
@@ -1631,7 +1743,7 @@ func pickAdd2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
@@ -1641,14 +1753,12 @@ func pickAdd2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, e*l[1].B))).Float32()))
 			}
 		}
 	default:
@@ -1771,17 +1881,14 @@ func sliceSub2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherSub1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -1790,13 +1897,11 @@ func gatherSub1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -1826,15 +1931,34 @@ func pickSub1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, o0))).Float32() - (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, o0))).Float32() - (*(*half.Float16)(unsafe.Add(b, (e+0)*sb))).Float32()))
+			}
 		}
-		*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() - (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32() - (*(*half.Float16)(unsafe.Add(b, e*l[0].B))).Float32()))
+		}
 	}
 	return
 fail:
@@ -1849,19 +1973,17 @@ func pickSub2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() - (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32() - (*(*half.Float16)(unsafe.Add(pb, e*l[1].B))).Float32()))
 			}
 		}
 	default:
@@ -1980,17 +2102,14 @@ func sliceMul2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMul1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -1999,13 +2118,11 @@ func gatherMul1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2035,15 +2152,34 @@ func pickMul1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, o0))).Float32() * (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, o0))).Float32() * (*(*half.Float16)(unsafe.Add(b, (e+0)*sb))).Float32()))
+			}
 		}
-		*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32() * (*(*half.Float16)(unsafe.Add(b, e*l[0].B))).Float32()))
+		}
 	}
 	return
 fail:
@@ -2058,19 +2194,17 @@ func pickMul2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32() * (*(*half.Float16)(unsafe.Add(pb, e*l[1].B))).Float32()))
 			}
 		}
 	default:
@@ -2189,17 +2323,14 @@ func sliceDiv2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherDiv1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2208,13 +2339,11 @@ func gatherDiv1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2244,15 +2373,34 @@ func pickDiv1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, o0))).Float32() / (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, o0))).Float32() / (*(*half.Float16)(unsafe.Add(b, (e+0)*sb))).Float32()))
+			}
 		}
-		*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32() / (*(*half.Float16)(unsafe.Add(b, e*l[0].B))).Float32()))
+		}
 	}
 	return
 fail:
@@ -2267,19 +2415,17 @@ func pickDiv2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32() / (*(*half.Float16)(unsafe.Add(pb, e*l[1].B))).Float32()))
 			}
 		}
 	default:
@@ -2398,17 +2544,14 @@ func sliceMin2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMin1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2417,13 +2560,11 @@ func gatherMin1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2453,15 +2594,34 @@ func pickMin1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32())))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*sb))).Float32())))
+			}
 		}
-		*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(b, e*l[0].B))).Float32())))
+		}
 	}
 	return
 fail:
@@ -2476,19 +2636,17 @@ func pickMin2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, e*l[1].B))).Float32())))
 			}
 		}
 	default:
@@ -2607,17 +2765,14 @@ func sliceMax2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMax1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2626,13 +2781,11 @@ func gatherMax1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2662,15 +2815,34 @@ func pickMax1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32())))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*sb))).Float32())))
+			}
 		}
-		*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(b, e*l[0].B))).Float32())))
+		}
 	}
 	return
 fail:
@@ -2685,19 +2857,17 @@ func pickMax2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, e*l[1].B))).Float32())))
 			}
 		}
 	default:

@@ -361,30 +361,25 @@ func sliceWrite6Float32(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherRead1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -393,13 +388,11 @@ func gatherRead1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -410,33 +403,27 @@ func gatherRead1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))) && nest.IsShort(n*int(unsafe.Sizeof(*new(float32)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(float32))))
 		}
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*float32)(pb), n), unsafe.Slice((*float32)(pa), n))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -515,30 +502,25 @@ func gatherRead6Float32[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x 
 func gatherWrite1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -547,13 +529,11 @@ func gatherWrite1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -564,43 +544,35 @@ func gatherWrite1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))) && nest.IsShort(n*int(unsafe.Sizeof(*new(float32)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(float32))))
 		}
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*float32)(pa), n), unsafe.Slice((*float32)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == 0 && n >= 48:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.Fill(unsafe.Slice((*float32)(pa), n), *(*float32)(pb))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -756,53 +728,45 @@ func pickRead2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				*(*float32)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				*(*float32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -811,17 +775,72 @@ func pickRead2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(float32))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*float32)(unsafe.Add(pb, e*l[1].B)) = *(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step))
 			}
 		}
 	default:
@@ -956,53 +975,45 @@ func pickWrite2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(float32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(float32)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
+				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(float32)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1011,17 +1022,72 @@ func pickWrite2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(float32))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(float32)))))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(float32)))))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(float32)))))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(float32)))))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(float32)))))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(float32)))))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(float32)))))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*float32)(unsafe.Add(pb, e*l[1].B))
 			}
 		}
 	default:
@@ -1500,30 +1566,25 @@ func sliceAdd2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherAdd1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 			*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
@@ -1532,13 +1593,11 @@ func gatherAdd1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
@@ -1549,13 +1608,11 @@ func gatherAdd1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 		}
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -1574,13 +1631,11 @@ func gatherAdd1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -1629,125 +1684,116 @@ func pickAdd1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		switch {
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o0 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o1 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o2 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(float32))))), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
+				o3 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o2)) = arith.Sum(*(*float32)(unsafe.Add(a, o2)), (*(*float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o3)) = arith.Sum(*(*float32)(unsafe.Add(a, o3)), (*(*float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(float32)))))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(float32))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o0 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o1 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o2 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
+				o3 := int(j) * step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o2)) = arith.Sum(*(*float32)(unsafe.Add(a, o2)), (*(*float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o3)) = arith.Sum(*(*float32)(unsafe.Add(a, o3)), (*(*float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(float32)))))))
 			}
 		case sa == 0 && sb == 0:
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step)), (*(*float32)(b)))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o0 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step)), (*(*float32)(b)))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o1 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step)), (*(*float32)(b)))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o2 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step)), (*(*float32)(b)))
-				e++
+				o3 := int(j) * step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, 0))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, 0))))
+				*(*float32)(unsafe.Add(a, o2)) = arith.Sum(*(*float32)(unsafe.Add(a, o2)), (*(*float32)(unsafe.Add(b, 0))))
+				*(*float32)(unsafe.Add(a, o3)) = arith.Sum(*(*float32)(unsafe.Add(a, o3)), (*(*float32)(unsafe.Add(b, 0))))
 			}
 		case sb == int(unsafe.Sizeof(*new(float32))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, e*sa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, e*sa+int(j)*step)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o0 := (e+0)*sa + int(j)*step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, e*sa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, e*sa+int(j)*step)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o1 := (e+1)*sa + int(j)*step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, e*sa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, e*sa+int(j)*step)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o2 := (e+2)*sa + int(j)*step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(a, e*sa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, e*sa+int(j)*step)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-				e++
+				o3 := (e+3)*sa + int(j)*step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o2)) = arith.Sum(*(*float32)(unsafe.Add(a, o2)), (*(*float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o3)) = arith.Sum(*(*float32)(unsafe.Add(a, o3)), (*(*float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(float32)))))))
+			}
+		default:
+			for ; e <= n-2; e += 2 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := (e+1)*sa + int(j)*step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*sb))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*sb))))
 			}
 		}
-		oa, ob, ox := e*sa, e*sb, e*sx
 		for ; e < n; e++ {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*float32)(unsafe.Add(a, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, oa+int(j)*step)), (*(*float32)(unsafe.Add(b, ob))))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)), (*(*float32)(unsafe.Add(b, e*l[0].B))))
 		}
 	}
 	return
@@ -1762,145 +1808,100 @@ func pairAddFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))) && step2 == int(unsafe.Sizeof(*new(float32))):
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(float32)))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			o1 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(float32)))
+			*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+			*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
+		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			o0 := int(j)*step + int(j2)*step2
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-			e++
+			o1 := int(j)*step + int(j2)*step2
+			*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+			*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			o0 := int(j)*step + int(j2)*step2
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
-			e++
+			o1 := int(j)*step + int(j2)*step2
+			*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, 0))))
+			*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, 0))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			o0 := int(j)*step + int(j2)*step2
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
-			e++
+			o1 := int(j)*step + int(j2)*step2
+			*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+			*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			o0 := int(j)*step + int(j2)*step2
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
-			e++
+			o1 := int(j)*step + int(j2)*step2
+			*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, 0))))
+			*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, 0))))
 		}
 	}
 	for ; e < n; e++ {
@@ -1925,24 +1926,79 @@ func pickAdd2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n, sb, sx := l[1].N, l[1].B, l[1].X
 	switch {
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			pairAddFloat32[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(float32))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(float32)))))))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(float32)))))))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(float32)))))))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(float32)))))))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(float32)))))))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(float32)))))))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(float32)))))))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)), (*(*float32)(unsafe.Add(pb, e*l[1].B))))
 			}
 		}
 	default:
@@ -2095,17 +2151,14 @@ func sliceSub2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherSub1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -2124,13 +2177,11 @@ func gatherSub1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2160,15 +2211,49 @@ func pickSub1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o2 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o3 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(*(*float32)(unsafe.Add(a, o0)) - (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Settle32(*(*float32)(unsafe.Add(a, o1)) - (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o2)) = arith.Settle32(*(*float32)(unsafe.Add(a, o2)) - (*(*float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o3)) = arith.Settle32(*(*float32)(unsafe.Add(a, o3)) - (*(*float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(float32)))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(*(*float32)(unsafe.Add(a, o0)) - (*(*float32)(unsafe.Add(b, (e+0)*sb))))
+			}
 		}
-		*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) - (*(*float32)(unsafe.Add(pb, ob))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) - (*(*float32)(unsafe.Add(b, e*l[0].B))))
+		}
 	}
 	return
 fail:
@@ -2183,19 +2268,17 @@ func pickSub2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) - (*(*float32)(unsafe.Add(pb, ob))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) - (*(*float32)(unsafe.Add(pb, e*l[1].B))))
 			}
 		}
 	default:
@@ -2334,17 +2417,14 @@ func sliceMul2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMul1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -2363,13 +2443,11 @@ func gatherMul1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2399,15 +2477,49 @@ func pickMul1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o2 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o3 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(*(*float32)(unsafe.Add(a, o0)) * (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Settle32(*(*float32)(unsafe.Add(a, o1)) * (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o2)) = arith.Settle32(*(*float32)(unsafe.Add(a, o2)) * (*(*float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(float32)))))))
+				*(*float32)(unsafe.Add(a, o3)) = arith.Settle32(*(*float32)(unsafe.Add(a, o3)) * (*(*float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(float32)))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(*(*float32)(unsafe.Add(a, o0)) * (*(*float32)(unsafe.Add(b, (e+0)*sb))))
+			}
 		}
-		*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*float32)(unsafe.Add(pb, ob))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) * (*(*float32)(unsafe.Add(b, e*l[0].B))))
+		}
 	}
 	return
 fail:
@@ -2422,19 +2534,17 @@ func pickMul2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*float32)(unsafe.Add(pb, ob))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) * (*(*float32)(unsafe.Add(pb, e*l[1].B))))
 			}
 		}
 	default:
@@ -2563,17 +2673,14 @@ func sliceDiv2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherDiv1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -2582,13 +2689,11 @@ func gatherDiv1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2618,15 +2723,34 @@ func pickDiv1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(*(*float32)(unsafe.Add(a, o0)) / (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(*(*float32)(unsafe.Add(a, o0)) / (*(*float32)(unsafe.Add(b, (e+0)*sb))))
+			}
 		}
-		*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) / (*(*float32)(unsafe.Add(pb, ob))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) / (*(*float32)(unsafe.Add(b, e*l[0].B))))
+		}
 	}
 	return
 fail:
@@ -2641,19 +2765,17 @@ func pickDiv2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) / (*(*float32)(unsafe.Add(pb, ob))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) / (*(*float32)(unsafe.Add(pb, e*l[1].B))))
 			}
 		}
 	default:
@@ -2782,17 +2904,14 @@ func sliceMin2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMin1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -2811,13 +2930,11 @@ func gatherMin1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2847,15 +2964,49 @@ func pickMin1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o2 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o3 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(min(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32))))))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Settle32(min(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32))))))))
+				*(*float32)(unsafe.Add(a, o2)) = arith.Settle32(min(*(*float32)(unsafe.Add(a, o2)), (*(*float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(float32))))))))
+				*(*float32)(unsafe.Add(a, o3)) = arith.Settle32(min(*(*float32)(unsafe.Add(a, o3)), (*(*float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(float32))))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(min(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*sb)))))
+			}
 		}
-		*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)), (*(*float32)(unsafe.Add(b, e*l[0].B)))))
+		}
 	}
 	return
 fail:
@@ -2870,19 +3021,17 @@ func pickMin2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)), (*(*float32)(unsafe.Add(pb, e*l[1].B)))))
 			}
 		}
 	default:
@@ -3021,17 +3170,14 @@ func sliceMax2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMax1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -3050,13 +3196,11 @@ func gatherMax1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -3086,15 +3230,49 @@ func pickMax1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o2 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o3 := int(j) * int(unsafe.Sizeof(*new(float32)))
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(max(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32))))))))
+				*(*float32)(unsafe.Add(a, o1)) = arith.Settle32(max(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32))))))))
+				*(*float32)(unsafe.Add(a, o2)) = arith.Settle32(max(*(*float32)(unsafe.Add(a, o2)), (*(*float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(float32))))))))
+				*(*float32)(unsafe.Add(a, o3)) = arith.Settle32(max(*(*float32)(unsafe.Add(a, o3)), (*(*float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(float32))))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*float32)(unsafe.Add(a, o0)) = arith.Settle32(max(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*sb)))))
+			}
 		}
-		*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step)), (*(*float32)(unsafe.Add(b, e*l[0].B)))))
+		}
 	}
 	return
 fail:
@@ -3109,19 +3287,17 @@ func pickMax2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)), (*(*float32)(unsafe.Add(pb, e*l[1].B)))))
 			}
 		}
 	default:

@@ -361,30 +361,25 @@ func sliceWrite6Uint32(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherRead1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -393,13 +388,11 @@ func gatherRead1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -410,33 +403,27 @@ func gatherRead1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))) && nest.IsShort(n*int(unsafe.Sizeof(*new(uint32)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pb, pa, n*int(unsafe.Sizeof(*new(uint32))))
 		}
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*uint32)(pb), n), unsafe.Slice((*uint32)(pa), n))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -515,30 +502,25 @@ func gatherRead6Uint32[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x u
 func gatherWrite1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -547,13 +529,11 @@ func gatherWrite1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -564,43 +544,35 @@ func gatherWrite1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))) && nest.IsShort(n*int(unsafe.Sizeof(*new(uint32)))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(uint32))))
 		}
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*uint32)(pa), n), unsafe.Slice((*uint32)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == 0 && n >= 48:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			nest.Fill(unsafe.Slice((*uint32)(pa), n), *(*uint32)(pb))
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -683,109 +655,97 @@ func pairReadUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	switch {
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))) && step2 == int(unsafe.Sizeof(*new(uint32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
+			*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			e++
+			*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -816,102 +776,95 @@ func pickRead1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		switch {
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				*(*uint32)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step))
-				e++
+				*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step))
 			}
 		case sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, (e+1)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, (e+2)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, e*sa+int(j)*step))
-				e++
+				*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, (e+3)*sa+int(j)*step))
+			}
+		default:
+			for ; e <= n-2; e += 2 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint32)(unsafe.Add(b, (e+0)*sb)) = *(*uint32)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint32)(unsafe.Add(b, (e+1)*sb)) = *(*uint32)(unsafe.Add(a, (e+1)*sa+int(j)*step))
 			}
 		}
-		oa, ob, ox := e*sa, e*sb, e*sx
 		for ; e < n; e++ {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*uint32)(unsafe.Add(b, ob)) = *(*uint32)(unsafe.Add(a, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*uint32)(unsafe.Add(b, e*l[0].B)) = *(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step))
 		}
 	}
 	return
@@ -995,53 +948,45 @@ func pickRead2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				*(*uint32)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				*(*uint32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1050,17 +995,72 @@ func pickRead2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(uint32))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*uint32)(unsafe.Add(pb, e*l[1].B)) = *(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step))
 			}
 		}
 	default:
@@ -1121,145 +1121,160 @@ func pairWriteUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))) && step2 == int(unsafe.Sizeof(*new(uint32))):
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32)))))
+		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
-			e++
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, 0))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32)))))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-4; e += 4 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, 0))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
-			e++
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, 0))
 		}
 	}
 	for ; e < n; e++ {
@@ -1290,125 +1305,114 @@ func pickWrite1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 		switch {
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(uint32)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32)))))
 			}
 		case sa == 0 && sb == 0:
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(b)
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, 0))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(b)
-				e++
+				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(b, 0))
 			}
 		case sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				*(*uint32)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32)))))
+			}
+		default:
+			for ; e <= n-2; e += 2 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint32)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+0)*sb))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*uint32)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*uint32)(unsafe.Add(b, (e+1)*sb))
 			}
 		}
-		oa, ob, ox := e*sa, e*sb, e*sx
 		for ; e < n; e++ {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*uint32)(unsafe.Add(a, oa+int(j)*step)) = *(*uint32)(unsafe.Add(b, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*uint32)(unsafe.Add(b, e*l[0].B))
 		}
 	}
 	return
@@ -1492,53 +1496,45 @@ func pickWrite2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-8; e += 8 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(uint32)))))
+				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(uint32)))))
 			}
-			for ; e < n; e++ {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
+				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(uint32)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
@@ -1547,17 +1543,72 @@ func pickWrite2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
 			}
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(uint32))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(uint32)))))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(uint32)))))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(uint32)))))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(uint32)))))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(uint32)))))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(uint32)))))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(uint32)))))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*l[1].B))
 			}
 		}
 	default:
@@ -2036,30 +2087,25 @@ func sliceAdd2Uint32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherAdd1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 		}
 	case n == 3:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
@@ -2068,13 +2114,11 @@ func gatherAdd1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 		}
 	case n == 4:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
@@ -2085,13 +2129,11 @@ func gatherAdd1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 		}
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -2110,13 +2152,11 @@ func gatherAdd1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -2165,125 +2205,116 @@ func pickAdd1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		switch {
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-8 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o0 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o1 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o2 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
+				o3 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o2)) = *(*uint32)(unsafe.Add(a, o2)) + (*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o3)) = *(*uint32)(unsafe.Add(a, o3)) + (*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(a, int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o0 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(a, int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o1 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(a, int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o2 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(a, int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
+				o3 := int(j) * step
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o2)) = *(*uint32)(unsafe.Add(a, o2)) + (*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o3)) = *(*uint32)(unsafe.Add(a, o3)) + (*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))))
 			}
 		case sa == 0 && sb == 0:
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(a, int(j)*step)) + (*(*uint32)(b))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o0 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(a, int(j)*step)) + (*(*uint32)(b))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o1 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(a, int(j)*step)) + (*(*uint32)(b))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o2 := int(j) * step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, int(j)*step)) = *(*uint32)(unsafe.Add(a, int(j)*step)) + (*(*uint32)(b))
-				e++
+				o3 := int(j) * step
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, 0)))
+				*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, 0)))
+				*(*uint32)(unsafe.Add(a, o2)) = *(*uint32)(unsafe.Add(a, o2)) + (*(*uint32)(unsafe.Add(b, 0)))
+				*(*uint32)(unsafe.Add(a, o3)) = *(*uint32)(unsafe.Add(a, o3)) + (*(*uint32)(unsafe.Add(b, 0)))
 			}
 		case sb == int(unsafe.Sizeof(*new(uint32))):
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o0 := (e+0)*sa + int(j)*step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o1 := (e+1)*sa + int(j)*step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
-				if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				o2 := (e+2)*sa + int(j)*step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) = *(*uint32)(unsafe.Add(a, e*sa+int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-				e++
+				o3 := (e+3)*sa + int(j)*step
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o2)) = *(*uint32)(unsafe.Add(a, o2)) + (*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o3)) = *(*uint32)(unsafe.Add(a, o3)) + (*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))))
+			}
+		default:
+			for ; e <= n-2; e += 2 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := (e+1)*sa + int(j)*step
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, (e+0)*sb)))
+				*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, (e+1)*sb)))
 			}
 		}
-		oa, ob, ox := e*sa, e*sb, e*sx
 		for ; e < n; e++ {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ox))), size); j >= size {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*uint32)(unsafe.Add(a, oa+int(j)*step)) = *(*uint32)(unsafe.Add(a, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(b, ob)))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+			*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) + (*(*uint32)(unsafe.Add(b, e*l[0].B)))
 		}
 	}
 	return
@@ -2298,145 +2329,100 @@ func pairAddUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))) && step2 == int(unsafe.Sizeof(*new(uint32))):
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(uint32)))
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			o1 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(uint32)))
+			*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))))
+			*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))))
+		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			o0 := int(j)*step + int(j2)*step2
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-			e++
+			o1 := int(j)*step + int(j2)*step2
+			*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))))
+			*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			o0 := int(j)*step + int(j2)*step2
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
-			e++
+			o1 := int(j)*step + int(j2)*step2
+			*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, 0)))
+			*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, 0)))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			o0 := int(j)*step + int(j2)*step2
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
-			e++
+			o1 := int(j)*step + int(j2)*step2
+			*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))))
+			*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
-		for e <= n-4 {
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+		for ; e <= n-2; e += 2 {
+			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			o0 := int(j)*step + int(j2)*step2
+			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
-			e++
-			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
-			e++
+			o1 := int(j)*step + int(j2)*step2
+			*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) + (*(*uint32)(unsafe.Add(b, 0)))
+			*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) + (*(*uint32)(unsafe.Add(b, 0)))
 		}
 	}
 	for ; e < n; e++ {
@@ -2461,24 +2447,79 @@ func pickAdd2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n, sb, sx := l[1].N, l[1].B, l[1].X
 	switch {
 	case k.Pair.Data != nil:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			pairAddUint32[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
+	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(uint32))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa := 0
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(uint32))))))
+			if n == 1 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(uint32))))))
+			if n == 2 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(uint32))))))
+			if n == 3 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(uint32))))))
+			if n == 4 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(uint32))))))
+			if n == 5 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(uint32))))))
+			if n == 6 {
+				continue
+			}
+			oa += l[1].A
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(uint32))))))
+		}
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, ob)))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, e*l[1].B)))
 			}
 		}
 	default:
@@ -2631,17 +2672,14 @@ func sliceSub2Uint32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherSub1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -2660,13 +2698,11 @@ func gatherSub1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2696,15 +2732,49 @@ func pickSub1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o2 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o3 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) - (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) - (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o2)) = *(*uint32)(unsafe.Add(a, o2)) - (*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o3)) = *(*uint32)(unsafe.Add(a, o3)) - (*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) - (*(*uint32)(unsafe.Add(b, (e+0)*sb)))
+			}
 		}
-		*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) - (*(*uint32)(unsafe.Add(pb, ob)))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) - (*(*uint32)(unsafe.Add(b, e*l[0].B)))
+		}
 	}
 	return
 fail:
@@ -2719,19 +2789,17 @@ func pickSub2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) - (*(*uint32)(unsafe.Add(pb, ob)))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) - (*(*uint32)(unsafe.Add(pb, e*l[1].B)))
 			}
 		}
 	default:
@@ -2870,17 +2938,14 @@ func sliceMul2Uint32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMul1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -2899,13 +2964,11 @@ func gatherMul1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -2935,15 +2998,49 @@ func pickMul1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o2 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o3 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) * (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o1)) = *(*uint32)(unsafe.Add(a, o1)) * (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o2)) = *(*uint32)(unsafe.Add(a, o2)) * (*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32))))))
+				*(*uint32)(unsafe.Add(a, o3)) = *(*uint32)(unsafe.Add(a, o3)) * (*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*uint32)(unsafe.Add(a, o0)) = *(*uint32)(unsafe.Add(a, o0)) * (*(*uint32)(unsafe.Add(b, (e+0)*sb)))
+			}
 		}
-		*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*uint32)(unsafe.Add(pb, ob)))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) * (*(*uint32)(unsafe.Add(b, e*l[0].B)))
+		}
 	}
 	return
 fail:
@@ -2958,19 +3055,17 @@ func pickMul2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*uint32)(unsafe.Add(pb, ob)))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) * (*(*uint32)(unsafe.Add(pb, e*l[1].B)))
 			}
 		}
 	default:
@@ -3099,17 +3194,14 @@ func sliceDiv2Uint32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherDiv1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
@@ -3118,13 +3210,11 @@ func gatherDiv1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -3154,15 +3244,34 @@ func pickDiv1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				*(*uint32)(unsafe.Add(a, o0)) = arith.FloorDivide(*(*uint32)(unsafe.Add(a, o0)), (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*uint32)(unsafe.Add(a, o0)) = arith.FloorDivide(*(*uint32)(unsafe.Add(a, o0)), (*(*uint32)(unsafe.Add(b, (e+0)*sb))))
+			}
 		}
-		*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = arith.FloorDivide(*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)), (*(*uint32)(unsafe.Add(b, e*l[0].B))))
+		}
 	}
 	return
 fail:
@@ -3177,19 +3286,17 @@ func pickDiv2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = arith.FloorDivide(*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*l[1].B))))
 			}
 		}
 	default:
@@ -3318,17 +3425,14 @@ func sliceMin2Uint32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMin1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -3347,13 +3451,11 @@ func gatherMin1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -3383,15 +3485,49 @@ func pickMin1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o2 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o3 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				*(*uint32)(unsafe.Add(a, o0)) = min(*(*uint32)(unsafe.Add(a, o0)), (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))))
+				*(*uint32)(unsafe.Add(a, o1)) = min(*(*uint32)(unsafe.Add(a, o1)), (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32)))))))
+				*(*uint32)(unsafe.Add(a, o2)) = min(*(*uint32)(unsafe.Add(a, o2)), (*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32)))))))
+				*(*uint32)(unsafe.Add(a, o3)) = min(*(*uint32)(unsafe.Add(a, o3)), (*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32)))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*uint32)(unsafe.Add(a, o0)) = min(*(*uint32)(unsafe.Add(a, o0)), (*(*uint32)(unsafe.Add(b, (e+0)*sb))))
+			}
 		}
-		*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = min(*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)), (*(*uint32)(unsafe.Add(b, e*l[0].B))))
+		}
 	}
 	return
 fail:
@@ -3406,19 +3542,17 @@ func pickMin2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*l[1].B))))
 			}
 		}
 	default:
@@ -3557,17 +3691,14 @@ func sliceMax2Uint32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMax1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case sa == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -3586,13 +3717,11 @@ func gatherMax1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 		}
 	default:
-		ia, ib, ix := 0, 0, 0
-		for range m.N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+		for i := range l[0].N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
-			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
@@ -3622,15 +3751,49 @@ func pickMax1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
-	pa, pb, px := a, b, x
-	oa, ob, ox := 0, 0, 0
-	left := n
-	for ; left > 0; left-- {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-			goto fail
+	switch {
+	default:
+		e := 0
+		switch {
+		case sx != int(unsafe.Sizeof(*new(I))):
+		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+			for ; e <= n-4; e += 4 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o1 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o2 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o3 := int(j) * int(unsafe.Sizeof(*new(uint32)))
+				*(*uint32)(unsafe.Add(a, o0)) = max(*(*uint32)(unsafe.Add(a, o0)), (*(*uint32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint32)))))))
+				*(*uint32)(unsafe.Add(a, o1)) = max(*(*uint32)(unsafe.Add(a, o1)), (*(*uint32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint32)))))))
+				*(*uint32)(unsafe.Add(a, o2)) = max(*(*uint32)(unsafe.Add(a, o2)), (*(*uint32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint32)))))))
+				*(*uint32)(unsafe.Add(a, o3)) = max(*(*uint32)(unsafe.Add(a, o3)), (*(*uint32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint32)))))))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*uint32)(unsafe.Add(a, o0)) = max(*(*uint32)(unsafe.Add(a, o0)), (*(*uint32)(unsafe.Add(b, (e+0)*sb))))
+			}
 		}
-		*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
-		oa, ob, ox = oa+sa, ob+sb, ox+sx
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+				goto fail
+			}
+			*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = max(*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step)), (*(*uint32)(unsafe.Add(b, e*l[0].B))))
+		}
 	}
 	return
 fail:
@@ -3645,19 +3808,17 @@ func pickMax2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
+	n := l[1].N
 	switch {
 	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			e := 0
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
+				*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, e*l[1].A+int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*l[1].B))))
 			}
 		}
 	default:

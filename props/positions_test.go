@@ -49,6 +49,39 @@ func TestEveryPositionIsChecked(t *testing.T) {
 	}
 }
 
+// TestOneOddPositionAmongPlainOnes has a position that is negative or out of range, at which the unrolled
+// loops hand over to the general one. A long write to a small array has stored the earlier ones by then, and must undo them.
+func TestOneOddPositionAmongPlainOnes(t *testing.T) {
+	forAll(t, 6000, func(r dice) trial {
+		size, n := r.Between(2, 12), OneOf(r, r.Between(1, 8), r.Between(8, 30), r.Between(8, 30))
+		if r.OneIn(20) {
+			n = r.Between(2048, 2100)
+		}
+		plain := func(odd bool, shape ...int) ref.Item {
+			values := make([]int64, ref.Size(shape))
+			for i := range values {
+				values[i] = int64(r.IntN(size))
+			}
+			if odd {
+				values[r.IntN(len(values))] = int64(OneOf(r, -1, -1, -size, size, -size-1))
+			}
+			return shaped(ints(values...), shape...)
+		}
+		first := r.OneIn(2)
+		c := OneOf(r,
+			over(list(size), plain(true, n)),
+			over(list(3, size), point(1), plain(true, n)),
+			over(list(3, size), all, plain(true, n)),
+			over(list(size, n), selecting(ref.Pick, 0, plain(true, OneOf(r, 1, 3), n))),
+			over(list(size, size), plain(first, n), plain(!first, n)),
+			over(list(size, size), selecting(ref.Coords, 0, plain(true, n, 2))))
+		c.element, c.verb = OneOf(r, kernelElements[1:]...), OneOf(r, getInto, set, fill, add, add, OneOf(r, accumulations...), mean)
+		c.indexType, c.fit, c.seed = OneOf(r, indexTypes[0], indexTypes[1], OneOf(r, indexTypes...)), OneOf(r, exact, exact, single), r.Uint64()
+		c.layouts = layouts{array: OneOf(r, Dense, Dense, Stepped, r.AnyLayout(Repeating)), value: OneOf(r, Dense, Dense, Stepped)}
+		return c
+	})
+}
+
 // amongCoordinates makes the positions i, for an axis of the given size, one of two
 // to four coordinates. The other axes are longer, so their entries would not fit that one.
 func (r dice) amongCoordinates(i ref.Item, size int) trial {

@@ -15,22 +15,27 @@ func (k kernel) pair() []Code {
 	entries := func(read func(j, size string, p Code) Code, offset Code) Code {
 		return lines([]Code{read("j", "size", at("x", offset)), read("j2", "size2", at("y", offset))})
 	}
-	fast := func(when, offset, a, b Code) Code {
-		return Case(when).Block(turns(k.unroll(), entries(unwrapped, offset), k.move(at("a", a), b)))
+	fast := func(when, sx, offset Code, inB func(Code) Code) Code {
+		several := k.unroll()
+		if k.op == nest.Add { // each element that is found takes a register
+			several = min(several, 2)
+		}
+		return Case(when).Block(k.turns(several, func(e Code) (Code, Code, func(Code) Code) {
+			return entries(unwrapped, times(e, sx)), offset, func(offset Code) Code { return k.move(at("a", offset), at("b", inB(e))) }
+		}))
 	}
-	steps := func(sx, sb Code) Code {
+	steps := func(sx, sb Code) *Statement {
 		return loop(0, "X").Op("==").Add(sx).Op("&&").Add(loop(0, "B")).Op("==").Add(sb)
 	}
-	cases := []Code{Case(loop(0, "A").Op("!=").Lit(0))}
-	if k.op == nest.Read { // from a dense matrix, with a register to spare
-		dense := Add(steps(sizeOf(Id("I")), k.width())).Op("&&").Id("step2").Op("==").Add(k.width())
-		offset := chosen(Id("step")).Op("+").Int().Call(Id("j2")).Op("*").Add(k.width())
-		cases = append(cases, fast(dense, times(e, sizeOf(Id("I"))), offset, at("b", times(e, k.width()))))
+	inMatrix := chosen(Id("step")).Op("+").Int().Call(Id("j2")).Op("*").Add(k.width()) // of dense rows, which spares a register
+	cases := []Code{
+		Case(loop(0, "A").Op("!=").Lit(0)),
+		fast(steps(sizeOf(Id("I")), k.width()).Op("&&").Id("step2").Op("==").Add(k.width()), sizeOf(Id("I")), inMatrix, strided(k.width())),
 	}
 	for _, sx := range []Code{sizeOf(Id("I")), times(Lit(2), sizeOf(Id("I")))} { // two arrays, or coordinates
-		cases = append(cases, fast(steps(sx, k.width()), times(e, sx), both, at("b", times(e, k.width()))))
+		cases = append(cases, fast(steps(sx, k.width()), sx, both, strided(k.width())))
 		if k.op != nest.Read { // one value
-			cases = append(cases, fast(steps(sx, Lit(0)), times(e, sx), both, Id("b")))
+			cases = append(cases, fast(steps(sx, Lit(0)), sx, both, always(Lit(0))))
 		}
 	}
 	return checked(

@@ -177,15 +177,7 @@ func (s *Selection) entriesOf(it *Item) unsafe.Pointer {
 	}
 	const piece = 1 << 20 // bytes, between which the goroutine can be preempted
 	bytes := it.A * it.Type.Width()
-	if s.short == nil {
-		s.short = make([]uint64, 64)
-	}
-	var own unsafe.Pointer
-	if words := (bytes + 7) / 8; words < len(s.short)-s.shortUsed {
-		own, s.shortUsed = unsafe.Pointer(&s.short[s.shortUsed]), s.shortUsed+words
-	} else {
-		own = s.lists.Borrow(bytes)
-	}
+	own := s.Room(bytes)
 	for done := 0; done < bytes; done += piece {
 		copyBytes(unsafe.Add(own, done), unsafe.Add(it.Ref, done), min(piece, bytes-done))
 		if bytes > piece {
@@ -193,6 +185,19 @@ func (s *Selection) entriesOf(it *Item) unsafe.Pointer {
 		}
 	}
 	return own
+}
+
+// Room returns memory for some entries, with arbitrary contents, which lasts until Reset.
+func (s *Selection) Room(bytes int) unsafe.Pointer {
+	if s.short == nil {
+		s.short = make([]uint64, 64)
+	}
+	words := (bytes + 7) / 8
+	if words >= len(s.short)-s.shortUsed {
+		return s.lists.Borrow(bytes)
+	}
+	s.shortUsed += words
+	return unsafe.Pointer(&s.short[s.shortUsed-words])
 }
 
 func copyBytes(to, from unsafe.Pointer, n int) {

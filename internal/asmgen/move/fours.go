@@ -53,8 +53,11 @@ func (g *gen) addFours(name string, entry int) {
 	}
 	g.load(4*width, asm.At(b, i, width, 0), regSrc)
 	four.apply(4 * width)
-	for lane, j := range positions {
-		g.Op("VPEXTR"+asm.Suffix(width), U8(lane), dst, asm.At(a, j, width, 0))
+	sums := g.GP64()
+	g.VMOVQ(dst, sums)
+	for _, j := range positions {
+		g.Op("MOV"+asm.Suffix(width), map[int]Register{1: sums.As8(), 2: sums.As16()}[width], asm.At(a, j, width, 0))
+		g.SHRQ(U8(8*width), sums)
 	}
 	g.Mark(next)
 	g.ADDQ(asm.Imm(4), i)

@@ -16955,10 +16955,15 @@ four1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPUNPCKLQDQ  X1, X0, X0
 	VMOVDQU      Y0, Y0
-	VPEXTRW      $0x00, X0, (AX)(R8*2)
-	VPEXTRW      $0x01, X0, (AX)(R9*2)
-	VPEXTRW      $0x02, X0, (AX)(R10*2)
-	VPEXTRW      $0x03, X0, (AX)(R11*2)
+	VMOVQ        X0, R12
+	MOVW         R12, (AX)(R8*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R9*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R10*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R11*2)
+	SHRQ         $0x10, R12
 
 next2:
 	ADDQ $+4, DI
@@ -17114,10 +17119,15 @@ four1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPUNPCKLQDQ  X1, X0, X0
 	VMOVDQU      Y0, Y0
-	VPEXTRW      $0x00, X0, (AX)(R8*2)
-	VPEXTRW      $0x01, X0, (AX)(R9*2)
-	VPEXTRW      $0x02, X0, (AX)(R10*2)
-	VPEXTRW      $0x03, X0, (AX)(R11*2)
+	VMOVQ        X0, R12
+	MOVW         R12, (AX)(R8*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R9*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R10*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R11*2)
+	SHRQ         $0x10, R12
 
 next2:
 	ADDQ $+4, DI
@@ -17230,10 +17240,15 @@ four1:
 	VXORPS       X4, X1, X1
 	VSUBPS       X1, X0, X0
 	VCVTPS2PH    $0x00, X0, X0
-	VPEXTRW      $0x00, X0, (AX)(R8*2)
-	VPEXTRW      $0x01, X0, (AX)(R9*2)
-	VPEXTRW      $0x02, X0, (AX)(R10*2)
-	VPEXTRW      $0x03, X0, (AX)(R11*2)
+	VMOVQ        X0, R12
+	MOVW         R12, (AX)(R8*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R9*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R10*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R11*2)
+	SHRQ         $0x10, R12
 
 next2:
 	ADDQ $+4, DI
@@ -17330,10 +17345,15 @@ four1:
 	VXORPS       X4, X1, X1
 	VSUBPS       X1, X0, X0
 	VCVTPS2PH    $0x00, X0, X0
-	VPEXTRW      $0x00, X0, (AX)(R8*2)
-	VPEXTRW      $0x01, X0, (AX)(R9*2)
-	VPEXTRW      $0x02, X0, (AX)(R10*2)
-	VPEXTRW      $0x03, X0, (AX)(R11*2)
+	VMOVQ        X0, R12
+	MOVW         R12, (AX)(R8*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R9*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R10*2)
+	SHRQ         $0x10, R12
+	MOVW         R12, (AX)(R11*2)
+	SHRQ         $0x10, R12
 
 next2:
 	ADDQ $+4, DI
@@ -17480,10 +17500,15 @@ four1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPUNPCKLDQ   X1, X0, X0
 	VMOVDQU      Y0, Y0
-	VPEXTRB      $0x00, X0, (AX)(R8*1)
-	VPEXTRB      $0x01, X0, (AX)(R9*1)
-	VPEXTRB      $0x02, X0, (AX)(R10*1)
-	VPEXTRB      $0x03, X0, (AX)(R11*1)
+	VMOVQ        X0, R12
+	MOVB         R12, (AX)(R8*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R9*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R10*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R11*1)
+	SHRQ         $0x08, R12
 
 next2:
 	ADDQ $+4, DI
@@ -17866,10 +17891,15 @@ four1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPUNPCKLDQ   X1, X0, X0
 	VMOVDQU      Y0, Y0
-	VPEXTRB      $0x00, X0, (AX)(R8*1)
-	VPEXTRB      $0x01, X0, (AX)(R9*1)
-	VPEXTRB      $0x02, X0, (AX)(R10*1)
-	VPEXTRB      $0x03, X0, (AX)(R11*1)
+	VMOVQ        X0, R12
+	MOVB         R12, (AX)(R8*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R9*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R10*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R11*1)
+	SHRQ         $0x08, R12
 
 next2:
 	ADDQ $+4, DI
@@ -18198,10 +18228,15 @@ four1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPUNPCKLDQ   X1, X0, X0
 	VMOVDQU      Y0, Y0
-	VPEXTRB      $0x00, X0, (AX)(R8*1)
-	VPEXTRB      $0x01, X0, (AX)(R9*1)
-	VPEXTRB      $0x02, X0, (AX)(R10*1)
-	VPEXTRB      $0x03, X0, (AX)(R11*1)
+	VMOVQ        X0, R12
+	MOVB         R12, (AX)(R8*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R9*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R10*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R11*1)
+	SHRQ         $0x08, R12
 
 next2:
 	ADDQ $+4, DI
@@ -18467,10 +18502,15 @@ four1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPUNPCKLDQ   X1, X0, X0
 	VMOVDQU      Y0, Y0
-	VPEXTRB      $0x00, X0, (AX)(R8*1)
-	VPEXTRB      $0x01, X0, (AX)(R9*1)
-	VPEXTRB      $0x02, X0, (AX)(R10*1)
-	VPEXTRB      $0x03, X0, (AX)(R11*1)
+	VMOVQ        X0, R12
+	MOVB         R12, (AX)(R8*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R9*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R10*1)
+	SHRQ         $0x08, R12
+	MOVB         R12, (AX)(R11*1)
+	SHRQ         $0x08, R12
 
 next2:
 	ADDQ $+4, DI

@@ -61,6 +61,11 @@ func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done i
 	return done, true
 }
 
+// SumsPositions reports whether SumPositions has a leaf for entries of type t.
+func SumsPositions(t dtype.Type) bool {
+	return sumLeaves[add][classOfInteger(t)][log2(t.Width())].Has(table.Any)
+}
+
 // SumPositions is CheckPositions for dense entries, and also sets the int64 at sums for each
 // entry j to base + j*scale, or if keep is set, adds j*scale to it.
 func SumPositions(sums, x unsafe.Pointer, t dtype.Type, n, size, scale, base int, keep bool) (done int, ok bool) {

@@ -162,6 +162,11 @@ func (c *Call) run(items []index.Item) error {
 	if err == nil && c.Tally != nil && c.Tally(c, size) {
 		return nil
 	}
+	if err == nil && size > 0 && c.Verb != Resolve {
+		if c.widenPositions(); c.Verb >= Set && c.checksLate(size) {
+			return c.writeThenCheck(size)
+		}
+	}
 	// Kernels check positions as they read. But a write must know first, and
 	// where no kernel can run, none will look.
 	if err == nil && (c.Verb >= Set || c.Verb == Resolve || size == 0 || c.Array.Size() == 0) {

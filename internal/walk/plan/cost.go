@@ -7,6 +7,9 @@ import (
 // mostCost is a second: far past any threshold, and within a 32-bit int.
 const mostCost = 1e9
 
+// nearBytes is the size of a copy whose source and destination both fit the second-level cache.
+const nearBytes = 384 << 10
+
 const line = 64 // bytes in a cache line
 
 // reach returns the most bytes of a that lie between two elements of a gather or pick.
@@ -29,7 +32,13 @@ func (p *Plan) cost() int {
 		elements *= float32(p.Size) / entries
 	}
 	rows, bytes, stride := elements/float32(p.Row.N), elements*float32(p.Width), max(abs(p.last(0).A), abs(p.last(0).B))
+	if p.Cell.N > 1 {
+		rows = elements / float32(p.Cell.N)
+	}
 	cost := bytes / line
+	if bytes < nearBytes && p.Leaf <= nest.Rows { // plain copies go faster within a core's own cache
+		cost *= 2.0 / 3
+	}
 	switch {
 	case p.Leaf == nest.Shuffle:
 		return int(min(cost+rows*float32(p.Pattern.Vectors)/float32(p.Pattern.Group), mostCost))

@@ -24,10 +24,14 @@ func (p *Plan) SplitsDest() bool {
 	if p.Narrow {
 		entry = 4
 	}
+	wide := wideAxis
+	if p.Terms != nil { // every thread would sum them too
+		wide = farBytes
+	}
 	switch {
 	case m.A != 0 || m.X != entry:
 		return false
-	case p.Row.N*p.Width < longRow && (p.Size*abs(p.Step) < wideAxis || !p.scattered()) && !anySplit:
+	case p.Row.N*p.Width < longRow && (p.Size*abs(p.Step) < wide || !p.scattered()) && !anySplit:
 		return false
 	case p.Family == nest.Pick && p.tuneRows(p.Row, nil):
 		p.pad()

@@ -7,6 +7,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -61,11 +62,16 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 	p.pad()
 }
 
+// KernelsRead reports whether the kernels of op read positions of type t.
+func KernelsRead(t dtype.Type, op nest.Op) bool {
+	return t == dtype.Int64 || t == dtype.Int32 && op <= nest.Add
+}
+
 // readsDirectly reports whether a kernel can read the index as it lies: one
 // array, or for single elements two that are laid out alike, of a type it knows.
 func (p *Plan) readsDirectly(s *index.Selection) bool {
 	t := &s.Terms[0]
-	if t.Over != nil || t.Kind != index.Positions || t.Type != dtype.Int64 && (t.Type != dtype.Int32 || p.Op > nest.Add) {
+	if t.Over != nil || t.Kind != index.Positions || !KernelsRead(t.Type, p.Op) {
 		return false
 	}
 	if len(s.Terms) == 1 {
@@ -73,6 +79,10 @@ func (p *Plan) readsDirectly(s *index.Selection) bool {
 	}
 	u := &s.Terms[1]
 	if len(s.Terms) > 2 || u.Type != t.Type || p.Op > nest.Add {
+		return false
+	}
+	// A write has had to check the pair already. It makes up for that by summing it in vectors, unless reading it takes most of the time.
+	if p.Op != nest.Read && t.Type == dtype.Int32 && view.SizeOfDims(t.Dims) >= TilePositions && view.IsDense(t.Dims, 4) && move.SumsPositions(t.Type) {
 		return false
 	}
 	innermost := false
