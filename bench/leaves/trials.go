@@ -236,7 +236,9 @@ func arithmetic[T any]() (all []trial) {
 		add("reductions", func(x unsafe.Pointer, scale int) {
 			l.CumSumColumns(result, x, spare, unit*scale, 2, unit*scale*width, 0)
 		})
+		add("reductions", func(x unsafe.Pointer, scale int) { l.CumSumRows(result, x, nil, unit*scale, 1, 0, 0) })
 	case t.IsFloat():
+		add("steps", func(x unsafe.Pointer, scale int) { chain(l, x, unit*scale) })
 		add("reductions", func(x unsafe.Pointer, scale int) {
 			work.Start(sum, unit*scale)
 			work.AddColumns(0, x, unit*scale, 1, 0)
@@ -256,4 +258,20 @@ func arithmetic[T any]() (all []trial) {
 		add("steps", func(x unsafe.Pointer, scale int) { l.Repeat(result, x, n, 32*scale+32) })
 	}
 	return all
+}
+
+// chain takes n floats through three steps: together if the tier has chains, and otherwise one after another.
+func chain(l *numeric.Loops, x unsafe.Pointer, n int) {
+	ops, c := []numeric.Op{numeric.Sub, numeric.Mul, numeric.Add}, l.Chains()
+	if c == nil {
+		for _, op := range ops {
+			l.Step(op, numeric.ScalarY).Run(result, x, spare, n, 1, 0, 0, 0)
+		}
+		return
+	}
+	links := []numeric.Link{{Code: c.Load(false), At: x}}
+	for _, op := range ops {
+		links = append(links, numeric.Link{Code: c.Step(op, false, true), At: spare})
+	}
+	c.Run(append(links, numeric.Link{Code: c.Store(true), At: result}), n, 1)
 }

@@ -492,9 +492,6 @@ var cumSumUint32Leaves = [sumShapes]table.Slot[checkedSums]{
 	downColumns: {
 		{Run: cumSumUint32ColumnsNEON, Name: "cumSumUint32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	alongRows: {
-		{Run: cumSumUint32RowsNEON, Name: "cumSumUint32RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var addUint64Leaves table.Slot[loop]
@@ -623,14 +620,7 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint64Leaves = [sumShapes]table.Slot[checkedSums]{
-	downColumns: {
-		{Run: cumSumUint64ColumnsNEON, Name: "cumSumUint64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	alongRows: {
-		{Run: cumSumUint64RowsNEON, Name: "cumSumUint64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-}
+var cumSumUint64Leaves [sumShapes]table.Slot[checkedSums]
 
 var divInt8Leaves = table.Slot[loop]{
 	{Run: divInt8NEON, Name: "divInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -945,9 +935,6 @@ var cumSumInt32Leaves = [sumShapes]table.Slot[checkedSums]{
 	downColumns: {
 		{Run: cumSumInt32ColumnsNEON, Name: "cumSumInt32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	alongRows: {
-		{Run: cumSumInt32RowsNEON, Name: "cumSumInt32RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var divInt64Leaves table.Slot[loop]
@@ -1032,14 +1019,7 @@ var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt64Leaves = [sumShapes]table.Slot[checkedSums]{
-	downColumns: {
-		{Run: cumSumInt64ColumnsNEON, Name: "cumSumInt64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	alongRows: {
-		{Run: cumSumInt64RowsNEON, Name: "cumSumInt64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-}
+var cumSumInt64Leaves [sumShapes]table.Slot[checkedSums]
 
 var addFloat32Leaves = table.Slot[loop]{
 	{Run: addFloat32NEON, Name: "addFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1435,9 +1415,7 @@ var multiplyingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var chainFloat64Leaves = table.Slot[chainLoop]{
-	{Run: chainFloat64NEON, Name: "chainFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var chainFloat64Leaves table.Slot[chainLoop]
 
 var repeat1Leaves = [repeatShapes]table.Slot[fold]{
 	shortRepeats: {
@@ -1808,9 +1786,6 @@ func greatestUint32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumUint32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumUint32RowsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
-
-//go:noescape
 func lessUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -1869,12 +1844,6 @@ func addingHighUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func cumSumUint64ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
-
-//go:noescape
-func cumSumUint64RowsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func divInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2093,9 +2062,6 @@ func greatestInt32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumInt32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func cumSumInt32RowsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
-
-//go:noescape
 func divInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2136,12 +2102,6 @@ func greatestInt64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func cumSumInt64ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
-
-//go:noescape
-func cumSumInt64RowsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
 func addFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2394,9 +2354,6 @@ func multiplyingFloat64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func multiplyingFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func chainFloat64NEON(first, last *Link, n, rows int)
 
 //go:noescape
 func repeatShort1NEON(dst, x unsafe.Pointer, n, rows, stride int)

@@ -58,6 +58,12 @@ func (ofType[T]) stepLeaves(t *testing.T) {
 		}
 		divisible[i] = cmp.Or(v, 1)
 	}
+	nearlyBools := slices.Clone(usual) // which the twins take a word at a time
+	for i := range nearlyBools {
+		if rng.IntN(30) > 0 {
+			nearlyBools[i] = T(rng.IntN(2))
+		}
+	}
 	some := func(n int) []T { return pool[rng.IntN(len(pool)-n):][:n] }
 	for op := range Op(opCount) {
 		for form := range forms {
@@ -69,6 +75,9 @@ func (ofType[T]) stepLeaves(t *testing.T) {
 				pool = divisible
 			}
 			for _, n := range lengths(2*64 + 3) {
+				if w == 1 && s.division == nil {
+					pool = [][]T{usual, nearlyBools}[n%2]
+				}
 				span, result := (rows-1)*(n+gap)+n, w
 				x, y, xStride, yStride := some(span), some(span), (n+gap)*w, (n+gap)*w
 				switch {
