@@ -180,6 +180,30 @@ func TestSearchSorted(t *testing.T) {
 	forReals(t, 400, func(p properties) func(*Case) { return p.search })
 }
 
+// Many values take the first levels of the search at once, unless the vector is out of order. Then the places still agree on every tier.
+func TestSearchSortedOfManyValues(t *testing.T) {
+	Each(t, []int{1, 2, 31, 64, 100, 700}, func(c *Case, n int) {
+		vector, values, side := make([]float32, n), make([]float32, 300), OneOf(c, nd.Left, nd.Right)
+		for i := range vector {
+			vector[i] = float32(c.IntN(n))
+		}
+		for i := range values {
+			values[i] = float32(c.Between(OneOf(c, n/3, n/2), n))
+		}
+		search := func() nd.Array[int] { return nd.Must(nd.SearchSorted(nd.Vector(vector), nd.Vector(values), side)) }
+		disordered := search().ToSlice()
+		c.Everywhere(func() { Equal(c, search(), []int{len(values)}, disordered) })
+		slices.Sort(vector)
+		want := make([]int, len(values))
+		for i, v := range values {
+			for _, probe := range vector {
+				want[i] += int(ref.Bit(probe < v || probe == v && side == nd.Right))
+			}
+		}
+		c.Everywhere(func() { Equal(c, search(), []int{len(values)}, want) })
+	})
+}
+
 func checkSearchSorted[T nd.Real](c *Case) {
 	f, n, side := FormatOf[T](), sizes(c), OneOf(c, nd.Left, nd.Right)
 	table := tensor{[]int{n}, c.Values(f, n)}
@@ -243,7 +267,7 @@ func checkUniqueAlong[T nd.Real](c *Case) {
 	c.Everywhere(func() { expectGroups(c, nd.Must(nd.UniqueAlong(a, spelled)), want) })
 }
 
-// Long rows are first told apart by their first 16 columns, then by 256.
+// A few long rows are first told apart by their first 16 columns, then by 256.
 func TestUniqueAlongOfLongRows(t *testing.T) {
 	Each(t, []int{0, 14, 15, 16, 255, 256, 4199, 4200}, func(c *Case, common int) {
 		shape := OneOf(c, []int{4, 4200}, []int{4, 840, 5}, []int{4, 2, 2100})

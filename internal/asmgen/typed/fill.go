@@ -1,6 +1,25 @@
 package main
 
-import "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+import (
+	"github.com/mmcloughlin/avo/ir"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+	"github.com/ndkernel/ndkernel/internal/asmgen/vec"
+)
+
+// stringMove emits the leaf that copies n bytes from x to dst with one instruction, which avo lacks.
+func stringMove(g *asm.Gen) (least int) {
+	dst, x, n := g.Arg("dst"), g.Arg("x"), g.Arg("n")
+	used := []operand.Op{reg.RDI, reg.RSI, reg.RCX}
+	for i, from := range []operand.Op{dst, x, n} {
+		g.MOVQ(from, used[i])
+	}
+	g.Instruction(&ir.Instruction{Opcode: "REP"})
+	g.Instruction(&ir.Instruction{Opcode: "MOVSB", Inputs: used, Outputs: used})
+	return 1
+}
 
 // fill describes the leaf that repeats the eight bytes p through n bytes. All but its first and last stores are aligned.
 func fill(m vec.Machine) (least int) {

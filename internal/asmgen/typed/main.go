@@ -28,6 +28,10 @@ func main() {
 		if e.integer() || e.width >= 4 {
 			o.each("ramp"+e.name(), ramp(e))
 		}
+		if e.width >= 4 {
+			o.each("placeLeft"+e.name(), place(e, vec.Less))
+			o.each("placeRight"+e.name(), place(e, vec.LessEqual))
+		}
 	}
 	for _, w := range widths {
 		o.each(fmt.Sprint("blend", w), blend(w))
@@ -37,6 +41,8 @@ func main() {
 		o.each(strings.ToLower(string(op)), logic(op))
 	}
 	o.each("fill", fill)
+	// Processors with this tier all have a fast string move.
+	o.X86("copy", asm.AVX512, stringMove, o.Slot("copyLeaves", "Each"))
 	compressTable(o.File)
 	o.slot("compress", "Pack", (*gen).compress)
 	o.slot("spread", "Each", (*gen).spread)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // rowsFunc copies or combines a row of the given bytes for each turn of both loops. The
@@ -97,6 +98,7 @@ func moverOf(k *nest.Nest, walker int) rowMover {
 		m.leaf = accumulator(k, walker)
 	case k.Stream && m.bytes >= 512:
 		m.leaf = rowLeaves[walker][stream].For(table.Any)
+	case walker == strided && !m.fill && typed.CopiesFaster(m.bytes): // goRows calls it
 	default:
 		m.leaf = rowLeaves[walker][classOf(m.bytes, m.fill)].For(table.Any)
 	}
@@ -130,12 +132,12 @@ func (m *rowMover) goRows(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step in
 			if walker >= writers {
 				dst, src = src, dst
 			}
-			piece := bytes
-			if fill {
-				piece = min(bytes, len(FillPattern{}))
+			if !fill {
+				typed.Copy(dst, src, bytes)
+				continue
 			}
 			for row := unsafe.Slice((*byte)(dst), bytes); len(row) > 0; {
-				row = row[copy(row, unsafe.Slice((*byte)(src), piece)):]
+				row = row[copy(row, unsafe.Slice((*byte)(src), min(bytes, len(FillPattern{})))):]
 			}
 		}
 	}

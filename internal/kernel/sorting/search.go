@@ -6,7 +6,9 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // Ordered is a type that Place can compare.
@@ -36,14 +38,47 @@ func Place[K Ordered](places []int, keys, sorted []K, orEqual bool) bool {
 			break
 		}
 	}
-	for i := range places {
-		places[i] = first
-	}
-	for ; left > 0; left /= 2 {
+	for left = placeRoughly(places, keys, sorted, first, left, orEqual); left > 0; left /= 2 {
 		half := left - left/2
 		descend(places, keys, unsafe.Pointer(&sorted[half-1]), half, orEqual)
 	}
 	return true
+}
+
+// placeRoughly starts every place at first, with left elements to search, and returns how many are left after it. If there is
+// a leaf, it takes the next few levels at once, by comparing each key with all their probes.
+func placeRoughly[K Ordered](places []int, keys, sorted []K, first, left int, orEqual bool) int {
+	const mostProbes, leastKeys = 64, 128
+	if leaves := typed.PlaceOf[K](orEqual); left > 0 && len(keys) >= leastKeys && len(sorted) <= math.MaxInt32 && leaves.Has(len(keys)) {
+		// Each level doubles the comparisons, so the last should cost no more than a level of descend.
+		var (
+			starts  [mostProbes]int // the places that those levels can reach, in order
+			probes  [mostProbes]K
+			offsets [mostProbes]K // the same places, as integers
+		)
+		n, rest, most := 1, left, min(4*leaves.Peek(len(keys)).Vector/width[K](), mostProbes)
+		for starts[0] = first; rest > 0 && n < most; n, rest = 2*n, rest/2 {
+			for i := n - 1; i >= 0; i-- {
+				starts[2*i], starts[2*i+1] = starts[i], starts[i]+rest-rest/2
+			}
+		}
+		inOrder := true
+		for i, place := range starts[:n] {
+			typed.Store(unsafe.Pointer(&offsets[i]), width[K](), uint64(place))
+			if i > 0 {
+				probes[i] = sorted[place-1]
+				inOrder = inOrder && probes[max(i-1, 1)] <= probes[i]
+			}
+		}
+		if inOrder { // or the result would not be that of the search
+			leaves.For(len(keys)).Run(start(places), start(keys), unsafe.Pointer(view.Hide(&probes)), unsafe.Pointer(view.Hide(&offsets)), len(keys), uint64(n), 0, 0)
+			return rest
+		}
+	}
+	for i := range places {
+		places[i] = first
+	}
+	return left
 }
 
 // descend adds step to each place whose key is past the probe at that place.

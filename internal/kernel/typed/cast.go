@@ -8,6 +8,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/half"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
@@ -113,17 +114,25 @@ func saturate[U constraints.Integer, T constraints.Float](dst, x unsafe.Pointer,
 	}
 }
 
-// toSmall rounds once to a small float that is as wide as U.
+// toSmall rounds once to a small float that is as wide as U. A tier that lacks a leaf for that may have one from float32.
 func toSmall[U, T number](dst, x unsafe.Pointer, n int, to Class) {
+	rounders := &cast4To2Leaves[Float]
+	if unsafe.Sizeof(U(0)) == 1 {
+		rounders = &cast4To1Leaves[Float]
+	}
 	var wide [staged]float32
 	for i := 0; i < n; i += staged {
 		block := wide[:min(staged, n-i)]
 		for j, v := range slice[T](element[T](x, i), len(block)) {
-			if block[j] = float32(v); unsafe.Sizeof(v) >= 4 {
+			if block[j] = float32(v); unsafe.Sizeof(v) >= 4 && (!isInteger[T]() || uint64(v) > 1<<24) {
 				block[j] = half.Narrow(oddFloat64(v))
 			}
 		}
-		roundSmall(element[U](dst, i), block, to)
+		if leaf := rounders[to].For(len(block)); leaf != nil {
+			leaf.Run(element[U](dst, i), unsafe.Pointer(view.Hide(&wide)), nil, nil, len(block), 0, 0, 0)
+		} else {
+			roundSmall(element[U](dst, i), block, to)
+		}
 	}
 }
 

@@ -121,6 +121,16 @@ var rampInt4Leaves = table.Slot[Each]{
 	{Run: rampInt4AVX2, Name: "rampInt4AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var placeLeftInt4Leaves = table.Slot[Each]{
+	{Run: placeLeftInt4AVX512, Name: "placeLeftInt4AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: placeLeftInt4AVX2, Name: "placeLeftInt4AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var placeRightInt4Leaves = table.Slot[Each]{
+	{Run: placeRightInt4AVX512, Name: "placeRightInt4AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: placeRightInt4AVX2, Name: "placeRightInt4AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var testInt8Leaves = table.Slot[Each]{
 	{Run: testInt8AVX512, Name: "testInt8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: testInt8AVX2, Name: "testInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -156,6 +166,16 @@ var aboveInt8Leaves = table.Slot[Above]{
 var rampInt8Leaves = table.Slot[Each]{
 	{Run: rampInt8AVX512, Name: "rampInt8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: rampInt8AVX2, Name: "rampInt8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var placeLeftInt8Leaves = table.Slot[Each]{
+	{Run: placeLeftInt8AVX512, Name: "placeLeftInt8AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: placeLeftInt8AVX2, Name: "placeLeftInt8AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var placeRightInt8Leaves = table.Slot[Each]{
+	{Run: placeRightInt8AVX512, Name: "placeRightInt8AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: placeRightInt8AVX2, Name: "placeRightInt8AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var testFloat1Leaves = table.Slot[Each]{
@@ -259,6 +279,16 @@ var rampFloat4Leaves = table.Slot[Each]{
 	{Run: rampFloat4AVX2, Name: "rampFloat4AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var placeLeftFloat4Leaves = table.Slot[Each]{
+	{Run: placeLeftFloat4AVX512, Name: "placeLeftFloat4AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: placeLeftFloat4AVX2, Name: "placeLeftFloat4AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var placeRightFloat4Leaves = table.Slot[Each]{
+	{Run: placeRightFloat4AVX512, Name: "placeRightFloat4AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: placeRightFloat4AVX2, Name: "placeRightFloat4AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var testFloat8Leaves = table.Slot[Each]{
 	{Run: testFloat8AVX512, Name: "testFloat8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: testFloat8AVX2, Name: "testFloat8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -294,6 +324,16 @@ var aboveFloat8Leaves = table.Slot[Above]{
 var rampFloat8Leaves = table.Slot[Each]{
 	{Run: rampFloat8AVX512, Name: "rampFloat8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: rampFloat8AVX2, Name: "rampFloat8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var placeLeftFloat8Leaves = table.Slot[Each]{
+	{Run: placeLeftFloat8AVX512, Name: "placeLeftFloat8AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: placeLeftFloat8AVX2, Name: "placeLeftFloat8AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var placeRightFloat8Leaves = table.Slot[Each]{
+	{Run: placeRightFloat8AVX512, Name: "placeRightFloat8AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: placeRightFloat8AVX2, Name: "placeRightFloat8AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var blend1Leaves = table.Slot[Each]{
@@ -354,6 +394,10 @@ var xorLeaves = table.Slot[Each]{
 var fillLeaves = table.Slot[Each]{
 	{Run: fillAVX512, Name: "fillAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: fillAVX2, Name: "fillAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var copyLeaves = table.Slot[Each]{
+	{Run: copyAVX512, Name: "copyAVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
 }
 
 var compressLeaves = table.Slot[Pack]{
@@ -1331,6 +1375,18 @@ func rampInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func rampInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func placeLeftInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeLeftInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func testInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1377,6 +1433,18 @@ func rampInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func rampInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeLeftInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeLeftInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func testFloat1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1511,6 +1579,18 @@ func rampFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func rampFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func placeLeftFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeLeftFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func testFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1557,6 +1637,18 @@ func rampFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func rampFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeLeftFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeLeftFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1629,6 +1721,9 @@ func fillAVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func fillAVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func copyAVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func compressAVX2(dst, x, y unsafe.Pointer, n int) int

@@ -95,6 +95,14 @@ var rampInt4Leaves = table.Slot[Each]{
 	{Run: rampInt4NEON, Name: "rampInt4NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var placeLeftInt4Leaves = table.Slot[Each]{
+	{Run: placeLeftInt4NEON, Name: "placeLeftInt4NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var placeRightInt4Leaves = table.Slot[Each]{
+	{Run: placeRightInt4NEON, Name: "placeRightInt4NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var testInt8Leaves table.Slot[Each]
 
 var rowsInt8Leaves = table.Slot[Rows]{
@@ -111,6 +119,14 @@ var aboveInt8Leaves table.Slot[Above]
 
 var rampInt8Leaves = table.Slot[Each]{
 	{Run: rampInt8NEON, Name: "rampInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var placeLeftInt8Leaves = table.Slot[Each]{
+	{Run: placeLeftInt8NEON, Name: "placeLeftInt8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var placeRightInt8Leaves = table.Slot[Each]{
+	{Run: placeRightInt8NEON, Name: "placeRightInt8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var testFloat1Leaves = table.Slot[Each]{
@@ -190,6 +206,14 @@ var rampFloat4Leaves = table.Slot[Each]{
 	{Run: rampFloat4NEON, Name: "rampFloat4NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var placeLeftFloat4Leaves = table.Slot[Each]{
+	{Run: placeLeftFloat4NEON, Name: "placeLeftFloat4NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var placeRightFloat4Leaves = table.Slot[Each]{
+	{Run: placeRightFloat4NEON, Name: "placeRightFloat4NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var testFloat8Leaves table.Slot[Each]
 
 var rowsFloat8Leaves = table.Slot[Rows]{
@@ -208,6 +232,14 @@ var aboveFloat8Leaves table.Slot[Above]
 
 var rampFloat8Leaves = table.Slot[Each]{
 	{Run: rampFloat8NEON, Name: "rampFloat8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var placeLeftFloat8Leaves = table.Slot[Each]{
+	{Run: placeLeftFloat8NEON, Name: "placeLeftFloat8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var placeRightFloat8Leaves = table.Slot[Each]{
+	{Run: placeRightFloat8NEON, Name: "placeRightFloat8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var blend1Leaves = table.Slot[Each]{
@@ -255,6 +287,8 @@ var xorLeaves = table.Slot[Each]{
 var fillLeaves = table.Slot[Each]{
 	{Run: fillNEON, Name: "fillNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
+
+var copyLeaves table.Slot[Each]
 
 var compressLeaves table.Slot[Pack]
 
@@ -824,10 +858,22 @@ func aboveInt4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func rampInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func placeLeftInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func longRowsInt8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
 func rampInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeLeftInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func testFloat1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -893,6 +939,12 @@ func aboveFloat4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func rampFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func placeLeftFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func longRowsFloat8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
@@ -900,6 +952,12 @@ func maximaFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func rampFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeLeftFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func placeRightFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

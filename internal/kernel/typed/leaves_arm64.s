@@ -2176,6 +2176,350 @@ l1:
 l2:
 	RET
 
+TEXT ·placeLeftInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD z+24(FP), R3
+	MOVD p+40(FP), R4
+	MOVD $0, R5
+	MOVD n+32(FP), R6
+	ADD $-32, R6, R6
+	CMP R5, R6
+	BLE l2
+l1:
+	ADD R5<<2, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	MOVD R3, R7
+	VLD1R (R7), [V2.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 32(R7), (F3, F4)
+	MOVD R3, R7
+	VLD1R (R7), [V5.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 64(R7), (F6, F7)
+	MOVD R3, R7
+	VLD1R (R7), [V8.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 96(R7), (F9, F10)
+	MOVD R3, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $1, R7
+	CMP R7, R4
+	BLE l4
+l3:
+	ADD R7<<2, R2, R8
+	VLD1R (R8), [V12.S4]
+	ADD R7<<2, R3, R8
+	VLD1R (R8), [V13.S4]
+	WORD $0x4eac340e // cmgt v14.4s, v0.4s, v12.4s
+	WORD $0x4eac342f // cmgt v15.4s, v1.4s, v12.4s
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x4eac346e // cmgt v14.4s, v3.4s, v12.4s
+	WORD $0x4eac348f // cmgt v15.4s, v4.4s, v12.4s
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x4eac34ce // cmgt v14.4s, v6.4s, v12.4s
+	WORD $0x4eac34ef // cmgt v15.4s, v7.4s, v12.4s
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x4eac352e // cmgt v14.4s, v9.4s, v12.4s
+	WORD $0x4eac354c // cmgt v12.4s, v10.4s, v12.4s
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R7, R7
+	CMP R4, R7
+	BLT l3
+l4:
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	ADD R5<<3, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	FSTPQ (F0, F1), 32(R7)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 64(R7)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 96(R7)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 128(R7)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 160(R7)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 192(R7)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 224(R7)
+	ADD $32, R5, R5
+	CMP R6, R5
+	BLT l1
+l2:
+	ADD R6<<2, R1, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R3, R5
+	VLD1R (R5), [V2.S4]
+	ADD R6<<2, R1, R5
+	FLDPQ 32(R5), (F3, F4)
+	MOVD R3, R5
+	VLD1R (R5), [V5.S4]
+	ADD R6<<2, R1, R5
+	FLDPQ 64(R5), (F6, F7)
+	MOVD R3, R5
+	VLD1R (R5), [V8.S4]
+	ADD R6<<2, R1, R1
+	FLDPQ 96(R1), (F9, F10)
+	MOVD R3, R1
+	VLD1R (R1), [V11.S4]
+	MOVD $1, R1
+	CMP R1, R4
+	BLE l6
+l5:
+	ADD R1<<2, R2, R5
+	VLD1R (R5), [V12.S4]
+	ADD R1<<2, R3, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4eac340e // cmgt v14.4s, v0.4s, v12.4s
+	WORD $0x4eac342f // cmgt v15.4s, v1.4s, v12.4s
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x4eac346e // cmgt v14.4s, v3.4s, v12.4s
+	WORD $0x4eac348f // cmgt v15.4s, v4.4s, v12.4s
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x4eac34ce // cmgt v14.4s, v6.4s, v12.4s
+	WORD $0x4eac34ef // cmgt v15.4s, v7.4s, v12.4s
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x4eac352e // cmgt v14.4s, v9.4s, v12.4s
+	WORD $0x4eac354c // cmgt v12.4s, v10.4s, v12.4s
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R1, R1
+	CMP R4, R1
+	BLT l5
+l6:
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	ADD R6<<3, R0, R0
+	FSTPQ (F0, F1), 0(R0)
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	FSTPQ (F0, F1), 32(R0)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 64(R0)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 96(R0)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 128(R0)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 160(R0)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 192(R0)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 224(R0)
+	RET
+
+TEXT ·placeRightInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD z+24(FP), R3
+	MOVD p+40(FP), R4
+	MOVD $0, R5
+	MOVD n+32(FP), R6
+	ADD $-32, R6, R6
+	CMP R5, R6
+	BLE l2
+l1:
+	ADD R5<<2, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	MOVD R3, R7
+	VLD1R (R7), [V2.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 32(R7), (F3, F4)
+	MOVD R3, R7
+	VLD1R (R7), [V5.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 64(R7), (F6, F7)
+	MOVD R3, R7
+	VLD1R (R7), [V8.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 96(R7), (F9, F10)
+	MOVD R3, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $1, R7
+	CMP R7, R4
+	BLE l4
+l3:
+	ADD R7<<2, R2, R8
+	VLD1R (R8), [V12.S4]
+	ADD R7<<2, R3, R8
+	VLD1R (R8), [V13.S4]
+	WORD $0x4eac3c0e // cmge v14.4s, v0.4s, v12.4s
+	WORD $0x4eac3c2f // cmge v15.4s, v1.4s, v12.4s
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x4eac3c6e // cmge v14.4s, v3.4s, v12.4s
+	WORD $0x4eac3c8f // cmge v15.4s, v4.4s, v12.4s
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x4eac3cce // cmge v14.4s, v6.4s, v12.4s
+	WORD $0x4eac3cef // cmge v15.4s, v7.4s, v12.4s
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x4eac3d2e // cmge v14.4s, v9.4s, v12.4s
+	WORD $0x4eac3d4c // cmge v12.4s, v10.4s, v12.4s
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R7, R7
+	CMP R4, R7
+	BLT l3
+l4:
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	ADD R5<<3, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	FSTPQ (F0, F1), 32(R7)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 64(R7)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 96(R7)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 128(R7)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 160(R7)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 192(R7)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 224(R7)
+	ADD $32, R5, R5
+	CMP R6, R5
+	BLT l1
+l2:
+	ADD R6<<2, R1, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R3, R5
+	VLD1R (R5), [V2.S4]
+	ADD R6<<2, R1, R5
+	FLDPQ 32(R5), (F3, F4)
+	MOVD R3, R5
+	VLD1R (R5), [V5.S4]
+	ADD R6<<2, R1, R5
+	FLDPQ 64(R5), (F6, F7)
+	MOVD R3, R5
+	VLD1R (R5), [V8.S4]
+	ADD R6<<2, R1, R1
+	FLDPQ 96(R1), (F9, F10)
+	MOVD R3, R1
+	VLD1R (R1), [V11.S4]
+	MOVD $1, R1
+	CMP R1, R4
+	BLE l6
+l5:
+	ADD R1<<2, R2, R5
+	VLD1R (R5), [V12.S4]
+	ADD R1<<2, R3, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4eac3c0e // cmge v14.4s, v0.4s, v12.4s
+	WORD $0x4eac3c2f // cmge v15.4s, v1.4s, v12.4s
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x4eac3c6e // cmge v14.4s, v3.4s, v12.4s
+	WORD $0x4eac3c8f // cmge v15.4s, v4.4s, v12.4s
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x4eac3cce // cmge v14.4s, v6.4s, v12.4s
+	WORD $0x4eac3cef // cmge v15.4s, v7.4s, v12.4s
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x4eac3d2e // cmge v14.4s, v9.4s, v12.4s
+	WORD $0x4eac3d4c // cmge v12.4s, v10.4s, v12.4s
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R1, R1
+	CMP R4, R1
+	BLT l5
+l6:
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	ADD R6<<3, R0, R0
+	FSTPQ (F0, F1), 0(R0)
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	FSTPQ (F0, F1), 32(R0)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 64(R0)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 96(R0)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 128(R0)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 160(R0)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 192(R0)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 224(R0)
+	RET
+
 TEXT ·longRowsInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $-9223372036854775808, R0
 	VDUP R0, V0.D2
@@ -2338,6 +2682,270 @@ l1:
 	CMP R2, R1
 	BLT l1
 l2:
+	RET
+
+TEXT ·placeLeftInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD z+24(FP), R3
+	MOVD p+40(FP), R4
+	MOVD $0, R5
+	MOVD n+32(FP), R6
+	ADD $-16, R6, R6
+	CMP R5, R6
+	BLE l2
+l1:
+	ADD R5<<3, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	MOVD R3, R7
+	VLD1R (R7), [V2.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 32(R7), (F3, F4)
+	MOVD R3, R7
+	VLD1R (R7), [V5.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 64(R7), (F6, F7)
+	MOVD R3, R7
+	VLD1R (R7), [V8.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 96(R7), (F9, F10)
+	MOVD R3, R7
+	VLD1R (R7), [V11.D2]
+	MOVD $1, R7
+	CMP R7, R4
+	BLE l4
+l3:
+	ADD R7<<3, R2, R8
+	VLD1R (R8), [V12.D2]
+	ADD R7<<3, R3, R8
+	VLD1R (R8), [V13.D2]
+	WORD $0x4eec340e // cmgt v14.2d, v0.2d, v12.2d
+	WORD $0x4eec342f // cmgt v15.2d, v1.2d, v12.2d
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x4eec346e // cmgt v14.2d, v3.2d, v12.2d
+	WORD $0x4eec348f // cmgt v15.2d, v4.2d, v12.2d
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x4eec34ce // cmgt v14.2d, v6.2d, v12.2d
+	WORD $0x4eec34ef // cmgt v15.2d, v7.2d, v12.2d
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x4eec352e // cmgt v14.2d, v9.2d, v12.2d
+	WORD $0x4eec354c // cmgt v12.2d, v10.2d, v12.2d
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R7, R7
+	CMP R4, R7
+	BLT l3
+l4:
+	ADD R5<<3, R0, R7
+	FSTPQ (F2, F2), 0(R7)
+	FSTPQ (F5, F5), 32(R7)
+	FSTPQ (F8, F8), 64(R7)
+	FSTPQ (F11, F11), 96(R7)
+	ADD $16, R5, R5
+	CMP R6, R5
+	BLT l1
+l2:
+	ADD R6<<3, R1, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R3, R5
+	VLD1R (R5), [V2.D2]
+	ADD R6<<3, R1, R5
+	FLDPQ 32(R5), (F3, F4)
+	MOVD R3, R5
+	VLD1R (R5), [V5.D2]
+	ADD R6<<3, R1, R5
+	FLDPQ 64(R5), (F6, F7)
+	MOVD R3, R5
+	VLD1R (R5), [V8.D2]
+	ADD R6<<3, R1, R1
+	FLDPQ 96(R1), (F9, F10)
+	MOVD R3, R1
+	VLD1R (R1), [V11.D2]
+	MOVD $1, R1
+	CMP R1, R4
+	BLE l6
+l5:
+	ADD R1<<3, R2, R5
+	VLD1R (R5), [V12.D2]
+	ADD R1<<3, R3, R5
+	VLD1R (R5), [V13.D2]
+	WORD $0x4eec340e // cmgt v14.2d, v0.2d, v12.2d
+	WORD $0x4eec342f // cmgt v15.2d, v1.2d, v12.2d
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x4eec346e // cmgt v14.2d, v3.2d, v12.2d
+	WORD $0x4eec348f // cmgt v15.2d, v4.2d, v12.2d
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x4eec34ce // cmgt v14.2d, v6.2d, v12.2d
+	WORD $0x4eec34ef // cmgt v15.2d, v7.2d, v12.2d
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x4eec352e // cmgt v14.2d, v9.2d, v12.2d
+	WORD $0x4eec354c // cmgt v12.2d, v10.2d, v12.2d
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R1, R1
+	CMP R4, R1
+	BLT l5
+l6:
+	ADD R6<<3, R0, R0
+	FSTPQ (F2, F2), 0(R0)
+	FSTPQ (F5, F5), 32(R0)
+	FSTPQ (F8, F8), 64(R0)
+	FSTPQ (F11, F11), 96(R0)
+	RET
+
+TEXT ·placeRightInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD z+24(FP), R3
+	MOVD p+40(FP), R4
+	MOVD $0, R5
+	MOVD n+32(FP), R6
+	ADD $-16, R6, R6
+	CMP R5, R6
+	BLE l2
+l1:
+	ADD R5<<3, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	MOVD R3, R7
+	VLD1R (R7), [V2.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 32(R7), (F3, F4)
+	MOVD R3, R7
+	VLD1R (R7), [V5.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 64(R7), (F6, F7)
+	MOVD R3, R7
+	VLD1R (R7), [V8.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 96(R7), (F9, F10)
+	MOVD R3, R7
+	VLD1R (R7), [V11.D2]
+	MOVD $1, R7
+	CMP R7, R4
+	BLE l4
+l3:
+	ADD R7<<3, R2, R8
+	VLD1R (R8), [V12.D2]
+	ADD R7<<3, R3, R8
+	VLD1R (R8), [V13.D2]
+	WORD $0x4eec3c0e // cmge v14.2d, v0.2d, v12.2d
+	WORD $0x4eec3c2f // cmge v15.2d, v1.2d, v12.2d
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x4eec3c6e // cmge v14.2d, v3.2d, v12.2d
+	WORD $0x4eec3c8f // cmge v15.2d, v4.2d, v12.2d
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x4eec3cce // cmge v14.2d, v6.2d, v12.2d
+	WORD $0x4eec3cef // cmge v15.2d, v7.2d, v12.2d
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x4eec3d2e // cmge v14.2d, v9.2d, v12.2d
+	WORD $0x4eec3d4c // cmge v12.2d, v10.2d, v12.2d
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R7, R7
+	CMP R4, R7
+	BLT l3
+l4:
+	ADD R5<<3, R0, R7
+	FSTPQ (F2, F2), 0(R7)
+	FSTPQ (F5, F5), 32(R7)
+	FSTPQ (F8, F8), 64(R7)
+	FSTPQ (F11, F11), 96(R7)
+	ADD $16, R5, R5
+	CMP R6, R5
+	BLT l1
+l2:
+	ADD R6<<3, R1, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R3, R5
+	VLD1R (R5), [V2.D2]
+	ADD R6<<3, R1, R5
+	FLDPQ 32(R5), (F3, F4)
+	MOVD R3, R5
+	VLD1R (R5), [V5.D2]
+	ADD R6<<3, R1, R5
+	FLDPQ 64(R5), (F6, F7)
+	MOVD R3, R5
+	VLD1R (R5), [V8.D2]
+	ADD R6<<3, R1, R1
+	FLDPQ 96(R1), (F9, F10)
+	MOVD R3, R1
+	VLD1R (R1), [V11.D2]
+	MOVD $1, R1
+	CMP R1, R4
+	BLE l6
+l5:
+	ADD R1<<3, R2, R5
+	VLD1R (R5), [V12.D2]
+	ADD R1<<3, R3, R5
+	VLD1R (R5), [V13.D2]
+	WORD $0x4eec3c0e // cmge v14.2d, v0.2d, v12.2d
+	WORD $0x4eec3c2f // cmge v15.2d, v1.2d, v12.2d
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x4eec3c6e // cmge v14.2d, v3.2d, v12.2d
+	WORD $0x4eec3c8f // cmge v15.2d, v4.2d, v12.2d
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x4eec3cce // cmge v14.2d, v6.2d, v12.2d
+	WORD $0x4eec3cef // cmge v15.2d, v7.2d, v12.2d
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x4eec3d2e // cmge v14.2d, v9.2d, v12.2d
+	WORD $0x4eec3d4c // cmge v12.2d, v10.2d, v12.2d
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R1, R1
+	CMP R4, R1
+	BLT l5
+l6:
+	ADD R6<<3, R0, R0
+	FSTPQ (F2, F2), 0(R0)
+	FSTPQ (F5, F5), 32(R0)
+	FSTPQ (F8, F8), 64(R0)
+	FSTPQ (F11, F11), 96(R0)
 	RET
 
 TEXT ·testFloat1NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -5334,6 +5942,350 @@ l1:
 l2:
 	RET
 
+TEXT ·placeLeftFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD z+24(FP), R3
+	MOVD p+40(FP), R4
+	MOVD $0, R5
+	MOVD n+32(FP), R6
+	ADD $-32, R6, R6
+	CMP R5, R6
+	BLE l2
+l1:
+	ADD R5<<2, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	MOVD R3, R7
+	VLD1R (R7), [V2.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 32(R7), (F3, F4)
+	MOVD R3, R7
+	VLD1R (R7), [V5.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 64(R7), (F6, F7)
+	MOVD R3, R7
+	VLD1R (R7), [V8.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 96(R7), (F9, F10)
+	MOVD R3, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $1, R7
+	CMP R7, R4
+	BLE l4
+l3:
+	ADD R7<<2, R2, R8
+	VLD1R (R8), [V12.S4]
+	ADD R7<<2, R3, R8
+	VLD1R (R8), [V13.S4]
+	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
+	WORD $0x6eace42f // fcmgt v15.4s, v1.4s, v12.4s
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x6eace46e // fcmgt v14.4s, v3.4s, v12.4s
+	WORD $0x6eace48f // fcmgt v15.4s, v4.4s, v12.4s
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x6eace4ce // fcmgt v14.4s, v6.4s, v12.4s
+	WORD $0x6eace4ef // fcmgt v15.4s, v7.4s, v12.4s
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x6eace52e // fcmgt v14.4s, v9.4s, v12.4s
+	WORD $0x6eace54c // fcmgt v12.4s, v10.4s, v12.4s
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R7, R7
+	CMP R4, R7
+	BLT l3
+l4:
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	ADD R5<<3, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	FSTPQ (F0, F1), 32(R7)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 64(R7)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 96(R7)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 128(R7)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 160(R7)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 192(R7)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 224(R7)
+	ADD $32, R5, R5
+	CMP R6, R5
+	BLT l1
+l2:
+	ADD R6<<2, R1, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R3, R5
+	VLD1R (R5), [V2.S4]
+	ADD R6<<2, R1, R5
+	FLDPQ 32(R5), (F3, F4)
+	MOVD R3, R5
+	VLD1R (R5), [V5.S4]
+	ADD R6<<2, R1, R5
+	FLDPQ 64(R5), (F6, F7)
+	MOVD R3, R5
+	VLD1R (R5), [V8.S4]
+	ADD R6<<2, R1, R1
+	FLDPQ 96(R1), (F9, F10)
+	MOVD R3, R1
+	VLD1R (R1), [V11.S4]
+	MOVD $1, R1
+	CMP R1, R4
+	BLE l6
+l5:
+	ADD R1<<2, R2, R5
+	VLD1R (R5), [V12.S4]
+	ADD R1<<2, R3, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
+	WORD $0x6eace42f // fcmgt v15.4s, v1.4s, v12.4s
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x6eace46e // fcmgt v14.4s, v3.4s, v12.4s
+	WORD $0x6eace48f // fcmgt v15.4s, v4.4s, v12.4s
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x6eace4ce // fcmgt v14.4s, v6.4s, v12.4s
+	WORD $0x6eace4ef // fcmgt v15.4s, v7.4s, v12.4s
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x6eace52e // fcmgt v14.4s, v9.4s, v12.4s
+	WORD $0x6eace54c // fcmgt v12.4s, v10.4s, v12.4s
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R1, R1
+	CMP R4, R1
+	BLT l5
+l6:
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	ADD R6<<3, R0, R0
+	FSTPQ (F0, F1), 0(R0)
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	FSTPQ (F0, F1), 32(R0)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 64(R0)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 96(R0)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 128(R0)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 160(R0)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 192(R0)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 224(R0)
+	RET
+
+TEXT ·placeRightFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD z+24(FP), R3
+	MOVD p+40(FP), R4
+	MOVD $0, R5
+	MOVD n+32(FP), R6
+	ADD $-32, R6, R6
+	CMP R5, R6
+	BLE l2
+l1:
+	ADD R5<<2, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	MOVD R3, R7
+	VLD1R (R7), [V2.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 32(R7), (F3, F4)
+	MOVD R3, R7
+	VLD1R (R7), [V5.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 64(R7), (F6, F7)
+	MOVD R3, R7
+	VLD1R (R7), [V8.S4]
+	ADD R5<<2, R1, R7
+	FLDPQ 96(R7), (F9, F10)
+	MOVD R3, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $1, R7
+	CMP R7, R4
+	BLE l4
+l3:
+	ADD R7<<2, R2, R8
+	VLD1R (R8), [V12.S4]
+	ADD R7<<2, R3, R8
+	VLD1R (R8), [V13.S4]
+	WORD $0x6e2ce40e // fcmge v14.4s, v0.4s, v12.4s
+	WORD $0x6e2ce42f // fcmge v15.4s, v1.4s, v12.4s
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x6e2ce46e // fcmge v14.4s, v3.4s, v12.4s
+	WORD $0x6e2ce48f // fcmge v15.4s, v4.4s, v12.4s
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x6e2ce4ce // fcmge v14.4s, v6.4s, v12.4s
+	WORD $0x6e2ce4ef // fcmge v15.4s, v7.4s, v12.4s
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x6e2ce52e // fcmge v14.4s, v9.4s, v12.4s
+	WORD $0x6e2ce54c // fcmge v12.4s, v10.4s, v12.4s
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R7, R7
+	CMP R4, R7
+	BLT l3
+l4:
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	ADD R5<<3, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	FSTPQ (F0, F1), 32(R7)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 64(R7)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 96(R7)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 128(R7)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 160(R7)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 192(R7)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 224(R7)
+	ADD $32, R5, R5
+	CMP R6, R5
+	BLT l1
+l2:
+	ADD R6<<2, R1, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R3, R5
+	VLD1R (R5), [V2.S4]
+	ADD R6<<2, R1, R5
+	FLDPQ 32(R5), (F3, F4)
+	MOVD R3, R5
+	VLD1R (R5), [V5.S4]
+	ADD R6<<2, R1, R5
+	FLDPQ 64(R5), (F6, F7)
+	MOVD R3, R5
+	VLD1R (R5), [V8.S4]
+	ADD R6<<2, R1, R1
+	FLDPQ 96(R1), (F9, F10)
+	MOVD R3, R1
+	VLD1R (R1), [V11.S4]
+	MOVD $1, R1
+	CMP R1, R4
+	BLE l6
+l5:
+	ADD R1<<2, R2, R5
+	VLD1R (R5), [V12.S4]
+	ADD R1<<2, R3, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x6e2ce40e // fcmge v14.4s, v0.4s, v12.4s
+	WORD $0x6e2ce42f // fcmge v15.4s, v1.4s, v12.4s
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x6e2ce46e // fcmge v14.4s, v3.4s, v12.4s
+	WORD $0x6e2ce48f // fcmge v15.4s, v4.4s, v12.4s
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x6e2ce4ce // fcmge v14.4s, v6.4s, v12.4s
+	WORD $0x6e2ce4ef // fcmge v15.4s, v7.4s, v12.4s
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x6e2ce52e // fcmge v14.4s, v9.4s, v12.4s
+	WORD $0x6e2ce54c // fcmge v12.4s, v10.4s, v12.4s
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R1, R1
+	CMP R4, R1
+	BLT l5
+l6:
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	ADD R6<<3, R0, R0
+	FSTPQ (F0, F1), 0(R0)
+	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
+	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	FSTPQ (F0, F1), 32(R0)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 64(R0)
+	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
+	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	FSTPQ (F0, F1), 96(R0)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 128(R0)
+	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
+	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	FSTPQ (F0, F1), 160(R0)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 192(R0)
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	FSTPQ (F0, F1), 224(R0)
+	RET
+
 TEXT ·longRowsFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $-9223372036854775808, R0
 	VDUP R0, V0.D2
@@ -5901,6 +6853,270 @@ l1:
 	CMP R2, R1
 	BLT l1
 l2:
+	RET
+
+TEXT ·placeLeftFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD z+24(FP), R3
+	MOVD p+40(FP), R4
+	MOVD $0, R5
+	MOVD n+32(FP), R6
+	ADD $-16, R6, R6
+	CMP R5, R6
+	BLE l2
+l1:
+	ADD R5<<3, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	MOVD R3, R7
+	VLD1R (R7), [V2.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 32(R7), (F3, F4)
+	MOVD R3, R7
+	VLD1R (R7), [V5.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 64(R7), (F6, F7)
+	MOVD R3, R7
+	VLD1R (R7), [V8.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 96(R7), (F9, F10)
+	MOVD R3, R7
+	VLD1R (R7), [V11.D2]
+	MOVD $1, R7
+	CMP R7, R4
+	BLE l4
+l3:
+	ADD R7<<3, R2, R8
+	VLD1R (R8), [V12.D2]
+	ADD R7<<3, R3, R8
+	VLD1R (R8), [V13.D2]
+	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
+	WORD $0x6eece42f // fcmgt v15.2d, v1.2d, v12.2d
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x6eece46e // fcmgt v14.2d, v3.2d, v12.2d
+	WORD $0x6eece48f // fcmgt v15.2d, v4.2d, v12.2d
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x6eece4ce // fcmgt v14.2d, v6.2d, v12.2d
+	WORD $0x6eece4ef // fcmgt v15.2d, v7.2d, v12.2d
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x6eece52e // fcmgt v14.2d, v9.2d, v12.2d
+	WORD $0x6eece54c // fcmgt v12.2d, v10.2d, v12.2d
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R7, R7
+	CMP R4, R7
+	BLT l3
+l4:
+	ADD R5<<3, R0, R7
+	FSTPQ (F2, F2), 0(R7)
+	FSTPQ (F5, F5), 32(R7)
+	FSTPQ (F8, F8), 64(R7)
+	FSTPQ (F11, F11), 96(R7)
+	ADD $16, R5, R5
+	CMP R6, R5
+	BLT l1
+l2:
+	ADD R6<<3, R1, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R3, R5
+	VLD1R (R5), [V2.D2]
+	ADD R6<<3, R1, R5
+	FLDPQ 32(R5), (F3, F4)
+	MOVD R3, R5
+	VLD1R (R5), [V5.D2]
+	ADD R6<<3, R1, R5
+	FLDPQ 64(R5), (F6, F7)
+	MOVD R3, R5
+	VLD1R (R5), [V8.D2]
+	ADD R6<<3, R1, R1
+	FLDPQ 96(R1), (F9, F10)
+	MOVD R3, R1
+	VLD1R (R1), [V11.D2]
+	MOVD $1, R1
+	CMP R1, R4
+	BLE l6
+l5:
+	ADD R1<<3, R2, R5
+	VLD1R (R5), [V12.D2]
+	ADD R1<<3, R3, R5
+	VLD1R (R5), [V13.D2]
+	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
+	WORD $0x6eece42f // fcmgt v15.2d, v1.2d, v12.2d
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x6eece46e // fcmgt v14.2d, v3.2d, v12.2d
+	WORD $0x6eece48f // fcmgt v15.2d, v4.2d, v12.2d
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x6eece4ce // fcmgt v14.2d, v6.2d, v12.2d
+	WORD $0x6eece4ef // fcmgt v15.2d, v7.2d, v12.2d
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x6eece52e // fcmgt v14.2d, v9.2d, v12.2d
+	WORD $0x6eece54c // fcmgt v12.2d, v10.2d, v12.2d
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R1, R1
+	CMP R4, R1
+	BLT l5
+l6:
+	ADD R6<<3, R0, R0
+	FSTPQ (F2, F2), 0(R0)
+	FSTPQ (F5, F5), 32(R0)
+	FSTPQ (F8, F8), 64(R0)
+	FSTPQ (F11, F11), 96(R0)
+	RET
+
+TEXT ·placeRightFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD z+24(FP), R3
+	MOVD p+40(FP), R4
+	MOVD $0, R5
+	MOVD n+32(FP), R6
+	ADD $-16, R6, R6
+	CMP R5, R6
+	BLE l2
+l1:
+	ADD R5<<3, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	MOVD R3, R7
+	VLD1R (R7), [V2.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 32(R7), (F3, F4)
+	MOVD R3, R7
+	VLD1R (R7), [V5.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 64(R7), (F6, F7)
+	MOVD R3, R7
+	VLD1R (R7), [V8.D2]
+	ADD R5<<3, R1, R7
+	FLDPQ 96(R7), (F9, F10)
+	MOVD R3, R7
+	VLD1R (R7), [V11.D2]
+	MOVD $1, R7
+	CMP R7, R4
+	BLE l4
+l3:
+	ADD R7<<3, R2, R8
+	VLD1R (R8), [V12.D2]
+	ADD R7<<3, R3, R8
+	VLD1R (R8), [V13.D2]
+	WORD $0x6e6ce40e // fcmge v14.2d, v0.2d, v12.2d
+	WORD $0x6e6ce42f // fcmge v15.2d, v1.2d, v12.2d
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x6e6ce46e // fcmge v14.2d, v3.2d, v12.2d
+	WORD $0x6e6ce48f // fcmge v15.2d, v4.2d, v12.2d
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x6e6ce4ce // fcmge v14.2d, v6.2d, v12.2d
+	WORD $0x6e6ce4ef // fcmge v15.2d, v7.2d, v12.2d
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x6e6ce52e // fcmge v14.2d, v9.2d, v12.2d
+	WORD $0x6e6ce54c // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R7, R7
+	CMP R4, R7
+	BLT l3
+l4:
+	ADD R5<<3, R0, R7
+	FSTPQ (F2, F2), 0(R7)
+	FSTPQ (F5, F5), 32(R7)
+	FSTPQ (F8, F8), 64(R7)
+	FSTPQ (F11, F11), 96(R7)
+	ADD $16, R5, R5
+	CMP R6, R5
+	BLT l1
+l2:
+	ADD R6<<3, R1, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R3, R5
+	VLD1R (R5), [V2.D2]
+	ADD R6<<3, R1, R5
+	FLDPQ 32(R5), (F3, F4)
+	MOVD R3, R5
+	VLD1R (R5), [V5.D2]
+	ADD R6<<3, R1, R5
+	FLDPQ 64(R5), (F6, F7)
+	MOVD R3, R5
+	VLD1R (R5), [V8.D2]
+	ADD R6<<3, R1, R1
+	FLDPQ 96(R1), (F9, F10)
+	MOVD R3, R1
+	VLD1R (R1), [V11.D2]
+	MOVD $1, R1
+	CMP R1, R4
+	BLE l6
+l5:
+	ADD R1<<3, R2, R5
+	VLD1R (R5), [V12.D2]
+	ADD R1<<3, R3, R5
+	VLD1R (R5), [V13.D2]
+	WORD $0x6e6ce40e // fcmge v14.2d, v0.2d, v12.2d
+	WORD $0x6e6ce42f // fcmge v15.2d, v1.2d, v12.2d
+	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
+	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V2.B16
+	WORD $0x6e6ce46e // fcmge v14.2d, v3.2d, v12.2d
+	WORD $0x6e6ce48f // fcmge v15.2d, v4.2d, v12.2d
+	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
+	VMOV V14.B16, V5.B16
+	VMOV V15.B16, V5.B16
+	WORD $0x6e6ce4ce // fcmge v14.2d, v6.2d, v12.2d
+	WORD $0x6e6ce4ef // fcmge v15.2d, v7.2d, v12.2d
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V8.B16
+	WORD $0x6e6ce52e // fcmge v14.2d, v9.2d, v12.2d
+	WORD $0x6e6ce54c // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	VMOV V14.B16, V11.B16
+	VMOV V12.B16, V11.B16
+	ADD $1, R1, R1
+	CMP R4, R1
+	BLT l5
+l6:
+	ADD R6<<3, R0, R0
+	FSTPQ (F2, F2), 0(R0)
+	FSTPQ (F5, F5), 32(R0)
+	FSTPQ (F8, F8), 64(R0)
+	FSTPQ (F11, F11), 96(R0)
 	RET
 
 TEXT ·blend1NEON(SB), NOSPLIT|NOFRAME, $0-64

@@ -50,6 +50,10 @@ var aboveInt4Leaves table.Slot[Above]
 
 var rampInt4Leaves table.Slot[Each]
 
+var placeLeftInt4Leaves table.Slot[Each]
+
+var placeRightInt4Leaves table.Slot[Each]
+
 var testInt8Leaves table.Slot[Each]
 
 var rowsInt8Leaves table.Slot[Rows]
@@ -63,6 +67,10 @@ var maximaInt8Leaves table.Slot[Each]
 var aboveInt8Leaves table.Slot[Above]
 
 var rampInt8Leaves table.Slot[Each]
+
+var placeLeftInt8Leaves table.Slot[Each]
+
+var placeRightInt8Leaves table.Slot[Each]
 
 var testFloat1Leaves table.Slot[Each]
 
@@ -102,6 +110,10 @@ var aboveFloat4Leaves table.Slot[Above]
 
 var rampFloat4Leaves table.Slot[Each]
 
+var placeLeftFloat4Leaves table.Slot[Each]
+
+var placeRightFloat4Leaves table.Slot[Each]
+
 var testFloat8Leaves table.Slot[Each]
 
 var rowsFloat8Leaves table.Slot[Rows]
@@ -115,6 +127,10 @@ var maximaFloat8Leaves table.Slot[Each]
 var aboveFloat8Leaves table.Slot[Above]
 
 var rampFloat8Leaves table.Slot[Each]
+
+var placeLeftFloat8Leaves table.Slot[Each]
+
+var placeRightFloat8Leaves table.Slot[Each]
 
 var blend1Leaves table.Slot[Each]
 
@@ -139,6 +155,8 @@ var orLeaves table.Slot[Each]
 var xorLeaves table.Slot[Each]
 
 var fillLeaves table.Slot[Each]
+
+var copyLeaves table.Slot[Each]
 
 var compressLeaves table.Slot[Pack]
 

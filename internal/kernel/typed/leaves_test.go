@@ -203,6 +203,32 @@ func checkType[T any](c check) {
 	}
 }
 
+func checkPlace[K int32 | int64 | float32 | float64](c check) {
+	w, probes := int(unsafe.Sizeof(K(0))), []K{99, -3, 0, 0, 5}
+	for _, orEqual := range []bool{false, true} {
+		c(fmt.Sprintf("Place %T %v", K(0), orEqual), func(f *fence, n int) []byte {
+			dst, x, z := f.operand(0, n*intSize), pointer(f.operand(1, n*w)), f.operand(2, len(probes)*w)
+			for i := range probes {
+				Store(pointer(z[i*w:]), w, uint64(10+i))
+			}
+			leaf := PlaceOf[K](orEqual).For(n)
+			for i := range n {
+				key := K(i*7%13 - 5)
+				slice[K](x, n)[i], slice[int](pointer(dst), n)[i] = key, 10
+				for _, probe := range probes[1:] {
+					if leaf == nil && (probe < key || orEqual && probe == key) {
+						slice[int](pointer(dst), n)[i]++
+					}
+				}
+			}
+			if leaf != nil {
+				leaf.Run(pointer(dst), x, unsafe.Pointer(&probes[0]), pointer(z), n, uint64(len(probes)), 0, 0)
+			}
+			return dst
+		})
+	}
+}
+
 func TestEveryLeafIsCompared(t *testing.T) {
 	tabletest.ExpectAll(t, ".")
 	c := newCheck(t)
@@ -217,6 +243,17 @@ func TestEveryLeafIsCompared(t *testing.T) {
 	for name, s := range map[string]Step{"And": And, "Or": Or, "Xor": Xor} {
 		c.step(name, s, 1, 1, 1)
 	}
+	checkPlace[int32](c)
+	checkPlace[int64](c)
+	checkPlace[float32](c)
+	checkPlace[float64](c)
+	c("Copy", func(f *fence, n int) []byte {
+		dst := f.operand(0, longCopy+n)
+		Copy(pointer(dst), pointer(f.operand(1, len(dst))), len(dst))
+		shifted := f.operand(2, len(dst)+n) // it overlaps its source
+		Copy(pointer(shifted[n:]), pointer(shifted), len(dst))
+		return append(shifted[:len(shifted):len(shifted)], dst...)
+	})
 	c("Fill", func(f *fence, n int) []byte {
 		dst := f.operand(0, 2*n)
 		Fill.For(2*n)(pointer(dst), nil, nil, nil, 2*n, Repeated(pointer([]byte{1, 2}), 2), 0, 0)

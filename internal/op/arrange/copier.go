@@ -86,7 +86,7 @@ func (c *copier) copyRun(l *nest.Loop, to, from unsafe.Pointer) bool {
 		typed.Fill.For(bytes)(to, nil, nil, nil, bytes, typed.Repeated(from, width), 0, 0)
 		return true
 	case l.B == width:
-		copy(unsafe.Slice((*byte)(to), bytes), unsafe.Slice((*byte)(from), bytes))
+		typed.Copy(to, from, bytes)
 		return true
 	}
 	return false
@@ -112,9 +112,21 @@ func (c *copier) join(axes []nest.Loop, fill bool) []nest.Loop {
 	return c.loops[:last+1]
 }
 
-// copySmall runs the generated kernel on the loops.
+// copySmall runs the generated kernel on the loops, unless they are over short dense rows.
 func (c *copier) copySmall(loops []nest.Loop, to, from unsafe.Pointer) {
 	last := len(loops) - 1
+	if row := &loops[last]; 1 <= last && last <= 2 && row.A == c.kernel.Width && row.B == row.A && nest.IsShort(row.N*row.A) && c.kernel.Type != dtype.Other {
+		outer, inner, bytes := nest.Loop{N: 1}, loops[last-1], row.N*row.A
+		if last == 2 {
+			outer = loops[0]
+		}
+		for i := range outer.N {
+			for j := range inner.N {
+				nest.CopyShort(unsafe.Add(to, i*outer.A+j*inner.A), unsafe.Add(from, i*outer.B+j*inner.B), bytes)
+			}
+		}
+		return
+	}
 	// The kernel makes a call for each turn of the loops outside its last two, so those should be few.
 	for i := range last - 1 {
 		if loops[i].N > loops[last-1].N {

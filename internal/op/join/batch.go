@@ -6,6 +6,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
@@ -16,7 +17,9 @@ const (
 	blockBytes = 32 << 10 // of the result, finished before moving on, so that it is fetched once
 	stageBytes = 16 << 10 // of the buffer that interleave transposes from
 	fewRows    = 16       // up to which copying each row beats a call to the walker
-	wideBand   = 512      // bytes in a row from which it does so for any number of rows
+	wideBand   = 64       // bytes in a row from which it does so for more,
+	manyRows   = 256      // but from so many only if the walker has no vector leaves
+	longBand   = 512      // bytes in a row from which it always does
 	thinBand   = 8        // bytes in a row up to which bands are interleaved
 
 	bytesPerNanosecond = 32 // of a copy within the cache, to estimate a batch's cost
@@ -74,7 +77,7 @@ func (b *batch) Run(t *walk.Tile) {
 	for t.Next() {
 		lo, hi, bands := t.Axes[0].Start, t.Axes[0].Start+t.Axes[0].N, b.bands[t.Axes[1].Start:][:t.Axes[1].N]
 		switch {
-		case hi-lo <= fewRows || b.bytes >= wideBand*b.count:
+		case hi-lo <= fewRows || b.bytes >= wideBand*b.count && (b.bytes >= longBand*b.count || hi-lo < manyRows || !typed.Vectorized()):
 			b.byRows(bands, lo, hi)
 		case interleaved(bands):
 			if stage == nil {
@@ -92,15 +95,15 @@ func (b *batch) at(p *band, row int) unsafe.Pointer {
 	return unsafe.Add(b.dst, row*b.rowBytes+p.column)
 }
 
-func move(dst, src unsafe.Pointer, bytes int) {
-	copy(unsafe.Slice((*byte)(dst), bytes), unsafe.Slice((*byte)(src), bytes))
-}
-
 func (b *batch) byRows(bands []band, lo, hi int) {
 	for row := lo; row < hi; row++ {
 		for i := range bands {
 			p := &bands[i]
-			move(b.at(p, row), p.row(row), p.bytes)
+			if to, from := b.at(p, row), p.row(row); p.bytes < longBand {
+				copy(unsafe.Slice((*byte)(to), p.bytes), unsafe.Slice((*byte)(from), p.bytes))
+			} else {
+				typed.Copy(to, from, p.bytes)
+			}
 		}
 	}
 }
@@ -138,7 +141,7 @@ func (b *batch) interleave(t *walk.Tile, stage unsafe.Pointer, bands []band, lo,
 		rows = min(rows, hi-lo)
 		plane := rows * bytes
 		for i := range bands {
-			move(unsafe.Add(stage, i*plane), bands[i].row(lo), plane)
+			typed.Copy(unsafe.Add(stage, i*plane), bands[i].row(lo), plane)
 		}
 		b.runs(&dst, b.at(&bands[0], lo), bytes, view.Dim{N: rows, Stride: b.rowBytes}, view.Dim{N: len(bands), Stride: bytes})
 		b.runs(&src, stage, bytes, view.Dim{N: rows, Stride: bytes}, view.Dim{N: len(bands), Stride: plane})

@@ -11,6 +11,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
@@ -104,7 +105,7 @@ func quickCopy(e walk.Element, dst, src *view.View) bool {
 	}
 	switch size := dst.Size(); {
 	case size <= quickBytes/max(int(dst.Width), 1) && dst.Type != dtype.Other && src.Dense() && dst.Dense():
-		copy(unsafe.Slice((*byte)(dst.Data), size*int(dst.Width)), unsafe.Slice((*byte)(src.Data), size*int(dst.Width)))
+		typed.Copy(dst.Data, src.Data, size*int(dst.Width))
 	case dst.Span().Overlaps(src.Span()):
 		return false
 	default:

@@ -7,6 +7,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // The sweep in bench/sweep sets these.
@@ -75,11 +76,14 @@ func (p *Plan) tuneRows(row nest.Loop, filler *move.FillPattern) bool {
 }
 
 // copiesRows reports whether dense rows of the given bytes are better left to the
-// runtime's copy, which need not read the lines that it overwrites.
+// runtime's copy, which on some processors need not read the lines that it overwrites.
 func (p *Plan) copiesRows(bytes int) bool {
 	const long = 2 << 10
 	if p.Family == nest.Gather { // the leaf prefetches, and can keep to a share
 		return p.Op == nest.Read && bytes >= 4*long
+	}
+	if p.Family == nest.Slice && typed.CopiesFaster(bytes) && p.Elements()*p.Width < streamFrom {
+		return false
 	}
 	return p.Op <= nest.Write && bytes >= long && !p.streams(bytes)
 }
