@@ -33,9 +33,9 @@ func hasDenseRows(src *view.View) bool { return view.IsDense(src.Dims()[1:], int
 // groupJob has tiles of groups and columns.
 type groupJob struct {
 	summing
-	dst, src    unsafe.Pointer
-	step        int   // from one row of src to the next
-	first, next []int // the first row of each group, and the row of its group that follows each; -1 ends a list
+	dst, src   unsafe.Pointer
+	step       int   // from one row of src to the next
+	rows, ends []int // see Members.inOrder
 
 	unusual atomic.Bool
 }
@@ -48,7 +48,7 @@ func (s *summing) byGroups(dst *view.View, src *walk.Source, loan *alloc.Loan) (
 	defer groupJobs.Put(j)
 	defer w.End()
 	j.summing, j.dst, j.src, j.step = *s, dst.Data, src.Data, src.Dims()[0].Stride
-	if j.first, j.next, err = s.lists(loan); err != nil {
+	if j.rows, j.ends, err = s.inOrder(loan); err != nil {
 		return false, err
 	}
 	const enough = 16 // tiles to share
@@ -70,9 +70,13 @@ func (j *groupJob) Run(t *walk.Tile) {
 			if j.own {
 				one.totals = dst
 			}
-			if j.first[g] < 0 {
+			start := 0
+			if g > 0 {
+				start = j.ends[g-1]
+			}
+			if start >= j.ends[g] {
 				clear(unsafe.Slice((*byte)(dst), one.columns*width))
-			} else if !j.add(&one, j.first[g], unsafe.Add(j.src, column*width), widened) || !j.own && !one.finishGroup(dst) {
+			} else if !j.add(&one, j.rows[start:j.ends[g]], unsafe.Add(j.src, column*width), widened) || !j.own && !one.finishGroup(dst) {
 				j.unusual.Store(true)
 				return
 			}
@@ -80,24 +84,24 @@ func (j *groupJob) Run(t *walk.Tile) {
 	}
 }
 
-// add sets the totals and the count of one group from the list that starts at row. It reports false if they might overflow.
-func (j *groupJob) add(one *summing, row int, src, widened unsafe.Pointer) bool {
-	add, start, count := j.adder().For(one.columns), unsafe.Pointer(&zeros), 0
-	for ; row >= 0; start = one.totals {
+// add sets the totals and the count of one group from its rows. It reports false if they might overflow.
+func (j *groupJob) add(one *summing, list []int, src, widened unsafe.Pointer) bool {
+	add, widens := j.adder().For(one.columns), j.widens()
+	one.counts[0] = len(list)
+	for start := unsafe.Pointer(&zeros); len(list) > 0; start = one.totals {
 		var x [totals.RowsAtOnce]unsafe.Pointer
-		rows := 0
-		for ; rows < len(x) && row >= 0; rows, row = rows+1, j.next[row] {
-			if x[rows] = unsafe.Add(src, row*j.step); j.widens() {
-				x[rows] = j.widen(unsafe.Add(widened, 8*one.columns*rows), x[rows], one.columns)
+		rows := min(len(x), len(list))
+		for i, row := range list[:rows] {
+			if x[i] = unsafe.Add(src, row*j.step); widens {
+				x[i] = j.widen(unsafe.Add(widened, 8*one.columns*i), x[i], one.columns)
 			}
-			if j.limit != 0 && j.mayOverflow(x[rows], one.columns) {
+			if j.limit != 0 && j.mayOverflow(x[i], one.columns) {
 				return false
 			}
 		}
 		add(one.totals, start, x[0], x[1], x[2], x[3], rows, one.columns)
-		count += rows
+		list = list[rows:]
 	}
-	one.counts[0] = count
 	return true
 }
 

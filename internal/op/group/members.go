@@ -3,7 +3,6 @@ package group
 import (
 	"cmp"
 	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
@@ -100,20 +99,35 @@ func (m Members) Firsts(loan *alloc.Loan) (firsts, empty []int, err error) {
 	return firsts, empty, nil
 }
 
-// lists returns the first row of each group, and for each row the next of its group, or -1 where there is none. Both are in borrowed memory.
-func (m Members) lists(loan *alloc.Loan) (first, next []int, err error) {
-	if first, err = sorting.Borrow[int](loan, m.N); err == nil {
-		next, err = sorting.Borrow[int](loan, len(m.Of))
+// inOrder lists the rows group by group, and returns where each group ends in that list. Both are in borrowed memory.
+func (m Members) inOrder(loan *alloc.Loan) (rows, ends []int, err error) {
+	if ends, err = sorting.Borrow[int](loan, m.N); err == nil {
+		rows, err = sorting.Borrow[int](loan, len(m.Of))
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	setAll(first, -1)
-	for row, g := range slices.Backward(m.Of) {
-		if uint64(g) >= uint64(len(first)) {
-			return nil, nil, cmp.Or(m.Check(), error(errs.New(errs.ErrIndex, "the group numbers changed while they were in use")))
+	sorting.Zero(ends)
+	for _, g := range m.Of {
+		if uint64(g) >= uint64(len(ends)) {
+			return nil, nil, m.fault()
 		}
-		next[row], first[g] = first[g], row
+		ends[g]++
 	}
-	return first, next, nil
+	for g, start := 0, 0; g < len(ends); g++ {
+		ends[g], start = start, start+ends[g]
+	}
+	sorting.Zero(rows) // each must be a row, even if the numbers change meanwhile
+	for row, g := range m.Of {
+		if uint64(g) >= uint64(len(ends)) || ends[g] >= len(rows) {
+			return nil, nil, m.fault()
+		}
+		rows[ends[g]] = row
+		ends[g]++
+	}
+	return rows, ends, nil
+}
+
+func (m Members) fault() error {
+	return cmp.Or(m.Check(), error(errs.New(errs.ErrIndex, "the group numbers changed while they were in use")))
 }

@@ -33,8 +33,9 @@ func Unique(k rank.Keyer, numbers []int, src *walk.Source, nansDiffer bool, loan
 
 // uniqueByPrefixes reads long rows no further than it must. If their first columns all differ, those decide their order.
 func uniqueByPrefixes[K sorting.Key](k *rank.Keyer, numbers []int, src *walk.Source, nansDiffer bool, loan *alloc.Loan) (sorting.Distinct, error) {
-	const growth = 16 // so that the tries that fail cost little beside the last
-	for columns := growth; columns <= src.Size()/len(numbers)/growth; columns *= growth {
+	const growth, share = 16, 4 // so that the tries that fail cost little beside the last
+	// The first try has enough columns to tell apart rows of random bits.
+	for columns := max(growth, 3*bits.Len(uint(len(numbers)))); columns <= src.Size()/len(numbers)/share; columns *= growth {
 		prefix := walk.Source{Element: src.Element}
 		dims := prefix.Derive(&src.View, src.Rank())
 		copy(dims, src.Dims())
@@ -185,11 +186,12 @@ func (t *table[K]) encode(column int) (int, error) {
 	}
 	possible := uint64(len(t.First)) // codes
 	for from := column; column < t.columns; column++ {
-		least, most := t.keys[column], t.keys[column]
+		least, most, differing := t.keys[column], t.keys[column], K(0)
 		for i := column; i < len(t.keys); i += t.columns {
-			least, most = min(least, t.keys[i]), max(most, t.keys[i])
+			least, most, differing = min(least, t.keys[i]), max(most, t.keys[i]), differing|(t.keys[i]^t.keys[column])
 		}
-		base := sorting.Spread(least, most) + 1
+		shift := bits.TrailingZeros64(uint64(differing)) & 63 // the keys of round floats all end alike
+		base := sorting.Spread(least, most)>>shift + 1
 		if over, product := bits.Mul64(possible, base); over != 0 || product == 0 || int64(product) < 0 {
 			if column > from {
 				break
@@ -198,7 +200,7 @@ func (t *table[K]) encode(column int) (int, error) {
 		}
 		possible *= base
 		for i := range t.codes {
-			t.codes[i] = t.codes[i]*int64(base) + int64(sorting.Spread(least, t.keys[i*t.columns+column]))
+			t.codes[i] = t.codes[i]*int64(base) + int64(sorting.Spread(least, t.keys[i*t.columns+column])>>shift)
 		}
 	}
 	return column, nil

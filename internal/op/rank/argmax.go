@@ -178,7 +178,7 @@ func (j *argJob) doRows(s *scratch) {
 		return
 	}
 	j.Lines(s.Tile, func(l *walk.Line, step int) {
-		if j.N <= longRow {
+		if j.N <= longRow || j.N <= walk.LargeTile/j.Width && j.Search.Rows.Has(j.N) {
 			j.Search.Rows.For(j.N)(l.At[1], l.At[0], j.N, step, l.N, l.Stride[0], j.Order.Flip, j.Order.Inf)
 			return
 		}

@@ -153,7 +153,7 @@ func (o *ordering) plan(withPositions bool) (perRow int, err error) {
 	case o.invert != 0 && (o.N >= shortRow || o.Wide()) && o.N <= longRow && (o.k == 1 || o.k <= min(typed.MaxTop, o.N/2) && !hasMaxima):
 		o.method = byOneLoop
 		return 4 * o.k, nil
-	case o.N <= sorting.ShortRecords() || o.k >= o.N/sortedShare:
+	case o.N <= sorting.ShortRecords() || o.findsTwo() || o.k >= o.N/sortedShare:
 		o.method = byRecords
 		return 2 * sortCost(o.N), alloc.Check(o.N, 8)
 	}
@@ -163,6 +163,12 @@ func (o *ordering) plan(withPositions bool) (perRow int, err error) {
 	}
 	o.room = min(o.room, o.N)
 	return 100 + 8*sortCost(o.k), alloc.Check(o.room, 8)
+}
+
+// findsTwo reports whether one pass over the records of each row finds all that is wanted, where no network takes them.
+func (o *ordering) findsTwo() bool {
+	const longest = 96
+	return o.k <= 2 && o.N <= longest && !o.Wide() // the records of narrow keys lose nothing
 }
 
 func (o *ordering) Run(t *walk.Tile) {

@@ -85,7 +85,7 @@ func sortRecords[K sorting.Key](o *ordering, b block, m *memory) {
 	s, n, k, batch := sorting.NewSorter[int64](m.spare()), o.N, o.k, 1
 	var unsorted, sorted []int64
 	var all []int // the positions of a whole row, if only some are wanted
-	if n <= s.ShortRow() {
+	if n <= s.ShortRow() || o.findsTwo() {
 		batch = batchKeys / n
 		unsorted, sorted = take[int64](m, batchKeys), take[int64](m, batchKeys)
 	} else if k < n {
@@ -125,7 +125,7 @@ func (r *row[K]) argSortShort(s *sorting.Sorter[int64], sorted, unsorted []int64
 	p := sorting.NewPacking(len(r.keys), least, most)
 	sorted, unsorted = sorted[:len(r.keys)], unsorted[:len(r.keys)]
 	sorting.Pack(p, unsorted, r.keys, 0)
-	if k <= 2 && n <= pairedRow && !p.Lossy() {
+	if k <= 2 && (n <= pairedRow || n > s.ShortRow()) && !p.Lossy() {
 		p.LowestTwo(r.positions, unsorted, n, k)
 		return
 	}
