@@ -301,3 +301,37 @@ func (ofType[T]) cumSums(t *testing.T) {
 		})
 	}
 }
+
+// The planner may reduce a short row as a column, and short columns in blocks of any width.
+func TestShortReductionsGiveTheSameBitsInAnyArrangement(t *testing.T) {
+	shortReductions[float32](t)
+	shortReductions[float64](t)
+}
+
+func shortReductions[T float32 | float64](t *testing.T) {
+	const count = 1100
+	rng, w := newRand(), sizeOf[T]()
+	var work Work
+	for _, reduction := range []Reduction{Sum, Prod, Mean} {
+		for n := 1; n <= ShortColumn; n++ {
+			r, columns, rows := For[T]().Reducer(reduction), mixed[T](rng, n*count), make([]T, n*count)
+			for i := range columns {
+				if i%count < count/2 {
+					columns[i] = T(rng.NormFloat64())
+				}
+				rows[i%count*n+i/count] = columns[i]
+			}
+			want, got := make([]T, count), make([]T, count)
+			work.Columns(r, pointer(want), pointer(columns), count, n, count*w)
+			for j, width := 0, 1; j < count; j, width = j+width, width+3 {
+				work.Columns(r, pointer(got[j:]), pointer(columns[j:]), min(width, count-j), n, count*w)
+			}
+			if !bytes.Equal(bytesOf(got), bytesOf(want)) {
+				t.Errorf("the %v of columns of %d %Ts depends on the width of the block", reduction, n, T(0))
+			}
+			if work.Rows(r, pointer(got), pointer(rows), n, count, n*w); n <= EitherWay && !bytes.Equal(bytesOf(got), bytesOf(want)) {
+				t.Errorf("the %v of %d %Ts differs between a row and a column", reduction, n, T(0))
+			}
+		}
+	}
+}

@@ -47,7 +47,8 @@ func (p *plan) compile(s *pass, w *walk.Walk, out *value, private bool) bool {
 		g.emit(instruction{verb: spread, arity: 1, args: [3]int{s.result.register}, value: s.result}, out.kind, s.reduced, true)
 	}
 	g.schedule()
-	if s.revisits && !inPlace && w.Operands[0].IsDense() {
+	// As columns such a result is staged, and a staged tile is lost when the next one takes its place.
+	if s.revisits && !inPlace && w.Operands[0].IsDense() && (!g.matrix.transposed || s.cut.tiles == 1) {
 		g.carryInResult()
 	}
 	g.findChains()

@@ -107,7 +107,7 @@ func (p *plan) cutRows(shape []int, axes uint64, run, scale int, inOrder bool) (
 		if run*c.length >= sizes.block/2 {
 			room = min(room, run)
 		}
-	case piece < c.length && piece >= sizes.block/8: // and so would pieces of a row that lie apart
+	case piece < c.length && piece > max(sizes.block/8, 1): // and so would pieces of a row that lie apart
 		room, along = max(room, min(along/4/piece, sizes.cache/c.length)), min(along, piece)
 	}
 	var bands int
