@@ -214,6 +214,14 @@ func TestRepeatOfLongAxes(t *testing.T) {
 	})
 }
 
+// A transposed source is staged before each of its elements is repeated.
+func TestRepeatOfATransposedArray(t *testing.T) {
+	Each(t, []int{2, 5}, func(c *Case, count int) {
+		a := nd.Must(nd.Must(nd.Must(nd.Arange[int32](20*30)).Reshape(20, 30)).Transpose(1, 0))
+		agrees(c, call{Op: "repeat", Shape: a.Shape(), Args: []int{1, count}}, a, a.ToSlice(), 0)
+	})
+}
+
 // Results above 256 KiB are padded and rolled a tile at a time.
 func TestResultsOfSeveralTiles(t *testing.T) {
 	ForAll(t, 20, func(c *Case) {

@@ -116,6 +116,20 @@ func TestLongRows(t *testing.T) {
 	})
 }
 
+// The end of a row of several pieces sets its first bar, which in a rising row is the last one too.
+func TestTopKOfARisingRow(t *testing.T) {
+	const n = 40_000
+	row := nd.Must(nd.Arange[int64](n))
+	Each(t, []int{3, 9000}, func(c *Case, k int) {
+		want := nd.Must(nd.Arange[int](n-1, n-1-k, -1)).ToSlice()
+		c.Everywhere(func() {
+			_, at, err := nd.TopK(row, k, 0)
+			c.Succeed(err)
+			Equal(c, at, []int{k}, want)
+		})
+	})
+}
+
 func checkLongRow[T nd.Real](c *Case) {
 	f, n := FormatOf[T](), OneOf(c, 9000, 9000, 33_000)+c.IntN(100)
 	x := tensor{[]int{n}, c.Values(f, n)}
@@ -333,9 +347,11 @@ func TestReduceByOfLargeArrays(t *testing.T) {
 		v, w, groups := place[int32](c, x), place[float32](c, floats), place[int](c, numbers)
 		sums, _ := refReduceBy(FormatOf[int32](), nd.Add, x, numbers.Bits, 5)
 		means, _ := refReduceBy(FormatOf[float32](), nd.Mean, floats, numbers.Bits, 5)
-		least, _ := refReduceBy(FormatOf[float32](), nd.Min, floats, numbers.Bits, 5)
+		spread := x.mapped(func(uint64) uint64 { return Bits(float32(c.IntN(1 << 24)))[0] })
+		least, _ := refReduceBy(FormatOf[float32](), nd.Min, spread, numbers.Bits, 5)
+		u := place[float32](c, spread)
 		c.Everywhere(func() {
-			expect(c, nd.Must(nd.ReduceBy(nd.Min, w, groups, 5)), least)
+			expect(c, nd.Must(nd.ReduceBy(nd.Min, u, groups, 5)), least)
 			expect(c, nd.Must(nd.ReduceBy(nd.Add, v, groups, 5)), sums)
 			expect(c, nd.Must(nd.ReduceBy(nd.Mean, w, groups, 5)), means)
 		})

@@ -37,6 +37,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{errorOf(nd.ReduceBy(nd.Max, vector(1.0), vector(int8(-1)), 3)), nd.ErrIndex, "group number -1"},
 		{errorOf(nd.ReduceBy(nd.Max, vector(1.0), vector(uint64(math.MaxUint64)), 3)), nd.ErrIndex, "18446744073709551615"},
 		{errorOf(nd.ReduceBy(nd.Add, nd.Must(nd.Zeros[int](3, 0)), row, 0)), nd.ErrIndex, "0 groups"},
+		{errorOf(nd.ReduceBy(nd.Min, vector[int8](1, 2), vector(0, 2), 2)), nd.ErrIndex, "row 1 has group number 2"},
 		{errorOf(nd.ReduceBy(nd.Add, row, vector(0), 1)), nd.ErrShape, "(1,)"},
 		{errorOf(nd.ReduceBy(nd.Add, matrix, matrix, 1)), nd.ErrShape, "not a vector"},
 		{errorOf(nd.ReduceBy(nd.Add, scalar, vector(0), 1)), nd.ErrShape, "shape ()"},

@@ -35,19 +35,20 @@ func Follow(e walk.Element, dst, src *view.View, path []view.Dim) {
 	c.copy(rank, dst.Data, from, false)
 }
 
-// repeatedBytes returns the size of the box's distinct elements, if they are
-// strided and repeat so often that it pays to stage them. Otherwise it returns 0.
+// repeatedBytes returns the size of the box's distinct elements, if they are far apart and each
+// repeats along the last axis, which leaves no transpose for the walker to find. Otherwise it returns 0.
 func (c *copier) repeatedBytes(rank int) int {
-	const often, least, most = 4, 256, 16 << 20
-	bytes, times, step := c.kernel.Width, 1, 0
+	const cacheLine, least, most = 64, 256, 16 << 20
+	if rank == 0 || c.axes[rank-1].B != 0 {
+		return 0
+	}
+	bytes, step := c.kernel.Width, 0
 	for _, l := range c.axes[:rank] {
-		if l.B == 0 {
-			times *= l.N
-		} else {
+		if l.B != 0 {
 			bytes, step = bytes*l.N, l.B
 		}
 	}
-	if times < often || step == c.kernel.Width || bytes < least || bytes > most || c.kernel.Type == dtype.Other {
+	if max(step, -step) < cacheLine || bytes < least || bytes > most || c.kernel.Type == dtype.Other {
 		return 0
 	}
 	return bytes

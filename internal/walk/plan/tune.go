@@ -82,7 +82,7 @@ func (p *Plan) copiesRows(bytes int) bool {
 	if p.Family == nest.Gather { // the leaf prefetches, and can keep to a share
 		return p.Op == nest.Read && bytes >= 4*long
 	}
-	if p.Family == nest.Slice && typed.CopiesFaster(bytes) && p.Elements()*p.Width < streamFrom {
+	if p.Family == nest.Slice && typed.CopiesFaster(bytes) && !p.outgrowsCache() {
 		return false
 	}
 	return p.Op <= nest.Write && bytes >= long && !p.streams(bytes)
@@ -90,7 +90,16 @@ func (p *Plan) copiesRows(bytes int) bool {
 
 // streams reports whether a copy in rows of the given bytes should bypass the cache. The ends of a row cannot.
 func (p *Plan) streams(bytes int) bool {
-	return p.Family == nest.Slice && bytes >= 16<<10 && p.Elements()*p.Width >= streamFrom
+	return p.Family == nest.Slice && bytes >= 16<<10 && p.outgrowsCache()
+}
+
+// outgrowsCache reports whether a copy would only push other data out of the cache. A source that repeats takes little room there.
+func (p *Plan) outgrowsCache() bool {
+	bytes := p.Elements() * p.Width
+	if bytes >= streamFrom && slices.ContainsFunc(p.Loops, func(l nest.Loop) bool { return l.N > 3 && l.B == 0 }) {
+		bytes = bytes / 3 * 2
+	}
+	return bytes >= streamFrom
 }
 
 // oneValue reports whether b is the same element throughout.
