@@ -405,27 +405,17 @@ func gatherRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			copy(unsafe.Slice((*T)(pb), n), unsafe.Slice((*T)(pa), n))
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Any[T](k, row, pb, pa, nil)
 		}
 	}
 	return
@@ -533,36 +523,18 @@ func gatherWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*T)(pa), n), unsafe.Slice((*T)(pb), n))
 		}
-	case sa == int(unsafe.Sizeof(*new(T))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
-				goto fail
-			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			nest.Fill(unsafe.Slice((*T)(pa), n), *(*T)(pb))
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Any[T](k, row, pa, pb, nil)
 		}
 	}
 	return
@@ -626,93 +598,93 @@ func pairReadAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))) && step2 == int(unsafe.Sizeof(*new(T))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2))
@@ -747,84 +719,84 @@ func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(T))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
 			}
 		case sb == int(unsafe.Sizeof(*new(T))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+2)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+3)*sa+int(j)*step))
 			}
 		default:
 			for ; e <= n-2; e += 2 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+0)*sb)) = *(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+1)*sb)) = *(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step))
@@ -915,41 +887,41 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
@@ -1089,155 +1061,155 @@ func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))) && step2 == int(unsafe.Sizeof(*new(T))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
+				break
+			}
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
+				break
+			}
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*T)(unsafe.Add(b, 0))
@@ -1272,103 +1244,103 @@ func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(T)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(T))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 			}
 		case sa == 0 && sb == 0:
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
 			}
 		case sb == int(unsafe.Sizeof(*new(T))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 			}
 		default:
 			for ; e <= n-2; e += 2 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+0)*sb))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+1)*sb))
@@ -1459,41 +1431,41 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(T)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(T)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(T)))))
@@ -1703,28 +1675,18 @@ func maskRead1Any[T any](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 			}
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Any[T](k, row, pb, pa, nil)
 			}
 		}
 	}
@@ -1868,39 +1830,19 @@ func maskWrite1Any[T any](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 				copy(unsafe.Slice((*T)(pa), n), unsafe.Slice((*T)(pb), n))
 			}
 		}
-	case sa == int(unsafe.Sizeof(*new(T))) && sb == 0 && n >= 48:
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				nest.Fill(unsafe.Slice((*T)(pa), n), *(*T)(pb))
-			}
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Any[T](k, row, pa, pb, nil)
 			}
 		}
 	}

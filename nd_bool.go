@@ -418,27 +418,17 @@ func gatherRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			copy(unsafe.Slice((*bool)(pb), n), unsafe.Slice((*bool)(pa), n))
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Bool(k, row, pb, pa, nil)
 		}
 	}
 	return
@@ -558,36 +548,18 @@ func gatherWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*bool)(pa), n), unsafe.Slice((*bool)(pb), n))
 		}
-	case sa == int(unsafe.Sizeof(*new(bool))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
-				goto fail
-			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			nest.Fill(unsafe.Slice((*bool)(pa), n), *(*bool)(pb))
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Bool(k, row, pa, pb, nil)
 		}
 	}
 	return
@@ -728,41 +700,41 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
@@ -975,41 +947,41 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(bool)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(bool)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(bool)))))
@@ -1223,28 +1195,18 @@ func maskRead1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			}
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Bool(k, row, pb, pa, nil)
 			}
 		}
 	}
@@ -1392,39 +1354,19 @@ func maskWrite1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				copy(unsafe.Slice((*bool)(pa), n), unsafe.Slice((*bool)(pb), n))
 			}
 		}
-	case sa == int(unsafe.Sizeof(*new(bool))) && sb == 0 && n >= 48:
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				nest.Fill(unsafe.Slice((*bool)(pa), n), *(*bool)(pb))
-			}
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Bool(k, row, pa, pb, nil)
 			}
 		}
 	}

@@ -198,27 +198,27 @@ func sliceWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 	case n == 2:
 		pa, pb := a, b
 		oa, ob := 0, 0
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 	case n == 3:
 		pa, pb := a, b
 		oa, ob := 0, 0
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 	case n == 4:
 		pa, pb := a, b
 		oa, ob := 0, 0
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*complex64)(pa), n), unsafe.Slice((*complex64)(pb), n))
@@ -230,17 +230,17 @@ func sliceWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -258,31 +258,31 @@ func sliceWrite2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		for i := range l[0].N {
@@ -300,17 +300,17 @@ func sliceWrite2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
 			}
 			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -370,9 +370,9 @@ func gatherRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
 		for i := range l[0].N {
@@ -381,11 +381,11 @@ func gatherRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
 		for i := range l[0].N {
@@ -394,13 +394,13 @@ func gatherRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex64)))):
 		for i := range l[0].N {
@@ -419,27 +419,17 @@ func gatherRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			copy(unsafe.Slice((*complex64)(pb), n), unsafe.Slice((*complex64)(pa), n))
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Complex64(k, row, pb, pa, nil)
 		}
 	}
 	return
@@ -511,9 +501,9 @@ func gatherWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
 		for i := range l[0].N {
@@ -522,11 +512,11 @@ func gatherWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
 		for i := range l[0].N {
@@ -535,13 +525,13 @@ func gatherWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex64)))):
 		for i := range l[0].N {
@@ -559,36 +549,18 @@ func gatherWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*complex64)(pa), n), unsafe.Slice((*complex64)(pb), n))
 		}
-	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
-				goto fail
-			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			nest.Fill(unsafe.Slice((*complex64)(pa), n), *(*complex64)(pb))
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Complex64(k, row, pa, pb, nil)
 		}
 	}
 	return
@@ -656,96 +628,96 @@ func pairReadComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -755,7 +727,7 @@ func pairReadComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*complex64)(unsafe.Add(b, e*l[0].B)) = *(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
+		*(*[2]float32)(unsafe.Add(b, e*l[0].B)) = *(*[2]float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
 	}
 	return
 fail:
@@ -777,94 +749,94 @@ func pickRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step))
+				*(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step))
 			}
 		case sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, (e+1)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, (e+1)*sa+int(j)*step))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, (e+2)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, (e+2)*sa+int(j)*step))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, (e+3)*sa+int(j)*step))
+				*(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, (e+3)*sa+int(j)*step))
 			}
 		default:
 			for ; e <= n-2; e += 2 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+0)*sb)) = *(*complex64)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(b, (e+0)*sb)) = *(*[2]float32)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(b, (e+1)*sb)) = *(*complex64)(unsafe.Add(a, (e+1)*sa+int(j)*step))
+				*(*[2]float32)(unsafe.Add(b, (e+1)*sb)) = *(*[2]float32)(unsafe.Add(a, (e+1)*sa+int(j)*step))
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(b, e*l[0].B)) = *(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step))
+			*(*[2]float32)(unsafe.Add(b, e*l[0].B)) = *(*[2]float32)(unsafe.Add(a, e*l[0].A+int(j)*step))
 		}
 	}
 	return
@@ -894,12 +866,12 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 		}
 	case n == 3:
 		for i := range l[0].N {
@@ -908,17 +880,17 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 		}
 	case n == 4:
 		for i := range l[0].N {
@@ -927,72 +899,72 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 		}
 	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		}
 	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex64))):
@@ -1002,7 +974,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 1 {
 				continue
 			}
@@ -1010,7 +982,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 2 {
 				continue
 			}
@@ -1018,7 +990,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 3 {
 				continue
 			}
@@ -1026,7 +998,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 4 {
 				continue
 			}
@@ -1034,7 +1006,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 5 {
 				continue
 			}
@@ -1042,7 +1014,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 6 {
 				continue
 			}
@@ -1050,7 +1022,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*[2]float32)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pa, oa+int(j)*step))
 		}
 	case n < 8:
 		for i := range l[0].N {
@@ -1060,7 +1032,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pb, e*l[1].B)) = *(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step))
+				*(*[2]float32)(unsafe.Add(pb, e*l[1].B)) = *(*[2]float32)(unsafe.Add(pa, e*l[1].A+int(j)*step))
 			}
 		}
 	default:
@@ -1123,158 +1095,158 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, 0))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, 0))
+			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, 0))
 		}
 	}
 	for ; e < n; e++ {
@@ -1284,7 +1256,7 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*l[0].B))
+		*(*[2]float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*[2]float32)(unsafe.Add(b, e*l[0].B))
 	}
 	return
 fail:
@@ -1306,113 +1278,113 @@ func pickWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(a, int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		case sa == 0 && sb == 0:
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*step)) = *(*[2]float32)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*step)) = *(*[2]float32)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, int(j)*step)) = *(*[2]float32)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, int(j)*step)) = *(*complex64)(unsafe.Add(b, 0))
+				*(*[2]float32)(unsafe.Add(a, int(j)*step)) = *(*[2]float32)(unsafe.Add(b, 0))
 			}
 		case sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		default:
 			for ; e <= n-2; e += 2 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+0)*sb))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+0)*sb))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*complex64)(unsafe.Add(b, (e+1)*sb))
+				*(*[2]float32)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*[2]float32)(unsafe.Add(b, (e+1)*sb))
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*complex64)(unsafe.Add(b, e*l[0].B))
+			*(*[2]float32)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*[2]float32)(unsafe.Add(b, e*l[0].B))
 		}
 	}
 	return
@@ -1442,12 +1414,12 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
 		for i := range l[0].N {
@@ -1456,17 +1428,17 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
 		for i := range l[0].N {
@@ -1475,72 +1447,72 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		}
 	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex64)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex64)))))
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
+				*(*[2]float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
 			}
 		}
 	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex64))):
@@ -1550,7 +1522,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex64)))))
 			if n == 1 {
 				continue
 			}
@@ -1558,7 +1530,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex64)))))
 			if n == 2 {
 				continue
 			}
@@ -1566,7 +1538,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex64)))))
 			if n == 3 {
 				continue
 			}
@@ -1574,7 +1546,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex64)))))
 			if n == 4 {
 				continue
 			}
@@ -1582,7 +1554,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex64)))))
 			if n == 5 {
 				continue
 			}
@@ -1590,7 +1562,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex64)))))
 			if n == 6 {
 				continue
 			}
@@ -1598,7 +1570,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex64)))))
+			*(*[2]float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case n < 8:
 		for i := range l[0].N {
@@ -1608,7 +1580,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*l[1].B))
+				*(*[2]float32)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*[2]float32)(unsafe.Add(pb, e*l[1].B))
 			}
 		}
 	default:
@@ -1686,7 +1658,7 @@ func maskRead1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*complex64)(pb) = *(*complex64)(pa)
+				*(*[2]float32)(pb) = *(*[2]float32)(pa)
 			}
 		}
 	case n == 2:
@@ -1697,9 +1669,9 @@ func maskRead1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			}
 		}
 	case n == 3:
@@ -1710,11 +1682,11 @@ func maskRead1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			}
 		}
 	case n == 4:
@@ -1725,13 +1697,13 @@ func maskRead1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
+				*(*[2]float32)(unsafe.Add(pb, ob)) = *(*[2]float32)(unsafe.Add(pa, oa))
 			}
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
@@ -1745,28 +1717,18 @@ func maskRead1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			}
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Complex64(k, row, pb, pa, nil)
 			}
 		}
 	}
@@ -1786,7 +1748,7 @@ func maskRead2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*complex64)(pb) = *(*complex64)(pa)
+				*(*[2]float32)(pb) = *(*[2]float32)(pa)
 			}
 		}
 		return
@@ -1856,7 +1818,7 @@ func maskWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*complex64)(pa) = *(*complex64)(pb)
+				*(*[2]float32)(pa) = *(*[2]float32)(pb)
 			}
 		}
 	case n == 2:
@@ -1867,9 +1829,9 @@ func maskWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			}
 		}
 	case n == 3:
@@ -1880,11 +1842,11 @@ func maskWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			}
 		}
 	case n == 4:
@@ -1895,13 +1857,13 @@ func maskWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			}
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
@@ -1914,39 +1876,19 @@ func maskWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 				copy(unsafe.Slice((*complex64)(pa), n), unsafe.Slice((*complex64)(pb), n))
 			}
 		}
-	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == 0 && n >= 48:
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				nest.Fill(unsafe.Slice((*complex64)(pa), n), *(*complex64)(pb))
-			}
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Complex64(k, row, pa, pb, nil)
 			}
 		}
 	}
@@ -1966,7 +1908,7 @@ func maskWrite2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*complex64)(pa) = *(*complex64)(pb)
+				*(*[2]float32)(pa) = *(*[2]float32)(pb)
 			}
 		}
 		return
@@ -2127,7 +2069,7 @@ func pickAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
@@ -2135,7 +2077,7 @@ func pickAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * step
@@ -2143,7 +2085,7 @@ func pickAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		case sa == 0 && sb == 0:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * step
@@ -2151,7 +2093,7 @@ func pickAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		case sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2159,7 +2101,7 @@ func pickAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2187,10 +2129,10 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(complex64)))
@@ -2198,10 +2140,10 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
@@ -2209,10 +2151,10 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
@@ -2220,10 +2162,10 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
@@ -2231,10 +2173,10 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
@@ -2458,7 +2400,7 @@ func pickSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
@@ -2466,7 +2408,7 @@ func pickSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2683,7 +2625,7 @@ func pickMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
@@ -2692,7 +2634,7 @@ func pickMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2916,7 +2858,7 @@ func pickDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
@@ -2925,7 +2867,7 @@ func pickDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -3153,7 +3095,7 @@ func pickMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
@@ -3163,7 +3105,7 @@ func pickMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -3398,7 +3340,7 @@ func pickMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(complex64)))
@@ -3408,7 +3350,7 @@ func pickMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step

@@ -420,27 +420,17 @@ func gatherRead1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			copy(unsafe.Slice((*half.Float16)(pb), n), unsafe.Slice((*half.Float16)(pa), n))
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Float16(k, row, pb, pa, nil)
 		}
 	}
 	return
@@ -560,36 +550,18 @@ func gatherWrite1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*half.Float16)(pa), n), unsafe.Slice((*half.Float16)(pb), n))
 		}
-	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
-				goto fail
-			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			nest.Fill(unsafe.Slice((*half.Float16)(pa), n), *(*half.Float16)(pb))
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Float16(k, row, pa, pb, nil)
 		}
 	}
 	return
@@ -730,41 +702,41 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
@@ -977,41 +949,41 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(half.Float16)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(half.Float16)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))
@@ -1225,28 +1197,18 @@ func maskRead1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			}
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Float16(k, row, pb, pa, nil)
 			}
 		}
 	}
@@ -1394,39 +1356,19 @@ func maskWrite1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				copy(unsafe.Slice((*half.Float16)(pa), n), unsafe.Slice((*half.Float16)(pb), n))
 			}
 		}
-	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == 0 && n >= 48:
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				nest.Fill(unsafe.Slice((*half.Float16)(pa), n), *(*half.Float16)(pb))
-			}
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Float16(k, row, pa, pb, nil)
 			}
 		}
 	}
@@ -1607,7 +1549,7 @@ func pickAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
@@ -1615,7 +1557,7 @@ func pickAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * step
@@ -1623,7 +1565,7 @@ func pickAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		case sa == 0 && sb == 0:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * step
@@ -1631,7 +1573,7 @@ func pickAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		case sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -1639,7 +1581,7 @@ func pickAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -1667,10 +1609,10 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))) && step2 == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(half.Float16)))
@@ -1678,10 +1620,10 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
@@ -1689,10 +1631,10 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
@@ -1700,10 +1642,10 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
@@ -1711,10 +1653,10 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e += 1 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
@@ -1938,7 +1880,7 @@ func pickSub1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
@@ -1946,7 +1888,7 @@ func pickSub1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2159,7 +2101,7 @@ func pickMul1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
@@ -2167,7 +2109,7 @@ func pickMul1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2380,7 +2322,7 @@ func pickDiv1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
@@ -2388,7 +2330,7 @@ func pickDiv1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2601,7 +2543,7 @@ func pickMin1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
@@ -2609,7 +2551,7 @@ func pickMin1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2822,7 +2764,7 @@ func pickMax1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float16)))
@@ -2830,7 +2772,7 @@ func pickMax1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step

@@ -419,27 +419,17 @@ func gatherRead1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			copy(unsafe.Slice((*int8)(pb), n), unsafe.Slice((*int8)(pa), n))
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Int8(k, row, pb, pa, nil)
 		}
 	}
 	return
@@ -559,36 +549,18 @@ func gatherWrite1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*int8)(pa), n), unsafe.Slice((*int8)(pb), n))
 		}
-	case sa == int(unsafe.Sizeof(*new(int8))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
-				goto fail
-			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			nest.Fill(unsafe.Slice((*int8)(pa), n), *(*int8)(pb))
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Int8(k, row, pa, pb, nil)
 		}
 	}
 	return
@@ -729,41 +701,41 @@ func pickRead2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
@@ -976,41 +948,41 @@ func pickWrite2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(int8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(int8)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(int8)))))
@@ -1224,28 +1196,18 @@ func maskRead1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			}
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Int8(k, row, pb, pa, nil)
 			}
 		}
 	}
@@ -1393,39 +1355,19 @@ func maskWrite1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				copy(unsafe.Slice((*int8)(pa), n), unsafe.Slice((*int8)(pb), n))
 			}
 		}
-	case sa == int(unsafe.Sizeof(*new(int8))) && sb == 0 && n >= 48:
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				nest.Fill(unsafe.Slice((*int8)(pa), n), *(*int8)(pb))
-			}
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Int8(k, row, pa, pb, nil)
 			}
 		}
 	}
@@ -1685,19 +1627,19 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(int8)))
@@ -1708,19 +1650,19 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * step
@@ -1731,19 +1673,19 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		case sa == 0 && sb == 0:
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * step
@@ -1754,19 +1696,19 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		case sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := (e+1)*sa + int(j)*step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := (e+2)*sa + int(j)*step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := (e+3)*sa + int(j)*step
@@ -1777,11 +1719,11 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		default:
 			for ; e <= n-2; e += 2 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := (e+1)*sa + int(j)*step
@@ -1810,17 +1752,17 @@ func pairAddInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))) && step2 == int(unsafe.Sizeof(*new(int8))):
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(int8)))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(int8)))
@@ -1829,17 +1771,17 @@ func pairAddInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*step2
@@ -1848,17 +1790,17 @@ func pairAddInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*step2
@@ -1867,17 +1809,17 @@ func pairAddInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*step2
@@ -1886,17 +1828,17 @@ func pairAddInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*step2
@@ -2218,19 +2160,19 @@ func pickSub1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(int8)))
@@ -2241,7 +2183,7 @@ func pickSub1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2484,19 +2426,19 @@ func pickMul1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(int8)))
@@ -2507,7 +2449,7 @@ func pickMul1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2730,7 +2672,7 @@ func pickDiv1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(int8)))
@@ -2738,7 +2680,7 @@ func pickDiv1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -2971,19 +2913,19 @@ func pickMin1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(int8)))
@@ -2994,7 +2936,7 @@ func pickMin1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -3237,19 +3179,19 @@ func pickMax1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(int8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(int8)))
@@ -3260,7 +3202,7 @@ func pickMax1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step

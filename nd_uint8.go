@@ -419,27 +419,17 @@ func gatherRead1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			copy(unsafe.Slice((*uint8)(pb), n), unsafe.Slice((*uint8)(pa), n))
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-				*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Uint8(k, row, pb, pa, nil)
 		}
 	}
 	return
@@ -559,36 +549,18 @@ func gatherWrite1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			copy(unsafe.Slice((*uint8)(pa), n), unsafe.Slice((*uint8)(pb), n))
 		}
-	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
-				goto fail
-			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			nest.Fill(unsafe.Slice((*uint8)(pa), n), *(*uint8)(pb))
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-				*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
-			for ; left > 0; left-- {
-				*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-				oa, ob = oa+sa, ob+sb
-			}
+			sliceWrite1Uint8(k, row, pa, pb, nil)
 		}
 	}
 	return
@@ -656,93 +628,93 @@ func pairReadUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))) && step2 == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2))
@@ -777,84 +749,84 @@ func pickRead1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
 			}
 		case sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, (e+1)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, (e+2)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, (e+3)*sa+int(j)*step))
 			}
 		default:
 			for ; e <= n-2; e += 2 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+0)*sb)) = *(*uint8)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+1)*sb)) = *(*uint8)(unsafe.Add(a, (e+1)*sa+int(j)*step))
@@ -949,41 +921,41 @@ func pickRead2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8)))))
@@ -1123,155 +1095,155 @@ func pairWriteUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))) && step2 == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
+				break
+			}
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-4; e += 4 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
-				break
-			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
+				break
+			}
+			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
+				break
+			}
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint8)(unsafe.Add(b, 0))
@@ -1306,103 +1278,103 @@ func pickWrite1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(uint8)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
 			}
 		case sa == 0 && sb == 0:
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
 			}
 		case sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
 			}
 		default:
 			for ; e <= n-2; e += 2 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+0)*sb))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+1)*sb))
@@ -1497,41 +1469,41 @@ func pickWrite2Uint8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
 			for ; e <= n-8; e += 8 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(uint8)))))
-				if j = uint64(*(*I)(unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(uint8)))))
 			}
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
@@ -1745,28 +1717,18 @@ func maskRead1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			}
 		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sb,
+			B: sa,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-					*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*uint8)(unsafe.Add(pb, ob)) = *(*uint8)(unsafe.Add(pa, oa))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Uint8(k, row, pb, pa, nil)
 			}
 		}
 	}
@@ -1914,39 +1876,19 @@ func maskWrite1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				copy(unsafe.Slice((*uint8)(pa), n), unsafe.Slice((*uint8)(pb), n))
 			}
 		}
-	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == 0 && n >= 48:
-		for i := 0; i < m.N; i += nest.Word {
-			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-			base := unsafe.Add(a, i*m.A)
-			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-				next += step
-				nest.Fill(unsafe.Slice((*uint8)(pa), n), *(*uint8)(pb))
-			}
-		}
 	default:
+		row := &[1]nest.Loop{{
+			A: sa,
+			B: sb,
+			N: n,
+		}}
 		for i := 0; i < m.N; i += nest.Word {
 			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
 			base := unsafe.Add(a, i*m.A)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				oa, ob := 0, 0
-				left := n
-				for ; left >= 4; left -= 4 {
-					*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-					*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
-				for ; left > 0; left-- {
-					*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
-					oa, ob = oa+sa, ob+sb
-				}
+				sliceWrite1Uint8(k, row, pa, pb, nil)
 			}
 		}
 	}
@@ -2206,19 +2148,19 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(uint8)))
@@ -2229,19 +2171,19 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * step
@@ -2252,19 +2194,19 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		case sa == 0 && sb == 0:
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * step
@@ -2275,19 +2217,19 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		case sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := (e+1)*sa + int(j)*step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := (e+2)*sa + int(j)*step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := (e+3)*sa + int(j)*step
@@ -2298,11 +2240,11 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		default:
 			for ; e <= n-2; e += 2 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := (e+1)*sa + int(j)*step
@@ -2331,17 +2273,17 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))) && step2 == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(uint8)))
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(uint8)))
@@ -2350,17 +2292,17 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*step2
@@ -2369,17 +2311,17 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*step2
@@ -2388,17 +2330,17 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*step2
@@ -2407,17 +2349,17 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-2; e += 2 {
-			if j = uint64(*(*I)(unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			if j = uint64(*(*I)(unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
 			o1 := int(j)*step + int(j2)*step2
@@ -2739,19 +2681,19 @@ func pickSub1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(uint8)))
@@ -2762,7 +2704,7 @@ func pickSub1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -3005,19 +2947,19 @@ func pickMul1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(uint8)))
@@ -3028,7 +2970,7 @@ func pickMul1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -3251,7 +3193,7 @@ func pickDiv1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(uint8)))
@@ -3259,7 +3201,7 @@ func pickDiv1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -3492,19 +3434,19 @@ func pickMin1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(uint8)))
@@ -3515,7 +3457,7 @@ func pickMin1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
@@ -3758,19 +3700,19 @@ func pickMax1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 		case sx != int(unsafe.Sizeof(*new(I))):
 		case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o1 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o2 := int(j) * int(unsafe.Sizeof(*new(uint8)))
-				if j = uint64(*(*I)(unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o3 := int(j) * int(unsafe.Sizeof(*new(uint8)))
@@ -3781,7 +3723,7 @@ func pickMax1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 		default:
 			for ; e < n; e += 1 {
-				if j = uint64(*(*I)(unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step

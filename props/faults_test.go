@@ -123,6 +123,21 @@ func TestFaultOffsetHeldIn32Bits(t *testing.T) {
 	}
 }
 
+func TestFaultNegativeInt32TakenAsUnsigned(t *testing.T) {
+	if intSize < 8 || runtime.GOOS != "linux" || testing.Short() {
+		t.Skip("needs 4 GiB of address space that costs nothing until touched")
+	}
+	size := int64(1<<32 + 5)
+	memory := guardpage.Bytes(t, int(size), true)
+	memory[size-1] = 7
+	a, column := nd.Vector(memory), reshaped(nd.Vector(memory), 1, int(size))
+	for _, n := range list(9, 300) {
+		last, zeros, want := nd.Indices(nd.Vector(slices.Repeat([]int32{-1}, n))), nd.Indices(nd.Vector(make([]int32, n))), slices.Repeat([]uint8{7}, n)
+		wantValues(t, nd.Must(a.Get(last)), want...)
+		wantValues(t, nd.Must(column.Get(zeros, last)), want...)
+	}
+}
+
 func TestFaultNarrowIndexOverflowsWhenWrapped(t *testing.T) {
 	k := newChecker(t)
 	for _, of := range indexTypes {

@@ -87,6 +87,32 @@ func TestTransposesOfRowsThatCollide(t *testing.T) {
 	})
 }
 
+// TestGathersOfTransposedBlocks has a transposition or a shuffle at each position, which gets a plan of its own.
+func TestGathersOfTransposedBlocks(t *testing.T) {
+	forAll(t, 250, func(r dice) trial {
+		block, size := OneOf(r, list(r.Between(16, 40), r.Between(16, 30)), list(3, r.Between(350, 400)), list(r.Between(350, 400), 3)), r.Between(2, 5)
+		n := OneOf(r, 1, r.Between(2, 12))
+		i := r.positions(size, n)
+		if r.OneIn(8) {
+			i.Values[r.IntN(n)] = int64(size)
+		}
+		c := OneOf(r, over(slices.Concat(list(size), block), i), over(slices.Concat(list(2, size), block), all, i, by(all, -1)),
+			over(slices.Concat(list(size, 2), block), i, r.positions(2, n)))
+		c = r.regular(c, OneOf(r, widths...), OneOf(r, getInto, getInto, set, fill), AnyEdge)
+		return c.arranged(layouts{array: OneOf(r, Permuted, Permuted, Stepped, r.AnyLayout(Repeating)), value: OneOf(r, Dense, Dense, Permuted)})
+	})
+}
+
+// TestPicksFromColumnsThatCollide has columns a multiple of 512 bytes apart, which are taken a few at a time.
+func TestPicksFromColumnsThatCollide(t *testing.T) {
+	forAll(t, 20, func(r dice) trial {
+		e := OneOf(r, widths...)
+		size, columns := 512/e.size, r.Between(33, 50)
+		c := over(list(size, columns), selecting(ref.Pick, 0, r.positions(size, 16<<10/e.size/columns+r.Between(1, 300), columns)))
+		return r.regular(c, e, OneOf(r, getInto, set, add), AnyEdge).arranged(layouts{array: ColumnMajor, value: Dense})
+	})
+}
+
 // TestOuterProductsOfShortRows has a long second index, so that each position of the first runs a gather.
 func TestOuterProductsOfShortRows(t *testing.T) {
 	forAll(t, 400, func(r dice) trial {

@@ -18,7 +18,7 @@ func wrapped(j, size string, p Code) Code {
 
 // unwrapped sets j to the entry at p, and leaves the loop if it is negative or out of range.
 func unwrapped(j, size string, p Code) Code {
-	return If(Id(j).Op("=").Uint64().Call(load(Id("I"), p)), Id(j).Op(">=").Id(size)).Block(Break())
+	return If(Id(j).Op("=").Qual(nestPkg, "Unsigned").Types(Id("I")).Call(p), Id(j).Op(">=").Id(size)).Block(Break())
 }
 
 // checked wraps a body that calls position.

@@ -111,6 +111,10 @@ func (k kernel) move(a, b Code) Code {
 		return k.accumulate(a, b)
 	}
 	dst, src := k.direct(a, b)
+	if k.Class == table.Complex { // the compiler moves an array at once, but a complex number part by part
+		parts := Index(Lit(2)).Id(fmt.Sprint("float", k.Bits()))
+		return load(parts, dst).Op("=").Add(load(parts, src))
+	}
 	return k.deref(dst).Op("=").Add(k.deref(src))
 }
 

@@ -23,6 +23,11 @@ func field(name string) *Statement { return Id("k").Dot(name) }
 
 func loopsType(rank int) Code { return Op("*").Index(Lit(rank)).Qual(nestPkg, "Loop") }
 
+// oneLoop is the loops of a rank-1 slice kernel.
+func oneLoop(n, a, b Code) Code {
+	return Op("&").Index(Lit(1)).Qual(nestPkg, "Loop").Values(Values(Dict{Id("N"): n, Id("A"): a, Id("B"): b}))
+}
+
 // loop is the field called name of the kernel's d'th loop.
 func loop(d int, name string) *Statement { return Id("l").Index(Lit(d)).Dot(name) }
 

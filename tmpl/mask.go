@@ -50,7 +50,7 @@ func (k kernel) mask() []Code {
 	// A word that is all true is a plain slice.
 	dst, src := k.direct(Id("base"), at("b", Id("next")))
 	dstStride, srcStride := k.direct(Id("m").Dot("A"), Id("step"))
-	run := Op("&").Index(Lit(1)).Qual(nestPkg, "Loop").Values(Values(Dict{Id("N"): wordSize, Id("A"): dstStride, Id("B"): srcStride}))
+	run := oneLoop(wordSize, dstStride, srcStride)
 	whole := If(Op("^").Add(word).Op("==").Lit(0)).Block(kernel{k.element, nest.Slice, nest.Write}.callAt(1, run, dst, src, Nil()), Continue())
 	if k.op == nest.Read && !k.generic() {
 		dense := Id("step").Op("==").Add(k.width()).Op("&&").Id("m").Dot("A").Op("==").Add(k.width())

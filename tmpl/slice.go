@@ -53,10 +53,15 @@ func (k kernel) rows(each func(row ...Code) Code, first ...Code) Code {
 			Block(each(Qual(nestPkg, "CopyShort").Call(to, from, bytes))))
 	}
 	cases = append(cases, Case(dense("sa").Op("&&").Add(dense("sb"))).Block(each(Copy(dst, src))))
-	if k.op == nest.Write {
-		cases = append(cases, Case(dense("sa").Op("&&").Id("sb").Op("==").Lit(0).Op("&&").Id("n").Op(">=").Lit(fillFrom)).
-			Block(each(Qual(nestPkg, "Fill").Call(dst, k.deref(Id("pb"))))))
+	if k.family != nest.Slice { // a longer row runs faster in a function of its own, with no registers held for finding it
+		to, from := k.direct(Id("pa"), Id("pb"))
+		toStride, fromStride := k.direct(Id("sa"), Id("sb"))
+		return Switch().Block(append(cases, Default().Block(
+			Id("row").Op(":=").Add(oneLoop(Id("n"), toStride, fromStride)),
+			each(kernel{k.element, nest.Slice, nest.Write}.callAt(1, Id("row"), to, from, Nil()))))...)
 	}
+	cases = append(cases, Case(dense("sa").Op("&&").Id("sb").Op("==").Lit(0).Op("&&").Id("n").Op(">=").Lit(fillFrom)).
+		Block(each(Qual(nestPkg, "Fill").Call(dst, k.deref(Id("pb"))))))
 	return Switch().Block(append(cases, Default().Block(each(unrolled(unroll, rowCursors, step)...)))...)
 }
 

@@ -35,6 +35,7 @@ type runner struct {
 	pattern nest.Pattern
 	fill    move.FillPattern
 	indexed *indexedRoom // made when first needed
+	block   blockCopier  // if its runner is not nil, it runs in place of the kernel
 }
 
 // indexedRoom is what a runner needs for a plan with Terms.
@@ -63,6 +64,10 @@ func (r *runner) begin(e Element, op nest.Op, t dtype.Type, width int, a, b unsa
 func (r *runner) forget() {
 	r.Plan = plan.Plan{}
 	r.split, r.first = 0, 0
+	if r.block.runner != nil {
+		r.block.release()
+		r.block.runner = nil
+	}
 }
 
 func (r *runner) release() {
@@ -88,7 +93,11 @@ func (r *runner) execute() bool {
 		r.runTiles()
 	default:
 		r.partFailed.Clear()
-		parallel.Do(r, r.Tune(&r.fill))
+		cost, ok := r.planBlocks()
+		if !ok {
+			cost = r.Tune(&r.fill)
+		}
+		parallel.Do(r, cost)
 		return !r.Failed && !r.partFailed.Load()
 	}
 	return !r.Failed
@@ -108,9 +117,8 @@ func (r *runner) Run(part, parts int) {
 		r.runTiles()
 		return
 	}
-	own, some := runners.Get().(*runner), false
-	own.Plan, own.element, own.split = r.Plan, r.element, r.split
-	if own.Loops = append(own.loops[:0], r.Loops...); r.split == byShares {
+	own, some := r.clone(), false
+	if r.split == byShares {
 		some = own.TakeDestRange(part, parts)
 	} else {
 		own.first, some = own.Part(r.split, part, parts)
@@ -124,10 +132,30 @@ func (r *runner) Run(part, parts int) {
 	own.release()
 }
 
+// clone returns a runner with the same plan, for another thread.
+func (r *runner) clone() *runner {
+	own := runners.Get().(*runner)
+	own.Plan, own.element, own.split = r.Plan, r.element, r.split
+	own.Loops = append(own.loops[:0], r.Loops...)
+	if own.block = r.block; r.block.runner != nil {
+		own.block.runner = r.block.clone()
+	}
+	return own
+}
+
+// invoke runs the kernel on the current tile.
+func (r *runner) invoke(a, b, x unsafe.Pointer) {
+	if r.block.runner != nil {
+		r.copyBlocks(a, b, x)
+	} else {
+		Invoke(r.element, &r.Nest, a, b, x)
+	}
+}
+
 // runTiles runs the whole plan on this thread, and leaves it ready to run again.
 func (r *runner) runTiles() {
 	if r.OneTile() {
-		Invoke(r.element, &r.Nest, r.A, r.B, r.X)
+		r.invoke(r.A, r.B, r.X)
 		return
 	}
 	if r.Terms != nil && r.indexed == nil {
@@ -178,6 +206,6 @@ func (r *runner) runTile(a, b unsafe.Pointer, x int) {
 	}
 	all := r.Loops
 	r.Loops = all[max(len(all)-nest.MaxRank, 0):]
-	Invoke(r.element, &r.Nest, a, b, index)
+	r.invoke(a, b, index)
 	r.Loops = all
 }

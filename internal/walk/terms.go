@@ -8,13 +8,22 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
-// sumTerms writes the offset of each position of the current tile,
-// and points the loops' X at them. It reports whether all were in range.
+// sumTerms writes the offset of each position of the current tile, and points the loops' X at them.
+// It reports whether all were in range. The offsets are int32 if they can be, since those are quicker to sum.
 func (r *runner) sumTerms() bool {
+	if r.Narrow = r.NarrowTerms; r.Narrow && r.sumTermsAs(4) {
+		return true
+	}
+	r.Narrow = false
+	return r.sumTermsAs(8)
+}
+
+// sumTermsAs is sumTerms for offsets of the given width.
+func (r *runner) sumTermsAs(width int) bool {
 	p, offsets, count := &r.Plan, r.indexed.offsets[:], 1
 	for d := len(p.Loops) - 1; d >= 0; d-- {
 		if l := &p.Loops[d]; l.X != 0 {
-			l.X = 8 * count
+			l.X = width * count
 			count *= l.N
 		}
 	}
@@ -29,7 +38,11 @@ func (r *runner) sumTerms() bool {
 		}
 		var buf [inlineLoops]nest.Loop
 		loops, first := r.termLoops(buf[:0], t)
-		if !addTerm(t, loops, first, sum) {
+		if l := loops[0]; width == 4 {
+			if len(loops) > 1 || !position.AddNarrow(position.Run{Data: unsafe.Add(t.Data, first), N: l.N, Stride: l.A, Size: t.Size, Type: t.Type}, sum) {
+				return false
+			}
+		} else if !addTerm(t, loops, first, sum) {
 			return false
 		}
 		if t.Over != nil {

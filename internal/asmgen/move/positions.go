@@ -13,6 +13,12 @@ import (
 func (g *gen) positions() {
 	check, sum := g.Slot("checkLeaves", "checkFunc", "4"), g.Slot("sumLeaves", "sumFunc", "sumModes", "unsigned + 1", "4")
 	narrow := g.Slot("narrowLeaves", "narrowFunc", "unsigned + 1", "4")
+	narrowSums := g.Slot("narrowSumLeaves", "narrowSumFunc", "sumModes", "3")
+	for _, width := range widths[:3] {
+		for _, mode := range []string{"replace", "add"} {
+			g.leaf(fmt.Sprint(mode, "Narrow", 8*width), asm.AVX2, 8, func() { g.sumNarrow(width, mode) }, narrowSums.At(mode, log2(width)))
+		}
+	}
 	for _, width := range widths {
 		g.leaf(fmt.Sprint("check", 8*width), asm.AVX2, 1, func() { g.check(width) }, check.At(log2(width)))
 		for class, kind := range []string{"Int", "Uint"} {
@@ -113,6 +119,31 @@ func (g *gen) sum(size, width int, signed bool, mode string) {
 		g.Op(wide("VMOVDQU", size), j, Mem{Base: a})
 		g.ADDQ(asm.Imm(size), a)
 	}))
+}
+
+// sumNarrow keeps the greatest entry in each lane, and compares only those with the size.
+func (g *gen) sumNarrow(width int, mode string) {
+	j, greatest, scale, base, size := Y0, Y1, Y2, Y3, Y4
+	for i, name := range []string{"scale", "base", "size"} {
+		g.VMOVQ(g.InFrame(name), X0)
+		g.VPBROADCASTD(X0, vector(2+i, 32))
+	}
+	g.VPXOR(X1, X1, X1)
+	sums, x, n, i, top := g.Arg("sums"), g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0)), g.NewLabel("eight")
+	g.Mark(top)
+	g.Op(map[int]string{1: "VPMOVZXBD", 2: "VPMOVZXWD", 4: "VMOVDQU"}[width], asm.At(x, i, width, 0), j)
+	g.VPMAXUD(j, greatest, greatest)
+	g.VPMULLD(scale, j, j)
+	g.VPADDD(map[string]Op{"replace": base, "add": asm.At(sums, i, 4, 0)}[mode], j, j)
+	g.VMOVDQU(j, asm.At(sums, i, 4, 0))
+	g.ADDQ(asm.Imm(8), i)
+	g.CMPQ(i, n)
+	g.JL(top)
+	bad := g.GP64()
+	g.VPMAXUD(greatest, size, size)
+	g.VPCMPEQD(greatest, size, size)
+	g.VPMOVMSKB(size, bad.As32())
+	g.SetResult(bad)
 }
 
 // sieves emits the routines that list the entries in a share, each as its position above its place.

@@ -2817,6 +2817,31 @@ var narrowLeaves = [unsigned + 1][4]table.Slot[narrowFunc]{
 	},
 }
 
+var narrowSumLeaves = [sumModes][3]table.Slot[narrowSumFunc]{
+	replace: {
+		0: {
+			{Run: replaceNarrow8AVX2, Name: "replaceNarrow8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		1: {
+			{Run: replaceNarrow16AVX2, Name: "replaceNarrow16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		2: {
+			{Run: replaceNarrow32AVX2, Name: "replaceNarrow32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	add: {
+		0: {
+			{Run: addNarrow8AVX2, Name: "addNarrow8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		1: {
+			{Run: addNarrow16AVX2, Name: "addNarrow16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		2: {
+			{Run: addNarrow32AVX2, Name: "addNarrow32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+}
+
 var sieveLeaves = [2]table.Slot[sieveFunc]{
 	0: {
 		{Run: sieve64AVX512, Name: "sieve64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -4723,6 +4748,24 @@ func listDenseAVX2(positions, words unsafe.Pointer, n, most int) (count, read in
 
 //go:noescape
 func listAVX512(positions, words unsafe.Pointer, n, most int) (count, read int)
+
+//go:noescape
+func replaceNarrow8AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
+
+//go:noescape
+func addNarrow8AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
+
+//go:noescape
+func replaceNarrow16AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
+
+//go:noescape
+func addNarrow16AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
+
+//go:noescape
+func replaceNarrow32AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
+
+//go:noescape
+func addNarrow32AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
 
 //go:noescape
 func check8AVX2(x unsafe.Pointer, lines int, shift, limit uint64) int

@@ -101688,6 +101688,192 @@ done1:
 	VZEROUPPER
 	RET
 
+// func replaceNarrow8AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
+// Requires: AVX, AVX2
+TEXT ·replaceNarrow8AVX2(SB), NOSPLIT, $0-56
+	VMOVQ        scale+32(FP), X0
+	VPBROADCASTD X0, Y2
+	VMOVQ        base+40(FP), X0
+	VPBROADCASTD X0, Y3
+	VMOVQ        size+24(FP), X0
+	VPBROADCASTD X0, Y4
+	VPXOR        X1, X1, X1
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         $+0, BX
+
+eight1:
+	VPMOVZXBD (CX)(BX*1), Y0
+	VPMAXUD   Y0, Y1, Y1
+	VPMULLD   Y2, Y0, Y0
+	VPADDD    Y3, Y0, Y0
+	VMOVDQU   Y0, (AX)(BX*4)
+	ADDQ      $+8, BX
+	CMPQ      BX, DX
+	JL        eight1
+	VPMAXUD   Y1, Y4, Y4
+	VPCMPEQD  Y1, Y4, Y4
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func addNarrow8AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
+// Requires: AVX, AVX2
+TEXT ·addNarrow8AVX2(SB), NOSPLIT, $0-56
+	VMOVQ        scale+32(FP), X0
+	VPBROADCASTD X0, Y2
+	VMOVQ        base+40(FP), X0
+	VPBROADCASTD X0, Y3
+	VMOVQ        size+24(FP), X0
+	VPBROADCASTD X0, Y4
+	VPXOR        X1, X1, X1
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         $+0, BX
+
+eight1:
+	VPMOVZXBD (CX)(BX*1), Y0
+	VPMAXUD   Y0, Y1, Y1
+	VPMULLD   Y2, Y0, Y0
+	VPADDD    (AX)(BX*4), Y0, Y0
+	VMOVDQU   Y0, (AX)(BX*4)
+	ADDQ      $+8, BX
+	CMPQ      BX, DX
+	JL        eight1
+	VPMAXUD   Y1, Y4, Y4
+	VPCMPEQD  Y1, Y4, Y4
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func replaceNarrow16AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
+// Requires: AVX, AVX2
+TEXT ·replaceNarrow16AVX2(SB), NOSPLIT, $0-56
+	VMOVQ        scale+32(FP), X0
+	VPBROADCASTD X0, Y2
+	VMOVQ        base+40(FP), X0
+	VPBROADCASTD X0, Y3
+	VMOVQ        size+24(FP), X0
+	VPBROADCASTD X0, Y4
+	VPXOR        X1, X1, X1
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         $+0, BX
+
+eight1:
+	VPMOVZXWD (CX)(BX*2), Y0
+	VPMAXUD   Y0, Y1, Y1
+	VPMULLD   Y2, Y0, Y0
+	VPADDD    Y3, Y0, Y0
+	VMOVDQU   Y0, (AX)(BX*4)
+	ADDQ      $+8, BX
+	CMPQ      BX, DX
+	JL        eight1
+	VPMAXUD   Y1, Y4, Y4
+	VPCMPEQD  Y1, Y4, Y4
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func addNarrow16AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
+// Requires: AVX, AVX2
+TEXT ·addNarrow16AVX2(SB), NOSPLIT, $0-56
+	VMOVQ        scale+32(FP), X0
+	VPBROADCASTD X0, Y2
+	VMOVQ        base+40(FP), X0
+	VPBROADCASTD X0, Y3
+	VMOVQ        size+24(FP), X0
+	VPBROADCASTD X0, Y4
+	VPXOR        X1, X1, X1
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         $+0, BX
+
+eight1:
+	VPMOVZXWD (CX)(BX*2), Y0
+	VPMAXUD   Y0, Y1, Y1
+	VPMULLD   Y2, Y0, Y0
+	VPADDD    (AX)(BX*4), Y0, Y0
+	VMOVDQU   Y0, (AX)(BX*4)
+	ADDQ      $+8, BX
+	CMPQ      BX, DX
+	JL        eight1
+	VPMAXUD   Y1, Y4, Y4
+	VPCMPEQD  Y1, Y4, Y4
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func replaceNarrow32AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
+// Requires: AVX, AVX2
+TEXT ·replaceNarrow32AVX2(SB), NOSPLIT, $0-56
+	VMOVQ        scale+32(FP), X0
+	VPBROADCASTD X0, Y2
+	VMOVQ        base+40(FP), X0
+	VPBROADCASTD X0, Y3
+	VMOVQ        size+24(FP), X0
+	VPBROADCASTD X0, Y4
+	VPXOR        X1, X1, X1
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         $+0, BX
+
+eight1:
+	VMOVDQU   (CX)(BX*4), Y0
+	VPMAXUD   Y0, Y1, Y1
+	VPMULLD   Y2, Y0, Y0
+	VPADDD    Y3, Y0, Y0
+	VMOVDQU   Y0, (AX)(BX*4)
+	ADDQ      $+8, BX
+	CMPQ      BX, DX
+	JL        eight1
+	VPMAXUD   Y1, Y4, Y4
+	VPCMPEQD  Y1, Y4, Y4
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func addNarrow32AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
+// Requires: AVX, AVX2
+TEXT ·addNarrow32AVX2(SB), NOSPLIT, $0-56
+	VMOVQ        scale+32(FP), X0
+	VPBROADCASTD X0, Y2
+	VMOVQ        base+40(FP), X0
+	VPBROADCASTD X0, Y3
+	VMOVQ        size+24(FP), X0
+	VPBROADCASTD X0, Y4
+	VPXOR        X1, X1, X1
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         $+0, BX
+
+eight1:
+	VMOVDQU   (CX)(BX*4), Y0
+	VPMAXUD   Y0, Y1, Y1
+	VPMULLD   Y2, Y0, Y0
+	VPADDD    (AX)(BX*4), Y0, Y0
+	VMOVDQU   Y0, (AX)(BX*4)
+	ADDQ      $+8, BX
+	CMPQ      BX, DX
+	JL        eight1
+	VPMAXUD   Y1, Y4, Y4
+	VPCMPEQD  Y1, Y4, Y4
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func check8AVX2(x uintptr, lines int, shift uint64, limit uint64) int
 // Requires: AVX, AVX2
 TEXT ·check8AVX2(SB), NOSPLIT, $0-40

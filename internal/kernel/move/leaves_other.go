@@ -50,4 +50,6 @@ var sumLeaves [sumModes][unsigned + 1][4]table.Slot[sumFunc]
 
 var narrowLeaves [unsigned + 1][4]table.Slot[narrowFunc]
 
+var narrowSumLeaves [sumModes][3]table.Slot[narrowSumFunc]
+
 var sieveLeaves [2]table.Slot[sieveFunc]

@@ -386,6 +386,7 @@ func indices[I constraints.Integer](r *rig) {
 				same(r, sums, want, "summing", t, keep)
 			}
 		}
+		narrowSums(r, index, bad)
 		for bytes := 1; bytes <= 4 && LooksUp(size, bytes); bytes++ {
 			k := nest.Nest{Leaf: nest.Lookup, Row: nest.Loop{N: bytes}, Width: 1, Size: size, Step: bytes, Entry: t}
 			rows, got := operand[byte](r, 0, size*bytes), operand[byte](r, 1, n*bytes)
@@ -394,6 +395,29 @@ func indices[I constraints.Integer](r *rig) {
 			for i := 0; i < n && !k.Failed; i++ {
 				same(r, got[i*bytes:], rows[positions[i]*bytes:][:bytes], "looking up", t)
 			}
+		}
+	}
+}
+
+// narrowSums sums the entries as int32, with those that are negative turned positive, apart from the bad one.
+func narrowSums[I constraints.Integer](r *rig, index []I, bad int) {
+	const size = 200 // longer than an int8 reaches, so that a negative one could pass for a position
+	t, plain := dtype.Of[I](), operand[I](r, 1, len(index))
+	for i, entry := range index {
+		if plain[i] = entry; i != bad && entry < 0 {
+			plain[i] = -entry
+		}
+	}
+	fits := bad == len(index) || plain[bad] >= 0 && int(plain[bad]) < size
+	for keep := 0; keep < 2 && SumsNarrow(t); keep++ {
+		sums := operand[int32](r, 0, len(plain))
+		want := slices.Clone(sums)
+		for i, entry := range plain {
+			want[i] = []int32{5, want[i]}[keep] - 24*int32(entry)
+		}
+		ok := SumNarrow(pointer(sums), pointer(plain), t, len(plain), size, -24, 5, keep == 1)
+		if same(r, []bool{ok}, []bool{fits}, "summing as int32", t); ok {
+			same(r, sums, want, "summing as int32", t, keep)
 		}
 	}
 }

@@ -61,11 +61,6 @@ func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done i
 	return done, true
 }
 
-// SumsPositions reports whether SumPositions has a leaf for entries of type t.
-func SumsPositions(t dtype.Type) bool {
-	return sumLeaves[add][classOfInteger(t)][log2(t.Width())].Has(table.Any)
-}
-
 // SumPositions is CheckPositions for dense entries, and also sets the int64 at sums for each
 // entry j to base + j*scale, or if keep is set, adds j*scale to it.
 func SumPositions(sums, x unsafe.Pointer, t dtype.Type, n, size, scale, base int, keep bool) (done int, ok bool) {
@@ -79,4 +74,29 @@ func SumPositions(sums, x unsafe.Pointer, t dtype.Type, n, size, scale, base int
 		}
 	}
 	return 0, true
+}
+
+// narrowSumFunc is a sumFunc for int32 sums and entries of up to 4 bytes, which it takes as unsigned. It does twice as many at a time.
+type narrowSumFunc func(sums, x unsafe.Pointer, n, size, scale, base int) int
+
+// SumsNarrow reports whether SumNarrow has leaves for entries of type t.
+func SumsNarrow(t dtype.Type) bool {
+	return t.Width() <= 4 && narrowSumLeaves[add][log2(t.Width())].Has(table.Any)
+}
+
+// SumNarrow is SumPositions for sums that are int32. It reports whether it has done all n
+// entries, which it does only for whole vectors of them, if they are in range and none is negative.
+func SumNarrow(sums, x unsafe.Pointer, t dtype.Type, n, size, scale, base int, keep bool) bool {
+	if t.Width() > 4 || n%positionsAtOnce != 0 || size == 0 {
+		return false
+	}
+	mode := replace
+	if keep {
+		mode = add
+	}
+	if size = min(size, math.MaxInt32); t.IsSigned() && t.Width() < 4 { // or a negative entry would pass for a large one
+		size = min(size, 1<<(8*t.Width()-1))
+	}
+	l := narrowSumLeaves[mode][log2(t.Width())].For(n)
+	return l != nil && l.Run(local((*byte)(sums)), local((*byte)(x)), n, size, scale, base) == 0
 }

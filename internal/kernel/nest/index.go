@@ -1,6 +1,7 @@
 package nest
 
 import (
+	"math"
 	"unsafe"
 )
 
@@ -21,6 +22,18 @@ func PositionAt(x unsafe.Pointer, narrow bool, size int) (int, bool) {
 	i := Wrap(j, uint64(size))
 	return int(i), i < uint64(size)
 }
+
+// Unsigned reads the bits of the index entry at x, which takes the compiler fewer instructions than
+// extending its sign. A negative entry is then at least the size of the axis, which is why an int32 index needs MostNarrow.
+func Unsigned[I Position](x unsafe.Pointer) uint64 {
+	if unsafe.Sizeof(I(0)) == 4 {
+		return uint64(*(*uint32)(x))
+	}
+	return *(*uint64)(x)
+}
+
+// MostNarrow is the longest axis on which a kernel reads an int32 index.
+const MostNarrow = math.MaxInt32
 
 // Wrap counts a negative index entry from the end, without a branch. The result is size or more if j is out of range.
 func Wrap(j int64, size uint64) uint64 { return uint64(j) + size&uint64(j>>63) }

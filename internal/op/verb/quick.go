@@ -182,7 +182,7 @@ func quickRead(e walk.Element, dst, src *view.View, items []index.Item, room int
 		dims[d], turns = view.Dim{N: from[d].N, Stride: turns * n * row * width}, turns*from[d].N
 	}
 	size := turns * n * row
-	if t != dtype.Int64 && t != dtype.Int32 || size > quickElements || !place(e, dst, size, room, source, view.SpanAt(x, n*t.Width())) {
+	if !plan.KernelsRead(nest.Read, t, from[axis].N) || size > quickElements || !place(e, dst, size, room, source, view.SpanAt(x, n*t.Width())) {
 		return false
 	}
 	if n <= fewRows && turns == 1 && src.Type != dtype.Other {

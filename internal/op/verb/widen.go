@@ -15,7 +15,7 @@ func (c *Call) widenPositions() {
 		return
 	}
 	t := &c.sel.Terms[0]
-	if t.Kind != index.Positions || t.Over != nil || plan.KernelsRead(t.Type, c.Op) || len(t.Dims) != 1 || t.Dims[0].N > plan.TilePositions {
+	if t.Kind != index.Positions || t.Over != nil || plan.KernelsRead(c.Op, t.Type, t.Size) || len(t.Dims) != 1 || t.Dims[0].N > plan.TilePositions {
 		return
 	}
 	d := &t.Dims[0]

@@ -62,27 +62,27 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 	p.pad()
 }
 
-// KernelsRead reports whether the kernels of op read positions of type t.
-func KernelsRead(t dtype.Type, op nest.Op) bool {
-	return t == dtype.Int64 || t == dtype.Int32 && op <= nest.Add
+// KernelsRead reports whether the kernels of op read positions of type t, on an axis of the given size.
+func KernelsRead(op nest.Op, t dtype.Type, size int) bool {
+	return t == dtype.Int64 || t == dtype.Int32 && op <= nest.Add && size <= nest.MostNarrow
 }
 
 // readsDirectly reports whether a kernel can read the index as it lies: one
 // array, or for single elements two that are laid out alike, of a type it knows.
 func (p *Plan) readsDirectly(s *index.Selection) bool {
 	t := &s.Terms[0]
-	if t.Over != nil || t.Kind != index.Positions || !KernelsRead(t.Type, p.Op) {
+	if t.Over != nil || t.Kind != index.Positions || !KernelsRead(p.Op, t.Type, t.Size) {
 		return false
 	}
 	if len(s.Terms) == 1 {
 		return true
 	}
 	u := &s.Terms[1]
-	if len(s.Terms) > 2 || u.Type != t.Type || p.Op > nest.Add {
+	if len(s.Terms) > 2 || u.Type != t.Type || p.Op > nest.Add || !KernelsRead(p.Op, u.Type, u.Size) {
 		return false
 	}
 	// A write has had to check the pair already. It makes up for that by summing it in vectors, unless reading it takes most of the time.
-	if p.Op != nest.Read && t.Type == dtype.Int32 && view.SizeOfDims(t.Dims) >= TilePositions && view.IsDense(t.Dims, 4) && move.SumsPositions(t.Type) {
+	if p.Op != nest.Read && t.Type == dtype.Int32 && view.SizeOfDims(t.Dims) >= TilePositions && view.IsDense(t.Dims, 4) && move.SumsNarrow(t.Type) {
 		return false
 	}
 	innermost := false
@@ -128,6 +128,11 @@ func (p *Plan) measureTerms() {
 		}
 	}
 	p.A, p.Size, p.Origin = unsafe.Add(p.A, int(reach.Lo)), int(reach.Hi-reach.Lo)/p.Step+1, -int(reach.Lo)/p.Step
+	p.NarrowTerms = p.Row.X == 0 && KernelsRead(p.Op, dtype.Int32, p.Size)
+	for i := 0; i < len(p.Terms) && p.NarrowTerms; i++ {
+		t := &p.Terms[i]
+		p.NarrowTerms = t.Kind == index.Positions && t.Over == nil && move.SumsNarrow(t.Type)
+	}
 }
 
 // Varies reports whether any of the terms changes along an axis of their selection.

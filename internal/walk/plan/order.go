@@ -65,3 +65,14 @@ func (p *Plan) scattered() bool {
 	}
 	return nearby < len(offsets)/3
 }
+
+// blockColumns takes a few columns of a pick at a time, if the outer loop keeps coming back to
+// their cache lines, and those collide. No two columns share an element, so their order does not matter.
+func (p *Plan) blockColumns() {
+	if len(p.Loops) < 2 || p.Size*abs(p.Step) > 2*BlockBytes/fewLines { // longer columns would not stay in the cache anyway
+		return
+	}
+	if inner, outer := p.last(0), p.last(1); inner.A != 0 && inner.A%collide == 0 && inner.N > 2*fewLines && abs(outer.A) < line {
+		p.Block = [2]int{BlockBytes / fewLines / 4, fewLines}
+	}
+}

@@ -26,6 +26,8 @@ type Plan struct {
 	RowAxis int
 	Cell    nest.Loop // then, the elements at each of its positions
 	Origin  int       // the offset to start each sum from, so that none is negative
+	// NarrowTerms says that the sums fit an int32, which the kernel reads, and that leaves can make them.
+	NarrowTerms bool
 
 	MaskLoops int         // how many of the innermost loops walk the mask
 	Counts    *MaskCounts // nil if the mask was not counted

@@ -78,7 +78,7 @@ func (p *Plan) shortestPart(d, written, read int) int {
 	if read != 0 {
 		turns = max(turns, 1+(readApart-1)/read)
 	}
-	if d == len(p.Loops) || d == len(p.Loops)-1 && p.Row.N == 1 {
+	if d == len(p.Loops) || d == len(p.Loops)-1 && p.Row.N == 1 && p.Cell.N <= 1 {
 		turns = max(turns, innermost)
 	}
 	return turns

@@ -43,6 +43,9 @@ func (p *Plan) Tune(filler *move.FillPattern) (cost int) {
 		p.Op > nest.Write && p.Type.IsSmallFloat():                          // or conversions that Go has no instructions for
 		p.tuneRows(p.Row, filler)
 	}
+	if p.Family == nest.Pick && p.Terms == nil && p.Leaf == nest.NoLeaf {
+		p.blockColumns()
+	}
 	p.pad()
 	return p.cost()
 }

@@ -1,0 +1,52 @@
+package walk
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+)
+
+// blockCopier is a plan for the block at each position of a gather.
+type blockCopier struct {
+	*runner
+	to, from int // where the plan starts, from the first element of each side
+}
+
+// planBlocks gives r a blockCopier if that gets a leaf which no gather kernel has, and then returns the cost of the whole.
+func (r *runner) planBlocks() (cost int, ok bool) {
+	if !r.MayCopyBlocks() {
+		return 0, false
+	}
+	block := newRunner(r.element, r.Op, r.Type, r.Width, r.A, r.B)
+	r.PlanBlock(&block.Plan)
+	if cost = block.Tune(&block.fill); block.Leaf != nest.Shuffle && block.Leaf != nest.Transpose {
+		block.release()
+		return 0, false
+	}
+	to, from := r.direct(r.A, r.B)
+	r.block = blockCopier{block, int(uintptr(block.A) - uintptr(to)), int(uintptr(block.B) - uintptr(from))}
+	const start, plenty = 20, 1 << 26 // nanoseconds for each block, and in all
+	return int(min(int64(min(r.LeaveBlocks(), plenty))*int64(cost+start), plenty)), true
+}
+
+// direct orders an address in a and one in b as destination and source.
+func (r *runner) direct(a, b unsafe.Pointer) (to, from unsafe.Pointer) {
+	if r.Op == nest.Read {
+		return b, a
+	}
+	return a, b
+}
+
+// copyBlocks is the kernel of a plan that has a blockCopier.
+func (r *runner) copyBlocks(a, b, x unsafe.Pointer) {
+	EachPosition(r.Loops, a, b, x, func(a, b, x unsafe.Pointer) {
+		j, ok := r.Position(x)
+		if !ok {
+			r.Failed = true
+			return
+		}
+		to, from := r.direct(unsafe.Add(a, j*r.Step), b)
+		r.block.A, r.block.B = unsafe.Add(to, r.block.to), unsafe.Add(from, r.block.from)
+		r.block.runTiles()
+	})
+}
