@@ -62,3 +62,15 @@ func TestRowsOfATransposedOperandAreUsedAgain(t *testing.T) {
 		}
 	}
 }
+
+// An int32 must not wait in a result of float32, though it would fit: a chain would read it as a float.
+func TestAValueOfAnotherTypeIsUsedAgain(t *testing.T) {
+	const rows, n = 3, 100
+	x := calc.Of(nd.Must(nd.Must(nd.Arange[int32](rows*n)).Reshape(rows, n))).AddScalar(1)
+	centred := x.Sub(x.Max(1).Keep())
+	for i, got := range nd.Must(calc.Cast[float32](centred).MulScalar(2).Eval()).ToSlice() {
+		if want := float32(2 * (i%n - (n - 1))); got != want {
+			t.Fatalf("element %d is %v, want %v", i, got, want)
+		}
+	}
+}

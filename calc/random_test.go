@@ -30,7 +30,7 @@ func randomFormula[T nd.Real](c *proptest.Case) {
 	defer formula.Shrink(shrink)()
 	c.Note("thresholds divided by", shrink)
 	g := generator{Case: c, world: worldOf[T]()}
-	shape := c.Shape(c.Between(0, 2))
+	shape := c.Shape(proptest.OneOf(c, 0, 1, 2, 2, 3))
 	// The first operand may also be the destination.
 	first, values := proptest.Target[T](c, shape...)
 	if !c.OneIn(4) {
@@ -143,6 +143,11 @@ func (g *generator) extend() {
 			s.Args = []int{len(g.terms) - 1}
 		}
 		s.Op, s.Ints, s.Keep = proptest.OneOf(g, "Sum", "Sum", "Mean", "Mean", "Min", "Max", "Prod"), some, !g.OneIn(3)
+		if s.Keep && g.OneIn(2) && g.try(s) && !g.fails { // the rows are then gone over again
+			s = step{Op: proptest.OneOf(g, "Sub", "Minimum"), Args: []int{i, len(g.terms) - 1}}
+		} else if g.fails {
+			return
+		}
 	case kind == 7 && len(some) > 0:
 		if s.Op, s.Ints = "CumSum", some[:1]; isFloat(x.format) {
 			s.Op = proptest.OneOf(g, "CumSum", "CumSum", "Softmax", "Softmax", "LogSoftmax")

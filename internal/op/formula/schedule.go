@@ -36,7 +36,7 @@ func (g *program) schedule() {
 func (g *program) carryInResult() {
 	result, last := &g.registers[g.result], &g.instructions[len(g.instructions)-1]
 	for i, r := range slices.Backward(g.registers) {
-		if r.home != inBlock || r.last == r.first || r.width != result.width || result.perRow ||
+		if r.home != inBlock || r.last == r.first || r.kind != result.kind || result.perRow ||
 			last.verb != arithmetic && slices.Contains(last.args[:last.arity], i) {
 			continue
 		}
