@@ -2016,6 +2016,9 @@ func gatherAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2028,6 +2031,9 @@ func gatherAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2350,6 +2356,9 @@ func gatherSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2362,6 +2371,9 @@ func gatherSub1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2573,6 +2585,9 @@ func gatherMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2586,6 +2601,9 @@ func gatherMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2806,6 +2824,9 @@ func gatherDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2819,6 +2840,9 @@ func gatherDiv1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -3041,6 +3065,9 @@ func gatherMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -3055,6 +3082,9 @@ func gatherMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -3286,6 +3316,9 @@ func gatherMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -3300,6 +3333,9 @@ func gatherMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0

@@ -1496,6 +1496,9 @@ func gatherAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -1508,6 +1511,9 @@ func gatherAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -1830,6 +1836,9 @@ func gatherSub1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -1842,6 +1851,9 @@ func gatherSub1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2051,6 +2063,9 @@ func gatherMul1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2063,6 +2078,9 @@ func gatherMul1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2272,6 +2290,9 @@ func gatherDiv1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2284,6 +2305,9 @@ func gatherDiv1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2493,6 +2517,9 @@ func gatherMin1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2505,6 +2532,9 @@ func gatherMin1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2714,6 +2744,9 @@ func gatherMax1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2726,6 +2759,9 @@ func gatherMax1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0

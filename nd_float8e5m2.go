@@ -1438,8 +1438,38 @@ func maskWrite6Float8E5M2(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer)
 	}
 }
 
+var resultsAddFloat8E5M2, resultsSubFloat8E5M2, resultsMulFloat8E5M2, resultsDivFloat8E5M2, resultsMinFloat8E5M2, resultsMaxFloat8E5M2 arith.ByteTable
+
 // AccumulateFloat8E5M2 runs the accumulating kernel that k describes on Float8E5M2 elements.
 func AccumulateFloat8E5M2(k *nest.Nest, a, b, x unsafe.Pointer) {
+	if k.Leaf == nest.NoLeaf {
+		switch k.Op {
+		case nest.Add:
+			resultsAddFloat8E5M2.Fill(func(a, b unsafe.Pointer) {
+				*(*half.Float8E5M2)(a) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(a)).Float32(), (*(*half.Float8E5M2)(b)).Float32()))
+			})
+		case nest.Sub:
+			resultsSubFloat8E5M2.Fill(func(a, b unsafe.Pointer) {
+				*(*half.Float8E5M2)(a) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(a)).Float32() - (*(*half.Float8E5M2)(b)).Float32()))
+			})
+		case nest.Mul:
+			resultsMulFloat8E5M2.Fill(func(a, b unsafe.Pointer) {
+				*(*half.Float8E5M2)(a) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(a)).Float32() * (*(*half.Float8E5M2)(b)).Float32()))
+			})
+		case nest.Div:
+			resultsDivFloat8E5M2.Fill(func(a, b unsafe.Pointer) {
+				*(*half.Float8E5M2)(a) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(a)).Float32() / (*(*half.Float8E5M2)(b)).Float32()))
+			})
+		case nest.Min:
+			resultsMinFloat8E5M2.Fill(func(a, b unsafe.Pointer) {
+				*(*half.Float8E5M2)(a) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(a)).Float32(), (*(*half.Float8E5M2)(b)).Float32())))
+			})
+		case nest.Max:
+			resultsMaxFloat8E5M2.Fill(func(a, b unsafe.Pointer) {
+				*(*half.Float8E5M2)(a) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(a)).Float32(), (*(*half.Float8E5M2)(b)).Float32())))
+			})
+		}
+	}
 	switch len(k.Loops) {
 	case 2:
 		accumulate2Float8E5M2(k, (*[2]nest.Loop)(k.Loops), a, b, x)
@@ -1468,7 +1498,7 @@ func sliceAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -1478,7 +1508,7 @@ func sliceAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1496,11 +1526,14 @@ func gatherAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -1509,11 +1542,14 @@ func gatherAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1553,7 +1589,7 @@ func pickAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float8E5M2)))
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 			for ; e < n; e += 1 {
@@ -1561,7 +1597,7 @@ func pickAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := int(j) * step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		case sa == 0 && sb == 0:
 			for ; e < n; e += 1 {
@@ -1569,7 +1605,7 @@ func pickAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := int(j) * step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, 0))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, 0))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		case sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 			for ; e < n; e += 1 {
@@ -1577,7 +1613,7 @@ func pickAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		default:
 			for ; e < n; e += 1 {
@@ -1585,14 +1621,14 @@ func pickAdd1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*sb))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*sb))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B))).Float32()))
+			*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, e*l[0].B))][*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step))]
 		}
 	}
 	return
@@ -1616,7 +1652,7 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(half.Float8E5M2)))
-			*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+			*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for ; e < n; e += 1 {
@@ -1627,7 +1663,7 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+			*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e += 1 {
@@ -1638,7 +1674,7 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, 0))).Float32()))
+			*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, 0))][*(*uint8)(unsafe.Add(a, o0))]
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for ; e < n; e += 1 {
@@ -1649,7 +1685,7 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+			*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e += 1 {
@@ -1660,7 +1696,7 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			o0 := int(j)*step + int(j2)*step2
-			*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, 0))).Float32()))
+			*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, 0))][*(*uint8)(unsafe.Add(a, o0))]
 		}
 	}
 	for ; e < n; e++ {
@@ -1670,7 +1706,7 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B))).Float32()))
+		*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, e*l[0].B))][*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))]
 	}
 	return
 fail:
@@ -1700,7 +1736,7 @@ func pickAdd2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, e*l[1].B))).Float32()))
+				*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, e*l[1].B))][*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step))]
 			}
 		}
 	default:
@@ -1725,7 +1761,7 @@ func maskAdd1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32()))
+				*(*uint8)(pa) = resultsAddFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -1741,7 +1777,7 @@ func maskAdd1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+					*(*uint8)(unsafe.Add(pa, o)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 					o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 				}
 			}
@@ -1756,7 +1792,7 @@ func maskAdd1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+					*(*uint8)(unsafe.Add(pa, oa)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -1778,7 +1814,7 @@ func maskAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Sum((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32()))
+				*(*uint8)(pa) = resultsAddFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -1802,7 +1838,7 @@ func sliceSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -1812,7 +1848,7 @@ func sliceSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1830,11 +1866,14 @@ func gatherSub1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -1843,11 +1882,14 @@ func gatherSub1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1884,7 +1926,7 @@ func pickSub1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float8E5M2)))
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		default:
 			for ; e < n; e += 1 {
@@ -1892,14 +1934,14 @@ func pickSub1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*sb))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*sb))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B))).Float32()))
+			*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, e*l[0].B))][*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step))]
 		}
 	}
 	return
@@ -1925,7 +1967,7 @@ func pickSub2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, e*l[1].B))).Float32()))
+				*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, e*l[1].B))][*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step))]
 			}
 		}
 	default:
@@ -1950,7 +1992,7 @@ func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() - (*(*half.Float8E5M2)(pb)).Float32()))
+				*(*uint8)(pa) = resultsSubFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -1966,7 +2008,7 @@ func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+					*(*uint8)(unsafe.Add(pa, o)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 					o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 				}
 			}
@@ -1981,7 +2023,7 @@ func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() - (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+					*(*uint8)(unsafe.Add(pa, oa)) = resultsSubFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -1999,7 +2041,7 @@ func maskSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() - (*(*half.Float8E5M2)(pb)).Float32()))
+				*(*uint8)(pa) = resultsSubFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -2023,7 +2065,7 @@ func sliceMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -2033,7 +2075,7 @@ func sliceMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2051,11 +2093,14 @@ func gatherMul1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -2064,11 +2109,14 @@ func gatherMul1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2105,7 +2153,7 @@ func pickMul1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float8E5M2)))
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		default:
 			for ; e < n; e += 1 {
@@ -2113,14 +2161,14 @@ func pickMul1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*sb))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*sb))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B))).Float32()))
+			*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, e*l[0].B))][*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step))]
 		}
 	}
 	return
@@ -2146,7 +2194,7 @@ func pickMul2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(pb, e*l[1].B))).Float32()))
+				*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, e*l[1].B))][*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step))]
 			}
 		}
 	default:
@@ -2171,7 +2219,7 @@ func maskMul1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() * (*(*half.Float8E5M2)(pb)).Float32()))
+				*(*uint8)(pa) = resultsMulFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -2187,7 +2235,7 @@ func maskMul1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+					*(*uint8)(unsafe.Add(pa, o)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 					o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 				}
 			}
@@ -2202,7 +2250,7 @@ func maskMul1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() * (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+					*(*uint8)(unsafe.Add(pa, oa)) = resultsMulFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -2220,7 +2268,7 @@ func maskMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() * (*(*half.Float8E5M2)(pb)).Float32()))
+				*(*uint8)(pa) = resultsMulFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -2244,7 +2292,7 @@ func sliceDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -2254,7 +2302,7 @@ func sliceDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2272,11 +2320,14 @@ func gatherDiv1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -2285,11 +2336,14 @@ func gatherDiv1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2326,7 +2380,7 @@ func pickDiv1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float8E5M2)))
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		default:
 			for ; e < n; e += 1 {
@@ -2334,14 +2388,14 @@ func pickDiv1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*sb))).Float32()))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*sb))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B))).Float32()))
+			*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, e*l[0].B))][*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step))]
 		}
 	}
 	return
@@ -2367,7 +2421,7 @@ func pickDiv2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, e*l[1].B))).Float32()))
+				*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, e*l[1].B))][*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step))]
 			}
 		}
 	default:
@@ -2392,7 +2446,7 @@ func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() / (*(*half.Float8E5M2)(pb)).Float32()))
+				*(*uint8)(pa) = resultsDivFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -2408,7 +2462,7 @@ func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32()))
+					*(*uint8)(unsafe.Add(pa, o)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 					o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 				}
 			}
@@ -2423,7 +2477,7 @@ func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32() / (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32()))
+					*(*uint8)(unsafe.Add(pa, oa)) = resultsDivFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -2441,7 +2495,7 @@ func maskDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32((*(*half.Float8E5M2)(pa)).Float32() / (*(*half.Float8E5M2)(pb)).Float32()))
+				*(*uint8)(pa) = resultsDivFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -2465,7 +2519,7 @@ func sliceMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32())))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -2475,7 +2529,7 @@ func sliceMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32())))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2493,11 +2547,14 @@ func gatherMin1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32())))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -2506,11 +2563,14 @@ func gatherMin1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32())))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2547,7 +2607,7 @@ func pickMin1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float8E5M2)))
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32())))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		default:
 			for ; e < n; e += 1 {
@@ -2555,14 +2615,14 @@ func pickMin1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*sb))).Float32())))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*sb))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B))).Float32())))
+			*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, e*l[0].B))][*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step))]
 		}
 	}
 	return
@@ -2588,7 +2648,7 @@ func pickMin2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, e*l[1].B))).Float32())))
+				*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, e*l[1].B))][*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step))]
 			}
 		}
 	default:
@@ -2613,7 +2673,7 @@ func maskMin1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32())))
+				*(*uint8)(pa) = resultsMinFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -2629,7 +2689,7 @@ func maskMin1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32())))
+					*(*uint8)(unsafe.Add(pa, o)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 					o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 				}
 			}
@@ -2644,7 +2704,7 @@ func maskMin1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32())))
+					*(*uint8)(unsafe.Add(pa, oa)) = resultsMinFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -2662,7 +2722,7 @@ func maskMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32(min((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32())))
+				*(*uint8)(pa) = resultsMinFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -2686,7 +2746,7 @@ func sliceMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32())))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -2696,7 +2756,7 @@ func sliceMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32())))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2714,11 +2774,14 @@ func gatherMax1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32())))
+				*(*uint8)(unsafe.Add(pa, o)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 				o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 			}
 		}
@@ -2727,11 +2790,14 @@ func gatherMax1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32())))
+				*(*uint8)(unsafe.Add(pa, oa)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2768,7 +2834,7 @@ func pickMax1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := int(j) * int(unsafe.Sizeof(*new(half.Float8E5M2)))
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))).Float32())))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		default:
 			for ; e < n; e += 1 {
@@ -2776,14 +2842,14 @@ func pickMax1Float8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
-				*(*half.Float8E5M2)(unsafe.Add(a, o0)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(a, o0))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, (e+0)*sb))).Float32())))
+				*(*uint8)(unsafe.Add(a, o0)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*sb))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(a, e*l[0].A+int(j)*step))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(b, e*l[0].B))).Float32())))
+			*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, e*l[0].B))][*(*uint8)(unsafe.Add(a, e*l[0].A+int(j)*step))]
 		}
 	}
 	return
@@ -2809,7 +2875,7 @@ func pickMax2Float8E5M2[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(pa, e*l[1].A+int(j)*step))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, e*l[1].B))).Float32())))
+				*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, e*l[1].B))][*(*uint8)(unsafe.Add(pa, e*l[1].A+int(j)*step))]
 			}
 		}
 	default:
@@ -2834,7 +2900,7 @@ func maskMax1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32())))
+				*(*uint8)(pa) = resultsMaxFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return
@@ -2850,7 +2916,7 @@ func maskMax1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, o)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(pa, o))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, o))).Float32())))
+					*(*uint8)(unsafe.Add(pa, o)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, o))][*(*uint8)(unsafe.Add(pa, o))]
 					o = o + int(unsafe.Sizeof(*new(half.Float8E5M2)))
 				}
 			}
@@ -2865,7 +2931,7 @@ func maskMax1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float8E5M2)(unsafe.Add(pb, ob))).Float32())))
+					*(*uint8)(unsafe.Add(pa, oa)) = resultsMaxFloat8E5M2.Results[*(*uint8)(unsafe.Add(pb, ob))][*(*uint8)(unsafe.Add(pa, oa))]
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -2883,7 +2949,7 @@ func maskMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*half.Float8E5M2)(pa) = half.NewFloat8E5M2(arith.Settle32(max((*(*half.Float8E5M2)(pa)).Float32(), (*(*half.Float8E5M2)(pb)).Float32())))
+				*(*uint8)(pa) = resultsMaxFloat8E5M2.Results[*(*uint8)(pb)][*(*uint8)(pa)]
 			}
 		}
 		return

@@ -1515,6 +1515,9 @@ func gatherAdd1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
@@ -1525,6 +1528,9 @@ func gatherAdd1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -1538,6 +1544,9 @@ func gatherAdd1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -1553,6 +1562,9 @@ func gatherAdd1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -1576,6 +1588,9 @@ func gatherAdd1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2100,6 +2115,9 @@ func gatherSub1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2122,6 +2140,9 @@ func gatherSub1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2366,6 +2387,9 @@ func gatherMul1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2388,6 +2412,9 @@ func gatherMul1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2622,6 +2649,9 @@ func gatherDiv1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2634,6 +2664,9 @@ func gatherDiv1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2853,6 +2886,9 @@ func gatherMin1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2875,6 +2911,9 @@ func gatherMin1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -3119,6 +3158,9 @@ func gatherMax1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -3141,6 +3183,9 @@ func gatherMax1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0

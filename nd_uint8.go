@@ -2036,6 +2036,9 @@ func gatherAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pa, oa)) + (*(*uint8)(unsafe.Add(pb, ob)))
@@ -2046,6 +2049,9 @@ func gatherAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2059,6 +2065,9 @@ func gatherAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2074,6 +2083,9 @@ func gatherAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
@@ -2097,6 +2109,9 @@ func gatherAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2621,6 +2636,9 @@ func gatherSub1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2643,6 +2661,9 @@ func gatherSub1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -2887,6 +2908,9 @@ func gatherMul1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -2909,6 +2933,9 @@ func gatherMul1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -3143,6 +3170,9 @@ func gatherDiv1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -3155,6 +3185,9 @@ func gatherDiv1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -3374,6 +3407,9 @@ func gatherMin1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -3396,6 +3432,9 @@ func gatherMin1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
@@ -3640,6 +3679,9 @@ func gatherMax1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
 			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
+			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			o := 0
 			left := n
@@ -3662,6 +3704,9 @@ func gatherMax1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, i*l[0].X))), size); j >= size {
 				goto fail
+			}
+			if k.DestRange.Excludes(int(j)) {
+				continue
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0

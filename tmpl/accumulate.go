@@ -54,6 +54,33 @@ func (k kernel) unroll() int {
 
 // accumulate emits k's arithmetic on the elements at addresses a and b.
 func (k kernel) accumulate(a, b Code) Code {
+	if k.tabulated() {
+		return load(Uint8(), a).Op("=").Id(k.table()).Dot("Results").Index(load(Uint8(), b)).Index(load(Uint8(), a))
+	}
+	return k.compute(a, b)
+}
+
+// tabulated reports whether the kernels look up the results of e's arithmetic.
+func (e element) tabulated() bool { return e.Class == table.SmallFloat && e.Width == 1 }
+
+func (k kernel) table() string { return "results" + title(k.op) + k.Name }
+
+// tables emits the tables of e's arithmetic, and a statement that fills the one that a kernel is about to use.
+func tables(e element) (variables, fill Code) {
+	if !e.tabulated() {
+		return Null(), Null()
+	}
+	var names, cases []Code
+	for op := nest.Add; op < nest.Ops; op++ {
+		k := kernel{element: e, op: op}
+		combine := Func().Params(List(Id("a"), Id("b")).Qual("unsafe", "Pointer")).Block(k.compute(Id("a"), Id("b")))
+		names, cases = append(names, Id(k.table())), append(cases, Case(Qual(nestPkg, title(op))).Block(Id(k.table()).Dot("Fill").Call(combine)))
+	}
+	return Var().List(names...).Qual(arithPkg, "ByteTable").Line(), If(field("Leaf").Op("==").Qual(nestPkg, "NoLeaf")).Block(Switch(field("Op")).Block(cases...))
+}
+
+// compute is accumulate without a table.
+func (k kernel) compute(a, b Code) Code {
 	u, v := k.deref(a), Parens(k.deref(b))
 	var result Code
 	switch k.Class {

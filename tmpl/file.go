@@ -106,8 +106,9 @@ func accumulatingEntry(e element) Code {
 	run := byRank(2, func(rank int, loops Code) Code {
 		return Id(accumulator(e, rank)).Call(append([]Code{Id("k"), loops}, operands...)...)
 	})
-	return Commentf("Accumulate%s runs the accumulating kernel that k describes on %s elements.", e.Name, e.Go("")).Line().
-		Func().Id("Accumulate"+e.Name).Params(nestParam, operandParams).Block(run).Line()
+	variables, fill := tables(e)
+	return Add(variables).Line().Commentf("Accumulate%s runs the accumulating kernel that k describes on %s elements.", e.Name, e.Go("")).Line().
+		Func().Id("Accumulate"+e.Name).Params(nestParam, operandParams).Block(fill, run).Line()
 }
 
 // byRank emits a switch on the number of loops.

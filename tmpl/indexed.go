@@ -2,6 +2,7 @@ package tmpl
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/dave/jennifer/jen"
 
@@ -40,6 +41,9 @@ func (k kernel) gather() []Code {
 		first := []Code{
 			position(at("x", times(i, loop(0, "X")))),
 			let([]string{"pa", "pb"}, at("a", times(i, loop(0, "A")).Op("+").Add(chosen(Id("step")))), at("b", times(i, loop(0, "B")))),
+		}
+		if k.op > nest.Write {
+			first = slices.Insert(first, 1, Code(If(field("DestRange").Dot("Excludes").Call(Int().Call(Id("j")))).Block(Continue())))
 		}
 		return For(Add(i).Op(":=").Range().Add(loop(0, "N"))).Block(append(first, row...)...)
 	}

@@ -109,7 +109,7 @@ func (r *runner) pickRows(a, b unsafe.Pointer) {
 		k.Loops = loops[1:]
 	}
 	EachPosition(r.Loops, a, b, unsafe.Pointer(&r.indexed.offsets), func(a, b, x unsafe.Pointer) {
-		if j := int(*(*int64)(x)); r.DestRange.N == 0 || r.DestRange.Has(j) {
+		if j := int(*(*int64)(x)); !r.DestRange.Excludes(j) {
 			Invoke(r.element, k, unsafe.Add(a, j*r.Step), b, positions)
 		}
 	})

@@ -91,7 +91,7 @@ func (g *gen) smallAccumulators(slots *asm.Slot, w walker, name, op string) {
 	if op == "Add" {
 		single.unroll = 2
 	}
-	if w.name != strided.name {
+	if w.name != strided.name && vec.Smalls[name].Width > 1 { // the Go kernels have tables for bytes
 		emit(asm.AVX2, single, g.combineLanes(func() combiner { return g.onSingle(instruction, name) }, 1), 1)
 	}
 }

@@ -12,10 +12,13 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/vec"
 )
 
-// fours emits the routines that add single small floats four at a time, which share their conversions.
+// fours emits the routines that add single floats of two bytes four at a time, which share their conversions.
 func (g *gen) fours() {
 	table := g.Slot("foursLeaves", "foursFunc", "dtype.Count", "2")
 	for _, name := range slices.Sorted(maps.Keys(vec.Smalls)) {
+		if vec.Smalls[name].Width == 1 { // the Go kernels have tables for these
+			continue
+		}
 		for slot, entry := range []int{8, 4} {
 			g.leaf(fmt.Sprint("fours", 8*entry, name), asm.AVX2, 4, func() { g.addFours(name, entry) }, table.At("dtype."+name, slot))
 		}
@@ -56,7 +59,7 @@ func (g *gen) addFours(name string, entry int) {
 	sums := g.GP64()
 	g.VMOVQ(dst, sums)
 	for _, j := range positions {
-		g.Op("MOV"+asm.Suffix(width), map[int]Register{1: sums.As8(), 2: sums.As16()}[width], asm.At(a, j, width, 0))
+		g.MOVW(sums.As16(), asm.At(a, j, width, 0))
 		g.SHRQ(U8(8*width), sums)
 	}
 	g.Mark(next)

@@ -65,7 +65,6 @@ func EnableAccumulate[T any]() {
 	case 1:
 		enable(&accumulateTables[0], &accumulate1Leaves)
 		enable(&smallTables[0], &small1Leaves)
-		enable(&foursTable, &foursLeaves)
 	case 2:
 		enable(&accumulateTables[1], &accumulate2Leaves)
 		enable(&smallTables[1], &small2Leaves)

@@ -1813,26 +1813,17 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 					{Run: listedAddFloat8E4M3Of0AVX512, Name: "listedAddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
 					{Run: listedAddFloat8E4M3Of0AVX2, Name: "listedAddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedAddFloat8E4M3Of1AVX2, Name: "listedAddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64AddFloat8E4M3Of0AVX512, Name: "scatter64AddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
 					{Run: scatter64AddFloat8E4M3Of0AVX2, Name: "scatter64AddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: scatter64AddFloat8E4M3Of1AVX2, Name: "scatter64AddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter32: {
 				0: {
 					{Run: scatter32AddFloat8E4M3Of0AVX512, Name: "scatter32AddFloat8E4M3Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
 					{Run: scatter32AddFloat8E4M3Of0AVX2, Name: "scatter32AddFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter32AddFloat8E4M3Of1AVX2, Name: "scatter32AddFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1846,16 +1837,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedSubFloat8E4M3Of0AVX2, Name: "listedSubFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedSubFloat8E4M3Of1AVX2, Name: "listedSubFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64SubFloat8E4M3Of0AVX2, Name: "scatter64SubFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64SubFloat8E4M3Of1AVX2, Name: "scatter64SubFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1869,16 +1854,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedMulFloat8E4M3Of0AVX2, Name: "listedMulFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedMulFloat8E4M3Of1AVX2, Name: "listedMulFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64MulFloat8E4M3Of0AVX2, Name: "scatter64MulFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64MulFloat8E4M3Of1AVX2, Name: "scatter64MulFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1892,16 +1871,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedDivFloat8E4M3Of0AVX2, Name: "listedDivFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedDivFloat8E4M3Of1AVX2, Name: "listedDivFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64DivFloat8E4M3Of0AVX2, Name: "scatter64DivFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64DivFloat8E4M3Of1AVX2, Name: "scatter64DivFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1915,16 +1888,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedMinFloat8E4M3Of0AVX2, Name: "listedMinFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedMinFloat8E4M3Of1AVX2, Name: "listedMinFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64MinFloat8E4M3Of0AVX2, Name: "scatter64MinFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64MinFloat8E4M3Of1AVX2, Name: "scatter64MinFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1938,16 +1905,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedMaxFloat8E4M3Of0AVX2, Name: "listedMaxFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedMaxFloat8E4M3Of1AVX2, Name: "listedMaxFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64MaxFloat8E4M3Of0AVX2, Name: "scatter64MaxFloat8E4M3Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64MaxFloat8E4M3Of1AVX2, Name: "scatter64MaxFloat8E4M3Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1965,26 +1926,17 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 					{Run: listedAddFloat8E5M2Of0AVX512, Name: "listedAddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
 					{Run: listedAddFloat8E5M2Of0AVX2, Name: "listedAddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedAddFloat8E5M2Of1AVX2, Name: "listedAddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64AddFloat8E5M2Of0AVX512, Name: "scatter64AddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
 					{Run: scatter64AddFloat8E5M2Of0AVX2, Name: "scatter64AddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: scatter64AddFloat8E5M2Of1AVX2, Name: "scatter64AddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter32: {
 				0: {
 					{Run: scatter32AddFloat8E5M2Of0AVX512, Name: "scatter32AddFloat8E5M2Of0AVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
 					{Run: scatter32AddFloat8E5M2Of0AVX2, Name: "scatter32AddFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter32AddFloat8E5M2Of1AVX2, Name: "scatter32AddFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -1998,16 +1950,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedSubFloat8E5M2Of0AVX2, Name: "listedSubFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedSubFloat8E5M2Of1AVX2, Name: "listedSubFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64SubFloat8E5M2Of0AVX2, Name: "scatter64SubFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64SubFloat8E5M2Of1AVX2, Name: "scatter64SubFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -2021,16 +1967,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedMulFloat8E5M2Of0AVX2, Name: "listedMulFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedMulFloat8E5M2Of1AVX2, Name: "listedMulFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64MulFloat8E5M2Of0AVX2, Name: "scatter64MulFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64MulFloat8E5M2Of1AVX2, Name: "scatter64MulFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -2044,16 +1984,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedDivFloat8E5M2Of0AVX2, Name: "listedDivFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedDivFloat8E5M2Of1AVX2, Name: "listedDivFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64DivFloat8E5M2Of0AVX2, Name: "scatter64DivFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64DivFloat8E5M2Of1AVX2, Name: "scatter64DivFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -2067,16 +2001,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedMinFloat8E5M2Of0AVX2, Name: "listedMinFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedMinFloat8E5M2Of1AVX2, Name: "listedMinFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64MinFloat8E5M2Of0AVX2, Name: "scatter64MinFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64MinFloat8E5M2Of1AVX2, Name: "scatter64MinFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -2090,16 +2018,10 @@ var small1Leaves = [dtype.Count][nest.Ops][writers][mostLanes + 1]table.Slot[row
 				0: {
 					{Run: listedMaxFloat8E5M2Of0AVX2, Name: "listedMaxFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
-				1: {
-					{Run: listedMaxFloat8E5M2Of1AVX2, Name: "listedMaxFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
 			},
 			scatter64: {
 				0: {
 					{Run: scatter64MaxFloat8E5M2Of0AVX2, Name: "scatter64MaxFloat8E5M2Of0AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-				},
-				1: {
-					{Run: scatter64MaxFloat8E5M2Of1AVX2, Name: "scatter64MaxFloat8E5M2Of1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 				},
 			},
 		},
@@ -2428,22 +2350,6 @@ var foursLeaves = [dtype.Count][2]table.Slot[foursFunc]{
 		},
 		1: {
 			{Run: fours32Float16AVX2, Name: "fours32Float16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-	},
-	dtype.Float8E4M3: {
-		0: {
-			{Run: fours64Float8E4M3AVX2, Name: "fours64Float8E4M3AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		1: {
-			{Run: fours32Float8E4M3AVX2, Name: "fours32Float8E4M3AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-	},
-	dtype.Float8E5M2: {
-		0: {
-			{Run: fours64Float8E5M2AVX2, Name: "fours64Float8E5M2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		1: {
-			{Run: fours32Float8E5M2AVX2, Name: "fours32Float8E5M2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -3238,18 +3144,6 @@ func fours64Float16AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
 func fours32Float16AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
 
 //go:noescape
-func fours64Float8E4M3AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
-
-//go:noescape
-func fours32Float8E4M3AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
-
-//go:noescape
-func fours64Float8E5M2AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
-
-//go:noescape
-func fours32Float8E5M2AVX2(a, b, x unsafe.Pointer, n, size int) (done int)
-
-//go:noescape
 func stridedVPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
@@ -3814,37 +3708,19 @@ func listedAddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ah
 func listedAddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func listedAddFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func listedSubFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func listedSubFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedMulFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func listedMulFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func listedDivFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func listedDivFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedMinFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func listedMinFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func listedMaxFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func listedMaxFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedAddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -3853,37 +3729,19 @@ func listedAddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ah
 func listedAddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func listedAddFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func listedSubFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func listedSubFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedMulFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func listedMulFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func listedDivFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func listedDivFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedMinFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func listedMinFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func listedMaxFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func listedMaxFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64VPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -4246,37 +4104,19 @@ func scatter64AddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step,
 func scatter64AddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func scatter64AddFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func scatter64SubFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func scatter64SubFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64MulFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func scatter64MulFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func scatter64DivFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func scatter64DivFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64MinFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func scatter64MinFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func scatter64MaxFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func scatter64MaxFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64AddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -4285,37 +4125,19 @@ func scatter64AddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step,
 func scatter64AddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func scatter64AddFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func scatter64SubFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func scatter64SubFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64MulFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func scatter64MulFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func scatter64DivFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func scatter64DivFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter64MinFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func scatter64MinFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func scatter64MaxFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func scatter64MaxFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter32VPADDBOf0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -4450,16 +4272,10 @@ func scatter32AddFloat8E4M3Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step,
 func scatter32AddFloat8E4M3Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func scatter32AddFloat8E4M3Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func scatter32AddFloat8E5M2Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func scatter32AddFloat8E5M2Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func scatter32AddFloat8E5M2Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func shuffle1To1AVX2(a, b, pattern, l unsafe.Pointer, group int)

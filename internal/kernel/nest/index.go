@@ -56,3 +56,6 @@ type DestRange struct{ First, N int }
 
 // Has reports whether position j is in s.
 func (s DestRange) Has(j int) bool { return uint(j-s.First) < uint(s.N) }
+
+// Excludes reports whether s is a limit, and position j is outside it.
+func (s DestRange) Excludes(j int) bool { return s.N != 0 && !s.Has(j) }

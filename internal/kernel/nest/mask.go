@@ -100,10 +100,16 @@ func (f JoinedRows) Offset(bit int) int { return bit*f.inner + bit*f.inverse>>16
 
 // Bits returns a word whose bit i, for i below n, says whether the byte at x + i*stride is not 0.
 func Bits(x unsafe.Pointer, stride, n int) (word uint64) {
-	if stride == 1 && n >= 8 {
-		eight := func(i int) uint64 { // the product gathers the top bit of each byte into the top byte
-			return Tops(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(x, i))[:])) * 0x0002040810204081 >> 56 << (i & 63)
+	load := func(i int) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(x, i))[:]) }
+	if stride == 1 && n == Word {
+		const ones, gather = 0x0101010101010101, 0x0102040810204080 // the product has the low bit of each byte in its top byte
+		a, b, c, d, e, f, g, h := load(0), load(8), load(16), load(24), load(32), load(40), load(48), load(56)
+		if (a|b|c|d|e|f|g|h)&^ones == 0 { // as it is unless the bytes came from outside Go
+			return a*gather>>56 | b*gather>>56<<8 | c*gather>>56<<16 | d*gather>>56<<24 | e*gather>>56<<32 | f*gather>>56<<40 | g*gather>>56<<48 | h*gather>>56<<56
 		}
+	}
+	if stride == 1 && n >= 8 {
+		eight := func(i int) uint64 { return Tops(load(i)) * 0x0002040810204081 >> 56 << (i & 63) } // the same for the top bits
 		for i := 0; i < n-8; i += 8 {
 			word |= eight(i)
 		}

@@ -94,5 +94,5 @@ type Nest struct {
 	Stream    bool       // the leaf may bypass the cache
 	Pattern   *Pattern   // for the Shuffle leaf
 	Entry     dtype.Type // for the Lookup leaf, the type of the index
-	DestRange DestRange  // for the Rows leaf
+	DestRange DestRange  // for the Rows leaf, and a Gather that accumulates
 }

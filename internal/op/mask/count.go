@@ -29,8 +29,18 @@ func Count(mask *view.View) (int, error) {
 		return 0, nil
 	}
 	var counts plan.MaskCounts
-	var buf [view.InlineRank]view.Dim
-	return count(&counts, mask.Data, view.Merge(buf[:0], mask.Dims()), false)
+	var ordered, merged [view.InlineRank]view.Dim
+	dims, data := append(ordered[:0], mask.Dims()...), mask.Data
+	for i, d := range dims { // any order gives the same count, so follow the memory
+		if d.Stride < 0 {
+			data, d.Stride = unsafe.Add(data, (d.N-1)*d.Stride), -d.Stride
+		}
+		for ; i > 0 && dims[i-1].Stride < d.Stride; i-- {
+			dims[i] = dims[i-1]
+		}
+		dims[i] = d
+	}
+	return count(&counts, data, view.Merge(merged[:0], dims), false)
 }
 
 // CountParts is Count for a mask that covers the axes over of an array, and is about to select from it.
@@ -137,8 +147,17 @@ func countRun(p unsafe.Pointer, n, stride int) (count int) {
 	i := 0
 	if stride == 1 {
 		count, i = move.Count(p, n)
-		for b := unsafe.Slice((*byte)(p), n); i+8 <= n; i += 8 {
-			count += bits.OnesCount64(nest.Tops(binary.LittleEndian.Uint64(b[i:])))
+		load := func(i int) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, i))[:]) }
+		for ; i+nest.Word <= n; i += nest.Word {
+			const ones = 0x0101010101010101
+			a, b, c, d, e, f, g, h := load(i), load(i+8), load(i+16), load(i+24), load(i+32), load(i+40), load(i+48), load(i+56)
+			if (a|b|c|d|e|f|g|h)&^ones != 0 { // some true entry is not 1
+				break
+			}
+			count += int((a + b + c + d + e + f + g + h) * ones >> 56) // the product has the sum of the bytes in its top one
+		}
+		for ; i+8 <= n; i += 8 {
+			count += bits.OnesCount64(nest.Tops(load(i)))
 		}
 	}
 	for ; i < n; i++ {

@@ -16,6 +16,10 @@ func (p *Plan) SplitsDest() bool {
 	if p.Row.X != 0 { // the walker chooses each row itself, but rows may interleave, so the shares must be lines apart
 		return p.Size*p.Step >= 1024 || anySplit
 	}
+	if p.Family == nest.Gather && p.Op > nest.Write && p.Leaf == nest.NoLeaf && p.Type != dtype.Other {
+		const repaysBranch = 16 // elements in a row, for a Go kernel, which cannot predict whether the next is in its share
+		return p.Row.N >= repaysBranch && p.Size*abs(p.Step) >= 1024 && abs(p.Row.A) == p.Width || anySplit
+	}
 	if p.Type == dtype.Other || p.Pair.Data != nil || !move.KeepsToRange(p.Size) {
 		return false
 	}

@@ -20,6 +20,8 @@ const (
 	shortestMask = 32
 	// Rows that are a multiple of collide bytes apart share a few sets of the cache, which then holds a line of only fewLines of them.
 	collide, fewLines = 512, 16
+	// fewBytes is the length of a row of one-byte floats below which the Go kernels' tables beat a leaf's conversions.
+	fewBytes = 8
 	// BlockBytes is the size of a tile that is passed over more than once, so must stay in the first-level cache.
 	BlockBytes = 16 << 10
 )
@@ -64,6 +66,8 @@ func (p *Plan) tuneRows(row nest.Loop, filler *move.FillPattern) bool {
 	case !fill && p.copiesRows(row.N*p.Width):
 		return false
 	case p.Family == nest.Mask && p.Op > nest.Add:
+		return false
+	case p.Op > nest.Write && p.Width == 1 && p.Type.IsSmallFloat() && row.N < fewBytes:
 		return false
 	case !move.MovesRows(&p.Nest, row.N*p.Width, fill) && (p.Family != nest.Mask || DenseMaskLeaf(&p.Nest, *p.last(0)) == nest.NoLeaf):
 		return false
