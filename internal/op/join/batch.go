@@ -13,14 +13,14 @@ import (
 
 // BenchmarkJoin sets these.
 const (
-	maxBands   = 64       // in one batch
-	blockBytes = 32 << 10 // of the result, finished before moving on, so that it is fetched once
-	stageBytes = 16 << 10 // of the buffer that interleave transposes from
-	fewRows    = 16       // up to which copying each row beats a call to the walker
-	wideBand   = 64       // bytes in a row from which it does so for more,
-	manyRows   = 256      // but from so many only if the walker has no vector leaves
-	longBand   = 512      // bytes in a row from which it always does
-	thinBand   = 8        // bytes in a row up to which bands are interleaved
+	maxBands   = 64        // in one batch
+	blockBytes = 256 << 10 // of the result, finished before moving on, so that it is fetched once
+	stageBytes = 16 << 10  // of the buffer that interleave transposes from
+	fewRows    = 16        // up to which copying each row beats a call to the walker
+	wideBand   = 64        // bytes in a row from which it does so for more,
+	manyRows   = 256       // but from so many only if the walker has no vector leaves
+	longBand   = 512       // bytes in a row from which it always does
+	thinBand   = 8         // bytes in a row up to which bands are interleaved
 
 	bytesPerNanosecond = 32 // of a copy within the cache, to estimate a batch's cost
 )
