@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"sort"
 	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // Packing turns a key and its position into a record: an int64 that has the
@@ -115,12 +117,12 @@ func (p Packing) LowestTwo(order []int, records []int64, n, k int) {
 // and equal keys in their own order. It places the keys from position lo up to hi.
 func Reverse[K Key](order []int, keys []K, lo, hi int) {
 	n := len(keys)
-	for i := lo; i < hi; {
-		if i == lo || i+1 == n || keys[i] == keys[i+1] {
+	for i, first := lo, true; i < hi; first = false {
+		if first || i+1 == n || keys[i] == keys[i+1] {
 			// These keys turn round as a whole. They may reach beyond the part.
-			first, end := i, i+1
-			if i == lo {
-				first = sort.Search(i, func(j int) bool { return keys[j] <= keys[i] })
+			begin, end := i, i+1
+			if first {
+				begin = sort.Search(i, func(j int) bool { return keys[j] <= keys[i] })
 			}
 			for end < hi && keys[end] == keys[i] {
 				end++
@@ -128,10 +130,15 @@ func Reverse[K Key](order []int, keys []K, lo, hi int) {
 			if end == hi {
 				end += sort.Search(n-end, func(j int) bool { return keys[hi+j] < keys[i] })
 			}
-			CountUp(order[n-end+i-first:][:min(end, hi)-i], i)
+			CountUp(order[n-end+i-begin:][:min(end, hi)-i], i)
 			i = end
 		}
 		if last := min(hi, n-1); i < last {
+			if first { // keys that are well apart are found and numbered a vector at a time
+				apart := runLength(keys[i:last+1], -1, 1) - 1
+				typed.RampOf[int]()(start(order[n-i-apart:]), apart, i+apart-1, -1)
+				i += apart
+			}
 			i = countDown(order[:n-i], keys[:last+1], i)
 		}
 	}
@@ -195,6 +202,14 @@ func runningTotal[I int | int32](counts []I) {
 
 // CountUp sets order to the positions from first.
 func CountUp(order []int, first int) {
+	const short = 128
+	for ; len(order) >= short; first += stretch {
+		n := min(len(order), stretch)
+		typed.RampOf[int]()(start(order), n, first, 1)
+		if order = order[n:]; n < stretch {
+			return
+		}
+	}
 	for i := range order {
 		order[i] = first + i
 	}
