@@ -18,9 +18,8 @@ type indexing struct {
 	i, j     []byte
 	index    []int // the shape of i, j or mask
 	mask     []bool
-	answer   func(Mode) ([]byte, error) // calls the library and returns its result
-	byLoop   [2][]byte                  // the loop's last result (of TopK, the values)
-	byLoopAt []int                      // the positions of its last TopK
+	byLoop   [2][]byte // the loop's last result (of TopK, the values)
+	byLoopAt []int     // the positions of its last TopK
 }
 
 func newIndexing(job *Job) *indexing {
@@ -128,7 +127,7 @@ func (j *indexing) read(m Mode) (want, got []byte, err error) {
 	clear(j.v) // or the loop's answer would pass for the library's
 	clear(j.byLoopAt)
 	j.byLoop[Alloc] = nil
-	got, err = j.answer(m)
+	got, err = j.Answer(m)
 	return want, got, err
 }
 
@@ -137,7 +136,7 @@ func (j *indexing) write() (want, got []byte, err error) {
 	j.Loop[Reuse]()
 	want = slices.Clone(j.a)
 	copy(j.a, before)
-	_, err = j.answer(Reuse)
+	_, err = j.Answer(Reuse)
 	got = slices.Clone(j.a)
 	copy(j.a, before)
 	return want, got, err

@@ -49,7 +49,7 @@ func bindNumber[T nd.Number](j *indexing) {
 
 func (j *indexing) bindWrite(write func() error) {
 	j.Ours[Reuse] = func() { _ = write() }
-	j.answer = func(Mode) ([]byte, error) { return nil, write() }
+	j.Answer = func(Mode) ([]byte, error) { return nil, write() }
 }
 
 // read is one call of the library, which leaves its result in *r.
@@ -93,7 +93,7 @@ func bindReads[T any](j *indexing, calls [2]read[T]) {
 			j.Ours[m] = func() { _ = call(r) }
 		}
 	}
-	j.answer = func(m Mode) ([]byte, error) {
+	j.Answer = func(m Mode) ([]byte, error) {
 		if err := calls[m](r); err != nil {
 			return nil, err
 		}

@@ -61,8 +61,8 @@ func bindTopK[T float32 | float64](j *indexing) {
 		},
 		func(r *nd.Array[T]) (err error) { *r, at, err = nd.TopK(a, j.Count, 1); return err },
 	})
-	valuesOnly := j.answer
-	j.answer = func(m Mode) ([]byte, error) {
+	valuesOnly := j.Answer
+	j.Answer = func(m Mode) ([]byte, error) {
 		got, err := valuesOnly(m)
 		return slices.Concat(got, recast[byte](at.ToSlice())), err
 	}

@@ -43,6 +43,9 @@ type Job struct {
 	Ours, Loop  [2]func() // by Mode; nil where there is none
 	InWorkspace func()    // Get in a workspace, for an indexing family, whose Ours reuses a buffer
 
+	// Answer calls the library and returns its result, for an indexing family. That may share memory with the loop's.
+	Answer func(Mode) ([]byte, error)
+
 	// Spellings has the Python of an operation, by library. That of the indexing families is in bench/compare.
 	Spellings map[string][]string
 	Target    string // the input that the job writes, if any

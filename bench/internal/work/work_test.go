@@ -1,10 +1,12 @@
-package work
+// These tests are outside the package, which would otherwise be compiled a second time.
+package work_test
 
 import (
 	"math/rand/v2"
 	"testing"
 
 	"github.com/ndkernel/ndkernel/bench/internal/spec"
+	"github.com/ndkernel/ndkernel/bench/internal/work"
 )
 
 func TestLibraryAndLoopAgreeOnRandomWork(t *testing.T) {
@@ -14,7 +16,7 @@ func TestLibraryAndLoopAgreeOnRandomWork(t *testing.T) {
 	}
 	r := rand.New(rand.NewPCG(1, 1))
 	for range cases {
-		job := New([]func(*rand.Rand, int) spec.Spec{spec.Random, spec.Varied}[r.IntN(2)](r, 4+r.IntN(2000)))
+		job := work.New([]func(*rand.Rand, int) spec.Spec{spec.Random, spec.Varied}[r.IntN(2)](r, 4+r.IntN(2000)))
 		if _, err := job.Check(job.Modes()...); err != nil {
 			t.Fatalf("%v: %v", job.Spec, err)
 		}
@@ -24,9 +26,9 @@ func TestLibraryAndLoopAgreeOnRandomWork(t *testing.T) {
 func TestLibraryAndLoopAgreeOnEveryOperation(t *testing.T) {
 	r, ran := rand.New(rand.NewPCG(1, 1)), map[spec.Family]bool{}
 	for _, of := range spec.Types {
-		for _, name := range Operations(of) {
+		for _, name := range work.Operations(of) {
 			for range 6 {
-				job := New(spec.Operation(r, name, of, 4+r.IntN(1000)))
+				job := work.New(spec.Operation(r, name, of, 4+r.IntN(1000)))
 				if ran[name] = ran[name] || job != nil; job == nil {
 					continue
 				}
@@ -43,11 +45,14 @@ func TestLibraryAndLoopAgreeOnEveryOperation(t *testing.T) {
 	}
 }
 
-func TestCheckNoticesAWrongLoop(t *testing.T) {
-	job := New(spec.F32.Of(100).As("ArgSort"))
-	loop(job.body.(*call), func([]int) {})
-	if _, err := job.Check(Reuse); err == nil {
-		t.Error("a loop that does nothing passed")
+func TestCheckNoticesALoopThatDisagrees(t *testing.T) {
+	job := work.New(spec.F32.Of(1000).As("Softmax"))
+	if _, err := job.Check(work.Reuse); err != nil {
+		t.Fatal(err)
+	}
+	job.Tolerance = work.Tolerance{} // the loop rounds in its own way
+	if _, err := job.Check(work.Reuse); err == nil {
+		t.Error("a loop that gives other bits passed")
 	}
 }
 
@@ -64,7 +69,7 @@ func TestLibraryAndLoopAgreeOnOtherSpellings(t *testing.T) {
 		spec.F64.Of(3, 40).Index(spec.TopK, 1, 5),
 		spec.U8.Of(6, 5, 3).T(2, 0, 1).As(spec.Cast),
 	} {
-		job := New(s)
+		job := work.New(s)
 		if _, err := job.Check(job.Modes()...); err != nil {
 			t.Errorf("%v: %v", s, err)
 		}
@@ -76,10 +81,16 @@ func TestLibraryAndLoopAgreeOnOtherSpellings(t *testing.T) {
 func TestCheckNoticesALibraryThatDoesNothing(t *testing.T) {
 	read := spec.I32.Of(40, 3).Index(spec.Gather, 0, 9)
 	for _, s := range []spec.Spec{read, read.Do(spec.Set), read.Do(spec.Add), read.FillWith(1)} {
-		job := New(s)
-		body := job.body.(*indexing)
-		body.answer = func(Mode) ([]byte, error) { return body.v, nil }
-		if _, err := job.Check(Reuse); err == nil {
+		job := work.New(s)
+		memory, err := job.Answer(work.Reuse)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s.Verb != spec.Get { // that call has changed the target
+			job = work.New(s)
+		}
+		job.Answer = func(work.Mode) ([]byte, error) { return memory, nil }
+		if _, err := job.Check(work.Reuse); err == nil {
 			t.Errorf("%v %v passed", s.Verb, s)
 		}
 	}
@@ -87,20 +98,24 @@ func TestCheckNoticesALibraryThatDoesNothing(t *testing.T) {
 
 func TestTrafficCountsWholeCacheLines(t *testing.T) {
 	// One float from each of 100 rows of 256 bytes, and 100 floats written.
-	if got, want := New(spec.F32.Of(100, 64).At(":, 5")).Traffic(), 100*64+100*4; got != want {
+	if got, want := work.New(spec.F32.Of(100, 64).At(":, 5")).Traffic(), 100*64+100*4; got != want {
 		t.Errorf("Traffic() = %d, want %d", got, want)
 	}
 }
 
 // The rows of the indexing families and of the other operations are large, and the tests above draw their like.
 func TestLibraryAndLoopAgreeOnRowsWithInputsOfTheirOwn(t *testing.T) {
-	for _, rows := range sets {
-		for _, row := range rows {
+	sets, err := work.Sets("all", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, set := range sets {
+		for _, row := range set.Rows {
 			if len(row.Shape) > 0 {
 				continue
 			}
 			t.Run(row.Name, func(t *testing.T) {
-				job := New(row.Spec)
+				job := work.New(row.Spec)
 				defer job.Close()
 				modes := job.Modes()
 				if testing.Short() {
