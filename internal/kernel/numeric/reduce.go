@@ -178,10 +178,16 @@ func (w *Work) foldRows(dst unsafe.Pointer, b block, n, rows int) {
 		w.foldProductRows(dst, b, n, rows)
 		return
 	}
-	if high := w.reducer.high; high != nil {
-		high.rows(unsafe.Pointer(&w.scratch.high), b.x, n, rows, b.stride)
+	if w.reducer.high == nil {
+		w.reducer.fold.rows(dst, b.x, n, rows, b.stride)
+		return
 	}
-	w.reducer.fold.rows(dst, b.x, n, rows, b.stride)
+	most := max(2*RowPiece/n, 1)
+	for i := 0; i < rows; i += most { // so many stay in the first-level cache for the second fold
+		x, count := unsafe.Add(b.x, i*b.stride), min(rows-i, most)
+		w.reducer.high.rows(unsafe.Pointer(&w.scratch.high[i]), x, n, count, b.stride)
+		w.reducer.fold.rows(unsafe.Add(dst, 8*i), x, n, count, b.stride)
+	}
 }
 
 // foldColumns is like foldRows, for columns.
