@@ -296,6 +296,22 @@ func TestUniqueAlongOfLongRows(t *testing.T) {
 	})
 }
 
+// Many rows go through rounds until few differ from the first of their group. Those are compared.
+func TestUniqueAlongOfManyLikeRows(t *testing.T) {
+	Each(t, []int{3, 40, 400}, func(c *Case, odd int) {
+		const rows, columns = 400, 90
+		x := tensor{[]int{rows, columns}, make([]uint64, rows*columns)}
+		for i := range x.Bits {
+			x.Bits[i] = uint64(i / columns % 7 * (i % columns % 3))
+		}
+		for range odd {
+			x.Bits[c.IntN(rows)*columns+OneOf(c, 60, 75, 89)] = c.Uint64N(20)
+		}
+		a, want := place[uint8](c, x), refUniqueAlong(FormatOf[uint8](), x, 0)
+		c.Everywhere(func() { expectGroups(c, nd.Must(nd.UniqueAlong(a, 0)), want) })
+	})
+}
+
 func TestReduceBy(t *testing.T) {
 	forReals(t, 700, func(p properties) func(*Case) { return p.reduceBy })
 }

@@ -150,6 +150,7 @@ func (k reals[T, N]) labels(name string, count int, shape ...int) (nd.Array[T], 
 		return k.input(name, shape...)
 	}
 	o := k.add(name, k.Type, shape, func(source *rand.PCG, n int) []byte {
+		k.usesOrder = true
 		x := values(rand.New(source), k.Order, n, 0, min(float64(count), math.Exp2(float64(8*k.Type.Width()-1))))
 		for i := range x {
 			x[i] = math.Floor(x[i])

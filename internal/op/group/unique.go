@@ -1,8 +1,10 @@
 package group
 
 import (
+	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
@@ -135,9 +137,12 @@ func (t *table[K]) numberRows(loan *alloc.Loan) (err error) {
 	}
 	t.First, t.Counts = append(t.First[:0], 0), append(t.Counts[:0], len(t.numbers))
 	sorting.Zero(t.numbers)
-	for column := 0; err == nil && len(t.First) < len(t.numbers); {
+	for column, round := 0, 0; err == nil && len(t.First) < len(t.numbers); round++ {
 		if column = t.nextDifference(column); column == t.columns {
 			break
+		}
+		if t.encodeByComparing(column, comparedRows(len(t.numbers), round)) {
+			return t.numberCodes()
 		}
 		if column, err = t.encode(column); err == nil {
 			err = t.numberCodes()
@@ -204,6 +209,71 @@ func (t *table[K]) encode(column int) (int, error) {
 		}
 	}
 	return column, nil
+}
+
+// comparedRows returns how many rows are faster to compare than to put through another round, which
+// goes over them all. If the first rounds have not told the rows apart, the next are unlikely to.
+func comparedRows(rows, rounds int) int {
+	const few, share, enoughRounds = 128, 16, 2
+	if rounds >= enoughRounds {
+		return rows + 1
+	}
+	return max(rows/share, few)
+}
+
+// encodeByComparing sets the codes from the numbers and all the columns left, if no more
+// than room rows differ from the first of their group or are that first. It reports whether it has.
+func (t *table[K]) encodeByComparing(column, room int) bool {
+	const leastColumns, unlisted = 8, -1
+	if t.columns-column < leastColumns || len(t.numbers) > math.MaxInt32 {
+		return false
+	}
+	var loan alloc.Loan
+	defer loan.Return()
+	list, err := sorting.Borrow[int](&loan, room)
+	if list = list[:0]; err != nil {
+		return false
+	}
+	rest := func(row int) []K { return t.keys[row*t.columns:][column:t.columns] }
+	for row, n := range t.numbers {
+		if t.codes[row] = unlisted; row == t.First[n] || sameKeys(rest(row), rest(t.First[n])) {
+			continue
+		}
+		if len(list)+2 > room {
+			return false
+		}
+		if first := t.First[n]; t.codes[first] == unlisted {
+			list, t.codes[first] = append(list, first), 0
+		}
+		list = append(list, row)
+	}
+	slices.SortFunc(list, func(a, b int) int {
+		if apart := t.numbers[a] - t.numbers[b]; apart != 0 {
+			return apart
+		}
+		return slices.Compare(rest(a), rest(b))
+	})
+	digit := int64(0)
+	for i, row := range list {
+		if i > 0 && !sameKeys(rest(list[i-1]), rest(row)) {
+			digit++
+		}
+		t.codes[row] = digit
+	}
+	for row, n := range t.numbers {
+		if t.codes[row] == unlisted && row != t.First[n] {
+			t.codes[row] = t.codes[t.First[n]]
+		} else {
+			t.codes[row] = int64(n)*(digit+1) + max(t.codes[row], 0)
+		}
+	}
+	return true
+}
+
+// sameKeys is slices.Equal by the runtime's vector loop, for keys that are not empty.
+func sameKeys[K sorting.Key](a, b []K) bool {
+	bytes := len(a) * int(unsafe.Sizeof(a[0]))
+	return unsafe.String((*byte)(unsafe.Pointer(&a[0])), bytes) == unsafe.String((*byte)(unsafe.Pointer(&b[0])), bytes)
 }
 
 // encodeByRank is encode for a column whose keys are too far apart to be a digit. Their ranks are not.

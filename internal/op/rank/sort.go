@@ -112,8 +112,9 @@ func sortRecords[K sorting.Key](o *ordering, b block, m *memory) {
 			r.do(pickValues, count*k)
 		}
 		for i := 1; i < count; i++ { // so far the positions have counted from the first row
-			for at, position := range out[i*k:][:k] {
-				out[i*k+at] = position - i*n
+			order, start := out[i*k:][:k], i*n
+			for at := range order {
+				order[at] -= start
 			}
 		}
 	}
@@ -137,9 +138,13 @@ func (r *row[K]) argSortShort(s *sorting.Sorter[int64], sorted, unsorted []int64
 		p.Positions(r.positions, sorted)
 		return
 	}
-	for i := range len(sorted) / n {
-		for at, record := range sorted[i*n:][:k] {
-			r.positions[i*k+at] = int(record & p.Mask)
-		}
+	for order, mask := r.positions, p.Mask; len(sorted) > 0; order, sorted = order[k:], sorted[n:] {
+		firstPositions(order[:k], sorted, mask)
+	}
+}
+
+func firstPositions(order []int, records []int64, mask int64) {
+	for i, record := range records[:len(order)] {
+		order[i] = int(record & mask)
 	}
 }
