@@ -771,7 +771,7 @@ func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				}
 				*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step))
 			}
-		case sb == int(unsafe.Sizeof(*new(T))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(T))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
@@ -791,15 +791,11 @@ func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, (e+3)*sa+int(j)*step))
 			}
 		default:
-			for ; e <= n-2; e += 2 {
+			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(b, (e+0)*sb)) = *(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(b, (e+1)*sb)) = *(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step))
 			}
 		}
 		for ; e < n; e++ {
@@ -1315,7 +1311,7 @@ func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				}
 				*(*T)(unsafe.Add(a, int(j)*step)) = *(*T)(unsafe.Add(b, 0))
 			}
-		case sb == int(unsafe.Sizeof(*new(T))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(T))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
@@ -1334,16 +1330,31 @@ func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				}
 				*(*T)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
 			}
+		case sa != 0 && sb == 0:
+			for ; e <= n-4; e += 4 {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, 0))
+			}
 		default:
-			for ; e <= n-2; e += 2 {
+			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*T)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+0)*sb))
-				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*T)(unsafe.Add(b, (e+1)*sb))
 			}
 		}
 		for ; e < n; e++ {

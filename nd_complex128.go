@@ -801,7 +801,7 @@ func pickRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				}
 				*(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step))
 			}
-		case sb == int(unsafe.Sizeof(*new(complex128))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(complex128))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
@@ -821,15 +821,11 @@ func pickRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				*(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, (e+3)*sa+int(j)*step))
 			}
 		default:
-			for ; e <= n-2; e += 2 {
+			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*[2]float64)(unsafe.Add(b, (e+0)*sb)) = *(*[2]float64)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-					break
-				}
-				*(*[2]float64)(unsafe.Add(b, (e+1)*sb)) = *(*[2]float64)(unsafe.Add(a, (e+1)*sa+int(j)*step))
 			}
 		}
 		for ; e < n; e++ {
@@ -1349,7 +1345,7 @@ func pickWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				}
 				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
 			}
-		case sb == int(unsafe.Sizeof(*new(complex128))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(complex128))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
@@ -1368,16 +1364,31 @@ func pickWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				}
 				*(*[2]float64)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
 			}
+		case sa != 0 && sb == 0:
+			for ; e <= n-4; e += 4 {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*[2]float64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*[2]float64)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*[2]float64)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*[2]float64)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+			}
 		default:
-			for ; e <= n-2; e += 2 {
+			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*[2]float64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+0)*sb))
-				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-					break
-				}
-				*(*[2]float64)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+1)*sb))
 			}
 		}
 		for ; e < n; e++ {
@@ -2097,13 +2108,21 @@ func pickAdd1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				o0 := int(j) * step
 				*(*complex128)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex128)(unsafe.Add(a, o0))), real((*(*complex128)(unsafe.Add(b, 0))))), arith.Sum(imag(*(*complex128)(unsafe.Add(a, o0))), imag((*(*complex128)(unsafe.Add(b, 0))))))
 			}
-		case sb == int(unsafe.Sizeof(*new(complex128))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(complex128))):
 			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
 				*(*complex128)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex128)(unsafe.Add(a, o0))), real((*(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))))), arith.Sum(imag(*(*complex128)(unsafe.Add(a, o0))), imag((*(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))))))
+			}
+		case sa != 0 && sb == 0:
+			for ; e < n; e += 1 {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*complex128)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex128)(unsafe.Add(a, o0))), real((*(*complex128)(unsafe.Add(b, 0))))), arith.Sum(imag(*(*complex128)(unsafe.Add(a, o0))), imag((*(*complex128)(unsafe.Add(b, 0))))))
 			}
 		default:
 			for ; e < n; e += 1 {

@@ -1577,13 +1577,21 @@ func pickAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				o0 := int(j) * step
 				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, 0))).Float32()))
 			}
-		case sb == int(unsafe.Sizeof(*new(half.Float16))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(half.Float16))):
 			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
 				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			}
+		case sa != 0 && sb == 0:
+			for ; e < n; e += 1 {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, 0))).Float32()))
 			}
 		default:
 			for ; e < n; e += 1 {

@@ -1607,13 +1607,21 @@ func pickAdd1Float8E4M3[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				o0 := int(j) * step
 				*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E4M3.Results[*(*uint8)(unsafe.Add(b, 0))][*(*uint8)(unsafe.Add(a, o0))]
 			}
-		case sb == int(unsafe.Sizeof(*new(half.Float8E4M3))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(half.Float8E4M3))):
 			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				o0 := (e+0)*sa + int(j)*step
 				*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E4M3.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E4M3)))))][*(*uint8)(unsafe.Add(a, o0))]
+			}
+		case sa != 0 && sb == 0:
+			for ; e < n; e += 1 {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
+				*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E4M3.Results[*(*uint8)(unsafe.Add(b, 0))][*(*uint8)(unsafe.Add(a, o0))]
 			}
 		default:
 			for ; e < n; e += 1 {

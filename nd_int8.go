@@ -1709,7 +1709,7 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 				*(*int8)(unsafe.Add(a, o2)) = *(*int8)(unsafe.Add(a, o2)) + (*(*int8)(unsafe.Add(b, 0)))
 				*(*int8)(unsafe.Add(a, o3)) = *(*int8)(unsafe.Add(a, o3)) + (*(*int8)(unsafe.Add(b, 0)))
 			}
-		case sb == int(unsafe.Sizeof(*new(int8))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(int8))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
@@ -1732,8 +1732,8 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 				*(*int8)(unsafe.Add(a, o2)) = *(*int8)(unsafe.Add(a, o2)) + (*(*int8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(int8))))))
 				*(*int8)(unsafe.Add(a, o3)) = *(*int8)(unsafe.Add(a, o3)) + (*(*int8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(int8))))))
 			}
-		default:
-			for ; e <= n-2; e += 2 {
+		case sa != 0 && sb == 0:
+			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
@@ -1742,8 +1742,26 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 					break
 				}
 				o1 := (e+1)*sa + int(j)*step
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o2 := (e+2)*sa + int(j)*step
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o3 := (e+3)*sa + int(j)*step
+				*(*int8)(unsafe.Add(a, o0)) = *(*int8)(unsafe.Add(a, o0)) + (*(*int8)(unsafe.Add(b, 0)))
+				*(*int8)(unsafe.Add(a, o1)) = *(*int8)(unsafe.Add(a, o1)) + (*(*int8)(unsafe.Add(b, 0)))
+				*(*int8)(unsafe.Add(a, o2)) = *(*int8)(unsafe.Add(a, o2)) + (*(*int8)(unsafe.Add(b, 0)))
+				*(*int8)(unsafe.Add(a, o3)) = *(*int8)(unsafe.Add(a, o3)) + (*(*int8)(unsafe.Add(b, 0)))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
 				*(*int8)(unsafe.Add(a, o0)) = *(*int8)(unsafe.Add(a, o0)) + (*(*int8)(unsafe.Add(b, (e+0)*sb)))
-				*(*int8)(unsafe.Add(a, o1)) = *(*int8)(unsafe.Add(a, o1)) + (*(*int8)(unsafe.Add(b, (e+1)*sb)))
 			}
 		}
 		for ; e < n; e++ {

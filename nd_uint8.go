@@ -801,7 +801,7 @@ func pickRead1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				}
 				*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step))
 			}
-		case sb == int(unsafe.Sizeof(*new(uint8))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
@@ -821,15 +821,11 @@ func pickRead1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, (e+3)*sa+int(j)*step))
 			}
 		default:
-			for ; e <= n-2; e += 2 {
+			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(b, (e+0)*sb)) = *(*uint8)(unsafe.Add(a, (e+0)*sa+int(j)*step))
-				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-					break
-				}
-				*(*uint8)(unsafe.Add(b, (e+1)*sb)) = *(*uint8)(unsafe.Add(a, (e+1)*sa+int(j)*step))
 			}
 		}
 		for ; e < n; e++ {
@@ -1349,7 +1345,7 @@ func pickWrite1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				}
 				*(*uint8)(unsafe.Add(a, int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
 			}
-		case sb == int(unsafe.Sizeof(*new(uint8))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
@@ -1368,16 +1364,31 @@ func pickWrite1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				}
 				*(*uint8)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
 			}
+		case sa != 0 && sb == 0:
+			for ; e <= n-4; e += 4 {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				*(*uint8)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, 0))
+			}
 		default:
-			for ; e <= n-2; e += 2 {
+			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
 				*(*uint8)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+0)*sb))
-				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-					break
-				}
-				*(*uint8)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*uint8)(unsafe.Add(b, (e+1)*sb))
 			}
 		}
 		for ; e < n; e++ {
@@ -2230,7 +2241,7 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 				*(*uint8)(unsafe.Add(a, o2)) = *(*uint8)(unsafe.Add(a, o2)) + (*(*uint8)(unsafe.Add(b, 0)))
 				*(*uint8)(unsafe.Add(a, o3)) = *(*uint8)(unsafe.Add(a, o3)) + (*(*uint8)(unsafe.Add(b, 0)))
 			}
-		case sb == int(unsafe.Sizeof(*new(uint8))):
+		case sa != 0 && sb == int(unsafe.Sizeof(*new(uint8))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
@@ -2253,8 +2264,8 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 				*(*uint8)(unsafe.Add(a, o2)) = *(*uint8)(unsafe.Add(a, o2)) + (*(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8))))))
 				*(*uint8)(unsafe.Add(a, o3)) = *(*uint8)(unsafe.Add(a, o3)) + (*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))))
 			}
-		default:
-			for ; e <= n-2; e += 2 {
+		case sa != 0 && sb == 0:
+			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
@@ -2263,8 +2274,26 @@ func pickAdd1Uint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 					break
 				}
 				o1 := (e+1)*sa + int(j)*step
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o2 := (e+2)*sa + int(j)*step
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o3 := (e+3)*sa + int(j)*step
+				*(*uint8)(unsafe.Add(a, o0)) = *(*uint8)(unsafe.Add(a, o0)) + (*(*uint8)(unsafe.Add(b, 0)))
+				*(*uint8)(unsafe.Add(a, o1)) = *(*uint8)(unsafe.Add(a, o1)) + (*(*uint8)(unsafe.Add(b, 0)))
+				*(*uint8)(unsafe.Add(a, o2)) = *(*uint8)(unsafe.Add(a, o2)) + (*(*uint8)(unsafe.Add(b, 0)))
+				*(*uint8)(unsafe.Add(a, o3)) = *(*uint8)(unsafe.Add(a, o3)) + (*(*uint8)(unsafe.Add(b, 0)))
+			}
+		default:
+			for ; e < n; e += 1 {
+				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
+					break
+				}
+				o0 := (e+0)*sa + int(j)*step
 				*(*uint8)(unsafe.Add(a, o0)) = *(*uint8)(unsafe.Add(a, o0)) + (*(*uint8)(unsafe.Add(b, (e+0)*sb)))
-				*(*uint8)(unsafe.Add(a, o1)) = *(*uint8)(unsafe.Add(a, o1)) + (*(*uint8)(unsafe.Add(b, (e+1)*sb)))
 			}
 		}
 		for ; e < n; e++ {

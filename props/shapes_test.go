@@ -83,7 +83,7 @@ func TestTransposesOfRowsThatCollide(t *testing.T) {
 		e := OneOf(r, widths...)
 		shape, some := list(1024/e.size, r.Between(64, 150)/e.size+1), from(r.IntN(9))
 		c := OneOf(r, over(shape, some), over(list(shape[1], shape[0]), all, some), over(list(shape[1], shape[0])))
-		return r.regular(c, e, OneOf(r, getInto, set), AnyEdge).arranged(layouts{array: ColumnMajor, value: Dense})
+		return r.regular(c, e, OneOf(r, getInto, set, add), AnyEdge).arranged(layouts{array: ColumnMajor, value: Dense})
 	})
 }
 
@@ -100,6 +100,24 @@ func TestGathersOfTransposedBlocks(t *testing.T) {
 			over(slices.Concat(list(size, 2), block), i, r.positions(2, n)))
 		c = r.regular(c, OneOf(r, widths...), OneOf(r, getInto, getInto, set, fill), AnyEdge)
 		return c.arranged(layouts{array: OneOf(r, Permuted, Permuted, Stepped, r.AnyLayout(Repeating)), value: OneOf(r, Dense, Dense, Permuted)})
+	})
+}
+
+// TestAccumulatingAStridedValue has a value that is staged, in several tiles.
+func TestAccumulatingAStridedValue(t *testing.T) {
+	forAll(t, 80, func(r dice) trial {
+		c := over(OneOf(r, list(r.Between(70, 150), r.Between(70, 150)), list(r.Between(9, 20), 3, r.Between(170, 300))), OneOf(r, all, from(1), by(all, -1)))
+		c = r.regular(c, OneOf(r, kernelElements[1:]...), OneOf(r, accumulations...), AnyEdge)
+		return c.arranged(layouts{array: OneOf(r, Dense, Padded, ColumnMajor), value: OneOf(r, Dense, ColumnMajor, Stepped, Permuted)})
+	})
+}
+
+// TestLongRowsOfALargeTable has rows that are copied by the processor's string move.
+func TestLongRowsOfALargeTable(t *testing.T) {
+	forAll(t, 6, func(r dice) trial {
+		shape := list(r.Between(130, 133), 512+r.IntN(3))
+		c := over(shape, OneOf(r, r.positions(shape[0], 5), shaped(bools(slices.Repeat([]int64{1}, shape[0])...), shape[0])))
+		return r.regular(c, elementNamed("complex128"), OneOf(r, getInto, set), AnyEdge).arranged(layouts{array: Dense, value: Dense})
 	})
 }
 

@@ -181,15 +181,17 @@ func (k kernel) longPick() Code {
 		longest *= 2
 	}
 	cases = append(cases, fast(k.tight(), longest, always(chosen(k.width())), strided(k.width())))
-	if k.op > nest.Add { // the rarer operations have one more loop for all else
-		several = 1
-	} else {
-		cases = append(cases, fast(Add(still).Op("&&").Add(denseB), several, always(chosen(Id("step"))), strided(k.width())))
-		if k.op != nest.Read {
-			cases = append(cases, fast(Add(still).Op("&&").Add(oneB), several, always(chosen(Id("step"))), always(Lit(0))))
+	for _, a := range []struct {
+		when   Code
+		offset func(Code) Code
+	}{{still, always(chosen(Id("step")))}, {Id("sa").Op("!=").Lit(0), along(Id("sa"))}} {
+		if k.op <= nest.Add { // the rarer operations make do with the last loop
+			cases = append(cases, fast(Add(a.when).Op("&&").Add(denseB), several, a.offset, strided(k.width())))
 		}
-		cases = append(cases, fast(denseB, several, along(Id("sa")), strided(k.width())))
+		if k.op == nest.Write || k.op == nest.Add {
+			cases = append(cases, fast(Add(a.when).Op("&&").Add(oneB), several, a.offset, always(Lit(0))))
+		}
 	}
-	cases = append(cases, Default().Block(k.turns(min(several, 2), k.densePick("a", "b", "x", along(Id("sa")), strided(Id("sb"))))))
+	cases = append(cases, Default().Block(k.turns(1, k.densePick("a", "b", "x", along(Id("sa")), strided(Id("sb"))))))
 	return lines([]Code{Id("e").Op(":=").Lit(0), Switch().Block(cases...), k.restOfPick("a", "b", "x", 0)})
 }

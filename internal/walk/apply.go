@@ -36,11 +36,24 @@ func planCopy(e Element, dst, src *view.View) *runner {
 
 // Combine applies op to each element of a, which is not empty, with that of b, which broadcasts to it.
 func Combine(op nest.Op, a, b *Operand) {
+	r := planCombine(op, a, b)
+	r.execute()
+	r.release()
+}
+
+// Combine is the function Combine on this thread alone.
+func (*Tile) Combine(op nest.Op, a, b *Operand) {
+	r := planCombine(op, a, b)
+	r.tune()
+	r.runTiles()
+	r.release()
+}
+
+func planCombine(op nest.Op, a, b *Operand) *runner {
 	r := newRunner(a.Element, op, a.Type, a.Width, a.Data, b.Data)
 	r.Mapped = b.Mapped
 	r.Slice(a.Dims, b.Dims)
-	r.execute()
-	r.release()
+	return r
 }
 
 // Selector applies selections. It is large, and belongs in a pooled frame beside them. The zero value is ready.

@@ -59,6 +59,13 @@ func MovesRows(k *nest.Nest, bytes int, fill bool) bool {
 	return rowLeaves[walkerOf(k)][classOf(bytes, fill)].Has(table.Any)
 }
 
+// CopiesByString reports whether the Rows leaf leaves k's rows of the given bytes to typed.Copy. Where an index or
+// a mask chooses them, that pays only if they are too long to prefetch, and too many for the second-level cache.
+func CopiesByString(k *nest.Nest, bytes int) bool {
+	const longRow, manyBytes = 8 << 10, 1 << 20
+	return k.Op <= nest.Write && (k.Family == nest.Slice || bytes >= longRow && k.Size*max(k.Step, -k.Step) >= manyBytes) && typed.CopiesFaster(bytes)
+}
+
 func walkerOf(k *nest.Nest) int {
 	walker := scatter64
 	switch {
@@ -98,7 +105,7 @@ func moverOf(k *nest.Nest, walker int) rowMover {
 		m.leaf = accumulator(k, walker)
 	case k.Stream && m.bytes >= 512:
 		m.leaf = rowLeaves[walker][stream].For(table.Any)
-	case walker == strided && !m.fill && typed.CopiesFaster(m.bytes): // goRows calls it
+	case !m.fill && CopiesByString(k, m.bytes): // goRows calls it
 	default:
 		m.leaf = rowLeaves[walker][classOf(m.bytes, m.fill)].For(table.Any)
 	}

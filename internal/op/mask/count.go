@@ -64,7 +64,11 @@ func CountParts(counts *plan.MaskCounts, loan *alloc.Loan, data unsafe.Pointer, 
 		counts.MaskBits = nest.MaskBits{Words: (*uint64)(loan.Borrow(walk.CeilDiv(d.N, nest.Word) * 8)), First: data, N: d.N}
 	}
 	reach := view.Span{Hi: 1}.Across(over)
-	return count(counts, data, merged, parallel.Worth(int((reach.Hi-reach.Lo)/8)))
+	cost := int((reach.Hi - reach.Lo) / 8)  // of the selection, which threads share by the parts
+	if view.SizeOfDims(dims) <= nest.Word { // its rows are long, and so quick to move for their size
+		cost /= 8
+	}
+	return count(counts, data, merged, parallel.Worth(cost))
 }
 
 // count fills counts, in several parts if inParts is set or the mask is long, and returns the total. It changes dims.

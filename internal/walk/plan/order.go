@@ -31,8 +31,8 @@ func (p *Plan) chooseRows(step int) {
 // followMemory reorders the loops of a fill, whose order does not matter, to walk a with the widest strides outermost.
 func (p *Plan) followMemory() {
 	stride := func(l nest.Loop) int {
-		if l.X != 0 {
-			return max(abs(l.A), abs(p.Step))
+		if l.X != 0 { // these keep their order, in which the index is best read
+			return abs(p.Step)
 		}
 		return abs(l.A)
 	}
@@ -73,6 +73,6 @@ func (p *Plan) blockColumns() {
 		return
 	}
 	if inner, outer := p.last(0), p.last(1); inner.A != 0 && inner.A%collide == 0 && inner.N > 2*fewLines && abs(outer.A) < line {
-		p.Block = [2]int{BlockBytes / fewLines / 4, fewLines}
+		p.Block = narrowBlock
 	}
 }

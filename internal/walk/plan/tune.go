@@ -7,7 +7,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
-	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // The sweep in bench/sweep sets these.
@@ -86,11 +85,11 @@ func (p *Plan) tuneRows(row nest.Loop, filler *move.FillPattern) bool {
 // runtime's copy, which on some processors need not read the lines that it overwrites.
 func (p *Plan) copiesRows(bytes int) bool {
 	const long = 2 << 10
+	if move.CopiesByString(&p.Nest, bytes) && !p.outgrowsCache() {
+		return false
+	}
 	if p.Family == nest.Gather { // the leaf prefetches, and can keep to a share
 		return p.Op == nest.Read && bytes >= 4*long
-	}
-	if p.Family == nest.Slice && typed.CopiesFaster(bytes) && !p.outgrowsCache() {
-		return false
 	}
 	return p.Op <= nest.Write && bytes >= long && !p.streams(bytes)
 }
@@ -119,7 +118,7 @@ func (p *Plan) tuneMask(filler *move.FillPattern) {
 	const shortestJoined = 4 * shortestMask // it has a table to build
 	m := *p.last(0)
 	joins := p.MaskLoops > 1 && move.JoinsRows(*p.last(1), m) && p.last(1).N*m.N >= shortestJoined
-	if (joins || m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask)) && p.tuneRows(p.Row, filler) && m.N >= shortestMask {
+	if (joins || move.CopiesByString(&p.Nest, p.Row.N*p.Width) || m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask)) && p.tuneRows(p.Row, filler) && m.N >= shortestMask {
 		p.Leaf = DenseMaskLeaf(&p.Nest, m)
 	}
 }
@@ -141,6 +140,8 @@ func (p *Plan) tuneSlice(filler *move.FillPattern) {
 	if p.Op > nest.Write {
 		if asBytes && p.last(0).N*p.Width >= 16 && p.tuneRows(*p.last(0), filler) {
 			p.popRow()
+		} else if !slices.ContainsFunc(p.Loops, func(l nest.Loop) bool { return l.N > 1 && l.A == 0 }) { // each element changes once, so any order will do
+			p.cross(0, p.Width)
 		}
 		return
 	}
@@ -165,9 +166,12 @@ func (p *Plan) tuneSlice(filler *move.FillPattern) {
 	case runs == 1: // the Go kernel's tile is two loops, and the run is one
 		p.Block = [2]int{}
 	case p.last(0).B%collide == 0 && p.last(0).N > fewLines:
-		p.Block = [2]int{BlockBytes / fewLines / 4, fewLines}
+		p.Block = narrowBlock
 	}
 }
+
+// narrowBlock is a tile that touches only fewLines of the rows that its inner loop crosses.
+var narrowBlock = [2]int{BlockBytes / fewLines / 4, fewLines}
 
 // absorb drops the innermost loops, which the leaf does as a whole. Row keeps their size, and is never split.
 func (p *Plan) absorb(loops int) {
