@@ -11,7 +11,7 @@ func place(e elem, passed vec.Relation) vec.Leaf {
 		step := func(i vec.Reg) {
 			var keys, places [abreast]vec.Vec
 			for k := range keys {
-				keys[k], places[k] = m.Load(t, t, vec.Mem{Base: x, Index: i, Scale: e.width, Offset: k * m.Size()}), m.Broadcast(e.width, vec.Mem{Base: offsets})
+				keys[k], places[k] = m.Load(t, t, vec.Mem{Base: x, Index: i, Scale: e.width, Offset: k * m.Size()}), m.Copy(m.Broadcast(e.width, vec.Mem{Base: offsets}))
 			}
 			j := m.Int(1)
 			vec.Below(m, j, count, 1, func() {

@@ -2192,78 +2192,82 @@ l1:
 	FLDPQ 0(R7), (F0, F1)
 	MOVD R3, R7
 	VLD1R (R7), [V2.S4]
+	VMOV V2.B16, V3.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R7), (F4, F5)
 	MOVD R3, R7
-	VLD1R (R7), [V5.S4]
+	VLD1R (R7), [V6.S4]
+	VMOV V6.B16, V7.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 64(R7), (F6, F7)
+	FLDPQ 64(R7), (F8, F9)
 	MOVD R3, R7
-	VLD1R (R7), [V8.S4]
+	VLD1R (R7), [V10.S4]
+	VMOV V10.B16, V11.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R7), (F12, F13)
 	MOVD R3, R7
-	VLD1R (R7), [V11.S4]
+	VLD1R (R7), [V14.S4]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R7
 	CMP R7, R4
 	BLE l4
 l3:
 	ADD R7<<2, R2, R8
-	VLD1R (R8), [V12.S4]
+	VLD1R (R8), [V16.S4]
 	ADD R7<<2, R3, R8
-	VLD1R (R8), [V13.S4]
-	WORD $0x4eac340e // cmgt v14.4s, v0.4s, v12.4s
-	WORD $0x4eac342f // cmgt v15.4s, v1.4s, v12.4s
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x4eac346e // cmgt v14.4s, v3.4s, v12.4s
-	WORD $0x4eac348f // cmgt v15.4s, v4.4s, v12.4s
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x4eac34ce // cmgt v14.4s, v6.4s, v12.4s
-	WORD $0x4eac34ef // cmgt v15.4s, v7.4s, v12.4s
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x4eac352e // cmgt v14.4s, v9.4s, v12.4s
-	WORD $0x4eac354c // cmgt v12.4s, v10.4s, v12.4s
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R8), [V17.S4]
+	WORD $0x4eb03412 // cmgt v18.4s, v0.4s, v16.4s
+	WORD $0x4eb03433 // cmgt v19.4s, v1.4s, v16.4s
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x4eb03492 // cmgt v18.4s, v4.4s, v16.4s
+	WORD $0x4eb034b3 // cmgt v19.4s, v5.4s, v16.4s
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x4eb03512 // cmgt v18.4s, v8.4s, v16.4s
+	WORD $0x4eb03533 // cmgt v19.4s, v9.4s, v16.4s
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x4eb03592 // cmgt v18.4s, v12.4s, v16.4s
+	WORD $0x4eb035b0 // cmgt v16.4s, v13.4s, v16.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R7, R7
 	CMP R4, R7
 	BLT l3
 l4:
-	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
-	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	WORD $0x2f20a460 // uxtl v0.2d, v3.2s
+	WORD $0x6f20a461 // uxtl2 v1.2d, v3.4s
 	ADD R5<<3, R0, R7
 	FSTPQ (F0, F1), 0(R7)
 	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
 	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
 	FSTPQ (F0, F1), 32(R7)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4e0 // uxtl v0.2d, v7.2s
+	WORD $0x6f20a4e1 // uxtl2 v1.2d, v7.4s
 	FSTPQ (F0, F1), 64(R7)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4c0 // uxtl v0.2d, v6.2s
+	WORD $0x6f20a4c1 // uxtl2 v1.2d, v6.4s
 	FSTPQ (F0, F1), 96(R7)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
 	FSTPQ (F0, F1), 128(R7)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a540 // uxtl v0.2d, v10.2s
+	WORD $0x6f20a541 // uxtl2 v1.2d, v10.4s
 	FSTPQ (F0, F1), 160(R7)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5e0 // uxtl v0.2d, v15.2s
+	WORD $0x6f20a5e1 // uxtl2 v1.2d, v15.4s
 	FSTPQ (F0, F1), 192(R7)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5c0 // uxtl v0.2d, v14.2s
+	WORD $0x6f20a5c1 // uxtl2 v1.2d, v14.4s
 	FSTPQ (F0, F1), 224(R7)
 	ADD $32, R5, R5
 	CMP R6, R5
@@ -2273,78 +2277,82 @@ l2:
 	FLDPQ 0(R5), (F0, F1)
 	MOVD R3, R5
 	VLD1R (R5), [V2.S4]
+	VMOV V2.B16, V3.B16
 	ADD R6<<2, R1, R5
-	FLDPQ 32(R5), (F3, F4)
+	FLDPQ 32(R5), (F4, F5)
 	MOVD R3, R5
-	VLD1R (R5), [V5.S4]
+	VLD1R (R5), [V6.S4]
+	VMOV V6.B16, V7.B16
 	ADD R6<<2, R1, R5
-	FLDPQ 64(R5), (F6, F7)
+	FLDPQ 64(R5), (F8, F9)
 	MOVD R3, R5
-	VLD1R (R5), [V8.S4]
+	VLD1R (R5), [V10.S4]
+	VMOV V10.B16, V11.B16
 	ADD R6<<2, R1, R1
-	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 96(R1), (F12, F13)
 	MOVD R3, R1
-	VLD1R (R1), [V11.S4]
+	VLD1R (R1), [V14.S4]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R1
 	CMP R1, R4
 	BLE l6
 l5:
 	ADD R1<<2, R2, R5
-	VLD1R (R5), [V12.S4]
+	VLD1R (R5), [V16.S4]
 	ADD R1<<2, R3, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4eac340e // cmgt v14.4s, v0.4s, v12.4s
-	WORD $0x4eac342f // cmgt v15.4s, v1.4s, v12.4s
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x4eac346e // cmgt v14.4s, v3.4s, v12.4s
-	WORD $0x4eac348f // cmgt v15.4s, v4.4s, v12.4s
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x4eac34ce // cmgt v14.4s, v6.4s, v12.4s
-	WORD $0x4eac34ef // cmgt v15.4s, v7.4s, v12.4s
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x4eac352e // cmgt v14.4s, v9.4s, v12.4s
-	WORD $0x4eac354c // cmgt v12.4s, v10.4s, v12.4s
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb03412 // cmgt v18.4s, v0.4s, v16.4s
+	WORD $0x4eb03433 // cmgt v19.4s, v1.4s, v16.4s
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x4eb03492 // cmgt v18.4s, v4.4s, v16.4s
+	WORD $0x4eb034b3 // cmgt v19.4s, v5.4s, v16.4s
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x4eb03512 // cmgt v18.4s, v8.4s, v16.4s
+	WORD $0x4eb03533 // cmgt v19.4s, v9.4s, v16.4s
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x4eb03592 // cmgt v18.4s, v12.4s, v16.4s
+	WORD $0x4eb035b0 // cmgt v16.4s, v13.4s, v16.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R1, R1
 	CMP R4, R1
 	BLT l5
 l6:
-	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
-	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	WORD $0x2f20a460 // uxtl v0.2d, v3.2s
+	WORD $0x6f20a461 // uxtl2 v1.2d, v3.4s
 	ADD R6<<3, R0, R0
 	FSTPQ (F0, F1), 0(R0)
 	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
 	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
 	FSTPQ (F0, F1), 32(R0)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4e0 // uxtl v0.2d, v7.2s
+	WORD $0x6f20a4e1 // uxtl2 v1.2d, v7.4s
 	FSTPQ (F0, F1), 64(R0)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4c0 // uxtl v0.2d, v6.2s
+	WORD $0x6f20a4c1 // uxtl2 v1.2d, v6.4s
 	FSTPQ (F0, F1), 96(R0)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
 	FSTPQ (F0, F1), 128(R0)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a540 // uxtl v0.2d, v10.2s
+	WORD $0x6f20a541 // uxtl2 v1.2d, v10.4s
 	FSTPQ (F0, F1), 160(R0)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5e0 // uxtl v0.2d, v15.2s
+	WORD $0x6f20a5e1 // uxtl2 v1.2d, v15.4s
 	FSTPQ (F0, F1), 192(R0)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5c0 // uxtl v0.2d, v14.2s
+	WORD $0x6f20a5c1 // uxtl2 v1.2d, v14.4s
 	FSTPQ (F0, F1), 224(R0)
 	RET
 
@@ -2364,78 +2372,82 @@ l1:
 	FLDPQ 0(R7), (F0, F1)
 	MOVD R3, R7
 	VLD1R (R7), [V2.S4]
+	VMOV V2.B16, V3.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R7), (F4, F5)
 	MOVD R3, R7
-	VLD1R (R7), [V5.S4]
+	VLD1R (R7), [V6.S4]
+	VMOV V6.B16, V7.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 64(R7), (F6, F7)
+	FLDPQ 64(R7), (F8, F9)
 	MOVD R3, R7
-	VLD1R (R7), [V8.S4]
+	VLD1R (R7), [V10.S4]
+	VMOV V10.B16, V11.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R7), (F12, F13)
 	MOVD R3, R7
-	VLD1R (R7), [V11.S4]
+	VLD1R (R7), [V14.S4]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R7
 	CMP R7, R4
 	BLE l4
 l3:
 	ADD R7<<2, R2, R8
-	VLD1R (R8), [V12.S4]
+	VLD1R (R8), [V16.S4]
 	ADD R7<<2, R3, R8
-	VLD1R (R8), [V13.S4]
-	WORD $0x4eac3c0e // cmge v14.4s, v0.4s, v12.4s
-	WORD $0x4eac3c2f // cmge v15.4s, v1.4s, v12.4s
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x4eac3c6e // cmge v14.4s, v3.4s, v12.4s
-	WORD $0x4eac3c8f // cmge v15.4s, v4.4s, v12.4s
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x4eac3cce // cmge v14.4s, v6.4s, v12.4s
-	WORD $0x4eac3cef // cmge v15.4s, v7.4s, v12.4s
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x4eac3d2e // cmge v14.4s, v9.4s, v12.4s
-	WORD $0x4eac3d4c // cmge v12.4s, v10.4s, v12.4s
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R8), [V17.S4]
+	WORD $0x4eb03c12 // cmge v18.4s, v0.4s, v16.4s
+	WORD $0x4eb03c33 // cmge v19.4s, v1.4s, v16.4s
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x4eb03c92 // cmge v18.4s, v4.4s, v16.4s
+	WORD $0x4eb03cb3 // cmge v19.4s, v5.4s, v16.4s
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x4eb03d12 // cmge v18.4s, v8.4s, v16.4s
+	WORD $0x4eb03d33 // cmge v19.4s, v9.4s, v16.4s
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x4eb03d92 // cmge v18.4s, v12.4s, v16.4s
+	WORD $0x4eb03db0 // cmge v16.4s, v13.4s, v16.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R7, R7
 	CMP R4, R7
 	BLT l3
 l4:
-	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
-	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	WORD $0x2f20a460 // uxtl v0.2d, v3.2s
+	WORD $0x6f20a461 // uxtl2 v1.2d, v3.4s
 	ADD R5<<3, R0, R7
 	FSTPQ (F0, F1), 0(R7)
 	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
 	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
 	FSTPQ (F0, F1), 32(R7)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4e0 // uxtl v0.2d, v7.2s
+	WORD $0x6f20a4e1 // uxtl2 v1.2d, v7.4s
 	FSTPQ (F0, F1), 64(R7)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4c0 // uxtl v0.2d, v6.2s
+	WORD $0x6f20a4c1 // uxtl2 v1.2d, v6.4s
 	FSTPQ (F0, F1), 96(R7)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
 	FSTPQ (F0, F1), 128(R7)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a540 // uxtl v0.2d, v10.2s
+	WORD $0x6f20a541 // uxtl2 v1.2d, v10.4s
 	FSTPQ (F0, F1), 160(R7)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5e0 // uxtl v0.2d, v15.2s
+	WORD $0x6f20a5e1 // uxtl2 v1.2d, v15.4s
 	FSTPQ (F0, F1), 192(R7)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5c0 // uxtl v0.2d, v14.2s
+	WORD $0x6f20a5c1 // uxtl2 v1.2d, v14.4s
 	FSTPQ (F0, F1), 224(R7)
 	ADD $32, R5, R5
 	CMP R6, R5
@@ -2445,78 +2457,82 @@ l2:
 	FLDPQ 0(R5), (F0, F1)
 	MOVD R3, R5
 	VLD1R (R5), [V2.S4]
+	VMOV V2.B16, V3.B16
 	ADD R6<<2, R1, R5
-	FLDPQ 32(R5), (F3, F4)
+	FLDPQ 32(R5), (F4, F5)
 	MOVD R3, R5
-	VLD1R (R5), [V5.S4]
+	VLD1R (R5), [V6.S4]
+	VMOV V6.B16, V7.B16
 	ADD R6<<2, R1, R5
-	FLDPQ 64(R5), (F6, F7)
+	FLDPQ 64(R5), (F8, F9)
 	MOVD R3, R5
-	VLD1R (R5), [V8.S4]
+	VLD1R (R5), [V10.S4]
+	VMOV V10.B16, V11.B16
 	ADD R6<<2, R1, R1
-	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 96(R1), (F12, F13)
 	MOVD R3, R1
-	VLD1R (R1), [V11.S4]
+	VLD1R (R1), [V14.S4]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R1
 	CMP R1, R4
 	BLE l6
 l5:
 	ADD R1<<2, R2, R5
-	VLD1R (R5), [V12.S4]
+	VLD1R (R5), [V16.S4]
 	ADD R1<<2, R3, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4eac3c0e // cmge v14.4s, v0.4s, v12.4s
-	WORD $0x4eac3c2f // cmge v15.4s, v1.4s, v12.4s
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x4eac3c6e // cmge v14.4s, v3.4s, v12.4s
-	WORD $0x4eac3c8f // cmge v15.4s, v4.4s, v12.4s
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x4eac3cce // cmge v14.4s, v6.4s, v12.4s
-	WORD $0x4eac3cef // cmge v15.4s, v7.4s, v12.4s
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x4eac3d2e // cmge v14.4s, v9.4s, v12.4s
-	WORD $0x4eac3d4c // cmge v12.4s, v10.4s, v12.4s
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb03c12 // cmge v18.4s, v0.4s, v16.4s
+	WORD $0x4eb03c33 // cmge v19.4s, v1.4s, v16.4s
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x4eb03c92 // cmge v18.4s, v4.4s, v16.4s
+	WORD $0x4eb03cb3 // cmge v19.4s, v5.4s, v16.4s
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x4eb03d12 // cmge v18.4s, v8.4s, v16.4s
+	WORD $0x4eb03d33 // cmge v19.4s, v9.4s, v16.4s
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x4eb03d92 // cmge v18.4s, v12.4s, v16.4s
+	WORD $0x4eb03db0 // cmge v16.4s, v13.4s, v16.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R1, R1
 	CMP R4, R1
 	BLT l5
 l6:
-	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
-	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	WORD $0x2f20a460 // uxtl v0.2d, v3.2s
+	WORD $0x6f20a461 // uxtl2 v1.2d, v3.4s
 	ADD R6<<3, R0, R0
 	FSTPQ (F0, F1), 0(R0)
 	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
 	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
 	FSTPQ (F0, F1), 32(R0)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4e0 // uxtl v0.2d, v7.2s
+	WORD $0x6f20a4e1 // uxtl2 v1.2d, v7.4s
 	FSTPQ (F0, F1), 64(R0)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4c0 // uxtl v0.2d, v6.2s
+	WORD $0x6f20a4c1 // uxtl2 v1.2d, v6.4s
 	FSTPQ (F0, F1), 96(R0)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
 	FSTPQ (F0, F1), 128(R0)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a540 // uxtl v0.2d, v10.2s
+	WORD $0x6f20a541 // uxtl2 v1.2d, v10.4s
 	FSTPQ (F0, F1), 160(R0)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5e0 // uxtl v0.2d, v15.2s
+	WORD $0x6f20a5e1 // uxtl2 v1.2d, v15.4s
 	FSTPQ (F0, F1), 192(R0)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5c0 // uxtl v0.2d, v14.2s
+	WORD $0x6f20a5c1 // uxtl2 v1.2d, v14.4s
 	FSTPQ (F0, F1), 224(R0)
 	RET
 
@@ -2700,59 +2716,63 @@ l1:
 	FLDPQ 0(R7), (F0, F1)
 	MOVD R3, R7
 	VLD1R (R7), [V2.D2]
+	VMOV V2.B16, V3.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R7), (F4, F5)
 	MOVD R3, R7
-	VLD1R (R7), [V5.D2]
+	VLD1R (R7), [V6.D2]
+	VMOV V6.B16, V7.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 64(R7), (F6, F7)
+	FLDPQ 64(R7), (F8, F9)
 	MOVD R3, R7
-	VLD1R (R7), [V8.D2]
+	VLD1R (R7), [V10.D2]
+	VMOV V10.B16, V11.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R7), (F12, F13)
 	MOVD R3, R7
-	VLD1R (R7), [V11.D2]
+	VLD1R (R7), [V14.D2]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R7
 	CMP R7, R4
 	BLE l4
 l3:
 	ADD R7<<3, R2, R8
-	VLD1R (R8), [V12.D2]
+	VLD1R (R8), [V16.D2]
 	ADD R7<<3, R3, R8
-	VLD1R (R8), [V13.D2]
-	WORD $0x4eec340e // cmgt v14.2d, v0.2d, v12.2d
-	WORD $0x4eec342f // cmgt v15.2d, v1.2d, v12.2d
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x4eec346e // cmgt v14.2d, v3.2d, v12.2d
-	WORD $0x4eec348f // cmgt v15.2d, v4.2d, v12.2d
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x4eec34ce // cmgt v14.2d, v6.2d, v12.2d
-	WORD $0x4eec34ef // cmgt v15.2d, v7.2d, v12.2d
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x4eec352e // cmgt v14.2d, v9.2d, v12.2d
-	WORD $0x4eec354c // cmgt v12.2d, v10.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R8), [V17.D2]
+	WORD $0x4ef03412 // cmgt v18.2d, v0.2d, v16.2d
+	WORD $0x4ef03433 // cmgt v19.2d, v1.2d, v16.2d
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x4ef03492 // cmgt v18.2d, v4.2d, v16.2d
+	WORD $0x4ef034b3 // cmgt v19.2d, v5.2d, v16.2d
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x4ef03512 // cmgt v18.2d, v8.2d, v16.2d
+	WORD $0x4ef03533 // cmgt v19.2d, v9.2d, v16.2d
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x4ef03592 // cmgt v18.2d, v12.2d, v16.2d
+	WORD $0x4ef035b0 // cmgt v16.2d, v13.2d, v16.2d
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R7, R7
 	CMP R4, R7
 	BLT l3
 l4:
 	ADD R5<<3, R0, R7
-	FSTPQ (F2, F2), 0(R7)
-	FSTPQ (F5, F5), 32(R7)
-	FSTPQ (F8, F8), 64(R7)
-	FSTPQ (F11, F11), 96(R7)
+	FSTPQ (F3, F2), 0(R7)
+	FSTPQ (F7, F6), 32(R7)
+	FSTPQ (F11, F10), 64(R7)
+	FSTPQ (F15, F14), 96(R7)
 	ADD $16, R5, R5
 	CMP R6, R5
 	BLT l1
@@ -2761,59 +2781,63 @@ l2:
 	FLDPQ 0(R5), (F0, F1)
 	MOVD R3, R5
 	VLD1R (R5), [V2.D2]
+	VMOV V2.B16, V3.B16
 	ADD R6<<3, R1, R5
-	FLDPQ 32(R5), (F3, F4)
+	FLDPQ 32(R5), (F4, F5)
 	MOVD R3, R5
-	VLD1R (R5), [V5.D2]
+	VLD1R (R5), [V6.D2]
+	VMOV V6.B16, V7.B16
 	ADD R6<<3, R1, R5
-	FLDPQ 64(R5), (F6, F7)
+	FLDPQ 64(R5), (F8, F9)
 	MOVD R3, R5
-	VLD1R (R5), [V8.D2]
+	VLD1R (R5), [V10.D2]
+	VMOV V10.B16, V11.B16
 	ADD R6<<3, R1, R1
-	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 96(R1), (F12, F13)
 	MOVD R3, R1
-	VLD1R (R1), [V11.D2]
+	VLD1R (R1), [V14.D2]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R1
 	CMP R1, R4
 	BLE l6
 l5:
 	ADD R1<<3, R2, R5
-	VLD1R (R5), [V12.D2]
+	VLD1R (R5), [V16.D2]
 	ADD R1<<3, R3, R5
-	VLD1R (R5), [V13.D2]
-	WORD $0x4eec340e // cmgt v14.2d, v0.2d, v12.2d
-	WORD $0x4eec342f // cmgt v15.2d, v1.2d, v12.2d
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x4eec346e // cmgt v14.2d, v3.2d, v12.2d
-	WORD $0x4eec348f // cmgt v15.2d, v4.2d, v12.2d
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x4eec34ce // cmgt v14.2d, v6.2d, v12.2d
-	WORD $0x4eec34ef // cmgt v15.2d, v7.2d, v12.2d
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x4eec352e // cmgt v14.2d, v9.2d, v12.2d
-	WORD $0x4eec354c // cmgt v12.2d, v10.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R5), [V17.D2]
+	WORD $0x4ef03412 // cmgt v18.2d, v0.2d, v16.2d
+	WORD $0x4ef03433 // cmgt v19.2d, v1.2d, v16.2d
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x4ef03492 // cmgt v18.2d, v4.2d, v16.2d
+	WORD $0x4ef034b3 // cmgt v19.2d, v5.2d, v16.2d
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x4ef03512 // cmgt v18.2d, v8.2d, v16.2d
+	WORD $0x4ef03533 // cmgt v19.2d, v9.2d, v16.2d
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x4ef03592 // cmgt v18.2d, v12.2d, v16.2d
+	WORD $0x4ef035b0 // cmgt v16.2d, v13.2d, v16.2d
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R1, R1
 	CMP R4, R1
 	BLT l5
 l6:
 	ADD R6<<3, R0, R0
-	FSTPQ (F2, F2), 0(R0)
-	FSTPQ (F5, F5), 32(R0)
-	FSTPQ (F8, F8), 64(R0)
-	FSTPQ (F11, F11), 96(R0)
+	FSTPQ (F3, F2), 0(R0)
+	FSTPQ (F7, F6), 32(R0)
+	FSTPQ (F11, F10), 64(R0)
+	FSTPQ (F15, F14), 96(R0)
 	RET
 
 TEXT ·placeRightInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -2832,59 +2856,63 @@ l1:
 	FLDPQ 0(R7), (F0, F1)
 	MOVD R3, R7
 	VLD1R (R7), [V2.D2]
+	VMOV V2.B16, V3.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R7), (F4, F5)
 	MOVD R3, R7
-	VLD1R (R7), [V5.D2]
+	VLD1R (R7), [V6.D2]
+	VMOV V6.B16, V7.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 64(R7), (F6, F7)
+	FLDPQ 64(R7), (F8, F9)
 	MOVD R3, R7
-	VLD1R (R7), [V8.D2]
+	VLD1R (R7), [V10.D2]
+	VMOV V10.B16, V11.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R7), (F12, F13)
 	MOVD R3, R7
-	VLD1R (R7), [V11.D2]
+	VLD1R (R7), [V14.D2]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R7
 	CMP R7, R4
 	BLE l4
 l3:
 	ADD R7<<3, R2, R8
-	VLD1R (R8), [V12.D2]
+	VLD1R (R8), [V16.D2]
 	ADD R7<<3, R3, R8
-	VLD1R (R8), [V13.D2]
-	WORD $0x4eec3c0e // cmge v14.2d, v0.2d, v12.2d
-	WORD $0x4eec3c2f // cmge v15.2d, v1.2d, v12.2d
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x4eec3c6e // cmge v14.2d, v3.2d, v12.2d
-	WORD $0x4eec3c8f // cmge v15.2d, v4.2d, v12.2d
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x4eec3cce // cmge v14.2d, v6.2d, v12.2d
-	WORD $0x4eec3cef // cmge v15.2d, v7.2d, v12.2d
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x4eec3d2e // cmge v14.2d, v9.2d, v12.2d
-	WORD $0x4eec3d4c // cmge v12.2d, v10.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R8), [V17.D2]
+	WORD $0x4ef03c12 // cmge v18.2d, v0.2d, v16.2d
+	WORD $0x4ef03c33 // cmge v19.2d, v1.2d, v16.2d
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x4ef03c92 // cmge v18.2d, v4.2d, v16.2d
+	WORD $0x4ef03cb3 // cmge v19.2d, v5.2d, v16.2d
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x4ef03d12 // cmge v18.2d, v8.2d, v16.2d
+	WORD $0x4ef03d33 // cmge v19.2d, v9.2d, v16.2d
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x4ef03d92 // cmge v18.2d, v12.2d, v16.2d
+	WORD $0x4ef03db0 // cmge v16.2d, v13.2d, v16.2d
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R7, R7
 	CMP R4, R7
 	BLT l3
 l4:
 	ADD R5<<3, R0, R7
-	FSTPQ (F2, F2), 0(R7)
-	FSTPQ (F5, F5), 32(R7)
-	FSTPQ (F8, F8), 64(R7)
-	FSTPQ (F11, F11), 96(R7)
+	FSTPQ (F3, F2), 0(R7)
+	FSTPQ (F7, F6), 32(R7)
+	FSTPQ (F11, F10), 64(R7)
+	FSTPQ (F15, F14), 96(R7)
 	ADD $16, R5, R5
 	CMP R6, R5
 	BLT l1
@@ -2893,59 +2921,63 @@ l2:
 	FLDPQ 0(R5), (F0, F1)
 	MOVD R3, R5
 	VLD1R (R5), [V2.D2]
+	VMOV V2.B16, V3.B16
 	ADD R6<<3, R1, R5
-	FLDPQ 32(R5), (F3, F4)
+	FLDPQ 32(R5), (F4, F5)
 	MOVD R3, R5
-	VLD1R (R5), [V5.D2]
+	VLD1R (R5), [V6.D2]
+	VMOV V6.B16, V7.B16
 	ADD R6<<3, R1, R5
-	FLDPQ 64(R5), (F6, F7)
+	FLDPQ 64(R5), (F8, F9)
 	MOVD R3, R5
-	VLD1R (R5), [V8.D2]
+	VLD1R (R5), [V10.D2]
+	VMOV V10.B16, V11.B16
 	ADD R6<<3, R1, R1
-	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 96(R1), (F12, F13)
 	MOVD R3, R1
-	VLD1R (R1), [V11.D2]
+	VLD1R (R1), [V14.D2]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R1
 	CMP R1, R4
 	BLE l6
 l5:
 	ADD R1<<3, R2, R5
-	VLD1R (R5), [V12.D2]
+	VLD1R (R5), [V16.D2]
 	ADD R1<<3, R3, R5
-	VLD1R (R5), [V13.D2]
-	WORD $0x4eec3c0e // cmge v14.2d, v0.2d, v12.2d
-	WORD $0x4eec3c2f // cmge v15.2d, v1.2d, v12.2d
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x4eec3c6e // cmge v14.2d, v3.2d, v12.2d
-	WORD $0x4eec3c8f // cmge v15.2d, v4.2d, v12.2d
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x4eec3cce // cmge v14.2d, v6.2d, v12.2d
-	WORD $0x4eec3cef // cmge v15.2d, v7.2d, v12.2d
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x4eec3d2e // cmge v14.2d, v9.2d, v12.2d
-	WORD $0x4eec3d4c // cmge v12.2d, v10.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R5), [V17.D2]
+	WORD $0x4ef03c12 // cmge v18.2d, v0.2d, v16.2d
+	WORD $0x4ef03c33 // cmge v19.2d, v1.2d, v16.2d
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x4ef03c92 // cmge v18.2d, v4.2d, v16.2d
+	WORD $0x4ef03cb3 // cmge v19.2d, v5.2d, v16.2d
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x4ef03d12 // cmge v18.2d, v8.2d, v16.2d
+	WORD $0x4ef03d33 // cmge v19.2d, v9.2d, v16.2d
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x4ef03d92 // cmge v18.2d, v12.2d, v16.2d
+	WORD $0x4ef03db0 // cmge v16.2d, v13.2d, v16.2d
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R1, R1
 	CMP R4, R1
 	BLT l5
 l6:
 	ADD R6<<3, R0, R0
-	FSTPQ (F2, F2), 0(R0)
-	FSTPQ (F5, F5), 32(R0)
-	FSTPQ (F8, F8), 64(R0)
-	FSTPQ (F11, F11), 96(R0)
+	FSTPQ (F3, F2), 0(R0)
+	FSTPQ (F7, F6), 32(R0)
+	FSTPQ (F11, F10), 64(R0)
+	FSTPQ (F15, F14), 96(R0)
 	RET
 
 TEXT ·testFloat1NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -5958,78 +5990,82 @@ l1:
 	FLDPQ 0(R7), (F0, F1)
 	MOVD R3, R7
 	VLD1R (R7), [V2.S4]
+	VMOV V2.B16, V3.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R7), (F4, F5)
 	MOVD R3, R7
-	VLD1R (R7), [V5.S4]
+	VLD1R (R7), [V6.S4]
+	VMOV V6.B16, V7.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 64(R7), (F6, F7)
+	FLDPQ 64(R7), (F8, F9)
 	MOVD R3, R7
-	VLD1R (R7), [V8.S4]
+	VLD1R (R7), [V10.S4]
+	VMOV V10.B16, V11.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R7), (F12, F13)
 	MOVD R3, R7
-	VLD1R (R7), [V11.S4]
+	VLD1R (R7), [V14.S4]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R7
 	CMP R7, R4
 	BLE l4
 l3:
 	ADD R7<<2, R2, R8
-	VLD1R (R8), [V12.S4]
+	VLD1R (R8), [V16.S4]
 	ADD R7<<2, R3, R8
-	VLD1R (R8), [V13.S4]
-	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
-	WORD $0x6eace42f // fcmgt v15.4s, v1.4s, v12.4s
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x6eace46e // fcmgt v14.4s, v3.4s, v12.4s
-	WORD $0x6eace48f // fcmgt v15.4s, v4.4s, v12.4s
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x6eace4ce // fcmgt v14.4s, v6.4s, v12.4s
-	WORD $0x6eace4ef // fcmgt v15.4s, v7.4s, v12.4s
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x6eace52e // fcmgt v14.4s, v9.4s, v12.4s
-	WORD $0x6eace54c // fcmgt v12.4s, v10.4s, v12.4s
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R8), [V17.S4]
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	WORD $0x6eb0e433 // fcmgt v19.4s, v1.4s, v16.4s
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x6eb0e4b3 // fcmgt v19.4s, v5.4s, v16.4s
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6eb0e512 // fcmgt v18.4s, v8.4s, v16.4s
+	WORD $0x6eb0e533 // fcmgt v19.4s, v9.4s, v16.4s
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6eb0e592 // fcmgt v18.4s, v12.4s, v16.4s
+	WORD $0x6eb0e5b0 // fcmgt v16.4s, v13.4s, v16.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R7, R7
 	CMP R4, R7
 	BLT l3
 l4:
-	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
-	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	WORD $0x2f20a460 // uxtl v0.2d, v3.2s
+	WORD $0x6f20a461 // uxtl2 v1.2d, v3.4s
 	ADD R5<<3, R0, R7
 	FSTPQ (F0, F1), 0(R7)
 	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
 	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
 	FSTPQ (F0, F1), 32(R7)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4e0 // uxtl v0.2d, v7.2s
+	WORD $0x6f20a4e1 // uxtl2 v1.2d, v7.4s
 	FSTPQ (F0, F1), 64(R7)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4c0 // uxtl v0.2d, v6.2s
+	WORD $0x6f20a4c1 // uxtl2 v1.2d, v6.4s
 	FSTPQ (F0, F1), 96(R7)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
 	FSTPQ (F0, F1), 128(R7)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a540 // uxtl v0.2d, v10.2s
+	WORD $0x6f20a541 // uxtl2 v1.2d, v10.4s
 	FSTPQ (F0, F1), 160(R7)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5e0 // uxtl v0.2d, v15.2s
+	WORD $0x6f20a5e1 // uxtl2 v1.2d, v15.4s
 	FSTPQ (F0, F1), 192(R7)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5c0 // uxtl v0.2d, v14.2s
+	WORD $0x6f20a5c1 // uxtl2 v1.2d, v14.4s
 	FSTPQ (F0, F1), 224(R7)
 	ADD $32, R5, R5
 	CMP R6, R5
@@ -6039,78 +6075,82 @@ l2:
 	FLDPQ 0(R5), (F0, F1)
 	MOVD R3, R5
 	VLD1R (R5), [V2.S4]
+	VMOV V2.B16, V3.B16
 	ADD R6<<2, R1, R5
-	FLDPQ 32(R5), (F3, F4)
+	FLDPQ 32(R5), (F4, F5)
 	MOVD R3, R5
-	VLD1R (R5), [V5.S4]
+	VLD1R (R5), [V6.S4]
+	VMOV V6.B16, V7.B16
 	ADD R6<<2, R1, R5
-	FLDPQ 64(R5), (F6, F7)
+	FLDPQ 64(R5), (F8, F9)
 	MOVD R3, R5
-	VLD1R (R5), [V8.S4]
+	VLD1R (R5), [V10.S4]
+	VMOV V10.B16, V11.B16
 	ADD R6<<2, R1, R1
-	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 96(R1), (F12, F13)
 	MOVD R3, R1
-	VLD1R (R1), [V11.S4]
+	VLD1R (R1), [V14.S4]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R1
 	CMP R1, R4
 	BLE l6
 l5:
 	ADD R1<<2, R2, R5
-	VLD1R (R5), [V12.S4]
+	VLD1R (R5), [V16.S4]
 	ADD R1<<2, R3, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
-	WORD $0x6eace42f // fcmgt v15.4s, v1.4s, v12.4s
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x6eace46e // fcmgt v14.4s, v3.4s, v12.4s
-	WORD $0x6eace48f // fcmgt v15.4s, v4.4s, v12.4s
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x6eace4ce // fcmgt v14.4s, v6.4s, v12.4s
-	WORD $0x6eace4ef // fcmgt v15.4s, v7.4s, v12.4s
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x6eace52e // fcmgt v14.4s, v9.4s, v12.4s
-	WORD $0x6eace54c // fcmgt v12.4s, v10.4s, v12.4s
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R5), [V17.S4]
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	WORD $0x6eb0e433 // fcmgt v19.4s, v1.4s, v16.4s
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x6eb0e4b3 // fcmgt v19.4s, v5.4s, v16.4s
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6eb0e512 // fcmgt v18.4s, v8.4s, v16.4s
+	WORD $0x6eb0e533 // fcmgt v19.4s, v9.4s, v16.4s
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6eb0e592 // fcmgt v18.4s, v12.4s, v16.4s
+	WORD $0x6eb0e5b0 // fcmgt v16.4s, v13.4s, v16.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R1, R1
 	CMP R4, R1
 	BLT l5
 l6:
-	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
-	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	WORD $0x2f20a460 // uxtl v0.2d, v3.2s
+	WORD $0x6f20a461 // uxtl2 v1.2d, v3.4s
 	ADD R6<<3, R0, R0
 	FSTPQ (F0, F1), 0(R0)
 	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
 	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
 	FSTPQ (F0, F1), 32(R0)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4e0 // uxtl v0.2d, v7.2s
+	WORD $0x6f20a4e1 // uxtl2 v1.2d, v7.4s
 	FSTPQ (F0, F1), 64(R0)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4c0 // uxtl v0.2d, v6.2s
+	WORD $0x6f20a4c1 // uxtl2 v1.2d, v6.4s
 	FSTPQ (F0, F1), 96(R0)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
 	FSTPQ (F0, F1), 128(R0)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a540 // uxtl v0.2d, v10.2s
+	WORD $0x6f20a541 // uxtl2 v1.2d, v10.4s
 	FSTPQ (F0, F1), 160(R0)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5e0 // uxtl v0.2d, v15.2s
+	WORD $0x6f20a5e1 // uxtl2 v1.2d, v15.4s
 	FSTPQ (F0, F1), 192(R0)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5c0 // uxtl v0.2d, v14.2s
+	WORD $0x6f20a5c1 // uxtl2 v1.2d, v14.4s
 	FSTPQ (F0, F1), 224(R0)
 	RET
 
@@ -6130,78 +6170,82 @@ l1:
 	FLDPQ 0(R7), (F0, F1)
 	MOVD R3, R7
 	VLD1R (R7), [V2.S4]
+	VMOV V2.B16, V3.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R7), (F4, F5)
 	MOVD R3, R7
-	VLD1R (R7), [V5.S4]
+	VLD1R (R7), [V6.S4]
+	VMOV V6.B16, V7.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 64(R7), (F6, F7)
+	FLDPQ 64(R7), (F8, F9)
 	MOVD R3, R7
-	VLD1R (R7), [V8.S4]
+	VLD1R (R7), [V10.S4]
+	VMOV V10.B16, V11.B16
 	ADD R5<<2, R1, R7
-	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R7), (F12, F13)
 	MOVD R3, R7
-	VLD1R (R7), [V11.S4]
+	VLD1R (R7), [V14.S4]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R7
 	CMP R7, R4
 	BLE l4
 l3:
 	ADD R7<<2, R2, R8
-	VLD1R (R8), [V12.S4]
+	VLD1R (R8), [V16.S4]
 	ADD R7<<2, R3, R8
-	VLD1R (R8), [V13.S4]
-	WORD $0x6e2ce40e // fcmge v14.4s, v0.4s, v12.4s
-	WORD $0x6e2ce42f // fcmge v15.4s, v1.4s, v12.4s
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x6e2ce46e // fcmge v14.4s, v3.4s, v12.4s
-	WORD $0x6e2ce48f // fcmge v15.4s, v4.4s, v12.4s
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x6e2ce4ce // fcmge v14.4s, v6.4s, v12.4s
-	WORD $0x6e2ce4ef // fcmge v15.4s, v7.4s, v12.4s
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x6e2ce52e // fcmge v14.4s, v9.4s, v12.4s
-	WORD $0x6e2ce54c // fcmge v12.4s, v10.4s, v12.4s
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R8), [V17.S4]
+	WORD $0x6e30e412 // fcmge v18.4s, v0.4s, v16.4s
+	WORD $0x6e30e433 // fcmge v19.4s, v1.4s, v16.4s
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6e30e492 // fcmge v18.4s, v4.4s, v16.4s
+	WORD $0x6e30e4b3 // fcmge v19.4s, v5.4s, v16.4s
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6e30e512 // fcmge v18.4s, v8.4s, v16.4s
+	WORD $0x6e30e533 // fcmge v19.4s, v9.4s, v16.4s
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6e30e592 // fcmge v18.4s, v12.4s, v16.4s
+	WORD $0x6e30e5b0 // fcmge v16.4s, v13.4s, v16.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R7, R7
 	CMP R4, R7
 	BLT l3
 l4:
-	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
-	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	WORD $0x2f20a460 // uxtl v0.2d, v3.2s
+	WORD $0x6f20a461 // uxtl2 v1.2d, v3.4s
 	ADD R5<<3, R0, R7
 	FSTPQ (F0, F1), 0(R7)
 	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
 	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
 	FSTPQ (F0, F1), 32(R7)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4e0 // uxtl v0.2d, v7.2s
+	WORD $0x6f20a4e1 // uxtl2 v1.2d, v7.4s
 	FSTPQ (F0, F1), 64(R7)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4c0 // uxtl v0.2d, v6.2s
+	WORD $0x6f20a4c1 // uxtl2 v1.2d, v6.4s
 	FSTPQ (F0, F1), 96(R7)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
 	FSTPQ (F0, F1), 128(R7)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a540 // uxtl v0.2d, v10.2s
+	WORD $0x6f20a541 // uxtl2 v1.2d, v10.4s
 	FSTPQ (F0, F1), 160(R7)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5e0 // uxtl v0.2d, v15.2s
+	WORD $0x6f20a5e1 // uxtl2 v1.2d, v15.4s
 	FSTPQ (F0, F1), 192(R7)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5c0 // uxtl v0.2d, v14.2s
+	WORD $0x6f20a5c1 // uxtl2 v1.2d, v14.4s
 	FSTPQ (F0, F1), 224(R7)
 	ADD $32, R5, R5
 	CMP R6, R5
@@ -6211,78 +6255,82 @@ l2:
 	FLDPQ 0(R5), (F0, F1)
 	MOVD R3, R5
 	VLD1R (R5), [V2.S4]
+	VMOV V2.B16, V3.B16
 	ADD R6<<2, R1, R5
-	FLDPQ 32(R5), (F3, F4)
+	FLDPQ 32(R5), (F4, F5)
 	MOVD R3, R5
-	VLD1R (R5), [V5.S4]
+	VLD1R (R5), [V6.S4]
+	VMOV V6.B16, V7.B16
 	ADD R6<<2, R1, R5
-	FLDPQ 64(R5), (F6, F7)
+	FLDPQ 64(R5), (F8, F9)
 	MOVD R3, R5
-	VLD1R (R5), [V8.S4]
+	VLD1R (R5), [V10.S4]
+	VMOV V10.B16, V11.B16
 	ADD R6<<2, R1, R1
-	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 96(R1), (F12, F13)
 	MOVD R3, R1
-	VLD1R (R1), [V11.S4]
+	VLD1R (R1), [V14.S4]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R1
 	CMP R1, R4
 	BLE l6
 l5:
 	ADD R1<<2, R2, R5
-	VLD1R (R5), [V12.S4]
+	VLD1R (R5), [V16.S4]
 	ADD R1<<2, R3, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x6e2ce40e // fcmge v14.4s, v0.4s, v12.4s
-	WORD $0x6e2ce42f // fcmge v15.4s, v1.4s, v12.4s
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x6e2ce46e // fcmge v14.4s, v3.4s, v12.4s
-	WORD $0x6e2ce48f // fcmge v15.4s, v4.4s, v12.4s
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x6e2ce4ce // fcmge v14.4s, v6.4s, v12.4s
-	WORD $0x6e2ce4ef // fcmge v15.4s, v7.4s, v12.4s
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x6e2ce52e // fcmge v14.4s, v9.4s, v12.4s
-	WORD $0x6e2ce54c // fcmge v12.4s, v10.4s, v12.4s
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R5), [V17.S4]
+	WORD $0x6e30e412 // fcmge v18.4s, v0.4s, v16.4s
+	WORD $0x6e30e433 // fcmge v19.4s, v1.4s, v16.4s
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6e30e492 // fcmge v18.4s, v4.4s, v16.4s
+	WORD $0x6e30e4b3 // fcmge v19.4s, v5.4s, v16.4s
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6e30e512 // fcmge v18.4s, v8.4s, v16.4s
+	WORD $0x6e30e533 // fcmge v19.4s, v9.4s, v16.4s
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6e30e592 // fcmge v18.4s, v12.4s, v16.4s
+	WORD $0x6e30e5b0 // fcmge v16.4s, v13.4s, v16.4s
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R1, R1
 	CMP R4, R1
 	BLT l5
 l6:
-	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
-	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
+	WORD $0x2f20a460 // uxtl v0.2d, v3.2s
+	WORD $0x6f20a461 // uxtl2 v1.2d, v3.4s
 	ADD R6<<3, R0, R0
 	FSTPQ (F0, F1), 0(R0)
 	WORD $0x2f20a440 // uxtl v0.2d, v2.2s
 	WORD $0x6f20a441 // uxtl2 v1.2d, v2.4s
 	FSTPQ (F0, F1), 32(R0)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4e0 // uxtl v0.2d, v7.2s
+	WORD $0x6f20a4e1 // uxtl2 v1.2d, v7.4s
 	FSTPQ (F0, F1), 64(R0)
-	WORD $0x2f20a4a0 // uxtl v0.2d, v5.2s
-	WORD $0x6f20a4a1 // uxtl2 v1.2d, v5.4s
+	WORD $0x2f20a4c0 // uxtl v0.2d, v6.2s
+	WORD $0x6f20a4c1 // uxtl2 v1.2d, v6.4s
 	FSTPQ (F0, F1), 96(R0)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
+	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
 	FSTPQ (F0, F1), 128(R0)
-	WORD $0x2f20a500 // uxtl v0.2d, v8.2s
-	WORD $0x6f20a501 // uxtl2 v1.2d, v8.4s
+	WORD $0x2f20a540 // uxtl v0.2d, v10.2s
+	WORD $0x6f20a541 // uxtl2 v1.2d, v10.4s
 	FSTPQ (F0, F1), 160(R0)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5e0 // uxtl v0.2d, v15.2s
+	WORD $0x6f20a5e1 // uxtl2 v1.2d, v15.4s
 	FSTPQ (F0, F1), 192(R0)
-	WORD $0x2f20a560 // uxtl v0.2d, v11.2s
-	WORD $0x6f20a561 // uxtl2 v1.2d, v11.4s
+	WORD $0x2f20a5c0 // uxtl v0.2d, v14.2s
+	WORD $0x6f20a5c1 // uxtl2 v1.2d, v14.4s
 	FSTPQ (F0, F1), 224(R0)
 	RET
 
@@ -6871,59 +6919,63 @@ l1:
 	FLDPQ 0(R7), (F0, F1)
 	MOVD R3, R7
 	VLD1R (R7), [V2.D2]
+	VMOV V2.B16, V3.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R7), (F4, F5)
 	MOVD R3, R7
-	VLD1R (R7), [V5.D2]
+	VLD1R (R7), [V6.D2]
+	VMOV V6.B16, V7.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 64(R7), (F6, F7)
+	FLDPQ 64(R7), (F8, F9)
 	MOVD R3, R7
-	VLD1R (R7), [V8.D2]
+	VLD1R (R7), [V10.D2]
+	VMOV V10.B16, V11.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R7), (F12, F13)
 	MOVD R3, R7
-	VLD1R (R7), [V11.D2]
+	VLD1R (R7), [V14.D2]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R7
 	CMP R7, R4
 	BLE l4
 l3:
 	ADD R7<<3, R2, R8
-	VLD1R (R8), [V12.D2]
+	VLD1R (R8), [V16.D2]
 	ADD R7<<3, R3, R8
-	VLD1R (R8), [V13.D2]
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	WORD $0x6eece42f // fcmgt v15.2d, v1.2d, v12.2d
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x6eece46e // fcmgt v14.2d, v3.2d, v12.2d
-	WORD $0x6eece48f // fcmgt v15.2d, v4.2d, v12.2d
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x6eece4ce // fcmgt v14.2d, v6.2d, v12.2d
-	WORD $0x6eece4ef // fcmgt v15.2d, v7.2d, v12.2d
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x6eece52e // fcmgt v14.2d, v9.2d, v12.2d
-	WORD $0x6eece54c // fcmgt v12.2d, v10.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R8), [V17.D2]
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x6ef0e433 // fcmgt v19.2d, v1.2d, v16.2d
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6ef0e492 // fcmgt v18.2d, v4.2d, v16.2d
+	WORD $0x6ef0e4b3 // fcmgt v19.2d, v5.2d, v16.2d
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6ef0e512 // fcmgt v18.2d, v8.2d, v16.2d
+	WORD $0x6ef0e533 // fcmgt v19.2d, v9.2d, v16.2d
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6ef0e592 // fcmgt v18.2d, v12.2d, v16.2d
+	WORD $0x6ef0e5b0 // fcmgt v16.2d, v13.2d, v16.2d
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R7, R7
 	CMP R4, R7
 	BLT l3
 l4:
 	ADD R5<<3, R0, R7
-	FSTPQ (F2, F2), 0(R7)
-	FSTPQ (F5, F5), 32(R7)
-	FSTPQ (F8, F8), 64(R7)
-	FSTPQ (F11, F11), 96(R7)
+	FSTPQ (F3, F2), 0(R7)
+	FSTPQ (F7, F6), 32(R7)
+	FSTPQ (F11, F10), 64(R7)
+	FSTPQ (F15, F14), 96(R7)
 	ADD $16, R5, R5
 	CMP R6, R5
 	BLT l1
@@ -6932,59 +6984,63 @@ l2:
 	FLDPQ 0(R5), (F0, F1)
 	MOVD R3, R5
 	VLD1R (R5), [V2.D2]
+	VMOV V2.B16, V3.B16
 	ADD R6<<3, R1, R5
-	FLDPQ 32(R5), (F3, F4)
+	FLDPQ 32(R5), (F4, F5)
 	MOVD R3, R5
-	VLD1R (R5), [V5.D2]
+	VLD1R (R5), [V6.D2]
+	VMOV V6.B16, V7.B16
 	ADD R6<<3, R1, R5
-	FLDPQ 64(R5), (F6, F7)
+	FLDPQ 64(R5), (F8, F9)
 	MOVD R3, R5
-	VLD1R (R5), [V8.D2]
+	VLD1R (R5), [V10.D2]
+	VMOV V10.B16, V11.B16
 	ADD R6<<3, R1, R1
-	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 96(R1), (F12, F13)
 	MOVD R3, R1
-	VLD1R (R1), [V11.D2]
+	VLD1R (R1), [V14.D2]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R1
 	CMP R1, R4
 	BLE l6
 l5:
 	ADD R1<<3, R2, R5
-	VLD1R (R5), [V12.D2]
+	VLD1R (R5), [V16.D2]
 	ADD R1<<3, R3, R5
-	VLD1R (R5), [V13.D2]
-	WORD $0x6eece40e // fcmgt v14.2d, v0.2d, v12.2d
-	WORD $0x6eece42f // fcmgt v15.2d, v1.2d, v12.2d
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x6eece46e // fcmgt v14.2d, v3.2d, v12.2d
-	WORD $0x6eece48f // fcmgt v15.2d, v4.2d, v12.2d
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x6eece4ce // fcmgt v14.2d, v6.2d, v12.2d
-	WORD $0x6eece4ef // fcmgt v15.2d, v7.2d, v12.2d
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x6eece52e // fcmgt v14.2d, v9.2d, v12.2d
-	WORD $0x6eece54c // fcmgt v12.2d, v10.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R5), [V17.D2]
+	WORD $0x6ef0e412 // fcmgt v18.2d, v0.2d, v16.2d
+	WORD $0x6ef0e433 // fcmgt v19.2d, v1.2d, v16.2d
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6ef0e492 // fcmgt v18.2d, v4.2d, v16.2d
+	WORD $0x6ef0e4b3 // fcmgt v19.2d, v5.2d, v16.2d
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6ef0e512 // fcmgt v18.2d, v8.2d, v16.2d
+	WORD $0x6ef0e533 // fcmgt v19.2d, v9.2d, v16.2d
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6ef0e592 // fcmgt v18.2d, v12.2d, v16.2d
+	WORD $0x6ef0e5b0 // fcmgt v16.2d, v13.2d, v16.2d
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R1, R1
 	CMP R4, R1
 	BLT l5
 l6:
 	ADD R6<<3, R0, R0
-	FSTPQ (F2, F2), 0(R0)
-	FSTPQ (F5, F5), 32(R0)
-	FSTPQ (F8, F8), 64(R0)
-	FSTPQ (F11, F11), 96(R0)
+	FSTPQ (F3, F2), 0(R0)
+	FSTPQ (F7, F6), 32(R0)
+	FSTPQ (F11, F10), 64(R0)
+	FSTPQ (F15, F14), 96(R0)
 	RET
 
 TEXT ·placeRightFloat8NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -7003,59 +7059,63 @@ l1:
 	FLDPQ 0(R7), (F0, F1)
 	MOVD R3, R7
 	VLD1R (R7), [V2.D2]
+	VMOV V2.B16, V3.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 32(R7), (F3, F4)
+	FLDPQ 32(R7), (F4, F5)
 	MOVD R3, R7
-	VLD1R (R7), [V5.D2]
+	VLD1R (R7), [V6.D2]
+	VMOV V6.B16, V7.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 64(R7), (F6, F7)
+	FLDPQ 64(R7), (F8, F9)
 	MOVD R3, R7
-	VLD1R (R7), [V8.D2]
+	VLD1R (R7), [V10.D2]
+	VMOV V10.B16, V11.B16
 	ADD R5<<3, R1, R7
-	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R7), (F12, F13)
 	MOVD R3, R7
-	VLD1R (R7), [V11.D2]
+	VLD1R (R7), [V14.D2]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R7
 	CMP R7, R4
 	BLE l4
 l3:
 	ADD R7<<3, R2, R8
-	VLD1R (R8), [V12.D2]
+	VLD1R (R8), [V16.D2]
 	ADD R7<<3, R3, R8
-	VLD1R (R8), [V13.D2]
-	WORD $0x6e6ce40e // fcmge v14.2d, v0.2d, v12.2d
-	WORD $0x6e6ce42f // fcmge v15.2d, v1.2d, v12.2d
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x6e6ce46e // fcmge v14.2d, v3.2d, v12.2d
-	WORD $0x6e6ce48f // fcmge v15.2d, v4.2d, v12.2d
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x6e6ce4ce // fcmge v14.2d, v6.2d, v12.2d
-	WORD $0x6e6ce4ef // fcmge v15.2d, v7.2d, v12.2d
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x6e6ce52e // fcmge v14.2d, v9.2d, v12.2d
-	WORD $0x6e6ce54c // fcmge v12.2d, v10.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R8), [V17.D2]
+	WORD $0x6e70e412 // fcmge v18.2d, v0.2d, v16.2d
+	WORD $0x6e70e433 // fcmge v19.2d, v1.2d, v16.2d
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6e70e492 // fcmge v18.2d, v4.2d, v16.2d
+	WORD $0x6e70e4b3 // fcmge v19.2d, v5.2d, v16.2d
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6e70e512 // fcmge v18.2d, v8.2d, v16.2d
+	WORD $0x6e70e533 // fcmge v19.2d, v9.2d, v16.2d
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6e70e592 // fcmge v18.2d, v12.2d, v16.2d
+	WORD $0x6e70e5b0 // fcmge v16.2d, v13.2d, v16.2d
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R7, R7
 	CMP R4, R7
 	BLT l3
 l4:
 	ADD R5<<3, R0, R7
-	FSTPQ (F2, F2), 0(R7)
-	FSTPQ (F5, F5), 32(R7)
-	FSTPQ (F8, F8), 64(R7)
-	FSTPQ (F11, F11), 96(R7)
+	FSTPQ (F3, F2), 0(R7)
+	FSTPQ (F7, F6), 32(R7)
+	FSTPQ (F11, F10), 64(R7)
+	FSTPQ (F15, F14), 96(R7)
 	ADD $16, R5, R5
 	CMP R6, R5
 	BLT l1
@@ -7064,59 +7124,63 @@ l2:
 	FLDPQ 0(R5), (F0, F1)
 	MOVD R3, R5
 	VLD1R (R5), [V2.D2]
+	VMOV V2.B16, V3.B16
 	ADD R6<<3, R1, R5
-	FLDPQ 32(R5), (F3, F4)
+	FLDPQ 32(R5), (F4, F5)
 	MOVD R3, R5
-	VLD1R (R5), [V5.D2]
+	VLD1R (R5), [V6.D2]
+	VMOV V6.B16, V7.B16
 	ADD R6<<3, R1, R5
-	FLDPQ 64(R5), (F6, F7)
+	FLDPQ 64(R5), (F8, F9)
 	MOVD R3, R5
-	VLD1R (R5), [V8.D2]
+	VLD1R (R5), [V10.D2]
+	VMOV V10.B16, V11.B16
 	ADD R6<<3, R1, R1
-	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 96(R1), (F12, F13)
 	MOVD R3, R1
-	VLD1R (R1), [V11.D2]
+	VLD1R (R1), [V14.D2]
+	VMOV V14.B16, V15.B16
 	MOVD $1, R1
 	CMP R1, R4
 	BLE l6
 l5:
 	ADD R1<<3, R2, R5
-	VLD1R (R5), [V12.D2]
+	VLD1R (R5), [V16.D2]
 	ADD R1<<3, R3, R5
-	VLD1R (R5), [V13.D2]
-	WORD $0x6e6ce40e // fcmge v14.2d, v0.2d, v12.2d
-	WORD $0x6e6ce42f // fcmge v15.2d, v1.2d, v12.2d
-	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6e621daf // bsl v15.16b, v13.16b, v2.16b
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V2.B16
-	WORD $0x6e6ce46e // fcmge v14.2d, v3.2d, v12.2d
-	WORD $0x6e6ce48f // fcmge v15.2d, v4.2d, v12.2d
-	WORD $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	WORD $0x6e651daf // bsl v15.16b, v13.16b, v5.16b
-	VMOV V14.B16, V5.B16
-	VMOV V15.B16, V5.B16
-	WORD $0x6e6ce4ce // fcmge v14.2d, v6.2d, v12.2d
-	WORD $0x6e6ce4ef // fcmge v15.2d, v7.2d, v12.2d
-	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
-	WORD $0x6e681daf // bsl v15.16b, v13.16b, v8.16b
-	VMOV V14.B16, V8.B16
-	VMOV V15.B16, V8.B16
-	WORD $0x6e6ce52e // fcmge v14.2d, v9.2d, v12.2d
-	WORD $0x6e6ce54c // fcmge v12.2d, v10.2d, v12.2d
-	WORD $0x6e6b1dae // bsl v14.16b, v13.16b, v11.16b
-	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	VMOV V14.B16, V11.B16
-	VMOV V12.B16, V11.B16
+	VLD1R (R5), [V17.D2]
+	WORD $0x6e70e412 // fcmge v18.2d, v0.2d, v16.2d
+	WORD $0x6e70e433 // fcmge v19.2d, v1.2d, v16.2d
+	WORD $0x6e631e32 // bsl v18.16b, v17.16b, v3.16b
+	WORD $0x6e621e33 // bsl v19.16b, v17.16b, v2.16b
+	VMOV V18.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6e70e492 // fcmge v18.2d, v4.2d, v16.2d
+	WORD $0x6e70e4b3 // fcmge v19.2d, v5.2d, v16.2d
+	WORD $0x6e671e32 // bsl v18.16b, v17.16b, v7.16b
+	WORD $0x6e661e33 // bsl v19.16b, v17.16b, v6.16b
+	VMOV V18.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6e70e512 // fcmge v18.2d, v8.2d, v16.2d
+	WORD $0x6e70e533 // fcmge v19.2d, v9.2d, v16.2d
+	WORD $0x6e6b1e32 // bsl v18.16b, v17.16b, v11.16b
+	WORD $0x6e6a1e33 // bsl v19.16b, v17.16b, v10.16b
+	VMOV V18.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6e70e592 // fcmge v18.2d, v12.2d, v16.2d
+	WORD $0x6e70e5b0 // fcmge v16.2d, v13.2d, v16.2d
+	WORD $0x6e6f1e32 // bsl v18.16b, v17.16b, v15.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	VMOV V18.B16, V15.B16
+	VMOV V16.B16, V14.B16
 	ADD $1, R1, R1
 	CMP R4, R1
 	BLT l5
 l6:
 	ADD R6<<3, R0, R0
-	FSTPQ (F2, F2), 0(R0)
-	FSTPQ (F5, F5), 32(R0)
-	FSTPQ (F8, F8), 64(R0)
-	FSTPQ (F11, F11), 96(R0)
+	FSTPQ (F3, F2), 0(R0)
+	FSTPQ (F7, F6), 32(R0)
+	FSTPQ (F11, F10), 64(R0)
+	FSTPQ (F15, F14), 96(R0)
 	RET
 
 TEXT ·blend1NEON(SB), NOSPLIT|NOFRAME, $0-64
