@@ -76,6 +76,10 @@ func (s *Sorter[K]) ShortRow() int { return s.networkSize }
 // SortRows sorts each n keys of src into dst. In place it would be slow: a load
 // that overlaps the masked store before it has to wait for that to finish.
 func (s *Sorter[K]) SortRows(dst, src []K, n int) {
+	if n <= tinyRow {
+		sortTinyRows(dst, src, n)
+		return
+	}
 	for i := 0; i < len(src); i += n {
 		s.sortShort(dst[i:i+n], src[i:i+n])
 	}

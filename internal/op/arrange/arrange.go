@@ -35,20 +35,19 @@ func Follow(e walk.Element, dst, src *view.View, path []view.Dim) {
 	c.copy(rank, dst.Data, from, false)
 }
 
-// repeatedBytes returns the size of the box's distinct elements, if they are far apart and each
-// repeats along the last axis, which leaves no transpose for the walker to find. Otherwise it returns 0.
+// repeatedBytes returns the size of the box's distinct elements, if they are far apart and it pays to stage
+// them: they repeat often, or along the last axis, which leaves no transpose for the walker to find. Otherwise it returns 0.
 func (c *copier) repeatedBytes(rank int) int {
-	const cacheLine, least, most = 64, 256, 16 << 20
-	if rank == 0 || c.axes[rank-1].B != 0 {
-		return 0
-	}
-	bytes, step := c.kernel.Width, 0
+	const often, cacheLine, least, most = 4, 64, 256, 16 << 20
+	bytes, times, step := c.kernel.Width, 1, 0
 	for _, l := range c.axes[:rank] {
-		if l.B != 0 {
+		if l.B == 0 {
+			times *= l.N
+		} else {
 			bytes, step = bytes*l.N, l.B
 		}
 	}
-	if max(step, -step) < cacheLine || bytes < least || bytes > most || c.kernel.Type == dtype.Other {
+	if max(step, -step) < cacheLine || times < often && c.axes[rank-1].B != 0 || bytes < least || bytes > most || c.kernel.Type == dtype.Other {
 		return 0
 	}
 	return bytes

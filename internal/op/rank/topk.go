@@ -92,11 +92,13 @@ const comparedKeys = 10
 
 // add considers the n elements at x, which are those from position start of the row.
 func (c *selection[K]) add(x unsafe.Pointer, start, n int) {
-	if c.groups > 0 && n >= 2*c.groups && c.hits > c.room/2 {
-		c.raise(x, n)
-	}
+	crowded, raised := c.hits > c.room/2, false // many elements have been passing the bar
 	c.hits = 0
-	for i := 0; i < n; {
+	for i := 0; i < n; crowded = c.hits > 2*c.room {
+		if crowded && !raised && c.groups > 0 && n-i >= 2*c.groups {
+			c.raise(unsafe.Add(x, i*c.Width), n-i)
+			raised = true
+		}
 		if len(c.keys) == c.room {
 			c.prune()
 		}
