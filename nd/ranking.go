@@ -36,18 +36,17 @@ func ArgMinInto[T Real | ~bool](buf []int, a Array[T], axis int) (r Array[int], 
 }
 
 func argBest[T any](out *Array[int], d destination[int], a *Array[T], axis int, largest bool) error {
-	src := walk.Source{View: a.v, Element: element[T]{}}
 	switch {
 	case a.v.Type == dtype.Bool:
-		return reduceToPositions(out, d, nil, &src, axis, largest)
+		return reduceToPositions(out, d, nil, &a.v, element[T]{}, axis, largest)
 	case largest:
-		return reduceToPositions(out, d, new(rank.Ascending[T]()), &src, axis, largest)
+		return reduceToPositions(out, d, new(rank.Ascending[T]()), &a.v, element[T]{}, axis, largest)
 	}
-	return reduceToPositions(out, d, new(rank.Descending[T]()), &src, axis, largest)
+	return reduceToPositions(out, d, new(rank.Descending[T]()), &a.v, element[T]{}, axis, largest)
 }
 
 // reduceToPositions is the part of argBest that needs no type. A mask has no Keyer.
-func reduceToPositions(out *Array[int], d destination[int], k *rank.Keyer, src *walk.Source, axis int, largest bool) error {
+func reduceToPositions(out *Array[int], d destination[int], k *rank.Keyer, src *view.View, el walk.Element, axis int, largest bool) error {
 	axis, err := view.Axis(axis, src.Rank())
 	if err != nil {
 		return err
@@ -66,10 +65,10 @@ func reduceToPositions(out *Array[int], d destination[int], k *rank.Keyer, src *
 	}
 	return produceIn(out, d, shape, func(dst view.View) error {
 		if k == nil {
-			return rank.FirstInMask(&dst, src, axis, largest)
+			return rank.FirstInMask(&dst, src, el, axis, largest)
 		}
-		return rank.ArgMax(*k, &dst, src, axis)
-	}, &src.View)
+		return rank.ArgMax(*k, &dst, &walk.Source{View: *src, Element: el}, axis)
+	}, src)
 }
 
 // TopK returns new arrays of the k largest elements along axis, largest first,

@@ -50,7 +50,7 @@ func TestEveryPositionIsChecked(t *testing.T) {
 }
 
 // TestOneOddPositionAmongPlainOnes has a position that is negative or out of range, at which the unrolled
-// loops hand over to the general one. A long write to a small array has stored the earlier ones by then, and must undo them.
+// loops hand over to the general one.
 func TestOneOddPositionAmongPlainOnes(t *testing.T) {
 	forAll(t, 6000, func(r dice) trial {
 		size, n := r.Between(2, 12), OneOf(r, r.Between(1, 8), r.Between(8, 30), r.Between(8, 30))

@@ -111,21 +111,14 @@ func addDense[I constraints.Integer](sums []int64, entries []I, size uint64, s S
 	return done
 }
 
-// Find returns the position that the entry at p names on an axis of the given size, and whether it is in range.
-func Find(p unsafe.Pointer, t dtype.Type, size int) (int, bool) {
-	j, huge := Load(p, t)
-	i := nest.Wrap(j, uint64(size))
-	return int(i), !huge && i < uint64(size)
-}
-
-// Read is Find with an error, which names the axis.
+// Read returns the position that the entry at p names on an axis of the given size.
 func Read(p unsafe.Pointer, t dtype.Type, axis, size int) (int, error) {
-	if i, ok := Find(p, t, size); ok {
-		return i, nil
-	}
 	j, huge := Load(p, t)
 	if huge {
 		return 0, errs.OutOfRange(uint64(j), axis, size)
+	}
+	if i := nest.Wrap(j, uint64(size)); i < uint64(size) {
+		return int(i), nil
 	}
 	return 0, errs.OutOfRange(j, axis, size)
 }

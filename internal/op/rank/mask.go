@@ -17,16 +17,17 @@ type maskJob struct {
 var maskJobs walk.Pool[maskJob]
 
 // FirstInMask is ArgMax for a mask if want is true, and otherwise ArgMin. Any byte but 0 is true.
-func FirstInMask(dst *view.View, src *walk.Source, axis int, want bool) error {
-	rows, along := dst.Size(), src.Dims()[axis]
+func FirstInMask(dst, mask *view.View, e walk.Element, axis int, want bool) error {
+	rows, along := dst.Size(), mask.Dims()[axis]
 	if rows == 0 {
 		return nil
 	}
 	cost := walk.Cost(rows*along.N, 1)/2 + min(rows, 1<<24)*2
-	if walk.IsOneBlock(&src.View, axis, rows, cost) {
-		sorting.FirstInRows(unsafe.Slice((*int)(dst.Data), rows), src.Data, along.N, along.N, want)
+	if walk.IsOneBlock(mask, axis, rows, cost) {
+		sorting.FirstInRows(unsafe.Slice((*int)(dst.Data), rows), mask.Data, along.N, along.N, want)
 		return nil
 	}
+	src := &walk.Source{View: *mask, Element: e}
 	err := checkVisit(src, axis)
 	if err == nil && along.Stride != 1 && along.N > 1 { // start from the greatest or the lowest byte
 		bytes := Descending[uint8]()

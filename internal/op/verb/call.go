@@ -163,9 +163,10 @@ func (c *Call) run(items []index.Item) error {
 		return nil
 	}
 	if err == nil && size > 0 && c.Verb != Resolve {
-		if c.widenPositions(); c.Verb >= Set && c.checksLate(size) {
-			return c.writeThenCheck(size)
-		}
+		c.widenPositions()
+	}
+	if err == nil && size > 0 && c.Mean != nil && c.Array.Size() > 0 {
+		return c.writeMean(size)
 	}
 	// Kernels check positions as they read. But a write must know first, and
 	// where no kernel can run, none will look.

@@ -1,6 +1,7 @@
 package verb
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -28,6 +29,14 @@ type meanKernel struct {
 }
 
 var meanKernels walk.Pool[meanKernel]
+
+// writeMean is write for a mean, which leaves the positions to its kernels: it stores nothing until they have read them all.
+func (c *Call) writeMean(size int) error {
+	if err := c.write(size); err != nil {
+		return cmp.Or(c.checkPositions(), err)
+	}
+	return nil
+}
 
 // Mean is the Combine of a mean, with the loops in c.Mean.
 func Mean(c *Call, value walk.Operand) error {

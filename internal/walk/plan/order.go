@@ -10,7 +10,7 @@ import (
 
 // chooseRows turns a pick whose positions are cache lines apart, as in a transposed array,
 // into a gather whose row is a dense outer loop. That pays if the first-level
-// cache cannot hold a line for each position, or if they are too few for a loop.
+// cache cannot hold a line for each position, or if they are too few for a loop and the row is compact in b too.
 func (p *Plan) chooseRows(step int) {
 	const lines, fewest = 512, 4
 	last := len(p.Loops) - 1
@@ -20,7 +20,7 @@ func (p *Plan) chooseRows(step int) {
 	n := p.Loops[last].N
 	d := slices.IndexFunc(p.Loops, func(l nest.Loop) bool {
 		dense := l.X == 0 && l.A != 0 && abs(l.A) <= line/fewest && fewest <= l.N && l.N <= lines
-		return dense && (n > lines || n < 2*fewest && l.N > 4*n)
+		return dense && (n > lines || n < 2*fewest && l.N > 4*n && abs(l.B) <= 2*line)
 	})
 	for ; 0 <= d && d < last; d++ {
 		p.Loops[d], p.Loops[d+1] = p.Loops[d+1], p.Loops[d]

@@ -36,12 +36,13 @@ func (p *Plan) cross(runs, unit int) bool {
 
 // transposes picks the Transpose leaf if the crossed loops are dense in elements of unit bytes.
 func (p *Plan) transposes(runs, unit int) bool {
+	const fewest = 16 // elements in the two loops, which no more than repay a call
 	across, along := *p.last(runs + 1), *p.last(runs)
-	if across.B != unit || along.A != unit || min(across.N, along.N)*unit < 16 || !move.Transposes(unit) {
+	if across.B != unit || along.A != unit || across.N*along.N < fewest || min(across.N, along.N)*unit < 16 || !move.Transposes(unit) {
 		return false
 	}
 	p.absorb(runs)
-	p.Leaf, p.Least, p.Stream = nest.Transpose, 16/unit, p.Elements()*p.Width >= streamFrom
+	p.Leaf, p.Least, p.Stream = nest.Transpose, 16/unit, p.Elements()*p.Width >= streamFrom && across.N*along.N*unit >= BlockBytes
 	rows := min(along.N, max(128, 256/unit)) // of the source: few enough for their pages to stay mapped
 	p.Block = [2]int{max(TileBytes/(rows*unit)&^63, 64), rows}
 	return true
