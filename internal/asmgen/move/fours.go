@@ -56,11 +56,8 @@ func (g *gen) addFours(name string, entry int) {
 	}
 	g.load(4*width, asm.At(b, i, width, 0), regSrc)
 	four.apply(4 * width)
-	sums := g.GP64()
-	g.VMOVQ(dst, sums)
-	for _, j := range positions {
-		g.MOVW(sums.As16(), asm.At(a, j, width, 0))
-		g.SHRQ(U8(8*width), sums)
+	for lane, j := range positions {
+		g.VPEXTRW(U8(lane), dst, asm.At(a, j, width, 0))
 	}
 	g.Mark(next)
 	g.ADDQ(asm.Imm(4), i)

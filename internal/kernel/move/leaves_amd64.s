@@ -16955,15 +16955,10 @@ four1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPUNPCKLQDQ  X1, X0, X0
 	VMOVDQU      Y0, Y0
-	VMOVQ        X0, R12
-	MOVW         R12, (AX)(R8*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R9*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R10*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R11*2)
-	SHRQ         $0x10, R12
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPEXTRW      $0x01, X0, (AX)(R9*2)
+	VPEXTRW      $0x02, X0, (AX)(R10*2)
+	VPEXTRW      $0x03, X0, (AX)(R11*2)
 
 next2:
 	ADDQ $+4, DI
@@ -17119,15 +17114,10 @@ four1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPUNPCKLQDQ  X1, X0, X0
 	VMOVDQU      Y0, Y0
-	VMOVQ        X0, R12
-	MOVW         R12, (AX)(R8*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R9*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R10*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R11*2)
-	SHRQ         $0x10, R12
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPEXTRW      $0x01, X0, (AX)(R9*2)
+	VPEXTRW      $0x02, X0, (AX)(R10*2)
+	VPEXTRW      $0x03, X0, (AX)(R11*2)
 
 next2:
 	ADDQ $+4, DI
@@ -17240,15 +17230,10 @@ four1:
 	VXORPS       X4, X1, X1
 	VSUBPS       X1, X0, X0
 	VCVTPS2PH    $0x00, X0, X0
-	VMOVQ        X0, R12
-	MOVW         R12, (AX)(R8*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R9*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R10*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R11*2)
-	SHRQ         $0x10, R12
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPEXTRW      $0x01, X0, (AX)(R9*2)
+	VPEXTRW      $0x02, X0, (AX)(R10*2)
+	VPEXTRW      $0x03, X0, (AX)(R11*2)
 
 next2:
 	ADDQ $+4, DI
@@ -17345,15 +17330,10 @@ four1:
 	VXORPS       X4, X1, X1
 	VSUBPS       X1, X0, X0
 	VCVTPS2PH    $0x00, X0, X0
-	VMOVQ        X0, R12
-	MOVW         R12, (AX)(R8*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R9*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R10*2)
-	SHRQ         $0x10, R12
-	MOVW         R12, (AX)(R11*2)
-	SHRQ         $0x10, R12
+	VPEXTRW      $0x00, X0, (AX)(R8*2)
+	VPEXTRW      $0x01, X0, (AX)(R9*2)
+	VPEXTRW      $0x02, X0, (AX)(R10*2)
+	VPEXTRW      $0x03, X0, (AX)(R11*2)
 
 next2:
 	ADDQ $+4, DI
