@@ -83,10 +83,13 @@ func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan 
 		}
 		typed.SetOne(unsafe.Pointer(&start), t)
 	}
-	if op == Min || op == Max {
-		_, err = v.GetInto(out.elements(), Indices(Vector(firsts)))
-	} else {
+	switch {
+	case op != Min && op != Max:
 		err = out.Fill(start)
+	case len(m.Of) < m.N: // this passes over the empty groups
+		err = out.Set(*v, Indices(Vector(m.Of)))
+	default:
+		_, err = v.GetInto(out.elements(), Indices(Vector(firsts)))
 	}
 	if err == nil {
 		err = Accumulate(out, op, *v, Indices(Vector(m.Of)))
