@@ -104,12 +104,14 @@ func bottomOf[N native](low []N, at []int, row []N) {
 // FirstInMask is ArgMax or ArgMin of a mask.
 func (k masks) FirstInMask() {
 	a, x := k.mask("a")
-	first, firstInto, want := nd.ArgMin[bool], nd.ArgMinInto[bool], variant(k.call, map[spec.Via]bool{"ArgMax": true, "ArgMin": false})
-	if want {
-		first, firstInto = nd.ArgMax[bool], nd.ArgMaxInto[bool]
+	want, axis := variant(k.call, map[spec.Via]bool{"ArgMax": true, "ArgMin": false}), k.Axis
+	if want { // the calls are direct, since a function value would copy the arrays again, which shows in a small call
+		ours(k.call, func() (nd.Array[int], error) { return nd.ArgMax(a, axis) })
+		into(k.call, func(buf []int) (nd.Array[int], error) { return nd.ArgMaxInto(buf, a, axis) })
+	} else {
+		ours(k.call, func() (nd.Array[int], error) { return nd.ArgMin(a, axis) })
+		into(k.call, func(buf []int) (nd.Array[int], error) { return nd.ArgMinInto(buf, a, axis) })
 	}
-	ours(k.call, func() (nd.Array[int], error) { return first(a, k.Axis) })
-	into(k.call, func(buf []int) (nd.Array[int], error) { return firstInto(buf, a, k.Axis) })
 	loop(k.call, func(out []int) {
 		eachRow(k.call, out, x(), func(at []int, row []bool) { at[0] = max(slices.Index(row, want), 0) })
 	})
