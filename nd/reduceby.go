@@ -72,6 +72,9 @@ func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan 
 	if err != nil {
 		return err
 	}
+	if rows := Vector(m.Of); (op == Min || op == Max) && len(m.Of) < m.N { // many groups are empty
+		return cmp.Or(out.Fill(*new(T)), out.Set(*v, Indices(rows)), Accumulate(out, op, *v, Indices(rows)))
+	}
 	// The rest accumulate onto something that changes no result: 0, 1, or one of the group's own rows.
 	var (
 		start         T
@@ -83,13 +86,10 @@ func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan 
 		}
 		typed.SetOne(unsafe.Pointer(&start), t)
 	}
-	switch {
-	case op != Min && op != Max:
-		err = out.Fill(start)
-	case len(m.Of) < m.N: // this passes over the empty groups
-		err = out.Set(*v, Indices(Vector(m.Of)))
-	default:
+	if op == Min || op == Max {
 		_, err = v.GetInto(out.elements(), Indices(Vector(firsts)))
+	} else {
+		err = out.Fill(start)
 	}
 	if err == nil {
 		err = Accumulate(out, op, *v, Indices(Vector(m.Of)))
