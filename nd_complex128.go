@@ -198,27 +198,27 @@ func sliceWrite1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer
 	case n == 2:
 		pa, pb := a, b
 		oa, ob := 0, 0
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 	case n == 3:
 		pa, pb := a, b
 		oa, ob := 0, 0
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 	case n == 4:
 		pa, pb := a, b
 		oa, ob := 0, 0
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
-		*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+		*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*complex128)(pa), n), unsafe.Slice((*complex128)(pb), n))
@@ -230,17 +230,17 @@ func sliceWrite1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -258,31 +258,31 @@ func sliceWrite2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
 		for i := range l[0].N {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
@@ -300,17 +300,17 @@ func sliceWrite2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
 			}
 			for ; left > 0; left-- {
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -370,9 +370,9 @@ func gatherRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
 		for i := range l[0].N {
@@ -381,11 +381,11 @@ func gatherRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
 		for i := range l[0].N {
@@ -394,13 +394,13 @@ func gatherRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex128)))):
 		for i := range l[0].N {
@@ -501,9 +501,9 @@ func gatherWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
 		for i := range l[0].N {
@@ -512,11 +512,11 @@ func gatherWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
 		for i := range l[0].N {
@@ -525,13 +525,13 @@ func gatherWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			}
 			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
-			*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex128)))):
 		for i := range l[0].N {
@@ -634,28 +634,28 @@ func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
 		for ; e <= n-4; e += 4 {
@@ -665,28 +665,28 @@ func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
 		for ; e <= n-4; e += 4 {
@@ -696,28 +696,28 @@ func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+			*(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -727,7 +727,7 @@ func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*[2]float64)(unsafe.Add(b, e*l[0].B)) = *(*[2]float64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
+		*(*complex128)(unsafe.Add(b, e*l[0].B)) = *(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
 	}
 	return
 fail:
@@ -752,87 +752,87 @@ func pickRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex128))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step))
 			}
 		case sa != 0 && sb == int(unsafe.Sizeof(*new(complex128))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, (e+0)*sa+int(j)*step))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, (e+1)*sa+int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, (e+1)*sa+int(j)*step))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, (e+2)*sa+int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, (e+2)*sa+int(j)*step))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(a, (e+3)*sa+int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, (e+3)*sa+int(j)*step))
 			}
 		default:
 			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(b, (e+0)*sb)) = *(*[2]float64)(unsafe.Add(a, (e+0)*sa+int(j)*step))
+				*(*complex128)(unsafe.Add(b, (e+0)*sb)) = *(*complex128)(unsafe.Add(a, (e+0)*sa+int(j)*step))
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(b, e*l[0].B)) = *(*[2]float64)(unsafe.Add(a, e*l[0].A+int(j)*step))
+			*(*complex128)(unsafe.Add(b, e*l[0].B)) = *(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step))
 		}
 	}
 	return
@@ -862,12 +862,12 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 		}
 	case n == 3:
 		for i := range l[0].N {
@@ -876,17 +876,17 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 		}
 	case n == 4:
 		for i := range l[0].N {
@@ -895,22 +895,22 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 		}
 	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
@@ -920,47 +920,47 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*[2]float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 		}
 	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex128))):
@@ -970,7 +970,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 1 {
 				continue
 			}
@@ -978,7 +978,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 2 {
 				continue
 			}
@@ -986,7 +986,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 3 {
 				continue
 			}
@@ -994,7 +994,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 4 {
 				continue
 			}
@@ -1002,7 +1002,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 5 {
 				continue
 			}
@@ -1010,7 +1010,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			if n == 6 {
 				continue
 			}
@@ -1018,7 +1018,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pa, oa+int(j)*step))
+			*(*complex128)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 		}
 	case n < 8:
 		for i := range l[0].N {
@@ -1028,7 +1028,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*[2]float64)(unsafe.Add(pb, e*l[1].B)) = *(*[2]float64)(unsafe.Add(pa, e*l[1].A+int(j)*step))
+				*(*complex128)(unsafe.Add(pb, e*l[1].B)) = *(*complex128)(unsafe.Add(pa, e*l[1].A+int(j)*step))
 			}
 		}
 	default:
@@ -1097,28 +1097,28 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
 		for ; e <= n-4; e += 4 {
@@ -1128,28 +1128,28 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-4; e += 4 {
@@ -1159,28 +1159,28 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, 0))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, 0))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, 0))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, 0))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, 0))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, 0))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, 0))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, 0))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
 		for ; e <= n-4; e += 4 {
@@ -1190,28 +1190,28 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e <= n-4; e += 4 {
@@ -1221,28 +1221,28 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, 0))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, 0))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, 0))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, 0))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, 0))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, 0))
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j >= size {
 				break
 			}
 			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*2*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
 				break
 			}
-			*(*[2]float64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, 0))
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, 0))
 		}
 	}
 	for ; e < n; e++ {
@@ -1252,7 +1252,7 @@ func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*[2]float64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*[2]float64)(unsafe.Add(b, e*l[0].B))
+		*(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*complex128)(unsafe.Add(b, e*l[0].B))
 	}
 	return
 fail:
@@ -1277,125 +1277,125 @@ func pickWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+4)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+5)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+6)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, (e+7)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 		case sa == 0 && sb == int(unsafe.Sizeof(*new(complex128))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 		case sa == 0 && sb == 0:
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, 0))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, 0))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, 0))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				*(*complex128)(unsafe.Add(a, int(j)*step)) = *(*complex128)(unsafe.Add(b, 0))
 			}
 		case sa != 0 && sb == int(unsafe.Sizeof(*new(complex128))):
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 		case sa != 0 && sb == 0:
 			for ; e <= n-4; e += 4 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				*(*complex128)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, 0))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				*(*complex128)(unsafe.Add(a, (e+1)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, 0))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				*(*complex128)(unsafe.Add(a, (e+2)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, 0))
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, 0))
+				*(*complex128)(unsafe.Add(a, (e+3)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, 0))
 			}
 		default:
 			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, (e+0)*sb))
+				*(*complex128)(unsafe.Add(a, (e+0)*sa+int(j)*step)) = *(*complex128)(unsafe.Add(b, (e+0)*sb))
 			}
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*[2]float64)(unsafe.Add(b, e*l[0].B))
+			*(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step)) = *(*complex128)(unsafe.Add(b, e*l[0].B))
 		}
 	}
 	return
@@ -1425,12 +1425,12 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
 		for i := range l[0].N {
@@ -1439,17 +1439,17 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
 		for i := range l[0].N {
@@ -1458,22 +1458,22 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, ob))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
@@ -1483,47 +1483,47 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+1)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+2)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+3)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+4)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+4)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+5)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+5)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+6)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+6)*int(unsafe.Sizeof(*new(complex128)))))
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+7)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+7)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 			for ; e < n; e += 1 {
 				if j = nest.Unsigned[I](unsafe.Add(px, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
 					break
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, (e+0)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*[2]float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*[2]float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
 			}
 		}
 	case n < 8 && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex128))):
@@ -1533,7 +1533,7 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 0*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, 0*int(unsafe.Sizeof(*new(complex128)))))
 			if n == 1 {
 				continue
 			}
@@ -1541,7 +1541,7 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 1*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, 1*int(unsafe.Sizeof(*new(complex128)))))
 			if n == 2 {
 				continue
 			}
@@ -1549,7 +1549,7 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 2*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, 2*int(unsafe.Sizeof(*new(complex128)))))
 			if n == 3 {
 				continue
 			}
@@ -1557,7 +1557,7 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 3*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, 3*int(unsafe.Sizeof(*new(complex128)))))
 			if n == 4 {
 				continue
 			}
@@ -1565,7 +1565,7 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 4*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, 4*int(unsafe.Sizeof(*new(complex128)))))
 			if n == 5 {
 				continue
 			}
@@ -1573,7 +1573,7 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 5*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, 5*int(unsafe.Sizeof(*new(complex128)))))
 			if n == 6 {
 				continue
 			}
@@ -1581,7 +1581,7 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, 6*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*[2]float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex128)))))
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, 6*int(unsafe.Sizeof(*new(complex128)))))
 		}
 	case n < 8:
 		for i := range l[0].N {
@@ -1591,7 +1591,7 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*l[1].X))), size); j >= size {
 					goto fail
 				}
-				*(*[2]float64)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*[2]float64)(unsafe.Add(pb, e*l[1].B))
+				*(*complex128)(unsafe.Add(pa, e*l[1].A+int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*l[1].B))
 			}
 		}
 	default:
@@ -1669,7 +1669,7 @@ func maskRead1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*[2]float64)(pb) = *(*[2]float64)(pa)
+				*(*complex128)(pb) = *(*complex128)(pa)
 			}
 		}
 	case n == 2:
@@ -1680,9 +1680,9 @@ func maskRead1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			}
 		}
 	case n == 3:
@@ -1693,11 +1693,11 @@ func maskRead1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			}
 		}
 	case n == 4:
@@ -1708,13 +1708,13 @@ func maskRead1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pb, ob)) = *(*[2]float64)(unsafe.Add(pa, oa))
+				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			}
 		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
@@ -1759,7 +1759,7 @@ func maskRead2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*[2]float64)(pb) = *(*[2]float64)(pa)
+				*(*complex128)(pb) = *(*complex128)(pa)
 			}
 		}
 		return
@@ -1829,7 +1829,7 @@ func maskWrite1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*[2]float64)(pa) = *(*[2]float64)(pb)
+				*(*complex128)(pa) = *(*complex128)(pb)
 			}
 		}
 	case n == 2:
@@ -1840,9 +1840,9 @@ func maskWrite1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			}
 		}
 	case n == 3:
@@ -1853,11 +1853,11 @@ func maskWrite1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			}
 		}
 	case n == 4:
@@ -1868,13 +1868,13 @@ func maskWrite1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
 				oa, ob := 0, 0
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob = oa+sa, ob+sb
-				*(*[2]float64)(unsafe.Add(pa, oa)) = *(*[2]float64)(unsafe.Add(pb, ob))
+				*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			}
 		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
@@ -1919,7 +1919,7 @@ func maskWrite2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, joined.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*[2]float64)(pa) = *(*[2]float64)(pb)
+				*(*complex128)(pa) = *(*complex128)(pb)
 			}
 		}
 		return

@@ -111,7 +111,9 @@ func (k kernel) move(a, b Code) Code {
 		return k.accumulate(a, b)
 	}
 	dst, src := k.direct(a, b)
-	if k.Class == table.Complex { // the compiler moves an array at once, but a complex number part by part
+	// The compiler moves an array at once, but a complex number part by part. The wider kind
+	// stays in parts, since whole stores to rows that collide in the cache were slower.
+	if k.Class == table.Complex && k.Width == 8 {
 		parts := Index(Lit(2)).Id(fmt.Sprint("float", k.Bits()))
 		return load(parts, dst).Op("=").Add(load(parts, src))
 	}

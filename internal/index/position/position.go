@@ -159,11 +159,12 @@ func InRange(r Run) bool {
 
 // plainWords returns how many entries at the start of r it has found to be in range and not negative, a word
 // of them at a time. Adding to each lane what it lacks of half its range carries into the top bit of those that are too large.
+// Entries that fill a word are quicker to compare.
 func plainWords(r Run) (done int) {
 	const turn = 32 // bytes
 	width := r.Type.Width()
 	half := uint64(1) << (8*width - 1)
-	if r.N*width < turn || r.Stride != width || uint64(r.Size) > half {
+	if width == 8 || r.N*width < turn || r.Stride != width || uint64(r.Size) > half {
 		return 0
 	}
 	ones := math.MaxUint64 / (2*half - 1)
