@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/format/codec"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // MarshalJSON writes a as nested lists (json.dumps(a.tolist())), and an array of rank 0
@@ -49,15 +51,17 @@ func (a *Array[T]) UnmarshalJSON(text []byte) error {
 // keep every bit. Elements of other types travel as JSON, and are [ErrValue] if that would change them.
 func (a Array[T]) GobEncode() (data []byte, err error) {
 	defer Catch(&err)
-	name, elements := gobName[T](), a.flat()
+	name := gobName[T]()
 	data = codec.GobHeader(name, a.Shape())
 	switch name {
 	case gobStrings:
+		elements := a.flat()
 		for i := range elements {
 			data = codec.AppendString(data, reflect.ValueOf(&elements[i]).Elem().String())
 		}
 	case gobOthers:
 		var back []T
+		elements := a.flat()
 		text, err := json.Marshal(elements)
 		if err == nil {
 			err = json.Unmarshal(text, &back)
@@ -67,9 +71,16 @@ func (a Array[T]) GobEncode() (data []byte, err error) {
 		}
 		data = append(data, text...)
 	default:
-		header := len(data)
-		data = append(data, recast[byte](elements)...)
-		codec.SwapIfBigEndian(data[header:], numberWidth[T]())
+		// The elements go straight to their place, and the header into the end of a few more before them.
+		header, before := data, walk.CeilDiv(len(data), widthOf[T]())
+		if err := alloc.Check(a.Size(), widthOf[T]()); err != nil {
+			return nil, err
+		}
+		all := Must(unwritten[T]([]int{before + a.Size()}))
+		Must(a.GetInto(all.elements()[before:]))
+		data = recast[byte](all.elements())[before*widthOf[T]()-len(header):]
+		copy(data, header)
+		codec.SwapIfBigEndian(data[len(header):], numberWidth[T]())
 	}
 	return data, nil
 }
