@@ -50,7 +50,7 @@ func checkedRowSums(t Type) Leaf {
 		}
 		final, over := table(func(_, word int) int { return (lanes-1)*t.Width/4 + word }), m.Copy(ints.Bits(0))
 		Repeat(m, m.Arg("rows"), func() {
-			total, i := m.Broadcast(t.Width, Mem{Base: carry}), m.Int(0)
+			total, i := m.Copy(m.Broadcast(t.Width, Mem{Base: carry})), m.Int(0)
 			Below(m, i, m.Arg("n"), lanes, func() {
 				terms := m.Load(t, t, Mem{Base: x, Index: i, Scale: t.Width})
 				own := terms

@@ -80,6 +80,9 @@ func (n *neon) StoreInt(m Mem, r Reg)         { n.a.Op("MOVD R%v, %d(R%v)", n.re
 func (n *neon) Copy(v Vec) Vec                { return n.vec(pair{n.a.Copy(n.vecs[v][0]), n.a.Copy(n.vecs[v][1])}) }
 
 func (n *neon) Assign(dst, v Vec) {
+	if n.vecs[dst][0] == n.vecs[dst][1] {
+		panic("vec: the halves of this vector share a register; Assign only to the result of Copy")
+	}
 	for half, r := range n.vecs[dst] {
 		n.a.Assign(r, n.vecs[v][half])
 	}
