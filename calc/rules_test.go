@@ -17,6 +17,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/file/filetest"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/npy"
+	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
 // random returns an array of numbers from 0 up to 1.
@@ -122,7 +123,7 @@ func TestWorkspaces(t *testing.T) {
 				}
 			}
 		}
-		if got := testing.AllocsPerRun(20, func() { nd.Must(v.Eval()); first.Reset() }); got > 0 && poolsKeep() {
+		if got := proptest.Allocations(20, func() { nd.Must(v.Eval()); first.Reset() }); got > 0 && poolsKeep() {
 			t.Errorf("%s: %v allocations", name, got)
 		}
 	}
@@ -290,13 +291,13 @@ func TestComputingAgainAllocatesNothing(t *testing.T) {
 		} {
 			run := func() { nd.Must(0, f()) }
 			run()
-			if got, want := testing.AllocsPerRun(5, run), map[string]float64{"Eval": 1}[way]; got > want {
+			if got, want := proptest.Allocations(5, run), map[string]float64{"Eval": 1}[way]; got > want {
 				t.Errorf("%s, %s: %v allocations, want %v", name, way, got, want)
 			}
 		}
 	}
 	var built calc.Value[float32]
-	if got := testing.AllocsPerRun(5, func() { built = calc.Of(a).Sub(x.Max(-1).Keep()).Softmax(0).MulScalar(2) }); got > 6 {
+	if got := proptest.Allocations(5, func() { built = calc.Of(a).Sub(x.Max(-1).Keep()).Softmax(0).MulScalar(2) }); got > 6 {
 		t.Errorf("building six steps takes %v allocations", got)
 	}
 	runtime.KeepAlive(built)

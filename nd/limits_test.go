@@ -106,7 +106,7 @@ func TestElementwiseResultsInPlaceNeedNoTemporary(t *testing.T) {
 	const n = 100_003
 	x, y := nd.Less(counting(n), 60_000), nd.Less(counting(n), 25)
 	buf, _ := x.Data()
-	if allocations := testing.AllocsPerRun(20, func() { nd.Must(nd.XorInto(buf, x, y)) }); allocations >= 1 && proptest.CountsAllocations() {
+	if allocations := proptest.Allocations(20, func() { nd.Must(nd.XorInto(buf, x, y)) }); allocations >= 1 && proptest.CountsAllocations() {
 		t.Errorf("%v allocations", allocations)
 	}
 	if got := nd.Count(x); got != 60_000-25 { // after an odd number of calls

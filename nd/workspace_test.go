@@ -177,7 +177,7 @@ func TestAWorkspaceSettlesAndShrinks(t *testing.T) {
 	if runtime.ReadMemStats(&stats); stats.HeapAlloc > 32<<20 {
 		t.Errorf("%d MiB are still in use", stats.HeapAlloc>>20)
 	}
-	if allocations := testing.AllocsPerRun(100, round); allocations != 0 && proptest.CountsAllocations() {
+	if allocations := proptest.Allocations(100, round); allocations != 0 && proptest.CountsAllocations() {
 		t.Errorf("a round makes %v allocations", allocations)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
 func TestOnlyTheResultIsAllocated(t *testing.T) {
@@ -33,7 +34,7 @@ func TestOnlyTheResultIsAllocated(t *testing.T) {
 			{1, func() error { return errorOf(a.Repeat(1, 2)) }},
 			{1, func() error { return errorOf(a.Repeat(0, 2, 1)) }},
 		} {
-			if got := testing.AllocsPerRun(4, func() { nd.Must(0, c.call()) }); got > c.allocs {
+			if got := proptest.Allocations(4, func() { nd.Must(0, c.call()) }); got > c.allocs {
 				t.Errorf("case %d on shape %v allocates %v times, want %v", i, a.Shape(), got, c.allocs)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
 func TestIntoFormsAllocateNothing(t *testing.T) {
@@ -37,7 +38,7 @@ func TestIntoFormsAllocateNothing(t *testing.T) {
 		} {
 			for _, tier := range isa.Available() {
 				restore := isa.Force(tier)
-				allocs := testing.AllocsPerRun(5, func() {
+				allocs := proptest.Allocations(5, func() {
 					if err := op(); err != nil {
 						t.Error(err)
 					}
@@ -60,7 +61,7 @@ func TestOnlyTheResultIsAllocated(t *testing.T) {
 		"ArgMax":  func() { nd.Must(nd.ArgMax(a, 0)) },
 		"ArgSort": func() { nd.Must(nd.ArgSort(a, 0)) },
 	} {
-		if allocs := testing.AllocsPerRun(5, op); allocs != 1 {
+		if allocs := proptest.Allocations(5, op); allocs != 1 {
 			t.Errorf("%s: %v allocations, want 1", name, allocs)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
 func vector[T any](values ...T) nd.Array[T] { return nd.Vector(values) }
@@ -183,7 +184,7 @@ func TestNothingIsAllocatedInAWorkspace(t *testing.T) {
 			round := func() { f(row); f(columns); w.Reset() }
 			round()
 			round()
-			if count := testing.AllocsPerRun(3, round); count > 0 {
+			if count := proptest.Allocations(3, round); count > 0 {
 				t.Errorf("%s of %d elements allocates %v times", name, n, count)
 			}
 		}
