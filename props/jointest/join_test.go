@@ -158,14 +158,14 @@ func TestAllocations(t *testing.T) {
 	for _, rows := range []int{2, 100, 50_000} {
 		a, buf := nd.Must(nd.Zeros[float32](rows, 2)), make([]float32, 6*rows)
 		flipped := nd.Must(a.Get(nd.S(":, ::-1")))
-		if n := proptest.Allocations(5, func() {
+		if n := Allocations(5, func() {
 			nd.Must(nd.StackInto(buf, -1, a, a, a))
 			nd.Must(nd.ConcatInto(buf, 1, a, flipped, a))
 			nd.Must(nd.ConcatInto(buf, 0, a, a))
 		}); n != 0 {
 			t.Errorf("%d rows: the Into forms make %v allocations", rows, n)
 		}
-		if n := proptest.Allocations(5, func() { nd.Must(nd.Concat(1, a, flipped)) }); n != 1 {
+		if n := Allocations(5, func() { nd.Must(nd.Concat(1, a, flipped)) }); n != 1 {
 			t.Errorf("%d rows: Concat makes %v allocations, want only its result", rows, n)
 		}
 	}
