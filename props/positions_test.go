@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ndkernel/ndkernel/nd"
 	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
@@ -139,6 +140,22 @@ func TestHistograms(t *testing.T) {
 			if c.overlap, c.seed = r.OneIn(4), r.Uint64(); !r.Skips() {
 				k.must(c)
 			}
+		}
+	}
+}
+
+// A fill may take its loops in the order of memory.
+func TestFillByOuterOfATransposedArray(t *testing.T) {
+	const planes, rows, columns = 5, 12, 40
+	base := nd.Must(nd.Zeros[int32](planes, rows, columns))
+	chosenPlanes, chosenColumns := []int{3, 0}, []int{39, 1, 7, 7, 20, 2, 33, 11, 0}
+	if err := nd.Must(base.Transpose(0, 2, 1)).Fill(1, nd.Outer(nd.Ints(chosenPlanes...), nd.Ints(chosenColumns...), nd.All().Step(-2))); err != nil {
+		t.Fatal(err)
+	}
+	for i, got := range base.ToSlice() {
+		chosen := slices.Contains(chosenPlanes, i/columns/rows) && i/columns%2 == 1 && slices.Contains(chosenColumns, i%columns)
+		if chosen != (got == 1) {
+			t.Fatalf("element %d is %d", i, got)
 		}
 	}
 }

@@ -40,7 +40,11 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 			}
 		}
 	}
-	if direct && p.Op == nest.Write && p.Pair.Data == nil && len(p.Loops) > 1 && p.oneValue() {
+	switch {
+	case p.Op != nest.Write || len(p.Loops) < 2 || !p.oneValue():
+	case !direct:
+		p.followTerms()
+	case p.Pair.Data == nil:
 		p.followMemory()
 	}
 	if len(s.Terms) == 1 && t.Over == nil {

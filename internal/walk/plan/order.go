@@ -23,9 +23,29 @@ func (p *Plan) chooseRows(step int) {
 		return dense && (n > lines || n < 2*fewest && l.N > 4*n && abs(l.B) <= 2*line)
 	})
 	for ; 0 <= d && d < last; d++ {
-		p.Loops[d], p.Loops[d+1] = p.Loops[d+1], p.Loops[d]
-		p.axes[d], p.axes[d+1] = p.axes[d+1], p.axes[d]
+		p.swapWithNext(d)
 	}
+}
+
+func (p *Plan) swapWithNext(d int) {
+	p.Loops[d], p.Loops[d+1] = p.Loops[d+1], p.Loops[d]
+	p.axes[d], p.axes[d+1] = p.axes[d+1], p.axes[d]
+}
+
+// followTerms is followMemory for a plan with Terms. A last loop whose elements are
+// cache lines apart changes places with an indexed one whose elements are side by side.
+func (p *Plan) followTerms() {
+	const fewest = 8
+	d := len(p.Loops) - 2
+	if p.last(0).X != 0 || abs(p.last(0).A) < line || p.Loops[d].X == 0 || p.Loops[d].N < fewest && !anySplit {
+		return
+	}
+	for i := range p.Terms {
+		if t := &p.Terms[i]; t.Stride(int(p.axes[d])) != 0 && (t.Over != nil || abs(t.Step) >= line) {
+			return
+		}
+	}
+	p.swapWithNext(d)
 }
 
 // followMemory reorders the loops of a fill, whose order does not matter, to walk a with the widest strides outermost.
