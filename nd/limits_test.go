@@ -106,9 +106,11 @@ func TestElementwiseResultsInPlaceNeedNoTemporary(t *testing.T) {
 	const n = 100_003
 	x, y := nd.Less(counting(n), 60_000), nd.Less(counting(n), 25)
 	buf, _ := x.Data()
-	if allocations := proptest.Allocations(20, func() { nd.Must(nd.XorInto(buf, x, y)) }); allocations >= 1 && proptest.CountsAllocations() {
+	xor := func() { nd.Must(nd.XorInto(buf, x, y)) }
+	if allocations := proptest.Allocations(10, func() { xor(); xor() }); allocations >= 1 && proptest.CountsAllocations() {
 		t.Errorf("%v allocations", allocations)
 	}
+	xor()
 	if got := nd.Count(x); got != 60_000-25 { // after an odd number of calls
 		t.Errorf("%d are true, want %d", got, 60_000-25)
 	}
