@@ -90,6 +90,16 @@ func moves[T nd.Element]() []trial {
 			return func() { position.InRange(run) }
 		}},
 	}
+	counts := make([]int, unit*mostScale)
+	for i := range counts {
+		counts[i] = int(numbers[i]) * 4 / width
+	}
+	all = append(all, trial{"fills", func(scale int) func() {
+		return func() { typed.Fill.For(16*unit*scale)(result, nil, nil, nil, 16*unit*scale, 1, 0, 0) }
+	}}, trial{"fills", func(scale int) func() {
+		n := unit / 4 * scale
+		return func() { typed.RunsOf(width).For(n)(result, spare, pointer(counts), spare, n, width, room/2/width) }
+	}})
 	// The rows are moved by bits that are ready, so that the leaf that makes those gets no credit here.
 	for _, k := range []nest.Nest{{Op: nest.Read, Step: width}, {Op: nest.Write, Step: width}, {Op: nest.Write}} {
 		all = append(all, trial{"masks", func(scale int) func() {
@@ -194,6 +204,16 @@ func byType[T nd.Real]() []trial {
 				above(x, 64*8*scale)
 			}
 		}),
+	}
+	all = append(all, trial{"fills", func(scale int) func() {
+		return func() { typed.RampOf[T]()(result, 2*unit*scale, 0, 1) }
+	}})
+	for _, side := range []nd.Side{nd.Left, nd.Right} {
+		all = append(all, trial{"searches", func(scale int) func() {
+			values := unsafe.Slice((*T)(x()), unit*scale)
+			sorted := nd.Must(nd.Sort(nd.Vector(values[:15]), 0))
+			return func() { nd.Must(nd.SearchSorted(sorted, nd.Vector(values), side)) }
+		}})
 	}
 	for _, cast := range []typed.Step{
 		typed.Cast[int8, T](), typed.Cast[int16, T](), typed.Cast[int32, T](), typed.Cast[int64, T](),

@@ -91,9 +91,7 @@ var aboveInt4Leaves = table.Slot[Above]{
 	{Run: aboveInt4NEON, Name: "aboveInt4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var rampInt4Leaves = table.Slot[Each]{
-	{Run: rampInt4NEON, Name: "rampInt4NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var rampInt4Leaves table.Slot[Each]
 
 var placeLeftInt4Leaves = table.Slot[Each]{
 	{Run: placeLeftInt4NEON, Name: "placeLeftInt4NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -117,17 +115,11 @@ var maximaInt8Leaves table.Slot[Each]
 
 var aboveInt8Leaves table.Slot[Above]
 
-var rampInt8Leaves = table.Slot[Each]{
-	{Run: rampInt8NEON, Name: "rampInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var rampInt8Leaves table.Slot[Each]
 
-var placeLeftInt8Leaves = table.Slot[Each]{
-	{Run: placeLeftInt8NEON, Name: "placeLeftInt8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var placeLeftInt8Leaves table.Slot[Each]
 
-var placeRightInt8Leaves = table.Slot[Each]{
-	{Run: placeRightInt8NEON, Name: "placeRightInt8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var placeRightInt8Leaves table.Slot[Each]
 
 var testFloat1Leaves = table.Slot[Each]{
 	{Run: testFloat1NEON, Name: "testFloat1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -206,13 +198,9 @@ var rampFloat4Leaves = table.Slot[Each]{
 	{Run: rampFloat4NEON, Name: "rampFloat4NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var placeLeftFloat4Leaves = table.Slot[Each]{
-	{Run: placeLeftFloat4NEON, Name: "placeLeftFloat4NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var placeLeftFloat4Leaves table.Slot[Each]
 
-var placeRightFloat4Leaves = table.Slot[Each]{
-	{Run: placeRightFloat4NEON, Name: "placeRightFloat4NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var placeRightFloat4Leaves table.Slot[Each]
 
 var testFloat8Leaves table.Slot[Each]
 
@@ -234,43 +222,31 @@ var rampFloat8Leaves = table.Slot[Each]{
 	{Run: rampFloat8NEON, Name: "rampFloat8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var placeLeftFloat8Leaves = table.Slot[Each]{
-	{Run: placeLeftFloat8NEON, Name: "placeLeftFloat8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var placeLeftFloat8Leaves table.Slot[Each]
 
-var placeRightFloat8Leaves = table.Slot[Each]{
-	{Run: placeRightFloat8NEON, Name: "placeRightFloat8NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var placeRightFloat8Leaves table.Slot[Each]
 
 var blend1Leaves = table.Slot[Each]{
 	{Run: blend1NEON, Name: "blend1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var runs1Leaves = table.Slot[Runs]{
-	{Run: runs1NEON, Name: "runs1NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var runs1Leaves table.Slot[Runs]
 
 var blend2Leaves = table.Slot[Each]{
 	{Run: blend2NEON, Name: "blend2NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var runs2Leaves = table.Slot[Runs]{
-	{Run: runs2NEON, Name: "runs2NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var runs2Leaves table.Slot[Runs]
 
 var blend4Leaves = table.Slot[Each]{
 	{Run: blend4NEON, Name: "blend4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var runs4Leaves = table.Slot[Runs]{
-	{Run: runs4NEON, Name: "runs4NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var runs4Leaves table.Slot[Runs]
 
 var blend8Leaves table.Slot[Each]
 
-var runs8Leaves = table.Slot[Runs]{
-	{Run: runs8NEON, Name: "runs8NEON", Least: 1, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var runs8Leaves table.Slot[Runs]
 
 var andLeaves = table.Slot[Each]{
 	{Run: andNEON, Name: "andNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -284,9 +260,7 @@ var xorLeaves = table.Slot[Each]{
 	{Run: xorNEON, Name: "xorNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var fillLeaves = table.Slot[Each]{
-	{Run: fillNEON, Name: "fillNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var fillLeaves table.Slot[Each]
 
 var copyLeaves table.Slot[Each]
 
@@ -656,9 +630,6 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castInt4ToInt2NEON, Name: "castInt4ToInt2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		BFloat16: {
-			{Run: castInt4ToBFloat16NEON, Name: "castInt4ToBFloat16NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
 		Float16: {
 			{Run: castInt4ToFloat16NEON, Name: "castInt4ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
@@ -669,9 +640,6 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 		},
 		Uint: {
 			{Run: castUint4ToInt2NEON, Name: "castUint4ToInt2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-		},
-		BFloat16: {
-			{Run: castUint4ToBFloat16NEON, Name: "castUint4ToBFloat16NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 		Float16: {
 			{Run: castUint4ToFloat16NEON, Name: "castUint4ToFloat16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -855,9 +823,6 @@ func maximaInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func aboveInt4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
-func rampInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func placeLeftInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -865,15 +830,6 @@ func placeRightInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func longRowsInt8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
-
-//go:noescape
-func rampInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func placeLeftInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func placeRightInt8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func testFloat1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -939,12 +895,6 @@ func aboveFloat4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func rampFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func placeLeftFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func placeRightFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func longRowsFloat8NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
@@ -954,31 +904,13 @@ func maximaFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func rampFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func placeLeftFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func placeRightFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func blend1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func runs1NEON(dst, x, counts, written unsafe.Pointer, n, step, room int) int
 
 //go:noescape
 func blend2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func runs2NEON(dst, x, counts, written unsafe.Pointer, n, step, room int) int
-
-//go:noescape
 func blend4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func runs4NEON(dst, x, counts, written unsafe.Pointer, n, step, room int) int
-
-//go:noescape
-func runs8NEON(dst, x, counts, written unsafe.Pointer, n, step, room int) int
 
 //go:noescape
 func andNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -988,9 +920,6 @@ func orNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func xorNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func fillNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt1ToFloat8E4M3NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1236,16 +1165,10 @@ func castFloat4ToFloat8E5M2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint
 func castInt4ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
 func castInt4ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func castUint4ToBFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToFloat16NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
