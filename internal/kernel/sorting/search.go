@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
@@ -51,11 +51,11 @@ func placeRoughly[K Ordered](places []int, keys, sorted []K, first, left int, or
 	const mostProbes, leastKeys = 64, 128
 	if leaves := typed.PlaceOf[K](orEqual); left > 0 && len(keys) >= leastKeys && len(sorted) <= math.MaxInt32 && leaves.Has(len(keys)) {
 		// Each level doubles the comparisons, so the last should cost no more than a level of descend.
-		var (
-			starts  [mostProbes]int // the places that those levels can reach, in order
-			probes  [mostProbes]K
-			offsets [mostProbes]K // the same places, as integers
-		)
+		var loan alloc.Loan
+		defer loan.Return()
+		var starts [mostProbes]int // the places that those levels can reach, in order
+		room := (*[2][mostProbes]K)(loan.Borrow(2 * mostProbes * width[K]()))
+		probes, offsets := &room[0], &room[1] // the offsets are the same places, as integers
 		n, rest, most := 1, left, min(4*leaves.Peek(len(keys)).Vector/width[K](), mostProbes)
 		for starts[0] = first; rest > 0 && n < most; n, rest = 2*n, rest/2 {
 			for i := n - 1; i >= 0; i-- {
@@ -71,7 +71,7 @@ func placeRoughly[K Ordered](places []int, keys, sorted []K, first, left int, or
 			}
 		}
 		if inOrder { // or the result would not be that of the search
-			leaves.For(len(keys)).Run(start(places), start(keys), unsafe.Pointer(view.Hide(&probes)), unsafe.Pointer(view.Hide(&offsets)), len(keys), uint64(n), 0, 0)
+			leaves.For(len(keys)).Run(start(places), start(keys), unsafe.Pointer(probes), unsafe.Pointer(offsets), len(keys), uint64(n), 0, 0)
 			return rest
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -83,10 +84,16 @@ func suitsFill(p unsafe.Pointer, t dtype.Type) bool {
 func repeatElements(dst *view.View, src unsafe.Pointer, step int, counts []int) error {
 	size, width, at := dst.Size(), int(dst.Width), 0
 	runs, slack, tile := typed.RunsOf(width).For(len(counts)), typed.RunSlack/width, walk.LargeTile/width
+	var loan alloc.Loan
+	defer loan.Return()
+	// The kernel gets a copy of the counts, which would otherwise have to leave the caller's stack.
+	const atOnce = 1024
+	ints := unsafe.Slice((*int)(loan.Borrow(8*(1+atOnce))), 1+atOnce)
 	for i := 0; i < len(counts) && at < size; {
 		to, from, done, written := dst.Shift(at*width), unsafe.Add(src, i*step), 0, 0
 		if room := min(size-at-slack, tile); room >= 0 {
-			done = runs(to, from, unsafe.Pointer(view.Hide(&counts[i])), unsafe.Pointer(view.Hide(&written)), min(len(counts)-i, batch), step, room)
+			done = runs(to, from, unsafe.Pointer(&ints[1]), unsafe.Pointer(&ints[0]), copy(ints[1:], counts[i:]), step, room)
+			written = ints[0]
 		}
 		if done == 0 { // the run is very long, or near the end
 			if done, written = 1, counts[i]; uint(written) > uint(size-at) {
