@@ -140,7 +140,8 @@ func channels() (all []trial) {
 
 func adding(adder *totals.RowAdder) trial {
 	return trial{"reductions", func(scale int) func() {
-		return func() { adder.For(unit*scale)(result, result, spare, spare, spare, spare, totals.RowsAtOnce, unit*scale) }
+		n := unit * scale
+		return func() { adder.For(n)(result, result, spare, spare, spare, spare, totals.RowsAtOnce, n) }
 	}}
 }
 
