@@ -81,7 +81,7 @@ type narrowSumFunc func(sums, x unsafe.Pointer, n, size, scale, base int) int
 
 // SumsNarrow reports whether SumNarrow has leaves for entries of type t.
 func SumsNarrow(t dtype.Type) bool {
-	return t.Width() <= 4 && narrowSumLeaves[add][log2(t.Width())].Has(table.Any)
+	return t.Width() <= 4 && narrowSumLeaves[replace][log2(t.Width())].Has(table.Any) && narrowSumLeaves[add][log2(t.Width())].Has(table.Any)
 }
 
 // SumNarrow is SumPositions for sums that are int32. It reports whether it has done all n
