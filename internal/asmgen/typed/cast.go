@@ -7,7 +7,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/vec"
 )
 
-var int32s, float32s, float64s = vec.Type{Class: vec.Int, Width: 4}, vec.Type{Class: vec.Float, Width: 4}, vec.Type{Class: vec.Float, Width: 8}
+var float32s, float64s = vec.Type{Class: vec.Float, Width: 4}, vec.Type{Class: vec.Float, Width: 8}
 
 // vecType returns the type of lanes that hold e, which is not a small float.
 func (e elem) vecType() vec.Type {
