@@ -37,7 +37,8 @@ func (r *runner) direct(a, b unsafe.Pointer) (to, from unsafe.Pointer) {
 	return a, b
 }
 
-// copyBlocks is the kernel of a plan that has a blockCopier.
+// copyBlocks is the kernel of a plan that has a blockCopier. The block was planned at
+// position 0, and each position is checked, so the block at any of them lies within the array.
 func (r *runner) copyBlocks(a, b, x unsafe.Pointer) {
 	EachPosition(r.Loops, a, b, x, func(a, b, x unsafe.Pointer) {
 		j, ok := r.Position(x)

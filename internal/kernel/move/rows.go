@@ -59,9 +59,9 @@ func MovesRows(k *nest.Nest, bytes int, fill bool) bool {
 	return rowLeaves[walkerOf(k)][classOf(bytes, fill)].Has(table.Any)
 }
 
-// CopiesByString reports whether the Rows leaf leaves k's rows of the given bytes to typed.Copy. Where an index or
+// UsesLongCopy reports whether the Rows leaf leaves k's rows of the given bytes to typed.Copy. Where an index or
 // a mask chooses them, that pays only if they are too long to prefetch, and too many for the second-level cache.
-func CopiesByString(k *nest.Nest, bytes int) bool {
+func UsesLongCopy(k *nest.Nest, bytes int) bool {
 	const longRow, manyBytes = 8 << 10, 1 << 20
 	return k.Op <= nest.Write && (k.Family == nest.Slice || bytes >= longRow && k.Size*max(k.Step, -k.Step) >= manyBytes) && typed.CopiesFaster(bytes)
 }
@@ -105,7 +105,7 @@ func moverOf(k *nest.Nest, walker int) rowMover {
 		m.leaf = accumulator(k, walker)
 	case k.Stream && m.bytes >= 512:
 		m.leaf = rowLeaves[walker][stream].For(table.Any)
-	case !m.fill && CopiesByString(k, m.bytes): // goRows calls it
+	case !m.fill && UsesLongCopy(k, m.bytes): // goRows calls it
 	default:
 		m.leaf = rowLeaves[walker][classOf(m.bytes, m.fill)].For(table.Any)
 	}

@@ -43,6 +43,8 @@ func (e Extreme) Take(totals, values, groups []int64, n uint64) bool {
 	return true
 }
 
+// takeColumn is Take for one column. Its totals have n rows and x has one for each of groups, both stride bytes apart.
+//
 //go:noinline
 func (e Extreme) takeColumn(totals, x unsafe.Pointer, groups []int64, n uint64, stride int) bool {
 	for i, g := range groups {

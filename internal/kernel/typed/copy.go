@@ -2,7 +2,7 @@ package typed
 
 import "unsafe"
 
-// longCopy is the bytes from which the processor's string move beats a loop of vectors, since it need not
+// longCopy is the bytes from which the processor's copy instruction, REP MOVSB, beats a loop of vectors, since it need not
 // read the lines that it overwrites. The runtime's copy uses it only on some Intel processors.
 const longCopy = 4 << 10
 
@@ -12,7 +12,7 @@ func CopiesFaster(bytes int) bool { return bytes >= longCopy && copyLeaves.Has(b
 // Copy is the built-in copy for bytes that hold no pointers. The caller bounds their number.
 func Copy(dst, src unsafe.Pointer, bytes int) {
 	if bytes >= longCopy {
-		// The string move is slow if each store seems, by its place in a page, to feed the next load.
+		// That instruction is slow if each store seems, by its place in a page, to feed the next load.
 		const page, line = 4096, 64
 		ahead := uintptr(dst) - uintptr(src)
 		if min(ahead, -ahead) >= uintptr(bytes) && (ahead-1)%page >= line-1 {

@@ -80,7 +80,8 @@ func suitsFill(p unsafe.Pointer, t dtype.Type) bool {
 	return t != dtype.Other && t != dtype.Complex64 && t != dtype.Complex128 && int(uintptr(p))&(t.Width()-1) == 0
 }
 
-// repeatElements is Repeat for a vector whose elements are step bytes apart.
+// repeatElements is Repeat for a vector whose elements are step bytes apart. The kernel may store typed.RunSlack
+// bytes past a run, so its room stops that far from the end of dst. Every count is checked against the room left.
 func repeatElements(dst *view.View, src unsafe.Pointer, step int, counts []int) error {
 	size, width, at := dst.Size(), int(dst.Width), 0
 	runs, slack, tile := typed.RunsOf(width).For(len(counts)), typed.RunSlack/width, walk.LargeTile/width

@@ -85,7 +85,7 @@ func (p *Plan) tuneRows(row nest.Loop, filler *move.FillPattern) bool {
 // runtime's copy, which on some processors need not read the lines that it overwrites.
 func (p *Plan) copiesRows(bytes int) bool {
 	const long = 2 << 10
-	if move.CopiesByString(&p.Nest, bytes) && !p.outgrowsCache() {
+	if move.UsesLongCopy(&p.Nest, bytes) && !p.outgrowsCache() {
 		return false
 	}
 	if p.Family == nest.Gather { // the leaf prefetches, and can keep to a share
@@ -118,7 +118,7 @@ func (p *Plan) tuneMask(filler *move.FillPattern) {
 	const shortestJoined = 4 * shortestMask // it has a table to build
 	m := *p.last(0)
 	joins := p.MaskLoops > 1 && move.JoinsRows(*p.last(1), m) && p.last(1).N*m.N >= shortestJoined
-	if (joins || move.CopiesByString(&p.Nest, p.Row.N*p.Width) || m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask)) && p.tuneRows(p.Row, filler) && m.N >= shortestMask {
+	if (joins || move.UsesLongCopy(&p.Nest, p.Row.N*p.Width) || m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask)) && p.tuneRows(p.Row, filler) && m.N >= shortestMask {
 		p.Leaf = DenseMaskLeaf(&p.Nest, m)
 	}
 }
