@@ -69,7 +69,6 @@ func TestErrorsNameTheirStep(t *testing.T) {
 		{x.Neg().Store(dst, nd.Point(0)), nd.ErrShape, "calc: Store: "},
 		{x.Neg().Store(dst, nd.Ints(0, 2)), nd.ErrIndex, "calc: Store: index 2"},
 		{errorOf(vast.Neg().Eval()), nd.ErrTooLarge, "calc: Eval: "},
-		{errorOf(vast.Neg().Sum().Eval()), nd.ErrTooLarge, "calc: Sum: "},
 		{errorOf(vast.Reshape(-1, 1).Add(vast).Max().Eval()), nd.ErrTooLarge, "calc: Add: "},
 	} {
 		if _, typed := errors.AsType[*nd.Error](c.err); !typed || !errors.Is(c.err, c.kind) || !strings.Contains(c.err.Error(), c.text) {
@@ -81,6 +80,16 @@ func TestErrorsNameTheirStep(t *testing.T) {
 	}
 	if got, err := vast.Neg().Get(nd.To(2)).Eval(); err != nil || !slices.Equal(got.ToSlice(), []float64{-1, -1}) {
 		t.Errorf("a slice of a vast formula gives %v, %v", got, err)
+	}
+}
+
+func TestAVastReductionIsRefused(t *testing.T) {
+	if math.MaxInt == math.MaxInt32 {
+		t.Skip("an int cannot count past the limit on work")
+	}
+	_, err := calc.Of(nd.Must(nd.Scalar(1.0).Broadcast(1<<19+1, 1<<19))).Neg().Sum().Eval()
+	if !errors.Is(err, nd.ErrTooLarge) || !strings.HasPrefix(err.Error(), "calc: Sum: ") {
+		t.Errorf("got <%v>", err)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // they are values with a method Equal(T) bool, as time.Time is.
 //
 // It panics with [ErrTooLarge] if both are views that repeat their elements in
-// different ways, and into more than would fit in memory.
+// different ways, and to more than 2^38 of them.
 func (a Array[T]) Equal(b Array[T]) (equal bool) {
 	err := view.Guard(func() (err error) {
 		if slices.EqualFunc(a.v.Dims(), b.v.Dims(), func(x, y view.Dim) bool { return x.N == y.N }) {

@@ -60,9 +60,12 @@ func groupsOf[T any](a *Array[T], shape []int, nansDiffer bool) (g Groups[T], er
 		distinct sorting.Distinct
 	)
 	defer loan.Return()
-	src := a.source()
+	src, keyer := a.source(), rank.Ascending[T]()
+	if err = group.CheckUnique(&keyer, &a.v); err != nil {
+		return g, err
+	}
 	g.Inverse, err = produce(destination[int]{}, shape, func(dst view.View) (err error) {
-		distinct, err = group.Unique(rank.Ascending[T](), intsOf(dst), &src, nansDiffer, &loan)
+		distinct, err = group.Unique(keyer, intsOf(dst), &src, nansDiffer, &loan)
 		return err
 	}, &a.v)
 	if err == nil {
@@ -101,7 +104,7 @@ func IsIn[T Real](a, set Array[T]) Array[bool] {
 func Unravel(flat Array[int], shape ...int) (Array[int], error) {
 	size, err := view.SizeOf(shape)
 	if err == nil && len(shape) == 0 { // there is no result whose size would limit the work
-		err = alloc.Check(flat.Size(), 1)
+		err = alloc.CheckWork(flat.Size())
 	}
 	if err != nil {
 		return Array[int]{}, err

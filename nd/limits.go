@@ -5,10 +5,9 @@ import (
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
 
-// SetMaxBytes lowers, for the whole process, the size of any one allocation or
-// array-indexed selection; larger ones fail at once with [ErrTooLarge]. Views
-// are exempt. It returns the previous setting. Zero, the default, means the
-// memory the process may use.
+// SetMaxBytes lowers, for the whole process, the size of any one new array or temporary copy; a larger
+// one fails at once with [ErrTooLarge]. It does not limit views, values that are never stored, or the total
+// in a [Workspace]. It returns the previous setting. Zero, the default, means the memory the process may use.
 func SetMaxBytes(n int) (old int) { return alloc.SetLimit(n) }
 
 // SetMaxThreads caps, for the whole process, the threads that one call uses;

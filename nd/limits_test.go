@@ -7,14 +7,22 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
+// vastRoot returns a length whose square is past the limit on work.
+func vastRoot(t *testing.T) int {
+	if strconv.IntSize < 64 {
+		t.Skip("an int cannot count so many elements")
+	}
+	return 1<<19 + 1
+}
+
 func TestVastViewsAreQuickOrRefused(t *testing.T) {
-	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 20))
-	const n = 1 << 15 // so that n*n fits any int
+	n := vastRoot(t)
 	row, one := counting(n), nd.Equal(counting(n), 5)
 	vast, mask := nd.Must(row.Broadcast(n, n)), nd.Must(one.Broadcast(n, n))
 	sliding := nd.Must(nd.FromStrides(make([]bool, 2*n), 0, []int{n, n}, []int{1, 1}))
@@ -41,6 +49,51 @@ func TestVastViewsAreQuickOrRefused(t *testing.T) {
 	if got := nd.Must(vast.Get(nd.All(), nd.Mask(one))); nd.Count(nd.Equal(got, 5)) != n {
 		t.Errorf("one column is %v, want 5", got)
 	}
+}
+
+func TestMaxBytesLimitsOneArrayAlone(t *testing.T) {
+	const n = 1 << 16
+	bytes, table, queries := nd.Map(counting(n), func(i int) uint8 { return uint8(i) }), counting(n/16, 16), counting(8, 1, 16)
+	sums, rows, buf := nd.Must(nd.Zeros[float64](256)), nd.Must(counting(64).Broadcast(n/16, 64)), make([]float64, n)
+	tall, all := nd.Must(bytes.Reshape(n, 1)), nd.GreaterEqual(bytes, 0)
+	defer nd.SetMaxBytes(nd.SetMaxBytes(n))
+	_, _, topK := nd.TopK(bytes, n/16, 0)
+	for name, err := range map[string]error{
+		"a product that is never stored": errorOf(calc.Of(queries).Mul(calc.Of(table)).Max(0, 2).Eval()),
+		"a histogram":                    nd.Accumulate(sums, nd.Add, nd.Scalar(1.0), nd.Indices(bytes)),
+		"a mean":                         nd.Accumulate(sums, nd.Mean, nd.Scalar(1.0), nd.Indices(bytes)),
+		"Fill":                           sums.Fill(1, nd.Indices(bytes)),
+		"GetInto":                        errorOf(sums.GetInto(buf, nd.Indices(bytes))),
+		"a mask beside positions":        errorOf(tall.Get(nd.Mask(all), nd.Ints(0))),
+		"ArgMax":                         errorOf(nd.ArgMax(rows, 1)),
+		"Equal":                          panicOf(func() { rows.Equal(nd.Must(counting(n/16, 1).Broadcast(n/16, 64))) }),
+		"ReduceBy":                       errorOf(nd.ReduceBy(nd.Max, nd.Must(table.Reshape(n)), bytes, 256)),
+		"Sort":                           errorOf(nd.Sort(bytes, 0)),
+		"TopK":                           topK,
+		"UniqueAlong":                    errorOf(nd.UniqueAlong(nd.Must(bytes.Reshape(-1, 256)), 0)),
+	} {
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestUniqueAlongAVastViewIsRefusedAtOnce(t *testing.T) {
+	n := vastRoot(t)
+	vast := nd.Must(nd.Scalar[uint8](1).Broadcast(2, n*n))
+	defer nd.SetMaxBytes(nd.SetMaxBytes(64 << 20))
+	var err error
+	if bytes := bytesAllocated(func() { _, err = nd.UniqueAlong(vast, 0) }); !errors.Is(err, nd.ErrTooLarge) || bytes > 1<<20 {
+		t.Errorf("got <%v> after allocating %d bytes", err, bytes)
+	}
+}
+
+func bytesAllocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
 }
 
 func TestStridesOverEmptyElementsNeedNoMemory(t *testing.T) {

@@ -50,7 +50,7 @@ func checkGroups(op Op, v, groups *view.View, n int) error {
 	case v.Rank() == 0 || groups.Rank() != 1 || groups.Dims()[0].N != v.Dims()[0].N:
 		return errs.Mismatch(ErrShape, "group numbers of shape %s are not a vector with one for each row of shape %s", groups.Shape(), v.Shape())
 	}
-	return alloc.Check(v.Size(), int(v.Width)) // as for any selection by an index array
+	return view.CheckVisit(v.Dims(), int(v.Width))
 }
 
 func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan *alloc.Loan) error {

@@ -57,8 +57,7 @@ func TestEqualComparesShapesAndValues(t *testing.T) {
 }
 
 func TestEqualOfVastViewsIsQuickOrRefused(t *testing.T) {
-	const n = 1 << 15
-	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 10))
+	n := vastRoot(t)
 	zeros := nd.Vector(make([]int, n))
 	rows := nd.Must(zeros.Broadcast(n, n))
 	if !rows.Equal(rows.ReadOnly()) || !zeros.Equal(nd.Must(nd.Scalar(0).Broadcast(n))) {

@@ -239,9 +239,11 @@ func TestRuleSizesAreChecked(t *testing.T) {
 		{nd.Flat(nd.Indices(square))},
 	} {
 		wantError(t, errorOf(cube.Get(idx...)), nd.ErrTooLarge)
-		wantError(t, cube.Fill(1, idx...), nd.ErrTooLarge)
 		wantError(t, cube.Update(func(v complex128) complex128 { return v }, idx...), nd.ErrTooLarge)
-		wantError(t, nd.Accumulate(cube, nd.Add, nd.Scalar(1i), idx...), nd.ErrTooLarge)
+		if big*big > 1<<38 { // a write stores no selection, so only the limit on work applies
+			wantError(t, cube.Fill(1, idx...), nd.ErrTooLarge)
+			wantError(t, nd.Accumulate(cube, nd.Add, nd.Scalar(1i), idx...), nd.ErrTooLarge)
+		}
 	}
 	wantError(t, errorOf(nd.Zeros[complex128](big, big)), nd.ErrTooLarge)
 

@@ -114,7 +114,7 @@ func TestVastViews(t *testing.T) {
 			t.Errorf("%s: got %v, want ErrTooLarge", name, err)
 		}
 	}
-	const long = 1<<17 + 1 // its working memory is over the limit, even where the result is not
+	const long = 1<<20 + 1 // no array could be as long as its working memory
 	row := nd.Must(nd.Vector([]int8{1}).Broadcast(long))
 	if err := errorOf2(nd.TopKInto(make([]int8, long), make([]int, long), row, long, 0)); !errors.Is(err, nd.ErrTooLarge) {
 		t.Errorf("TopKInto: got %v, want ErrTooLarge", err)

@@ -24,7 +24,7 @@ var pools [mostClass + 1]sync.Pool
 type Loan struct{ last *scratch }
 
 // Borrow returns room for the given bytes, valid until Return. A size that
-// grows with the input must have passed Check.
+// grows with the input must have passed Check or CheckScratch.
 func (l *Loan) Borrow(bytes int) unsafe.Pointer {
 	class := bits.Len(uint(max(bytes, 1<<leastClass) - 1))
 	if class > mostClass {
@@ -38,9 +38,17 @@ func (l *Loan) Borrow(bytes int) unsafe.Pointer {
 	return s.Data
 }
 
-// BorrowChecked is Borrow for n elements of width bytes, if Check allows them.
+// BorrowChecked is Borrow for an array of n elements of width bytes, if Check allows them.
 func (l *Loan) BorrowChecked(n, width int) (unsafe.Pointer, error) {
 	if err := Check(n, width); err != nil {
+		return nil, err
+	}
+	return l.Borrow(n * width), nil
+}
+
+// BorrowScratch is Borrow for n entries of width bytes, if CheckScratch allows them.
+func (l *Loan) BorrowScratch(n, width int) (unsafe.Pointer, error) {
+	if err := CheckScratch(n, width); err != nil {
 		return nil, err
 	}
 	return l.Borrow(n * width), nil

@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
-	"github.com/ndkernel/ndkernel/internal/array/errs"
 )
 
 // Span is a range of addresses, [Lo, Hi). It is only compared, never turned
@@ -37,18 +36,16 @@ func (s Span) Across(dims []Dim) Span {
 	return s
 }
 
-// CheckVisit returns errs.ErrTooLarge if reading every element of an array would
-// take out of all proportion to any memory, as only one that repeats its elements can.
+// HasRepeats reports whether an array has more elements than fit in the memory that it spans, as broadcasts and windows can.
+func HasRepeats(dims []Dim, width int) bool {
+	span := Span{Hi: uintptr(width)}.Across(dims)
+	return uintptr(SizeOfDims(dims)) > (span.Hi-span.Lo)/uintptr(max(width, 1))
+}
+
+// CheckVisit is alloc.CheckWork for reading every element of an array. Only one that HasRepeats can be refused.
 func CheckVisit(dims []Dim, width int) error {
-	const times = 16 // the limit on memory, which takes about as long to read as the limit does to allocate
-	size := SizeOfDims(dims)
-	if alloc.Allows(size/times, width) {
-		return nil
+	if err := alloc.CheckWork(SizeOfDims(dims)); err != nil && HasRepeats(dims, width) {
+		return err
 	}
-	if span := (Span{Hi: uintptr(width)}).Across(dims); uintptr(size/times) <= (span.Hi-span.Lo)/uintptr(max(width, 1)) {
-		return nil
-	}
-	e := errs.New(errs.ErrTooLarge, "a view of shape %s repeats its elements to over %d times the limit of %d bytes", errs.Tuple(ShapeOf(dims)), times, alloc.Limit())
-	e.Shape, e.Size = ShapeOf(dims), alloc.Limit()
-	return e
+	return nil
 }

@@ -98,7 +98,7 @@ func count(b bool) int {
 
 // Borrow returns n values with arbitrary contents, or the error for too much memory.
 func Borrow[T any](loan *alloc.Loan, n int) ([]T, error) {
-	p, err := loan.BorrowChecked(n, width[T]())
+	p, err := loan.BorrowScratch(n, width[T]())
 	if err != nil {
 		return nil, err
 	}

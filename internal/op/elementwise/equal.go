@@ -28,9 +28,8 @@ func Equal[T any](e walk.Element, a, b *view.View, same func(x, y *T) bool) (equ
 	}
 	w.Add(walk.Read, a, e)
 	w.Add(walk.Read, b, e)
-	if size := w.Size(); size > reach(a) && size > reach(b) {
-		// Broadcasts and windows can have far more elements than any memory.
-		if err := alloc.Check(size, int(a.Width)); err != nil {
+	if view.HasRepeats(a.Dims(), int(a.Width)) && view.HasRepeats(b.Dims(), int(b.Width)) {
+		if err := alloc.CheckWork(w.Size()); err != nil {
 			return false, err
 		}
 	}
@@ -50,12 +49,6 @@ func Equal[T any](e walk.Element, a, b *view.View, same func(x, y *T) bool) (equ
 		}
 	}
 	return true, nil
-}
-
-// reach returns how many elements fit in the memory that v spans.
-func reach(v *view.View) int {
-	s := v.Span()
-	return int(s.Hi-s.Lo) / max(int(v.Width), 1)
 }
 
 // comparison is the kernel of equalNumbers.

@@ -42,15 +42,10 @@ func (p *plan) compute(root *value, private bool) error {
 
 func (v *value) isResult() bool { return v.stored && v.verb != source }
 
-// checkEffort refuses a pass over a vast broadcast: one that memory could not hold, and that is larger than every operand.
+// checkEffort refuses a pass over a vast broadcast: one that is past the limit on work, and larger than every operand.
 func (p *plan) checkEffort(s *pass) error {
-	widest := s.result
-	for v := s.first; v != nil; v = v.next {
-		if x := v.args[0]; x.size > widest.size {
-			widest = x
-		}
-	}
-	if alloc.Allows(s.size, widest.kind.width) {
+	err := alloc.CheckWork(s.size)
+	if err == nil {
 		return nil
 	}
 	covers := func(a *view.View) bool {
@@ -60,7 +55,7 @@ func (p *plan) checkEffort(s *pass) error {
 	if slices.ContainsFunc(p.arrays, covers) || covers(&p.result) {
 		return nil
 	}
-	return s.result.node.blame(alloc.Check(s.size, widest.kind.width))
+	return s.result.node.blame(err)
 }
 
 // runPasses runs each pass in turn, and gives back scratch memory as soon as no later one needs it.

@@ -151,7 +151,7 @@ func (j *totalJob) gather(src *walk.Source, loan *alloc.Loan) (err error) {
 	}
 	if j.own {
 		width = j.of.Width()
-	} else if j.totals, err = loan.BorrowChecked(j.blocks*size, width); err != nil {
+	} else if j.totals, err = loan.BorrowScratch(j.blocks*size, width); err != nil {
 		return err
 	}
 	if j.reduction == Mean || j.reduction == Product {

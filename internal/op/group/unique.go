@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/op/rank"
 	"github.com/ndkernel/ndkernel/internal/walk"
@@ -15,6 +16,18 @@ const (
 	leastHashed = 128     // fewer keys than this allows for are sorted at once
 	mostHashed  = 1 << 16 // beyond this the table misses the cache
 )
+
+// CheckUnique refuses a view that repeats its elements, if there is no room for a key for each. Unique
+// would find that out only after it had tried ever longer parts of the rows.
+func CheckUnique(k *rank.Keyer, src *view.View) error {
+	switch {
+	case !view.HasRepeats(src.Dims(), int(src.Width)):
+		return nil
+	case k.Wide():
+		return alloc.CheckScratch(src.Size(), 8)
+	}
+	return alloc.CheckScratch(src.Size(), 4)
+}
 
 // Unique takes src, in row-major order, for len(numbers) rows, and sets each number to the rank of
 // its row among the distinct rows. It describes those in memory of loan, which must be empty. All NaNs are one

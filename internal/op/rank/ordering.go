@@ -149,20 +149,20 @@ func (o *ordering) plan(withPositions bool) (perRow int, err error) {
 	switch {
 	case !withPositions:
 		o.method = byValues
-		return sortCost(o.N) * max(o.Width/4, 1), alloc.Check(o.N, max(o.Width, 4))
+		return sortCost(o.N) * max(o.Width/4, 1), alloc.CheckScratch(o.N, max(o.Width, 4))
 	case o.invert != 0 && (o.N >= shortRow || o.Wide()) && o.N <= longRow && (o.k == 1 || o.k <= min(typed.MaxTop, o.N/2) && !hasMaxima):
 		o.method = byOneLoop
 		return 4 * o.k, nil
 	case o.N <= sorting.ShortRecords() || o.findsTwo() || o.k >= o.N/sortedShare:
 		o.method = byRecords
-		return 2 * sortCost(o.N), alloc.Check(o.N, 8)
+		return 2 * sortCost(o.N), alloc.CheckScratch(o.N, 8)
 	}
 	if o.method, o.room = bySelection, 2*o.k+slack; hasMaxima {
 		o.groups = walk.CeilDiv(2*o.k, vector) * vector
 		o.room = 2 * o.groups
 	}
 	o.room = min(o.room, o.N)
-	return 100 + 8*sortCost(o.k), alloc.Check(o.room, 8)
+	return 100 + 8*sortCost(o.k), alloc.CheckScratch(o.room, 8)
 }
 
 // findsTwo reports whether one pass over the records of each row finds all that is wanted, where no network takes them.
@@ -221,7 +221,7 @@ type memory struct {
 	used   int
 }
 
-// take returns n values with arbitrary contents. A number that grows with the input must have passed alloc.Check.
+// take returns n values with arbitrary contents. A number that grows with the input must have passed alloc.CheckScratch.
 func take[T any](m *memory, n int) []T {
 	const sharedBytes, cacheLine = 512 << 10, 64
 	bytes := n * int(unsafe.Sizeof(*new(T)))

@@ -200,7 +200,7 @@ func (r *row[K]) argSort(s *sorting.Sorter[int64]) {
 
 // ArgSortKeys sets positions to those of keys, which are not empty, in order. Equal keys keep theirs.
 func ArgSortKeys[K sorting.Key](positions []int, keys []K) error {
-	if err := alloc.Check(len(keys), 8); err != nil {
+	if err := alloc.CheckScratch(len(keys), 8); err != nil {
 		return err
 	}
 	var loan alloc.Loan

@@ -151,13 +151,13 @@ func (c *Call) run(items []index.Item) error {
 	}
 	c.Copied, s.Dims, s.Ranges, s.Counter = s.Copies, s.NewDims(s.Rank), c.Ranges, c.frame
 	// A fill needs no count, unless that may be what exceeds the limit.
-	s.SkipCount = c.Verb == Fill && alloc.Allows(c.Array.Size(), int(c.Array.Width))
+	s.SkipCount = c.Verb == Fill && alloc.CheckWork(c.Array.Size()) == nil
 	if err := s.Resolve(c.Array, items); err != nil {
 		return err
 	}
 	size, err := s.Size()
-	if err == nil && s.Copies && c.Verb != Resolve {
-		err = alloc.Check(size, int(c.Array.Width))
+	if err == nil && s.Copies {
+		err = c.checkSize(size)
 	}
 	if err == nil && c.Tally != nil && c.Tally(c, size) {
 		return nil
@@ -180,6 +180,17 @@ func (c *Call) run(items []index.Item) error {
 		return c.write(size)
 	}
 	return c.read(size)
+}
+
+// checkSize refuses a selection by index arrays that is too large to store or, where none is stored, to go through.
+func (c *Call) checkSize(size int) error {
+	switch c.Verb {
+	case Resolve:
+		return nil
+	case Get, Clone, Borrow:
+		return alloc.Check(size, int(c.Array.Width))
+	}
+	return alloc.CheckWork(size)
 }
 
 func errChanged() error { return errs.New(errs.ErrIndex, "an index array changed while it was in use") }

@@ -94,7 +94,7 @@ func (c *Call) prepareMasks() (some bool, err error) {
 				return t.Size > 0, err
 			}
 		}
-		data, err := c.scratch.BorrowChecked(t.Size, 8)
+		data, err := c.scratch.BorrowScratch(t.Size, 8)
 		if err != nil {
 			return false, err
 		}

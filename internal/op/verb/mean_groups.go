@@ -23,7 +23,7 @@ func firstOf(value, part []view.Dim) []view.Dim {
 
 // ints borrows n ints with arbitrary contents.
 func (c *Call) ints(n int) ([]int, error) {
-	p, err := c.scratch.BorrowChecked(n, bits.UintSize/8)
+	p, err := c.scratch.BorrowScratch(n, bits.UintSize/8)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
@@ -232,7 +231,7 @@ func place(e walk.Element, dst *view.View, size, room int, a, x view.Span) bool 
 		return dst.Allocate(e, size) == nil
 	}
 	out := view.SpanAt(dst.Data, size*int(dst.Width))
-	return size <= room && !out.Overlaps(a) && !out.Overlaps(x) && alloc.Allows(size, int(dst.Width))
+	return size <= room && !out.Overlaps(a) && !out.Overlaps(x)
 }
 
 // quickMask finishes a quickRead under the mask at x, which the loop walks.
