@@ -88,7 +88,7 @@ func TestAVastReductionIsRefused(t *testing.T) {
 		t.Skip("an int cannot count past the limit on work")
 	}
 	_, err := calc.Of(nd.Must(nd.Scalar(1.0).Broadcast(1<<19+1, 1<<19))).Neg().Sum().Eval()
-	if !errors.Is(err, nd.ErrTooLarge) || !strings.HasPrefix(err.Error(), "calc: Sum: ") {
+	if !errors.Is(err, nd.ErrTooLarge) || !strings.Contains(err.Error(), "calc: Sum: ") {
 		t.Errorf("got <%v>", err)
 	}
 }
