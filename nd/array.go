@@ -40,6 +40,8 @@ func (a Array[T]) IsReadOnly() bool { return a.v.ReadOnly }
 
 // Data returns the elements in place, in row-major order. It reports false,
 // and returns nil, if a is strided, read-only, mapped or released.
+// The slice is a's own memory, so for a result in a [Workspace] it is good until
+// the next Reset. [Array.ToSlice] gives one to keep.
 func (a Array[T]) Data() ([]T, bool) {
 	if a.v.ReadOnly || a.v.Owner != nil || a.v.Released() || !a.v.Dense() {
 		return nil, false

@@ -3,10 +3,13 @@ package nd_test
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"testing"
 
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/proptest"
 )
@@ -167,17 +170,122 @@ func TestAWorkspaceSettlesAndShrinks(t *testing.T) {
 		nd.Must(nd.ArgMax(nd.Cast[float32](rows), 1))
 		w.Reset()
 	}
-	nd.Must(nd.Scalar[uint8](1).In(&w).Broadcast(64 << 20)).Clone()
+	for range 2 { // the second fills the workspace
+		nd.Must(nd.Scalar[uint8](1).In(&w).Broadcast(64 << 20)).Clone()
+		w.Reset()
+	}
 	for range 40 {
 		round()
 	}
-	runtime.GC()
-	runtime.GC()
-	var stats runtime.MemStats
-	if runtime.ReadMemStats(&stats); stats.HeapAlloc > 32<<20 {
-		t.Errorf("%d MiB are still in use", stats.HeapAlloc>>20)
+	if live := liveBytes(); live > 32<<20 {
+		t.Errorf("%d MiB are still in use", live>>20)
 	}
 	if allocations := proptest.Allocations(100, round); allocations != 0 && proptest.CountsAllocations() {
 		t.Errorf("a round makes %v allocations", allocations)
+	}
+}
+
+func TestInNilGivesTheHeap(t *testing.T) {
+	var w nd.Workspace
+	a := nd.Must(nd.FromSlice([]int{1, 0, 0, 1}, 2, 2))
+	inW, heap := a.In(&w).Clone(), a.In(&w).In(nil)
+	results := map[string]nd.Array[int]{
+		"rows":      nd.Must(heap.Get(nd.Indices(nd.Must(inW.Reshape(4))))),
+		"Pick":      nd.Must(heap.Get(nd.Pick(0, inW))),
+		"a mask":    nd.Must(heap.Get(nd.Mask(nd.Less(inW, 1)))),
+		"no rows":   nd.Must(heap.Get(nd.Mask(nd.Less(inW, 0)))),
+		"a view":    nd.Must(nd.Must(heap.Transpose()).Get(nd.Indices(inW))),
+		"Concat":    nd.Must(nd.Concat(0, heap, inW)),
+		"Map2":      nd.Must(nd.Map2(heap, inW, func(i, j int) int { return i + j })),
+		"a formula": nd.Must(calc.Of(heap, nd.Indices(inW)).Add(calc.Of(inW)).Eval()),
+	}
+	later := nd.Must(results["rows"].Get(nd.Indices(inW)))
+	w.Reset()
+	for name, r := range results {
+		if _, err := r.Get(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if _, err := later.Get(); !errors.Is(err, nd.ErrReleased) {
+		t.Errorf("a result on the heap keeps later ones out of the workspace: <%v>", err)
+	}
+}
+
+func TestAWorkspaceMayBeCopiedOrZeroed(t *testing.T) {
+	var w, twin nd.Workspace
+	result := func(w *nd.Workspace, v int) nd.Array[int] { return nd.Scalar(v).In(w).Clone() }
+	expect := func(a nd.Array[int], want int) {
+		t.Helper()
+		if got, err := a.Item(); got != want && !errors.Is(err, nd.ErrReleased) {
+			t.Errorf("got %d and <%v>, want %d or ErrReleased", got, err, want)
+		}
+	}
+	var old []nd.Array[int]
+	for round := range 4 {
+		old = append(old, result(&w, round))
+		w.Reset()
+	}
+	reflect.ValueOf(&twin).Elem().Set(reflect.ValueOf(&w).Elem()) // twin = w, which vet forbids
+	first, second := result(&w, 10), result(&twin, 20)
+	expect(first, 10)
+	expect(second, 20)
+	w = nd.Workspace{}
+	for range 4 {
+		result(&w, 30)
+		for round, a := range old {
+			expect(a, round)
+		}
+		expect(first, 10)
+		w.Reset()
+	}
+}
+
+func TestAWorkspaceKeepsAShareOfTheLimit(t *testing.T) {
+	const limit = 64 << 20
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(limit))
+	var w nd.Workspace
+	a := nd.Must(nd.Zeros[uint8](1 << 20)).In(&w)
+	before := liveBytes()
+	for round, clones := range []int{100, 1, 100, 100} {
+		bytes := bytesAllocated(func() {
+			for range clones {
+				a.Clone()
+			}
+		})
+		if clones == 1 && bytes > limit/3 {
+			t.Errorf("a small round allocated %d bytes", bytes)
+		}
+		if bytes = bytesAllocated(w.Reset); bytes > 1<<16 {
+			t.Errorf("Reset allocated %d bytes", bytes)
+		}
+		if kept := liveBytes() - before; kept > limit/4+1<<20 {
+			t.Errorf("%d bytes are kept after round %d", kept, round)
+		}
+	}
+	runtime.KeepAlive(a)
+}
+
+func liveBytes() int64 {
+	runtime.GC()
+	runtime.GC() // the first only retires what pools hold
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestMaxBytesDoesNotLimitAWorkspace(t *testing.T) {
+	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 20))
+	var w nd.Workspace
+	a := nd.Must(nd.Zeros[float32](100_000)).In(&w)
+	round := func() {
+		for range 10 {
+			a.Clone()
+		}
+		w.Reset()
+	}
+	round()
+	round()
+	if bytes := bytesAllocated(round); bytes >= 400_000 {
+		t.Errorf("a steady round allocated %d bytes", bytes)
 	}
 }

@@ -1,7 +1,9 @@
 package alloc
 
 import (
+	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,5 +23,38 @@ func TestFreedMemoryIsNotLeftMarkedForHugePages(t *testing.T) {
 		if runtime.GC(); time.Now().After(deadline) {
 			t.Fatal("the memory is still marked")
 		}
+	}
+}
+
+// isMarked reports whether the memory at address asks for huge pages.
+func isMarked(address uintptr) bool {
+	var start, end uintptr
+	for line := range strings.Lines(read("/proc/self/smaps") + "\n") {
+		var from, to uintptr
+		if _, err := fmt.Sscanf(line, "%x-%x", &from, &to); err == nil {
+			start, end = from, to
+		} else if strings.HasPrefix(line, "VmFlags:") && start <= address && address < end {
+			return slices.Contains(strings.Fields(line), "hg")
+		}
+	}
+	return false
+}
+
+func TestLiveArraysKeepTheirHugePages(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that cleanups run late
+	const size = 4 * hugeFrom
+	if p := Unzeroed(size); !isMarked(uintptr(p) + size/2) {
+		t.Skip("this system takes no requests for huge pages")
+	}
+	for round := range 10 {
+		for range 3 {
+			Unzeroed(size)
+		}
+		live := Unzeroed(size)
+		time.Sleep(2 * time.Millisecond)
+		if !isMarked(uintptr(live) + size/2) {
+			t.Errorf("the array of round %d has lost its huge pages", round)
+		}
+		runtime.KeepAlive(live)
 	}
 }

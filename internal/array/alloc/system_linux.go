@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -33,18 +34,30 @@ func cgroupLimit(root, groups string) uint64 {
 	limit := uint64(math.MaxUint64)
 	for line := range strings.Lines(groups) {
 		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
-		controller, group, _ := strings.Cut(line, ":")
-		file := map[string]string{"": "memory.max", "memory": "memory.limit_in_bytes"}[controller]
-		for group = path.Join("/", group); file != ""; group = path.Dir(group) {
-			if n, err := strconv.ParseUint(read(path.Join(root, controller, group, file)), 10, 64); err == nil {
-				limit = min(limit, n)
-			}
-			if group == "/" {
-				break
+		controllers, group, _ := strings.Cut(line, ":")
+		switch {
+		case controllers == "": // version 2
+			limit = min(limit, lowestAbove(root, group, "memory.max"))
+		case slices.Contains(strings.Split(controllers, ","), "memory"):
+			// Controllers that are mounted together share a folder, which has all their names or a link from each.
+			for _, mount := range []string{controllers, "memory"} {
+				limit = min(limit, lowestAbove(path.Join(root, mount), group, "memory.limit_in_bytes"))
 			}
 		}
 	}
 	return limit
+}
+
+// lowestAbove returns the lowest number in the files of the given name, in a group and its ancestors.
+func lowestAbove(mount, group, file string) uint64 {
+	limit, err := strconv.ParseUint(read(path.Join(mount, group, file)), 10, 64)
+	if err != nil {
+		limit = math.MaxUint64
+	}
+	if group = path.Join("/", group); group == "/" {
+		return limit
+	}
+	return min(limit, lowestAbove(mount, path.Dir(group), file))
 }
 
 // read returns a file's text, or nothing if there is no such file.

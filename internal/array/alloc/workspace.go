@@ -1,23 +1,41 @@
 package alloc
 
 import (
+	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 // Workspace hands out the same memory in round after round. The zero value is ready.
 //
-// Its block belongs to the garbage collector like any other, so a pointer that
-// outlives its round is still safe to follow, though what it points to has been reused.
+// It keeps one block, which grows during a round towards what earlier rounds have asked for. Whatever
+// does not fit comes from the heap. A block belongs to the garbage collector like any other memory, so
+// a pointer that outlives its round is still safe to follow, though what it points to has been reused.
 type Workspace struct {
-	block unsafe.Pointer
-	size  int64
+	block atomic.Pointer[block]
 	asked atomic.Int64 // bytes in this round, including those that the block had no room for
 	round uint64
+
+	growing sync.Mutex
+	wanted  int64 // the size to which the block may grow
 
 	quietRounds int   // in a row that used little of the block
 	quietMost   int64 // the most that any of those asked for
 }
+
+type block struct {
+	data unsafe.Pointer
+	size int64
+}
+
+// Heap stands in place of a workspace where the user has asked for the heap. Nothing is taken from it.
+var Heap = new(Workspace)
+
+// leastBlock is the size from which the runtime starts a block on a page.
+const leastBlock = 64 << 10
 
 // Lease says whether memory from a Workspace is still its holder's. The zero Lease never ends.
 type Lease struct {
@@ -42,15 +60,33 @@ func (l Lease) Watch() (counter *uint64, while uint64) {
 // Take returns room, with arbitrary contents, for bytes that pass Check and hold no pointers.
 // Goroutines may call it at the same time.
 func (w *Workspace) Take(bytes int) (unsafe.Pointer, Lease) {
-	const line = 64 // results start on a cache line, so that vectors are aligned and threads share none
+	const line = machine.CacheLine // results start on one, so that vectors are aligned and threads share none
 	rounded := (int64(max(bytes, 1)) + line - 1) &^ (line - 1)
-	if end := w.asked.Add(rounded); end <= w.size {
-		return unsafe.Add(w.block, end-rounded), Lease{w, w.round}
+	end, b := w.asked.Add(rounded), w.block.Load()
+	if b == nil || end > b.size {
+		if end > w.wanted {
+			return Unzeroed(max(bytes, line)), Lease{w, w.round}
+		}
+		b = w.grow(end)
 	}
-	return Unzeroed(max(bytes, line)), Lease{w, w.round}
+	return unsafe.Add(b.data, end-rounded), Lease{w, w.round}
 }
 
-// Reset ends every lease, and fits the block to what recent rounds have needed.
+// grow returns a block of at least end bytes. This round's earlier results stay in the block that it replaces.
+func (w *Workspace) grow(end int64) *block {
+	const ahead = 16 // times what this round has asked for, so that a small round after a vast one allocates little
+	w.growing.Lock()
+	defer w.growing.Unlock()
+	if b := w.block.Load(); b != nil && end <= b.size {
+		return b
+	}
+	size := min(max(ahead*end, leastBlock), w.wanted)
+	b := &block{Unzeroed(int(size)), size}
+	w.block.Store(b)
+	return b
+}
+
+// Reset ends every lease, and decides how large the block should be. It allocates nothing.
 // No other use of w, or of a lease from it, may run at the same time.
 func (w *Workspace) Reset() {
 	const (
@@ -58,24 +94,32 @@ func (w *Workspace) Reset() {
 		quiet    = 4  // the block is this many times larger than a quiet round
 	)
 	w.round++
-	switch asked := w.asked.Swap(0); {
-	case asked > w.size:
-		w.resize(asked)
-	case asked*quiet >= w.size:
+	asked, size := w.asked.Swap(0), int64(0)
+	if b := w.block.Load(); b != nil {
+		size = b.size
+	}
+	if asked > w.wanted {
+		w.wanted = withSlack(asked)
+	}
+	w.quietRounds, w.quietMost = w.quietRounds+1, max(w.quietMost, asked)
+	if w.quietRounds == patience && asked*quiet < size {
+		w.wanted = withSlack(w.quietMost)
+	}
+	if w.quietRounds == patience || asked*quiet >= size {
 		w.quietRounds, w.quietMost = 0, 0
-	default:
-		w.quietMost = max(w.quietMost, asked)
-		if w.quietRounds++; w.quietRounds == patience {
-			w.resize(w.quietMost)
-		}
+	}
+	if w.wanted > trusted {
+		w.wanted = min(w.wanted, mostKept())
+	}
+	if size > w.wanted {
+		w.block.Store(nil)
 	}
 }
 
-// resize makes the block large enough for the given bytes and a little more, as far as the limits allow.
-func (w *Workspace) resize(bytes int64) {
-	const least = 64 << 10 // from which the runtime starts a block on a page
-	w.quietRounds, w.quietMost = 0, 0
-	if size := max(min(bytes+bytes/4, int64(Limit()), int64(systemLimit()/4)), least); size != w.size {
-		w.block, w.size = Unzeroed(int(size)), size
-	}
+// withSlack returns the size of a block for rounds of about the given bytes.
+func withSlack(bytes int64) int64 { return max(bytes+bytes/4, leastBlock) }
+
+// mostKept returns the largest block: a quarter of the memory that the process may use, or of GOMEMLIMIT if that is less.
+func mostKept() int64 {
+	return max(min(int64(systemLimit()), debug.SetMemoryLimit(-1))/4, leastBlock)
 }

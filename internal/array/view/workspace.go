@@ -17,6 +17,9 @@ type Allocator interface {
 // Allocate gives v, whose Type and Width are set, room for n elements that must all be written before a user sees them.
 // It takes them from v's Workspace, or from the heap if there is none or they may hold pointers.
 func (v *View) Allocate(heap Allocator, n int) (err error) {
+	if v.Workspace == alloc.Heap { // the result is an ordinary array
+		v.Workspace = nil
+	}
 	if v.Workspace == nil || v.Type == dtype.Other {
 		v.lease = alloc.Lease{}
 		v.Data, err = heap.Allocate(n)
