@@ -229,6 +229,7 @@ func runCells(r *runner) {
 	r.writes(nd.Must(m.Get(nd.S(":, :3"))).Fill(-1, nd.Bools(true, false, false)), m)
 	r.gives(nd.Cast[uint8](nd.Vector([]float64{-1, 300, math.NaN()})))
 	r.gives(nd.Unique(nd.Vector([]float64{math.NaN(), math.NaN()})).Counts)
+	r.gives(nd.TopK(nd.Vector([]float64{1, math.NaN(), 2}), 3, 0))
 	r.gives(nd.ReduceBy(nd.Add, nd.Vector([]uint8{200, 200}), dup, 2))
 	r.gives(calc.Of(m).Mean(1).Eval())
 	r.gives(calc.Of(nd.Vector([]uint8{200, 200})).Sum().Eval())

@@ -73,8 +73,8 @@ func reduceToPositions(out *Array[int], d destination[int], k *rank.Keyer, src *
 
 // TopK returns new arrays of the k largest elements along axis, largest first,
 // and of their positions (torch.topk). NaN is larger than any number, and the
-// lower position comes first among equals. With the whole length of the axis as k it
-// is the descending sort. A k that is negative or longer than the axis gives [ErrShape].
+// lower position comes first among equals. With the whole length of the axis as k it is PyTorch's descending
+// sort. NumPy's differs, by putting NaN last. A k that is negative or longer than the axis gives [ErrShape].
 func TopK[T Real](a Array[T], k, axis int) (Array[T], Array[int], error) {
 	return firstK(destination[T]{}, destination[int]{}, &a, k, axis, true)
 }

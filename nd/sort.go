@@ -10,7 +10,8 @@ import (
 
 // Sort returns a new array of a's elements from smallest to largest along axis (np.sort with
 // kind="stable"). NaN comes last. Equal elements keep their order, which shows for 0 and -0
-// and among NaNs, so the result is bit for bit the [Pick] of [ArgSort]. For largest first, see [TopK].
+// and among NaNs, so the result is bit for bit the [Pick] of [ArgSort].
+// For largest first, reverse the result, or take [TopK] of the whole axis. Both put NaN first.
 //
 // No input takes more than n log n steps, and a row that is a few runs in either direction takes far fewer.
 func Sort[T Real](a Array[T], axis int) (Array[T], error) {
@@ -41,7 +42,8 @@ func ArgSort[T Real](a Array[T], axis int) (Array[int], error) {
 	}, &a.v)
 }
 
-// Side is where [SearchSorted] places a value among the elements that equal it.
+// Side is where [SearchSorted] places a value among the elements that equal it,
+// and where [PadRows] puts its fill beside the elements of a row.
 type Side uint8
 
 // The sides.
@@ -58,6 +60,13 @@ func (s Side) String() string {
 	return "Side(" + strconv.Itoa(int(s)) + ")"
 }
 
+func (s Side) check() error {
+	if s > Right {
+		return errs.New(ErrIndex, "%s is not Left or Right", s.String())
+	}
+	return nil
+}
+
 // SearchSorted returns a new array, of the shape of values, of the position at which each
 // would be inserted to keep the vector sorted in order (np.searchsorted, torch.bucketize).
 // That is how many of its elements are smaller, or with [Right] not larger.
@@ -65,8 +74,8 @@ func (s Side) String() string {
 // The vector must be in the order that [Sort] gives, with any NaN last. As in NumPy that is not checked,
 // since a search reads only a few elements. If it is not, the positions are in range but mean nothing.
 func SearchSorted[T Real](sorted, values Array[T], s Side) (Array[int], error) {
-	if s > Right {
-		return Array[int]{}, errs.New(ErrIndex, "%s is not Left or Right", s.String())
+	if err := s.check(); err != nil {
+		return Array[int]{}, err
 	}
 	if sorted.Rank() != 1 {
 		e := errs.New(ErrShape, "the sorted array must be a vector, but has shape %s", errs.Tuple(sorted.Shape()))
