@@ -22,7 +22,7 @@ const module = "github.com/ndkernel/ndkernel/"
 // The packages of the API, and those that describe what is timed.
 var (
 	apiPackages   = []string{"nd", "calc", "ndimage", "npy", "safetensors"}
-	timedPackages = []string{"bench/internal/work", "bench/files"}
+	timedPackages = []string{"bench/internal/work", "bench/internal/jobs", "bench/files"}
 )
 
 // touchesNoElements lists the rest of the API: what makes views or indexes, describes, or converts one scalar.
@@ -77,7 +77,7 @@ func TestEverythingThatTouchesElementsIsTimed(t *testing.T) {
 			name := nameOf(f)
 			excuses := func(entry string) bool { return entry == name || strings.HasPrefix(name, entry+".") }
 			if stale = slices.DeleteFunc(stale, excuses); !timed[name] && !slices.ContainsFunc(touchesNoElements, excuses) {
-				t.Errorf("%s has no benchmark: add it to an operation in bench/internal/work, or to touchesNoElements", name)
+				t.Errorf("%s has no benchmark: give it a row in bench/internal/work, or to touchesNoElements", name)
 			}
 		}
 	}

@@ -18,13 +18,10 @@ func bySize(b *testing.B, f func(b *testing.B, n int)) {
 	b.Run("large", func(b *testing.B) { f(b, 1<<20) })
 }
 
-// timeSpec checks a job, and then times the library and the loop.
-func timeSpec(b *testing.B, s spec.Spec, mode work.Mode) {
+// timeRow checks a job, and then times the library and the loop.
+func timeRow(b *testing.B, row work.Row, mode work.Mode) {
 	b.Helper()
-	job := work.New(s)
-	if job == nil {
-		b.Skip("the operation does not apply")
-	}
+	job := work.New(row)
 	defer job.Close()
 	if _, err := job.Check(mode); err != nil {
 		b.Fatal(err)
@@ -35,7 +32,7 @@ func timeSpec(b *testing.B, s spec.Spec, mode work.Mode) {
 		}
 		b.Run([]string{"nd", "loop"}[k], func(b *testing.B) {
 			b.ReportAllocs()
-			b.SetBytes(int64(job.Elements() * s.Type.Width()))
+			b.SetBytes(int64(job.Elements() * job.Type.Width()))
 			for b.Loop() {
 				f()
 			}
@@ -52,7 +49,7 @@ func byVerb(b *testing.B, s spec.Spec) {
 		mode work.Mode
 	}{{"GetInto", s, work.Reuse}, {"Get", s, work.Alloc}, {"Set", s.Do(spec.Set), work.Reuse}, {"Fill", s.FillWith(1), work.Reuse}} {
 		b.Run(v.name, func(b *testing.B) {
-			timeSpec(b, v.Spec, v.mode)
+			timeRow(b, work.Row{Spec: v.Spec}, v.mode)
 		})
 	}
 }

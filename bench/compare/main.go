@@ -1,9 +1,8 @@
-// Compare times the library against NumPy, PyTorch, specialists and the plain
-// Go loop, on the same inputs, and checks that their answers agree. It prints
-// a Markdown table for each set of rows, and then the means.
+// Compare times the library against Python and plain Go, on the same inputs, and checks
+// that their answers agree. It prints the Markdown tables of docs/performance.md.
 //
-//	go run ./bench/compare -python /path/to/python
-//	go run ./bench/compare -set specialists -python PYTHON -specialists PYTHON
+//	go run ./bench/compare -python PYTHON -jax PYTHON -specialists PYTHON
+//	go run ./bench/compare -python PYTHON -set 'single calls' -time 300ms
 //	go run ./bench/compare -go-only -run 'mask|gather' -cpuprofile cpu.prof
 //
 // The contestants of a row take turns for several rounds, and each keeps its
@@ -18,6 +17,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,18 +27,20 @@ import (
 )
 
 var (
-	python       = flag.String("python", "python3", "a Python with NumPy and PyTorch")
-	specialists  = flag.String("specialists", "", "a Python with OpenCV, Polars, pyarrow, Numba and ONNX Runtime, to race them too")
-	setList      = flag.String("set", "", "the `sets` of rows, with commas between: "+strings.Join(work.SetNames(), ",")+" or all (default main,jobs, or all with -run)")
-	pattern      = flag.String("run", "", "run only the rows whose names match this `regexp`")
-	budget       = flag.Duration("time", 0, "time to spend racing each row (default 1s, or 200ms with -go-only)")
-	goOnly       = flag.Bool("go-only", false, "race only the library, the loop and the copy")
-	withTiers    = flag.Bool("tiers", false, "also time the library on each lower CPU tier, for the means")
-	withGorgonia = flag.Bool("gorgonia", false, "also build and race the nested module bench/gorgonia")
-	verbose      = flag.Bool("v", false, "list every spelling that the peers tried")
-	svg          = flag.String("svg", "", "also draw the ratios of the first set in this `file`")
-	profile      = flag.String("cpuprofile", "", "in place of a race, profile the library reusing memory into this `file`")
+	python      = flag.String("python", "python3", "a Python with NumPy, PyTorch and Pillow")
+	jax         = flag.String("jax", "", "a Python with JAX, to race it too")
+	specialists = flag.String("specialists", "", "a Python with OpenCV, Polars, pyarrow, Numba and ONNX Runtime, to race them too")
+	setList     = flag.String("set", "", "the `sets` of rows, with commas between: "+strings.Join(work.SetNames(), ",")+" or all (default "+usualSets+", or all with -run)")
+	tables      = flag.String("tables", "all", "the `sets` that get a table of their rows' times")
+	pattern     = flag.String("run", "", "run only the rows whose names match this `regexp`")
+	budget      = flag.Duration("time", 0, "time to spend racing each row (default 1s, or 200ms with -go-only)")
+	goOnly      = flag.Bool("go-only", false, "race only the library and plain Go")
+	tiers       = flag.String("tiers", "", "also time the library on these lower CPU `tiers`, such as avx2,go, for the means")
+	verbose     = flag.Bool("v", false, "list every spelling that the peers tried")
+	profile     = flag.String("cpuprofile", "", "in place of a race, profile the library reusing memory into this `file`")
 )
+
+const usualSets = "jobs"
 
 func main() {
 	flag.Parse()
@@ -50,7 +52,7 @@ func main() {
 
 func run() error {
 	if *setList == "" {
-		if *setList = "main,jobs"; *pattern != "" {
+		if *setList = usualSets; *pattern != "" {
 			*setList = "all"
 		}
 	}
@@ -69,33 +71,33 @@ func run() error {
 	r := referee{budget: *budget, rounds: min(25, 4+int(*budget/(200*time.Millisecond))), peers: map[rival]*peer.Process{}}
 	defer r.close()
 	timing.WarnIfBusy()
-	var rep report
+	var outcomes []outcome
 	var failures []error
 	for _, set := range sets {
-		t := table{name: set.Name}
+		o := outcome{set: set.Name}
 		for _, row := range set.Rows {
 			progress(row.Name)
-			results, err := r.race(row)
-			if errors.As(err, new(wrongAnswer)) { // the other rows are still worth their figures
+			switch res, err := r.race(row); {
+			case errors.As(err, new(wrongAnswer)): // the other rows are still worth their figures
 				failures = append(failures, fmt.Errorf("%s: %w", row.Name, err))
-			} else if err != nil {
+			case err != nil:
 				return fmt.Errorf("%s: %w", row.Name, err)
-			}
-			for mode, res := range results {
-				t.results[mode] = append(t.results[mode], res)
+			default:
+				o.results = append(o.results, res)
 			}
 		}
-		if progress(""); t.results[work.Reuse] != nil {
-			fmt.Println(t.text())
-			rep.tables = append(rep.tables, t)
+		progress("")
+		outcomes = append(outcomes, o)
+		if *tables == "all" || listed(*tables, set.Name) {
+			fmt.Printf("## %s\n\n%s\n", set.Name, o.times())
 		}
 	}
-	fmt.Print(rep.means(), "\n", r.setting(), "\n", legend)
-	if *svg != "" && rep.tables != nil {
-		failures = append(failures, os.WriteFile(*svg, []byte(rep.chart()), 0o666))
-	}
+	fmt.Printf("## Means\n\n%s\n## Where we lose\n\n%s\n%s\n", means(outcomes, lowerTiers()), losses(outcomes), r.setting())
 	return errors.Join(failures...)
 }
+
+// listed reports whether a flag's list, with commas, has a name.
+func listed(list, name string) bool { return slices.Contains(strings.Split(list, ","), name) }
 
 // profileRows profiles each row for the budget.
 func profileRows(sets []work.Set) error {

@@ -4,18 +4,20 @@ It speaks the protocol of bench/internal/peer. For each job it tries every
 spelling, and checks each against the answer it was sent.
 
 A spelling is Python over these names:
-  the job's inputs, which are tensors for PyTorch and otherwise NumPy arrays
+  the job's inputs, which are tensors for PyTorch, arrays on the device for JAX, and otherwise NumPy arrays
   out, out2...  room for the results      shape, dtype  those of the first
   axis, k       the Spec's Axis and Count     threads  1 or 2
-  np, and the library: torch, cv2, pl, pa and pc, numba, or ort and onnx_call
+  np, and the library: torch and F, jax, jnp and lax, cv2, Image, pl, pa and pc, numba, or ort and onnx_call
 It leaves its results in out and out2, or else calls them r (a tuple, for several).
-If it has a line "---", what comes before runs once and is not timed.
+If it has a line "# ---", what comes before runs once and is not timed.
+A spelling for JAX that has no such line defines a function f of some of the inputs: see jax_spellings.
 """
 
 import contextlib
 import importlib
 import json
 import math
+import os
 import re
 import sys
 import textwrap
@@ -27,15 +29,21 @@ import numpy as np
 LIBRARY, THREADS = sys.argv[1], int(sys.argv[2])
 IMPORTS = {
     "NumPy": {"np": "numpy"},
-    "PyTorch": {"torch": "torch"},
+    "PyTorch": {"torch": "torch", "F": "torch.nn.functional"},
+    "JAX": {"jax": "jax", "jnp": "jax.numpy", "lax": "jax.lax"},
+    "Pillow": {"Image": "PIL.Image"},
     "OpenCV": {"cv2": "cv2"},
     "Polars": {"pl": "polars"},
     "Arrow": {"pa": "pyarrow", "pc": "pyarrow.compute"},
     "Numba": {"numba": "numba"},
     "ONNX Runtime": {"ort": "onnxruntime"},
 }
+if LIBRARY == "JAX" and THREADS == 1 and hasattr(os, "sched_setaffinity"):  # it starts a thread for each core that it may use
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 MODULES = {name: importlib.import_module(module) for name, module in IMPORTS[LIBRARY].items()}
-torch = MODULES.get("torch")
+torch, jax = MODULES.get("torch"), MODULES.get("jax")
+if jax:  # to run a call on the caller's thread is faster, since we wait for each
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
 if torch:
     torch.set_num_threads(THREADS)
 if LIBRARY == "OpenCV":
@@ -72,14 +80,33 @@ def as_numpy(result):
     return np.asarray(result)
 
 
+def jax_spellings(spelling, result_bytes):
+    """Compiles f beforehand and waits for its results. Large ones are also tried in the memory of the last call's."""
+    if "\n# ---\n" in spelling:
+        return [spelling]
+    arguments = re.search(r"^def f\((.*)\):", spelling, re.M)[1]
+    setup = spelling + f"\nlast = [jax.eval_shape(f, {arguments})]; several = isinstance(last[0], tuple)\n"
+    wait = "; (r[-1] if several else r).block_until_ready()"
+    allocating = f"run = jax.jit(f); run({arguments})\n# ---\nr = run({arguments})"
+    reusing = f"""run = jax.jit(lambda room, *inputs: f(*inputs), donate_argnums=0, keep_unused=True)
+last[0] = run(jax.tree.map(lambda like: jax.device_put(np.zeros(like.shape, like.dtype)).copy(), last[0]), {arguments})
+# ---
+r = last[0] = run(last[0], {arguments})"""
+    return [setup + code + wait for code in ([allocating, reusing] if result_bytes >= 1 << 16 else [allocating])]
+
+
 class Operation:
     """A job whose spellings come with it."""
 
     def __init__(self, load, arrays, want):
-        self.load, self.codes = load, load["Spellings"]
+        self.load, self.codes, self.prelude = load, load["Spellings"], load["Prelude"]
         self.want = [as_numpy(own_form(array, operand)) for array, operand in zip(want, load["Want"])]
         self.names = {o["Name"]: own_form(arrays[o["Name"]], o) for o in load["Operands"]}
         self.outs = ["out", "out2", "out3"][:len(want)]
+        if jax:  # it narrows 64-bit integers unless the job needs doubles
+            jax.config.update("jax_enable_x64", any(o["Type"] == "float64" for o in load["Operands"]))
+            self.names = jax.block_until_ready(jax.device_put(self.names))
+            self.codes = [code for spelling in self.codes for code in jax_spellings(spelling, sum(w.nbytes for w in want))]
         for name, operand in zip(self.outs, load["Want"]):
             self.names[name] = own_form(empty(operand["Shape"], operand["Type"]), operand)
         self.names.update(axis=load["Spec"]["Axis"], k=load["Spec"]["Count"],
@@ -94,13 +121,15 @@ class Operation:
     def agrees(self, got, want):
         if got.size != want.size or got.squeeze().shape != want.squeeze().shape:
             return False
-        got, error = got.reshape(want.shape), self.load["Error"]
-        near = np.isclose(got, want, error, error, equal_nan=True) if error or want.dtype.kind == "f" else got == want
+        got, error, distance = got.reshape(want.shape), self.load["Error"], self.load["Distance"]
+        near = np.isclose(got, want, error, error + distance, equal_nan=True) if error or distance or want.dtype.kind == "f" else got == want
         return near.size - np.count_nonzero(near) <= self.load["Outliers"]
 
 
 class Selection:
     """A job of one of the indexing families."""
+
+    prelude = ""
 
     def __init__(self, load, arrays, want):
         self.job, self.want, self.buffer = Indexing(load), want[0], arrays["a"]
@@ -137,13 +166,13 @@ def allocates(code):
 
 def prepare(job, spelling):
     """Runs a spelling once from dirty outputs. Returns a report on it, and its timer if it ran."""
-    setup, _, code = textwrap.dedent(spelling).strip().rpartition("\n---\n")
+    setup, _, code = textwrap.dedent(spelling).strip().rpartition("\n# ---\n")
     report, names = {"Code": "; ".join(code.splitlines()), "Allocates": allocates(code)}, dict(job.names, **COMMON)
     for name in job.outs:
         (names[name].view(-1).view(torch.uint8).numpy() if torch else as_bytes(names[name])).fill(0xA5)
     before = None if job.target is None else job.target.copy()
     try:
-        exec(setup, names)
+        exec(job.prelude + "\n" + setup, names)
         scope = dict(names)
         start = time.perf_counter()
         exec(code, scope)
@@ -161,7 +190,7 @@ def prepare(job, spelling):
 def rank(reports, timers, seconds):
     """Times the spellings that work, in three rounds that each drop the clearly slower."""
     alive = [k for k, r in enumerate(reports) if r.get("Wrong") is False]
-    for margin, slack in (4, 0.01 if LIBRARY != "Numba" else math.inf), (2, 0), (1.3, 0):  # a first call may pay for page faults, or to compile
+    for margin, slack in (4, 0.01 if LIBRARY not in ("Numba", "JAX") else math.inf), (2, 0), (1.3, 0):  # a first call may pay for page faults, or to compile
         best = {kind: min((reports[k]["Seconds"] for k in alive if reports[k]["Allocates"] == kind), default=0) for kind in (False, True)}
         alive = [k for k in alive if reports[k]["Seconds"] <= margin * best[reports[k]["Allocates"]] + slack]
         for k in alive:

@@ -2,13 +2,13 @@ package main
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
+	"slices"
 
 	"github.com/ndkernel/ndkernel/bench/internal/peer"
 	"github.com/ndkernel/ndkernel/bench/internal/work"
@@ -25,9 +25,6 @@ var (
 	peerScript string
 )
 
-// gorgonia is the one peer in Go. It sets no target.
-const gorgonia = "gorgonia"
-
 // A rival is a library on a number of threads. Each gets a process, so that none shares a thread pool or a heap.
 type rival struct {
 	library string
@@ -35,76 +32,67 @@ type rival struct {
 }
 
 var rivals = []rival{
-	{work.NumPy, 0}, {work.PyTorch, 1}, {work.PyTorch, 2}, {gorgonia, 0},
-	{work.OpenCV, 1}, {work.OpenCV, 2}, {work.Polars, 0}, {work.Arrow, 0},
+	{work.NumPy, 0}, {work.PyTorch, 1}, {work.PyTorch, 2}, {work.JAX, 1}, {work.JAX, 2},
+	{work.OpenCV, 1}, {work.OpenCV, 2}, {work.Pillow, 0}, {work.Polars, 0}, {work.Arrow, 0},
 	{work.Numba, 1}, {work.Numba, 2}, {work.ONNX, 1}, {work.ONNX, 2},
 }
 
-func isSpecialist(library string) bool {
-	return library != work.NumPy && library != work.PyTorch && library != gorgonia
+func libraries() (names []string) {
+	for _, who := range rivals {
+		names = append(names, who.library)
+	}
+	return slices.Compact(names)
 }
 
-// enters reports whether a library has spellings of a job, and the flags let it run.
-func enters(library string, job *work.Job) bool {
+// interpreter returns the Python that has the rival's library, or "" if the flags leave it out.
+func (who rival) interpreter() string {
 	switch {
 	case *goOnly:
-		return false
-	case library == gorgonia:
-		return *withGorgonia && job.IsIndexing()
-	case isSpecialist(library):
-		return *specialists != "" && job.Spellings[library] != nil
+		return ""
+	case who.library == work.JAX:
+		return *jax
+	case who.isEager() || who.library == work.Pillow:
+		return *python
 	}
-	return job.IsIndexing() && job.Specialists == nil || job.Spellings[library] != nil
+	return *specialists
 }
 
-// process returns the process of a rival, and starts it when it is first needed.
-func (r *referee) process(who rival) (p *peer.Process, err error) {
-	if p = r.peers[who]; p != nil {
-		return p, nil
+func (who rival) isEager() bool { return who.library == work.NumPy || who.library == work.PyTorch }
+
+// spells reports whether the rival has spellings of a job. Those of indexing.py are for NumPy and PyTorch.
+func (who rival) spells(job *work.Job) bool {
+	if job.IsIndexing() && job.Specialists == nil {
+		return who.isEager()
 	}
-	interpreter := *python
-	if isSpecialist(who.library) {
-		interpreter = *specialists
-	}
-	cmd := exec.Command(interpreter, "-c", indexingScript+onnxScript+peerScript, who.library, fmt.Sprint(who.threads))
-	if who.library == gorgonia {
-		if r.scratch, err = os.MkdirTemp("", "compare"); err != nil {
+	return job.Spellings[who.library] != nil
+}
+
+// entrants returns the rivals that race on a job. Those that are new start side by side.
+func (r *referee) entrants(job *work.Job) (entrants []rival, err error) {
+	var starting []*peer.Process
+	for _, who := range rivals {
+		if who.interpreter() == "" || !who.spells(job) {
+			continue
+		}
+		entrants = append(entrants, who)
+		if r.peers[who] != nil {
+			continue
+		}
+		p, err := peer.Start(who.library, exec.Command(who.interpreter(), "-c", indexingScript+onnxScript+peerScript, who.library, fmt.Sprint(who.threads)))
+		if err != nil {
 			return nil, err
 		}
-		if cmd, err = buildGorgonia(r.scratch); err != nil {
-			return nil, fmt.Errorf("building bench/gorgonia: %w", err)
-		}
+		r.peers[who], starting = p, append(starting, p)
 	}
-	if p, err = peer.Start(who.library, cmd); err == nil {
-		r.peers[who], err = p, p.Greet()
+	for _, p := range starting {
+		err = errors.Join(err, p.Greet())
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%w (see -python, -specialists and -go-only)", err)
-	}
-	return p, nil
-}
-
-func buildGorgonia(dir string) (*exec.Cmd, error) {
-	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/ndkernel/ndkernel").Output()
-	if err != nil {
-		return nil, err
-	}
-	program := filepath.Join(dir, "gorgonia.exe")
-	build := exec.Command("go", "build", "-o", program)
-	build.Dir, build.Stderr = filepath.Join(strings.TrimSpace(string(root)), "bench", "gorgonia"), os.Stderr
-	cmd := exec.Command(program)
-	// One of its dependencies panics at start-up unless this names the Go release.
-	release := regexp.MustCompile(`go1\.\d+`).FindString(runtime.Version())
-	cmd.Env = append(os.Environ(), "ASSUME_NO_MOVING_GC_UNSAFE_RISK_IT_WITH="+release)
-	return cmd, build.Run()
+	return entrants, err
 }
 
 func (r *referee) close() {
 	for _, p := range r.peers {
 		p.Close()
-	}
-	if r.scratch != "" {
-		_ = os.RemoveAll(r.scratch) // only a temporary file is at stake
 	}
 }
 

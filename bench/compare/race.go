@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"runtime"
 	"time"
@@ -17,10 +16,9 @@ import (
 
 // referee races the contestants, one row at a time.
 type referee struct {
-	budget  time.Duration
-	rounds  int
-	peers   map[rival]*peer.Process
-	scratch string // a directory to remove at the end
+	budget time.Duration
+	rounds int
+	peers  map[rival]*peer.Process
 }
 
 // wrongAnswer is a disagreement between contestants. It spoils only its own row.
@@ -28,10 +26,8 @@ type wrongAnswer struct{ error }
 
 // The contestants that are not peers or lower tiers.
 const (
-	ours        = "ours"
-	inWorkspace = "workspace" // where ours reuses a buffer
-	plainLoop   = "loop"
-	denseCopy   = "copy" // of as many bytes as the result
+	ours      = "ours"
+	plainLoop = "loop"
 )
 
 // entry is one contestant in one mode.
@@ -44,10 +40,7 @@ type entry struct {
 
 func checkedJob(row work.Row) (*work.Job, []spec.Operand, error) {
 	row.AnyOrder = true
-	job := work.New(row.Spec)
-	if job == nil {
-		return nil, nil, wrongAnswer{errors.New("no such operation applies to its arguments")}
-	}
+	job := work.New(row)
 	want, err := job.Check(job.Modes()...)
 	if err != nil {
 		job.Close()
@@ -56,44 +49,36 @@ func checkedJob(row work.Row) (*work.Job, []spec.Operand, error) {
 	return job, want, nil
 }
 
-// race returns a result for each mode that the row has.
-func (r *referee) race(row work.Row) (results []result, err error) {
+func (r *referee) race(row work.Row) (result, error) {
 	job, want, err := checkedJob(row)
 	if err != nil {
-		return nil, err
+		return result{}, err
 	}
 	defer job.Close()
+	entrants, err := r.entrants(job)
+	if err != nil {
+		return result{}, fmt.Errorf("%w (see -python, -jax, -specialists and -go-only)", err)
+	}
 	entries := goEntries(job)
-	for _, who := range rivals {
-		if enters(who.library, job) {
-			fastest, err := r.enter(who, row.Name, job, want)
-			if err != nil {
-				return nil, err
-			}
-			entries = append(entries, fastest...)
+	for _, who := range entrants {
+		fastest, err := r.enter(who, job, want)
+		if err != nil {
+			return result{}, err
 		}
+		entries = append(entries, fastest...)
 	}
 	r.time(entries)
-	limit := math.NaN()
-	if row.Family != spec.View { // afterwards, because its buffers would make collections rarer
-		limit = limitOf(job, r.rounds, r.budget/10)
+	for _, who := range entrants {
+		err = errors.Join(err, r.peers[who].Err)
 	}
-	for _, p := range r.peers {
-		if p.Err != nil {
-			return nil, p.Err
-		}
+	for k := range entries {
+		entries[k].turn = nil // which would keep the inputs alive
 	}
-	for _, mode := range job.Modes() {
-		results = append(results, newResult(row, job, mode, entries, limit))
-	}
-	return results, nil
+	repeatsView := row.Via == spec.ViaString // in another spelling
+	return result{row.Name, job.About, job.Whole, !repeatsView, entries}, err
 }
 
 func goEntries(job *work.Job) (entries []entry) {
-	var copies [2]func()
-	if len(job.Modes()) > 1 {
-		copies = job.DenseCopies()
-	}
 	for _, mode := range job.Modes() {
 		add := func(name string, f func(), tier isa.Tier) {
 			if turn := timing.Of(f, mode == work.Alloc); turn != nil {
@@ -104,11 +89,7 @@ func goEntries(job *work.Job) (entries []entry) {
 			}
 		}
 		add(ours, job.Ours[mode], isa.Active())
-		if mode == work.Reuse {
-			add(inWorkspace, job.InWorkspace, isa.Active())
-		}
 		add(plainLoop, job.Loop[mode], isa.Active())
-		add(denseCopy, copies[mode], isa.Active())
 		for _, tier := range lowerTiers() {
 			add(tier.String(), job.Ours[mode], tier)
 		}
@@ -117,13 +98,13 @@ func goEntries(job *work.Job) (entries []entry) {
 }
 
 // lowerTiers lists those that -tiers asks for, best first.
-func lowerTiers() (tiers []isa.Tier) {
+func lowerTiers() (lower []isa.Tier) {
 	for _, tier := range isa.Available() {
-		if *withTiers && tier < isa.Active() {
-			tiers = append([]isa.Tier{tier}, tiers...)
+		if listed(*tiers, tier.String()) && tier < isa.Active() {
+			lower = append([]isa.Tier{tier}, lower...)
 		}
 	}
-	return tiers
+	return lower
 }
 
 // outclassed is how much slower than another of its library a peer's entry must be in the trial to stay out of the race.
@@ -134,7 +115,7 @@ func (r *referee) time(entries []entry) {
 	var racing []*entry
 	var turns []timing.Turn
 	for k := range entries {
-		if e := &entries[k]; e.seconds <= outclassed*best(entries, e.name, e.mode, work.Alloc) {
+		if e := &entries[k]; e.seconds <= outclassed*best(entries, []string{e.name}, e.mode, work.Alloc) {
 			racing = append(racing, e)
 			turns = append(turns, func(d time.Duration) float64 { timing.Settle(); return e.turn(d) })
 		}
@@ -146,14 +127,12 @@ func (r *referee) time(entries []entry) {
 }
 
 // enter loads the job into a peer, and returns its fastest spelling in each mode.
-func (r *referee) enter(who rival, name string, job *work.Job, want []spec.Operand) (entries []entry, err error) {
-	p, err := r.process(who)
-	if err != nil {
-		return nil, err
-	}
+func (r *referee) enter(who rival, job *work.Job, want []spec.Operand) (entries []entry, err error) {
+	p := r.peers[who]
 	spellings, err := p.Load(peer.Load{
 		Spec: job.Spec, Result: job.Result, Operands: job.Operands(), Want: want,
-		Indexing: job.IsIndexing(), Spellings: job.Spellings[who.library], Target: job.Target, Error: job.Error, Outliers: job.Outliers,
+		Indexing: job.IsIndexing(), Spellings: job.Spellings[who.library],
+		Prelude: job.Prelude, Target: job.Target, Error: job.Error, Distance: job.Distance, Outliers: job.Outliers,
 	}, r.budget/15)
 	if err != nil {
 		return nil, err
@@ -161,9 +140,9 @@ func (r *referee) enter(who rival, name string, job *work.Job, want []spec.Opera
 	var fastest [2]entry
 	for k, s := range spellings {
 		if *verbose {
-			fmt.Fprintf(os.Stderr, "%s: %s %d: %s\n", name, p.Name, who.threads, describe(s))
+			fmt.Fprintf(os.Stderr, "%s: %s %d: %s\n", job.Name, p.Name, who.threads, describe(s))
 		}
-		if s.Wrong && who.library != gorgonia {
+		if s.Wrong {
 			return nil, wrongAnswer{fmt.Errorf("%s: %s", p.Name, describe(s))}
 		}
 		mode := work.Reuse
@@ -179,7 +158,7 @@ func (r *referee) enter(who rival, name string, job *work.Job, want []spec.Opera
 			entries = append(entries, e)
 		}
 	}
-	if entries == nil && who.library != gorgonia {
+	if entries == nil {
 		return nil, wrongAnswer{fmt.Errorf("%s ran no spelling: %s", p.Name, describe(spellings[0]))}
 	}
 	return entries, nil

@@ -1,58 +1,37 @@
 package main
 
 import (
-	"encoding/xml"
 	"strings"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/bench/internal/spec"
 	"github.com/ndkernel/ndkernel/bench/internal/work"
 )
 
-// sample is a report on one gather, from times chosen to give round ratios.
-func sample() report {
-	row := work.Row{Name: "a < b", Spec: spec.F32.Of(1 << 14).As("SmallRows")}
-	var entries []entry
+// sample has one row, with times chosen to give round ratios.
+func sample(whole bool) []outcome {
+	r := result{name: "row", about: "work", whole: whole, inMeans: true}
 	for name, times := range map[string][]float64{
-		ours: {2, 4}, plainLoop: {1, 8}, denseCopy: {1, 3},
-		work.NumPy:   {9, 3}, // faster allocating, which counts in both modes
-		work.PyTorch: {5, 6},
-		gorgonia:     {0.5, 0.5}, // which sets no target
-		work.Numba:   {7},
-		work.Polars:  {8, 1},
+		ours: {2, 4}, plainLoop: {1, 8},
+		work.NumPy:   {9, 5}, // faster allocating, which counts in both modes
+		work.PyTorch: {3, 6},
+		work.JAX:     {1.5},
 	} {
 		for mode, micros := range times {
-			entries = append(entries, entry{name: name, mode: work.Mode(mode), seconds: micros * 1e-6})
+			r.entries = append(r.entries, entry{name: name, mode: work.Mode(mode), seconds: micros * 1e-6})
 		}
 	}
-	t := table{name: "sample"}
-	for mode := range t.results {
-		t.results[mode] = []result{newResult(row, work.New(row.Spec), work.Mode(mode), entries, 1e-6)}
-	}
-	return report{[]table{t}}
+	return []outcome{{"set", []result{r}}}
 }
 
-func TestReportGivesRatiosAndFloors(t *testing.T) {
-	text := strings.Join(strings.Fields(sample().tables[0].text()+sample().means()), " ")
-	for _, want := range []string{
-		"| 2.00 | 3.00 | 5.00 | 0.500 | Polars 1.00 | **0.500** | **1.50** | **0.500** | 2.00 | 4.00 | **0.750** | 2.00 |",
-		"| 1 | 0.500 | 1.50 | 0.500 | 0.750 | 2.00 |",
-		"| at the limit | 1 | 1.00 | 3.00 | 1.00 | 1.00 | 2.67 |",
+func TestReportGivesTimesRatiosAndLosses(t *testing.T) {
+	for want, text := range map[string]string{
+		"| row | work | 2.00 | 4.00 | 5.00 | 3.00 | 1.50 | 1.00 | **0.750** |": sample(false)[0].times(),
+		"| 1 | 1.50 | 1.25 | **0.750** | 1.25 | **0.500** | 2.00 |":            means(sample(false), nil),
+		"| 1 | 1.50 | **0.750** | **0.750** | **0.375** | **0.500** | 2.00 |":  means(sample(true), nil),
+		"| set | row 0.75 | row 0.50 |":                                        losses(sample(false)),
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the report lacks %q:\n%s", want, text)
 		}
-	}
-}
-
-func TestChartIsWellFormed(t *testing.T) {
-	var drawing struct {
-		Labels []string `xml:"text"`
-	}
-	if err := xml.Unmarshal([]byte(sample().chart()), &drawing); err != nil {
-		t.Fatal(err)
-	}
-	if got, want := strings.Join(drawing.Labels, "|"), "|a < b|1.50|0.750"; !strings.HasSuffix(got, want) {
-		t.Errorf("the labels are %q, want them to end in %q", got, want)
 	}
 }

@@ -1,4 +1,4 @@
-// Sweep looks for work on which the library is slow. It times seeded random
+// Sweep looks for indexing on which the library is slow. It times seeded random
 // cases against the plain Go loop, checks that the answers are equal, and lists
 // the worst ratios first.
 //
@@ -7,7 +7,7 @@
 //
 // A case reads as: verb, element type and buffer shape, the transposition and
 // slice that lay the array out, the index, and the selection's shape. It is
-// decided by -set, -seed, its number, -min and -max.
+// decided by -seed, its number, -min and -max.
 package main
 
 import (
@@ -24,7 +24,6 @@ import (
 
 var (
 	seed    = flag.Uint64("seed", 1, "chooses the cases")
-	set     = flag.String("set", "all", "what to draw: indexing (common types, random positions), varied (indexing of any type and data), operations, or all of the last two")
 	cases   = flag.Int("cases", 300, "how many to run")
 	only    = flag.Int("case", -1, "run only the case of this `number`, for longer")
 	pattern = flag.String("run", "", "draw only cases whose descriptions match this `regexp`")
@@ -51,10 +50,8 @@ func run() error {
 		return err
 	case *minSize < 4 || *maxSize < *minSize || *maxSize > 1<<26:
 		return errors.New("need 4 <= -min <= -max <= 67108864")
-	case drawers[*set] == nil:
-		return fmt.Errorf("no set is called %q: use indexing, varied, operations or all", *set)
 	case *only >= 0:
-		return runOne(draw(*set, *seed, *only, *minSize, *maxSize))
+		return runOne(draw(*seed, *only, *minSize, *maxSize))
 	case *profile != "":
 		return errors.New("-cpuprofile needs -case")
 	}
@@ -62,10 +59,10 @@ func run() error {
 	var done []trial
 	var failures []error
 	for number := 0; len(done)+len(failures) < *cases && number/drawsPerCase < *cases; number++ {
-		if t := draw(*set, *seed, number, *minSize, *maxSize); re.MatchString(t.String()) {
-			if job, err := t.run(*turn); err != nil {
+		if t := draw(*seed, number, *minSize, *maxSize); re.MatchString(t.String()) {
+			if _, err := t.run(*turn); err != nil {
 				failures = append(failures, err)
-			} else if job != nil {
+			} else {
 				done = append(done, t)
 			}
 		}
@@ -81,9 +78,6 @@ func runOne(t trial) error {
 	job, err := t.run(15 * *turn)
 	if err != nil {
 		return err
-	}
-	if job == nil {
-		return fmt.Errorf("%v: the operation does not apply", &t)
 	}
 	printTrials([]trial{t})
 	if *profile == "" {

@@ -16,14 +16,14 @@ func printReport(trials []trial, worst int) {
 	slices.SortFunc(trials, func(x, y trial) int { return cmp.Compare(x.ratio(), y.ratio()) })
 	bySize := groupBy(trials, func(t *trial) bool { return t.hasFloor() })
 	large, small := bySize[true], bySize[false]
-	fmt.Printf("From %d elements up:\n", timing.LoopFloorFrom)
+	fmt.Printf("From %d elements up:\n", floorFrom)
 	printTrials(large[:max(0, min(worst, len(large)))])
 	fmt.Println("\nSmaller:")
 	printTrials(small[:max(0, min(worst/3, len(small)))])
 
 	fmt.Printf("\nGeometric mean: %s× the loop over %d cases; %s× over the %d smaller.\n", mean(trials), len(trials), mean(small), len(small))
-	fmt.Printf("From %d elements up: %s× over %d cases, of which %d are under %g×.\n", timing.LoopFloorFrom,
-		mean(large), len(large), len(groupBy(large, (*trial).underFloor)[true]), timing.LoopFloor)
+	fmt.Printf("From %d elements up: %s× over %d cases, of which %d are under %g×.\n", floorFrom,
+		mean(large), len(large), len(groupBy(large, (*trial).underFloor)[true]), floor)
 	for _, key := range []func(*trial) string{
 		func(t *trial) string { return string(t.Family) },
 		(*trial).verb,

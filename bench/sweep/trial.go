@@ -26,26 +26,20 @@ type trial struct {
 // Sizes above hugeSize take most of the time, so they are drawn a third as often.
 const hugeSize = 1 << 21
 
-var drawers = map[string]func(*rand.Rand, int) spec.Spec{
-	"indexing":   spec.Random,
-	"varied":     spec.Varied,
-	"operations": work.RandomOperation,
-	"all": func(r *rand.Rand, size int) spec.Spec {
-		if r.IntN(3) == 0 {
-			return spec.Varied(r, size)
-		}
-		return work.RandomOperation(r, size)
-	},
-}
+// A case of at least floorFrom elements should run at floor times the loop's speed, or better.
+const (
+	floor     = 0.9
+	floorFrom = 16384
+)
 
 // draw returns a case whose size is uniform in its logarithm.
-func draw(set string, seed uint64, number, minSize, maxSize int) trial {
+func draw(seed uint64, number, minSize, maxSize int) trial {
 	r := rand.New(rand.NewPCG(seed, uint64(number)))
 	size := 0
 	for size == 0 || size > hugeSize && r.IntN(3) > 0 {
 		size = int(float64(minSize) * math.Pow(float64(maxSize)/float64(minSize), r.Float64()))
 	}
-	t := trial{Spec: drawers[set](r, size), number: number}
+	t := trial{Spec: spec.Varied(r, size), number: number}
 	if t.Verb == spec.Get {
 		t.mode = work.Mode(r.IntN(2))
 	}
@@ -53,9 +47,6 @@ func draw(set string, seed uint64, number, minSize, maxSize int) trial {
 }
 
 func (t *trial) verb() string {
-	if !t.IsIndexing() {
-		return [...]string{"Reusing", "Allocating"}[t.mode]
-	}
 	if t.Verb == spec.Get && t.mode == work.Reuse {
 		return "GetInto"
 	}
@@ -66,25 +57,18 @@ func (t *trial) String() string { return t.verb() + " " + t.Spec.String() }
 
 func (t *trial) ratio() float64 { return t.loop / t.ours }
 
-func (t *trial) hasFloor() bool { return t.elements >= timing.LoopFloorFrom }
+func (t *trial) hasFloor() bool { return t.elements >= floorFrom }
 
-func (t *trial) underFloor() bool { return t.hasFloor() && t.ratio() < timing.LoopFloor }
+func (t *trial) underFloor() bool { return t.hasFloor() && t.ratio() < floor }
 
 // run checks and times the case. One that seems under the floor gets more
-// turns, so that the list holds cliffs and not noise. The job is nil if there is nothing to compare.
+// turns, so that the list holds cliffs and not noise.
 func (t *trial) run(turn time.Duration) (*work.Job, error) {
-	job := work.New(t.Spec)
-	if job == nil {
-		return nil, nil
-	}
-	t.Spec, t.mode = job.Spec, min(t.mode, work.Mode(len(job.Modes())-1))
+	job := work.Of(t.Spec)
 	if _, err := job.Check(t.mode); err != nil {
 		return nil, fmt.Errorf("case %d, %v: %w", t.number, t, err)
 	}
-	if job.Loop[t.mode] == nil {
-		return nil, nil
-	}
-	allocates := t.mode == work.Alloc || job.HeapOnly
+	allocates := t.mode == work.Alloc
 	if allocates {
 		runtime.GC() // or an earlier case's heap would set the pace of collections
 	}

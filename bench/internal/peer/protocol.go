@@ -22,10 +22,10 @@ type Load struct {
 	Indexing  bool     // the Spec is of an indexing family
 	Spellings []string // which NumPy and PyTorch work out themselves for such a family
 
-	// These are for an operation: see work.Job.
-	Target   string
-	Error    float64
-	Outliers int
+	// These are for the other rows: see work.Job.
+	Prelude, Target string
+	Error, Distance float64
+	Outliers        int
 }
 
 // Reply answers a Request. A peer also sends one with its Version when it starts.

@@ -36,7 +36,7 @@ func Random(r *rand.Rand, size int) Spec {
 // Varied returns a Spec from Random with any element type, any order of positions, and masks out to the extremes.
 func Varied(r *rand.Rand, size int) Spec {
 	s := Random(r, size)
-	if t := oneOf(r, Types...); s.Verb != Add || t.IsNative() { // the Accumulate operation has the other types
+	if t := oneOf(r, Types...); s.Verb != Add || t != Bool && !t.IsSmallFloat() { // the plain loops add no others
 		s.Type = t
 	}
 	if s.Family == Mask {
@@ -44,16 +44,6 @@ func Varied(r *rand.Rand, size int) Spec {
 	} else if s.Family != Slice {
 		s.Order = randomOrder(r)
 	}
-	return s
-}
-
-// Operation returns random arguments for an operation on about size elements.
-func Operation(r *rand.Rand, name Family, t Type, size int) Spec {
-	shape := randomShape(r, min(oneOf(r, 1, 1, 2, 2, 2, 3, 3, 4), int(math.Log2(float64(size)))), size)
-	s := t.Of().As(name).Ordered(randomOrder(r)).Share(randomDensity(r)).Runs(oneOf(r, 1, 1, 1, 8, 1000))
-	s.randomLayout(r, shape)
-	s.Axis, s.Seed = oneOf(r, len(shape)-1, r.IntN(len(shape))), r.Uint64()
-	s.Count = int(math.Round(math.Pow(float64(shape[s.Axis]), r.Float64())))
 	return s
 }
 

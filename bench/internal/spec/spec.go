@@ -4,12 +4,10 @@ package spec
 
 import (
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 )
 
-// Family is a kind of work: one of those below, or the name of an operation in package work.
+// Family is a kind of work: one of those below, or empty for a row of package work that has a function of its own.
 type Family string
 
 // The families. In the NumPy spellings, a is the array after Axes and Cut.
@@ -37,7 +35,7 @@ const (
 	Add  Verb = "add"
 )
 
-// Via names another way to give the library the same index, or a variant of an operation.
+// Via names another way to give the library the same index.
 type Via string
 
 // The other ways.
@@ -93,8 +91,6 @@ type Spec struct {
 	// Specialists has Python for an indexing family, by the library that it is for.
 	Specialists map[string][]string `json:"-"`
 
-	Seed uint64 // chooses the variant of an operation if Via is empty
-
 	// AnyOrder gives duplicate positions equal values in a Set, for peers
 	// that do not define which of them wins.
 	AnyOrder bool
@@ -133,9 +129,7 @@ func (s Spec) Ordered(o Order) Spec { s.Order = o; return s }
 func (s Spec) Share(density float64) Spec { s.Density = density; return s }
 
 // IsIndexing reports whether the family is one of those in this package.
-func (s Spec) IsIndexing() bool {
-	return slices.Contains([]Family{View, Slice, Gather, Pick, Pairs, Outer, Mask, NonZero, TopK, Cast}, s.Family)
-}
+func (s Spec) IsIndexing() bool { return s.Family != "" }
 
 // By sets the type of the positions.
 func (s Spec) By(t Type) Spec { s.IndexType = t; return s }
@@ -164,18 +158,6 @@ func (s Spec) FillWith(x int) Spec { s.Verb, s.Scalar = Fill, x; return s }
 // IsMaker reports whether s computes its result, where the others select it.
 func (s Spec) IsMaker() bool { return s.Family == NonZero || s.Family == TopK || s.Family == Cast }
 
-// Scaled returns about k times the work, by lengthening the first axis.
-func (s Spec) Scaled(k int) Spec {
-	s.Shape = slices.Clone(s.Shape)
-	s.Shape[0] *= k
-	if s.Family == Outer {
-		s.Count = int(float64(s.Count) * math.Sqrt(float64(k)))
-	} else if s.Axis == 0 {
-		s.Count *= k
-	}
-	return s
-}
-
 // String describes s in one line.
 func (s Spec) String() string {
 	text := fmt.Sprint(s.Type, Tuple(s.Shape))
@@ -185,7 +167,7 @@ func (s Spec) String() string {
 	if s.Cut != "" {
 		text += "[" + s.Cut + "]"
 	}
-	text += " " + string(s.Family)
+	text = strings.TrimSpace(text + " " + string(s.Family))
 	switch s.Family {
 	case Gather, Pick, Pairs, Outer:
 		text += fmt.Sprintf(" %d %s on axis %d", s.Count, s.IndexType, s.Axis)
@@ -197,9 +179,6 @@ func (s Spec) String() string {
 		text += fmt.Sprint(" ", s.Count)
 	case View, Slice, Cast:
 	default:
-		if s.Via != "" {
-			text, s.Via = text+" "+string(s.Via), ""
-		}
 		if len(s.Shape) > 1 {
 			text += fmt.Sprint(", axis ", s.Axis)
 		}

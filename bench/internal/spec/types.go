@@ -45,11 +45,11 @@ func (t Type) Width() int {
 	}
 }
 
-// IsNative reports whether Go has arithmetic on t.
-func (t Type) IsNative() bool { return t != Bool && !t.IsSmallFloat() }
-
 // IsSmallFloat reports whether t is a float of fewer than 32 bits.
 func (t Type) IsSmallFloat() bool { return t.IsFloat() && t.Width() < 4 }
+
+// InNumPy reports whether NumPy has t.
+func (t Type) InNumPy() bool { return t == F16 || !t.IsSmallFloat() }
 
 // IsFloat reports whether t is a real floating-point type.
 func (t Type) IsFloat() bool { return strings.Contains(string(t), "float") }

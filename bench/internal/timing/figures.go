@@ -5,12 +5,6 @@ import (
 	"strconv"
 )
 
-// The floor against the plain loop, and the number of elements it applies from.
-const (
-	LoopFloor     = 0.9
-	LoopFloorFrom = 16384
-)
-
 // GeoMean returns the geometric mean of the ratios that are not NaN.
 func GeoMean(ratios []float64) float64 {
 	var sum, n float64

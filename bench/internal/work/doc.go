@@ -1,30 +1,22 @@
-// Package work is the one description of all that the benchmarks time. It
-// turns a spec.Spec into a Job: inputs, the library's call, the plain Go loop,
-// and the spellings in Python.
+// Package work is the one description of all that the benchmarks time. It turns
+// a Row into a Job: inputs, the library's call, a plain Go loop, and the spellings in Python.
 //
-// Slices, gathers, picks and masks are families of their own (indexing*.go).
-// Every other operation is a method, named as the Spec's family, of one of four types:
+// Slices, gathers, picks and masks are families that a spec.Spec describes in full, for every
+// element type (indexing*.go). Any other row comes with a function that describes its call:
 //
-//   - moves, for what works on every element type;
-//   - reals, for what needs a real type;
-//   - masks, for booleans;
-//   - fixed, for work that makes inputs of its own, such as a whole job.
+//	{"sort floats", shape(1e6), sorts[float32]},
 //
-// The method is all that it takes for the sweep, the Go benchmarks and the
-// tests to run an operation of the first three. They draw its type, shape,
-// layout, axis, count and the pattern of its data. A row names one Spec for
-// bench/compare:
-//
-//	func (k reals[T, N]) ArgMax() {
-//		a, x := k.input("a")
-//		ours(k.call, func() (nd.Array[int], error) { return nd.ArgMax(a, k.Axis) })
-//		loop(k.call, func(out []int) { argMax(out, x(), ...) })
-//		k.numpy("r = a.argmax(axis)", "a.argmax(axis, out)")
+//	func sorts[T nd.Real](k *call) {
+//		a := input[T](k, "a")
+//		ours(k, func() (nd.Array[T], error) { return nd.Sort(a, k.Axis) })
+//		k.numpy("r = np.sort(a, axis)")
 //	}
 //
-//	var _ = addRows("selection", []Row{{"best class", spec.F32.Of(64, 1000).As("ArgMax").On(1)}})
+// That function runs twice: with inputs on the heap, and with the same inputs in a workspace
+// that is reset after each call. So it must not compute an input with the library.
+// The answers of the library, the loop and Python must agree.
+// Pipelines and jobs keep their Python in the folder python, under the row's name.
 //
-// The method runs twice: with inputs on the heap, and with the same inputs in
-// a workspace that is reset after each call. So it must not compute an input
-// with the library. The answers of the library, the loop and Python must agree.
+// Each element type that a package gives to nd or calc adds about half a second to its build.
+// That is why this is one package, and why a row's function is compiled only for the types of its rows.
 package work

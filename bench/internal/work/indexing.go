@@ -36,7 +36,7 @@ func newIndexing(job *Job) *indexing {
 		map[spec.Type]func(*indexing){spec.U8: bindCast[uint8], spec.I16: bindCast[int16]}[s.Type](j)
 	default:
 		j.bindLoop()
-		compiled[s.Type].bindIndexing(j)
+		elementTypes[s.Type].bindIndexing(j)
 	}
 	return j
 }
@@ -154,22 +154,3 @@ func (j *indexing) Operands() []spec.Operand {
 	}
 	return slices.DeleteFunc(all, func(o spec.Operand) bool { return o.Data == nil })
 }
-
-// Traffic counts the index, the values or result, and each cache line that holds a selected element.
-func (j *indexing) Traffic() int {
-	if j.IsMaker() {
-		return len(j.a) + len(j.v)
-	}
-	marks := newBytes(len(j.a))
-	j.once(plain.Fill, marks, numbers(j.Type, 1, func(int) int { return 1 }))
-	var clean [64]byte
-	n := len(j.v) + len(j.i) + len(j.j) + len(j.mask)
-	for line := range slices.Chunk(marks, len(clean)) {
-		if !bytes.Equal(line, clean[:len(line)]) {
-			n += len(line)
-		}
-	}
-	return n
-}
-
-func (j *indexing) resultBytes() int { return len(j.v) }

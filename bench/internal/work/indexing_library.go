@@ -31,10 +31,6 @@ func bind[T any](j *indexing) {
 		j.bindWrite(func() error { return a.Fill(v[0], idx...) })
 	default:
 		bindReads(j, reads(j, a, v, idx))
-		w, r := new(nd.Workspace), new(nd.Array[T])
-		if get := reads(j, a.In(w), v, idx)[Alloc]; get != nil {
-			j.InWorkspace = func() { w.Reset(); _ = get(r) }
-		}
 	}
 }
 

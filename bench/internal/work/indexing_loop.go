@@ -11,7 +11,6 @@ import (
 type loopType interface {
 	bind(j *indexing)
 	once(j *indexing, op plain.Op, a, v []byte)
-	flattener(l spec.Layout) func(buffer, flat []byte)
 }
 
 type loopsOf[T plain.Number] struct{}
@@ -66,24 +65,12 @@ func (loopsOf[T]) bind(j *indexing) {
 }
 
 // axes pairs the array's strides with those of a row-major array of this shape.
-func (j *indexing) axes(shape []int) []plain.Axis { return axesOf(j.layout, shape) }
-
-func axesOf(l spec.Layout, shape []int) []plain.Axis {
+func (j *indexing) axes(shape []int) []plain.Axis {
 	axes := make([]plain.Axis, len(shape))
 	for k, stride := range spec.RowMajor(shape) {
-		axes[k] = plain.Axis{N: shape[k], A: l.Strides[k], V: stride}
+		axes[k] = plain.Axis{N: shape[k], A: j.layout.Strides[k], V: stride}
 	}
 	return axes
-}
-
-// flattener returns the plain loop that copies the elements of a layout out in row-major order.
-func flattener(t spec.Type, l spec.Layout) func(buffer, flat []byte) {
-	return loopTypeOf(t).flattener(l)
-}
-
-func (loopsOf[T]) flattener(l spec.Layout) func(buffer, flat []byte) {
-	loop := plain.Slice[T](plain.Get, l.Offset, axesOf(l, l.Shape))
-	return func(buffer, flat []byte) { loop(recast[T](buffer), recast[T](flat)) }
 }
 
 func newLoop[T plain.Number](j *indexing, op plain.Op) plain.Loop[T] {

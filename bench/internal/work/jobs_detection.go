@@ -1,7 +1,6 @@
 package work
 
 import (
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -10,12 +9,12 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-func (k fixed) Letterbox() {
+func letterboxJob(k *call) {
 	k.job("u8 (360,640,3) BGR onto a grey 640² of f32 RGB planes")
 	const side, border = 640, 140 * 640
-	photo, x := table(k.call, "x", anyByte, 360, side, 3)
-	ours(k.call, func() (nd.Array[float32], error) { return jobs.Letterbox(photo) })
-	loop(k.call, func(out []float32) {
+	photo, x := table(k, "x", anyByte, 360, side, 3)
+	ours(k, func() (nd.Array[float32], error) { return jobs.Letterbox(photo) })
+	loop(k, func(out []float32) {
 		for c := range 3 {
 			plane := out[c*side*side:][:side*side]
 			for i := range border {
@@ -27,16 +26,12 @@ func (k fixed) Letterbox() {
 			}
 		}
 	})
-	const grey = "out[:, :140] = 114 / 255; out[:, 500:] = 114 / 255; v = out[:, 140:500]\n"
-	k.numpy(grey+"np.multiply(x[..., ::-1].transpose(2, 0, 1), np.float32(1 / 255), out=v)",
-		grey+"np.copyto(v, x[..., ::-1].transpose(2, 0, 1)); v *= 1 / 255")
-	k.torch(grey + "for c in range(3): v[c].copy_(x[..., 2 - c])\nv.mul_(1 / 255)")
 }
 
-func (k fixed) Detect() {
+func detectJob(k *call) {
 	k.job("f32 (84,8400): the corners, score and class of the boxes that score over 0.25")
 	const anchors = 8400
-	output, x := table(k.call, "x", func(r *rand.Rand, i int) float32 {
+	output, x := table(k, "x", func(r *rand.Rand, i int) float32 {
 		switch {
 		case i < 4*anchors:
 			return 640 * r.Float32()
@@ -45,9 +40,9 @@ func (k fixed) Detect() {
 		}
 		return 0.01 * r.Float32()
 	}, 84, anchors)
-	ours3(k.call, func() (nd.Array[float32], nd.Array[float32], nd.Array[int], error) { return jobs.Detect(output, 0.25) })
+	ours3(k, func() (nd.Array[float32], nd.Array[float32], nd.Array[int], error) { return jobs.Detect(output, 0.25) })
 	good := make([]bool, anchors)
-	loop3(k.call, func(corners, scores []float32, classes []int) {
+	loop3(k, func(corners, scores []float32, classes []int) {
 		clear(good)
 		for row := range slices.Chunk(x[4*anchors:], anchors) {
 			for i, v := range row {
@@ -72,19 +67,15 @@ func (k fixed) Detect() {
 			n++
 		}
 	})
-	k.numpy(`best = x[4:].max(0); i = (best > 0.25).nonzero()[0]; f = x.take(i, 1); half = f[2:4] / 2
-r = np.concatenate((f[:2] - half, f[:2] + half)).T.copy(), best[i], f[4:].argmax(0)`)
-	k.torch(`f = x.T[x[4:].amax(0) > 0.25]; half = f[:, 2:4] / 2
-r = torch.cat((f[:, :2] - half, f[:, :2] + half), 1), *f[:, 4:].max(1)`)
 }
 
-func (k fixed) CropMasks() {
+func cropMasksJob(k *call) {
 	k.job("f32 (32,160,160): zero each mask outside its box")
 	const side = 160
-	masks, x := table(k.call, "x", normal, 32, side, side)
-	boxes, b := table(k.call, "b", func(r *rand.Rand, i int) float32 { return float32(i%4/2*side/2 + r.IntN(side/2)) }, 32, 4)
-	ours(k.call, func() (nd.Array[float32], error) { return jobs.CropMasks(masks, boxes) })
-	loop(k.call, func(out []float32) {
+	masks, x := table(k, "x", normal, 32, side, side)
+	boxes, b := table(k, "b", func(r *rand.Rand, i int) float32 { return float32(i%4/2*side/2 + r.IntN(side/2)) }, 32, 4)
+	ours(k, func() (nd.Array[float32], error) { return jobs.CropMasks(masks, boxes) })
+	loop(k, func(out []float32) {
 		clear(out)
 		for i := range 32 {
 			left, top, right, bottom := int(b[4*i]), int(b[4*i+1]), int(b[4*i+2]), int(b[4*i+3])
@@ -93,25 +84,21 @@ func (k fixed) CropMasks() {
 			}
 		}
 	})
-	const byBox = "\nfor i, (left, top, right, bottom) in enumerate(b.%s.tolist()): out[i, top:bottom, left:right] = x[i, top:bottom, left:right]"
-	const inside = "\n---\nw, h = (at >= b[:, 0:1]) & (at < b[:, 2:3]), (at >= b[:, 1:2]) & (at < b[:, 3:4])\n"
-	k.numpy("at = np.arange(160, dtype=np.float32)"+inside+"np.multiply(x, w[:, None] & h[:, :, None], out=out)", "out.fill(0)"+fmt.Sprintf(byBox, "astype(int)"))
-	k.torch("at = torch.arange(160.0)"+inside+"torch.mul(x, w[:, None].float(), out=out).mul_(h[:, :, None].float())", "out.zero_()"+fmt.Sprintf(byBox, "int()"))
 }
 
-func (k fixed) Voxels() {
+func voxelsJob(k *call) {
 	k.job("f32 (100000,3): the mean of the points in each occupied voxel")
 	const size = 0.25
 	var centre [3]float32
-	points, x := table(k.call, "x", func(r *rand.Rand, i int) float32 { // objects of 500 points each
+	points, x := table(k, "x", func(r *rand.Rand, i int) float32 { // objects of 500 points each
 		if i%1500 < 3 {
 			centre[i%3] = 10 + 200*r.Float32()
 		}
 		return centre[i%3] + float32(0.3*r.NormFloat64())
 	}, 100_000, 3)
-	ours(k.call, func() (nd.Array[float32], error) { return jobs.Voxels(points, size) })
+	ours(k, func() (nd.Array[float32], error) { return jobs.Voxels(points, size) })
 	slots, sums := map[int32]int32{}, [][4]float32{}
-	loop(k.call, func(out []float32) {
+	loop(k, func(out []float32) {
 		clear(slots)
 		sums = sums[:0]
 		for p := range slices.Chunk(x, 3) {
@@ -129,8 +116,4 @@ func (k fixed) Voxels() {
 			out[3*i], out[3*i+1], out[3*i+2] = s[0]/s[3], s[1]/s[3], s[2]/s[3]
 		}
 	})
-	k.numpy(`c = (x * 4).astype(np.int32); _, group, n = np.unique(c[:, 0] << 20 | c[:, 1] << 10 | c[:, 2], return_inverse=True, return_counts=True)
-for j in range(3): np.divide(np.bincount(group, x[:, j]), n, out=out[:, j])`)
-	k.torch(`c = (x * 4).int(); _, group, n = (c[:, 0] << 20 | c[:, 1] << 10 | c[:, 2]).unique(return_inverse=True, return_counts=True)
-for j in range(3): torch.div(group.bincount(x[:, j]), n, out=out[:, j])`)
 }

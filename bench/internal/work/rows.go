@@ -2,7 +2,6 @@ package work
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,15 +9,12 @@ import (
 	"github.com/ndkernel/ndkernel/bench/internal/spec"
 )
 
-// Row is a named Spec.
+// Row is a named piece of work.
 type Row struct {
 	Name string
 	spec.Spec
+	describe func(*call) // nil for the indexing families, which the Spec describes
 }
-
-// MemoryBound reports whether memory limits the row for every contestant,
-// which lowers its floors. A dagger after the name says so.
-func (r Row) MemoryBound() bool { return strings.HasSuffix(r.Name, "†") }
 
 // Set is a group of rows that gets a table and a mean of its own.
 type Set struct {
@@ -26,16 +22,31 @@ type Set struct {
 	Rows []Row
 }
 
-var sets = map[string][]Row{}
-
-// addRows adds rows to a set. It returns a value so that it can stand in a declaration.
-func addRows(set string, rows []Row) bool {
-	sets[set] = append(sets[set], rows...)
-	return true
+var sets = []Set{
+	{"jobs", jobRows},
+	{"single calls", singleCallRows},
+	{"odd shapes", oddShapeRows},
+	{"small calls", smallCallRows},
+	{"formula steps", formulaStepRows},
+	{"sorting and groups", sortingRows},
+	{"rearranging", rearrangingRows},
+	{"elementwise", elementwiseRows},
+	{"cliffs", cliffRows},
+	{"specialists", specialistRows},
+	{"files", fileRows},
+	{"other calls", slices.Concat(otherStepRows, otherCallRows, encodingRows)},
 }
 
+// shape starts the Spec of a row that has a function. The element type comes from that function's first input.
+func shape(lengths ...int) spec.Spec { return spec.Type("").Of(lengths...).As("") }
+
 // SetNames lists the sets.
-func SetNames() []string { return slices.Sorted(maps.Keys(sets)) }
+func SetNames() (names []string) {
+	for _, set := range sets {
+		names = append(names, set.Name)
+	}
+	return names
+}
 
 // Sets returns the rows whose names match pattern, of the sets in a list with commas, or of "all".
 func Sets(list, pattern string) (chosen []Set, err error) {
@@ -48,10 +59,12 @@ func Sets(list, pattern string) (chosen []Set, err error) {
 		names = SetNames()
 	}
 	for _, name := range names {
-		if sets[name] == nil {
+		i := slices.Index(SetNames(), name)
+		if i < 0 {
 			return nil, fmt.Errorf("no set is called %q: use all, or some of %s", name, strings.Join(SetNames(), ","))
 		}
-		if rows := slices.DeleteFunc(slices.Clone(sets[name]), func(r Row) bool { return !re.MatchString(r.Name) }); len(rows) > 0 {
+		rows := slices.DeleteFunc(slices.Clone(sets[i].Rows), func(r Row) bool { return !re.MatchString(r.Name) })
+		if len(rows) > 0 {
 			chosen = append(chosen, Set{name, rows})
 		}
 	}

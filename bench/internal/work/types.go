@@ -7,41 +7,42 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-// native is a real type that Go has operators for.
-type native interface {
-	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
-}
-
-// elementType has the plain conversions of a type.
+// elementType is what is compiled for each type.
 type elementType struct {
-	goType reflect.Type
+	goType       reflect.Type
+	bindIndexing func(*indexing)
 
 	// These are for real types.
 	fromFloats func([]float64) []byte
 	toFloats   func([]byte) []float64
-	// These are for small floats: the loops to and from float32.
-	widen  func(dst []float32, src []byte)
-	narrow func(dst []byte, src []float32)
 }
 
 var elementTypes = map[spec.Type]elementType{
-	spec.Bool: {goType: reflect.TypeFor[bool]()},
-	spec.C64:  {goType: reflect.TypeFor[complex64]()}, spec.C128: {goType: reflect.TypeFor[complex128]()},
+	spec.Bool: {goType: reflect.TypeFor[bool](), bindIndexing: bind[bool]},
+	spec.C64:  {goType: reflect.TypeFor[complex64](), bindIndexing: bindNumber[complex64]},
+	spec.C128: {goType: reflect.TypeFor[complex128](), bindIndexing: bindNumber[complex128]},
+
 	spec.I8: nativeType[int8](), spec.I16: nativeType[int16](), spec.I32: nativeType[int32](), spec.I64: nativeType[int64](),
 	spec.U8: nativeType[uint8](), spec.U16: nativeType[uint16](), spec.U32: nativeType[uint32](), spec.U64: nativeType[uint64](),
 	spec.F32: nativeType[float32](), spec.F64: nativeType[float64](),
-	spec.F16: smallFloat(
-		func(dst []float32, src []nd.Float16) { convert(dst, src, nd.Float16.Float32) },
-		func(dst []nd.Float16, src []float32) { convert(dst, src, nd.NewFloat16) }),
-	spec.BF16: smallFloat(
-		func(dst []float32, src []nd.BFloat16) { convert(dst, src, nd.BFloat16.Float32) },
-		func(dst []nd.BFloat16, src []float32) { convert(dst, src, nd.NewBFloat16) }),
-	spec.E4M3: smallFloat(
-		func(dst []float32, src []nd.Float8E4M3) { convert(dst, src, nd.Float8E4M3.Float32) },
-		func(dst []nd.Float8E4M3, src []float32) { convert(dst, src, nd.NewFloat8E4M3) }),
-	spec.E5M2: smallFloat(
-		func(dst []float32, src []nd.Float8E5M2) { convert(dst, src, nd.Float8E5M2.Float32) },
-		func(dst []nd.Float8E5M2, src []float32) { convert(dst, src, nd.NewFloat8E5M2) }),
+
+	spec.F16:  realType(nd.NewFloat16, nd.Float16.Float32),
+	spec.BF16: realType(nd.NewBFloat16, nd.BFloat16.Float32),
+	spec.E4M3: realType(nd.NewFloat8E4M3, nd.Float8E4M3.Float32),
+	spec.E5M2: realType(nd.NewFloat8E5M2, nd.Float8E5M2.Float32),
+}
+
+func nativeType[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64]() elementType {
+	return realType(func(v float64) T { return T(v) }, func(v T) float64 { return float64(v) })
+}
+
+func realType[T nd.Real, F float32 | float64](from func(F) T, to func(T) F) elementType {
+	return elementType{
+		goType:       reflect.TypeFor[T](),
+		bindIndexing: bindNumber[T],
+		fromFloats:   func(x []float64) []byte { return recast[byte](converted(x, func(v float64) T { return from(F(v)) })) },
+		toFloats:     func(b []byte) []float64 { return converted(recast[T](b), func(v T) float64 { return float64(to(v)) }) },
+	}
 }
 
 // convert is inlined with f, which leaves the loop that a user would write.
@@ -51,39 +52,11 @@ func convert[U, T any](dst []U, src []T, f func(T) U) {
 	}
 }
 
-func converted[U, T native](src []T) []U {
+func converted[U, T any](src []T, f func(T) U) []U {
 	dst := make([]U, len(src))
-	convert(dst, src, func(v T) U { return U(v) })
+	convert(dst, src, f)
 	return dst
 }
-
-func nativeType[T native]() elementType {
-	return elementType{
-		goType:     reflect.TypeFor[T](),
-		fromFloats: func(x []float64) []byte { return recast[byte](converted[T](x)) },
-		toFloats:   func(b []byte) []float64 { return converted[float64](recast[T](b)) },
-	}
-}
-
-func smallFloat[T any](widen func([]float32, []T), narrow func([]T, []float32)) elementType {
-	return elementType{
-		goType: reflect.TypeFor[T](),
-		widen:  func(dst []float32, src []byte) { widen(dst, recast[T](src)) },
-		narrow: func(dst []byte, src []float32) { narrow(recast[T](dst), src) },
-		fromFloats: func(x []float64) []byte {
-			dst := make([]T, len(x))
-			narrow(dst, converted[float32](x))
-			return recast[byte](dst)
-		},
-		toFloats: func(b []byte) []float64 {
-			dst := make([]float32, len(recast[T](b)))
-			widen(dst, recast[T](b))
-			return converted[float64](dst)
-		},
-	}
-}
-
-func typeOf(t spec.Type) elementType { return elementTypes[t] }
 
 // nameOf returns the name of T. That of int is the name of the type of its width.
 func nameOf[T any]() spec.Type {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/bench/internal/spec"
 	"github.com/ndkernel/ndkernel/bench/internal/work"
+	"github.com/ndkernel/ndkernel/nd"
 )
 
 func TestLibraryAndLoopAgreeOnRandomWork(t *testing.T) {
@@ -16,37 +17,15 @@ func TestLibraryAndLoopAgreeOnRandomWork(t *testing.T) {
 	}
 	r := rand.New(rand.NewPCG(1, 1))
 	for range cases {
-		job := work.New([]func(*rand.Rand, int) spec.Spec{spec.Random, spec.Varied}[r.IntN(2)](r, 4+r.IntN(2000)))
+		job := work.Of([]func(*rand.Rand, int) spec.Spec{spec.Random, spec.Varied}[r.IntN(2)](r, 4+r.IntN(2000)))
 		if _, err := job.Check(job.Modes()...); err != nil {
 			t.Fatalf("%v: %v", job.Spec, err)
 		}
 	}
 }
 
-func TestLibraryAndLoopAgreeOnEveryOperation(t *testing.T) {
-	r, ran := rand.New(rand.NewPCG(1, 1)), map[spec.Family]bool{}
-	for _, of := range spec.Types {
-		for _, name := range work.Operations(of) {
-			for range 6 {
-				job := work.New(spec.Operation(r, name, of, 4+r.IntN(1000)))
-				if ran[name] = ran[name] || job != nil; job == nil {
-					continue
-				}
-				if _, err := job.Check(job.Modes()...); err != nil {
-					t.Errorf("%v: %v", job.Spec, err)
-				}
-			}
-		}
-	}
-	for name, applied := range ran {
-		if !applied {
-			t.Errorf("%s applied to none of the arguments that were drawn", name)
-		}
-	}
-}
-
 func TestCheckNoticesALoopThatDisagrees(t *testing.T) {
-	job := work.New(spec.F32.Of(1000).As("Softmax"))
+	job := work.New(nd.Must(work.Sets("jobs", "^classify$"))[0].Rows[0])
 	if _, err := job.Check(work.Reuse); err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +48,7 @@ func TestLibraryAndLoopAgreeOnOtherSpellings(t *testing.T) {
 		spec.F64.Of(3, 40).Index(spec.TopK, 1, 5),
 		spec.U8.Of(6, 5, 3).T(2, 0, 1).As(spec.Cast),
 	} {
-		job := work.New(s)
+		job := work.Of(s)
 		if _, err := job.Check(job.Modes()...); err != nil {
 			t.Errorf("%v: %v", s, err)
 		}
@@ -81,13 +60,13 @@ func TestLibraryAndLoopAgreeOnOtherSpellings(t *testing.T) {
 func TestCheckNoticesALibraryThatDoesNothing(t *testing.T) {
 	read := spec.I32.Of(40, 3).Index(spec.Gather, 0, 9)
 	for _, s := range []spec.Spec{read, read.Do(spec.Set), read.Do(spec.Add), read.FillWith(1)} {
-		job := work.New(s)
+		job := work.Of(s)
 		memory, err := job.Answer(work.Reuse)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if s.Verb != spec.Get { // that call has changed the target
-			job = work.New(s)
+			job = work.Of(s)
 		}
 		job.Answer = func(work.Mode) ([]byte, error) { return memory, nil }
 		if _, err := job.Check(work.Reuse); err == nil {
@@ -96,26 +75,19 @@ func TestCheckNoticesALibraryThatDoesNothing(t *testing.T) {
 	}
 }
 
-func TestTrafficCountsWholeCacheLines(t *testing.T) {
-	// One float from each of 100 rows of 256 bytes, and 100 floats written.
-	if got, want := work.New(spec.F32.Of(100, 64).At(":, 5")).Traffic(), 100*64+100*4; got != want {
-		t.Errorf("Traffic() = %d, want %d", got, want)
-	}
-}
-
-// The rows of the indexing families and of the other operations are large, and the tests above draw their like.
-func TestLibraryAndLoopAgreeOnRowsWithInputsOfTheirOwn(t *testing.T) {
+// The rows of the indexing families are large, and the tests above draw their like.
+func TestEveryOtherRowPassesItsCheck(t *testing.T) {
 	sets, err := work.Sets("all", "")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, set := range sets {
 		for _, row := range set.Rows {
-			if len(row.Shape) > 0 {
+			if row.IsIndexing() {
 				continue
 			}
 			t.Run(row.Name, func(t *testing.T) {
-				job := work.New(row.Spec)
+				job := work.New(row)
 				defer job.Close()
 				modes := job.Modes()
 				if testing.Short() {

@@ -10,44 +10,40 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ndkernel/ndkernel/bench/internal/spec"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/npy"
 	"github.com/ndkernel/ndkernel/safetensors"
 )
 
-// These rows time every way to save and load a small array. bench/files times large ones against NumPy.
-var (
-	_ = addVariants("Save", "npy", "npy stream", "npy in pieces", "npz", "npz stream",
-		"npz in pieces", "npz compressed", "safetensors", "safetensors stream", "safetensors in pieces")
-	_ = addVariants("Load", "npy", "npy stream", "npy as float64", "npy field", "npy mapped", "raw mapped",
-		"npz", "npz as float64", "npz field", "npz mapped", "npz bytes", "safetensors", "safetensors as float64", "safetensors mapped", "safetensors bytes")
+// fileRows time every way to save and load a small array. bench/files times large ones against NumPy.
+var fileRows = slices.Concat(
+	rowsOfWays("Save", saves, "npy", "npy stream", "npy in pieces", "npz", "npz stream",
+		"npz in pieces", "npz compressed", "safetensors", "safetensors stream", "safetensors in pieces"),
+	rowsOfWays("Load", loads, "npy", "npy stream", "npy as float64", "npy field", "npy mapped", "raw mapped",
+		"npz", "npz as float64", "npz field", "npz mapped", "npz bytes", "safetensors", "safetensors as float64", "safetensors mapped", "safetensors bytes"),
 )
 
-// addVariants adds a row to the set files for each variant of a method of fixed.
-func addVariants(method spec.Family, variants ...spec.Via) (added bool) { //nolint:unparam // the result lets it stand in a declaration
-	for _, v := range variants {
-		added = addRows("files", []Row{{fmt.Sprint(method, " ", v), spec.F32.Of().As(method).Through(v)}})
-	}
-	return added
+func rowsOfWays(verb string, describe func(k *call, way string), ways ...string) []Row {
+	return converted(ways, func(way string) Row {
+		return Row{verb + " " + way, shape(512, 512), func(k *call) { describe(k, way) }}
+	})
 }
 
 // path returns that of a file in a folder which lasts until the job is closed.
-func (c *call) path(name string) string {
-	if c.folder == "" {
-		c.folder = nd.Must(os.MkdirTemp("", "bench"))
+func (k *call) path(name string) string {
+	if k.folder == "" {
+		k.folder = nd.Must(os.MkdirTemp("", "bench"))
 	}
-	return filepath.Join(c.folder, name)
+	return filepath.Join(k.folder, name)
 }
 
-func (k fixed) Save() {
-	k.About = "float32(512,512)"
-	a, _ := table(k.call, "a", normal, 512, 512)
+func saves(k *call, way string) {
+	a, _ := table(k, "a", normal)
 	path, stream := k.path("saved"), new(bytes.Buffer)
 	pieces := func(yield func(nd.Array[float32], error) bool) {
 		_ = yield(a.Get(nd.To(256))) && yield(a.Get(nd.From(256)))
 	}
-	k.writes(variant(k.call, map[spec.Via]func() error{
+	k.writes(map[string]func() error{
 		"npy":        func() error { return npy.Save(path, a) },
 		"npy stream": func() error { stream.Reset(); return npy.Write(stream, a) },
 		"npy in pieces": func() error {
@@ -64,13 +60,12 @@ func (k fixed) Save() {
 		"npz stream":            func() error { stream.Reset(); return npy.WriteArchive(stream, npy.Named("a", a)) },
 		"safetensors":           func() error { return safetensors.Save(path, nil, safetensors.Named("a", a)) },
 		"safetensors stream":    func() error { stream.Reset(); return safetensors.Write(stream, nil, safetensors.Named("a", a)) },
-	}))
+	}[way])
 }
 
-// Load checks the last element of what it loads.
-func (k fixed) Load() {
-	k.About = "float32(512,512)"
-	a, x := table(k.call, "a", normal, 512, 512)
+// loads checks the last element of what it loads.
+func loads(k *call, way string) {
+	a, x := table(k, "a", normal)
 	plain, records, archive, tensors := k.path("a.npy"), k.path("records.npy"), k.path("a.npz"), k.path("a.safetensors")
 	nd.Must(0, errors.Join(npy.Save(plain, a), safetensors.Save(tensors, nil, safetensors.Named("a", a))))
 	file := nd.Must(os.ReadFile(plain))
@@ -82,7 +77,7 @@ func (k fixed) Load() {
 
 	last, wide := lastOf[float32], lastOf[float64]
 	raw := func(b []byte, err error) (float32, error) { return last(nd.Vector(recast[float32](b)), err) }
-	load := variant(k.call, map[spec.Via]func() (float32, error){
+	load := map[string]func() (float32, error){
 		"npy":                    func() (float32, error) { return last(npy.Load[float32](plain)) },
 		"npy stream":             func() (float32, error) { return last(npy.Read[float32](bytes.NewReader(file))) },
 		"npy as float64":         func() (float32, error) { return wide(npy.LoadAs[float64](plain)) },
@@ -98,7 +93,7 @@ func (k fixed) Load() {
 		"safetensors as float64": func() (float32, error) { return wide(safetensors.LoadAs[float64](f, "a")) },
 		"safetensors mapped":     func() (float32, error) { return last(safetensors.Map[float32](f, "a")) },
 		"safetensors bytes":      func() (float32, error) { return raw(nd.Must(f.Entry("a")).Bytes()) },
-	})
+	}[way]
 	k.writes(func() error {
 		got, err := load()
 		if want := x[len(x)-1]; err == nil && got != want {
