@@ -35,8 +35,7 @@ func (x Value[T]) MulScalar(y T) Value[T] {
 	return Value[T]{node: formula.WithScalar(numeric.Mul, x.node, y)}
 }
 
-// Div is x / y for floats, and x // y, rounded down, for integers.
-// An integer divisor of 0 is nd.ErrValue.
+// Div is x / y. It needs floats: [Cast] integers first, or use [Value.FloorDiv].
 func (x Value[T]) Div(y Value[T]) Value[T] {
 	return Value[T]{node: formula.Step(numeric.Div, x.node, y.node)}
 }
@@ -44,6 +43,17 @@ func (x Value[T]) Div(y Value[T]) Value[T] {
 // DivScalar is [Value.Div] with one number for y.
 func (x Value[T]) DivScalar(y T) Value[T] {
 	return Value[T]{node: formula.WithScalar(numeric.Div, x.node, y)}
+}
+
+// FloorDiv is x // y: the quotient rounded down, as in Python (np.floor_divide).
+// An integer divisor of 0 is nd.ErrValue.
+func (x Value[T]) FloorDiv(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.FloorDiv, x.node, y.node)}
+}
+
+// FloorDivScalar is [Value.FloorDiv] with one number for y.
+func (x Value[T]) FloorDivScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.FloorDiv, x.node, y)}
 }
 
 // Mod is x % y with the sign of y, as in Python (np.mod).

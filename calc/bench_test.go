@@ -56,7 +56,7 @@ func BenchmarkAxes(b *testing.B) {
 	benchAxes(b, "float64", func(x nd.Array[float64], axis int) calc.Value[float64] { return calc.Of(x).Sum(axis) })
 	benchAxes(b, "int32", func(x nd.Array[int32], axis int) calc.Value[int32] { return calc.Of(x).Sum(axis) })
 	benchAxes(b, "int64", func(x nd.Array[int64], axis int) calc.Value[int64] { return calc.Of(x).Sum(axis) })
-	benchAxes(b, "uint8", func(x nd.Array[uint8], axis int) calc.Value[uint8] { return calc.Of(x).Mean(axis) })
+	benchAxes(b, "uint8", func(x nd.Array[uint8], axis int) calc.Value[uint8] { return calc.Of(x).Max(axis) })
 	benchAxes(b, "count", func(x nd.Array[uint8], axis int) calc.Value[int] { return calc.Of(x).EqualScalar(0).Count(axis) })
 }
 

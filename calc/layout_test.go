@@ -20,7 +20,7 @@ func anyLayout[T nd.Real](c *proptest.Case) {
 	shrink := proptest.OneOf(c, 1, 4, 16, 64, 256, 256)
 	defer formula.Shrink(shrink)()
 	shape := c.Shape(2)
-	axes, reduction, form := c.Perm(len(shape))[:c.Between(1, len(shape)-1)], c.IntN(4), c.IntN(7)
+	axes, reduction, form := c.Perm(len(shape))[:c.Between(1, len(shape)-1)], c.IntN(5), c.IntN(7)
 	c.Note("thresholds divided by", shrink, "axes", axes, "reduction", reduction, "formula", form)
 	operand := func(shape []int) nd.Array[T] {
 		a, _ := proptest.Target[T](c, shape...)
@@ -32,7 +32,7 @@ func anyLayout[T nd.Real](c *proptest.Case) {
 		return a
 	}
 	reduce := func(x calc.Value[T]) calc.Value[T] {
-		return []calc.Value[T]{x.Sum(axes...), x.Mean(axes...), x.Min(axes...), x.Max(axes...)}[reduction].Keep()
+		return []calc.Value[T]{x.Sum(axes...), x.Mean(axes...), x.Min(axes...), x.Max(axes...), x.Prod(axes...)}[reduction].Keep()
 	}
 	build := func(a, b nd.Array[T]) calc.Value[T] {
 		x, y := calc.Of(a), calc.Of(b)

@@ -155,9 +155,11 @@ func elementwise(op string, args []tensor) (tensor, error) {
 		case rough != nil:
 			v := rough(x.float(i))
 			out.bits[i], out.slack = rounded(f, v), append(out.slack, 6*ulp(f, v)) // 4, and 2 for package math
+		case isFloat(f) && op == "FloorDiv":
+			out.bits[i] = rounded(f, floorDivide(f, x.float(i), y.float(i)))
 		case isFloat(f):
 			out.bits[i] = rounded(f, floatStep(op, x.float(i), y.float(i), z.float(i)))
-		case b == 0 && (op == "Div" || op == "Mod"):
+		case op == "Div" || b == 0 && (op == "FloorDiv" || op == "Mod"):
 			return out, nd.ErrValue
 		case f.Signed:
 			out.bits[i] = uint64(integerStep(op, f.Int(a), f.Int(b), f.Int(c))) & f.Mask()
@@ -181,7 +183,13 @@ func commonStep[N int64 | uint64 | float64](op string, x, y, z N) N {
 	case "Maximum":
 		return max(x, y)
 	case "Clip":
-		return min(max(x, y), z)
+		if x != y {
+			x = max(x, y)
+		}
+		if x != z {
+			x = min(x, z)
+		}
+		return x
 	case "Neg":
 		return -x
 	case "Abs":
@@ -213,15 +221,34 @@ func floatStep(op string, x, y, z float64) float64 {
 	return commonStep(op, x, y, z)
 }
 
+// floorDivide rounds where NumPy does.
+func floorDivide(f ref.Format, x, y float64) float64 {
+	round := func(v float64) float64 { return f.Float(rounded(f, v)) }
+	r := math.Mod(x, y)
+	q := round(round(x-r) / y)
+	if r != 0 && r < 0 != (y < 0) {
+		q = round(q - 1)
+	}
+	switch {
+	case y == 0:
+		return x / y
+	case q == 0:
+		return math.Copysign(0, x/y)
+	case q-math.Floor(q) > 0.5:
+		return math.Ceil(q)
+	}
+	return math.Floor(q)
+}
+
 func integerStep[N int64 | uint64](op string, x, y, z N) N {
 	switch op {
-	case "Div":
+	case "FloorDiv":
 		if x%y != 0 && x < 0 != (y < 0) {
 			return x/y - 1
 		}
 		return x / y
 	case "Mod":
-		return x - y*integerStep("Div", x, y, z)
+		return x - y*integerStep("FloorDiv", x, y, z)
 	case "Floor", "Round":
 		return x
 	}
@@ -247,7 +274,7 @@ func alongAxes(s step, x tensor) (tensor, error) {
 	if s.Op == "Count" {
 		out.format = counts
 	}
-	if length == 0 && (s.Op == "Min" || s.Op == "Max" || s.Op == "Mean") {
+	if s.Op == "Mean" && !isFloat(x.format) || length == 0 && (s.Op == "Min" || s.Op == "Max" || s.Op == "Mean") {
 		return out, nd.ErrValue
 	}
 	numbers := tensor{shape: x.shape, bits: make([]uint64, len(x.bits))}
@@ -315,9 +342,6 @@ func overRow(op string, row tensor) (out tensor, err error) {
 			emit()
 		}
 	}
-	if op == "Mean" {
-		total.Div(total, big.NewInt(int64(len(row.bits))))
-	}
 	if op != "CumSum" {
 		emit()
 	}
@@ -331,18 +355,17 @@ func overFloats(op string, row tensor) (out tensor) {
 	}
 	least, greatest, product, running := math.Inf(1), math.Inf(-1), 1.0, math.Copysign(0, -1)
 	var sum, magnitude compensated
-	var logs float64 // bounds how far from 1 a product of some of the elements can be
+	var power int // of 2, by which the product is scaled
 	for i := range row.bits {
 		v := row.float(i)
-		least, greatest, product = min(least, v), max(greatest, v), product*v
+		fraction, own := math.Frexp(v)
+		fraction, carried := math.Frexp(product * fraction)
+		least, greatest, product, power = min(least, v), max(greatest, v), fraction, power+own+carried
 		sum.add(v)
 		magnitude.add(math.Abs(v))
-		if op == "Prod" && v != 0 {
-			logs += math.Abs(math.Log2(math.Abs(v)))
-		}
 		if op == "CumSum" {
-			out.bits = append(out.bits, rounded(f, running+v))
-			running = tensor{format: f, bits: out.bits}.float(i)
+			running += v
+			out.bits = append(out.bits, rounded(f, running))
 		}
 	}
 	// A pairwise sum rounds about this many times. Where some order would overflow, anything goes.
@@ -360,10 +383,8 @@ func overFloats(op string, row tensor) (out tensor) {
 	case "Mean":
 		emit(sum.value()/n, slack/n+ulp(f, sum.value()/n))
 	case "Prod":
-		if slack = n * ulp(f, product); logs > 120 {
-			slack = math.Inf(1)
-		}
-		emit(product, slack)
+		product = math.Ldexp(product, power)
+		emit(product, n*ulp(f, product))
 	case "Softmax", "LogSoftmax":
 		var exps compensated
 		shifted := tensor{format: f}

@@ -143,6 +143,9 @@ func (g *generator) extend() {
 			s.Args = []int{len(g.terms) - 1}
 		}
 		s.Op, s.Ints, s.Keep = proptest.OneOf(g, "Sum", "Sum", "Mean", "Mean", "Min", "Max", "Prod"), some, !g.OneIn(3)
+		if s.Op == "Mean" && !isFloat(x.format) {
+			s.Op = "Sum"
+		}
 		if s.Keep && g.OneIn(2) && g.try(s) && !g.fails { // the rows are then gone over again
 			s = step{Op: proptest.OneOf(g, "Sub", "Minimum"), Args: []int{i, len(g.terms) - 1}}
 		} else if g.fails {
@@ -161,8 +164,10 @@ func (g *generator) extend() {
 			s.Scalars = g.tame(x.format, []int{2}).bits
 		}
 	default:
-		if s.Op = proptest.OneOf(g, "Add", "Add", "Sub", "Sub", "Mul", "Div", "Mod", "Minimum", "Maximum"); kind == 10 {
+		if s.Op = proptest.OneOf(g, "Add", "Add", "Sub", "Sub", "Mul", "FloorDiv", "Mod", "Minimum", "Maximum"); kind == 10 {
 			s.Op = proptest.OneOf(g, "Less", "LessEqual", "Greater", "GreaterEqual", "Equal", "NotEqual")
+		} else if s.Op == "FloorDiv" && isFloat(x.format) && !g.OneIn(3) {
+			s.Op = "Div"
 		}
 		if g.OneIn(5) {
 			s.Scalars = g.tame(x.format, nil).bits
@@ -183,7 +188,7 @@ func (g *generator) try(s step) bool {
 	}
 	t, err := g.take(s, args...)
 	// Whether a constant divisor of 0 is an error when there is nothing to divide is left open.
-	if err != nil && !g.OneIn(12) || len(t.bits) == 0 && (s.Op == "Div" || s.Op == "Mod") {
+	if err != nil && !g.OneIn(12) || len(t.bits) == 0 && (s.Op == "FloorDiv" || s.Op == "Mod") {
 		return false
 	}
 	g.fails = err != nil

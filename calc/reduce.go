@@ -12,13 +12,14 @@ func (x Value[T]) Sum(axes ...int) Value[T] {
 }
 
 // Prod is the product of x along the axes, or along all if none are given (x.prod(axes)).
-// An integer product that does not fit T is nd.ErrValue.
+// A product of floats overflows or underflows only if the whole of it does. An integer product
+// that does not fit T is nd.ErrValue.
 func (x Value[T]) Prod(axes ...int) Value[T] {
 	return Value[T]{node: formula.Reduce(numeric.Prod, x.node, axes)}
 }
 
 // Mean is the mean of x along the axes, or along all if none are given (x.mean(axes)).
-// That of integers is exact, and rounded down. The mean of nothing is nd.ErrValue.
+// It needs floats. The mean of nothing is nd.ErrValue.
 func (x Value[T]) Mean(axes ...int) Value[T] {
 	return Value[T]{node: formula.Reduce(numeric.Mean, x.node, axes)}
 }
@@ -39,7 +40,7 @@ func (x Value[T]) Max(axes ...int) Value[T] {
 // broadcasts with what was reduced (keepdims=True). It must come straight after the reduction.
 func (x Value[T]) Keep() Value[T] { return Value[T]{node: formula.Keep(x.node)} }
 
-// CumSum is the running sum of x along an axis (x.cumsum(axis)).
+// CumSum is the running sum of x along an axis (x.cumsum(axis)). As in PyTorch, float32s are added up in float64.
 // An integer sum that does not fit T is nd.ErrValue.
 func (x Value[T]) CumSum(axis int) Value[T] { return Value[T]{node: formula.CumSum(x.node, axis)} }
 

@@ -146,8 +146,8 @@ func (values[T]) step(s step, args []any) any {
 		name += "Scalar"
 	}
 	switch method := map[string]any{
-		"Add": x.Add, "Sub": x.Sub, "Mul": x.Mul, "Div": x.Div, "Mod": x.Mod, "Minimum": x.Minimum, "Maximum": x.Maximum,
-		"AddScalar": x.AddScalar, "SubScalar": x.SubScalar, "MulScalar": x.MulScalar, "DivScalar": x.DivScalar,
+		"Add": x.Add, "Sub": x.Sub, "Mul": x.Mul, "Div": x.Div, "FloorDiv": x.FloorDiv, "Mod": x.Mod, "Minimum": x.Minimum, "Maximum": x.Maximum,
+		"AddScalar": x.AddScalar, "SubScalar": x.SubScalar, "MulScalar": x.MulScalar, "DivScalar": x.DivScalar, "FloorDivScalar": x.FloorDivScalar,
 		"ModScalar": x.ModScalar, "MinimumScalar": x.MinimumScalar, "MaximumScalar": x.MaximumScalar, "Clip": x.Clip,
 		"Less": x.Less, "LessEqual": x.LessEqual, "Greater": x.Greater, "GreaterEqual": x.GreaterEqual, "Equal": x.Equal, "NotEqual": x.NotEqual,
 		"LessScalar": x.LessScalar, "LessEqualScalar": x.LessEqualScalar, "GreaterScalar": x.GreaterScalar,

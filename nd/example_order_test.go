@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -50,11 +51,11 @@ func ExampleUnique() {
 
 // The mean of the points in each cell of a grid.
 func ExampleUniqueAlong() {
-	points := nd.Must(nd.FromSlice([]float32{0.25, 0.5, 3.5, 1.5, 0.75, 0}, 3, 2))
-	cells := nd.Must(nd.UniqueAlong(nd.Cast[int32](points), 0))
+	points := nd.Must(nd.FromSlice([]float32{0.25, 0.5, -0.5, 0.5, 0.75, 0}, 3, 2))
+	cells := nd.Must(nd.UniqueAlong(nd.Must(calc.Cast[int32](calc.Of(points).Floor()).Eval()), 0))
 	means := nd.Must(nd.ReduceBy(nd.Mean, points, cells.Inverse, cells.Counts.Size()))
 	fmt.Println(cells.Values.ToSlice(), means.ToSlice())
-	// Output: [0 0 3 1] [0.5 0.25 3.5 1.5]
+	// Output: [-1 0 0 0] [-0.5 0.5 0.5 0.25]
 }
 
 func ExampleReduceBy() {

@@ -13,7 +13,7 @@ np.seterr(all="ignore")
 cases = []
 
 BINARY = dict(
-    Add=np.add, Sub=np.subtract, Mul=np.multiply, Div=np.divide, Mod=np.mod, Minimum=np.minimum, Maximum=np.maximum,
+    Add=np.add, Sub=np.subtract, Mul=np.multiply, Div=np.divide, FloorDiv=np.floor_divide, Mod=np.mod, Minimum=np.minimum, Maximum=np.maximum,
     Less=np.less, LessEqual=np.less_equal, Greater=np.greater, GreaterEqual=np.greater_equal, Equal=np.equal, NotEqual=np.not_equal)
 UNARY = dict(Neg=np.negative, Abs=np.abs, Floor=np.floor, Round=np.round, IsNaN=np.isnan)
 ON_FLOATS = dict(Sqrt=np.sqrt, Exp=np.exp, Log=np.log, Tanh=np.tanh, Sigmoid=lambda x: torch.sigmoid(torch.tensor(x).double()).numpy().astype(x.dtype))
@@ -60,10 +60,12 @@ def reduced(op, x, axes, keep):
     count = np.ones(x.shape, object).sum(**how)
     if op in ("Min", "Max", "Mean") and np.any(count == 0):
         return None
+    if x.dtype.kind == "f" and op == "Prod":  # NumPy's overflows midway
+        return np.prod(x.astype(np.longdouble), **how).astype(x.dtype)
     if x.dtype.kind == "f":  # half floats are reduced in float32
         return REDUCTIONS[op](x.astype(np.result_type(x, np.float32)), **how).astype(x.dtype)
     if op == "Mean":
-        return exactly(x.astype(object).sum(**how) // count, x.dtype)
+        return None
     return exactly(REDUCTIONS[op](x.astype(object), **how), x.dtype)
 
 
@@ -72,15 +74,17 @@ for t in map(np.dtype, "int8 uint8 int16 uint32 int64 uint64 float16 float32 flo
     for op, f in BINARY.items():
         # Which of two zeros NumPy takes depends on the processor.
         x = y = corners(t, (0.0,)) if op in ("Minimum", "Maximum") else corners(t)
-        if op in ("Div", "Mod") and not floats:
+        if op in ("Div", "FloorDiv", "Mod") and not floats:
             record(op, [x, y], None)
-            f, y = np.floor_divide if op == "Div" else f, y[y != 0]
+            y = y[y != 0]
+            if op == "Div":
+                continue
         record(op, [x[:, None], y], f(x[:, None], y))
         record(op, [x], f(x, y[-1]), Scalars=bits(y[-1]))
     for op, f in (UNARY | ON_FLOATS if floats else UNARY).items():
         x = np.concatenate([corners(t), plain(t, 20)])
         record(op, [x], f(x))
-    for bounds in ([1, 5], [5, 1]):
+    for bounds in ([1, 5], [5, 1], [0, 1], [1, 0]):
         x, bounds = corners(t), np.array(bounds, t)
         record("Clip", [x], np.clip(x, *bounds), Scalars=bits(bounds))
     c, x, y = rng.random((3, 1)) < 0.5, plain(t, 4), plain(t, 2, 1, 1)
@@ -94,8 +98,8 @@ for t in map(np.dtype, "int8 uint8 int16 uint32 int64 uint64 float16 float32 flo
             record(op, [x], reduced(op, x, [0], False), Ints=[0])
     for x in (plain(t, 3, 5, 2), corners(t)[::-1].reshape(1, -1, 1).copy()):
         for axis in (0, 1, -1):
-            wide = x.astype(np.result_type(x, np.float32) if floats else object)
-            record("CumSum", [x], wide.cumsum(axis).astype(t) if floats else exactly(wide.cumsum(axis), t), Ints=[axis])
+            sums = x.astype(np.float64 if floats else object).cumsum(axis)  # as in PyTorch
+            record("CumSum", [x], sums.astype(np.result_type(x, np.float32)).astype(t) if floats else exactly(sums, t), Ints=[axis])
     if floats:
         odd = np.array([[1000, 1000, 0], [-np.inf, 1, 2], [-np.inf] * 3, [np.inf, 0, 1], [np.nan, 0, 1]], t)
         for x, axis in ((plain(t, 3, 5, 2), 1), (plain(t, 2, 40), -1), (odd, 1)):

@@ -82,7 +82,7 @@ func Experts(x, gate nd.Array[float32]) (_ nd.Array[float32], err error) {
 	defer nd.Catch(&err)
 	weights, experts, err := nd.TopK(nd.Must(calc.Of(gate).Softmax(1).Eval()), 2, 1)
 	order := nd.Must(nd.ArgSort(nd.Must(nd.Must(experts, err).Reshape(-1)), 0))
-	rows := nd.Must(calc.Of(order).DivScalar(2).Eval())
+	rows := nd.Must(calc.Of(order).FloorDivScalar(2).Eval())
 	weight := calc.Of(weights, nd.Flat(nd.Indices(order))).Reshape(-1, 1)
 	routed := nd.Must(calc.Of(x, nd.Indices(rows)).Mul(weight).Eval())
 	return nd.ReduceBy(nd.Add, routed, rows, x.Dim(0))

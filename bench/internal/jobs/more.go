@@ -81,6 +81,6 @@ func Equalise(image nd.Array[uint8]) (_ nd.Array[uint8], err error) {
 	if err := nd.Accumulate(counts, nd.Add, nd.Scalar[int64](1), nd.Indices(image)); err != nil {
 		return image, err
 	}
-	levels := nd.Must(calc.Cast[uint8](calc.Of(counts).CumSum(0).MulScalar(255).DivScalar(int64(image.Size()))).Eval())
+	levels := nd.Must(calc.Cast[uint8](calc.Of(counts).CumSum(0).MulScalar(255).FloorDivScalar(int64(image.Size()))).Eval())
 	return levels.Get(nd.Indices(image))
 }

@@ -79,7 +79,7 @@ func (o *output) chain(t Type) {
 	store := func(settled bool) int {
 		return c.add(func(c *chaining, held Vec, k int) Vec {
 			if settled {
-				held = c.Settle(held)
+				held = c.Canonical(held)
 			}
 			c.store(held, t.Width, k)
 			return held

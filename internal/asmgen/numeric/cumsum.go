@@ -71,6 +71,26 @@ func checkedRowSums(t Type) Leaf {
 	}
 }
 
+// widenedSums describes the leaf of running sums of float32s down columns, whose totals in carry are float64s.
+func widenedSums(m Machine) (least int) {
+	dst, x, carry, dstStride, xStride := m.Arg("dst"), m.Arg("x"), m.Arg("carry"), m.Arg("dstStride"), m.Arg("xStride")
+	wide, lanes := Math{Lanes: m, Type: f64}, m.Size()/8
+	last := m.Address(Mem{Base: m.Arg("n"), Offset: -lanes})
+	Repeat(m, m.Arg("rows"), func() {
+		Sweep(m, last, lanes, func(i Reg) Vec {
+			term := m.Convert(f64, f32, m.LoadPart(f32, f32, Mem{Base: x, Index: i, Scale: 4}, lanes))
+			return wide.Canonical(wide.Add(m.Load(f64, f64, Mem{Base: carry, Index: i, Scale: 8}), term))
+		}, func(i Reg, sum Vec) {
+			m.Store(Mem{Base: carry, Index: i, Scale: 8}, sum, m.Size())
+			m.Store(Mem{Base: dst, Index: i, Scale: 4}, m.Convert(f32, f64, sum), 4*lanes)
+		})
+		Advance(m, dstStride, dst)
+		Advance(m, xStride, x)
+	})
+	m.SetResult(m.Int(0))
+	return lanes
+}
+
 // overflow has the top bit set in the lanes where sum = a + b has overflowed.
 func overflow(m Math, sum, a, b Vec) Vec {
 	if m.Class == Int {

@@ -65,7 +65,7 @@ func foldsOf(t Type) []fold {
 	}
 	switch {
 	case t.Class == Float:
-		all = append(all, fold{"multiplying", t, t, t, t.Encode(1), Math.Mul, nil, false})
+		all = append(all, fold{"multiplying", t, t, t, t.Encode(1), safeProduct, nil, false})
 	case t.Width == 8:
 		all = append(all, fold{"addingHigh", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec {
 			if x = m.Shift(8, x, -32); t.Class == Int { // extend the sign
@@ -77,6 +77,13 @@ func foldsOf(t Type) []fold {
 		all = append(all, fold{"counting", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec { return m.Min(x, m.Bits(1)) }, false})
 	}
 	return all
+}
+
+// safeProduct gives NaN where a product underflows. Package numeric then multiplies those elements again.
+func safeProduct(m Math, a, b Vec) Vec {
+	p, tiny := m.Mul(a, b), m.Number(math.Ldexp(1, 2-formats[m.Type].bias))
+	limit := m.If(m.Equal(m.LowerTo(m.Abs(a), m.Abs(b)), m.Number(0)), m.Number(0), tiny)
+	return m.If(m.Less(m.Abs(p), limit), m.NaN(), p)
 }
 
 // folding is a fold being emitted.
@@ -131,7 +138,7 @@ func (f folding) takeIn(running []Vec, from []Mem) {
 
 // store stores a vector of partial results.
 func (f folding) store(to Mem, v Vec) {
-	if v = f.math.Settle(v); f.partial.Width < f.lane.Width {
+	if v = f.math.Canonical(v); f.partial.Width < f.lane.Width {
 		v = f.m.Convert(f.partial, f.lane, v)
 	}
 	f.m.Store(to, v, f.lanes*f.partial.Width)
@@ -254,7 +261,7 @@ func (f folding) across(running []Vec) Vec {
 	for half := f.m.Size() / 2; half >= wide.Width; half /= 2 {
 		v = f.combine(wide, v, f.m.Next(v, half))
 	}
-	return wide.Settle(v)
+	return wide.Canonical(v)
 }
 
 // shortRows describes the leaf that folds dense rows of more than padded/2 and at most padded elements.

@@ -80,7 +80,7 @@ func (s step) value(l Lanes, in []Vec) Vec {
 
 // lane returns the type that a leaf loads the elements as.
 func (s step) lane() Type {
-	if s.traits&divides != 0 {
+	if s.traits&asFloats != 0 {
 		return Type{Class: Int, Width: min(max(2*s.Width, 4), 8)}
 	}
 	return s.Type
@@ -89,18 +89,18 @@ func (s step) lane() Type {
 // vector emits the formula of a step that gives numbers, with all that a leaf does to whole lanes round it.
 func (s step) vector(l Lanes, in []Vec) Vec {
 	switch {
-	case s.traits&divides != 0:
+	case s.traits&asFloats != 0:
 		f := Math{Lanes: l, Type: Type{Class: Float, Width: s.lane().Width}}
 		return f.ToSmallInt(s.binary(f, f.FromSmallInt(in[0]), f.FromSmallInt(in[1])))
-	case s.settles():
-		return Math{Lanes: l, Type: s.Type}.Settle(s.value(l, in))
+	case s.givesAnyNaN():
+		return Math{Lanes: l, Type: s.Type}.Canonical(s.value(l, in))
 	}
 	return s.value(l, in)
 }
 
 // abreast returns how many vectors the main loop of a leaf takes at a time.
 func (s step) abreast(m Machine) int {
-	if s.relation != "" || s.traits&divides != 0 || s.Width == 2 {
+	if s.relation != "" || s.traits&asFloats != 0 || s.Width == 2 {
 		return 1
 	}
 	return HowManyAbreast(m, len(s.inputs()), s.vector)
@@ -127,8 +127,10 @@ func (s step) broadcast(m Machine, from Mem) Vec {
 	return v
 }
 
-// settles reports whether the NaNs that the formula gives must be made alike.
-func (s step) settles() bool { return s.Class == Float && s.relation == "" && s.traits&keepsNaN == 0 }
+// givesAnyNaN reports whether processors may differ in which NaN the formula gives.
+func (s step) givesAnyNaN() bool {
+	return s.Class == Float && s.relation == "" && s.traits&keepsNaN == 0
+}
 
 // leaf describes the vector form of a step. Like Sweep, it computes the last vector of a row first.
 func (s step) leaf(m Machine) (least int) {

@@ -17,6 +17,12 @@ type operation struct {
 
 	bitwise string // the formula in Go for words x and y, whose bytes are all 0 or 1
 	traits  traits
+	cost    int // roughly how many times as long as Add it takes, if more than once
+
+	// These are for an operation that looks at its operands first. Each function is named in Go, with T for the element type.
+	refuses string // reports whether some y is an error
+	failure string // the text of that error
+	suits   string // reports whether the formula is right for all the operands; if it is not, the Go loop runs
 }
 
 // traits are facts about an operation that save code, or ask for a check.
@@ -26,8 +32,7 @@ const (
 	commutes traits = 1 << iota // its operands may be swapped
 	signless                    // signed integers may use the loops of unsigned ones
 	keepsNaN                    // it passes on the bits of a NaN in the same way on every processor
-	divides                     // an integer y must not be 0, and the formula takes the integers as floats
-	floors                      // the formula takes only floats whose quotient is small, and whose y is positive
+	asFloats                    // the formula takes integers as floats
 	chains                      // it is so short that floats gain by taking it in a chain, with the steps around it
 )
 
@@ -37,13 +42,14 @@ var operations = []operation{
 	{name: "Add", doc: "x + y", types: reals, binary: Math.Add, traits: commutes | signless | chains},
 	{name: "Sub", doc: "x - y", types: reals, binary: Math.Sub, traits: signless | chains},
 	{name: "Mul", doc: "x * y", types: reals, binary: Math.Mul, traits: commutes | signless | chains},
-	{name: "Div", doc: "x / y, rounded down for integers", types: floats, binary: Math.Div, traits: chains},
-	{name: "Div", types: integers, binary: quotient, call: "arith.FloorDivide", traits: divides},
-	{name: "Mod", doc: "what is left by a division that rounds down, with the sign of y", types: floats, binary: floatRemainder, call: "floatModulo", traits: floors},
-	{name: "Mod", types: integers, binary: remainder, call: "modulo", traits: divides},
+	{name: "Div", doc: "x / y", types: floats, binary: Math.Div, traits: chains, cost: 4},
+	{name: "FloorDiv", doc: "x / y, rounded down", types: floats, binary: floatQuotient, call: "floatFloorDivide", suits: "smallQuotients[T]", cost: 8},
+	dividing("FloorDiv", quotient, "arith.FloorDivide"),
+	{name: "Mod", doc: "what FloorDiv leaves, with the sign of y", types: floats, binary: floatRemainder, call: "floatModulo", suits: "smallQuotients[T]", cost: 8},
+	dividing("Mod", remainder, "modulo"),
 	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, bitwise: "x & y", traits: commutes | chains},
 	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, bitwise: "x | y", traits: commutes | chains},
-	{name: "Clip", doc: "min(max(x, lo), hi). Its form is ScalarY, and y holds lo and then hi", types: reals, bounded: clip, traits: chains},
+	{name: "Clip", doc: "x raised to lo, and then lowered to hi. Its form is ScalarY, and y holds lo and then hi", types: reals, bounded: clip, traits: chains},
 
 	{name: "Less", doc: "x < y", types: reals, relation: Less, traits: chains},
 	{name: "LessEqual", doc: "x <= y", types: reals, relation: LessEqual, traits: chains},
@@ -56,22 +62,43 @@ var operations = []operation{
 	{name: "Abs", doc: "|x|", types: reals, unary: Math.Abs, traits: keepsNaN | chains},
 	{name: "Floor", doc: "the greatest whole number that is at most x", types: reals, unary: whole(Floor), traits: signless | chains},
 	{name: "Round", doc: "the nearest whole number, with ties to even", types: reals, unary: whole(Round), traits: signless | chains},
-	{name: "Sqrt", doc: "the square root", types: floats, unary: func(m Math, x Vec) Vec { return m.Do(Sqrt, m.Type, x) }, traits: chains},
-	{name: "Exp", doc: "e**x", types: floats, unary: exp},
-	{name: "Log", doc: "the natural logarithm", types: floats, unary: logarithm},
-	{name: "Sigmoid", doc: "1 / (1 + e**-x)", types: floats, unary: sigmoid},
-	{name: "Tanh", doc: "the hyperbolic tangent", types: floats, unary: tanh},
+	{name: "Sqrt", doc: "the square root", types: floats, unary: func(m Math, x Vec) Vec { return m.Do(Sqrt, m.Type, x) }, traits: chains, cost: 4},
+	{name: "Exp", doc: "e**x", types: floats, unary: exp, cost: 8},
+	{name: "Log", doc: "the natural logarithm", types: floats, unary: logarithm, cost: 8},
+	{name: "Sigmoid", doc: "1 / (1 + e**-x)", types: floats, unary: sigmoid, cost: 8},
+	{name: "Tanh", doc: "the hyperbolic tangent", types: floats, unary: tanh, cost: 8},
 
-	{name: "ExpDiff", doc: "Exp of x - y, for softmax", types: floats, binary: func(m Math, x, y Vec) Vec { return exp(m, m.Sub(x, y)) }},
+	{name: "ExpDiff", doc: "Exp of x - y, for softmax", types: floats, binary: func(m Math, x, y Vec) Vec { return exp(m, m.Sub(x, y)) }, cost: 8},
 	{name: "sumError", doc: "what rounding loses from x + y", types: []Type{f64}, binary: sumError, traits: commutes},
 }
 
-func clip(m Math, x, lo, hi Vec) Vec { return m.Min(m.Max(x, lo), hi) }
+// dividing returns the row of a division of integers.
+func dividing(name string, formula func(m Math, x, y Vec) Vec, call string) operation {
+	return operation{
+		name: name, types: integers, binary: formula, call: call, traits: asFloats,
+		refuses: "hasZero[T]", failure: "an integer is divided by 0", suits: "smallIntegers[T]",
+	}
+}
+
+// clip leaves an x that equals a bound as it is, as NumPy does, so -0 stays -0.
+func clip(m Math, x, lo, hi Vec) Vec {
+	if m.Class != Float {
+		return m.Min(m.Max(x, lo), hi)
+	}
+	x = m.LowerTo(m.RaiseTo(x, lo), hi)
+	return m.If(m.Equal(lo, lo), m.If(m.Equal(hi, hi), x, hi), lo)
+}
 
 // quotient is exact for whole numbers that have a few bits to spare: rounding moves x/y by less than 1/y.
 func quotient(m Math, x, y Vec) Vec { return m.Do(Floor, m.Type, m.Div(x, y)) }
 
 func remainder(m Math, x, y Vec) Vec { return m.Sub(x, m.Mul(quotient(m, x, y), y)) }
+
+// floatQuotient takes one off where rounding has made the quotient one too many.
+func floatQuotient(m Math, x, y Vec) Vec {
+	q := quotient(m, x, y)
+	return m.If(m.Less(m.Do(MulAdd, m.Type, q, m.Neg(y), x), m.Number(0)), m.Sub(q, m.Number(1)), q)
+}
 
 // floatRemainder is exact, because it rounds once. Rounding may have made the quotient one too many.
 func floatRemainder(m Math, x, y Vec) Vec {

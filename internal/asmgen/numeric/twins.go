@@ -23,7 +23,7 @@ func (s step) twin() string {
 			scalars[o] = g.Let(s.Type, "*at[%s](%s, %d)", s.Type, o.name, o.index)
 		}
 	}
-	if s.settles() { // one addition is cheaper than a test of each result
+	if s.givesAnyNaN() { // one addition is cheaper than a test of each result
 		g.Printf("var sum %s // NaN if any result is\n", s.Type)
 	}
 	loop := func(header string, count int) {
@@ -38,7 +38,7 @@ func (s step) twin() string {
 		for k, r := range results {
 			g.Printf("*at[%s](dst, %s) = %s\n", result, position(k), r)
 		}
-		if s.settles() {
+		if s.givesAnyNaN() {
 			g.Printf("sum += %s\n", strings.Join(results, " + "))
 		}
 		g.WriteString("}\n")
@@ -52,8 +52,8 @@ func (s step) twin() string {
 		loop("i < n-3; i += 4", 4)
 	}
 	loop("i < n; i++", 1)
-	if s.settles() {
-		g.Printf("if sum != sum {\nsettle(slice[%s](dst, n))\n}\n", s.Type)
+	if s.givesAnyNaN() {
+		g.Printf("if sum != sum {\ncanonicalize(slice[%s](dst, n))\n}\n", s.Type)
 	}
 	return g.String() + "}\n}\n"
 }

@@ -92,9 +92,9 @@ func (g *Go) Has(op Op, _ Type) bool { return op != Scale && op != Fixup }
 // Do implements Lanes.
 func (g *Go) Do(op Op, t Type, operands ...Vec) Vec {
 	switch op {
-	case AtMost:
+	case AtMost, LowerTo:
 		return g.Select(t, g.Compare(Less, t, operands[1], operands[0]), operands[1], operands[0])
-	case AtLeast:
+	case AtLeast, RaiseTo:
 		return g.Select(t, g.Compare(Less, t, operands[0], operands[1]), operands[1], operands[0])
 	}
 	args := []any{t}

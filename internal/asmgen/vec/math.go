@@ -74,6 +74,22 @@ func (m Math) Max(a, b Vec) Vec {
 	return m.If(m.Less(a, b), b, a)
 }
 
+// LowerTo returns the float b if it is less than a, and otherwise a.
+func (m Math) LowerTo(a, b Vec) Vec {
+	if m.Has(LowerTo, m.Type) {
+		return m.Do(LowerTo, m.Type, a, b)
+	}
+	return m.If(m.Less(b, a), b, a)
+}
+
+// RaiseTo returns the float b if it is greater than a, and otherwise a.
+func (m Math) RaiseTo(a, b Vec) Vec {
+	if m.Has(RaiseTo, m.Type) {
+		return m.Do(RaiseTo, m.Type, a, b)
+	}
+	return m.If(m.Less(a, b), b, a)
+}
+
 // Neg returns -x. It changes only the sign of a float.
 func (m Math) Neg(x Vec) Vec {
 	if m.Class == Float {
@@ -96,8 +112,8 @@ func (m Math) Abs(x Vec) Vec {
 // NaN returns the one NaN that results hold: positive, quiet, and with no payload.
 func (m Math) NaN() Vec { return m.Bits(map[int]uint64{4: 0x7fc << 20, 8: 0x7ff8 << 48}[m.Width]) }
 
-// Settle replaces every NaN by that one. Processors differ in which NaN an instruction gives.
-func (m Math) Settle(x Vec) Vec {
+// Canonical replaces every NaN by that one. Processors differ in which NaN an instruction gives.
+func (m Math) Canonical(x Vec) Vec {
 	switch {
 	case m.Class != Float:
 		return x

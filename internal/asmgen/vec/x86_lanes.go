@@ -55,9 +55,9 @@ func (x *x86) float(op Op, width int, a, b asm.Vec) asm.Vec {
 	case Floor, Round:
 		mode := map[Op]operand.U8{Round: 8, Floor: 9}[op]
 		return x.to(map[bool]string{false: "VROUND", true: "VRNDSCALE"}[x.avx512()]+packed, mode, a)
-	case AtMost: // VMIN and VMAX give their second operand if either is NaN, or both are zeros
+	case AtMost, LowerTo: // VMIN and VMAX give their second operand if either is NaN, or both are zeros
 		return g.Binary("VMIN"+packed, b, a)
-	case AtLeast:
+	case AtLeast, RaiseTo:
 		return g.Binary("VMAX"+packed, b, a)
 	case Scale:
 		return g.Binary("VSCALEF"+packed, a, b)

@@ -57,7 +57,7 @@ func BenchmarkReductions(b *testing.B) {
 	b.Run("float64", func(b *testing.B) { benchReductions(b, For[float64](), Sum) })
 	b.Run("int32", func(b *testing.B) { benchReductions(b, For[int32](), Sum) })
 	b.Run("int64", func(b *testing.B) { benchReductions(b, For[int64](), Sum, Max) })
-	b.Run("uint8", func(b *testing.B) { benchReductions(b, For[uint8](), Mean, Max) })
+	b.Run("uint8", func(b *testing.B) { benchReductions(b, For[uint8](), Sum, Max) })
 	b.Run("bool", func(b *testing.B) { benchReductions(b, For[bool](), Count, Any) })
 }
 

@@ -69,11 +69,11 @@ func (c *chainCase[T]) checkSteps() {
 				a, b = b, a
 			}
 			links := []Link{{c.Load(false), pointer(got), c.stride}, {c.Step(op, swapped, scalar), y, c.stride}}
-			if For[T]().Step(op, form).Run(pointer(want), a, b, c.n, chainRows, c.stride, c.stride, c.stride); isComparison(op) {
+			if For[T]().Step(op, form).Run(pointer(want), a, b, c.n, chainRows, c.stride, c.stride, c.stride); op.Compares() {
 				want = c.chosen(bytesOf(want), c.stride, swapped, scalar)
 				links = append(links, Link{c.Choose(swapped, scalar), y, c.stride}, Link{0, z, c.stride})
 			}
-			settle := !isComparison(op) && op != Neg && op != Abs
+			settle := !op.Compares() && op != Neg && op != Abs
 			c.expect(bytesOf(got), bytesOf(want), append(links, Link{c.Store(settle), pointer(got), c.stride})...)
 		}
 	}

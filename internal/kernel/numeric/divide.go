@@ -7,11 +7,11 @@ import (
 	"golang.org/x/exp/constraints"
 )
 
-// division is what a step must check before it divides.
-type division struct {
+// checks is what a step must know of its operands before it runs.
+type checks struct {
 	form    Form
-	hasZero func(y unsafe.Pointer, n, rows, stride int) bool // nil for floats
-	// suitsLeaves reports whether the leaves, which divide as floats, are exact for these operands. If it is nil they always are.
+	refuses func(y extent) bool // nil if every y will do
+	// suitsLeaves reports whether the leaves are exact for these operands. If it is nil they always are.
 	suitsLeaves func(x, y extent) bool
 }
 
@@ -22,8 +22,8 @@ type extent struct {
 }
 
 // length returns the elements in a row of the operand that is a scalar in the given form.
-func (d *division) length(n int, scalar Form) int {
-	if d.form == scalar {
+func (c *checks) length(n int, scalar Form) int {
+	if c.form == scalar {
 		return 1
 	}
 	return n
@@ -45,8 +45,11 @@ func greatestBits[U uint32 | uint64](e extent, keep, flip U) U {
 	return max(a, b, c, d)
 }
 
-// smallIntegers reports whether all the 64-bit integers, read as unsigned, are under 2**50.
-func smallIntegers(x, y extent) bool {
+// smallIntegers reports whether floats can divide the integers exactly. Those of 64 bits, read as unsigned, must be under 2**50.
+func smallIntegers[T constraints.Integer](x, y extent) bool {
+	if sizeOf[T]() < 8 {
+		return true
+	}
 	var all uint64
 	for _, e := range [...]extent{x, y} {
 		for r := range e.rows {
@@ -62,21 +65,26 @@ func smallIntegers(x, y extent) bool {
 	return all < 1<<50
 }
 
-// smallQuotients reports whether every y is positive and finite, and every x/y so small that its whole part
-// is an F too. U is as wide as F. The bits of positive floats are in the same order as their values.
-func smallQuotients[F constraints.Float, U uint32 | uint64](x, y extent) bool {
-	ones, limit := ^U(0), F(1<<23)
-	if sizeOf[F]() == 8 {
-		limit = 1 << 52
+// smallQuotients reports whether every y is positive and finite, and every x/y so small that two roundings move it
+// by less than a half.
+func smallQuotients[F constraints.Float](x, y extent) bool {
+	if sizeOf[F]() == 4 {
+		return quotientsUnder[float32, uint32](x, y, 1<<21)
 	}
+	return quotientsUnder[float64, uint64](x, y, 1<<50)
+}
+
+// quotientsUnder reads each F as a U. The bits of positive floats are in the same order as their values.
+func quotientsUnder[F constraints.Float, U uint32 | uint64](x, y extent, limit F) bool {
+	ones := ^U(0)
 	bounds := [...]U{greatestBits(x, ones>>1, 0), ^greatestBits(y, ones, ones), greatestBits(y, ones, 0)}
 	size, least, most := *at[F](unsafe.Pointer(&bounds), 0), *at[F](unsafe.Pointer(&bounds), 1), *at[F](unsafe.Pointer(&bounds), 2)
 	return most > 0 && !math.IsInf(float64(most), 1) && size < least*limit
 }
 
-func hasZero[T constraints.Integer](y unsafe.Pointer, n, rows, stride int) bool {
-	for r := range rows {
-		for _, v := range slice[T](unsafe.Add(y, r*stride), n) {
+func hasZero[T constraints.Integer](y extent) bool {
+	for r := range y.rows {
+		for _, v := range slice[T](unsafe.Add(y.p, r*y.stride), y.n) {
 			if v == 0 {
 				return true
 			}
@@ -93,8 +101,8 @@ func modulo[T constraints.Integer](x, y T) T {
 	return r
 }
 
-// floatModulo is np.mod: the exact remainder, moved to the side of 0 that y is on.
-func floatModulo[T constraints.Float](x, y T) T {
+// truncatedRemainder is math.Mod, and quicker.
+func truncatedRemainder[T constraints.Float](x, y T) T {
 	a, b := math.Abs(float64(x)), math.Abs(float64(y))
 	var size float64
 	if q := math.Floor(a / b); q < 1<<53 && b <= math.MaxFloat64 {
@@ -105,7 +113,12 @@ func floatModulo[T constraints.Float](x, y T) T {
 	} else {
 		size = math.Mod(a, b)
 	}
-	r := T(math.Copysign(size, float64(x)))
+	return T(math.Copysign(size, float64(x)))
+}
+
+// floatModulo is np.mod: the exact remainder, moved to the side of 0 that y is on.
+func floatModulo[T constraints.Float](x, y T) T {
+	r := truncatedRemainder(x, y)
 	switch {
 	case r == 0:
 		return T(math.Copysign(0, float64(y)))
@@ -113,4 +126,23 @@ func floatModulo[T constraints.Float](x, y T) T {
 		return r + y
 	}
 	return r
+}
+
+// floatFloorDivide is np.floor_divide. It goes by the exact remainder, so 1 over 0.1 is 9.
+func floatFloorDivide[T constraints.Float](x, y T) T {
+	r := truncatedRemainder(x, y)
+	q := (x - r) / y // nearly a whole number
+	if r != 0 && (r < 0) != (y < 0) {
+		q--
+	}
+	switch whole := T(math.Floor(float64(q))); {
+	case y == 0:
+		return x / y
+	case q == 0:
+		return T(math.Copysign(0, float64(x/y)))
+	case q-whole > 0.5:
+		return whole + 1
+	default:
+		return whole
+	}
 }

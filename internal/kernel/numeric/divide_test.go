@@ -9,7 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
 )
 
-func TestFloatModIsExactOnEveryTier(t *testing.T) {
+func TestFloatDivisionIsExactOnEveryTier(t *testing.T) {
 	floatMods[float32](t)
 	floatMods[float64](t)
 }
@@ -37,8 +37,13 @@ func floatMods[T float32 | float64](t *testing.T) {
 			tabletest.EachTier(func(tier isa.Tier) {
 				got := slices.Repeat([]T{x}, n)
 				step.Run(pointer(got), pointer(got), pointer(slices.Repeat([]T{y}, n)), n, 1, 0, 0, 0)
-				if !slices.Equal(bytesOf(got[:1]), bytesOf([]T{settled(want)})) {
+				if !slices.Equal(bytesOf(got[:1]), bytesOf([]T{canonical(want)})) {
 					t.Fatalf("%T: %v mod %v is %v on %v, want %v", x, x, y, got[0], tier, want)
+				}
+				got = slices.Repeat([]T{x}, n)
+				For[T]().Step(FloorDiv, ScalarY).Run(pointer(got), pointer(got), pointer([]T{y}), n, 1, 0, 0, 0)
+				if want := canonical(floatFloorDivide(x, y)); !same(got[0], want) {
+					t.Fatalf("%T: %v // %v is %v on %v, want %v", x, x, y, got[0], tier, want)
 				}
 			})
 		}

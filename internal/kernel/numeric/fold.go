@@ -26,6 +26,9 @@ const (
 // group is the bytes of partial results that a long row keeps side by side. It is a whole number of vectors on every tier.
 const group = 64
 
+// leastVector is the bytes in the shortest vector of any tier.
+const leastVector = 32
+
 // batch is a number of short rows that gives whole vectors of results on every tier.
 const batch = 16
 
@@ -98,7 +101,7 @@ func combine[P number, W way](a, b P) P {
 	var w W
 	switch bytes := unsafe.Sizeof(a) == 1; { // Go chooses between bytes with a branch
 	case len(w) == len(multiplying{}):
-		return a * b
+		return safeProduct(a, b)
 	case len(w) == len(least{}) && bytes:
 		return P(min(int32(a), int32(b)))
 	case len(w) == len(least{}):
@@ -134,7 +137,7 @@ func foldColumns[T, P number, W way](dst, x unsafe.Pointer, n, rows, stride int)
 	}
 	takeIn[T, P, W](results, x, rows, stride)
 	if isFloat[P]() {
-		settle(results)
+		canonicalize(results)
 	}
 }
 
@@ -212,20 +215,28 @@ func foldRows[T, P number, W way](dst, x unsafe.Pointer, n, rows, stride int) {
 		}
 		even := combine[P, W](combine[P, W](rest[0], rest[4]), combine[P, W](rest[2], rest[6]))
 		odd := combine[P, W](combine[P, W](rest[1], rest[5]), combine[P, W](rest[3], rest[7]))
-		*at[P](dst, r) = settled(combine[P, W](even, odd))
+		*at[P](dst, r) = canonical(combine[P, W](even, odd))
 	}
 }
 
-// extreme passes over most of a long row of floats with a comparison, which is cheaper than min or max.
-func extreme[P number, W way](row []P) P {
-	best, isLeast := row[0], len(*new(W)) == len(least{})
-	for _, v := range row {
-		if isLeast && v > best || !isLeast && v < best {
-			continue
-		}
-		best = combine[P, W](best, v)
+// loses reports whether a float v is sure to leave the least or greatest so far as it is. A comparison is cheaper than min or max.
+func loses[P number, W way](v, best P) bool {
+	var w W
+	if P(1)/2 == 0 {
+		return false
 	}
-	return settled(best)
+	return len(w) == len(least{}) && v > best || len(w) == len(greatest{}) && v < best
+}
+
+// extreme returns the least or greatest of a row of floats.
+func extreme[P number, W way](row []P) P {
+	best := row[0]
+	for _, v := range row {
+		if !loses[P, W](v, best) {
+			best = combine[P, W](best, v)
+		}
+	}
+	return canonical(best)
 }
 
 // foldShortRows combines neighbours, then neighbouring results, and so on. A row has fewer than 16 elements.
@@ -252,6 +263,6 @@ func foldShortRows[T, P number, W way](results []P, x unsafe.Pointer, n, stride 
 			d := combine[P, W](term[T, P, W](row, 6*w), term[T, P, W](row, 7*w))
 			v = combine[P, W](combine[P, W](combine[P, W](a, b), combine[P, W](c, d)), v)
 		}
-		results[r] = settled(v)
+		results[r] = canonical(v)
 	}
 }

@@ -63,7 +63,7 @@ func TestFunctionsOfFloat32(t *testing.T) {
 			for i, got := range results {
 				want := exact[i]
 				if rounded := float32(want); want == 0 || rounded-rounded != 0 || got-got != 0 { // a zero, an infinity or NaN
-					if math.Float32bits(got) != math.Float32bits(settled(rounded)) {
+					if math.Float32bits(got) != math.Float32bits(canonical(rounded)) {
 						t.Fatalf("%v(%v) = %v, want %v", op, x[i], got, want)
 					}
 					continue
@@ -164,7 +164,7 @@ func TestSpecialValuesOfFloat64(t *testing.T) {
 			x[i] = pair[0]
 		}
 		for i, got := range applyAlike(t, op, x)[:len(pairs)] {
-			if !same(got, settled(pairs[i][1])) {
+			if !same(got, canonical(pairs[i][1])) {
 				t.Errorf("%v(%v) = %v, want %v", op, x[i], got, pairs[i][1])
 			}
 		}

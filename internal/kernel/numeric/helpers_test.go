@@ -16,7 +16,7 @@ type suite interface {
 	foldLeaves(t *testing.T)
 	repeats(t *testing.T)
 	reductions(t *testing.T)
-	cumSums(t *testing.T)
+	runningTotals(t *testing.T)
 }
 
 type ofType[T number] struct{}

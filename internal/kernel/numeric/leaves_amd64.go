@@ -45,19 +45,19 @@ var mulUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint8ScalarYAVX2, Name: "mulUint8ScalarYAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint8Leaves = table.Slot[loop]{
-	{Run: divUint8AVX512, Name: "divUint8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint8AVX2, Name: "divUint8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint8Leaves = table.Slot[loop]{
+	{Run: floorDivUint8AVX512, Name: "floorDivUint8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint8AVX2, Name: "floorDivUint8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint8ScalarYLeaves = table.Slot[loop]{
-	{Run: divUint8ScalarYAVX512, Name: "divUint8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint8ScalarYAVX2, Name: "divUint8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint8ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivUint8ScalarYAVX512, Name: "floorDivUint8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint8ScalarYAVX2, Name: "floorDivUint8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint8ScalarXLeaves = table.Slot[loop]{
-	{Run: divUint8ScalarXAVX512, Name: "divUint8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint8ScalarXAVX2, Name: "divUint8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint8ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivUint8ScalarXAVX512, Name: "floorDivUint8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint8ScalarXAVX2, Name: "floorDivUint8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modUint8Leaves = table.Slot[loop]{
@@ -284,7 +284,7 @@ var countingUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint8Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumUint8Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumUint8ColumnsAVX512, Name: "cumSumUint8ColumnsAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: cumSumUint8ColumnsAVX2, Name: "cumSumUint8ColumnsAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -326,19 +326,19 @@ var mulUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint16ScalarYAVX2, Name: "mulUint16ScalarYAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint16Leaves = table.Slot[loop]{
-	{Run: divUint16AVX512, Name: "divUint16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint16AVX2, Name: "divUint16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint16Leaves = table.Slot[loop]{
+	{Run: floorDivUint16AVX512, Name: "floorDivUint16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint16AVX2, Name: "floorDivUint16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint16ScalarYLeaves = table.Slot[loop]{
-	{Run: divUint16ScalarYAVX512, Name: "divUint16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint16ScalarYAVX2, Name: "divUint16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint16ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivUint16ScalarYAVX512, Name: "floorDivUint16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint16ScalarYAVX2, Name: "floorDivUint16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint16ScalarXLeaves = table.Slot[loop]{
-	{Run: divUint16ScalarXAVX512, Name: "divUint16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint16ScalarXAVX2, Name: "divUint16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint16ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivUint16ScalarXAVX512, Name: "floorDivUint16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint16ScalarXAVX2, Name: "floorDivUint16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modUint16Leaves = table.Slot[loop]{
@@ -536,7 +536,7 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint16Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumUint16Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumUint16ColumnsAVX512, Name: "cumSumUint16ColumnsAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: cumSumUint16ColumnsAVX2, Name: "cumSumUint16ColumnsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -578,19 +578,19 @@ var mulUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint32ScalarYAVX2, Name: "mulUint32ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint32Leaves = table.Slot[loop]{
-	{Run: divUint32AVX512, Name: "divUint32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint32AVX2, Name: "divUint32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint32Leaves = table.Slot[loop]{
+	{Run: floorDivUint32AVX512, Name: "floorDivUint32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint32AVX2, Name: "floorDivUint32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint32ScalarYLeaves = table.Slot[loop]{
-	{Run: divUint32ScalarYAVX512, Name: "divUint32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint32ScalarYAVX2, Name: "divUint32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint32ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivUint32ScalarYAVX512, Name: "floorDivUint32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint32ScalarYAVX2, Name: "floorDivUint32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint32ScalarXLeaves = table.Slot[loop]{
-	{Run: divUint32ScalarXAVX512, Name: "divUint32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint32ScalarXAVX2, Name: "divUint32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint32ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivUint32ScalarXAVX512, Name: "floorDivUint32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint32ScalarXAVX2, Name: "floorDivUint32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modUint32Leaves = table.Slot[loop]{
@@ -780,7 +780,7 @@ var greatestUint32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint32Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumUint32Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumUint32ColumnsAVX512, Name: "cumSumUint32ColumnsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: cumSumUint32ColumnsAVX2, Name: "cumSumUint32ColumnsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -826,19 +826,19 @@ var mulUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint64ScalarYAVX2, Name: "mulUint64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint64Leaves = table.Slot[loop]{
-	{Run: divUint64AVX512, Name: "divUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint64AVX2, Name: "divUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint64Leaves = table.Slot[loop]{
+	{Run: floorDivUint64AVX512, Name: "floorDivUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint64AVX2, Name: "floorDivUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: divUint64ScalarYAVX512, Name: "divUint64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint64ScalarYAVX2, Name: "divUint64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint64ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivUint64ScalarYAVX512, Name: "floorDivUint64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint64ScalarYAVX2, Name: "floorDivUint64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divUint64ScalarXLeaves = table.Slot[loop]{
-	{Run: divUint64ScalarXAVX512, Name: "divUint64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divUint64ScalarXAVX2, Name: "divUint64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivUint64ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivUint64ScalarXAVX512, Name: "floorDivUint64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint64ScalarXAVX2, Name: "floorDivUint64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modUint64Leaves = table.Slot[loop]{
@@ -1043,7 +1043,7 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint64Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumUint64Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumUint64ColumnsAVX512, Name: "cumSumUint64ColumnsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: cumSumUint64ColumnsAVX2, Name: "cumSumUint64ColumnsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1054,19 +1054,19 @@ var cumSumUint64Leaves = [sumShapes]table.Slot[checkedSums]{
 	},
 }
 
-var divInt8Leaves = table.Slot[loop]{
-	{Run: divInt8AVX512, Name: "divInt8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt8AVX2, Name: "divInt8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt8Leaves = table.Slot[loop]{
+	{Run: floorDivInt8AVX512, Name: "floorDivInt8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt8AVX2, Name: "floorDivInt8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divInt8ScalarYLeaves = table.Slot[loop]{
-	{Run: divInt8ScalarYAVX512, Name: "divInt8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt8ScalarYAVX2, Name: "divInt8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt8ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivInt8ScalarYAVX512, Name: "floorDivInt8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt8ScalarYAVX2, Name: "floorDivInt8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divInt8ScalarXLeaves = table.Slot[loop]{
-	{Run: divInt8ScalarXAVX512, Name: "divInt8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt8ScalarXAVX2, Name: "divInt8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt8ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivInt8ScalarXAVX512, Name: "floorDivInt8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt8ScalarXAVX2, Name: "floorDivInt8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modInt8Leaves = table.Slot[loop]{
@@ -1229,26 +1229,26 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt8Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumInt8Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumInt8ColumnsAVX512, Name: "cumSumInt8ColumnsAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: cumSumInt8ColumnsAVX2, Name: "cumSumInt8ColumnsAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
-var divInt16Leaves = table.Slot[loop]{
-	{Run: divInt16AVX512, Name: "divInt16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt16AVX2, Name: "divInt16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt16Leaves = table.Slot[loop]{
+	{Run: floorDivInt16AVX512, Name: "floorDivInt16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt16AVX2, Name: "floorDivInt16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divInt16ScalarYLeaves = table.Slot[loop]{
-	{Run: divInt16ScalarYAVX512, Name: "divInt16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt16ScalarYAVX2, Name: "divInt16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt16ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivInt16ScalarYAVX512, Name: "floorDivInt16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt16ScalarYAVX2, Name: "floorDivInt16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divInt16ScalarXLeaves = table.Slot[loop]{
-	{Run: divInt16ScalarXAVX512, Name: "divInt16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt16ScalarXAVX2, Name: "divInt16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt16ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivInt16ScalarXAVX512, Name: "floorDivInt16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt16ScalarXAVX2, Name: "floorDivInt16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modInt16Leaves = table.Slot[loop]{
@@ -1411,26 +1411,26 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt16Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumInt16Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumInt16ColumnsAVX512, Name: "cumSumInt16ColumnsAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: cumSumInt16ColumnsAVX2, Name: "cumSumInt16ColumnsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
-var divInt32Leaves = table.Slot[loop]{
-	{Run: divInt32AVX512, Name: "divInt32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt32AVX2, Name: "divInt32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt32Leaves = table.Slot[loop]{
+	{Run: floorDivInt32AVX512, Name: "floorDivInt32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt32AVX2, Name: "floorDivInt32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divInt32ScalarYLeaves = table.Slot[loop]{
-	{Run: divInt32ScalarYAVX512, Name: "divInt32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt32ScalarYAVX2, Name: "divInt32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt32ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivInt32ScalarYAVX512, Name: "floorDivInt32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt32ScalarYAVX2, Name: "floorDivInt32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divInt32ScalarXLeaves = table.Slot[loop]{
-	{Run: divInt32ScalarXAVX512, Name: "divInt32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt32ScalarXAVX2, Name: "divInt32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt32ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivInt32ScalarXAVX512, Name: "floorDivInt32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt32ScalarXAVX2, Name: "floorDivInt32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modInt32Leaves = table.Slot[loop]{
@@ -1585,7 +1585,7 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt32Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumInt32Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumInt32ColumnsAVX512, Name: "cumSumInt32ColumnsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: cumSumInt32ColumnsAVX2, Name: "cumSumInt32ColumnsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1596,19 +1596,19 @@ var cumSumInt32Leaves = [sumShapes]table.Slot[checkedSums]{
 	},
 }
 
-var divInt64Leaves = table.Slot[loop]{
-	{Run: divInt64AVX512, Name: "divInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt64AVX2, Name: "divInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt64Leaves = table.Slot[loop]{
+	{Run: floorDivInt64AVX512, Name: "floorDivInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt64AVX2, Name: "floorDivInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divInt64ScalarYLeaves = table.Slot[loop]{
-	{Run: divInt64ScalarYAVX512, Name: "divInt64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt64ScalarYAVX2, Name: "divInt64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt64ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivInt64ScalarYAVX512, Name: "floorDivInt64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt64ScalarYAVX2, Name: "floorDivInt64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divInt64ScalarXLeaves = table.Slot[loop]{
-	{Run: divInt64ScalarXAVX512, Name: "divInt64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divInt64ScalarXAVX2, Name: "divInt64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var floorDivInt64ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivInt64ScalarXAVX512, Name: "floorDivInt64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt64ScalarXAVX2, Name: "floorDivInt64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modInt64Leaves = table.Slot[loop]{
@@ -1778,7 +1778,7 @@ var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt64Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumInt64Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumInt64ColumnsAVX512, Name: "cumSumInt64ColumnsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: cumSumInt64ColumnsAVX2, Name: "cumSumInt64ColumnsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1837,6 +1837,21 @@ var divFloat32ScalarYLeaves = table.Slot[loop]{
 var divFloat32ScalarXLeaves = table.Slot[loop]{
 	{Run: divFloat32ScalarXAVX512, Name: "divFloat32ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: divFloat32ScalarXAVX2, Name: "divFloat32ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var floorDivFloat32Leaves = table.Slot[loop]{
+	{Run: floorDivFloat32AVX512, Name: "floorDivFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivFloat32AVX2, Name: "floorDivFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var floorDivFloat32ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivFloat32ScalarYAVX512, Name: "floorDivFloat32ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivFloat32ScalarYAVX2, Name: "floorDivFloat32ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var floorDivFloat32ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivFloat32ScalarXAVX512, Name: "floorDivFloat32ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivFloat32ScalarXAVX2, Name: "floorDivFloat32ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modFloat32Leaves = table.Slot[loop]{
@@ -2167,6 +2182,21 @@ var divFloat64ScalarXLeaves = table.Slot[loop]{
 	{Run: divFloat64ScalarXAVX2, Name: "divFloat64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivFloat64Leaves = table.Slot[loop]{
+	{Run: floorDivFloat64AVX512, Name: "floorDivFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivFloat64AVX2, Name: "floorDivFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var floorDivFloat64ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivFloat64ScalarYAVX512, Name: "floorDivFloat64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivFloat64ScalarYAVX2, Name: "floorDivFloat64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var floorDivFloat64ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivFloat64ScalarXAVX512, Name: "floorDivFloat64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivFloat64ScalarXAVX2, Name: "floorDivFloat64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var modFloat64Leaves = table.Slot[loop]{
 	{Run: modFloat64AVX512, Name: "modFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modFloat64AVX2, Name: "modFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -2488,6 +2518,11 @@ var addWidenedLeaves = table.Slot[widenedAdder]{
 	{Run: addWidenedAVX2, Name: "addWidenedAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var cumSumFloat32Leaves = table.Slot[runningLoop]{
+	{Run: cumSumFloat32ColumnsAVX512, Name: "cumSumFloat32ColumnsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cumSumFloat32ColumnsAVX2, Name: "cumSumFloat32ColumnsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 //go:noescape
 func addUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
@@ -2531,22 +2566,22 @@ func mulUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 func mulUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint8ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2891,22 +2926,22 @@ func mulUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 func mulUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint16ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3209,22 +3244,22 @@ func mulUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 func mulUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3515,22 +3550,22 @@ func mulUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 func mulUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3797,22 +3832,22 @@ func cumSumUint64RowsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStr
 func cumSumUint64RowsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func divInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt8ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4031,22 +4066,22 @@ func cumSumInt8ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xSt
 func cumSumInt8ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func divInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt16ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4265,22 +4300,22 @@ func cumSumInt16ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xS
 func cumSumInt16ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func divInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4487,22 +4522,22 @@ func cumSumInt32RowsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStri
 func cumSumInt32RowsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func divInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4785,6 +4820,24 @@ func divFloat32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 
 //go:noescape
 func divFloat32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -5195,6 +5248,24 @@ func divFloat64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 func divFloat64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func modFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -5583,3 +5654,9 @@ func addWidenedAVX2(dst, x unsafe.Pointer, n int)
 
 //go:noescape
 func addWidenedAVX512(dst, x unsafe.Pointer, n int)
+
+//go:noescape
+func cumSumFloat32ColumnsAVX2(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
+
+//go:noescape
+func cumSumFloat32ColumnsAVX512(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int

@@ -1064,9 +1064,9 @@ l5:
 	VZEROUPPER
 	RET
 
-// func divUint8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint8AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -1135,9 +1135,9 @@ DATA table309e9420f417fd082c8e012df6f5118d<>+16(SB)/8, $0x000000000c080400
 DATA table309e9420f417fd082c8e012df6f5118d<>+24(SB)/8, $0x0000000000000000
 GLOBL table309e9420f417fd082c8e012df6f5118d<>(SB), RODATA|NOPTR, $32
 
-// func divUint8AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint8AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divUint8AVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -1193,9 +1193,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint8ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint8ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint8ScalarYAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint8ScalarYAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -1255,9 +1255,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint8ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint8ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·divUint8ScalarYAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint8ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -1313,9 +1313,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint8ScalarXAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint8ScalarXAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -1375,9 +1375,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint8ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint8ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·divUint8ScalarXAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint8ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -9914,9 +9914,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint16AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint16AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint16AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint16AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -9982,9 +9982,9 @@ DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+16(SB)/8, $0x0d0c090805040100
 DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+24(SB)/8, $0x0000000000000000
 GLOBL table30c04a3fc044574ee30b91cf98d5c3ed<>(SB), RODATA|NOPTR, $32
 
-// func divUint16AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint16AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divUint16AVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint16AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -10040,9 +10040,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint16ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint16ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint16ScalarYAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint16ScalarYAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -10102,9 +10102,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint16ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint16ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·divUint16ScalarYAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint16ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -10160,9 +10160,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint16ScalarXAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint16ScalarXAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -10222,9 +10222,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint16ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint16ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·divUint16ScalarXAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint16ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -17249,9 +17249,9 @@ l5:
 	VZEROUPPER
 	RET
 
-// func divUint32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint32AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint32AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -17320,9 +17320,9 @@ DATA table98eb90f88a355674fb01b5344ef9d47d<>+16(SB)/8, $0x0b0a090803020100
 DATA table98eb90f88a355674fb01b5344ef9d47d<>+24(SB)/8, $0x0000000000000000
 GLOBL table98eb90f88a355674fb01b5344ef9d47d<>(SB), RODATA|NOPTR, $32
 
-// func divUint32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divUint32AVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint32AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -17378,9 +17378,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint32ScalarYAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint32ScalarYAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -17440,9 +17440,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divUint32ScalarYAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint32ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -17498,9 +17498,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint32ScalarXAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint32ScalarXAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -17560,9 +17560,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divUint32ScalarXAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint32ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -25175,9 +25175,9 @@ l5:
 	VZEROUPPER
 	RET
 
-// func divUint64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint64AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint64AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -25231,9 +25231,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
-TEXT ·divUint64AVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint64AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -25287,9 +25287,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint64ScalarYAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint64ScalarYAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -25342,9 +25342,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
-TEXT ·divUint64ScalarYAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint64ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -25397,9 +25397,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divUint64ScalarXAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint64ScalarXAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -25452,9 +25452,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divUint64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivUint64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
-TEXT ·divUint64ScalarXAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivUint64ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -33496,9 +33496,9 @@ DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+48(SB)/8, $0x0000000f0000000e
 DATA tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>+56(SB)/8, $0x0000000f0000000e
 GLOBL tablee5ef8641b59f07e2d5bcb394dc1f4e0d<>(SB), RODATA|NOPTR, $64
 
-// func divInt8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt8AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -33558,9 +33558,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt8AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt8AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divInt8AVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -33616,9 +33616,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt8ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt8ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt8ScalarYAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt8ScalarYAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000008000000080<>+0(SB), Y0
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -33684,9 +33684,9 @@ l3:
 DATA bits0000008000000080<>+0(SB)/8, $0x0000008000000080
 GLOBL bits0000008000000080<>(SB), RODATA|NOPTR, $8
 
-// func divInt8ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt8ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·divInt8ScalarYAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt8ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000008000000080<>+0(SB), Z0
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -33745,9 +33745,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt8ScalarXAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt8ScalarXAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000008000000080<>+0(SB), Y0
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -33810,9 +33810,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt8ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt8ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·divInt8ScalarXAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt8ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000008000000080<>+0(SB), Z0
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -39472,9 +39472,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt16AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt16AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt16AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt16AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -39534,9 +39534,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt16AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt16AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divInt16AVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt16AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -39592,9 +39592,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt16ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt16ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt16ScalarYAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt16ScalarYAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000800000008000<>+0(SB), Y0
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -39660,9 +39660,9 @@ l3:
 DATA bits0000800000008000<>+0(SB)/8, $0x0000800000008000
 GLOBL bits0000800000008000<>(SB), RODATA|NOPTR, $8
 
-// func divInt16ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt16ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·divInt16ScalarYAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt16ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000800000008000<>+0(SB), Z0
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -39721,9 +39721,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt16ScalarXAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt16ScalarXAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000800000008000<>+0(SB), Y0
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -39786,9 +39786,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt16ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt16ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·divInt16ScalarXAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt16ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000800000008000<>+0(SB), Z0
 	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -45254,9 +45254,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt32AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt32AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -45316,9 +45316,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divInt32AVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt32AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -45374,9 +45374,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt32ScalarYAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt32ScalarYAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -45442,9 +45442,9 @@ l3:
 DATA bits0000000080000000<>+0(SB)/8, $0x0000000080000000
 GLOBL bits0000000080000000<>(SB), RODATA|NOPTR, $8
 
-// func divInt32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divInt32ScalarYAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt32ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -45503,9 +45503,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt32ScalarXAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt32ScalarXAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
@@ -45568,9 +45568,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·divInt32ScalarXAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt32ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -51009,9 +51009,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt64AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt64AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -51065,9 +51065,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
-TEXT ·divInt64AVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt64AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -51121,9 +51121,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt64ScalarYAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt64ScalarYAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -51176,9 +51176,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
-TEXT ·divInt64ScalarYAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt64ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -51231,9 +51231,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
-TEXT ·divInt64ScalarXAVX2(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt64ScalarXAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -51286,9 +51286,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func divInt64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// func floorDivInt64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
-TEXT ·divInt64ScalarXAVX512(SB), NOSPLIT, $0-64
+TEXT ·floorDivInt64ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
@@ -59205,6 +59205,684 @@ l5:
 	VZEROUPPER
 	RET
 
+// func floorDivFloat32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·floorDivFloat32AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU      (DX)(R8*4), Y2
+	VMOVDQU      (SI)(R8*4), Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VPXOR        Y0, Y3, Y3
+	VFMADD213PS  Y2, Y4, Y3
+	VCMPPS       $0x01, Y1, Y3, Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VSUBPS       Y3, Y4, Y3
+	VPBLENDVB    Y2, Y3, Y4, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
+	MOVQ         $+0, R10
+	LEAQ         -16(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU      (DX)(R10*4), Y3
+	VMOVDQU      32(DX)(R10*4), Y4
+	VMOVDQU      64(DX)(R10*4), Y5
+	VMOVDQU      (SI)(R10*4), Y6
+	VMOVDQU      32(SI)(R10*4), Y7
+	VMOVDQU      64(SI)(R10*4), Y8
+	VDIVPS       Y6, Y3, Y9
+	VDIVPS       Y7, Y4, Y10
+	VDIVPS       Y8, Y5, Y11
+	VROUNDPS     $0x09, Y9, Y9
+	VROUNDPS     $0x09, Y10, Y10
+	VROUNDPS     $0x09, Y11, Y11
+	VPXOR        Y0, Y6, Y6
+	VPXOR        Y0, Y7, Y7
+	VPXOR        Y0, Y8, Y8
+	VFMADD213PS  Y3, Y9, Y6
+	VFMADD213PS  Y4, Y10, Y7
+	VFMADD213PS  Y5, Y11, Y8
+	VCMPPS       $0x01, Y1, Y6, Y3
+	VCMPPS       $0x01, Y1, Y7, Y4
+	VCMPPS       $0x01, Y1, Y8, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y9, Y7
+	VSUBPS       Y6, Y10, Y8
+	VSUBPS       Y6, Y11, Y6
+	VPBLENDVB    Y3, Y7, Y9, Y3
+	VPBLENDVB    Y4, Y8, Y10, Y4
+	VPBLENDVB    Y5, Y6, Y11, Y5
+	VCMPPS       $0x00, Y3, Y3, Y6
+	VCMPPS       $0x00, Y4, Y4, Y7
+	VCMPPS       $0x00, Y5, Y5, Y8
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
+	VPBLENDVB    Y6, Y3, Y9, Y3
+	VPBLENDVB    Y7, Y4, Y9, Y4
+	VPBLENDVB    Y8, Y5, Y9, Y5
+	VMOVDQU      Y3, (AX)(R10*4)
+	VMOVDQU      Y4, 32(AX)(R10*4)
+	VMOVDQU      Y5, 64(AX)(R10*4)
+	LEAQ         24(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R10*4), Y3
+	VMOVDQU      (SI)(R10*4), Y4
+	VDIVPS       Y4, Y3, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VPXOR        Y0, Y4, Y4
+	VFMADD213PS  Y3, Y5, Y4
+	VCMPPS       $0x01, Y1, Y4, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y5, Y4
+	VPBLENDVB    Y3, Y4, Y5, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, (AX)(R10*4)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y2, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+DATA bits3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
+GLOBL bits3f8000003f800000<>(SB), RODATA|NOPTR, $8
+
+// func floorDivFloat32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·floorDivFloat32AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z3
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU64   (DX)(R8*4), Z5
+	VMOVDQU64   (SI)(R8*4), Z6
+	VDIVPS      Z6, Z5, Z7
+	VRNDSCALEPS $0x09, Z7, Z7
+	VPXORQ      Z0, Z6, Z6
+	VFMADD213PS Z5, Z7, Z6
+	VCMPPS      $0x01, Z1, Z6, K1
+	VSUBPS      Z2, Z7, Z5
+	VPBLENDMD   Z5, Z7, K1, Z5
+	VMOVDQU64   Z3, Z6
+	VFIXUPIMMPS $0x00, Z4, Z5, Z6
+	MOVQ        $+0, R10
+	LEAQ        -48(R8), R11
+	CMPQ        R11, R10
+	JLE         l3
+
+l2:
+	VMOVDQU64   (DX)(R10*4), Z5
+	VMOVDQU64   64(DX)(R10*4), Z7
+	VMOVDQU64   128(DX)(R10*4), Z8
+	VMOVDQU64   192(DX)(R10*4), Z9
+	VMOVDQU64   (SI)(R10*4), Z10
+	VMOVDQU64   64(SI)(R10*4), Z11
+	VMOVDQU64   128(SI)(R10*4), Z12
+	VMOVDQU64   192(SI)(R10*4), Z13
+	VDIVPS      Z10, Z5, Z14
+	VDIVPS      Z11, Z7, Z15
+	VDIVPS      Z12, Z8, Z16
+	VDIVPS      Z13, Z9, Z17
+	VRNDSCALEPS $0x09, Z14, Z14
+	VRNDSCALEPS $0x09, Z15, Z15
+	VRNDSCALEPS $0x09, Z16, Z16
+	VRNDSCALEPS $0x09, Z17, Z17
+	VPXORQ      Z0, Z10, Z10
+	VPXORQ      Z0, Z11, Z11
+	VPXORQ      Z0, Z12, Z12
+	VPXORQ      Z0, Z13, Z13
+	VFMADD213PS Z5, Z14, Z10
+	VFMADD213PS Z7, Z15, Z11
+	VFMADD213PS Z8, Z16, Z12
+	VFMADD213PS Z9, Z17, Z13
+	VCMPPS      $0x01, Z1, Z10, K1
+	VCMPPS      $0x01, Z1, Z11, K2
+	VCMPPS      $0x01, Z1, Z12, K3
+	VCMPPS      $0x01, Z1, Z13, K4
+	VSUBPS      Z2, Z14, Z5
+	VSUBPS      Z2, Z15, Z7
+	VSUBPS      Z2, Z16, Z8
+	VSUBPS      Z2, Z17, Z9
+	VPBLENDMD   Z5, Z14, K1, Z5
+	VPBLENDMD   Z7, Z15, K2, Z7
+	VPBLENDMD   Z8, Z16, K3, Z8
+	VPBLENDMD   Z9, Z17, K4, Z9
+	VMOVDQU64   Z3, Z10
+	VFIXUPIMMPS $0x00, Z4, Z5, Z10
+	VMOVDQU64   Z3, Z5
+	VFIXUPIMMPS $0x00, Z4, Z7, Z5
+	VMOVDQU64   Z3, Z7
+	VFIXUPIMMPS $0x00, Z4, Z8, Z7
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPS $0x00, Z4, Z9, Z8
+	VMOVDQU64   Z10, (AX)(R10*4)
+	VMOVDQU64   Z5, 64(AX)(R10*4)
+	VMOVDQU64   Z7, 128(AX)(R10*4)
+	VMOVDQU64   Z8, 192(AX)(R10*4)
+	LEAQ        64(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (DX)(R10*4), Z5
+	VMOVDQU64   (SI)(R10*4), Z7
+	VDIVPS      Z7, Z5, Z8
+	VRNDSCALEPS $0x09, Z8, Z8
+	VPXORQ      Z0, Z7, Z7
+	VFMADD213PS Z5, Z8, Z7
+	VCMPPS      $0x01, Z1, Z7, K1
+	VSUBPS      Z2, Z8, Z5
+	VPBLENDMD   Z5, Z8, K1, Z5
+	VMOVDQU64   Z3, Z7
+	VFIXUPIMMPS $0x00, Z4, Z5, Z7
+	VMOVDQU64   Z7, (AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z6, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func floorDivFloat32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·floorDivFloat32ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Y2
+	VMOVDQU      (DX)(R8*4), Y3
+	VDIVPS       Y2, Y3, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VPXOR        Y0, Y2, Y5
+	VFMADD213PS  Y3, Y4, Y5
+	VCMPPS       $0x01, Y1, Y5, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y5, Y4, Y5
+	VPBLENDVB    Y3, Y5, Y4, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	MOVQ         $+0, R10
+	LEAQ         -16(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU      (DX)(R10*4), Y4
+	VMOVDQU      32(DX)(R10*4), Y5
+	VMOVDQU      64(DX)(R10*4), Y6
+	VDIVPS       Y2, Y4, Y7
+	VDIVPS       Y2, Y5, Y8
+	VDIVPS       Y2, Y6, Y9
+	VROUNDPS     $0x09, Y7, Y7
+	VROUNDPS     $0x09, Y8, Y8
+	VROUNDPS     $0x09, Y9, Y9
+	VPXOR        Y0, Y2, Y10
+	VPXOR        Y0, Y2, Y11
+	VPXOR        Y0, Y2, Y12
+	VFMADD213PS  Y4, Y7, Y10
+	VFMADD213PS  Y5, Y8, Y11
+	VFMADD213PS  Y6, Y9, Y12
+	VCMPPS       $0x01, Y1, Y10, Y4
+	VCMPPS       $0x01, Y1, Y11, Y5
+	VCMPPS       $0x01, Y1, Y12, Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
+	VSUBPS       Y10, Y7, Y11
+	VSUBPS       Y10, Y8, Y12
+	VSUBPS       Y10, Y9, Y10
+	VPBLENDVB    Y4, Y11, Y7, Y4
+	VPBLENDVB    Y5, Y12, Y8, Y5
+	VPBLENDVB    Y6, Y10, Y9, Y6
+	VCMPPS       $0x00, Y4, Y4, Y7
+	VCMPPS       $0x00, Y5, Y5, Y8
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y10
+	VPBLENDVB    Y7, Y4, Y10, Y4
+	VPBLENDVB    Y8, Y5, Y10, Y5
+	VPBLENDVB    Y9, Y6, Y10, Y6
+	VMOVDQU      Y4, (AX)(R10*4)
+	VMOVDQU      Y5, 32(AX)(R10*4)
+	VMOVDQU      Y6, 64(AX)(R10*4)
+	LEAQ         24(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R10*4), Y4
+	VDIVPS       Y2, Y4, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VPXOR        Y0, Y2, Y6
+	VFMADD213PS  Y4, Y5, Y6
+	VCMPPS       $0x01, Y1, Y6, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y5, Y6
+	VPBLENDVB    Y4, Y6, Y5, Y4
+	VCMPPS       $0x00, Y4, Y4, Y5
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y6
+	VPBLENDVB    Y5, Y4, Y6, Y4
+	VMOVDQU      Y4, (AX)(R10*4)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y3, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivFloat32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·floorDivFloat32ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z3
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Z5
+	VMOVDQU64    (DX)(R8*4), Z6
+	VDIVPS       Z5, Z6, Z7
+	VRNDSCALEPS  $0x09, Z7, Z7
+	VPXORQ       Z0, Z5, Z8
+	VFMADD213PS  Z6, Z7, Z8
+	VCMPPS       $0x01, Z1, Z8, K1
+	VSUBPS       Z2, Z7, Z6
+	VPBLENDMD    Z6, Z7, K1, Z6
+	VMOVDQU64    Z3, Z7
+	VFIXUPIMMPS  $0x00, Z4, Z6, Z7
+	MOVQ         $+0, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (DX)(R10*4), Z6
+	VMOVDQU64   64(DX)(R10*4), Z8
+	VMOVDQU64   128(DX)(R10*4), Z9
+	VMOVDQU64   192(DX)(R10*4), Z10
+	VDIVPS      Z5, Z6, Z11
+	VDIVPS      Z5, Z8, Z12
+	VDIVPS      Z5, Z9, Z13
+	VDIVPS      Z5, Z10, Z14
+	VRNDSCALEPS $0x09, Z11, Z11
+	VRNDSCALEPS $0x09, Z12, Z12
+	VRNDSCALEPS $0x09, Z13, Z13
+	VRNDSCALEPS $0x09, Z14, Z14
+	VPXORQ      Z0, Z5, Z15
+	VPXORQ      Z0, Z5, Z16
+	VPXORQ      Z0, Z5, Z17
+	VPXORQ      Z0, Z5, Z18
+	VFMADD213PS Z6, Z11, Z15
+	VFMADD213PS Z8, Z12, Z16
+	VFMADD213PS Z9, Z13, Z17
+	VFMADD213PS Z10, Z14, Z18
+	VCMPPS      $0x01, Z1, Z15, K1
+	VCMPPS      $0x01, Z1, Z16, K2
+	VCMPPS      $0x01, Z1, Z17, K3
+	VCMPPS      $0x01, Z1, Z18, K4
+	VSUBPS      Z2, Z11, Z6
+	VSUBPS      Z2, Z12, Z8
+	VSUBPS      Z2, Z13, Z9
+	VSUBPS      Z2, Z14, Z10
+	VPBLENDMD   Z6, Z11, K1, Z6
+	VPBLENDMD   Z8, Z12, K2, Z8
+	VPBLENDMD   Z9, Z13, K3, Z9
+	VPBLENDMD   Z10, Z14, K4, Z10
+	VMOVDQU64   Z3, Z11
+	VFIXUPIMMPS $0x00, Z4, Z6, Z11
+	VMOVDQU64   Z3, Z6
+	VFIXUPIMMPS $0x00, Z4, Z8, Z6
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPS $0x00, Z4, Z9, Z8
+	VMOVDQU64   Z3, Z9
+	VFIXUPIMMPS $0x00, Z4, Z10, Z9
+	VMOVDQU64   Z11, (AX)(R10*4)
+	VMOVDQU64   Z6, 64(AX)(R10*4)
+	VMOVDQU64   Z8, 128(AX)(R10*4)
+	VMOVDQU64   Z9, 192(AX)(R10*4)
+	LEAQ        64(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (DX)(R10*4), Z6
+	VDIVPS      Z5, Z6, Z8
+	VRNDSCALEPS $0x09, Z8, Z8
+	VPXORQ      Z0, Z5, Z9
+	VFMADD213PS Z6, Z8, Z9
+	VCMPPS      $0x01, Z1, Z9, K1
+	VSUBPS      Z2, Z8, Z6
+	VPBLENDMD   Z6, Z8, K1, Z6
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPS $0x00, Z4, Z6, Z8
+	VMOVDQU64   Z8, (AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z7, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func floorDivFloat32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·floorDivFloat32ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Y2
+	VMOVDQU      (SI)(R8*4), Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VPXOR        Y0, Y3, Y3
+	VFMADD213PS  Y2, Y4, Y3
+	VCMPPS       $0x01, Y1, Y3, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y5, Y4, Y5
+	VPBLENDVB    Y3, Y5, Y4, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	MOVQ         $+0, R10
+	LEAQ         -16(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU      (SI)(R10*4), Y4
+	VMOVDQU      32(SI)(R10*4), Y5
+	VMOVDQU      64(SI)(R10*4), Y6
+	VDIVPS       Y4, Y2, Y7
+	VDIVPS       Y5, Y2, Y8
+	VDIVPS       Y6, Y2, Y9
+	VROUNDPS     $0x09, Y7, Y7
+	VROUNDPS     $0x09, Y8, Y8
+	VROUNDPS     $0x09, Y9, Y9
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y0, Y6, Y6
+	VFMADD213PS  Y2, Y7, Y4
+	VFMADD213PS  Y2, Y8, Y5
+	VFMADD213PS  Y2, Y9, Y6
+	VCMPPS       $0x01, Y1, Y4, Y4
+	VCMPPS       $0x01, Y1, Y5, Y5
+	VCMPPS       $0x01, Y1, Y6, Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
+	VSUBPS       Y10, Y7, Y11
+	VSUBPS       Y10, Y8, Y12
+	VSUBPS       Y10, Y9, Y10
+	VPBLENDVB    Y4, Y11, Y7, Y4
+	VPBLENDVB    Y5, Y12, Y8, Y5
+	VPBLENDVB    Y6, Y10, Y9, Y6
+	VCMPPS       $0x00, Y4, Y4, Y7
+	VCMPPS       $0x00, Y5, Y5, Y8
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y10
+	VPBLENDVB    Y7, Y4, Y10, Y4
+	VPBLENDVB    Y8, Y5, Y10, Y5
+	VPBLENDVB    Y9, Y6, Y10, Y6
+	VMOVDQU      Y4, (AX)(R10*4)
+	VMOVDQU      Y5, 32(AX)(R10*4)
+	VMOVDQU      Y6, 64(AX)(R10*4)
+	LEAQ         24(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (SI)(R10*4), Y4
+	VDIVPS       Y4, Y2, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VPXOR        Y0, Y4, Y4
+	VFMADD213PS  Y2, Y5, Y4
+	VCMPPS       $0x01, Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y5, Y6
+	VPBLENDVB    Y4, Y6, Y5, Y4
+	VCMPPS       $0x00, Y4, Y4, Y5
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y6
+	VPBLENDVB    Y5, Y4, Y6, Y4
+	VMOVDQU      Y4, (AX)(R10*4)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y3, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivFloat32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·floorDivFloat32ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z3
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Z5
+	VMOVDQU64    (SI)(R8*4), Z6
+	VDIVPS       Z6, Z5, Z7
+	VRNDSCALEPS  $0x09, Z7, Z7
+	VPXORQ       Z0, Z6, Z6
+	VFMADD213PS  Z5, Z7, Z6
+	VCMPPS       $0x01, Z1, Z6, K1
+	VSUBPS       Z2, Z7, Z6
+	VPBLENDMD    Z6, Z7, K1, Z6
+	VMOVDQU64    Z3, Z7
+	VFIXUPIMMPS  $0x00, Z4, Z6, Z7
+	MOVQ         $+0, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (SI)(R10*4), Z6
+	VMOVDQU64   64(SI)(R10*4), Z8
+	VMOVDQU64   128(SI)(R10*4), Z9
+	VMOVDQU64   192(SI)(R10*4), Z10
+	VDIVPS      Z6, Z5, Z11
+	VDIVPS      Z8, Z5, Z12
+	VDIVPS      Z9, Z5, Z13
+	VDIVPS      Z10, Z5, Z14
+	VRNDSCALEPS $0x09, Z11, Z11
+	VRNDSCALEPS $0x09, Z12, Z12
+	VRNDSCALEPS $0x09, Z13, Z13
+	VRNDSCALEPS $0x09, Z14, Z14
+	VPXORQ      Z0, Z6, Z6
+	VPXORQ      Z0, Z8, Z8
+	VPXORQ      Z0, Z9, Z9
+	VPXORQ      Z0, Z10, Z10
+	VFMADD213PS Z5, Z11, Z6
+	VFMADD213PS Z5, Z12, Z8
+	VFMADD213PS Z5, Z13, Z9
+	VFMADD213PS Z5, Z14, Z10
+	VCMPPS      $0x01, Z1, Z6, K1
+	VCMPPS      $0x01, Z1, Z8, K2
+	VCMPPS      $0x01, Z1, Z9, K3
+	VCMPPS      $0x01, Z1, Z10, K4
+	VSUBPS      Z2, Z11, Z6
+	VSUBPS      Z2, Z12, Z8
+	VSUBPS      Z2, Z13, Z9
+	VSUBPS      Z2, Z14, Z10
+	VPBLENDMD   Z6, Z11, K1, Z6
+	VPBLENDMD   Z8, Z12, K2, Z8
+	VPBLENDMD   Z9, Z13, K3, Z9
+	VPBLENDMD   Z10, Z14, K4, Z10
+	VMOVDQU64   Z3, Z11
+	VFIXUPIMMPS $0x00, Z4, Z6, Z11
+	VMOVDQU64   Z3, Z6
+	VFIXUPIMMPS $0x00, Z4, Z8, Z6
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPS $0x00, Z4, Z9, Z8
+	VMOVDQU64   Z3, Z9
+	VFIXUPIMMPS $0x00, Z4, Z10, Z9
+	VMOVDQU64   Z11, (AX)(R10*4)
+	VMOVDQU64   Z6, 64(AX)(R10*4)
+	VMOVDQU64   Z8, 128(AX)(R10*4)
+	VMOVDQU64   Z9, 192(AX)(R10*4)
+	LEAQ        64(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (SI)(R10*4), Z6
+	VDIVPS      Z6, Z5, Z8
+	VRNDSCALEPS $0x09, Z8, Z8
+	VPXORQ      Z0, Z6, Z6
+	VFMADD213PS Z5, Z8, Z6
+	VCMPPS      $0x01, Z1, Z6, K1
+	VSUBPS      Z2, Z8, Z6
+	VPBLENDMD   Z6, Z8, K1, Z6
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPS $0x00, Z4, Z6, Z8
+	VMOVDQU64   Z8, (AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z7, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func modFloat32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·modFloat32AVX2(SB), NOSPLIT, $0-64
@@ -60575,100 +61253,80 @@ l5:
 // func clipFloat32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·clipFloat32ScalarYAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -8(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTD (SI), Y1
-	VPBROADCASTD 4(SI), Y2
-	VMOVDQU      (DX)(R8*4), Y3
-	VMAXPS       Y1, Y3, Y4
-	VMAXPS       Y3, Y1, Y5
-	VPAND        Y5, Y4, Y4
-	VCMPPS       $0x03, Y1, Y3, Y3
-	VPOR         Y3, Y4, Y3
-	VMINPS       Y2, Y3, Y4
-	VMINPS       Y3, Y2, Y3
-	VPOR         Y3, Y4, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VPBLENDVB    Y4, Y3, Y0, Y3
+	VPBROADCASTD (SI), Y0
+	VPBROADCASTD 4(SI), Y1
+	VMAXPS       (DX)(R8*4), Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCMPPS       $0x00, Y0, Y0, Y3
+	VCMPPS       $0x00, Y1, Y1, Y4
+	VPBLENDVB    Y4, Y2, Y1, Y2
+	VPBLENDVB    Y3, Y2, Y0, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
 	MOVQ         $+0, R10
-	LEAQ         -16(R8), R11
+	LEAQ         -8(R8), R11
 	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU   (DX)(R10*4), Y4
-	VMOVDQU   32(DX)(R10*4), Y5
-	VMOVDQU   64(DX)(R10*4), Y6
-	VMAXPS    Y1, Y4, Y7
-	VMAXPS    Y4, Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x03, Y1, Y4, Y4
-	VPOR      Y4, Y7, Y4
-	VMAXPS    Y1, Y5, Y7
-	VMAXPS    Y5, Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x03, Y1, Y5, Y5
-	VPOR      Y5, Y7, Y5
-	VMAXPS    Y1, Y6, Y7
-	VMAXPS    Y6, Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPS    $0x03, Y1, Y6, Y6
-	VPOR      Y6, Y7, Y6
-	VMINPS    Y2, Y4, Y7
-	VMINPS    Y4, Y2, Y4
-	VPOR      Y4, Y7, Y4
-	VMINPS    Y2, Y5, Y7
-	VMINPS    Y5, Y2, Y5
-	VPOR      Y5, Y7, Y5
-	VMINPS    Y2, Y6, Y7
-	VMINPS    Y6, Y2, Y6
-	VPOR      Y6, Y7, Y6
-	VCMPPS    $0x00, Y4, Y4, Y7
-	VCMPPS    $0x00, Y5, Y5, Y8
-	VCMPPS    $0x00, Y6, Y6, Y9
-	VPBLENDVB Y7, Y4, Y0, Y4
-	VPBLENDVB Y8, Y5, Y0, Y5
-	VPBLENDVB Y9, Y6, Y0, Y6
-	VMOVDQU   Y4, (AX)(R10*4)
-	VMOVDQU   Y5, 32(AX)(R10*4)
-	VMOVDQU   Y6, 64(AX)(R10*4)
-	LEAQ      24(R10), R10
-	CMPQ      R10, R11
-	JL        l2
+	VMOVDQU      (DX)(R10*4), Y3
+	VMOVDQU      32(DX)(R10*4), Y4
+	VMAXPS       Y3, Y0, Y3
+	VMAXPS       Y4, Y0, Y4
+	VMINPS       Y3, Y1, Y3
+	VMINPS       Y4, Y1, Y4
+	VCMPPS       $0x00, Y0, Y0, Y5
+	VCMPPS       $0x00, Y0, Y0, Y6
+	VCMPPS       $0x00, Y1, Y1, Y7
+	VCMPPS       $0x00, Y1, Y1, Y8
+	VPBLENDVB    Y7, Y3, Y1, Y3
+	VPBLENDVB    Y8, Y4, Y1, Y4
+	VPBLENDVB    Y5, Y3, Y0, Y3
+	VPBLENDVB    Y6, Y4, Y0, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VCMPPS       $0x00, Y4, Y4, Y6
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y7
+	VPBLENDVB    Y5, Y3, Y7, Y3
+	VPBLENDVB    Y6, Y4, Y7, Y4
+	VMOVDQU      Y3, (AX)(R10*4)
+	VMOVDQU      Y4, 32(AX)(R10*4)
+	LEAQ         16(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
 	CMPQ R8, R10
 	JLE  l5
 
 l4:
-	VMOVDQU   (DX)(R10*4), Y4
-	VMAXPS    Y1, Y4, Y5
-	VMAXPS    Y4, Y1, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x03, Y1, Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMINPS    Y2, Y4, Y5
-	VMINPS    Y4, Y2, Y4
-	VPOR      Y4, Y5, Y4
-	VCMPPS    $0x00, Y4, Y4, Y5
-	VPBLENDVB Y5, Y4, Y0, Y4
-	VMOVDQU   Y4, (AX)(R10*4)
-	LEAQ      8(R10), R10
-	CMPQ      R10, R8
-	JL        l4
+	VMAXPS       (DX)(R10*4), Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCMPPS       $0x00, Y0, Y0, Y4
+	VCMPPS       $0x00, Y1, Y1, Y5
+	VPBLENDVB    Y5, Y3, Y1, Y3
+	VPBLENDVB    Y4, Y3, Y0, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, (AX)(R10*4)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l4
 
 l5:
-	VMOVDQU Y3, (AX)(R8*4)
+	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -60694,85 +61352,73 @@ TEXT ·clipFloat32ScalarYAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPBROADCASTD    (SI), Z2
-	VPBROADCASTD    4(SI), Z3
-	VMOVDQU64       (DX)(R8*4), Z4
-	VMAXPS          Z2, Z4, Z5
-	VMAXPS          Z4, Z2, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z4, Z5
-	VMINPS          Z3, Z5, Z4
-	VMINPS          Z5, Z3, Z5
-	VPORQ           Z5, Z4, Z4
-	VMOVDQU64       Z0, Z5
-	VFIXUPIMMPS     $0x00, Z1, Z4, Z5
-	MOVQ            $+0, R10
-	LEAQ            -48(R8), R11
-	CMPQ            R11, R10
-	JLE             l3
+	VPBROADCASTD (SI), Z2
+	VPBROADCASTD 4(SI), Z3
+	VMAXPS       (DX)(R8*4), Z2, Z4
+	VMINPS       Z4, Z3, Z4
+	VCMPPS       $0x00, Z2, Z2, K1
+	VCMPPS       $0x00, Z3, Z3, K2
+	VPBLENDMD    Z4, Z3, K2, Z4
+	VPBLENDMD    Z4, Z2, K1, Z4
+	VMOVDQU64    Z0, Z5
+	VFIXUPIMMPS  $0x00, Z1, Z4, Z5
+	MOVQ         $+0, R10
+	LEAQ         -32(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
 
 l2:
-	VMOVDQU64       (DX)(R10*4), Z4
-	VMOVDQU64       64(DX)(R10*4), Z6
-	VMOVDQU64       128(DX)(R10*4), Z7
-	VMOVDQU64       192(DX)(R10*4), Z8
-	VMAXPS          Z2, Z4, Z9
-	VMAXPS          Z4, Z2, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z4, Z9
-	VMAXPS          Z2, Z6, Z4
-	VMAXPS          Z6, Z2, Z6
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z6, Z4
-	VMAXPS          Z2, Z7, Z6
-	VMAXPS          Z7, Z2, Z7
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z7, Z6
-	VMAXPS          Z2, Z8, Z7
-	VMAXPS          Z8, Z2, Z8
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z8, Z7
-	VMINPS          Z3, Z9, Z8
-	VMINPS          Z9, Z3, Z9
-	VPORQ           Z9, Z8, Z8
-	VMINPS          Z3, Z4, Z9
-	VMINPS          Z4, Z3, Z4
-	VPORQ           Z4, Z9, Z4
-	VMINPS          Z3, Z6, Z9
-	VMINPS          Z6, Z3, Z6
-	VPORQ           Z6, Z9, Z6
-	VMINPS          Z3, Z7, Z9
-	VMINPS          Z7, Z3, Z7
-	VPORQ           Z7, Z9, Z7
-	VMOVDQU64       Z0, Z9
-	VFIXUPIMMPS     $0x00, Z1, Z8, Z9
-	VMOVDQU64       Z0, Z8
-	VFIXUPIMMPS     $0x00, Z1, Z4, Z8
-	VMOVDQU64       Z0, Z4
-	VFIXUPIMMPS     $0x00, Z1, Z6, Z4
-	VMOVDQU64       Z0, Z6
-	VFIXUPIMMPS     $0x00, Z1, Z7, Z6
-	VMOVDQU64       Z9, (AX)(R10*4)
-	VMOVDQU64       Z8, 64(AX)(R10*4)
-	VMOVDQU64       Z4, 128(AX)(R10*4)
-	VMOVDQU64       Z6, 192(AX)(R10*4)
-	LEAQ            64(R10), R10
-	CMPQ            R10, R11
-	JL              l2
+	VMOVDQU64   (DX)(R10*4), Z4
+	VMOVDQU64   64(DX)(R10*4), Z6
+	VMOVDQU64   128(DX)(R10*4), Z7
+	VMAXPS      Z4, Z2, Z4
+	VMAXPS      Z6, Z2, Z6
+	VMAXPS      Z7, Z2, Z7
+	VMINPS      Z4, Z3, Z4
+	VMINPS      Z6, Z3, Z6
+	VMINPS      Z7, Z3, Z7
+	VCMPPS      $0x00, Z2, Z2, K1
+	VCMPPS      $0x00, Z2, Z2, K2
+	VCMPPS      $0x00, Z2, Z2, K3
+	VCMPPS      $0x00, Z3, Z3, K4
+	VCMPPS      $0x00, Z3, Z3, K5
+	VCMPPS      $0x00, Z3, Z3, K6
+	VPBLENDMD   Z4, Z3, K4, Z4
+	VPBLENDMD   Z6, Z3, K5, Z6
+	VPBLENDMD   Z7, Z3, K6, Z7
+	VPBLENDMD   Z4, Z2, K1, Z4
+	VPBLENDMD   Z6, Z2, K2, Z6
+	VPBLENDMD   Z7, Z2, K3, Z7
+	VMOVDQU64   Z0, Z8
+	VFIXUPIMMPS $0x00, Z1, Z4, Z8
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPS $0x00, Z1, Z6, Z4
+	VMOVDQU64   Z0, Z6
+	VFIXUPIMMPS $0x00, Z1, Z7, Z6
+	VMOVDQU64   Z8, (AX)(R10*4)
+	VMOVDQU64   Z4, 64(AX)(R10*4)
+	VMOVDQU64   Z6, 128(AX)(R10*4)
+	LEAQ        48(R10), R10
+	CMPQ        R10, R11
+	JL          l2
 
 l3:
 	CMPQ R8, R10
 	JLE  l5
 
 l4:
-	VMOVDQU64       (DX)(R10*4), Z4
-	VMAXPS          Z2, Z4, Z6
-	VMAXPS          Z4, Z2, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z4, Z6
-	VMINPS          Z3, Z6, Z4
-	VMINPS          Z6, Z3, Z6
-	VPORQ           Z6, Z4, Z4
-	VMOVDQU64       Z0, Z6
-	VFIXUPIMMPS     $0x00, Z1, Z4, Z6
-	VMOVDQU64       Z6, (AX)(R10*4)
-	LEAQ            16(R10), R10
-	CMPQ            R10, R8
-	JL              l4
+	VMAXPS      (DX)(R10*4), Z2, Z4
+	VMINPS      Z4, Z3, Z4
+	VCMPPS      $0x00, Z2, Z2, K1
+	VCMPPS      $0x00, Z3, Z3, K2
+	VPBLENDMD   Z4, Z3, K2, Z4
+	VPBLENDMD   Z4, Z2, K1, Z4
+	VMOVDQU64   Z0, Z6
+	VFIXUPIMMPS $0x00, Z1, Z4, Z6
+	VMOVDQU64   Z6, (AX)(R10*4)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l4
 
 l5:
 	VMOVDQU64 Z5, (AX)(R8*4)
@@ -63017,9 +63663,6 @@ GLOBL bits3e2aaa6e3e2aaa6e<>(SB), RODATA|NOPTR, $8
 
 DATA bits3f0000003f000000<>+0(SB)/8, $0x3f0000003f000000
 GLOBL bits3f0000003f000000<>(SB), RODATA|NOPTR, $8
-
-DATA bits3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
-GLOBL bits3f8000003f800000<>(SB), RODATA|NOPTR, $8
 
 DATA bitsc2d00000c2d00000<>+0(SB)/8, $0xc2d00000c2d00000
 GLOBL bitsc2d00000c2d00000<>(SB), RODATA|NOPTR, $8
@@ -73130,7 +73773,10 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat32ColumnsAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y0
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y1
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -73143,10 +73789,10 @@ TEXT ·multiplyingFloat32ColumnsAVX2(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y2
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
 	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
+	VMOVDQU Y0, Y7
+	VMOVDQU Y0, Y8
 	LEAQ    (CX)(SI*4), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -73154,60 +73800,332 @@ l1:
 	JL      l4
 
 l3:
-	LEAQ    (R9)(BX*4), R11
-	VMOVDQU (R9), Y6
-	VMULPS  (R9)(BX*1), Y6, Y6
-	VMOVDQU (R9)(BX*2), Y7
-	VMULPS  (R9)(DI*1), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMOVDQU (R11), Y7
-	VMULPS  (R11)(BX*1), Y7, Y7
-	VMOVDQU (R11)(BX*2), Y8
-	VMULPS  (R11)(DI*1), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y2, Y2
-	VMOVDQU 32(R9), Y6
-	VMULPS  32(R9)(BX*1), Y6, Y6
-	VMOVDQU 32(R9)(BX*2), Y7
-	VMULPS  32(R9)(DI*1), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMOVDQU 32(R11), Y7
-	VMULPS  32(R11)(BX*1), Y7, Y7
-	VMOVDQU 32(R11)(BX*2), Y8
-	VMULPS  32(R11)(DI*1), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y3, Y3
-	VMOVDQU 64(R9), Y6
-	VMULPS  64(R9)(BX*1), Y6, Y6
-	VMOVDQU 64(R9)(BX*2), Y7
-	VMULPS  64(R9)(DI*1), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMOVDQU 64(R11), Y7
-	VMULPS  64(R11)(BX*1), Y7, Y7
-	VMOVDQU 64(R11)(BX*2), Y8
-	VMULPS  64(R11)(DI*1), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y4, Y4
-	VMOVDQU 96(R9), Y6
-	VMULPS  96(R9)(BX*1), Y6, Y6
-	VMOVDQU 96(R9)(BX*2), Y7
-	VMULPS  96(R9)(DI*1), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMOVDQU 96(R11), Y7
-	VMULPS  96(R11)(BX*1), Y7, Y7
-	VMOVDQU 96(R11)(BX*2), Y8
-	VMULPS  96(R11)(DI*1), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	LEAQ    (R9)(BX*8), R9
-	LEAQ    -8(R10), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLE     l3
+	LEAQ      (R9)(BX*4), R11
+	VMOVDQU   (R9), Y9
+	VMOVDQU   (R9)(BX*1), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   (R9)(BX*2), Y10
+	VMOVDQU   (R9)(DI*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   (R11), Y10
+	VMOVDQU   (R11)(BX*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   (R11)(BX*2), Y11
+	VMOVDQU   (R11)(DI*1), Y12
+	VMULPS    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPS    Y11, Y12, Y11
+	VCMPPS    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPS    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y5, Y10
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y5, Y9, Y5
+	VCMPPS    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y5, Y9, Y5
+	VPBLENDVB Y5, Y4, Y10, Y5
+	VMOVDQU   32(R9), Y9
+	VMOVDQU   32(R9)(BX*1), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   32(R9)(BX*2), Y10
+	VMOVDQU   32(R9)(DI*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   32(R11), Y10
+	VMOVDQU   32(R11)(BX*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   32(R11)(BX*2), Y11
+	VMOVDQU   32(R11)(DI*1), Y12
+	VMULPS    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPS    Y11, Y12, Y11
+	VCMPPS    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPS    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y6, Y10
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y6, Y9, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y6, Y9, Y6
+	VPBLENDVB Y6, Y4, Y10, Y6
+	VMOVDQU   64(R9), Y9
+	VMOVDQU   64(R9)(BX*1), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   64(R9)(BX*2), Y10
+	VMOVDQU   64(R9)(DI*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   64(R11), Y10
+	VMOVDQU   64(R11)(BX*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   64(R11)(BX*2), Y11
+	VMOVDQU   64(R11)(DI*1), Y12
+	VMULPS    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPS    Y11, Y12, Y11
+	VCMPPS    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPS    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y7, Y9, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   96(R9), Y9
+	VMOVDQU   96(R9)(BX*1), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   96(R9)(BX*2), Y10
+	VMOVDQU   96(R9)(DI*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   96(R11), Y10
+	VMOVDQU   96(R11)(BX*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   96(R11)(BX*2), Y11
+	VMOVDQU   96(R11)(DI*1), Y12
+	VMULPS    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPS    Y11, Y12, Y11
+	VCMPPS    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPS    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	LEAQ      (R9)(BX*8), R9
+	LEAQ      -8(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l3
 
 l4:
 	LEAQ  8(R10), R10
@@ -73216,35 +74134,171 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU (R9), Y6
-	VMULPS  (R9)(BX*1), Y6, Y6
-	VMOVDQU (R9)(BX*2), Y7
-	VMULPS  (R9)(DI*1), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y2, Y2
-	VMOVDQU 32(R9), Y6
-	VMULPS  32(R9)(BX*1), Y6, Y6
-	VMOVDQU 32(R9)(BX*2), Y7
-	VMULPS  32(R9)(DI*1), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y3, Y3
-	VMOVDQU 64(R9), Y6
-	VMULPS  64(R9)(BX*1), Y6, Y6
-	VMOVDQU 64(R9)(BX*2), Y7
-	VMULPS  64(R9)(DI*1), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y4, Y4
-	VMOVDQU 96(R9), Y6
-	VMULPS  96(R9)(BX*1), Y6, Y6
-	VMOVDQU 96(R9)(BX*2), Y7
-	VMULPS  96(R9)(DI*1), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	LEAQ    (R9)(BX*4), R9
-	LEAQ    -4(R10), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLE     l5
+	VMOVDQU   (R9), Y9
+	VMOVDQU   (R9)(BX*1), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   (R9)(BX*2), Y10
+	VMOVDQU   (R9)(DI*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y5, Y10
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y5, Y9, Y5
+	VCMPPS    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y5, Y9, Y5
+	VPBLENDVB Y5, Y4, Y10, Y5
+	VMOVDQU   32(R9), Y9
+	VMOVDQU   32(R9)(BX*1), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   32(R9)(BX*2), Y10
+	VMOVDQU   32(R9)(DI*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y6, Y10
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y6, Y9, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y6, Y9, Y6
+	VPBLENDVB Y6, Y4, Y10, Y6
+	VMOVDQU   64(R9), Y9
+	VMOVDQU   64(R9)(BX*1), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   64(R9)(BX*2), Y10
+	VMOVDQU   64(R9)(DI*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y7, Y9, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   96(R9), Y9
+	VMOVDQU   96(R9)(BX*1), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   96(R9)(BX*2), Y10
+	VMOVDQU   96(R9)(DI*1), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	LEAQ      (R9)(BX*4), R9
+	LEAQ      -4(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l5
 
 l6:
 	LEAQ  4(R10), R10
@@ -73253,30 +74307,66 @@ l6:
 	JL    l8
 
 l7:
-	VMULPS (R9), Y2, Y2
-	VMULPS 32(R9), Y3, Y3
-	VMULPS 64(R9), Y4, Y4
-	VMULPS 96(R9), Y5, Y5
-	LEAQ   (R9)(BX*1), R9
-	LEAQ   -1(R10), R10
-	MOVQ   $+0, R11
-	CMPQ   R11, R10
-	JLE    l7
+	VMOVDQU   (R9), Y9
+	VMULPS    Y9, Y5, Y10
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y5, Y9, Y5
+	VCMPPS    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y5, Y9, Y5
+	VPBLENDVB Y5, Y4, Y10, Y5
+	VMOVDQU   32(R9), Y9
+	VMULPS    Y9, Y6, Y10
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y6, Y9, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y6, Y9, Y6
+	VPBLENDVB Y6, Y4, Y10, Y6
+	VMOVDQU   64(R9), Y9
+	VMULPS    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y7, Y9, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   96(R9), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	LEAQ      (R9)(BX*1), R9
+	LEAQ      -1(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l7
 
 l8:
 	LEAQ      1(R10), R10
-	VCMPPS    $0x00, Y2, Y2, Y6
-	VPBLENDVB Y6, Y2, Y1, Y2
-	VMOVDQU   Y2, (AX)(SI*4)
-	VCMPPS    $0x00, Y3, Y3, Y2
-	VPBLENDVB Y2, Y3, Y1, Y2
-	VMOVDQU   Y2, 32(AX)(SI*4)
-	VCMPPS    $0x00, Y4, Y4, Y2
-	VPBLENDVB Y2, Y4, Y1, Y2
-	VMOVDQU   Y2, 64(AX)(SI*4)
-	VCMPPS    $0x00, Y5, Y5, Y2
-	VPBLENDVB Y2, Y5, Y1, Y2
-	VMOVDQU   Y2, 96(AX)(SI*4)
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y9, Y5, Y4, Y5
+	VMOVDQU   Y5, (AX)(SI*4)
+	VCMPPS    $0x00, Y6, Y6, Y5
+	VPBLENDVB Y5, Y6, Y4, Y5
+	VMOVDQU   Y5, 32(AX)(SI*4)
+	VCMPPS    $0x00, Y7, Y7, Y5
+	VPBLENDVB Y5, Y7, Y4, Y5
+	VMOVDQU   Y5, 64(AX)(SI*4)
+	VCMPPS    $0x00, Y8, Y8, Y5
+	VPBLENDVB Y5, Y8, Y4, Y5
+	VMOVDQU   Y5, 96(AX)(SI*4)
 	LEAQ      32(SI), SI
 	CMPQ      SI, R8
 	JL        l1
@@ -73294,7 +74384,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y5
 	LEAQ    (CX)(SI*4), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -73302,24 +74392,92 @@ l11:
 	JL      l13
 
 l12:
-	LEAQ    (R9)(BX*4), R11
-	VMOVDQU (R9), Y3
-	VMULPS  (R9)(BX*1), Y3, Y3
-	VMOVDQU (R9)(BX*2), Y4
-	VMULPS  (R9)(DI*1), Y4, Y4
-	VMULPS  Y4, Y3, Y3
-	VMOVDQU (R11), Y4
-	VMULPS  (R11)(BX*1), Y4, Y4
-	VMOVDQU (R11)(BX*2), Y5
-	VMULPS  (R11)(DI*1), Y5, Y5
-	VMULPS  Y5, Y4, Y4
-	VMULPS  Y4, Y3, Y3
-	VMULPS  Y3, Y2, Y2
-	LEAQ    (R9)(BX*8), R9
-	LEAQ    -8(R10), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLE     l12
+	LEAQ      (R9)(BX*4), R11
+	VMOVDQU   (R9), Y6
+	VMOVDQU   (R9)(BX*1), Y7
+	VMULPS    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPS    Y6, Y7, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPS    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMOVDQU   (R9)(BX*2), Y7
+	VMOVDQU   (R9)(DI*1), Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPS    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPS    Y6, Y7, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPS    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMOVDQU   (R11), Y7
+	VMOVDQU   (R11)(BX*1), Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   (R11)(BX*2), Y8
+	VMOVDQU   (R11)(DI*1), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPS    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPS    Y6, Y7, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPS    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMULPS    Y6, Y5, Y7
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y6, Y6
+	VMINPS    Y5, Y6, Y5
+	VCMPPS    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y7, Y6
+	VCMPPS    $0x01, Y5, Y6, Y5
+	VPBLENDVB Y5, Y4, Y7, Y5
+	LEAQ      (R9)(BX*8), R9
+	LEAQ      -8(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l12
 
 l13:
 	LEAQ  8(R10), R10
@@ -73328,17 +74486,51 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU (R9), Y3
-	VMULPS  (R9)(BX*1), Y3, Y3
-	VMOVDQU (R9)(BX*2), Y4
-	VMULPS  (R9)(DI*1), Y4, Y4
-	VMULPS  Y4, Y3, Y3
-	VMULPS  Y3, Y2, Y2
-	LEAQ    (R9)(BX*4), R9
-	LEAQ    -4(R10), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLE     l14
+	VMOVDQU   (R9), Y6
+	VMOVDQU   (R9)(BX*1), Y7
+	VMULPS    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPS    Y6, Y7, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPS    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMOVDQU   (R9)(BX*2), Y7
+	VMOVDQU   (R9)(DI*1), Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPS    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPS    Y6, Y7, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPS    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMULPS    Y6, Y5, Y7
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y6, Y6
+	VMINPS    Y5, Y6, Y5
+	VCMPPS    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y7, Y6
+	VCMPPS    $0x01, Y5, Y6, Y5
+	VPBLENDVB Y5, Y4, Y7, Y5
+	LEAQ      (R9)(BX*4), R9
+	LEAQ      -4(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l14
 
 l15:
 	LEAQ  4(R10), R10
@@ -73347,18 +74539,27 @@ l15:
 	JL    l17
 
 l16:
-	VMULPS (R9), Y2, Y2
-	LEAQ   (R9)(BX*1), R9
-	LEAQ   -1(R10), R10
-	MOVQ   $+0, R11
-	CMPQ   R11, R10
-	JLE    l16
+	VMOVDQU   (R9), Y6
+	VMULPS    Y6, Y5, Y7
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y6, Y6
+	VMINPS    Y5, Y6, Y5
+	VCMPPS    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y7, Y6
+	VCMPPS    $0x01, Y5, Y6, Y5
+	VPBLENDVB Y5, Y4, Y7, Y5
+	LEAQ      (R9)(BX*1), R9
+	LEAQ      -1(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l16
 
 l17:
 	LEAQ      1(R10), R10
-	VCMPPS    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y1, Y2
-	VMOVDQU   Y2, (AX)(SI*4)
+	VCMPPS    $0x00, Y5, Y5, Y6
+	VPBLENDVB Y6, Y5, Y4, Y5
+	VMOVDQU   Y5, (AX)(SI*4)
 	LEAQ      8(SI), SI
 	CMPQ      SI, R8
 	JL        l9
@@ -73367,12 +74568,18 @@ l10:
 	VZEROUPPER
 	RET
 
+DATA bits0100000001000000<>+0(SB)/8, $0x0100000001000000
+GLOBL bits0100000001000000<>(SB), RODATA|NOPTR, $8
+
 // func multiplyingFloat32ColumnsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512F
 TEXT ·multiplyingFloat32ColumnsAVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z0
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z1
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z2
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -73385,10 +74592,10 @@ TEXT ·multiplyingFloat32ColumnsAVX512(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
-	VMOVDQU64 Z0, Z3
-	VMOVDQU64 Z0, Z4
-	VMOVDQU64 Z0, Z5
 	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z7
+	VMOVDQU64 Z0, Z8
+	VMOVDQU64 Z0, Z9
 	LEAQ      (CX)(SI*4), R9
 	LEAQ      (DX), R10
 	LEAQ      -8(R10), R10
@@ -73397,54 +74604,326 @@ l1:
 
 l3:
 	LEAQ      (R9)(BX*4), R11
-	VMOVDQU64 (R9), Z7
-	VMULPS    (R9)(BX*1), Z7, Z7
-	VMOVDQU64 (R9)(BX*2), Z8
-	VMULPS    (R9)(DI*1), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMOVDQU64 (R11), Z8
-	VMULPS    (R11)(BX*1), Z8, Z8
-	VMOVDQU64 (R11)(BX*2), Z9
-	VMULPS    (R11)(DI*1), Z9, Z9
-	VMULPS    Z9, Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z3, Z3
-	VMOVDQU64 64(R9), Z7
-	VMULPS    64(R9)(BX*1), Z7, Z7
-	VMOVDQU64 64(R9)(BX*2), Z8
-	VMULPS    64(R9)(DI*1), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMOVDQU64 64(R11), Z8
-	VMULPS    64(R11)(BX*1), Z8, Z8
-	VMOVDQU64 64(R11)(BX*2), Z9
-	VMULPS    64(R11)(DI*1), Z9, Z9
-	VMULPS    Z9, Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z4, Z4
-	VMOVDQU64 128(R9), Z7
-	VMULPS    128(R9)(BX*1), Z7, Z7
-	VMOVDQU64 128(R9)(BX*2), Z8
-	VMULPS    128(R9)(DI*1), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMOVDQU64 128(R11), Z8
-	VMULPS    128(R11)(BX*1), Z8, Z8
-	VMOVDQU64 128(R11)(BX*2), Z9
-	VMULPS    128(R11)(DI*1), Z9, Z9
-	VMULPS    Z9, Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z5, Z5
-	VMOVDQU64 192(R9), Z7
-	VMULPS    192(R9)(BX*1), Z7, Z7
-	VMOVDQU64 192(R9)(BX*2), Z8
-	VMULPS    192(R9)(DI*1), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMOVDQU64 192(R11), Z8
-	VMULPS    192(R11)(BX*1), Z8, Z8
-	VMOVDQU64 192(R11)(BX*2), Z9
-	VMULPS    192(R11)(DI*1), Z9, Z9
-	VMULPS    Z9, Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 (R9), Z10
+	VMOVDQU64 (R9)(BX*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 (R9)(BX*2), Z11
+	VMOVDQU64 (R9)(DI*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 (R11), Z11
+	VMOVDQU64 (R11)(BX*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMOVDQU64 (R11)(BX*2), Z12
+	VMOVDQU64 (R11)(DI*1), Z13
+	VMULPS    Z13, Z12, Z14
+	VPANDQ    Z2, Z12, Z12
+	VPANDQ    Z2, Z13, Z13
+	VMINPS    Z12, Z13, Z12
+	VCMPPS    $0x00, Z3, Z12, K1
+	VPBLENDMD Z3, Z1, K1, Z12
+	VPANDQ    Z2, Z14, Z13
+	VCMPPS    $0x01, Z12, Z13, K1
+	VPBLENDMD Z4, Z14, K1, Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z6, Z11
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z6, Z10, Z6
+	VCMPPS    $0x00, Z3, Z6, K1
+	VPBLENDMD Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z6, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z6
+	VMOVDQU64 64(R9), Z10
+	VMOVDQU64 64(R9)(BX*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 64(R9)(BX*2), Z11
+	VMOVDQU64 64(R9)(DI*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 64(R11), Z11
+	VMOVDQU64 64(R11)(BX*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMOVDQU64 64(R11)(BX*2), Z12
+	VMOVDQU64 64(R11)(DI*1), Z13
+	VMULPS    Z13, Z12, Z14
+	VPANDQ    Z2, Z12, Z12
+	VPANDQ    Z2, Z13, Z13
+	VMINPS    Z12, Z13, Z12
+	VCMPPS    $0x00, Z3, Z12, K1
+	VPBLENDMD Z3, Z1, K1, Z12
+	VPANDQ    Z2, Z14, Z13
+	VCMPPS    $0x01, Z12, Z13, K1
+	VPBLENDMD Z4, Z14, K1, Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z7, Z11
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z7, Z10, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z7, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z7
+	VMOVDQU64 128(R9), Z10
+	VMOVDQU64 128(R9)(BX*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 128(R9)(BX*2), Z11
+	VMOVDQU64 128(R9)(DI*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 128(R11), Z11
+	VMOVDQU64 128(R11)(BX*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMOVDQU64 128(R11)(BX*2), Z12
+	VMOVDQU64 128(R11)(DI*1), Z13
+	VMULPS    Z13, Z12, Z14
+	VPANDQ    Z2, Z12, Z12
+	VPANDQ    Z2, Z13, Z13
+	VMINPS    Z12, Z13, Z12
+	VCMPPS    $0x00, Z3, Z12, K1
+	VPBLENDMD Z3, Z1, K1, Z12
+	VPANDQ    Z2, Z14, Z13
+	VCMPPS    $0x01, Z12, Z13, K1
+	VPBLENDMD Z4, Z14, K1, Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z8, Z11
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z8, Z10, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z8, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z8
+	VMOVDQU64 192(R9), Z10
+	VMOVDQU64 192(R9)(BX*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 192(R9)(BX*2), Z11
+	VMOVDQU64 192(R9)(DI*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 192(R11), Z11
+	VMOVDQU64 192(R11)(BX*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMOVDQU64 192(R11)(BX*2), Z12
+	VMOVDQU64 192(R11)(DI*1), Z13
+	VMULPS    Z13, Z12, Z14
+	VPANDQ    Z2, Z12, Z12
+	VPANDQ    Z2, Z13, Z13
+	VMINPS    Z12, Z13, Z12
+	VCMPPS    $0x00, Z3, Z12, K1
+	VPBLENDMD Z3, Z1, K1, Z12
+	VPANDQ    Z2, Z14, Z13
+	VCMPPS    $0x01, Z12, Z13, K1
+	VPBLENDMD Z4, Z14, K1, Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
 	LEAQ      (R9)(BX*8), R9
 	LEAQ      -8(R10), R10
 	MOVQ      $+0, R11
@@ -73458,30 +74937,166 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU64 (R9), Z7
-	VMULPS    (R9)(BX*1), Z7, Z7
-	VMOVDQU64 (R9)(BX*2), Z8
-	VMULPS    (R9)(DI*1), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z3, Z3
-	VMOVDQU64 64(R9), Z7
-	VMULPS    64(R9)(BX*1), Z7, Z7
-	VMOVDQU64 64(R9)(BX*2), Z8
-	VMULPS    64(R9)(DI*1), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z4, Z4
-	VMOVDQU64 128(R9), Z7
-	VMULPS    128(R9)(BX*1), Z7, Z7
-	VMOVDQU64 128(R9)(BX*2), Z8
-	VMULPS    128(R9)(DI*1), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z5, Z5
-	VMOVDQU64 192(R9), Z7
-	VMULPS    192(R9)(BX*1), Z7, Z7
-	VMOVDQU64 192(R9)(BX*2), Z8
-	VMULPS    192(R9)(DI*1), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 (R9), Z10
+	VMOVDQU64 (R9)(BX*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 (R9)(BX*2), Z11
+	VMOVDQU64 (R9)(DI*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z6, Z11
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z6, Z10, Z6
+	VCMPPS    $0x00, Z3, Z6, K1
+	VPBLENDMD Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z6, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z6
+	VMOVDQU64 64(R9), Z10
+	VMOVDQU64 64(R9)(BX*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 64(R9)(BX*2), Z11
+	VMOVDQU64 64(R9)(DI*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z7, Z11
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z7, Z10, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z7, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z7
+	VMOVDQU64 128(R9), Z10
+	VMOVDQU64 128(R9)(BX*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 128(R9)(BX*2), Z11
+	VMOVDQU64 128(R9)(DI*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z8, Z11
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z8, Z10, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z8, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z8
+	VMOVDQU64 192(R9), Z10
+	VMOVDQU64 192(R9)(BX*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 192(R9)(BX*2), Z11
+	VMOVDQU64 192(R9)(DI*1), Z12
+	VMULPS    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPS    Z11, Z12, Z11
+	VCMPPS    $0x00, Z3, Z11, K1
+	VPBLENDMD Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPS    $0x01, Z11, Z12, K1
+	VPBLENDMD Z4, Z13, K1, Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
 	LEAQ      (R9)(BX*4), R9
 	LEAQ      -4(R10), R10
 	MOVQ      $+0, R11
@@ -73495,30 +75110,66 @@ l6:
 	JL    l8
 
 l7:
-	VMULPS (R9), Z3, Z3
-	VMULPS 64(R9), Z4, Z4
-	VMULPS 128(R9), Z5, Z5
-	VMULPS 192(R9), Z6, Z6
-	LEAQ   (R9)(BX*1), R9
-	LEAQ   -1(R10), R10
-	MOVQ   $+0, R11
-	CMPQ   R11, R10
-	JLE    l7
+	VMOVDQU64 (R9), Z10
+	VMULPS    Z10, Z6, Z11
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z6, Z10, Z6
+	VCMPPS    $0x00, Z3, Z6, K1
+	VPBLENDMD Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z6, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z6
+	VMOVDQU64 64(R9), Z10
+	VMULPS    Z10, Z7, Z11
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z7, Z10, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z7, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z7
+	VMOVDQU64 128(R9), Z10
+	VMULPS    Z10, Z8, Z11
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z8, Z10, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z8, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z8
+	VMOVDQU64 192(R9), Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	LEAQ      (R9)(BX*1), R9
+	LEAQ      -1(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l7
 
 l8:
 	LEAQ        1(R10), R10
-	VMOVDQU64   Z1, Z7
-	VFIXUPIMMPS $0x00, Z2, Z3, Z7
-	VMOVDQU64   Z7, (AX)(SI*4)
-	VMOVDQU64   Z1, Z3
-	VFIXUPIMMPS $0x00, Z2, Z4, Z3
-	VMOVDQU64   Z3, 64(AX)(SI*4)
-	VMOVDQU64   Z1, Z3
-	VFIXUPIMMPS $0x00, Z2, Z5, Z3
-	VMOVDQU64   Z3, 128(AX)(SI*4)
-	VMOVDQU64   Z1, Z3
-	VFIXUPIMMPS $0x00, Z2, Z6, Z3
-	VMOVDQU64   Z3, 192(AX)(SI*4)
+	VMOVDQU64   Z4, Z10
+	VFIXUPIMMPS $0x00, Z5, Z6, Z10
+	VMOVDQU64   Z10, (AX)(SI*4)
+	VMOVDQU64   Z4, Z6
+	VFIXUPIMMPS $0x00, Z5, Z7, Z6
+	VMOVDQU64   Z6, 64(AX)(SI*4)
+	VMOVDQU64   Z4, Z6
+	VFIXUPIMMPS $0x00, Z5, Z8, Z6
+	VMOVDQU64   Z6, 128(AX)(SI*4)
+	VMOVDQU64   Z4, Z6
+	VFIXUPIMMPS $0x00, Z5, Z9, Z6
+	VMOVDQU64   Z6, 192(AX)(SI*4)
 	LEAQ        64(SI), SI
 	CMPQ        SI, R8
 	JL          l1
@@ -73536,7 +75187,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z6
 	LEAQ      (CX)(SI*4), R9
 	LEAQ      (DX), R10
 	LEAQ      -8(R10), R10
@@ -73545,18 +75196,86 @@ l11:
 
 l12:
 	LEAQ      (R9)(BX*4), R11
-	VMOVDQU64 (R9), Z4
-	VMULPS    (R9)(BX*1), Z4, Z4
-	VMOVDQU64 (R9)(BX*2), Z5
-	VMULPS    (R9)(DI*1), Z5, Z5
-	VMULPS    Z5, Z4, Z4
-	VMOVDQU64 (R11), Z5
-	VMULPS    (R11)(BX*1), Z5, Z5
-	VMOVDQU64 (R11)(BX*2), Z6
-	VMULPS    (R11)(DI*1), Z6, Z6
-	VMULPS    Z6, Z5, Z5
-	VMULPS    Z5, Z4, Z4
-	VMULPS    Z4, Z3, Z3
+	VMOVDQU64 (R9), Z7
+	VMOVDQU64 (R9)(BX*1), Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 (R9)(BX*2), Z8
+	VMOVDQU64 (R9)(DI*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 (R11), Z8
+	VMOVDQU64 (R11)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 (R11)(BX*2), Z9
+	VMOVDQU64 (R11)(DI*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMULPS    Z7, Z6, Z8
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z7, Z7
+	VMINPS    Z6, Z7, Z6
+	VCMPPS    $0x00, Z3, Z6, K1
+	VPBLENDMD Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z8, Z7
+	VCMPPS    $0x01, Z6, Z7, K1
+	VPBLENDMD Z4, Z8, K1, Z6
 	LEAQ      (R9)(BX*8), R9
 	LEAQ      -8(R10), R10
 	MOVQ      $+0, R11
@@ -73570,12 +75289,46 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU64 (R9), Z4
-	VMULPS    (R9)(BX*1), Z4, Z4
-	VMOVDQU64 (R9)(BX*2), Z5
-	VMULPS    (R9)(DI*1), Z5, Z5
-	VMULPS    Z5, Z4, Z4
-	VMULPS    Z4, Z3, Z3
+	VMOVDQU64 (R9), Z7
+	VMOVDQU64 (R9)(BX*1), Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 (R9)(BX*2), Z8
+	VMOVDQU64 (R9)(DI*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMULPS    Z7, Z6, Z8
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z7, Z7
+	VMINPS    Z6, Z7, Z6
+	VCMPPS    $0x00, Z3, Z6, K1
+	VPBLENDMD Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z8, Z7
+	VCMPPS    $0x01, Z6, Z7, K1
+	VPBLENDMD Z4, Z8, K1, Z6
 	LEAQ      (R9)(BX*4), R9
 	LEAQ      -4(R10), R10
 	MOVQ      $+0, R11
@@ -73589,18 +75342,27 @@ l15:
 	JL    l17
 
 l16:
-	VMULPS (R9), Z3, Z3
-	LEAQ   (R9)(BX*1), R9
-	LEAQ   -1(R10), R10
-	MOVQ   $+0, R11
-	CMPQ   R11, R10
-	JLE    l16
+	VMOVDQU64 (R9), Z7
+	VMULPS    Z7, Z6, Z8
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z7, Z7
+	VMINPS    Z6, Z7, Z6
+	VCMPPS    $0x00, Z3, Z6, K1
+	VPBLENDMD Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z8, Z7
+	VCMPPS    $0x01, Z6, Z7, K1
+	VPBLENDMD Z4, Z8, K1, Z6
+	LEAQ      (R9)(BX*1), R9
+	LEAQ      -1(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l16
 
 l17:
 	LEAQ        1(R10), R10
-	VMOVDQU64   Z1, Z4
-	VFIXUPIMMPS $0x00, Z2, Z3, Z4
-	VMOVDQU64   Z4, (AX)(SI*4)
+	VMOVDQU64   Z4, Z7
+	VFIXUPIMMPS $0x00, Z5, Z6, Z7
+	VMOVDQU64   Z7, (AX)(SI*4)
 	LEAQ        16(SI), SI
 	CMPQ        SI, R8
 	JL          l9
@@ -73613,8 +75375,10 @@ l10:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat32RowsAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -73625,229 +75389,333 @@ TEXT ·multiplyingFloat32RowsAVX2(SB), NOSPLIT, $0-40
 l1:
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
+	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
 	LEAQ    -256(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU (R8), Y5
-	VMULPS  64(R8), Y5, Y5
-	VMOVDQU 128(R8), Y6
-	VMULPS  192(R8), Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMOVDQU 256(R8), Y6
-	VMULPS  320(R8), Y6, Y6
-	VMOVDQU 384(R8), Y7
-	VMULPS  448(R8), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMOVDQU 512(R8), Y6
-	VMULPS  576(R8), Y6, Y6
-	VMOVDQU 640(R8), Y7
-	VMULPS  704(R8), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMOVDQU 768(R8), Y7
-	VMULPS  832(R8), Y7, Y7
-	VMOVDQU 896(R8), Y8
-	VMULPS  960(R8), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMULPS  Y5, Y3, Y3
-	VMOVDQU 32(R8), Y5
-	VMULPS  96(R8), Y5, Y5
-	VMOVDQU 160(R8), Y6
-	VMULPS  224(R8), Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMOVDQU 288(R8), Y6
-	VMULPS  352(R8), Y6, Y6
-	VMOVDQU 416(R8), Y7
-	VMULPS  480(R8), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMOVDQU 544(R8), Y6
-	VMULPS  608(R8), Y6, Y6
-	VMOVDQU 672(R8), Y7
-	VMULPS  736(R8), Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMOVDQU 800(R8), Y7
-	VMULPS  864(R8), Y7, Y7
-	VMOVDQU 928(R8), Y8
-	VMULPS  992(R8), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y6, Y5, Y5
-	VMULPS  Y5, Y4, Y4
-	LEAQ    1024(R8), R8
-	LEAQ    -256(R9), R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JLE     l3
-
-l4:
-	LEAQ    256(R9), R9
-	VMOVDQU Y0, Y5
-	VMOVDQU Y0, Y6
-	LEAQ    -128(R9), R9
-	TESTQ   R9, R9
-	JL      l6
-
-l5:
-	VMOVDQU (R8), Y7
-	VMULPS  64(R8), Y7, Y7
-	VMOVDQU 128(R8), Y8
-	VMULPS  192(R8), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMOVDQU 256(R8), Y8
-	VMULPS  320(R8), Y8, Y8
-	VMOVDQU 384(R8), Y9
-	VMULPS  448(R8), Y9, Y9
-	VMULPS  Y9, Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y5, Y5
-	VMOVDQU 32(R8), Y7
-	VMULPS  96(R8), Y7, Y7
-	VMOVDQU 160(R8), Y8
-	VMULPS  224(R8), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMOVDQU 288(R8), Y8
-	VMULPS  352(R8), Y8, Y8
-	VMOVDQU 416(R8), Y9
-	VMULPS  480(R8), Y9, Y9
-	VMULPS  Y9, Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	LEAQ    512(R8), R8
-	LEAQ    -128(R9), R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JLE     l5
-
-l6:
-	LEAQ  128(R9), R9
-	LEAQ  -64(R9), R9
-	TESTQ R9, R9
-	JL    l8
-
-l7:
-	VMOVDQU (R8), Y7
-	VMULPS  64(R8), Y7, Y7
-	VMOVDQU 128(R8), Y8
-	VMULPS  192(R8), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y5, Y5
-	VMOVDQU 32(R8), Y7
-	VMULPS  96(R8), Y7, Y7
-	VMOVDQU 160(R8), Y8
-	VMULPS  224(R8), Y8, Y8
-	VMULPS  Y8, Y7, Y7
-	VMULPS  Y7, Y6, Y6
-	LEAQ    256(R8), R8
-	LEAQ    -64(R9), R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JLE     l7
-
-l8:
-	LEAQ  64(R9), R9
-	LEAQ  -16(R9), R9
-	TESTQ R9, R9
-	JL    l10
-
-l9:
-	VMULPS (R8), Y5, Y5
-	VMULPS 32(R8), Y6, Y6
-	LEAQ   64(R8), R8
-	LEAQ   -16(R9), R9
-	MOVQ   $+0, R10
-	CMPQ   R10, R9
-	JLE    l9
-
-l10:
-	LEAQ      16(R9), R9
-	TESTQ     R9, R9
-	JE        l2
-	VMOVDQU   (SI)(R9*4), Y7
-	VMOVDQU   -64(R8)(R9*4), Y8
-	VPCMPEQD  Y1, Y7, Y7
-	VPBLENDVB Y7, Y0, Y8, Y7
-	VMULPS    Y7, Y5, Y5
-	VMOVDQU   32(SI)(R9*4), Y7
-	VMOVDQU   -32(R8)(R9*4), Y8
-	VPCMPEQD  Y1, Y7, Y7
-	VPBLENDVB Y7, Y0, Y8, Y7
-	VMULPS    Y7, Y6, Y6
-
-l2:
-	VMULPS     Y5, Y3, Y3
-	VMULPS     Y6, Y4, Y4
-	VMULPS     Y4, Y3, Y3
-	VPERM2I128 $0x01, Y3, Y3, Y4
-	VMULPS     Y4, Y3, Y3
-	VPSRLDQ    $0x08, Y3, Y4
-	VMULPS     Y4, Y3, Y3
-	VPSRLDQ    $0x04, Y3, Y4
-	VMULPS     Y4, Y3, Y3
-	VCMPPS     $0x00, Y3, Y3, Y4
-	VPBLENDVB  Y4, Y3, Y2, Y3
-	VMOVD      X3, (AX)
-	LEAQ       4(AX), AX
-	LEAQ       (CX)(BX*1), CX
-	LEAQ       -1(DI), DI
-	TESTQ      DI, DI
-	JNE        l1
-	VZEROUPPER
-	RET
-
-// func multiplyingFloat32RowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·multiplyingFloat32RowsAVX512(SB), NOSPLIT, $0-40
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVQ         stride+32(FP), BX
-	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
-	MOVQ         rows+24(FP), DI
-
-l1:
-	LEAQ      (CX), R8
-	LEAQ      (DX), R9
-	VMOVDQU64 Z0, Z4
-	LEAQ      -256(R9), R9
-	TESTQ     R9, R9
-	JL        l4
-
-l3:
-	VMOVDQU64 (R8), Z5
-	VMULPS    64(R8), Z5, Z5
-	VMOVDQU64 128(R8), Z6
-	VMULPS    192(R8), Z6, Z6
-	VMULPS    Z6, Z5, Z5
-	VMOVDQU64 256(R8), Z6
-	VMULPS    320(R8), Z6, Z6
-	VMOVDQU64 384(R8), Z7
-	VMULPS    448(R8), Z7, Z7
-	VMULPS    Z7, Z6, Z6
-	VMULPS    Z6, Z5, Z5
-	VMOVDQU64 512(R8), Z6
-	VMULPS    576(R8), Z6, Z6
-	VMOVDQU64 640(R8), Z7
-	VMULPS    704(R8), Z7, Z7
-	VMULPS    Z7, Z6, Z6
-	VMOVDQU64 768(R8), Z7
-	VMULPS    832(R8), Z7, Z7
-	VMOVDQU64 896(R8), Z8
-	VMULPS    960(R8), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z6, Z6
-	VMULPS    Z6, Z5, Z5
-	VMULPS    Z5, Z4, Z4
+	VMOVDQU   (R8), Y7
+	VMOVDQU   64(R8), Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   128(R8), Y8
+	VMOVDQU   192(R8), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   256(R8), Y8
+	VMOVDQU   320(R8), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   384(R8), Y9
+	VMOVDQU   448(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   512(R8), Y8
+	VMOVDQU   576(R8), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   640(R8), Y9
+	VMOVDQU   704(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   768(R8), Y9
+	VMOVDQU   832(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   896(R8), Y10
+	VMOVDQU   960(R8), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPS    Y7, Y5, Y8
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y7, Y7
+	VMINPS    Y5, Y7, Y5
+	VCMPPS    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y8, Y7
+	VCMPPS    $0x01, Y5, Y7, Y5
+	VPBLENDVB Y5, Y4, Y8, Y5
+	VMOVDQU   32(R8), Y7
+	VMOVDQU   96(R8), Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   160(R8), Y8
+	VMOVDQU   224(R8), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   288(R8), Y8
+	VMOVDQU   352(R8), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   416(R8), Y9
+	VMOVDQU   480(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   544(R8), Y8
+	VMOVDQU   608(R8), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   672(R8), Y9
+	VMOVDQU   736(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   800(R8), Y9
+	VMOVDQU   864(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   928(R8), Y10
+	VMOVDQU   992(R8), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPS    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPS    Y7, Y8, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPS    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPS    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPS    Y6, Y7, Y6
+	VCMPPS    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPS    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
 	LEAQ      1024(R8), R8
 	LEAQ      -256(R9), R9
 	MOVQ      $+0, R10
@@ -73855,25 +75723,174 @@ l3:
 	JLE       l3
 
 l4:
-	LEAQ      256(R9), R9
-	VMOVDQU64 Z0, Z5
-	LEAQ      -128(R9), R9
-	TESTQ     R9, R9
-	JL        l6
+	LEAQ    256(R9), R9
+	VMOVDQU Y0, Y7
+	VMOVDQU Y0, Y8
+	LEAQ    -128(R9), R9
+	TESTQ   R9, R9
+	JL      l6
 
 l5:
-	VMOVDQU64 (R8), Z6
-	VMULPS    64(R8), Z6, Z6
-	VMOVDQU64 128(R8), Z7
-	VMULPS    192(R8), Z7, Z7
-	VMULPS    Z7, Z6, Z6
-	VMOVDQU64 256(R8), Z7
-	VMULPS    320(R8), Z7, Z7
-	VMOVDQU64 384(R8), Z8
-	VMULPS    448(R8), Z8, Z8
-	VMULPS    Z8, Z7, Z7
-	VMULPS    Z7, Z6, Z6
-	VMULPS    Z6, Z5, Z5
+	VMOVDQU   (R8), Y9
+	VMOVDQU   64(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   128(R8), Y10
+	VMOVDQU   192(R8), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   256(R8), Y10
+	VMOVDQU   320(R8), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   384(R8), Y11
+	VMOVDQU   448(R8), Y12
+	VMULPS    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPS    Y11, Y12, Y11
+	VCMPPS    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPS    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y7, Y9, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   32(R8), Y9
+	VMOVDQU   96(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   160(R8), Y10
+	VMOVDQU   224(R8), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   288(R8), Y10
+	VMOVDQU   352(R8), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   416(R8), Y11
+	VMOVDQU   480(R8), Y12
+	VMULPS    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPS    Y11, Y12, Y11
+	VCMPPS    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPS    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
 	LEAQ      512(R8), R8
 	LEAQ      -128(R9), R9
 	MOVQ      $+0, R10
@@ -73887,12 +75904,86 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU64 (R8), Z6
-	VMULPS    64(R8), Z6, Z6
-	VMOVDQU64 128(R8), Z7
-	VMULPS    192(R8), Z7, Z7
-	VMULPS    Z7, Z6, Z6
-	VMULPS    Z6, Z5, Z5
+	VMOVDQU   (R8), Y9
+	VMOVDQU   64(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   128(R8), Y10
+	VMOVDQU   192(R8), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y7, Y9, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   32(R8), Y9
+	VMOVDQU   96(R8), Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   160(R8), Y10
+	VMOVDQU   224(R8), Y11
+	VMULPS    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPS    Y10, Y11, Y10
+	VCMPPS    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPS    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPS    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPS    Y9, Y10, Y9
+	VCMPPS    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPS    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
 	LEAQ      256(R8), R8
 	LEAQ      -64(R9), R9
 	MOVQ      $+0, R10
@@ -73906,36 +75997,564 @@ l8:
 	JL    l10
 
 l9:
-	VMULPS (R8), Z5, Z5
-	LEAQ   64(R8), R8
-	LEAQ   -16(R9), R9
-	MOVQ   $+0, R10
-	CMPQ   R10, R9
-	JLE    l9
+	VMOVDQU   (R8), Y9
+	VMULPS    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y7, Y9, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   32(R8), Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	LEAQ      64(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l9
 
 l10:
 	LEAQ      16(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU64 (SI)(R9*4), Z6
-	VMOVDQU64 -64(R8)(R9*4), Z7
-	VPCMPUD   $0x00, Z1, Z6, K1
-	VPBLENDMD Z0, Z7, K1, Z6
-	VMULPS    Z6, Z5, Z5
+	VMOVDQU   (SI)(R9*4), Y9
+	VMOVDQU   -64(R8)(R9*4), Y10
+	VPCMPEQD  Y3, Y9, Y9
+	VPBLENDVB Y9, Y0, Y10, Y9
+	VMULPS    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y7, Y9, Y7
+	VCMPPS    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   32(SI)(R9*4), Y9
+	VMOVDQU   -32(R8)(R9*4), Y10
+	VPCMPEQD  Y3, Y9, Y9
+	VPBLENDVB Y9, Y0, Y10, Y9
+	VMULPS    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPS    Y8, Y9, Y8
+	VCMPPS    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
 
 l2:
-	VMULPS      Z5, Z4, Z4
-	VALIGNQ     $0x04, Z4, Z4, Z5
-	VMULPS      Z5, Z4, Z4
-	VALIGNQ     $0x02, Z4, Z4, Z5
-	VMULPS      Z5, Z4, Z4
-	VPSRLDQ     $0x08, Z4, Z5
-	VMULPS      Z5, Z4, Z4
-	VPSRLDQ     $0x04, Z4, Z5
-	VMULPS      Z5, Z4, Z4
-	VMOVDQU64   Z2, Z5
-	VFIXUPIMMPS $0x00, Z3, Z4, Z5
-	VMOVD       X5, (AX)
+	VMULPS     Y7, Y5, Y9
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y7, Y7
+	VMINPS     Y5, Y7, Y5
+	VCMPPS     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y9, Y7
+	VCMPPS     $0x01, Y5, Y7, Y5
+	VPBLENDVB  Y5, Y4, Y9, Y5
+	VMULPS     Y8, Y6, Y7
+	VPAND      Y2, Y6, Y6
+	VPAND      Y2, Y8, Y8
+	VMINPS     Y6, Y8, Y6
+	VCMPPS     $0x00, Y3, Y6, Y6
+	VPANDN     Y1, Y6, Y6
+	VPAND      Y2, Y7, Y8
+	VCMPPS     $0x01, Y6, Y8, Y6
+	VPBLENDVB  Y6, Y4, Y7, Y6
+	VMULPS     Y6, Y5, Y7
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y6, Y6
+	VMINPS     Y5, Y6, Y5
+	VCMPPS     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y7, Y6
+	VCMPPS     $0x01, Y5, Y6, Y5
+	VPBLENDVB  Y5, Y4, Y7, Y5
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VMULPS     Y6, Y5, Y7
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y6, Y6
+	VMINPS     Y5, Y6, Y5
+	VCMPPS     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y7, Y6
+	VCMPPS     $0x01, Y5, Y6, Y5
+	VPBLENDVB  Y5, Y4, Y7, Y5
+	VPSRLDQ    $0x08, Y5, Y6
+	VMULPS     Y6, Y5, Y7
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y6, Y6
+	VMINPS     Y5, Y6, Y5
+	VCMPPS     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y7, Y6
+	VCMPPS     $0x01, Y5, Y6, Y5
+	VPBLENDVB  Y5, Y4, Y7, Y5
+	VPSRLDQ    $0x04, Y5, Y6
+	VMULPS     Y6, Y5, Y7
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y6, Y6
+	VMINPS     Y5, Y6, Y5
+	VCMPPS     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y7, Y6
+	VCMPPS     $0x01, Y5, Y6, Y5
+	VPBLENDVB  Y5, Y4, Y7, Y5
+	VCMPPS     $0x00, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y5, Y4, Y5
+	VMOVD      X5, (AX)
+	LEAQ       4(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+// func multiplyingFloat32RowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·multiplyingFloat32RowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z0
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z6
+	LEAQ      -256(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VMOVDQU64 (R8), Z7
+	VMOVDQU64 64(R8), Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 128(R8), Z8
+	VMOVDQU64 192(R8), Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 256(R8), Z8
+	VMOVDQU64 320(R8), Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 384(R8), Z9
+	VMOVDQU64 448(R8), Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 512(R8), Z8
+	VMOVDQU64 576(R8), Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 640(R8), Z9
+	VMOVDQU64 704(R8), Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 768(R8), Z9
+	VMOVDQU64 832(R8), Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMOVDQU64 896(R8), Z10
+	VMOVDQU64 960(R8), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	VMULPS    Z7, Z6, Z8
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z7, Z7
+	VMINPS    Z6, Z7, Z6
+	VCMPPS    $0x00, Z3, Z6, K1
+	VPBLENDMD Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z8, Z7
+	VCMPPS    $0x01, Z6, Z7, K1
+	VPBLENDMD Z4, Z8, K1, Z6
+	LEAQ      1024(R8), R8
+	LEAQ      -256(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ      256(R9), R9
+	VMOVDQU64 Z0, Z7
+	LEAQ      -128(R9), R9
+	TESTQ     R9, R9
+	JL        l6
+
+l5:
+	VMOVDQU64 (R8), Z8
+	VMOVDQU64 64(R8), Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 128(R8), Z9
+	VMOVDQU64 192(R8), Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 256(R8), Z9
+	VMOVDQU64 320(R8), Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMOVDQU64 384(R8), Z10
+	VMOVDQU64 448(R8), Z11
+	VMULPS    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPS    Z10, Z11, Z10
+	VCMPPS    $0x00, Z3, Z10, K1
+	VPBLENDMD Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPS    $0x01, Z10, Z11, K1
+	VPBLENDMD Z4, Z12, K1, Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	LEAQ      512(R8), R8
+	LEAQ      -128(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ  128(R9), R9
+	LEAQ  -64(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU64 (R8), Z8
+	VMOVDQU64 64(R8), Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 128(R8), Z9
+	VMOVDQU64 192(R8), Z10
+	VMULPS    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPS    Z9, Z10, Z9
+	VCMPPS    $0x00, Z3, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPS    $0x01, Z9, Z10, K1
+	VPBLENDMD Z4, Z11, K1, Z9
+	VMULPS    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPS    Z8, Z9, Z8
+	VCMPPS    $0x00, Z3, Z8, K1
+	VPBLENDMD Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPS    $0x01, Z8, Z9, K1
+	VPBLENDMD Z4, Z10, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	LEAQ      256(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l7
+
+l8:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU64 (R8), Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+	LEAQ      64(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l9
+
+l10:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z8
+	VMOVDQU64 -64(R8)(R9*4), Z9
+	VPCMPUD   $0x00, Z3, Z8, K1
+	VPBLENDMD Z0, Z9, K1, Z8
+	VMULPS    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPS    Z7, Z8, Z7
+	VCMPPS    $0x00, Z3, Z7, K1
+	VPBLENDMD Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPS    $0x01, Z7, Z8, K1
+	VPBLENDMD Z4, Z9, K1, Z7
+
+l2:
+	VMULPS      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPS      Z6, Z7, Z6
+	VCMPPS      $0x00, Z3, Z6, K1
+	VPBLENDMD   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPS      $0x01, Z6, Z7, K1
+	VPBLENDMD   Z4, Z8, K1, Z6
+	VALIGNQ     $0x04, Z6, Z6, Z7
+	VMULPS      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPS      Z6, Z7, Z6
+	VCMPPS      $0x00, Z3, Z6, K1
+	VPBLENDMD   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPS      $0x01, Z6, Z7, K1
+	VPBLENDMD   Z4, Z8, K1, Z6
+	VALIGNQ     $0x02, Z6, Z6, Z7
+	VMULPS      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPS      Z6, Z7, Z6
+	VCMPPS      $0x00, Z3, Z6, K1
+	VPBLENDMD   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPS      $0x01, Z6, Z7, K1
+	VPBLENDMD   Z4, Z8, K1, Z6
+	VPSRLDQ     $0x08, Z6, Z7
+	VMULPS      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPS      Z6, Z7, Z6
+	VCMPPS      $0x00, Z3, Z6, K1
+	VPBLENDMD   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPS      $0x01, Z6, Z7, K1
+	VPBLENDMD   Z4, Z8, K1, Z6
+	VPSRLDQ     $0x04, Z6, Z7
+	VMULPS      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPS      Z6, Z7, Z6
+	VCMPPS      $0x00, Z3, Z6, K1
+	VPBLENDMD   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPS      $0x01, Z6, Z7, K1
+	VPBLENDMD   Z4, Z8, K1, Z6
+	VMOVDQU64   Z4, Z7
+	VFIXUPIMMPS $0x00, Z5, Z6, Z7
+	VMOVD       X7, (AX)
 	LEAQ        4(AX), AX
 	LEAQ        (CX)(BX*1), CX
 	LEAQ        -1(DI), DI
@@ -73948,8 +76567,10 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -73958,27 +76579,43 @@ TEXT ·multiplyingFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VPCMPGTD     Y3, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y5
+	VMOVDQU      -128(DI)(SI*8), Y5
+	VPCMPGTD     Y5, Y0, Y5
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y0
+	VMOVDQU   (CX), Y5
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU   (CX), Y3
+	VMOVDQU   (CX), Y6
 	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y3, Y0, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y0, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VMULPS    Y0, Y4, Y0
-	VMULPS    Y0, Y1, Y0
-	VCMPPS    $0x00, Y0, Y0, Y3
-	VPBLENDVB Y3, Y0, Y2, Y0
-	VMOVDQU   Y0, (AX)
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y5, Y5
+	VMINPS    Y7, Y5, Y5
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y6, Y7
+	VCMPPS    $0x01, Y5, Y7, Y5
+	VPBLENDVB Y5, Y3, Y6, Y5
+	VMULPS    Y5, Y4, Y6
+	VPAND     Y2, Y4, Y7
+	VPAND     Y2, Y5, Y5
+	VMINPS    Y7, Y5, Y5
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y6, Y7
+	VCMPPS    $0x01, Y5, Y7, Y5
+	VPBLENDVB Y5, Y3, Y6, Y5
+	VCMPPS    $0x00, Y5, Y5, Y6
+	VPBLENDVB Y6, Y5, Y3, Y5
+	VMOVDQU   Y5, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -73994,9 +76631,11 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·multiplyingFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -74005,27 +76644,43 @@ TEXT ·multiplyingFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z4
-	VMOVDQU64    -128(DI)(SI*8), Z4
-	VPCMPD       $0x01, Z0, Z4, K1
+	VMOVDQU64    -128(DI)(SI*8), Z6
+	VMOVDQU64    -128(DI)(SI*8), Z6
+	VPCMPD       $0x01, Z0, Z6, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z0
+	VMOVDQU64   (CX), Z6
 	LEAQ        (CX)(DX*8), CX
-	VMOVDQU64   (CX), Z4
+	VMOVDQU64   (CX), Z7
 	LEAQ        (CX)(DX*8), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
-	VPERMI2D    Z4, Z0, Z5
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
-	VPERMI2D    Z4, Z0, Z6
-	VMULPS      Z6, Z5, Z0
-	VMULPS      Z0, Z1, Z0
-	VMOVDQU64   Z2, Z4
-	VFIXUPIMMPS $0x00, Z3, Z0, Z4
-	VMOVDQU64   Z4, (AX)
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VPANDQ      Z2, Z8, Z7
+	VPANDQ      Z2, Z9, Z8
+	VMINPS      Z7, Z8, Z7
+	VCMPPS      $0x00, Z0, Z7, K1
+	VPBLENDMD   Z0, Z1, K1, Z7
+	VPANDQ      Z2, Z6, Z8
+	VCMPPS      $0x01, Z7, Z8, K1
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VMULPS      Z6, Z4, Z7
+	VPANDQ      Z2, Z4, Z8
+	VPANDQ      Z2, Z6, Z6
+	VMINPS      Z8, Z6, Z6
+	VCMPPS      $0x00, Z0, Z6, K1
+	VPBLENDMD   Z0, Z1, K1, Z6
+	VPANDQ      Z2, Z7, Z8
+	VCMPPS      $0x01, Z6, Z8, K1
+	VPBLENDMD   Z3, Z7, K1, Z6
+	VMOVDQU64   Z3, Z7
+	VFIXUPIMMPS $0x00, Z5, Z6, Z7
+	VMOVDQU64   Z7, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -16(BX), BX
 	MOVQ        $+0, SI
@@ -74042,7 +76697,9 @@ l2:
 TEXT ·multiplyingFloat32Rows4AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -74051,49 +76708,81 @@ TEXT ·multiplyingFloat32Rows4AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
-	VMOVDQU      -192(DI)(SI*8), Y3
-	VMOVDQU      -192(DI)(SI*8), Y4
-	VPCMPGTD     Y4, Y0, Y0
+	VMOVDQU      -192(DI)(SI*8), Y5
+	VMOVDQU      -192(DI)(SI*8), Y6
+	VPCMPGTD     Y6, Y0, Y6
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y4
-	VPERMD    Y4, Y3, Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
+	VMOVDQU   (CX), Y7
+	VPERMD    Y7, Y5, Y7
+	VPBLENDVB Y6, Y1, Y7, Y7
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y5
-	VPERMD    Y5, Y3, Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
+	VMOVDQU   (CX), Y8
+	VPERMD    Y8, Y5, Y8
+	VPBLENDVB Y6, Y1, Y8, Y8
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VMOVDQU   (CX), Y5
-	VPERMD    Y5, Y3, Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y6
-	VPERMD    Y6, Y3, Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMULPS    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VMULPS    Y4, Y1, Y4
-	VCMPPS    $0x00, Y4, Y4, Y5
-	VPBLENDVB Y5, Y4, Y2, Y4
-	VMOVDQU   Y4, (AX)
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VMOVDQU   (CX), Y8
+	VPERMD    Y8, Y5, Y8
+	VPBLENDVB Y6, Y1, Y8, Y8
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU   (CX), Y9
+	VPERMD    Y9, Y5, Y9
+	VPBLENDVB Y6, Y1, Y9, Y9
+	LEAQ      (CX)(DX*2), CX
+	VSHUFPS   $0x88, Y9, Y8, Y10
+	VPERMQ    $0xd8, Y10, Y10
+	VSHUFPS   $0xdd, Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VMULPS    Y8, Y10, Y9
+	VPAND     Y3, Y10, Y10
+	VPAND     Y3, Y8, Y8
+	VMINPS    Y10, Y8, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPANDN    Y2, Y8, Y8
+	VPAND     Y3, Y9, Y10
+	VCMPPS    $0x01, Y8, Y10, Y8
+	VPBLENDVB Y8, Y4, Y9, Y8
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VMULPS    Y7, Y1, Y8
+	VPAND     Y3, Y1, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VCMPPS    $0x00, Y7, Y7, Y8
+	VPBLENDVB Y8, Y7, Y4, Y7
+	VMOVDQU   Y7, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -74110,8 +76799,10 @@ l2:
 TEXT ·multiplyingFloat32Rows4AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -74120,49 +76811,81 @@ TEXT ·multiplyingFloat32Rows4AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
-	VMOVDQU64    -192(DI)(SI*8), Z4
-	VMOVDQU64    -192(DI)(SI*8), Z5
-	VPCMPD       $0x01, Z0, Z5, K1
+	VMOVDQU64    -192(DI)(SI*8), Z6
+	VMOVDQU64    -192(DI)(SI*8), Z7
+	VPCMPD       $0x01, Z0, Z7, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z0
-	VPERMD      Z0, Z4, Z0
-	VPBLENDMD   Z1, Z0, K1, Z0
+	VMOVDQU64   (CX), Z7
+	VPERMD      Z7, Z6, Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   (CX), Z5
-	VPERMD      Z5, Z4, Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
+	VMOVDQU64   (CX), Z8
+	VPERMD      Z8, Z6, Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z0, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z0, Z7
-	VMULPS      Z7, Z6, Z0
-	VMOVDQU64   (CX), Z5
-	VPERMD      Z5, Z4, Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   (CX), Z8
+	VPERMD      Z8, Z6, Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   (CX), Z6
-	VPERMD      Z6, Z4, Z6
-	VPBLENDMD   Z1, Z6, K1, Z6
+	VMOVDQU64   (CX), Z9
+	VPERMD      Z9, Z6, Z9
+	VPBLENDMD   Z1, Z9, K1, Z9
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
-	VPERMI2D    Z6, Z5, Z7
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
-	VPERMI2D    Z6, Z5, Z8
-	VMULPS      Z8, Z7, Z5
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z0, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z0, Z7
-	VMULPS      Z7, Z6, Z0
-	VMULPS      Z0, Z1, Z0
-	VMOVDQU64   Z2, Z5
-	VFIXUPIMMPS $0x00, Z3, Z0, Z5
-	VMOVDQU64   Z5, (AX)
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
+	VPERMI2D    Z9, Z8, Z10
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D    Z9, Z8, Z11
+	VMULPS      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPS      Z9, Z10, Z9
+	VCMPPS      $0x00, Z0, Z9, K2
+	VPBLENDMD   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPS      $0x01, Z9, Z10, K2
+	VPBLENDMD   Z4, Z8, K2, Z8
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMULPS      Z7, Z1, Z8
+	VPANDQ      Z3, Z1, Z9
+	VPANDQ      Z3, Z7, Z7
+	VMINPS      Z9, Z7, Z7
+	VCMPPS      $0x00, Z0, Z7, K2
+	VPBLENDMD   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z8, Z9
+	VCMPPS      $0x01, Z7, Z9, K2
+	VPBLENDMD   Z4, Z8, K2, Z7
+	VMOVDQU64   Z4, Z8
+	VFIXUPIMMPS $0x00, Z5, Z7, Z8
+	VMOVDQU64   Z8, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -16(BX), BX
 	MOVQ        $+0, SI
@@ -74179,7 +76902,9 @@ l2:
 TEXT ·multiplyingFloat32Rows8AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -74188,77 +76913,141 @@ TEXT ·multiplyingFloat32Rows8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
-	VMOVDQU      -320(DI)(SI*8), Y3
-	VMOVDQU      -320(DI)(SI*8), Y3
-	VPCMPGTD     Y3, Y0, Y0
+	VMOVDQU      -320(DI)(SI*8), Y5
+	VMOVDQU      -320(DI)(SI*8), Y5
+	VPCMPGTD     Y5, Y0, Y5
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y3
-	VPBLENDVB Y0, Y1, Y3, Y3
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPS    Y3, Y5, Y3
-	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPS    Y3, Y5, Y3
-	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VMOVDQU   (CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
 	VMOVDQU   (CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
+	VPBLENDVB Y5, Y1, Y6, Y6
 	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMULPS    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
+	VMOVDQU   (CX), Y7
+	VPBLENDVB Y5, Y1, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPS    Y3, Y5, Y3
-	VMULPS    Y3, Y1, Y3
-	VCMPPS    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y3
-	VMOVDQU   Y3, (AX)
+	VMULPS    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VPBLENDVB Y5, Y1, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPS    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VPBLENDVB Y5, Y1, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VMOVDQU   (CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y9
+	VPBLENDVB Y5, Y1, Y9, Y9
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y9, Y8, Y10
+	VPERMQ    $0xd8, Y10, Y10
+	VSHUFPS   $0xdd, Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VMULPS    Y8, Y10, Y9
+	VPAND     Y3, Y10, Y10
+	VPAND     Y3, Y8, Y8
+	VMINPS    Y10, Y8, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPANDN    Y2, Y8, Y8
+	VPAND     Y3, Y9, Y10
+	VCMPPS    $0x01, Y8, Y10, Y8
+	VPBLENDVB Y8, Y4, Y9, Y8
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPS    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMULPS    Y6, Y1, Y7
+	VPAND     Y3, Y1, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VCMPPS    $0x00, Y6, Y6, Y7
+	VPBLENDVB Y7, Y6, Y4, Y6
+	VMOVDQU   Y6, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -74275,8 +77064,10 @@ l2:
 TEXT ·multiplyingFloat32Rows8AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -74285,85 +77076,149 @@ TEXT ·multiplyingFloat32Rows8AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
-	VMOVDQU64    -320(DI)(SI*8), Z4
-	VMOVDQU64    -320(DI)(SI*8), Z5
-	VPCMPD       $0x01, Z0, Z5, K1
+	VMOVDQU64    -320(DI)(SI*8), Z6
+	VMOVDQU64    -320(DI)(SI*8), Z7
+	VPCMPD       $0x01, Z0, Z7, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z0
-	VPERMD      Z0, Z4, Z0
-	VPBLENDMD   Z1, Z0, K1, Z0
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z5
-	VPERMD      Z5, Z4, Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z0, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z0, Z7
-	VMULPS      Z7, Z6, Z0
-	VMOVDQU64   (CX), Z5
-	VPERMD      Z5, Z4, Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z6
-	VPERMD      Z6, Z4, Z6
-	VPBLENDMD   Z1, Z6, K1, Z6
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
-	VPERMI2D    Z6, Z5, Z7
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
-	VPERMI2D    Z6, Z5, Z8
-	VMULPS      Z8, Z7, Z5
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z0, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z0, Z7
-	VMULPS      Z7, Z6, Z0
-	VMOVDQU64   (CX), Z5
-	VPERMD      Z5, Z4, Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z6
-	VPERMD      Z6, Z4, Z6
-	VPBLENDMD   Z1, Z6, K1, Z6
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
-	VPERMI2D    Z6, Z5, Z7
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
-	VPERMI2D    Z6, Z5, Z8
-	VMULPS      Z8, Z7, Z5
-	VMOVDQU64   (CX), Z6
-	VPERMD      Z6, Z4, Z6
-	VPBLENDMD   Z1, Z6, K1, Z6
-	LEAQ        (CX)(DX*2), CX
 	VMOVDQU64   (CX), Z7
-	VPERMD      Z7, Z4, Z7
+	VPERMD      Z7, Z6, Z7
 	VPBLENDMD   Z1, Z7, K1, Z7
 	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
-	VPERMI2D    Z7, Z6, Z8
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
-	VPERMI2D    Z7, Z6, Z9
-	VMULPS      Z9, Z8, Z6
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
-	VPERMI2D    Z6, Z5, Z7
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
-	VPERMI2D    Z6, Z5, Z8
-	VMULPS      Z8, Z7, Z5
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z0, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z0, Z7
-	VMULPS      Z7, Z6, Z0
-	VMULPS      Z0, Z1, Z0
-	VMOVDQU64   Z2, Z5
-	VFIXUPIMMPS $0x00, Z3, Z0, Z5
-	VMOVDQU64   Z5, (AX)
+	VMOVDQU64   (CX), Z8
+	VPERMD      Z8, Z6, Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   (CX), Z8
+	VPERMD      Z8, Z6, Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   (CX), Z9
+	VPERMD      Z9, Z6, Z9
+	VPBLENDMD   Z1, Z9, K1, Z9
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
+	VPERMI2D    Z9, Z8, Z10
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D    Z9, Z8, Z11
+	VMULPS      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPS      Z9, Z10, Z9
+	VCMPPS      $0x00, Z0, Z9, K2
+	VPBLENDMD   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPS      $0x01, Z9, Z10, K2
+	VPBLENDMD   Z4, Z8, K2, Z8
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   (CX), Z8
+	VPERMD      Z8, Z6, Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   (CX), Z9
+	VPERMD      Z9, Z6, Z9
+	VPBLENDMD   Z1, Z9, K1, Z9
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
+	VPERMI2D    Z9, Z8, Z10
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D    Z9, Z8, Z11
+	VMULPS      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPS      Z9, Z10, Z9
+	VCMPPS      $0x00, Z0, Z9, K2
+	VPBLENDMD   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPS      $0x01, Z9, Z10, K2
+	VPBLENDMD   Z4, Z8, K2, Z8
+	VMOVDQU64   (CX), Z9
+	VPERMD      Z9, Z6, Z9
+	VPBLENDMD   Z1, Z9, K1, Z9
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   (CX), Z10
+	VPERMD      Z10, Z6, Z10
+	VPBLENDMD   Z1, Z10, K1, Z10
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z11
+	VPERMI2D    Z10, Z9, Z11
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
+	VPERMI2D    Z10, Z9, Z12
+	VMULPS      Z12, Z11, Z9
+	VPANDQ      Z3, Z11, Z10
+	VPANDQ      Z3, Z12, Z11
+	VMINPS      Z10, Z11, Z10
+	VCMPPS      $0x00, Z0, Z10, K2
+	VPBLENDMD   Z0, Z2, K2, Z10
+	VPANDQ      Z3, Z9, Z11
+	VCMPPS      $0x01, Z10, Z11, K2
+	VPBLENDMD   Z4, Z9, K2, Z9
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
+	VPERMI2D    Z9, Z8, Z10
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D    Z9, Z8, Z11
+	VMULPS      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPS      Z9, Z10, Z9
+	VCMPPS      $0x00, Z0, Z9, K2
+	VPBLENDMD   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPS      $0x01, Z9, Z10, K2
+	VPBLENDMD   Z4, Z8, K2, Z8
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMULPS      Z7, Z1, Z8
+	VPANDQ      Z3, Z1, Z9
+	VPANDQ      Z3, Z7, Z7
+	VMINPS      Z9, Z7, Z7
+	VCMPPS      $0x00, Z0, Z7, K2
+	VPBLENDMD   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z8, Z9
+	VCMPPS      $0x01, Z7, Z9, K2
+	VPBLENDMD   Z4, Z8, K2, Z7
+	VMOVDQU64   Z4, Z8
+	VFIXUPIMMPS $0x00, Z5, Z7, Z8
+	VMOVDQU64   Z8, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -16(BX), BX
 	MOVQ        $+0, SI
@@ -74380,7 +77235,9 @@ l2:
 TEXT ·multiplyingFloat32Rows16AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -74389,125 +77246,253 @@ TEXT ·multiplyingFloat32Rows16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
-	VMOVDQU      -576(DI)(SI*8), Y3
-	VMOVDQU      -544(DI)(SI*8), Y3
-	VPCMPGTD     Y3, Y0, Y0
+	VMOVDQU      -576(DI)(SI*8), Y5
+	VMOVDQU      -544(DI)(SI*8), Y5
+	VPCMPGTD     Y5, Y0, Y5
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y3
-	VMOVDQU   32(CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPS    Y3, Y5, Y3
-	VMOVDQU   (CX), Y4
-	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPS    Y3, Y5, Y3
-	VMOVDQU   (CX), Y4
-	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VMOVDQU   (CX), Y5
-	VMOVDQU   32(CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMULPS    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPS    Y3, Y5, Y3
-	VMOVDQU   (CX), Y4
-	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VMOVDQU   (CX), Y5
-	VMOVDQU   32(CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMULPS    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VMOVDQU   (CX), Y5
-	VMOVDQU   32(CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMULPS    Y5, Y7, Y5
 	VMOVDQU   (CX), Y6
 	VMOVDQU   32(CX), Y7
-	VPBLENDVB Y0, Y1, Y7, Y7
+	VPBLENDVB Y5, Y1, Y7, Y7
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y7, Y6, Y8
 	VPERMQ    $0xd8, Y8, Y8
 	VSHUFPS   $0xdd, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VMULPS    Y6, Y8, Y6
-	VSHUFPS   $0x88, Y6, Y5, Y7
+	VMULPS    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VMOVDQU   32(CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMULPS    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPS    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPS    Y3, Y5, Y3
-	VMULPS    Y3, Y1, Y3
-	VCMPPS    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y3
-	VMOVDQU   Y3, (AX)
+	VMULPS    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VMOVDQU   32(CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VMOVDQU   (CX), Y8
+	VMOVDQU   32(CX), Y9
+	VPBLENDVB Y5, Y1, Y9, Y9
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y9, Y8, Y10
+	VPERMQ    $0xd8, Y10, Y10
+	VSHUFPS   $0xdd, Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VMULPS    Y8, Y10, Y9
+	VPAND     Y3, Y10, Y10
+	VPAND     Y3, Y8, Y8
+	VMINPS    Y10, Y8, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPANDN    Y2, Y8, Y8
+	VPAND     Y3, Y9, Y10
+	VCMPPS    $0x01, Y8, Y10, Y8
+	VPBLENDVB Y8, Y4, Y9, Y8
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPS    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VMOVDQU   32(CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VMOVDQU   (CX), Y8
+	VMOVDQU   32(CX), Y9
+	VPBLENDVB Y5, Y1, Y9, Y9
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y9, Y8, Y10
+	VPERMQ    $0xd8, Y10, Y10
+	VSHUFPS   $0xdd, Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VMULPS    Y8, Y10, Y9
+	VPAND     Y3, Y10, Y10
+	VPAND     Y3, Y8, Y8
+	VMINPS    Y10, Y8, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPANDN    Y2, Y8, Y8
+	VPAND     Y3, Y9, Y10
+	VCMPPS    $0x01, Y8, Y10, Y8
+	VPBLENDVB Y8, Y4, Y9, Y8
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VMOVDQU   (CX), Y8
+	VMOVDQU   32(CX), Y9
+	VPBLENDVB Y5, Y1, Y9, Y9
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y9, Y8, Y10
+	VPERMQ    $0xd8, Y10, Y10
+	VSHUFPS   $0xdd, Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VMULPS    Y8, Y10, Y9
+	VPAND     Y3, Y10, Y10
+	VPAND     Y3, Y8, Y8
+	VMINPS    Y10, Y8, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPANDN    Y2, Y8, Y8
+	VPAND     Y3, Y9, Y10
+	VCMPPS    $0x01, Y8, Y10, Y8
+	VPBLENDVB Y8, Y4, Y9, Y8
+	VMOVDQU   (CX), Y9
+	VMOVDQU   32(CX), Y10
+	VPBLENDVB Y5, Y1, Y10, Y10
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y10, Y9, Y11
+	VPERMQ    $0xd8, Y11, Y11
+	VSHUFPS   $0xdd, Y10, Y9, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VMULPS    Y9, Y11, Y10
+	VPAND     Y3, Y11, Y11
+	VPAND     Y3, Y9, Y9
+	VMINPS    Y11, Y9, Y9
+	VCMPPS    $0x00, Y0, Y9, Y9
+	VPANDN    Y2, Y9, Y9
+	VPAND     Y3, Y10, Y11
+	VCMPPS    $0x01, Y9, Y11, Y9
+	VPBLENDVB Y9, Y4, Y10, Y9
+	VSHUFPS   $0x88, Y9, Y8, Y10
+	VPERMQ    $0xd8, Y10, Y10
+	VSHUFPS   $0xdd, Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VMULPS    Y8, Y10, Y9
+	VPAND     Y3, Y10, Y10
+	VPAND     Y3, Y8, Y8
+	VMINPS    Y10, Y8, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPANDN    Y2, Y8, Y8
+	VPAND     Y3, Y9, Y10
+	VCMPPS    $0x01, Y8, Y10, Y8
+	VPBLENDVB Y8, Y4, Y9, Y8
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPS    Y9, Y7, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPS    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPS    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMULPS    Y6, Y1, Y7
+	VPAND     Y3, Y1, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPS    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VCMPPS    $0x00, Y6, Y6, Y7
+	VPBLENDVB Y7, Y6, Y4, Y6
+	VMOVDQU   Y6, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -74524,8 +77509,10 @@ l2:
 TEXT ·multiplyingFloat32Rows16AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
+	VPBROADCASTQ bits0100000001000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -74534,111 +77521,14 @@ TEXT ·multiplyingFloat32Rows16AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
-	VMOVDQU64    -576(DI)(SI*8), Z4
-	VMOVDQU64    -576(DI)(SI*8), Z4
-	VPCMPD       $0x01, Z0, Z4, K1
+	VMOVDQU64    -576(DI)(SI*8), Z6
+	VMOVDQU64    -576(DI)(SI*8), Z6
+	VPCMPD       $0x01, Z0, Z6, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z0
-	VPBLENDMD   Z1, Z0, K1, Z0
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z4
-	VPBLENDMD   Z1, Z4, K1, Z4
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
-	VPERMI2D    Z4, Z0, Z5
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
-	VPERMI2D    Z4, Z0, Z6
-	VMULPS      Z6, Z5, Z0
-	VMOVDQU64   (CX), Z4
-	VPBLENDMD   Z1, Z4, K1, Z4
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z4, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z4, Z7
-	VMULPS      Z7, Z6, Z4
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
-	VPERMI2D    Z4, Z0, Z5
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
-	VPERMI2D    Z4, Z0, Z6
-	VMULPS      Z6, Z5, Z0
-	VMOVDQU64   (CX), Z4
-	VPBLENDMD   Z1, Z4, K1, Z4
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z4, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z4, Z7
-	VMULPS      Z7, Z6, Z4
-	VMOVDQU64   (CX), Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z6
-	VPBLENDMD   Z1, Z6, K1, Z6
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
-	VPERMI2D    Z6, Z5, Z7
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
-	VPERMI2D    Z6, Z5, Z8
-	VMULPS      Z8, Z7, Z5
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z4, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z4, Z7
-	VMULPS      Z7, Z6, Z4
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
-	VPERMI2D    Z4, Z0, Z5
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
-	VPERMI2D    Z4, Z0, Z6
-	VMULPS      Z6, Z5, Z0
-	VMOVDQU64   (CX), Z4
-	VPBLENDMD   Z1, Z4, K1, Z4
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z4, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z4, Z7
-	VMULPS      Z7, Z6, Z4
-	VMOVDQU64   (CX), Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z6
-	VPBLENDMD   Z1, Z6, K1, Z6
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
-	VPERMI2D    Z6, Z5, Z7
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
-	VPERMI2D    Z6, Z5, Z8
-	VMULPS      Z8, Z7, Z5
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z4, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z4, Z7
-	VMULPS      Z7, Z6, Z4
-	VMOVDQU64   (CX), Z5
-	VPBLENDMD   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z6
-	VPBLENDMD   Z1, Z6, K1, Z6
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
-	VPERMI2D    Z6, Z5, Z7
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
-	VPERMI2D    Z6, Z5, Z8
-	VMULPS      Z8, Z7, Z5
 	VMOVDQU64   (CX), Z6
 	VPBLENDMD   Z1, Z6, K1, Z6
 	LEAQ        (CX)(DX*1), CX
@@ -74650,25 +77540,250 @@ l1:
 	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
 	VPERMI2D    Z7, Z6, Z9
 	VMULPS      Z9, Z8, Z6
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
-	VPERMI2D    Z6, Z5, Z7
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
-	VPERMI2D    Z6, Z5, Z8
-	VMULPS      Z8, Z7, Z5
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
-	VPERMI2D    Z5, Z4, Z6
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
-	VPERMI2D    Z5, Z4, Z7
-	VMULPS      Z7, Z6, Z4
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
-	VPERMI2D    Z4, Z0, Z5
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
-	VPERMI2D    Z4, Z0, Z6
-	VMULPS      Z6, Z5, Z0
-	VMULPS      Z0, Z1, Z0
-	VMOVDQU64   Z2, Z4
-	VFIXUPIMMPS $0x00, Z3, Z0, Z4
-	VMOVDQU64   Z4, (AX)
+	VPANDQ      Z3, Z8, Z7
+	VPANDQ      Z3, Z9, Z8
+	VMINPS      Z7, Z8, Z7
+	VCMPPS      $0x00, Z0, Z7, K2
+	VPBLENDMD   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z6, Z8
+	VCMPPS      $0x01, Z7, Z8, K2
+	VPBLENDMD   Z4, Z6, K2, Z6
+	VMOVDQU64   (CX), Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VPANDQ      Z3, Z8, Z7
+	VPANDQ      Z3, Z9, Z8
+	VMINPS      Z7, Z8, Z7
+	VCMPPS      $0x00, Z0, Z7, K2
+	VPBLENDMD   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z6, Z8
+	VCMPPS      $0x01, Z7, Z8, K2
+	VPBLENDMD   Z4, Z6, K2, Z6
+	VMOVDQU64   (CX), Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   (CX), Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z9
+	VPBLENDMD   Z1, Z9, K1, Z9
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
+	VPERMI2D    Z9, Z8, Z10
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D    Z9, Z8, Z11
+	VMULPS      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPS      Z9, Z10, Z9
+	VCMPPS      $0x00, Z0, Z9, K2
+	VPBLENDMD   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPS      $0x01, Z9, Z10, K2
+	VPBLENDMD   Z4, Z8, K2, Z8
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VPANDQ      Z3, Z8, Z7
+	VPANDQ      Z3, Z9, Z8
+	VMINPS      Z7, Z8, Z7
+	VCMPPS      $0x00, Z0, Z7, K2
+	VPBLENDMD   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z6, Z8
+	VCMPPS      $0x01, Z7, Z8, K2
+	VPBLENDMD   Z4, Z6, K2, Z6
+	VMOVDQU64   (CX), Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   (CX), Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z9
+	VPBLENDMD   Z1, Z9, K1, Z9
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
+	VPERMI2D    Z9, Z8, Z10
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D    Z9, Z8, Z11
+	VMULPS      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPS      Z9, Z10, Z9
+	VCMPPS      $0x00, Z0, Z9, K2
+	VPBLENDMD   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPS      $0x01, Z9, Z10, K2
+	VPBLENDMD   Z4, Z8, K2, Z8
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   (CX), Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z9
+	VPBLENDMD   Z1, Z9, K1, Z9
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
+	VPERMI2D    Z9, Z8, Z10
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D    Z9, Z8, Z11
+	VMULPS      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPS      Z9, Z10, Z9
+	VCMPPS      $0x00, Z0, Z9, K2
+	VPBLENDMD   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPS      $0x01, Z9, Z10, K2
+	VPBLENDMD   Z4, Z8, K2, Z8
+	VMOVDQU64   (CX), Z9
+	VPBLENDMD   Z1, Z9, K1, Z9
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z10
+	VPBLENDMD   Z1, Z10, K1, Z10
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z11
+	VPERMI2D    Z10, Z9, Z11
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
+	VPERMI2D    Z10, Z9, Z12
+	VMULPS      Z12, Z11, Z9
+	VPANDQ      Z3, Z11, Z10
+	VPANDQ      Z3, Z12, Z11
+	VMINPS      Z10, Z11, Z10
+	VCMPPS      $0x00, Z0, Z10, K2
+	VPBLENDMD   Z0, Z2, K2, Z10
+	VPANDQ      Z3, Z9, Z11
+	VCMPPS      $0x01, Z10, Z11, K2
+	VPBLENDMD   Z4, Z9, K2, Z9
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
+	VPERMI2D    Z9, Z8, Z10
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D    Z9, Z8, Z11
+	VMULPS      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPS      Z9, Z10, Z9
+	VCMPPS      $0x00, Z0, Z9, K2
+	VPBLENDMD   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPS      $0x01, Z9, Z10, K2
+	VPBLENDMD   Z4, Z8, K2, Z8
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z8, K2
+	VPBLENDMD   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPS      $0x01, Z8, Z9, K2
+	VPBLENDMD   Z4, Z7, K2, Z7
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VPANDQ      Z3, Z8, Z7
+	VPANDQ      Z3, Z9, Z8
+	VMINPS      Z7, Z8, Z7
+	VCMPPS      $0x00, Z0, Z7, K2
+	VPBLENDMD   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z6, Z8
+	VCMPPS      $0x01, Z7, Z8, K2
+	VPBLENDMD   Z4, Z6, K2, Z6
+	VMULPS      Z6, Z1, Z7
+	VPANDQ      Z3, Z1, Z8
+	VPANDQ      Z3, Z6, Z6
+	VMINPS      Z8, Z6, Z6
+	VCMPPS      $0x00, Z0, Z6, K2
+	VPBLENDMD   Z0, Z2, K2, Z6
+	VPANDQ      Z3, Z7, Z8
+	VCMPPS      $0x01, Z6, Z8, K2
+	VPBLENDMD   Z4, Z7, K2, Z6
+	VMOVDQU64   Z4, Z7
+	VFIXUPIMMPS $0x00, Z5, Z6, Z7
+	VMOVDQU64   Z7, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -16(BX), BX
 	MOVQ        $+0, SI
@@ -75196,70 +78311,54 @@ l27:
 l29:
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
-	VMAXPS       Y8, Y0, Y10
-	VMAXPS       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPS       Y9, Y0, Y10
+	VMAXPS       Y0, Y8, Y0
 	VMINPS       Y0, Y9, Y0
-	VPOR         Y0, Y10, Y0
-	VMAXPS       Y8, Y1, Y10
-	VMAXPS       Y1, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y1, Y1
-	VPOR         Y1, Y10, Y1
-	VMINPS       Y9, Y1, Y10
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
+	VMAXPS       Y1, Y8, Y1
 	VMINPS       Y1, Y9, Y1
-	VPOR         Y1, Y10, Y1
-	VMAXPS       Y8, Y2, Y10
-	VMAXPS       Y2, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y2, Y2
-	VPOR         Y2, Y10, Y2
-	VMINPS       Y9, Y2, Y10
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y1, Y9, Y1
+	VPBLENDVB    Y10, Y1, Y8, Y1
+	VMAXPS       Y2, Y8, Y2
 	VMINPS       Y2, Y9, Y2
-	VPOR         Y2, Y10, Y2
-	VMAXPS       Y8, Y3, Y10
-	VMAXPS       Y3, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y3, Y3
-	VPOR         Y3, Y10, Y3
-	VMINPS       Y9, Y3, Y10
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y2, Y9, Y2
+	VPBLENDVB    Y10, Y2, Y8, Y2
+	VMAXPS       Y3, Y8, Y3
 	VMINPS       Y3, Y9, Y3
-	VPOR         Y3, Y10, Y3
-	VMAXPS       Y8, Y4, Y10
-	VMAXPS       Y4, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y4, Y4
-	VPOR         Y4, Y10, Y4
-	VMINPS       Y9, Y4, Y10
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y3, Y9, Y3
+	VPBLENDVB    Y10, Y3, Y8, Y3
+	VMAXPS       Y4, Y8, Y4
 	VMINPS       Y4, Y9, Y4
-	VPOR         Y4, Y10, Y4
-	VMAXPS       Y8, Y5, Y10
-	VMAXPS       Y5, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y5, Y5
-	VPOR         Y5, Y10, Y5
-	VMINPS       Y9, Y5, Y10
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y4, Y9, Y4
+	VPBLENDVB    Y10, Y4, Y8, Y4
+	VMAXPS       Y5, Y8, Y5
 	VMINPS       Y5, Y9, Y5
-	VPOR         Y5, Y10, Y5
-	VMAXPS       Y8, Y6, Y10
-	VMAXPS       Y6, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y6, Y6
-	VPOR         Y6, Y10, Y6
-	VMINPS       Y9, Y6, Y10
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y5, Y9, Y5
+	VPBLENDVB    Y10, Y5, Y8, Y5
+	VMAXPS       Y6, Y8, Y6
 	VMINPS       Y6, Y9, Y6
-	VPOR         Y6, Y10, Y6
-	VMAXPS       Y8, Y7, Y10
-	VMAXPS       Y7, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y7, Y7
-	VPOR         Y7, Y10, Y7
-	VMINPS       Y9, Y7, Y8
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y6, Y9, Y6
+	VPBLENDVB    Y10, Y6, Y8, Y6
+	VMAXPS       Y7, Y8, Y7
 	VMINPS       Y7, Y9, Y7
-	VPOR         Y7, Y8, Y7
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y7, Y9, Y7
+	VPBLENDVB    Y10, Y7, Y8, Y7
 	CMPQ         DI, CX
 	JNE          l6
 	JMP          l7
@@ -76885,38 +79984,30 @@ l87:
 l89:
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
-	VMAXPS       Y8, Y0, Y10
-	VMAXPS       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPS       Y9, Y0, Y10
+	VMAXPS       Y0, Y8, Y0
 	VMINPS       Y0, Y9, Y0
-	VPOR         Y0, Y10, Y0
-	VMAXPS       Y8, Y1, Y10
-	VMAXPS       Y1, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y1, Y1
-	VPOR         Y1, Y10, Y1
-	VMINPS       Y9, Y1, Y10
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
+	VMAXPS       Y1, Y8, Y1
 	VMINPS       Y1, Y9, Y1
-	VPOR         Y1, Y10, Y1
-	VMAXPS       Y8, Y2, Y10
-	VMAXPS       Y2, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y2, Y2
-	VPOR         Y2, Y10, Y2
-	VMINPS       Y9, Y2, Y10
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y1, Y9, Y1
+	VPBLENDVB    Y10, Y1, Y8, Y1
+	VMAXPS       Y2, Y8, Y2
 	VMINPS       Y2, Y9, Y2
-	VPOR         Y2, Y10, Y2
-	VMAXPS       Y8, Y3, Y10
-	VMAXPS       Y3, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y3, Y3
-	VPOR         Y3, Y10, Y3
-	VMINPS       Y9, Y3, Y8
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y2, Y9, Y2
+	VPBLENDVB    Y10, Y2, Y8, Y2
+	VMAXPS       Y3, Y8, Y3
 	VMINPS       Y3, Y9, Y3
-	VPOR         Y3, Y8, Y3
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y3, Y9, Y3
+	VPBLENDVB    Y10, Y3, Y8, Y3
 	CMPQ         DI, CX
 	JNE          l66
 	JMP          l67
@@ -78010,22 +81101,18 @@ l147:
 l149:
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
-	VMAXPS       Y8, Y0, Y10
-	VMAXPS       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPS       Y9, Y0, Y10
+	VMAXPS       Y0, Y8, Y0
 	VMINPS       Y0, Y9, Y0
-	VPOR         Y0, Y10, Y0
-	VMAXPS       Y8, Y1, Y10
-	VMAXPS       Y1, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y1, Y1
-	VPOR         Y1, Y10, Y1
-	VMINPS       Y9, Y1, Y8
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
+	VMAXPS       Y1, Y8, Y1
 	VMINPS       Y1, Y9, Y1
-	VPOR         Y1, Y8, Y1
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y1, Y9, Y1
+	VPBLENDVB    Y10, Y1, Y8, Y1
 	CMPQ         DI, CX
 	JNE          l126
 	JMP          l127
@@ -78853,14 +81940,12 @@ l207:
 l209:
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
-	VMAXPS       Y8, Y0, Y10
-	VMAXPS       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPS       Y9, Y0, Y8
+	VMAXPS       Y0, Y8, Y0
 	VMINPS       Y0, Y9, Y0
-	VPOR         Y0, Y8, Y0
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
 	CMPQ         DI, CX
 	JNE          l186
 	JMP          l187
@@ -79582,14 +82667,12 @@ l265:
 l267:
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
-	VMAXPS       Y8, Y0, Y10
-	VMAXPS       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPS       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPS       Y9, Y0, Y8
+	VMAXPS       Y0, Y8, Y0
 	VMINPS       Y0, Y9, Y0
-	VPOR         Y0, Y8, Y0
+	VCMPPS       $0x00, Y8, Y8, Y10
+	VCMPPS       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
 	CMPQ         DI, CX
 	JNE          l244
 	JMP          l245
@@ -80951,107 +84034,107 @@ l27:
 	JMP             l7
 
 l29:
-	VPBROADCASTD    (R9), Z16
-	VPBROADCASTD    4(R9), Z17
-	VMAXPS          Z16, Z0, Z18
-	VMAXPS          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z18
-	VMINPS          Z17, Z18, Z0
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z0, Z0
-	VMAXPS          Z16, Z1, Z18
-	VMAXPS          Z1, Z16, Z1
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z1, Z18
-	VMINPS          Z17, Z18, Z1
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z1, Z1
-	VMAXPS          Z16, Z2, Z18
-	VMAXPS          Z2, Z16, Z2
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z2, Z18
-	VMINPS          Z17, Z18, Z2
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z2, Z2
-	VMAXPS          Z16, Z3, Z18
-	VMAXPS          Z3, Z16, Z3
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z3, Z18
-	VMINPS          Z17, Z18, Z3
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z3, Z3
-	VMAXPS          Z16, Z4, Z18
-	VMAXPS          Z4, Z16, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z4, Z18
-	VMINPS          Z17, Z18, Z4
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z4, Z4
-	VMAXPS          Z16, Z5, Z18
-	VMAXPS          Z5, Z16, Z5
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z5, Z18
-	VMINPS          Z17, Z18, Z5
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z5, Z5
-	VMAXPS          Z16, Z6, Z18
-	VMAXPS          Z6, Z16, Z6
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z6, Z18
-	VMINPS          Z17, Z18, Z6
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z6, Z6
-	VMAXPS          Z16, Z7, Z18
-	VMAXPS          Z7, Z16, Z7
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z7, Z18
-	VMINPS          Z17, Z18, Z7
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z7, Z7
-	VMAXPS          Z16, Z8, Z18
-	VMAXPS          Z8, Z16, Z8
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z8, Z18
-	VMINPS          Z17, Z18, Z8
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z8, Z8
-	VMAXPS          Z16, Z9, Z18
-	VMAXPS          Z9, Z16, Z9
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z9, Z18
-	VMINPS          Z17, Z18, Z9
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z9, Z9
-	VMAXPS          Z16, Z10, Z18
-	VMAXPS          Z10, Z16, Z10
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z10, Z18
-	VMINPS          Z17, Z18, Z10
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z10, Z10
-	VMAXPS          Z16, Z11, Z18
-	VMAXPS          Z11, Z16, Z11
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z11, Z18
-	VMINPS          Z17, Z18, Z11
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z11, Z11
-	VMAXPS          Z16, Z12, Z18
-	VMAXPS          Z12, Z16, Z12
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z12, Z18
-	VMINPS          Z17, Z18, Z12
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z12, Z12
-	VMAXPS          Z16, Z13, Z18
-	VMAXPS          Z13, Z16, Z13
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z13, Z18
-	VMINPS          Z17, Z18, Z13
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z13, Z13
-	VMAXPS          Z16, Z14, Z18
-	VMAXPS          Z14, Z16, Z14
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z14, Z18
-	VMINPS          Z17, Z18, Z14
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z14, Z14
-	VMAXPS          Z16, Z15, Z18
-	VMAXPS          Z15, Z16, Z15
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z15, Z18
-	VMINPS          Z17, Z18, Z15
-	VMINPS          Z18, Z17, Z16
-	VPORQ           Z16, Z15, Z15
-	CMPQ            DI, CX
-	JNE             l6
-	JMP             l7
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTD 4(R9), Z17
+	VMAXPS       Z0, Z16, Z0
+	VMINPS       Z0, Z17, Z0
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z0, Z17, K2, Z0
+	VPBLENDMD    Z0, Z16, K1, Z0
+	VMAXPS       Z1, Z16, Z1
+	VMINPS       Z1, Z17, Z1
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z1, Z17, K2, Z1
+	VPBLENDMD    Z1, Z16, K1, Z1
+	VMAXPS       Z2, Z16, Z2
+	VMINPS       Z2, Z17, Z2
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z2, Z17, K2, Z2
+	VPBLENDMD    Z2, Z16, K1, Z2
+	VMAXPS       Z3, Z16, Z3
+	VMINPS       Z3, Z17, Z3
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z3, Z17, K2, Z3
+	VPBLENDMD    Z3, Z16, K1, Z3
+	VMAXPS       Z4, Z16, Z4
+	VMINPS       Z4, Z17, Z4
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z4, Z17, K2, Z4
+	VPBLENDMD    Z4, Z16, K1, Z4
+	VMAXPS       Z5, Z16, Z5
+	VMINPS       Z5, Z17, Z5
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z5, Z17, K2, Z5
+	VPBLENDMD    Z5, Z16, K1, Z5
+	VMAXPS       Z6, Z16, Z6
+	VMINPS       Z6, Z17, Z6
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z6, Z17, K2, Z6
+	VPBLENDMD    Z6, Z16, K1, Z6
+	VMAXPS       Z7, Z16, Z7
+	VMINPS       Z7, Z17, Z7
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z7, Z17, K2, Z7
+	VPBLENDMD    Z7, Z16, K1, Z7
+	VMAXPS       Z8, Z16, Z8
+	VMINPS       Z8, Z17, Z8
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z8, Z17, K2, Z8
+	VPBLENDMD    Z8, Z16, K1, Z8
+	VMAXPS       Z9, Z16, Z9
+	VMINPS       Z9, Z17, Z9
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z9, Z17, K2, Z9
+	VPBLENDMD    Z9, Z16, K1, Z9
+	VMAXPS       Z10, Z16, Z10
+	VMINPS       Z10, Z17, Z10
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z10, Z17, K2, Z10
+	VPBLENDMD    Z10, Z16, K1, Z10
+	VMAXPS       Z11, Z16, Z11
+	VMINPS       Z11, Z17, Z11
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z11, Z17, K2, Z11
+	VPBLENDMD    Z11, Z16, K1, Z11
+	VMAXPS       Z12, Z16, Z12
+	VMINPS       Z12, Z17, Z12
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z12, Z17, K2, Z12
+	VPBLENDMD    Z12, Z16, K1, Z12
+	VMAXPS       Z13, Z16, Z13
+	VMINPS       Z13, Z17, Z13
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z13, Z17, K2, Z13
+	VPBLENDMD    Z13, Z16, K1, Z13
+	VMAXPS       Z14, Z16, Z14
+	VMINPS       Z14, Z17, Z14
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z14, Z17, K2, Z14
+	VPBLENDMD    Z14, Z16, K1, Z14
+	VMAXPS       Z15, Z16, Z15
+	VMINPS       Z15, Z17, Z15
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z15, Z17, K2, Z15
+	VPBLENDMD    Z15, Z16, K1, Z15
+	CMPQ         DI, CX
+	JNE          l6
+	JMP          l7
 
 l23:
 	MOVQ         $+24, R10
@@ -83632,59 +86715,59 @@ l87:
 	JMP             l67
 
 l89:
-	VPBROADCASTD    (R9), Z16
-	VPBROADCASTD    4(R9), Z17
-	VMAXPS          Z16, Z0, Z18
-	VMAXPS          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z18
-	VMINPS          Z17, Z18, Z0
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z0, Z0
-	VMAXPS          Z16, Z1, Z18
-	VMAXPS          Z1, Z16, Z1
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z1, Z18
-	VMINPS          Z17, Z18, Z1
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z1, Z1
-	VMAXPS          Z16, Z2, Z18
-	VMAXPS          Z2, Z16, Z2
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z2, Z18
-	VMINPS          Z17, Z18, Z2
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z2, Z2
-	VMAXPS          Z16, Z3, Z18
-	VMAXPS          Z3, Z16, Z3
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z3, Z18
-	VMINPS          Z17, Z18, Z3
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z3, Z3
-	VMAXPS          Z16, Z4, Z18
-	VMAXPS          Z4, Z16, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z4, Z18
-	VMINPS          Z17, Z18, Z4
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z4, Z4
-	VMAXPS          Z16, Z5, Z18
-	VMAXPS          Z5, Z16, Z5
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z5, Z18
-	VMINPS          Z17, Z18, Z5
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z5, Z5
-	VMAXPS          Z16, Z6, Z18
-	VMAXPS          Z6, Z16, Z6
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z6, Z18
-	VMINPS          Z17, Z18, Z6
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z6, Z6
-	VMAXPS          Z16, Z7, Z18
-	VMAXPS          Z7, Z16, Z7
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z7, Z18
-	VMINPS          Z17, Z18, Z7
-	VMINPS          Z18, Z17, Z16
-	VPORQ           Z16, Z7, Z7
-	CMPQ            DI, CX
-	JNE             l66
-	JMP             l67
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTD 4(R9), Z17
+	VMAXPS       Z0, Z16, Z0
+	VMINPS       Z0, Z17, Z0
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z0, Z17, K2, Z0
+	VPBLENDMD    Z0, Z16, K1, Z0
+	VMAXPS       Z1, Z16, Z1
+	VMINPS       Z1, Z17, Z1
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z1, Z17, K2, Z1
+	VPBLENDMD    Z1, Z16, K1, Z1
+	VMAXPS       Z2, Z16, Z2
+	VMINPS       Z2, Z17, Z2
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z2, Z17, K2, Z2
+	VPBLENDMD    Z2, Z16, K1, Z2
+	VMAXPS       Z3, Z16, Z3
+	VMINPS       Z3, Z17, Z3
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z3, Z17, K2, Z3
+	VPBLENDMD    Z3, Z16, K1, Z3
+	VMAXPS       Z4, Z16, Z4
+	VMINPS       Z4, Z17, Z4
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z4, Z17, K2, Z4
+	VPBLENDMD    Z4, Z16, K1, Z4
+	VMAXPS       Z5, Z16, Z5
+	VMINPS       Z5, Z17, Z5
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z5, Z17, K2, Z5
+	VPBLENDMD    Z5, Z16, K1, Z5
+	VMAXPS       Z6, Z16, Z6
+	VMINPS       Z6, Z17, Z6
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z6, Z17, K2, Z6
+	VPBLENDMD    Z6, Z16, K1, Z6
+	VMAXPS       Z7, Z16, Z7
+	VMINPS       Z7, Z17, Z7
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z7, Z17, K2, Z7
+	VPBLENDMD    Z7, Z16, K1, Z7
+	CMPQ         DI, CX
+	JNE          l66
+	JMP          l67
 
 l83:
 	MOVQ         $+24, R10
@@ -85253,35 +88336,35 @@ l147:
 	JMP             l127
 
 l149:
-	VPBROADCASTD    (R9), Z16
-	VPBROADCASTD    4(R9), Z17
-	VMAXPS          Z16, Z0, Z18
-	VMAXPS          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z18
-	VMINPS          Z17, Z18, Z0
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z0, Z0
-	VMAXPS          Z16, Z1, Z18
-	VMAXPS          Z1, Z16, Z1
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z1, Z18
-	VMINPS          Z17, Z18, Z1
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z1, Z1
-	VMAXPS          Z16, Z2, Z18
-	VMAXPS          Z2, Z16, Z2
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z2, Z18
-	VMINPS          Z17, Z18, Z2
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z2, Z2
-	VMAXPS          Z16, Z3, Z18
-	VMAXPS          Z3, Z16, Z3
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z3, Z18
-	VMINPS          Z17, Z18, Z3
-	VMINPS          Z18, Z17, Z16
-	VPORQ           Z16, Z3, Z3
-	CMPQ            DI, CX
-	JNE             l126
-	JMP             l127
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTD 4(R9), Z17
+	VMAXPS       Z0, Z16, Z0
+	VMINPS       Z0, Z17, Z0
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z0, Z17, K2, Z0
+	VPBLENDMD    Z0, Z16, K1, Z0
+	VMAXPS       Z1, Z16, Z1
+	VMINPS       Z1, Z17, Z1
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z1, Z17, K2, Z1
+	VPBLENDMD    Z1, Z16, K1, Z1
+	VMAXPS       Z2, Z16, Z2
+	VMINPS       Z2, Z17, Z2
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z2, Z17, K2, Z2
+	VPBLENDMD    Z2, Z16, K1, Z2
+	VMAXPS       Z3, Z16, Z3
+	VMINPS       Z3, Z17, Z3
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z3, Z17, K2, Z3
+	VPBLENDMD    Z3, Z16, K1, Z3
+	CMPQ         DI, CX
+	JNE          l126
+	JMP          l127
 
 l143:
 	MOVQ         $+24, R10
@@ -86344,23 +89427,23 @@ l207:
 	JMP             l187
 
 l209:
-	VPBROADCASTD    (R9), Z16
-	VPBROADCASTD    4(R9), Z17
-	VMAXPS          Z16, Z0, Z18
-	VMAXPS          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z18
-	VMINPS          Z17, Z18, Z0
-	VMINPS          Z18, Z17, Z18
-	VPORQ           Z18, Z0, Z0
-	VMAXPS          Z16, Z1, Z18
-	VMAXPS          Z1, Z16, Z1
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z1, Z18
-	VMINPS          Z17, Z18, Z1
-	VMINPS          Z18, Z17, Z16
-	VPORQ           Z16, Z1, Z1
-	CMPQ            DI, CX
-	JNE             l186
-	JMP             l187
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTD 4(R9), Z17
+	VMAXPS       Z0, Z16, Z0
+	VMINPS       Z0, Z17, Z0
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z0, Z17, K2, Z0
+	VPBLENDMD    Z0, Z16, K1, Z0
+	VMAXPS       Z1, Z16, Z1
+	VMINPS       Z1, Z17, Z1
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z1, Z17, K2, Z1
+	VPBLENDMD    Z1, Z16, K1, Z1
+	CMPQ         DI, CX
+	JNE          l186
+	JMP          l187
 
 l203:
 	MOVQ         $+24, R10
@@ -87170,17 +90253,17 @@ l267:
 	JMP             l247
 
 l269:
-	VPBROADCASTD    (R9), Z16
-	VPBROADCASTD    4(R9), Z17
-	VMAXPS          Z16, Z0, Z18
-	VMAXPS          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z18
-	VMINPS          Z17, Z18, Z0
-	VMINPS          Z18, Z17, Z16
-	VPORQ           Z16, Z0, Z0
-	CMPQ            DI, CX
-	JNE             l246
-	JMP             l247
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTD 4(R9), Z17
+	VMAXPS       Z0, Z16, Z0
+	VMINPS       Z0, Z17, Z0
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z0, Z17, K2, Z0
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l246
+	JMP          l247
 
 l263:
 	MOVQ         $+24, R10
@@ -87890,17 +90973,17 @@ l325:
 	JMP             l305
 
 l327:
-	VPBROADCASTD    (R9), Z16
-	VPBROADCASTD    4(R9), Z17
-	VMAXPS          Z16, Z0, Z18
-	VMAXPS          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z18
-	VMINPS          Z17, Z18, Z0
-	VMINPS          Z18, Z17, Z16
-	VPORQ           Z16, Z0, Z0
-	CMPQ            DI, CX
-	JNE             l304
-	JMP             l305
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTD 4(R9), Z17
+	VMAXPS       Z0, Z16, Z0
+	VMINPS       Z0, Z17, Z0
+	VCMPPS       $0x00, Z16, Z16, K1
+	VCMPPS       $0x00, Z17, Z17, K2
+	VPBLENDMD    Z0, Z17, K2, Z0
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l304
+	JMP          l305
 
 l321:
 	MOVQ         $+24, R10
@@ -89948,6 +93031,695 @@ l5:
 	VZEROUPPER
 	RET
 
+// func floorDivFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·floorDivFloat64AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU      (DX)(R8*8), Y4
+	VMOVDQU      (SI)(R8*8), Y2
+	VDIVPD       Y2, Y4, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VPXOR        Y0, Y2, Y2
+	VFMADD231PD  Y2, Y3, Y4
+	VCMPPD       $0x01, Y1, Y4, Y2
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y4
+	VPBLENDVB    Y2, Y4, Y3, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
+	MOVQ         $+0, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU      (DX)(R10*8), Y9
+	VMOVDQU      32(DX)(R10*8), Y10
+	VMOVDQU      64(DX)(R10*8), Y11
+	VMOVDQU      (SI)(R10*8), Y3
+	VMOVDQU      32(SI)(R10*8), Y4
+	VMOVDQU      64(SI)(R10*8), Y5
+	VDIVPD       Y3, Y9, Y6
+	VDIVPD       Y4, Y10, Y7
+	VDIVPD       Y5, Y11, Y8
+	VROUNDPD     $0x09, Y6, Y6
+	VROUNDPD     $0x09, Y7, Y7
+	VROUNDPD     $0x09, Y8, Y8
+	VPXOR        Y0, Y3, Y3
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y0, Y5, Y5
+	VFMADD231PD  Y3, Y6, Y9
+	VFMADD231PD  Y4, Y7, Y10
+	VFMADD231PD  Y5, Y8, Y11
+	VCMPPD       $0x01, Y1, Y9, Y3
+	VCMPPD       $0x01, Y1, Y10, Y4
+	VCMPPD       $0x01, Y1, Y11, Y5
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
+	VSUBPD       Y9, Y6, Y10
+	VSUBPD       Y9, Y7, Y11
+	VSUBPD       Y9, Y8, Y9
+	VPBLENDVB    Y3, Y10, Y6, Y3
+	VPBLENDVB    Y4, Y11, Y7, Y4
+	VPBLENDVB    Y5, Y9, Y8, Y5
+	VCMPPD       $0x00, Y3, Y3, Y6
+	VCMPPD       $0x00, Y4, Y4, Y7
+	VCMPPD       $0x00, Y5, Y5, Y8
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
+	VPBLENDVB    Y6, Y3, Y9, Y3
+	VPBLENDVB    Y7, Y4, Y9, Y4
+	VPBLENDVB    Y8, Y5, Y9, Y5
+	VMOVDQU      Y3, (AX)(R10*8)
+	VMOVDQU      Y4, 32(AX)(R10*8)
+	VMOVDQU      Y5, 64(AX)(R10*8)
+	LEAQ         12(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R10*8), Y5
+	VMOVDQU      (SI)(R10*8), Y3
+	VDIVPD       Y3, Y5, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPXOR        Y0, Y3, Y3
+	VFMADD231PD  Y3, Y4, Y5
+	VCMPPD       $0x01, Y1, Y5, Y3
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VPBLENDVB    Y3, Y5, Y4, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, (AX)(R10*8)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+DATA bits3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func floorDivFloat64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·floorDivFloat64AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU64   (DX)(R8*8), Z7
+	VMOVDQU64   (SI)(R8*8), Z5
+	VDIVPD      Z5, Z7, Z6
+	VRNDSCALEPD $0x09, Z6, Z6
+	VPXORQ      Z0, Z5, Z5
+	VFMADD231PD Z5, Z6, Z7
+	VCMPPD      $0x01, Z1, Z7, K1
+	VSUBPD      Z2, Z6, Z5
+	VPBLENDMQ   Z5, Z6, K1, Z5
+	VMOVDQU64   Z3, Z6
+	VFIXUPIMMPD $0x00, Z4, Z5, Z6
+	MOVQ        $+0, R10
+	LEAQ        -24(R8), R11
+	CMPQ        R11, R10
+	JLE         l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z14
+	VMOVDQU64   64(DX)(R10*8), Z15
+	VMOVDQU64   128(DX)(R10*8), Z16
+	VMOVDQU64   192(DX)(R10*8), Z17
+	VMOVDQU64   (SI)(R10*8), Z5
+	VMOVDQU64   64(SI)(R10*8), Z7
+	VMOVDQU64   128(SI)(R10*8), Z8
+	VMOVDQU64   192(SI)(R10*8), Z9
+	VDIVPD      Z5, Z14, Z10
+	VDIVPD      Z7, Z15, Z11
+	VDIVPD      Z8, Z16, Z12
+	VDIVPD      Z9, Z17, Z13
+	VRNDSCALEPD $0x09, Z10, Z10
+	VRNDSCALEPD $0x09, Z11, Z11
+	VRNDSCALEPD $0x09, Z12, Z12
+	VRNDSCALEPD $0x09, Z13, Z13
+	VPXORQ      Z0, Z5, Z5
+	VPXORQ      Z0, Z7, Z7
+	VPXORQ      Z0, Z8, Z8
+	VPXORQ      Z0, Z9, Z9
+	VFMADD231PD Z5, Z10, Z14
+	VFMADD231PD Z7, Z11, Z15
+	VFMADD231PD Z8, Z12, Z16
+	VFMADD231PD Z9, Z13, Z17
+	VCMPPD      $0x01, Z1, Z14, K1
+	VCMPPD      $0x01, Z1, Z15, K2
+	VCMPPD      $0x01, Z1, Z16, K3
+	VCMPPD      $0x01, Z1, Z17, K4
+	VSUBPD      Z2, Z10, Z5
+	VSUBPD      Z2, Z11, Z7
+	VSUBPD      Z2, Z12, Z8
+	VSUBPD      Z2, Z13, Z9
+	VPBLENDMQ   Z5, Z10, K1, Z5
+	VPBLENDMQ   Z7, Z11, K2, Z7
+	VPBLENDMQ   Z8, Z12, K3, Z8
+	VPBLENDMQ   Z9, Z13, K4, Z9
+	VMOVDQU64   Z3, Z10
+	VFIXUPIMMPD $0x00, Z4, Z5, Z10
+	VMOVDQU64   Z3, Z5
+	VFIXUPIMMPD $0x00, Z4, Z7, Z5
+	VMOVDQU64   Z3, Z7
+	VFIXUPIMMPD $0x00, Z4, Z8, Z7
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPD $0x00, Z4, Z9, Z8
+	VMOVDQU64   Z10, (AX)(R10*8)
+	VMOVDQU64   Z5, 64(AX)(R10*8)
+	VMOVDQU64   Z7, 128(AX)(R10*8)
+	VMOVDQU64   Z8, 192(AX)(R10*8)
+	LEAQ        32(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (DX)(R10*8), Z8
+	VMOVDQU64   (SI)(R10*8), Z5
+	VDIVPD      Z5, Z8, Z7
+	VRNDSCALEPD $0x09, Z7, Z7
+	VPXORQ      Z0, Z5, Z5
+	VFMADD231PD Z5, Z7, Z8
+	VCMPPD      $0x01, Z1, Z8, K1
+	VSUBPD      Z2, Z7, Z5
+	VPBLENDMQ   Z5, Z7, K1, Z5
+	VMOVDQU64   Z3, Z7
+	VFIXUPIMMPD $0x00, Z4, Z5, Z7
+	VMOVDQU64   Z7, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z6, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func floorDivFloat64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·floorDivFloat64ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Y2
+	VMOVDQU      (DX)(R8*8), Y4
+	VDIVPD       Y2, Y4, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VPXOR        Y0, Y2, Y5
+	VFMADD231PD  Y5, Y3, Y4
+	VCMPPD       $0x01, Y1, Y4, Y4
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y5
+	VPBLENDVB    Y4, Y5, Y3, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	MOVQ         $+0, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU      (DX)(R10*8), Y7
+	VMOVDQU      32(DX)(R10*8), Y8
+	VMOVDQU      64(DX)(R10*8), Y9
+	VDIVPD       Y2, Y7, Y4
+	VDIVPD       Y2, Y8, Y5
+	VDIVPD       Y2, Y9, Y6
+	VROUNDPD     $0x09, Y4, Y4
+	VROUNDPD     $0x09, Y5, Y5
+	VROUNDPD     $0x09, Y6, Y6
+	VPXOR        Y0, Y2, Y10
+	VPXOR        Y0, Y2, Y11
+	VPXOR        Y0, Y2, Y12
+	VFMADD231PD  Y10, Y4, Y7
+	VFMADD231PD  Y11, Y5, Y8
+	VFMADD231PD  Y12, Y6, Y9
+	VCMPPD       $0x01, Y1, Y7, Y7
+	VCMPPD       $0x01, Y1, Y8, Y8
+	VCMPPD       $0x01, Y1, Y9, Y9
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
+	VSUBPD       Y10, Y4, Y11
+	VSUBPD       Y10, Y5, Y12
+	VSUBPD       Y10, Y6, Y10
+	VPBLENDVB    Y7, Y11, Y4, Y4
+	VPBLENDVB    Y8, Y12, Y5, Y5
+	VPBLENDVB    Y9, Y10, Y6, Y6
+	VCMPPD       $0x00, Y4, Y4, Y7
+	VCMPPD       $0x00, Y5, Y5, Y8
+	VCMPPD       $0x00, Y6, Y6, Y9
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y10
+	VPBLENDVB    Y7, Y4, Y10, Y4
+	VPBLENDVB    Y8, Y5, Y10, Y5
+	VPBLENDVB    Y9, Y6, Y10, Y6
+	VMOVDQU      Y4, (AX)(R10*8)
+	VMOVDQU      Y5, 32(AX)(R10*8)
+	VMOVDQU      Y6, 64(AX)(R10*8)
+	LEAQ         12(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R10*8), Y5
+	VDIVPD       Y2, Y5, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPXOR        Y0, Y2, Y6
+	VFMADD231PD  Y6, Y4, Y5
+	VCMPPD       $0x01, Y1, Y5, Y5
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y4, Y6
+	VPBLENDVB    Y5, Y6, Y4, Y4
+	VCMPPD       $0x00, Y4, Y4, Y5
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y6
+	VPBLENDVB    Y5, Y4, Y6, Y4
+	VMOVDQU      Y4, (AX)(R10*8)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y3, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivFloat64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·floorDivFloat64ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Z5
+	VMOVDQU64    (DX)(R8*8), Z7
+	VDIVPD       Z5, Z7, Z6
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VPXORQ       Z0, Z5, Z8
+	VFMADD231PD  Z8, Z6, Z7
+	VCMPPD       $0x01, Z1, Z7, K1
+	VSUBPD       Z2, Z6, Z7
+	VPBLENDMQ    Z7, Z6, K1, Z6
+	VMOVDQU64    Z3, Z7
+	VFIXUPIMMPD  $0x00, Z4, Z6, Z7
+	MOVQ         $+0, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z11
+	VMOVDQU64   64(DX)(R10*8), Z12
+	VMOVDQU64   128(DX)(R10*8), Z13
+	VMOVDQU64   192(DX)(R10*8), Z14
+	VDIVPD      Z5, Z11, Z6
+	VDIVPD      Z5, Z12, Z8
+	VDIVPD      Z5, Z13, Z9
+	VDIVPD      Z5, Z14, Z10
+	VRNDSCALEPD $0x09, Z6, Z6
+	VRNDSCALEPD $0x09, Z8, Z8
+	VRNDSCALEPD $0x09, Z9, Z9
+	VRNDSCALEPD $0x09, Z10, Z10
+	VPXORQ      Z0, Z5, Z15
+	VPXORQ      Z0, Z5, Z16
+	VPXORQ      Z0, Z5, Z17
+	VPXORQ      Z0, Z5, Z18
+	VFMADD231PD Z15, Z6, Z11
+	VFMADD231PD Z16, Z8, Z12
+	VFMADD231PD Z17, Z9, Z13
+	VFMADD231PD Z18, Z10, Z14
+	VCMPPD      $0x01, Z1, Z11, K1
+	VCMPPD      $0x01, Z1, Z12, K2
+	VCMPPD      $0x01, Z1, Z13, K3
+	VCMPPD      $0x01, Z1, Z14, K4
+	VSUBPD      Z2, Z6, Z11
+	VSUBPD      Z2, Z8, Z12
+	VSUBPD      Z2, Z9, Z13
+	VSUBPD      Z2, Z10, Z14
+	VPBLENDMQ   Z11, Z6, K1, Z6
+	VPBLENDMQ   Z12, Z8, K2, Z8
+	VPBLENDMQ   Z13, Z9, K3, Z9
+	VPBLENDMQ   Z14, Z10, K4, Z10
+	VMOVDQU64   Z3, Z11
+	VFIXUPIMMPD $0x00, Z4, Z6, Z11
+	VMOVDQU64   Z3, Z6
+	VFIXUPIMMPD $0x00, Z4, Z8, Z6
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPD $0x00, Z4, Z9, Z8
+	VMOVDQU64   Z3, Z9
+	VFIXUPIMMPD $0x00, Z4, Z10, Z9
+	VMOVDQU64   Z11, (AX)(R10*8)
+	VMOVDQU64   Z6, 64(AX)(R10*8)
+	VMOVDQU64   Z8, 128(AX)(R10*8)
+	VMOVDQU64   Z9, 192(AX)(R10*8)
+	LEAQ        32(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (DX)(R10*8), Z8
+	VDIVPD      Z5, Z8, Z6
+	VRNDSCALEPD $0x09, Z6, Z6
+	VPXORQ      Z0, Z5, Z9
+	VFMADD231PD Z9, Z6, Z8
+	VCMPPD      $0x01, Z1, Z8, K1
+	VSUBPD      Z2, Z6, Z8
+	VPBLENDMQ   Z8, Z6, K1, Z6
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPD $0x00, Z4, Z6, Z8
+	VMOVDQU64   Z8, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z7, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func floorDivFloat64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·floorDivFloat64ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Y2
+	VMOVDQU      (SI)(R8*8), Y3
+	VDIVPD       Y3, Y2, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPXOR        Y0, Y3, Y3
+	VMOVDQU      Y2, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VCMPPD       $0x01, Y1, Y5, Y3
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VPBLENDVB    Y3, Y5, Y4, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	MOVQ         $+0, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU      (SI)(R10*8), Y4
+	VMOVDQU      32(SI)(R10*8), Y5
+	VMOVDQU      64(SI)(R10*8), Y6
+	VDIVPD       Y4, Y2, Y7
+	VDIVPD       Y5, Y2, Y8
+	VDIVPD       Y6, Y2, Y9
+	VROUNDPD     $0x09, Y7, Y7
+	VROUNDPD     $0x09, Y8, Y8
+	VROUNDPD     $0x09, Y9, Y9
+	VPXOR        Y0, Y4, Y4
+	VPXOR        Y0, Y5, Y5
+	VPXOR        Y0, Y6, Y6
+	VMOVDQU      Y2, Y10
+	VFMADD231PD  Y4, Y7, Y10
+	VMOVDQU      Y2, Y4
+	VFMADD231PD  Y5, Y8, Y4
+	VMOVDQU      Y2, Y5
+	VFMADD231PD  Y6, Y9, Y5
+	VCMPPD       $0x01, Y1, Y10, Y6
+	VCMPPD       $0x01, Y1, Y4, Y4
+	VCMPPD       $0x01, Y1, Y5, Y5
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
+	VSUBPD       Y10, Y7, Y11
+	VSUBPD       Y10, Y8, Y12
+	VSUBPD       Y10, Y9, Y10
+	VPBLENDVB    Y6, Y11, Y7, Y6
+	VPBLENDVB    Y4, Y12, Y8, Y4
+	VPBLENDVB    Y5, Y10, Y9, Y5
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VCMPPD       $0x00, Y4, Y4, Y8
+	VCMPPD       $0x00, Y5, Y5, Y9
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y10
+	VPBLENDVB    Y7, Y6, Y10, Y6
+	VPBLENDVB    Y8, Y4, Y10, Y4
+	VPBLENDVB    Y9, Y5, Y10, Y5
+	VMOVDQU      Y6, (AX)(R10*8)
+	VMOVDQU      Y4, 32(AX)(R10*8)
+	VMOVDQU      Y5, 64(AX)(R10*8)
+	LEAQ         12(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (SI)(R10*8), Y4
+	VDIVPD       Y4, Y2, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VPXOR        Y0, Y4, Y4
+	VMOVDQU      Y2, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VCMPPD       $0x01, Y1, Y6, Y4
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y6
+	VPBLENDVB    Y4, Y6, Y5, Y4
+	VCMPPD       $0x00, Y4, Y4, Y5
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y6
+	VPBLENDVB    Y5, Y4, Y6, Y4
+	VMOVDQU      Y4, (AX)(R10*8)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y3, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivFloat64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·floorDivFloat64ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Z5
+	VMOVDQU64    (SI)(R8*8), Z6
+	VDIVPD       Z6, Z5, Z7
+	VRNDSCALEPD  $0x09, Z7, Z7
+	VPXORQ       Z0, Z6, Z6
+	VMOVDQU64    Z5, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VCMPPD       $0x01, Z1, Z8, K1
+	VSUBPD       Z2, Z7, Z6
+	VPBLENDMQ    Z6, Z7, K1, Z6
+	VMOVDQU64    Z3, Z7
+	VFIXUPIMMPD  $0x00, Z4, Z6, Z7
+	MOVQ         $+0, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (SI)(R10*8), Z6
+	VMOVDQU64   64(SI)(R10*8), Z8
+	VMOVDQU64   128(SI)(R10*8), Z9
+	VMOVDQU64   192(SI)(R10*8), Z10
+	VDIVPD      Z6, Z5, Z11
+	VDIVPD      Z8, Z5, Z12
+	VDIVPD      Z9, Z5, Z13
+	VDIVPD      Z10, Z5, Z14
+	VRNDSCALEPD $0x09, Z11, Z11
+	VRNDSCALEPD $0x09, Z12, Z12
+	VRNDSCALEPD $0x09, Z13, Z13
+	VRNDSCALEPD $0x09, Z14, Z14
+	VPXORQ      Z0, Z6, Z6
+	VPXORQ      Z0, Z8, Z8
+	VPXORQ      Z0, Z9, Z9
+	VPXORQ      Z0, Z10, Z10
+	VMOVDQU64   Z5, Z15
+	VFMADD231PD Z6, Z11, Z15
+	VMOVDQU64   Z5, Z6
+	VFMADD231PD Z8, Z12, Z6
+	VMOVDQU64   Z5, Z8
+	VFMADD231PD Z9, Z13, Z8
+	VMOVDQU64   Z5, Z9
+	VFMADD231PD Z10, Z14, Z9
+	VCMPPD      $0x01, Z1, Z15, K1
+	VCMPPD      $0x01, Z1, Z6, K2
+	VCMPPD      $0x01, Z1, Z8, K3
+	VCMPPD      $0x01, Z1, Z9, K4
+	VSUBPD      Z2, Z11, Z6
+	VSUBPD      Z2, Z12, Z8
+	VSUBPD      Z2, Z13, Z9
+	VSUBPD      Z2, Z14, Z10
+	VPBLENDMQ   Z6, Z11, K1, Z6
+	VPBLENDMQ   Z8, Z12, K2, Z8
+	VPBLENDMQ   Z9, Z13, K3, Z9
+	VPBLENDMQ   Z10, Z14, K4, Z10
+	VMOVDQU64   Z3, Z11
+	VFIXUPIMMPD $0x00, Z4, Z6, Z11
+	VMOVDQU64   Z3, Z6
+	VFIXUPIMMPD $0x00, Z4, Z8, Z6
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPD $0x00, Z4, Z9, Z8
+	VMOVDQU64   Z3, Z9
+	VFIXUPIMMPD $0x00, Z4, Z10, Z9
+	VMOVDQU64   Z11, (AX)(R10*8)
+	VMOVDQU64   Z6, 64(AX)(R10*8)
+	VMOVDQU64   Z8, 128(AX)(R10*8)
+	VMOVDQU64   Z9, 192(AX)(R10*8)
+	LEAQ        32(R10), R10
+	CMPQ        R10, R11
+	JL          l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64   (SI)(R10*8), Z6
+	VDIVPD      Z6, Z5, Z8
+	VRNDSCALEPD $0x09, Z8, Z8
+	VPXORQ      Z0, Z6, Z6
+	VMOVDQU64   Z5, Z9
+	VFMADD231PD Z6, Z8, Z9
+	VCMPPD      $0x01, Z1, Z9, K1
+	VSUBPD      Z2, Z8, Z6
+	VPBLENDMQ   Z6, Z8, K1, Z6
+	VMOVDQU64   Z3, Z8
+	VFIXUPIMMPD $0x00, Z4, Z6, Z8
+	VMOVDQU64   Z8, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
+
+l5:
+	VMOVDQU64 Z7, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func modFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·modFloat64AVX2(SB), NOSPLIT, $0-64
@@ -91328,100 +95100,80 @@ l5:
 // func clipFloat64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·clipFloat64ScalarYAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -4(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTQ (SI), Y1
-	VPBROADCASTQ 8(SI), Y2
-	VMOVDQU      (DX)(R8*8), Y3
-	VMAXPD       Y1, Y3, Y4
-	VMAXPD       Y3, Y1, Y5
-	VPAND        Y5, Y4, Y4
-	VCMPPD       $0x03, Y1, Y3, Y3
-	VPOR         Y3, Y4, Y3
-	VMINPD       Y2, Y3, Y4
-	VMINPD       Y3, Y2, Y3
-	VPOR         Y3, Y4, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VPBLENDVB    Y4, Y3, Y0, Y3
+	VPBROADCASTQ (SI), Y0
+	VPBROADCASTQ 8(SI), Y1
+	VMAXPD       (DX)(R8*8), Y0, Y2
+	VMINPD       Y2, Y1, Y2
+	VCMPPD       $0x00, Y0, Y0, Y3
+	VCMPPD       $0x00, Y1, Y1, Y4
+	VPBLENDVB    Y4, Y2, Y1, Y2
+	VPBLENDVB    Y3, Y2, Y0, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
 	MOVQ         $+0, R10
-	LEAQ         -8(R8), R11
+	LEAQ         -4(R8), R11
 	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU   (DX)(R10*8), Y4
-	VMOVDQU   32(DX)(R10*8), Y5
-	VMOVDQU   64(DX)(R10*8), Y6
-	VMAXPD    Y1, Y4, Y7
-	VMAXPD    Y4, Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x03, Y1, Y4, Y4
-	VPOR      Y4, Y7, Y4
-	VMAXPD    Y1, Y5, Y7
-	VMAXPD    Y5, Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x03, Y1, Y5, Y5
-	VPOR      Y5, Y7, Y5
-	VMAXPD    Y1, Y6, Y7
-	VMAXPD    Y6, Y1, Y8
-	VPAND     Y8, Y7, Y7
-	VCMPPD    $0x03, Y1, Y6, Y6
-	VPOR      Y6, Y7, Y6
-	VMINPD    Y2, Y4, Y7
-	VMINPD    Y4, Y2, Y4
-	VPOR      Y4, Y7, Y4
-	VMINPD    Y2, Y5, Y7
-	VMINPD    Y5, Y2, Y5
-	VPOR      Y5, Y7, Y5
-	VMINPD    Y2, Y6, Y7
-	VMINPD    Y6, Y2, Y6
-	VPOR      Y6, Y7, Y6
-	VCMPPD    $0x00, Y4, Y4, Y7
-	VCMPPD    $0x00, Y5, Y5, Y8
-	VCMPPD    $0x00, Y6, Y6, Y9
-	VPBLENDVB Y7, Y4, Y0, Y4
-	VPBLENDVB Y8, Y5, Y0, Y5
-	VPBLENDVB Y9, Y6, Y0, Y6
-	VMOVDQU   Y4, (AX)(R10*8)
-	VMOVDQU   Y5, 32(AX)(R10*8)
-	VMOVDQU   Y6, 64(AX)(R10*8)
-	LEAQ      12(R10), R10
-	CMPQ      R10, R11
-	JL        l2
+	VMOVDQU      (DX)(R10*8), Y3
+	VMOVDQU      32(DX)(R10*8), Y4
+	VMAXPD       Y3, Y0, Y3
+	VMAXPD       Y4, Y0, Y4
+	VMINPD       Y3, Y1, Y3
+	VMINPD       Y4, Y1, Y4
+	VCMPPD       $0x00, Y0, Y0, Y5
+	VCMPPD       $0x00, Y0, Y0, Y6
+	VCMPPD       $0x00, Y1, Y1, Y7
+	VCMPPD       $0x00, Y1, Y1, Y8
+	VPBLENDVB    Y7, Y3, Y1, Y3
+	VPBLENDVB    Y8, Y4, Y1, Y4
+	VPBLENDVB    Y5, Y3, Y0, Y3
+	VPBLENDVB    Y6, Y4, Y0, Y4
+	VCMPPD       $0x00, Y3, Y3, Y5
+	VCMPPD       $0x00, Y4, Y4, Y6
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y7
+	VPBLENDVB    Y5, Y3, Y7, Y3
+	VPBLENDVB    Y6, Y4, Y7, Y4
+	VMOVDQU      Y3, (AX)(R10*8)
+	VMOVDQU      Y4, 32(AX)(R10*8)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
 	CMPQ R8, R10
 	JLE  l5
 
 l4:
-	VMOVDQU   (DX)(R10*8), Y4
-	VMAXPD    Y1, Y4, Y5
-	VMAXPD    Y4, Y1, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x03, Y1, Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMINPD    Y2, Y4, Y5
-	VMINPD    Y4, Y2, Y4
-	VPOR      Y4, Y5, Y4
-	VCMPPD    $0x00, Y4, Y4, Y5
-	VPBLENDVB Y5, Y4, Y0, Y4
-	VMOVDQU   Y4, (AX)(R10*8)
-	LEAQ      4(R10), R10
-	CMPQ      R10, R8
-	JL        l4
+	VMAXPD       (DX)(R10*8), Y0, Y3
+	VMINPD       Y3, Y1, Y3
+	VCMPPD       $0x00, Y0, Y0, Y4
+	VCMPPD       $0x00, Y1, Y1, Y5
+	VPBLENDVB    Y5, Y3, Y1, Y3
+	VPBLENDVB    Y4, Y3, Y0, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, (AX)(R10*8)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l4
 
 l5:
-	VMOVDQU Y3, (AX)(R8*8)
+	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -91447,85 +95199,73 @@ TEXT ·clipFloat64ScalarYAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPBROADCASTQ    (SI), Z2
-	VPBROADCASTQ    8(SI), Z3
-	VMOVDQU64       (DX)(R8*8), Z4
-	VMAXPD          Z2, Z4, Z5
-	VMAXPD          Z4, Z2, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z4, Z5
-	VMINPD          Z3, Z5, Z4
-	VMINPD          Z5, Z3, Z5
-	VPORQ           Z5, Z4, Z4
-	VMOVDQU64       Z0, Z5
-	VFIXUPIMMPD     $0x00, Z1, Z4, Z5
-	MOVQ            $+0, R10
-	LEAQ            -24(R8), R11
-	CMPQ            R11, R10
-	JLE             l3
+	VPBROADCASTQ (SI), Z2
+	VPBROADCASTQ 8(SI), Z3
+	VMAXPD       (DX)(R8*8), Z2, Z4
+	VMINPD       Z4, Z3, Z4
+	VCMPPD       $0x00, Z2, Z2, K1
+	VCMPPD       $0x00, Z3, Z3, K2
+	VPBLENDMQ    Z4, Z3, K2, Z4
+	VPBLENDMQ    Z4, Z2, K1, Z4
+	VMOVDQU64    Z0, Z5
+	VFIXUPIMMPD  $0x00, Z1, Z4, Z5
+	MOVQ         $+0, R10
+	LEAQ         -16(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
 
 l2:
-	VMOVDQU64       (DX)(R10*8), Z4
-	VMOVDQU64       64(DX)(R10*8), Z6
-	VMOVDQU64       128(DX)(R10*8), Z7
-	VMOVDQU64       192(DX)(R10*8), Z8
-	VMAXPD          Z2, Z4, Z9
-	VMAXPD          Z4, Z2, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z4, Z9
-	VMAXPD          Z2, Z6, Z4
-	VMAXPD          Z6, Z2, Z6
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z6, Z4
-	VMAXPD          Z2, Z7, Z6
-	VMAXPD          Z7, Z2, Z7
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z7, Z6
-	VMAXPD          Z2, Z8, Z7
-	VMAXPD          Z8, Z2, Z8
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z8, Z7
-	VMINPD          Z3, Z9, Z8
-	VMINPD          Z9, Z3, Z9
-	VPORQ           Z9, Z8, Z8
-	VMINPD          Z3, Z4, Z9
-	VMINPD          Z4, Z3, Z4
-	VPORQ           Z4, Z9, Z4
-	VMINPD          Z3, Z6, Z9
-	VMINPD          Z6, Z3, Z6
-	VPORQ           Z6, Z9, Z6
-	VMINPD          Z3, Z7, Z9
-	VMINPD          Z7, Z3, Z7
-	VPORQ           Z7, Z9, Z7
-	VMOVDQU64       Z0, Z9
-	VFIXUPIMMPD     $0x00, Z1, Z8, Z9
-	VMOVDQU64       Z0, Z8
-	VFIXUPIMMPD     $0x00, Z1, Z4, Z8
-	VMOVDQU64       Z0, Z4
-	VFIXUPIMMPD     $0x00, Z1, Z6, Z4
-	VMOVDQU64       Z0, Z6
-	VFIXUPIMMPD     $0x00, Z1, Z7, Z6
-	VMOVDQU64       Z9, (AX)(R10*8)
-	VMOVDQU64       Z8, 64(AX)(R10*8)
-	VMOVDQU64       Z4, 128(AX)(R10*8)
-	VMOVDQU64       Z6, 192(AX)(R10*8)
-	LEAQ            32(R10), R10
-	CMPQ            R10, R11
-	JL              l2
+	VMOVDQU64   (DX)(R10*8), Z4
+	VMOVDQU64   64(DX)(R10*8), Z6
+	VMOVDQU64   128(DX)(R10*8), Z7
+	VMAXPD      Z4, Z2, Z4
+	VMAXPD      Z6, Z2, Z6
+	VMAXPD      Z7, Z2, Z7
+	VMINPD      Z4, Z3, Z4
+	VMINPD      Z6, Z3, Z6
+	VMINPD      Z7, Z3, Z7
+	VCMPPD      $0x00, Z2, Z2, K1
+	VCMPPD      $0x00, Z2, Z2, K2
+	VCMPPD      $0x00, Z2, Z2, K3
+	VCMPPD      $0x00, Z3, Z3, K4
+	VCMPPD      $0x00, Z3, Z3, K5
+	VCMPPD      $0x00, Z3, Z3, K6
+	VPBLENDMQ   Z4, Z3, K4, Z4
+	VPBLENDMQ   Z6, Z3, K5, Z6
+	VPBLENDMQ   Z7, Z3, K6, Z7
+	VPBLENDMQ   Z4, Z2, K1, Z4
+	VPBLENDMQ   Z6, Z2, K2, Z6
+	VPBLENDMQ   Z7, Z2, K3, Z7
+	VMOVDQU64   Z0, Z8
+	VFIXUPIMMPD $0x00, Z1, Z4, Z8
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z6, Z4
+	VMOVDQU64   Z0, Z6
+	VFIXUPIMMPD $0x00, Z1, Z7, Z6
+	VMOVDQU64   Z8, (AX)(R10*8)
+	VMOVDQU64   Z4, 64(AX)(R10*8)
+	VMOVDQU64   Z6, 128(AX)(R10*8)
+	LEAQ        24(R10), R10
+	CMPQ        R10, R11
+	JL          l2
 
 l3:
 	CMPQ R8, R10
 	JLE  l5
 
 l4:
-	VMOVDQU64       (DX)(R10*8), Z4
-	VMAXPD          Z2, Z4, Z6
-	VMAXPD          Z4, Z2, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z4, Z6
-	VMINPD          Z3, Z6, Z4
-	VMINPD          Z6, Z3, Z6
-	VPORQ           Z6, Z4, Z4
-	VMOVDQU64       Z0, Z6
-	VFIXUPIMMPD     $0x00, Z1, Z4, Z6
-	VMOVDQU64       Z6, (AX)(R10*8)
-	LEAQ            8(R10), R10
-	CMPQ            R10, R8
-	JL              l4
+	VMAXPD      (DX)(R10*8), Z2, Z4
+	VMINPD      Z4, Z3, Z4
+	VCMPPD      $0x00, Z2, Z2, K1
+	VCMPPD      $0x00, Z3, Z3, K2
+	VPBLENDMQ   Z4, Z3, K2, Z4
+	VPBLENDMQ   Z4, Z2, K1, Z4
+	VMOVDQU64   Z0, Z6
+	VFIXUPIMMPD $0x00, Z1, Z4, Z6
+	VMOVDQU64   Z6, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l4
 
 l5:
 	VMOVDQU64 Z5, (AX)(R8*8)
@@ -94492,9 +98232,6 @@ GLOBL bits3fc5555555555556<>(SB), RODATA|NOPTR, $8
 
 DATA bits3fe0000000000001<>+0(SB)/8, $0x3fe0000000000001
 GLOBL bits3fe0000000000001<>(SB), RODATA|NOPTR, $8
-
-DATA bits3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA bitsc087500000000000<>+0(SB)/8, $0xc087500000000000
 GLOBL bitsc087500000000000<>(SB), RODATA|NOPTR, $8
@@ -104799,7 +108536,10 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat64ColumnsAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -104812,10 +108552,10 @@ TEXT ·multiplyingFloat64ColumnsAVX2(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y2
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
 	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
+	VMOVDQU Y0, Y7
+	VMOVDQU Y0, Y8
 	LEAQ    (CX)(SI*8), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -104823,60 +108563,332 @@ l1:
 	JL      l4
 
 l3:
-	LEAQ    (R9)(BX*4), R11
-	VMOVDQU (R9), Y6
-	VMULPD  (R9)(BX*1), Y6, Y6
-	VMOVDQU (R9)(BX*2), Y7
-	VMULPD  (R9)(DI*1), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMOVDQU (R11), Y7
-	VMULPD  (R11)(BX*1), Y7, Y7
-	VMOVDQU (R11)(BX*2), Y8
-	VMULPD  (R11)(DI*1), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y2, Y2
-	VMOVDQU 32(R9), Y6
-	VMULPD  32(R9)(BX*1), Y6, Y6
-	VMOVDQU 32(R9)(BX*2), Y7
-	VMULPD  32(R9)(DI*1), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMOVDQU 32(R11), Y7
-	VMULPD  32(R11)(BX*1), Y7, Y7
-	VMOVDQU 32(R11)(BX*2), Y8
-	VMULPD  32(R11)(DI*1), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y3, Y3
-	VMOVDQU 64(R9), Y6
-	VMULPD  64(R9)(BX*1), Y6, Y6
-	VMOVDQU 64(R9)(BX*2), Y7
-	VMULPD  64(R9)(DI*1), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMOVDQU 64(R11), Y7
-	VMULPD  64(R11)(BX*1), Y7, Y7
-	VMOVDQU 64(R11)(BX*2), Y8
-	VMULPD  64(R11)(DI*1), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y4, Y4
-	VMOVDQU 96(R9), Y6
-	VMULPD  96(R9)(BX*1), Y6, Y6
-	VMOVDQU 96(R9)(BX*2), Y7
-	VMULPD  96(R9)(DI*1), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMOVDQU 96(R11), Y7
-	VMULPD  96(R11)(BX*1), Y7, Y7
-	VMOVDQU 96(R11)(BX*2), Y8
-	VMULPD  96(R11)(DI*1), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y5, Y5
-	LEAQ    (R9)(BX*8), R9
-	LEAQ    -8(R10), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLE     l3
+	LEAQ      (R9)(BX*4), R11
+	VMOVDQU   (R9), Y9
+	VMOVDQU   (R9)(BX*1), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   (R9)(BX*2), Y10
+	VMOVDQU   (R9)(DI*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   (R11), Y10
+	VMOVDQU   (R11)(BX*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   (R11)(BX*2), Y11
+	VMOVDQU   (R11)(DI*1), Y12
+	VMULPD    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPD    Y11, Y12, Y11
+	VCMPPD    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPD    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y5, Y10
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y5, Y9, Y5
+	VCMPPD    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y5, Y9, Y5
+	VPBLENDVB Y5, Y4, Y10, Y5
+	VMOVDQU   32(R9), Y9
+	VMOVDQU   32(R9)(BX*1), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   32(R9)(BX*2), Y10
+	VMOVDQU   32(R9)(DI*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   32(R11), Y10
+	VMOVDQU   32(R11)(BX*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   32(R11)(BX*2), Y11
+	VMOVDQU   32(R11)(DI*1), Y12
+	VMULPD    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPD    Y11, Y12, Y11
+	VCMPPD    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPD    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y6, Y10
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y6, Y9, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y6, Y9, Y6
+	VPBLENDVB Y6, Y4, Y10, Y6
+	VMOVDQU   64(R9), Y9
+	VMOVDQU   64(R9)(BX*1), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   64(R9)(BX*2), Y10
+	VMOVDQU   64(R9)(DI*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   64(R11), Y10
+	VMOVDQU   64(R11)(BX*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   64(R11)(BX*2), Y11
+	VMOVDQU   64(R11)(DI*1), Y12
+	VMULPD    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPD    Y11, Y12, Y11
+	VCMPPD    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPD    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y7, Y9, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   96(R9), Y9
+	VMOVDQU   96(R9)(BX*1), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   96(R9)(BX*2), Y10
+	VMOVDQU   96(R9)(DI*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   96(R11), Y10
+	VMOVDQU   96(R11)(BX*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   96(R11)(BX*2), Y11
+	VMOVDQU   96(R11)(DI*1), Y12
+	VMULPD    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPD    Y11, Y12, Y11
+	VCMPPD    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPD    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	LEAQ      (R9)(BX*8), R9
+	LEAQ      -8(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l3
 
 l4:
 	LEAQ  8(R10), R10
@@ -104885,35 +108897,171 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU (R9), Y6
-	VMULPD  (R9)(BX*1), Y6, Y6
-	VMOVDQU (R9)(BX*2), Y7
-	VMULPD  (R9)(DI*1), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y2, Y2
-	VMOVDQU 32(R9), Y6
-	VMULPD  32(R9)(BX*1), Y6, Y6
-	VMOVDQU 32(R9)(BX*2), Y7
-	VMULPD  32(R9)(DI*1), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y3, Y3
-	VMOVDQU 64(R9), Y6
-	VMULPD  64(R9)(BX*1), Y6, Y6
-	VMOVDQU 64(R9)(BX*2), Y7
-	VMULPD  64(R9)(DI*1), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y4, Y4
-	VMOVDQU 96(R9), Y6
-	VMULPD  96(R9)(BX*1), Y6, Y6
-	VMOVDQU 96(R9)(BX*2), Y7
-	VMULPD  96(R9)(DI*1), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y5, Y5
-	LEAQ    (R9)(BX*4), R9
-	LEAQ    -4(R10), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLE     l5
+	VMOVDQU   (R9), Y9
+	VMOVDQU   (R9)(BX*1), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   (R9)(BX*2), Y10
+	VMOVDQU   (R9)(DI*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y5, Y10
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y5, Y9, Y5
+	VCMPPD    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y5, Y9, Y5
+	VPBLENDVB Y5, Y4, Y10, Y5
+	VMOVDQU   32(R9), Y9
+	VMOVDQU   32(R9)(BX*1), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   32(R9)(BX*2), Y10
+	VMOVDQU   32(R9)(DI*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y6, Y10
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y6, Y9, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y6, Y9, Y6
+	VPBLENDVB Y6, Y4, Y10, Y6
+	VMOVDQU   64(R9), Y9
+	VMOVDQU   64(R9)(BX*1), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   64(R9)(BX*2), Y10
+	VMOVDQU   64(R9)(DI*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y7, Y9, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   96(R9), Y9
+	VMOVDQU   96(R9)(BX*1), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   96(R9)(BX*2), Y10
+	VMOVDQU   96(R9)(DI*1), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	LEAQ      (R9)(BX*4), R9
+	LEAQ      -4(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l5
 
 l6:
 	LEAQ  4(R10), R10
@@ -104922,30 +109070,66 @@ l6:
 	JL    l8
 
 l7:
-	VMULPD (R9), Y2, Y2
-	VMULPD 32(R9), Y3, Y3
-	VMULPD 64(R9), Y4, Y4
-	VMULPD 96(R9), Y5, Y5
-	LEAQ   (R9)(BX*1), R9
-	LEAQ   -1(R10), R10
-	MOVQ   $+0, R11
-	CMPQ   R11, R10
-	JLE    l7
+	VMOVDQU   (R9), Y9
+	VMULPD    Y9, Y5, Y10
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y5, Y9, Y5
+	VCMPPD    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y5, Y9, Y5
+	VPBLENDVB Y5, Y4, Y10, Y5
+	VMOVDQU   32(R9), Y9
+	VMULPD    Y9, Y6, Y10
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y6, Y9, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y6, Y9, Y6
+	VPBLENDVB Y6, Y4, Y10, Y6
+	VMOVDQU   64(R9), Y9
+	VMULPD    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y7, Y9, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   96(R9), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	LEAQ      (R9)(BX*1), R9
+	LEAQ      -1(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l7
 
 l8:
 	LEAQ      1(R10), R10
-	VCMPPD    $0x00, Y2, Y2, Y6
-	VPBLENDVB Y6, Y2, Y1, Y2
-	VMOVDQU   Y2, (AX)(SI*8)
-	VCMPPD    $0x00, Y3, Y3, Y2
-	VPBLENDVB Y2, Y3, Y1, Y2
-	VMOVDQU   Y2, 32(AX)(SI*8)
-	VCMPPD    $0x00, Y4, Y4, Y2
-	VPBLENDVB Y2, Y4, Y1, Y2
-	VMOVDQU   Y2, 64(AX)(SI*8)
-	VCMPPD    $0x00, Y5, Y5, Y2
-	VPBLENDVB Y2, Y5, Y1, Y2
-	VMOVDQU   Y2, 96(AX)(SI*8)
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y9, Y5, Y4, Y5
+	VMOVDQU   Y5, (AX)(SI*8)
+	VCMPPD    $0x00, Y6, Y6, Y5
+	VPBLENDVB Y5, Y6, Y4, Y5
+	VMOVDQU   Y5, 32(AX)(SI*8)
+	VCMPPD    $0x00, Y7, Y7, Y5
+	VPBLENDVB Y5, Y7, Y4, Y5
+	VMOVDQU   Y5, 64(AX)(SI*8)
+	VCMPPD    $0x00, Y8, Y8, Y5
+	VPBLENDVB Y5, Y8, Y4, Y5
+	VMOVDQU   Y5, 96(AX)(SI*8)
 	LEAQ      16(SI), SI
 	CMPQ      SI, R8
 	JL        l1
@@ -104963,7 +109147,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y5
 	LEAQ    (CX)(SI*8), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -104971,24 +109155,92 @@ l11:
 	JL      l13
 
 l12:
-	LEAQ    (R9)(BX*4), R11
-	VMOVDQU (R9), Y3
-	VMULPD  (R9)(BX*1), Y3, Y3
-	VMOVDQU (R9)(BX*2), Y4
-	VMULPD  (R9)(DI*1), Y4, Y4
-	VMULPD  Y4, Y3, Y3
-	VMOVDQU (R11), Y4
-	VMULPD  (R11)(BX*1), Y4, Y4
-	VMOVDQU (R11)(BX*2), Y5
-	VMULPD  (R11)(DI*1), Y5, Y5
-	VMULPD  Y5, Y4, Y4
-	VMULPD  Y4, Y3, Y3
-	VMULPD  Y3, Y2, Y2
-	LEAQ    (R9)(BX*8), R9
-	LEAQ    -8(R10), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLE     l12
+	LEAQ      (R9)(BX*4), R11
+	VMOVDQU   (R9), Y6
+	VMOVDQU   (R9)(BX*1), Y7
+	VMULPD    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPD    Y6, Y7, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPD    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMOVDQU   (R9)(BX*2), Y7
+	VMOVDQU   (R9)(DI*1), Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPD    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPD    Y6, Y7, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPD    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMOVDQU   (R11), Y7
+	VMOVDQU   (R11)(BX*1), Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   (R11)(BX*2), Y8
+	VMOVDQU   (R11)(DI*1), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPD    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPD    Y6, Y7, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPD    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMULPD    Y6, Y5, Y7
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y6, Y6
+	VMINPD    Y5, Y6, Y5
+	VCMPPD    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y7, Y6
+	VCMPPD    $0x01, Y5, Y6, Y5
+	VPBLENDVB Y5, Y4, Y7, Y5
+	LEAQ      (R9)(BX*8), R9
+	LEAQ      -8(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l12
 
 l13:
 	LEAQ  8(R10), R10
@@ -104997,17 +109249,51 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU (R9), Y3
-	VMULPD  (R9)(BX*1), Y3, Y3
-	VMOVDQU (R9)(BX*2), Y4
-	VMULPD  (R9)(DI*1), Y4, Y4
-	VMULPD  Y4, Y3, Y3
-	VMULPD  Y3, Y2, Y2
-	LEAQ    (R9)(BX*4), R9
-	LEAQ    -4(R10), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLE     l14
+	VMOVDQU   (R9), Y6
+	VMOVDQU   (R9)(BX*1), Y7
+	VMULPD    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPD    Y6, Y7, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPD    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMOVDQU   (R9)(BX*2), Y7
+	VMOVDQU   (R9)(DI*1), Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPD    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPD    Y6, Y7, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPD    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
+	VMULPD    Y6, Y5, Y7
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y6, Y6
+	VMINPD    Y5, Y6, Y5
+	VCMPPD    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y7, Y6
+	VCMPPD    $0x01, Y5, Y6, Y5
+	VPBLENDVB Y5, Y4, Y7, Y5
+	LEAQ      (R9)(BX*4), R9
+	LEAQ      -4(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l14
 
 l15:
 	LEAQ  4(R10), R10
@@ -105016,18 +109302,27 @@ l15:
 	JL    l17
 
 l16:
-	VMULPD (R9), Y2, Y2
-	LEAQ   (R9)(BX*1), R9
-	LEAQ   -1(R10), R10
-	MOVQ   $+0, R11
-	CMPQ   R11, R10
-	JLE    l16
+	VMOVDQU   (R9), Y6
+	VMULPD    Y6, Y5, Y7
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y6, Y6
+	VMINPD    Y5, Y6, Y5
+	VCMPPD    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y7, Y6
+	VCMPPD    $0x01, Y5, Y6, Y5
+	VPBLENDVB Y5, Y4, Y7, Y5
+	LEAQ      (R9)(BX*1), R9
+	LEAQ      -1(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l16
 
 l17:
 	LEAQ      1(R10), R10
-	VCMPPD    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y1, Y2
-	VMOVDQU   Y2, (AX)(SI*8)
+	VCMPPD    $0x00, Y5, Y5, Y6
+	VPBLENDVB Y6, Y5, Y4, Y5
+	VMOVDQU   Y5, (AX)(SI*8)
 	LEAQ      4(SI), SI
 	CMPQ      SI, R8
 	JL        l9
@@ -105036,12 +109331,18 @@ l10:
 	VZEROUPPER
 	RET
 
+DATA bits0020000000000000<>+0(SB)/8, $0x0020000000000000
+GLOBL bits0020000000000000<>(SB), RODATA|NOPTR, $8
+
 // func multiplyingFloat64ColumnsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512F
 TEXT ·multiplyingFloat64ColumnsAVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z2
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -105054,10 +109355,10 @@ TEXT ·multiplyingFloat64ColumnsAVX512(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
-	VMOVDQU64 Z0, Z3
-	VMOVDQU64 Z0, Z4
-	VMOVDQU64 Z0, Z5
 	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z7
+	VMOVDQU64 Z0, Z8
+	VMOVDQU64 Z0, Z9
 	LEAQ      (CX)(SI*8), R9
 	LEAQ      (DX), R10
 	LEAQ      -8(R10), R10
@@ -105066,54 +109367,326 @@ l1:
 
 l3:
 	LEAQ      (R9)(BX*4), R11
-	VMOVDQU64 (R9), Z7
-	VMULPD    (R9)(BX*1), Z7, Z7
-	VMOVDQU64 (R9)(BX*2), Z8
-	VMULPD    (R9)(DI*1), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMOVDQU64 (R11), Z8
-	VMULPD    (R11)(BX*1), Z8, Z8
-	VMOVDQU64 (R11)(BX*2), Z9
-	VMULPD    (R11)(DI*1), Z9, Z9
-	VMULPD    Z9, Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z3, Z3
-	VMOVDQU64 64(R9), Z7
-	VMULPD    64(R9)(BX*1), Z7, Z7
-	VMOVDQU64 64(R9)(BX*2), Z8
-	VMULPD    64(R9)(DI*1), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMOVDQU64 64(R11), Z8
-	VMULPD    64(R11)(BX*1), Z8, Z8
-	VMOVDQU64 64(R11)(BX*2), Z9
-	VMULPD    64(R11)(DI*1), Z9, Z9
-	VMULPD    Z9, Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z4, Z4
-	VMOVDQU64 128(R9), Z7
-	VMULPD    128(R9)(BX*1), Z7, Z7
-	VMOVDQU64 128(R9)(BX*2), Z8
-	VMULPD    128(R9)(DI*1), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMOVDQU64 128(R11), Z8
-	VMULPD    128(R11)(BX*1), Z8, Z8
-	VMOVDQU64 128(R11)(BX*2), Z9
-	VMULPD    128(R11)(DI*1), Z9, Z9
-	VMULPD    Z9, Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z5, Z5
-	VMOVDQU64 192(R9), Z7
-	VMULPD    192(R9)(BX*1), Z7, Z7
-	VMOVDQU64 192(R9)(BX*2), Z8
-	VMULPD    192(R9)(DI*1), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMOVDQU64 192(R11), Z8
-	VMULPD    192(R11)(BX*1), Z8, Z8
-	VMOVDQU64 192(R11)(BX*2), Z9
-	VMULPD    192(R11)(DI*1), Z9, Z9
-	VMULPD    Z9, Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 (R9), Z10
+	VMOVDQU64 (R9)(BX*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 (R9)(BX*2), Z11
+	VMOVDQU64 (R9)(DI*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 (R11), Z11
+	VMOVDQU64 (R11)(BX*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMOVDQU64 (R11)(BX*2), Z12
+	VMOVDQU64 (R11)(DI*1), Z13
+	VMULPD    Z13, Z12, Z14
+	VPANDQ    Z2, Z12, Z12
+	VPANDQ    Z2, Z13, Z13
+	VMINPD    Z12, Z13, Z12
+	VCMPPD    $0x00, Z3, Z12, K1
+	VPBLENDMQ Z3, Z1, K1, Z12
+	VPANDQ    Z2, Z14, Z13
+	VCMPPD    $0x01, Z12, Z13, K1
+	VPBLENDMQ Z4, Z14, K1, Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z6, Z11
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z6, Z10, Z6
+	VCMPPD    $0x00, Z3, Z6, K1
+	VPBLENDMQ Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z6, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z6
+	VMOVDQU64 64(R9), Z10
+	VMOVDQU64 64(R9)(BX*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 64(R9)(BX*2), Z11
+	VMOVDQU64 64(R9)(DI*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 64(R11), Z11
+	VMOVDQU64 64(R11)(BX*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMOVDQU64 64(R11)(BX*2), Z12
+	VMOVDQU64 64(R11)(DI*1), Z13
+	VMULPD    Z13, Z12, Z14
+	VPANDQ    Z2, Z12, Z12
+	VPANDQ    Z2, Z13, Z13
+	VMINPD    Z12, Z13, Z12
+	VCMPPD    $0x00, Z3, Z12, K1
+	VPBLENDMQ Z3, Z1, K1, Z12
+	VPANDQ    Z2, Z14, Z13
+	VCMPPD    $0x01, Z12, Z13, K1
+	VPBLENDMQ Z4, Z14, K1, Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z7, Z11
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z7, Z10, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z7, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z7
+	VMOVDQU64 128(R9), Z10
+	VMOVDQU64 128(R9)(BX*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 128(R9)(BX*2), Z11
+	VMOVDQU64 128(R9)(DI*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 128(R11), Z11
+	VMOVDQU64 128(R11)(BX*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMOVDQU64 128(R11)(BX*2), Z12
+	VMOVDQU64 128(R11)(DI*1), Z13
+	VMULPD    Z13, Z12, Z14
+	VPANDQ    Z2, Z12, Z12
+	VPANDQ    Z2, Z13, Z13
+	VMINPD    Z12, Z13, Z12
+	VCMPPD    $0x00, Z3, Z12, K1
+	VPBLENDMQ Z3, Z1, K1, Z12
+	VPANDQ    Z2, Z14, Z13
+	VCMPPD    $0x01, Z12, Z13, K1
+	VPBLENDMQ Z4, Z14, K1, Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z8, Z11
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z8, Z10, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z8, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z8
+	VMOVDQU64 192(R9), Z10
+	VMOVDQU64 192(R9)(BX*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 192(R9)(BX*2), Z11
+	VMOVDQU64 192(R9)(DI*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 192(R11), Z11
+	VMOVDQU64 192(R11)(BX*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMOVDQU64 192(R11)(BX*2), Z12
+	VMOVDQU64 192(R11)(DI*1), Z13
+	VMULPD    Z13, Z12, Z14
+	VPANDQ    Z2, Z12, Z12
+	VPANDQ    Z2, Z13, Z13
+	VMINPD    Z12, Z13, Z12
+	VCMPPD    $0x00, Z3, Z12, K1
+	VPBLENDMQ Z3, Z1, K1, Z12
+	VPANDQ    Z2, Z14, Z13
+	VCMPPD    $0x01, Z12, Z13, K1
+	VPBLENDMQ Z4, Z14, K1, Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
 	LEAQ      (R9)(BX*8), R9
 	LEAQ      -8(R10), R10
 	MOVQ      $+0, R11
@@ -105127,30 +109700,166 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU64 (R9), Z7
-	VMULPD    (R9)(BX*1), Z7, Z7
-	VMOVDQU64 (R9)(BX*2), Z8
-	VMULPD    (R9)(DI*1), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z3, Z3
-	VMOVDQU64 64(R9), Z7
-	VMULPD    64(R9)(BX*1), Z7, Z7
-	VMOVDQU64 64(R9)(BX*2), Z8
-	VMULPD    64(R9)(DI*1), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z4, Z4
-	VMOVDQU64 128(R9), Z7
-	VMULPD    128(R9)(BX*1), Z7, Z7
-	VMOVDQU64 128(R9)(BX*2), Z8
-	VMULPD    128(R9)(DI*1), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z5, Z5
-	VMOVDQU64 192(R9), Z7
-	VMULPD    192(R9)(BX*1), Z7, Z7
-	VMOVDQU64 192(R9)(BX*2), Z8
-	VMULPD    192(R9)(DI*1), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 (R9), Z10
+	VMOVDQU64 (R9)(BX*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 (R9)(BX*2), Z11
+	VMOVDQU64 (R9)(DI*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z6, Z11
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z6, Z10, Z6
+	VCMPPD    $0x00, Z3, Z6, K1
+	VPBLENDMQ Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z6, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z6
+	VMOVDQU64 64(R9), Z10
+	VMOVDQU64 64(R9)(BX*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 64(R9)(BX*2), Z11
+	VMOVDQU64 64(R9)(DI*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z7, Z11
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z7, Z10, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z7, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z7
+	VMOVDQU64 128(R9), Z10
+	VMOVDQU64 128(R9)(BX*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 128(R9)(BX*2), Z11
+	VMOVDQU64 128(R9)(DI*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z8, Z11
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z8, Z10, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z8, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z8
+	VMOVDQU64 192(R9), Z10
+	VMOVDQU64 192(R9)(BX*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 192(R9)(BX*2), Z11
+	VMOVDQU64 192(R9)(DI*1), Z12
+	VMULPD    Z12, Z11, Z13
+	VPANDQ    Z2, Z11, Z11
+	VPANDQ    Z2, Z12, Z12
+	VMINPD    Z11, Z12, Z11
+	VCMPPD    $0x00, Z3, Z11, K1
+	VPBLENDMQ Z3, Z1, K1, Z11
+	VPANDQ    Z2, Z13, Z12
+	VCMPPD    $0x01, Z11, Z12, K1
+	VPBLENDMQ Z4, Z13, K1, Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
 	LEAQ      (R9)(BX*4), R9
 	LEAQ      -4(R10), R10
 	MOVQ      $+0, R11
@@ -105164,30 +109873,66 @@ l6:
 	JL    l8
 
 l7:
-	VMULPD (R9), Z3, Z3
-	VMULPD 64(R9), Z4, Z4
-	VMULPD 128(R9), Z5, Z5
-	VMULPD 192(R9), Z6, Z6
-	LEAQ   (R9)(BX*1), R9
-	LEAQ   -1(R10), R10
-	MOVQ   $+0, R11
-	CMPQ   R11, R10
-	JLE    l7
+	VMOVDQU64 (R9), Z10
+	VMULPD    Z10, Z6, Z11
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z6, Z10, Z6
+	VCMPPD    $0x00, Z3, Z6, K1
+	VPBLENDMQ Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z6, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z6
+	VMOVDQU64 64(R9), Z10
+	VMULPD    Z10, Z7, Z11
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z7, Z10, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z7, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z7
+	VMOVDQU64 128(R9), Z10
+	VMULPD    Z10, Z8, Z11
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z8, Z10, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z8, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z8
+	VMOVDQU64 192(R9), Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	LEAQ      (R9)(BX*1), R9
+	LEAQ      -1(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l7
 
 l8:
 	LEAQ        1(R10), R10
-	VMOVDQU64   Z1, Z7
-	VFIXUPIMMPD $0x00, Z2, Z3, Z7
-	VMOVDQU64   Z7, (AX)(SI*8)
-	VMOVDQU64   Z1, Z3
-	VFIXUPIMMPD $0x00, Z2, Z4, Z3
-	VMOVDQU64   Z3, 64(AX)(SI*8)
-	VMOVDQU64   Z1, Z3
-	VFIXUPIMMPD $0x00, Z2, Z5, Z3
-	VMOVDQU64   Z3, 128(AX)(SI*8)
-	VMOVDQU64   Z1, Z3
-	VFIXUPIMMPD $0x00, Z2, Z6, Z3
-	VMOVDQU64   Z3, 192(AX)(SI*8)
+	VMOVDQU64   Z4, Z10
+	VFIXUPIMMPD $0x00, Z5, Z6, Z10
+	VMOVDQU64   Z10, (AX)(SI*8)
+	VMOVDQU64   Z4, Z6
+	VFIXUPIMMPD $0x00, Z5, Z7, Z6
+	VMOVDQU64   Z6, 64(AX)(SI*8)
+	VMOVDQU64   Z4, Z6
+	VFIXUPIMMPD $0x00, Z5, Z8, Z6
+	VMOVDQU64   Z6, 128(AX)(SI*8)
+	VMOVDQU64   Z4, Z6
+	VFIXUPIMMPD $0x00, Z5, Z9, Z6
+	VMOVDQU64   Z6, 192(AX)(SI*8)
 	LEAQ        32(SI), SI
 	CMPQ        SI, R8
 	JL          l1
@@ -105205,7 +109950,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z6
 	LEAQ      (CX)(SI*8), R9
 	LEAQ      (DX), R10
 	LEAQ      -8(R10), R10
@@ -105214,18 +109959,86 @@ l11:
 
 l12:
 	LEAQ      (R9)(BX*4), R11
-	VMOVDQU64 (R9), Z4
-	VMULPD    (R9)(BX*1), Z4, Z4
-	VMOVDQU64 (R9)(BX*2), Z5
-	VMULPD    (R9)(DI*1), Z5, Z5
-	VMULPD    Z5, Z4, Z4
-	VMOVDQU64 (R11), Z5
-	VMULPD    (R11)(BX*1), Z5, Z5
-	VMOVDQU64 (R11)(BX*2), Z6
-	VMULPD    (R11)(DI*1), Z6, Z6
-	VMULPD    Z6, Z5, Z5
-	VMULPD    Z5, Z4, Z4
-	VMULPD    Z4, Z3, Z3
+	VMOVDQU64 (R9), Z7
+	VMOVDQU64 (R9)(BX*1), Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 (R9)(BX*2), Z8
+	VMOVDQU64 (R9)(DI*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 (R11), Z8
+	VMOVDQU64 (R11)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 (R11)(BX*2), Z9
+	VMOVDQU64 (R11)(DI*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMULPD    Z7, Z6, Z8
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z7, Z7
+	VMINPD    Z6, Z7, Z6
+	VCMPPD    $0x00, Z3, Z6, K1
+	VPBLENDMQ Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z8, Z7
+	VCMPPD    $0x01, Z6, Z7, K1
+	VPBLENDMQ Z4, Z8, K1, Z6
 	LEAQ      (R9)(BX*8), R9
 	LEAQ      -8(R10), R10
 	MOVQ      $+0, R11
@@ -105239,12 +110052,46 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU64 (R9), Z4
-	VMULPD    (R9)(BX*1), Z4, Z4
-	VMOVDQU64 (R9)(BX*2), Z5
-	VMULPD    (R9)(DI*1), Z5, Z5
-	VMULPD    Z5, Z4, Z4
-	VMULPD    Z4, Z3, Z3
+	VMOVDQU64 (R9), Z7
+	VMOVDQU64 (R9)(BX*1), Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 (R9)(BX*2), Z8
+	VMOVDQU64 (R9)(DI*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMULPD    Z7, Z6, Z8
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z7, Z7
+	VMINPD    Z6, Z7, Z6
+	VCMPPD    $0x00, Z3, Z6, K1
+	VPBLENDMQ Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z8, Z7
+	VCMPPD    $0x01, Z6, Z7, K1
+	VPBLENDMQ Z4, Z8, K1, Z6
 	LEAQ      (R9)(BX*4), R9
 	LEAQ      -4(R10), R10
 	MOVQ      $+0, R11
@@ -105258,18 +110105,27 @@ l15:
 	JL    l17
 
 l16:
-	VMULPD (R9), Z3, Z3
-	LEAQ   (R9)(BX*1), R9
-	LEAQ   -1(R10), R10
-	MOVQ   $+0, R11
-	CMPQ   R11, R10
-	JLE    l16
+	VMOVDQU64 (R9), Z7
+	VMULPD    Z7, Z6, Z8
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z7, Z7
+	VMINPD    Z6, Z7, Z6
+	VCMPPD    $0x00, Z3, Z6, K1
+	VPBLENDMQ Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z8, Z7
+	VCMPPD    $0x01, Z6, Z7, K1
+	VPBLENDMQ Z4, Z8, K1, Z6
+	LEAQ      (R9)(BX*1), R9
+	LEAQ      -1(R10), R10
+	MOVQ      $+0, R11
+	CMPQ      R11, R10
+	JLE       l16
 
 l17:
 	LEAQ        1(R10), R10
-	VMOVDQU64   Z1, Z4
-	VFIXUPIMMPD $0x00, Z2, Z3, Z4
-	VMOVDQU64   Z4, (AX)(SI*8)
+	VMOVDQU64   Z4, Z7
+	VFIXUPIMMPD $0x00, Z5, Z6, Z7
+	VMOVDQU64   Z7, (AX)(SI*8)
 	LEAQ        8(SI), SI
 	CMPQ        SI, R8
 	JL          l9
@@ -105282,8 +110138,10 @@ l10:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat64RowsAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -105294,227 +110152,333 @@ TEXT ·multiplyingFloat64RowsAVX2(SB), NOSPLIT, $0-40
 l1:
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
+	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
 	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU (R8), Y5
-	VMULPD  64(R8), Y5, Y5
-	VMOVDQU 128(R8), Y6
-	VMULPD  192(R8), Y6, Y6
-	VMULPD  Y6, Y5, Y5
-	VMOVDQU 256(R8), Y6
-	VMULPD  320(R8), Y6, Y6
-	VMOVDQU 384(R8), Y7
-	VMULPD  448(R8), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y5, Y5
-	VMOVDQU 512(R8), Y6
-	VMULPD  576(R8), Y6, Y6
-	VMOVDQU 640(R8), Y7
-	VMULPD  704(R8), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMOVDQU 768(R8), Y7
-	VMULPD  832(R8), Y7, Y7
-	VMOVDQU 896(R8), Y8
-	VMULPD  960(R8), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y5, Y5
-	VMULPD  Y5, Y3, Y3
-	VMOVDQU 32(R8), Y5
-	VMULPD  96(R8), Y5, Y5
-	VMOVDQU 160(R8), Y6
-	VMULPD  224(R8), Y6, Y6
-	VMULPD  Y6, Y5, Y5
-	VMOVDQU 288(R8), Y6
-	VMULPD  352(R8), Y6, Y6
-	VMOVDQU 416(R8), Y7
-	VMULPD  480(R8), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y5, Y5
-	VMOVDQU 544(R8), Y6
-	VMULPD  608(R8), Y6, Y6
-	VMOVDQU 672(R8), Y7
-	VMULPD  736(R8), Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMOVDQU 800(R8), Y7
-	VMULPD  864(R8), Y7, Y7
-	VMOVDQU 928(R8), Y8
-	VMULPD  992(R8), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	VMULPD  Y6, Y5, Y5
-	VMULPD  Y5, Y4, Y4
-	LEAQ    1024(R8), R8
-	LEAQ    -128(R9), R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JLE     l3
-
-l4:
-	LEAQ    128(R9), R9
-	VMOVDQU Y0, Y5
-	VMOVDQU Y0, Y6
-	LEAQ    -64(R9), R9
-	TESTQ   R9, R9
-	JL      l6
-
-l5:
-	VMOVDQU (R8), Y7
-	VMULPD  64(R8), Y7, Y7
-	VMOVDQU 128(R8), Y8
-	VMULPD  192(R8), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMOVDQU 256(R8), Y8
-	VMULPD  320(R8), Y8, Y8
-	VMOVDQU 384(R8), Y9
-	VMULPD  448(R8), Y9, Y9
-	VMULPD  Y9, Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y5, Y5
-	VMOVDQU 32(R8), Y7
-	VMULPD  96(R8), Y7, Y7
-	VMOVDQU 160(R8), Y8
-	VMULPD  224(R8), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMOVDQU 288(R8), Y8
-	VMULPD  352(R8), Y8, Y8
-	VMOVDQU 416(R8), Y9
-	VMULPD  480(R8), Y9, Y9
-	VMULPD  Y9, Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	LEAQ    512(R8), R8
-	LEAQ    -64(R9), R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JLE     l5
-
-l6:
-	LEAQ  64(R9), R9
-	LEAQ  -32(R9), R9
-	TESTQ R9, R9
-	JL    l8
-
-l7:
-	VMOVDQU (R8), Y7
-	VMULPD  64(R8), Y7, Y7
-	VMOVDQU 128(R8), Y8
-	VMULPD  192(R8), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y5, Y5
-	VMOVDQU 32(R8), Y7
-	VMULPD  96(R8), Y7, Y7
-	VMOVDQU 160(R8), Y8
-	VMULPD  224(R8), Y8, Y8
-	VMULPD  Y8, Y7, Y7
-	VMULPD  Y7, Y6, Y6
-	LEAQ    256(R8), R8
-	LEAQ    -32(R9), R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JLE     l7
-
-l8:
-	LEAQ  32(R9), R9
-	LEAQ  -8(R9), R9
-	TESTQ R9, R9
-	JL    l10
-
-l9:
-	VMULPD (R8), Y5, Y5
-	VMULPD 32(R8), Y6, Y6
-	LEAQ   64(R8), R8
-	LEAQ   -8(R9), R9
-	MOVQ   $+0, R10
-	CMPQ   R10, R9
-	JLE    l9
-
-l10:
-	LEAQ      8(R9), R9
-	TESTQ     R9, R9
-	JE        l2
-	VMOVDQU   (SI)(R9*8), Y7
-	VMOVDQU   -64(R8)(R9*8), Y8
-	VPCMPEQQ  Y1, Y7, Y7
-	VPBLENDVB Y7, Y0, Y8, Y7
-	VMULPD    Y7, Y5, Y5
-	VMOVDQU   32(SI)(R9*8), Y7
-	VMOVDQU   -32(R8)(R9*8), Y8
-	VPCMPEQQ  Y1, Y7, Y7
-	VPBLENDVB Y7, Y0, Y8, Y7
-	VMULPD    Y7, Y6, Y6
-
-l2:
-	VMULPD     Y5, Y3, Y3
-	VMULPD     Y6, Y4, Y4
-	VMULPD     Y4, Y3, Y3
-	VPERM2I128 $0x01, Y3, Y3, Y4
-	VMULPD     Y4, Y3, Y3
-	VPSRLDQ    $0x08, Y3, Y4
-	VMULPD     Y4, Y3, Y3
-	VCMPPD     $0x00, Y3, Y3, Y4
-	VPBLENDVB  Y4, Y3, Y2, Y3
-	VMOVQ      X3, (AX)
-	LEAQ       8(AX), AX
-	LEAQ       (CX)(BX*1), CX
-	LEAQ       -1(DI), DI
-	TESTQ      DI, DI
-	JNE        l1
-	VZEROUPPER
-	RET
-
-// func multiplyingFloat64RowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·multiplyingFloat64RowsAVX512(SB), NOSPLIT, $0-40
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
-	MOVQ         dst+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVQ         stride+32(FP), BX
-	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
-	MOVQ         rows+24(FP), DI
-
-l1:
-	LEAQ      (CX), R8
-	LEAQ      (DX), R9
-	VMOVDQU64 Z0, Z4
-	LEAQ      -128(R9), R9
-	TESTQ     R9, R9
-	JL        l4
-
-l3:
-	VMOVDQU64 (R8), Z5
-	VMULPD    64(R8), Z5, Z5
-	VMOVDQU64 128(R8), Z6
-	VMULPD    192(R8), Z6, Z6
-	VMULPD    Z6, Z5, Z5
-	VMOVDQU64 256(R8), Z6
-	VMULPD    320(R8), Z6, Z6
-	VMOVDQU64 384(R8), Z7
-	VMULPD    448(R8), Z7, Z7
-	VMULPD    Z7, Z6, Z6
-	VMULPD    Z6, Z5, Z5
-	VMOVDQU64 512(R8), Z6
-	VMULPD    576(R8), Z6, Z6
-	VMOVDQU64 640(R8), Z7
-	VMULPD    704(R8), Z7, Z7
-	VMULPD    Z7, Z6, Z6
-	VMOVDQU64 768(R8), Z7
-	VMULPD    832(R8), Z7, Z7
-	VMOVDQU64 896(R8), Z8
-	VMULPD    960(R8), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z6, Z6
-	VMULPD    Z6, Z5, Z5
-	VMULPD    Z5, Z4, Z4
+	VMOVDQU   (R8), Y7
+	VMOVDQU   64(R8), Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   128(R8), Y8
+	VMOVDQU   192(R8), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   256(R8), Y8
+	VMOVDQU   320(R8), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   384(R8), Y9
+	VMOVDQU   448(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   512(R8), Y8
+	VMOVDQU   576(R8), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   640(R8), Y9
+	VMOVDQU   704(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   768(R8), Y9
+	VMOVDQU   832(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   896(R8), Y10
+	VMOVDQU   960(R8), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPD    Y7, Y5, Y8
+	VPAND     Y2, Y5, Y5
+	VPAND     Y2, Y7, Y7
+	VMINPD    Y5, Y7, Y5
+	VCMPPD    $0x00, Y3, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y8, Y7
+	VCMPPD    $0x01, Y5, Y7, Y5
+	VPBLENDVB Y5, Y4, Y8, Y5
+	VMOVDQU   32(R8), Y7
+	VMOVDQU   96(R8), Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   160(R8), Y8
+	VMOVDQU   224(R8), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   288(R8), Y8
+	VMOVDQU   352(R8), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   416(R8), Y9
+	VMOVDQU   480(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMOVDQU   544(R8), Y8
+	VMOVDQU   608(R8), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   672(R8), Y9
+	VMOVDQU   736(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMOVDQU   800(R8), Y9
+	VMOVDQU   864(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   928(R8), Y10
+	VMOVDQU   992(R8), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	VMULPD    Y8, Y7, Y9
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VMINPD    Y7, Y8, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y9, Y8
+	VCMPPD    $0x01, Y7, Y8, Y7
+	VPBLENDVB Y7, Y4, Y9, Y7
+	VMULPD    Y7, Y6, Y8
+	VPAND     Y2, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VMINPD    Y6, Y7, Y6
+	VCMPPD    $0x00, Y3, Y6, Y6
+	VPANDN    Y1, Y6, Y6
+	VPAND     Y2, Y8, Y7
+	VCMPPD    $0x01, Y6, Y7, Y6
+	VPBLENDVB Y6, Y4, Y8, Y6
 	LEAQ      1024(R8), R8
 	LEAQ      -128(R9), R9
 	MOVQ      $+0, R10
@@ -105522,25 +110486,174 @@ l3:
 	JLE       l3
 
 l4:
-	LEAQ      128(R9), R9
-	VMOVDQU64 Z0, Z5
-	LEAQ      -64(R9), R9
-	TESTQ     R9, R9
-	JL        l6
+	LEAQ    128(R9), R9
+	VMOVDQU Y0, Y7
+	VMOVDQU Y0, Y8
+	LEAQ    -64(R9), R9
+	TESTQ   R9, R9
+	JL      l6
 
 l5:
-	VMOVDQU64 (R8), Z6
-	VMULPD    64(R8), Z6, Z6
-	VMOVDQU64 128(R8), Z7
-	VMULPD    192(R8), Z7, Z7
-	VMULPD    Z7, Z6, Z6
-	VMOVDQU64 256(R8), Z7
-	VMULPD    320(R8), Z7, Z7
-	VMOVDQU64 384(R8), Z8
-	VMULPD    448(R8), Z8, Z8
-	VMULPD    Z8, Z7, Z7
-	VMULPD    Z7, Z6, Z6
-	VMULPD    Z6, Z5, Z5
+	VMOVDQU   (R8), Y9
+	VMOVDQU   64(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   128(R8), Y10
+	VMOVDQU   192(R8), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   256(R8), Y10
+	VMOVDQU   320(R8), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   384(R8), Y11
+	VMOVDQU   448(R8), Y12
+	VMULPD    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPD    Y11, Y12, Y11
+	VCMPPD    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPD    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y7, Y9, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   32(R8), Y9
+	VMOVDQU   96(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   160(R8), Y10
+	VMOVDQU   224(R8), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   288(R8), Y10
+	VMOVDQU   352(R8), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMOVDQU   416(R8), Y11
+	VMOVDQU   480(R8), Y12
+	VMULPD    Y12, Y11, Y13
+	VPAND     Y2, Y11, Y11
+	VPAND     Y2, Y12, Y12
+	VMINPD    Y11, Y12, Y11
+	VCMPPD    $0x00, Y3, Y11, Y11
+	VPANDN    Y1, Y11, Y11
+	VPAND     Y2, Y13, Y12
+	VCMPPD    $0x01, Y11, Y12, Y11
+	VPBLENDVB Y11, Y4, Y13, Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
 	LEAQ      512(R8), R8
 	LEAQ      -64(R9), R9
 	MOVQ      $+0, R10
@@ -105554,12 +110667,86 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU64 (R8), Z6
-	VMULPD    64(R8), Z6, Z6
-	VMOVDQU64 128(R8), Z7
-	VMULPD    192(R8), Z7, Z7
-	VMULPD    Z7, Z6, Z6
-	VMULPD    Z6, Z5, Z5
+	VMOVDQU   (R8), Y9
+	VMOVDQU   64(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   128(R8), Y10
+	VMOVDQU   192(R8), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y7, Y9, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   32(R8), Y9
+	VMOVDQU   96(R8), Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMOVDQU   160(R8), Y10
+	VMOVDQU   224(R8), Y11
+	VMULPD    Y11, Y10, Y12
+	VPAND     Y2, Y10, Y10
+	VPAND     Y2, Y11, Y11
+	VMINPD    Y10, Y11, Y10
+	VCMPPD    $0x00, Y3, Y10, Y10
+	VPANDN    Y1, Y10, Y10
+	VPAND     Y2, Y12, Y11
+	VCMPPD    $0x01, Y10, Y11, Y10
+	VPBLENDVB Y10, Y4, Y12, Y10
+	VMULPD    Y10, Y9, Y11
+	VPAND     Y2, Y9, Y9
+	VPAND     Y2, Y10, Y10
+	VMINPD    Y9, Y10, Y9
+	VCMPPD    $0x00, Y3, Y9, Y9
+	VPANDN    Y1, Y9, Y9
+	VPAND     Y2, Y11, Y10
+	VCMPPD    $0x01, Y9, Y10, Y9
+	VPBLENDVB Y9, Y4, Y11, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
 	LEAQ      256(R8), R8
 	LEAQ      -32(R9), R9
 	MOVQ      $+0, R10
@@ -105573,34 +110760,544 @@ l8:
 	JL    l10
 
 l9:
-	VMULPD (R8), Z5, Z5
-	LEAQ   64(R8), R8
-	LEAQ   -8(R9), R9
-	MOVQ   $+0, R10
-	CMPQ   R10, R9
-	JLE    l9
+	VMOVDQU   (R8), Y9
+	VMULPD    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y7, Y9, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   32(R8), Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
+	LEAQ      64(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l9
 
 l10:
 	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU64 (SI)(R9*8), Z6
-	VMOVDQU64 -64(R8)(R9*8), Z7
-	VPCMPUQ   $0x00, Z1, Z6, K1
-	VPBLENDMQ Z0, Z7, K1, Z6
-	VMULPD    Z6, Z5, Z5
+	VMOVDQU   (SI)(R9*8), Y9
+	VMOVDQU   -64(R8)(R9*8), Y10
+	VPCMPEQQ  Y3, Y9, Y9
+	VPBLENDVB Y9, Y0, Y10, Y9
+	VMULPD    Y9, Y7, Y10
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y7, Y9, Y7
+	VCMPPD    $0x00, Y3, Y7, Y7
+	VPANDN    Y1, Y7, Y7
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y10, Y7
+	VMOVDQU   32(SI)(R9*8), Y9
+	VMOVDQU   -32(R8)(R9*8), Y10
+	VPCMPEQQ  Y3, Y9, Y9
+	VPBLENDVB Y9, Y0, Y10, Y9
+	VMULPD    Y9, Y8, Y10
+	VPAND     Y2, Y8, Y8
+	VPAND     Y2, Y9, Y9
+	VMINPD    Y8, Y9, Y8
+	VCMPPD    $0x00, Y3, Y8, Y8
+	VPANDN    Y1, Y8, Y8
+	VPAND     Y2, Y10, Y9
+	VCMPPD    $0x01, Y8, Y9, Y8
+	VPBLENDVB Y8, Y4, Y10, Y8
 
 l2:
-	VMULPD      Z5, Z4, Z4
-	VALIGNQ     $0x04, Z4, Z4, Z5
-	VMULPD      Z5, Z4, Z4
-	VALIGNQ     $0x02, Z4, Z4, Z5
-	VMULPD      Z5, Z4, Z4
-	VPSRLDQ     $0x08, Z4, Z5
-	VMULPD      Z5, Z4, Z4
-	VMOVDQU64   Z2, Z5
-	VFIXUPIMMPD $0x00, Z3, Z4, Z5
-	VMOVQ       X5, (AX)
+	VMULPD     Y7, Y5, Y9
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y7, Y7
+	VMINPD     Y5, Y7, Y5
+	VCMPPD     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y9, Y7
+	VCMPPD     $0x01, Y5, Y7, Y5
+	VPBLENDVB  Y5, Y4, Y9, Y5
+	VMULPD     Y8, Y6, Y7
+	VPAND      Y2, Y6, Y6
+	VPAND      Y2, Y8, Y8
+	VMINPD     Y6, Y8, Y6
+	VCMPPD     $0x00, Y3, Y6, Y6
+	VPANDN     Y1, Y6, Y6
+	VPAND      Y2, Y7, Y8
+	VCMPPD     $0x01, Y6, Y8, Y6
+	VPBLENDVB  Y6, Y4, Y7, Y6
+	VMULPD     Y6, Y5, Y7
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y6, Y6
+	VMINPD     Y5, Y6, Y5
+	VCMPPD     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y7, Y6
+	VCMPPD     $0x01, Y5, Y6, Y5
+	VPBLENDVB  Y5, Y4, Y7, Y5
+	VPERM2I128 $0x01, Y5, Y5, Y6
+	VMULPD     Y6, Y5, Y7
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y6, Y6
+	VMINPD     Y5, Y6, Y5
+	VCMPPD     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y7, Y6
+	VCMPPD     $0x01, Y5, Y6, Y5
+	VPBLENDVB  Y5, Y4, Y7, Y5
+	VPSRLDQ    $0x08, Y5, Y6
+	VMULPD     Y6, Y5, Y7
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y6, Y6
+	VMINPD     Y5, Y6, Y5
+	VCMPPD     $0x00, Y3, Y5, Y5
+	VPANDN     Y1, Y5, Y5
+	VPAND      Y2, Y7, Y6
+	VCMPPD     $0x01, Y5, Y6, Y5
+	VPBLENDVB  Y5, Y4, Y7, Y5
+	VCMPPD     $0x00, Y5, Y5, Y6
+	VPBLENDVB  Y6, Y5, Y4, Y5
+	VMOVQ      X5, (AX)
+	LEAQ       8(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+// func multiplyingFloat64RowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·multiplyingFloat64RowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z6
+	LEAQ      -128(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VMOVDQU64 (R8), Z7
+	VMOVDQU64 64(R8), Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 128(R8), Z8
+	VMOVDQU64 192(R8), Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 256(R8), Z8
+	VMOVDQU64 320(R8), Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 384(R8), Z9
+	VMOVDQU64 448(R8), Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 512(R8), Z8
+	VMOVDQU64 576(R8), Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 640(R8), Z9
+	VMOVDQU64 704(R8), Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 768(R8), Z9
+	VMOVDQU64 832(R8), Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMOVDQU64 896(R8), Z10
+	VMOVDQU64 960(R8), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	VMULPD    Z7, Z6, Z8
+	VPANDQ    Z2, Z6, Z6
+	VPANDQ    Z2, Z7, Z7
+	VMINPD    Z6, Z7, Z6
+	VCMPPD    $0x00, Z3, Z6, K1
+	VPBLENDMQ Z3, Z1, K1, Z6
+	VPANDQ    Z2, Z8, Z7
+	VCMPPD    $0x01, Z6, Z7, K1
+	VPBLENDMQ Z4, Z8, K1, Z6
+	LEAQ      1024(R8), R8
+	LEAQ      -128(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ      128(R9), R9
+	VMOVDQU64 Z0, Z7
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l6
+
+l5:
+	VMOVDQU64 (R8), Z8
+	VMOVDQU64 64(R8), Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 128(R8), Z9
+	VMOVDQU64 192(R8), Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 256(R8), Z9
+	VMOVDQU64 320(R8), Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMOVDQU64 384(R8), Z10
+	VMOVDQU64 448(R8), Z11
+	VMULPD    Z11, Z10, Z12
+	VPANDQ    Z2, Z10, Z10
+	VPANDQ    Z2, Z11, Z11
+	VMINPD    Z10, Z11, Z10
+	VCMPPD    $0x00, Z3, Z10, K1
+	VPBLENDMQ Z3, Z1, K1, Z10
+	VPANDQ    Z2, Z12, Z11
+	VCMPPD    $0x01, Z10, Z11, K1
+	VPBLENDMQ Z4, Z12, K1, Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	LEAQ      512(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ  64(R9), R9
+	LEAQ  -32(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU64 (R8), Z8
+	VMOVDQU64 64(R8), Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 128(R8), Z9
+	VMOVDQU64 192(R8), Z10
+	VMULPD    Z10, Z9, Z11
+	VPANDQ    Z2, Z9, Z9
+	VPANDQ    Z2, Z10, Z10
+	VMINPD    Z9, Z10, Z9
+	VCMPPD    $0x00, Z3, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z9
+	VPANDQ    Z2, Z11, Z10
+	VCMPPD    $0x01, Z9, Z10, K1
+	VPBLENDMQ Z4, Z11, K1, Z9
+	VMULPD    Z9, Z8, Z10
+	VPANDQ    Z2, Z8, Z8
+	VPANDQ    Z2, Z9, Z9
+	VMINPD    Z8, Z9, Z8
+	VCMPPD    $0x00, Z3, Z8, K1
+	VPBLENDMQ Z3, Z1, K1, Z8
+	VPANDQ    Z2, Z10, Z9
+	VCMPPD    $0x01, Z8, Z9, K1
+	VPBLENDMQ Z4, Z10, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	LEAQ      256(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l7
+
+l8:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU64 (R8), Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+	LEAQ      64(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l9
+
+l10:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*8), Z8
+	VMOVDQU64 -64(R8)(R9*8), Z9
+	VPCMPUQ   $0x00, Z3, Z8, K1
+	VPBLENDMQ Z0, Z9, K1, Z8
+	VMULPD    Z8, Z7, Z9
+	VPANDQ    Z2, Z7, Z7
+	VPANDQ    Z2, Z8, Z8
+	VMINPD    Z7, Z8, Z7
+	VCMPPD    $0x00, Z3, Z7, K1
+	VPBLENDMQ Z3, Z1, K1, Z7
+	VPANDQ    Z2, Z9, Z8
+	VCMPPD    $0x01, Z7, Z8, K1
+	VPBLENDMQ Z4, Z9, K1, Z7
+
+l2:
+	VMULPD      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPD      Z6, Z7, Z6
+	VCMPPD      $0x00, Z3, Z6, K1
+	VPBLENDMQ   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPD      $0x01, Z6, Z7, K1
+	VPBLENDMQ   Z4, Z8, K1, Z6
+	VALIGNQ     $0x04, Z6, Z6, Z7
+	VMULPD      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPD      Z6, Z7, Z6
+	VCMPPD      $0x00, Z3, Z6, K1
+	VPBLENDMQ   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPD      $0x01, Z6, Z7, K1
+	VPBLENDMQ   Z4, Z8, K1, Z6
+	VALIGNQ     $0x02, Z6, Z6, Z7
+	VMULPD      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPD      Z6, Z7, Z6
+	VCMPPD      $0x00, Z3, Z6, K1
+	VPBLENDMQ   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPD      $0x01, Z6, Z7, K1
+	VPBLENDMQ   Z4, Z8, K1, Z6
+	VPSRLDQ     $0x08, Z6, Z7
+	VMULPD      Z7, Z6, Z8
+	VPANDQ      Z2, Z6, Z6
+	VPANDQ      Z2, Z7, Z7
+	VMINPD      Z6, Z7, Z6
+	VCMPPD      $0x00, Z3, Z6, K1
+	VPBLENDMQ   Z3, Z1, K1, Z6
+	VPANDQ      Z2, Z8, Z7
+	VCMPPD      $0x01, Z6, Z7, K1
+	VPBLENDMQ   Z4, Z8, K1, Z6
+	VMOVDQU64   Z4, Z7
+	VFIXUPIMMPD $0x00, Z5, Z6, Z7
+	VMOVQ       X7, (AX)
 	LEAQ        8(AX), AX
 	LEAQ        (CX)(BX*1), CX
 	LEAQ        -1(DI), DI
@@ -105613,8 +111310,10 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -105623,27 +111322,43 @@ TEXT ·multiplyingFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VPCMPGTQ     Y3, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y5
+	VMOVDQU      -128(DI)(SI*8), Y5
+	VPCMPGTQ     Y5, Y0, Y5
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y0
+	VMOVDQU   (CX), Y5
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y3
+	VMOVDQU   (CX), Y6
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y3, Y0, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xee, Y3, Y0, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VMULPD    Y0, Y4, Y0
-	VMULPD    Y0, Y1, Y0
-	VCMPPD    $0x00, Y0, Y0, Y3
-	VPBLENDVB Y3, Y0, Y2, Y0
-	VMOVDQU   Y0, (AX)
+	VSHUFPS   $0x44, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xee, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPD    Y5, Y7, Y6
+	VPAND     Y2, Y7, Y7
+	VPAND     Y2, Y5, Y5
+	VMINPD    Y7, Y5, Y5
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y6, Y7
+	VCMPPD    $0x01, Y5, Y7, Y5
+	VPBLENDVB Y5, Y3, Y6, Y5
+	VMULPD    Y5, Y4, Y6
+	VPAND     Y2, Y4, Y7
+	VPAND     Y2, Y5, Y5
+	VMINPD    Y7, Y5, Y5
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VPANDN    Y1, Y5, Y5
+	VPAND     Y2, Y6, Y7
+	VCMPPD    $0x01, Y5, Y7, Y5
+	VPBLENDVB Y5, Y3, Y6, Y5
+	VCMPPD    $0x00, Y5, Y5, Y6
+	VPBLENDVB Y6, Y5, Y3, Y5
+	VMOVDQU   Y5, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -105659,9 +111374,11 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·multiplyingFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -105670,27 +111387,43 @@ TEXT ·multiplyingFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z4
-	VMOVDQU64    -128(DI)(SI*8), Z4
-	VPCMPQ       $0x01, Z0, Z4, K1
+	VMOVDQU64    -128(DI)(SI*8), Z6
+	VMOVDQU64    -128(DI)(SI*8), Z6
+	VPCMPQ       $0x01, Z0, Z6, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z0
+	VMOVDQU64   (CX), Z6
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   (CX), Z4
+	VMOVDQU64   (CX), Z7
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z5
-	VPERMI2Q    Z4, Z0, Z5
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z6
-	VPERMI2Q    Z4, Z0, Z6
-	VMULPD      Z6, Z5, Z0
-	VMULPD      Z0, Z1, Z0
-	VMOVDQU64   Z2, Z4
-	VFIXUPIMMPD $0x00, Z3, Z0, Z4
-	VMOVDQU64   Z4, (AX)
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z8
+	VPERMI2Q    Z7, Z6, Z8
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
+	VPERMI2Q    Z7, Z6, Z9
+	VMULPD      Z9, Z8, Z6
+	VPANDQ      Z2, Z8, Z7
+	VPANDQ      Z2, Z9, Z8
+	VMINPD      Z7, Z8, Z7
+	VCMPPD      $0x00, Z0, Z7, K1
+	VPBLENDMQ   Z0, Z1, K1, Z7
+	VPANDQ      Z2, Z6, Z8
+	VCMPPD      $0x01, Z7, Z8, K1
+	VPBLENDMQ   Z3, Z6, K1, Z6
+	VMULPD      Z6, Z4, Z7
+	VPANDQ      Z2, Z4, Z8
+	VPANDQ      Z2, Z6, Z6
+	VMINPD      Z8, Z6, Z6
+	VCMPPD      $0x00, Z0, Z6, K1
+	VPBLENDMQ   Z0, Z1, K1, Z6
+	VPANDQ      Z2, Z7, Z8
+	VCMPPD      $0x01, Z6, Z8, K1
+	VPBLENDMQ   Z3, Z7, K1, Z6
+	VMOVDQU64   Z3, Z7
+	VFIXUPIMMPD $0x00, Z5, Z6, Z7
+	VMOVDQU64   Z7, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -8(BX), BX
 	MOVQ        $+0, SI
@@ -105707,7 +111440,9 @@ l2:
 TEXT ·multiplyingFloat64Rows4AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -105716,45 +111451,77 @@ TEXT ·multiplyingFloat64Rows4AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
-	VMOVDQU      -192(DI)(SI*8), Y3
-	VMOVDQU      -192(DI)(SI*8), Y3
-	VPCMPGTQ     Y3, Y0, Y0
+	VMOVDQU      -192(DI)(SI*8), Y5
+	VMOVDQU      -192(DI)(SI*8), Y5
+	VPCMPGTQ     Y5, Y0, Y5
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y3
-	VPBLENDVB Y0, Y1, Y3, Y3
+	VMOVDQU   (CX), Y6
+	VPBLENDVB Y5, Y1, Y6, Y6
 	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
+	VMOVDQU   (CX), Y7
+	VPBLENDVB Y5, Y1, Y7, Y7
 	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPD    Y3, Y5, Y3
-	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y5, Y4, Y6
+	VSHUFPS   $0x44, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xee, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xee, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPD    Y4, Y6, Y4
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPD    Y3, Y5, Y3
-	VMULPD    Y3, Y1, Y3
-	VCMPPD    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y3
-	VMOVDQU   Y3, (AX)
+	VMULPD    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPD    Y8, Y6, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPD    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VPBLENDVB Y5, Y1, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xee, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPD    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPD    Y9, Y7, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VSHUFPS   $0x44, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xee, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPD    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPD    Y8, Y6, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPD    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMULPD    Y6, Y1, Y7
+	VPAND     Y3, Y1, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPD    Y8, Y6, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPD    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VCMPPD    $0x00, Y6, Y6, Y7
+	VPBLENDVB Y7, Y6, Y4, Y6
+	VMOVDQU   Y6, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -105771,8 +111538,10 @@ l2:
 TEXT ·multiplyingFloat64Rows4AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -105781,49 +111550,81 @@ TEXT ·multiplyingFloat64Rows4AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
-	VMOVDQU64    -192(DI)(SI*8), Z4
-	VMOVDQU64    -192(DI)(SI*8), Z5
-	VPCMPQ       $0x01, Z0, Z5, K1
+	VMOVDQU64    -192(DI)(SI*8), Z6
+	VMOVDQU64    -192(DI)(SI*8), Z7
+	VPCMPQ       $0x01, Z0, Z7, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z0
-	VPERMD      Z0, Z4, Z0
-	VPBLENDMQ   Z1, Z0, K1, Z0
+	VMOVDQU64   (CX), Z7
+	VPERMD      Z7, Z6, Z7
+	VPBLENDMQ   Z1, Z7, K1, Z7
 	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z5
-	VPERMD      Z5, Z4, Z5
-	VPBLENDMQ   Z1, Z5, K1, Z5
+	VMOVDQU64   (CX), Z8
+	VPERMD      Z8, Z6, Z8
+	VPBLENDMQ   Z1, Z8, K1, Z8
 	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
-	VPERMI2Q    Z5, Z0, Z6
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
-	VPERMI2Q    Z5, Z0, Z7
-	VMULPD      Z7, Z6, Z0
-	VMOVDQU64   (CX), Z5
-	VPERMD      Z5, Z4, Z5
-	VPBLENDMQ   Z1, Z5, K1, Z5
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
+	VPERMI2Q    Z8, Z7, Z9
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
+	VPERMI2Q    Z8, Z7, Z10
+	VMULPD      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPD      Z8, Z9, Z8
+	VCMPPD      $0x00, Z0, Z8, K2
+	VPBLENDMQ   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPD      $0x01, Z8, Z9, K2
+	VPBLENDMQ   Z4, Z7, K2, Z7
+	VMOVDQU64   (CX), Z8
+	VPERMD      Z8, Z6, Z8
+	VPBLENDMQ   Z1, Z8, K1, Z8
 	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z6
-	VPERMD      Z6, Z4, Z6
-	VPBLENDMQ   Z1, Z6, K1, Z6
+	VMOVDQU64   (CX), Z9
+	VPERMD      Z9, Z6, Z9
+	VPBLENDMQ   Z1, Z9, K1, Z9
 	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z7
-	VPERMI2Q    Z6, Z5, Z7
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z8
-	VPERMI2Q    Z6, Z5, Z8
-	VMULPD      Z8, Z7, Z5
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
-	VPERMI2Q    Z5, Z0, Z6
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
-	VPERMI2Q    Z5, Z0, Z7
-	VMULPD      Z7, Z6, Z0
-	VMULPD      Z0, Z1, Z0
-	VMOVDQU64   Z2, Z5
-	VFIXUPIMMPD $0x00, Z3, Z0, Z5
-	VMOVDQU64   Z5, (AX)
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z10
+	VPERMI2Q    Z9, Z8, Z10
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z11
+	VPERMI2Q    Z9, Z8, Z11
+	VMULPD      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPD      Z9, Z10, Z9
+	VCMPPD      $0x00, Z0, Z9, K2
+	VPBLENDMQ   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPD      $0x01, Z9, Z10, K2
+	VPBLENDMQ   Z4, Z8, K2, Z8
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
+	VPERMI2Q    Z8, Z7, Z9
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
+	VPERMI2Q    Z8, Z7, Z10
+	VMULPD      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPD      Z8, Z9, Z8
+	VCMPPD      $0x00, Z0, Z8, K2
+	VPBLENDMQ   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPD      $0x01, Z8, Z9, K2
+	VPBLENDMQ   Z4, Z7, K2, Z7
+	VMULPD      Z7, Z1, Z8
+	VPANDQ      Z3, Z1, Z9
+	VPANDQ      Z3, Z7, Z7
+	VMINPD      Z9, Z7, Z7
+	VCMPPD      $0x00, Z0, Z7, K2
+	VPBLENDMQ   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z8, Z9
+	VCMPPD      $0x01, Z7, Z9, K2
+	VPBLENDMQ   Z4, Z8, K2, Z7
+	VMOVDQU64   Z4, Z8
+	VFIXUPIMMPD $0x00, Z5, Z7, Z8
+	VMOVDQU64   Z8, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -8(BX), BX
 	MOVQ        $+0, SI
@@ -105840,7 +111641,9 @@ l2:
 TEXT ·multiplyingFloat64Rows8AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -105849,69 +111652,133 @@ TEXT ·multiplyingFloat64Rows8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
-	VMOVDQU      -320(DI)(SI*8), Y3
-	VMOVDQU      -288(DI)(SI*8), Y3
-	VPCMPGTQ     Y3, Y0, Y0
+	VMOVDQU      -320(DI)(SI*8), Y5
+	VMOVDQU      -288(DI)(SI*8), Y5
+	VPCMPGTQ     Y5, Y0, Y5
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y3
-	VMOVDQU   32(CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
+	VMOVDQU   (CX), Y6
+	VMOVDQU   32(CX), Y7
+	VPBLENDVB Y5, Y1, Y7, Y7
 	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPD    Y3, Y5, Y3
-	VMOVDQU   (CX), Y4
-	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y5, Y4, Y6
+	VSHUFPS   $0x44, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xee, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xee, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPD    Y4, Y6, Y4
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPD    Y3, Y5, Y3
-	VMOVDQU   (CX), Y4
-	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
+	VMULPD    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPD    Y8, Y6, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPD    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VMOVDQU   32(CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
 	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xee, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPD    Y4, Y6, Y4
-	VMOVDQU   (CX), Y5
-	VMOVDQU   32(CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y6, Y5, Y7
+	VSHUFPS   $0x44, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xee, Y8, Y7, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xee, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMULPD    Y5, Y7, Y5
-	VSHUFPS   $0x44, Y5, Y4, Y6
+	VMULPD    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPD    Y9, Y7, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VSHUFPS   $0x44, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xee, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xee, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMULPD    Y4, Y6, Y4
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMULPD    Y3, Y5, Y3
-	VMULPD    Y3, Y1, Y3
-	VCMPPD    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y3
-	VMOVDQU   Y3, (AX)
+	VMULPD    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPD    Y8, Y6, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPD    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VMOVDQU   32(CX), Y8
+	VPBLENDVB Y5, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xee, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPD    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPD    Y9, Y7, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VMOVDQU   (CX), Y8
+	VMOVDQU   32(CX), Y9
+	VPBLENDVB Y5, Y1, Y9, Y9
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y9, Y8, Y10
+	VPERMQ    $0xd8, Y10, Y10
+	VSHUFPS   $0xee, Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VMULPD    Y8, Y10, Y9
+	VPAND     Y3, Y10, Y10
+	VPAND     Y3, Y8, Y8
+	VMINPD    Y10, Y8, Y8
+	VCMPPD    $0x00, Y0, Y8, Y8
+	VPANDN    Y2, Y8, Y8
+	VPAND     Y3, Y9, Y10
+	VCMPPD    $0x01, Y8, Y10, Y8
+	VPBLENDVB Y8, Y4, Y9, Y8
+	VSHUFPS   $0x44, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xee, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPD    Y7, Y9, Y8
+	VPAND     Y3, Y9, Y9
+	VPAND     Y3, Y7, Y7
+	VMINPD    Y9, Y7, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPANDN    Y2, Y7, Y7
+	VPAND     Y3, Y8, Y9
+	VCMPPD    $0x01, Y7, Y9, Y7
+	VPBLENDVB Y7, Y4, Y8, Y7
+	VSHUFPS   $0x44, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xee, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPD    Y6, Y8, Y7
+	VPAND     Y3, Y8, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPD    Y8, Y6, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPD    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VMULPD    Y6, Y1, Y7
+	VPAND     Y3, Y1, Y8
+	VPAND     Y3, Y6, Y6
+	VMINPD    Y8, Y6, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPANDN    Y2, Y6, Y6
+	VPAND     Y3, Y7, Y8
+	VCMPPD    $0x01, Y6, Y8, Y6
+	VPBLENDVB Y6, Y4, Y7, Y6
+	VCMPPD    $0x00, Y6, Y6, Y7
+	VPBLENDVB Y7, Y6, Y4, Y6
+	VMOVDQU   Y6, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -105928,8 +111795,10 @@ l2:
 TEXT ·multiplyingFloat64Rows8AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
+	VPBROADCASTQ bits0020000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -105938,77 +111807,141 @@ TEXT ·multiplyingFloat64Rows8AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
-	VMOVDQU64    -320(DI)(SI*8), Z4
-	VMOVDQU64    -320(DI)(SI*8), Z4
-	VPCMPQ       $0x01, Z0, Z4, K1
+	VMOVDQU64    -320(DI)(SI*8), Z6
+	VMOVDQU64    -320(DI)(SI*8), Z6
+	VPCMPQ       $0x01, Z0, Z6, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z0
-	VPBLENDMQ   Z1, Z0, K1, Z0
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z4
-	VPBLENDMQ   Z1, Z4, K1, Z4
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z5
-	VPERMI2Q    Z4, Z0, Z5
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z6
-	VPERMI2Q    Z4, Z0, Z6
-	VMULPD      Z6, Z5, Z0
-	VMOVDQU64   (CX), Z4
-	VPBLENDMQ   Z1, Z4, K1, Z4
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z5
-	VPBLENDMQ   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
-	VPERMI2Q    Z5, Z4, Z6
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
-	VPERMI2Q    Z5, Z4, Z7
-	VMULPD      Z7, Z6, Z4
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z5
-	VPERMI2Q    Z4, Z0, Z5
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z6
-	VPERMI2Q    Z4, Z0, Z6
-	VMULPD      Z6, Z5, Z0
-	VMOVDQU64   (CX), Z4
-	VPBLENDMQ   Z1, Z4, K1, Z4
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z5
-	VPBLENDMQ   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
-	VPERMI2Q    Z5, Z4, Z6
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
-	VPERMI2Q    Z5, Z4, Z7
-	VMULPD      Z7, Z6, Z4
-	VMOVDQU64   (CX), Z5
-	VPBLENDMQ   Z1, Z5, K1, Z5
-	LEAQ        (CX)(DX*1), CX
 	VMOVDQU64   (CX), Z6
 	VPBLENDMQ   Z1, Z6, K1, Z6
 	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z7
-	VPERMI2Q    Z6, Z5, Z7
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z8
-	VPERMI2Q    Z6, Z5, Z8
-	VMULPD      Z8, Z7, Z5
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
-	VPERMI2Q    Z5, Z4, Z6
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
-	VPERMI2Q    Z5, Z4, Z7
-	VMULPD      Z7, Z6, Z4
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z5
-	VPERMI2Q    Z4, Z0, Z5
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z6
-	VPERMI2Q    Z4, Z0, Z6
-	VMULPD      Z6, Z5, Z0
-	VMULPD      Z0, Z1, Z0
-	VMOVDQU64   Z2, Z4
-	VFIXUPIMMPD $0x00, Z3, Z0, Z4
-	VMOVDQU64   Z4, (AX)
+	VMOVDQU64   (CX), Z7
+	VPBLENDMQ   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z8
+	VPERMI2Q    Z7, Z6, Z8
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
+	VPERMI2Q    Z7, Z6, Z9
+	VMULPD      Z9, Z8, Z6
+	VPANDQ      Z3, Z8, Z7
+	VPANDQ      Z3, Z9, Z8
+	VMINPD      Z7, Z8, Z7
+	VCMPPD      $0x00, Z0, Z7, K2
+	VPBLENDMQ   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z6, Z8
+	VCMPPD      $0x01, Z7, Z8, K2
+	VPBLENDMQ   Z4, Z6, K2, Z6
+	VMOVDQU64   (CX), Z7
+	VPBLENDMQ   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z8
+	VPBLENDMQ   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
+	VPERMI2Q    Z8, Z7, Z9
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
+	VPERMI2Q    Z8, Z7, Z10
+	VMULPD      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPD      Z8, Z9, Z8
+	VCMPPD      $0x00, Z0, Z8, K2
+	VPBLENDMQ   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPD      $0x01, Z8, Z9, K2
+	VPBLENDMQ   Z4, Z7, K2, Z7
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z8
+	VPERMI2Q    Z7, Z6, Z8
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
+	VPERMI2Q    Z7, Z6, Z9
+	VMULPD      Z9, Z8, Z6
+	VPANDQ      Z3, Z8, Z7
+	VPANDQ      Z3, Z9, Z8
+	VMINPD      Z7, Z8, Z7
+	VCMPPD      $0x00, Z0, Z7, K2
+	VPBLENDMQ   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z6, Z8
+	VCMPPD      $0x01, Z7, Z8, K2
+	VPBLENDMQ   Z4, Z6, K2, Z6
+	VMOVDQU64   (CX), Z7
+	VPBLENDMQ   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z8
+	VPBLENDMQ   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
+	VPERMI2Q    Z8, Z7, Z9
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
+	VPERMI2Q    Z8, Z7, Z10
+	VMULPD      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPD      Z8, Z9, Z8
+	VCMPPD      $0x00, Z0, Z8, K2
+	VPBLENDMQ   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPD      $0x01, Z8, Z9, K2
+	VPBLENDMQ   Z4, Z7, K2, Z7
+	VMOVDQU64   (CX), Z8
+	VPBLENDMQ   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z9
+	VPBLENDMQ   Z1, Z9, K1, Z9
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z10
+	VPERMI2Q    Z9, Z8, Z10
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z11
+	VPERMI2Q    Z9, Z8, Z11
+	VMULPD      Z11, Z10, Z8
+	VPANDQ      Z3, Z10, Z9
+	VPANDQ      Z3, Z11, Z10
+	VMINPD      Z9, Z10, Z9
+	VCMPPD      $0x00, Z0, Z9, K2
+	VPBLENDMQ   Z0, Z2, K2, Z9
+	VPANDQ      Z3, Z8, Z10
+	VCMPPD      $0x01, Z9, Z10, K2
+	VPBLENDMQ   Z4, Z8, K2, Z8
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
+	VPERMI2Q    Z8, Z7, Z9
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
+	VPERMI2Q    Z8, Z7, Z10
+	VMULPD      Z10, Z9, Z7
+	VPANDQ      Z3, Z9, Z8
+	VPANDQ      Z3, Z10, Z9
+	VMINPD      Z8, Z9, Z8
+	VCMPPD      $0x00, Z0, Z8, K2
+	VPBLENDMQ   Z0, Z2, K2, Z8
+	VPANDQ      Z3, Z7, Z9
+	VCMPPD      $0x01, Z8, Z9, K2
+	VPBLENDMQ   Z4, Z7, K2, Z7
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z8
+	VPERMI2Q    Z7, Z6, Z8
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
+	VPERMI2Q    Z7, Z6, Z9
+	VMULPD      Z9, Z8, Z6
+	VPANDQ      Z3, Z8, Z7
+	VPANDQ      Z3, Z9, Z8
+	VMINPD      Z7, Z8, Z7
+	VCMPPD      $0x00, Z0, Z7, K2
+	VPBLENDMQ   Z0, Z2, K2, Z7
+	VPANDQ      Z3, Z6, Z8
+	VCMPPD      $0x01, Z7, Z8, K2
+	VPBLENDMQ   Z4, Z6, K2, Z6
+	VMULPD      Z6, Z1, Z7
+	VPANDQ      Z3, Z1, Z8
+	VPANDQ      Z3, Z6, Z6
+	VMINPD      Z8, Z6, Z6
+	VCMPPD      $0x00, Z0, Z6, K2
+	VPBLENDMQ   Z0, Z2, K2, Z6
+	VPANDQ      Z3, Z7, Z8
+	VCMPPD      $0x01, Z6, Z8, K2
+	VPBLENDMQ   Z4, Z7, K2, Z6
+	VMOVDQU64   Z4, Z7
+	VFIXUPIMMPD $0x00, Z5, Z6, Z7
+	VMOVDQU64   Z7, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -8(BX), BX
 	MOVQ        $+0, SI
@@ -106539,70 +112472,54 @@ l29:
 	JL           l30
 	VPBROADCASTQ (R9), Y8
 	VPBROADCASTQ 8(R9), Y9
-	VMAXPD       Y8, Y0, Y10
-	VMAXPD       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPD       Y9, Y0, Y10
+	VMAXPD       Y0, Y8, Y0
 	VMINPD       Y0, Y9, Y0
-	VPOR         Y0, Y10, Y0
-	VMAXPD       Y8, Y1, Y10
-	VMAXPD       Y1, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y1, Y1
-	VPOR         Y1, Y10, Y1
-	VMINPD       Y9, Y1, Y10
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
+	VMAXPD       Y1, Y8, Y1
 	VMINPD       Y1, Y9, Y1
-	VPOR         Y1, Y10, Y1
-	VMAXPD       Y8, Y2, Y10
-	VMAXPD       Y2, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y2, Y2
-	VPOR         Y2, Y10, Y2
-	VMINPD       Y9, Y2, Y10
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y1, Y9, Y1
+	VPBLENDVB    Y10, Y1, Y8, Y1
+	VMAXPD       Y2, Y8, Y2
 	VMINPD       Y2, Y9, Y2
-	VPOR         Y2, Y10, Y2
-	VMAXPD       Y8, Y3, Y10
-	VMAXPD       Y3, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y3, Y3
-	VPOR         Y3, Y10, Y3
-	VMINPD       Y9, Y3, Y10
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y2, Y9, Y2
+	VPBLENDVB    Y10, Y2, Y8, Y2
+	VMAXPD       Y3, Y8, Y3
 	VMINPD       Y3, Y9, Y3
-	VPOR         Y3, Y10, Y3
-	VMAXPD       Y8, Y4, Y10
-	VMAXPD       Y4, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y4, Y4
-	VPOR         Y4, Y10, Y4
-	VMINPD       Y9, Y4, Y10
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y3, Y9, Y3
+	VPBLENDVB    Y10, Y3, Y8, Y3
+	VMAXPD       Y4, Y8, Y4
 	VMINPD       Y4, Y9, Y4
-	VPOR         Y4, Y10, Y4
-	VMAXPD       Y8, Y5, Y10
-	VMAXPD       Y5, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y5, Y5
-	VPOR         Y5, Y10, Y5
-	VMINPD       Y9, Y5, Y10
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y4, Y9, Y4
+	VPBLENDVB    Y10, Y4, Y8, Y4
+	VMAXPD       Y5, Y8, Y5
 	VMINPD       Y5, Y9, Y5
-	VPOR         Y5, Y10, Y5
-	VMAXPD       Y8, Y6, Y10
-	VMAXPD       Y6, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y6, Y6
-	VPOR         Y6, Y10, Y6
-	VMINPD       Y9, Y6, Y10
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y5, Y9, Y5
+	VPBLENDVB    Y10, Y5, Y8, Y5
+	VMAXPD       Y6, Y8, Y6
 	VMINPD       Y6, Y9, Y6
-	VPOR         Y6, Y10, Y6
-	VMAXPD       Y8, Y7, Y10
-	VMAXPD       Y7, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y7, Y7
-	VPOR         Y7, Y10, Y7
-	VMINPD       Y9, Y7, Y8
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y6, Y9, Y6
+	VPBLENDVB    Y10, Y6, Y8, Y6
+	VMAXPD       Y7, Y8, Y7
 	VMINPD       Y7, Y9, Y7
-	VPOR         Y7, Y8, Y7
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y7, Y9, Y7
+	VPBLENDVB    Y10, Y7, Y8, Y7
 	CMPQ         DI, CX
 	JNE          l6
 	JMP          l7
@@ -108085,38 +114002,30 @@ l85:
 	JL           l86
 	VPBROADCASTQ (R9), Y8
 	VPBROADCASTQ 8(R9), Y9
-	VMAXPD       Y8, Y0, Y10
-	VMAXPD       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPD       Y9, Y0, Y10
+	VMAXPD       Y0, Y8, Y0
 	VMINPD       Y0, Y9, Y0
-	VPOR         Y0, Y10, Y0
-	VMAXPD       Y8, Y1, Y10
-	VMAXPD       Y1, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y1, Y1
-	VPOR         Y1, Y10, Y1
-	VMINPD       Y9, Y1, Y10
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
+	VMAXPD       Y1, Y8, Y1
 	VMINPD       Y1, Y9, Y1
-	VPOR         Y1, Y10, Y1
-	VMAXPD       Y8, Y2, Y10
-	VMAXPD       Y2, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y2, Y2
-	VPOR         Y2, Y10, Y2
-	VMINPD       Y9, Y2, Y10
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y1, Y9, Y1
+	VPBLENDVB    Y10, Y1, Y8, Y1
+	VMAXPD       Y2, Y8, Y2
 	VMINPD       Y2, Y9, Y2
-	VPOR         Y2, Y10, Y2
-	VMAXPD       Y8, Y3, Y10
-	VMAXPD       Y3, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y3, Y3
-	VPOR         Y3, Y10, Y3
-	VMINPD       Y9, Y3, Y8
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y2, Y9, Y2
+	VPBLENDVB    Y10, Y2, Y8, Y2
+	VMAXPD       Y3, Y8, Y3
 	VMINPD       Y3, Y9, Y3
-	VPOR         Y3, Y8, Y3
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y3, Y9, Y3
+	VPBLENDVB    Y10, Y3, Y8, Y3
 	CMPQ         DI, CX
 	JNE          l62
 	JMP          l63
@@ -109123,22 +115032,18 @@ l141:
 	JL           l142
 	VPBROADCASTQ (R9), Y8
 	VPBROADCASTQ 8(R9), Y9
-	VMAXPD       Y8, Y0, Y10
-	VMAXPD       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPD       Y9, Y0, Y10
+	VMAXPD       Y0, Y8, Y0
 	VMINPD       Y0, Y9, Y0
-	VPOR         Y0, Y10, Y0
-	VMAXPD       Y8, Y1, Y10
-	VMAXPD       Y1, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y1, Y1
-	VPOR         Y1, Y10, Y1
-	VMINPD       Y9, Y1, Y8
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
+	VMAXPD       Y1, Y8, Y1
 	VMINPD       Y1, Y9, Y1
-	VPOR         Y1, Y8, Y1
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y1, Y9, Y1
+	VPBLENDVB    Y10, Y1, Y8, Y1
 	CMPQ         DI, CX
 	JNE          l118
 	JMP          l119
@@ -109907,14 +115812,12 @@ l197:
 	JL           l198
 	VPBROADCASTQ (R9), Y8
 	VPBROADCASTQ 8(R9), Y9
-	VMAXPD       Y8, Y0, Y10
-	VMAXPD       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPD       Y9, Y0, Y8
+	VMAXPD       Y0, Y8, Y0
 	VMINPD       Y0, Y9, Y0
-	VPOR         Y0, Y8, Y0
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
 	CMPQ         DI, CX
 	JNE          l174
 	JMP          l175
@@ -110591,14 +116494,12 @@ l251:
 	JL           l252
 	VPBROADCASTQ (R9), Y8
 	VPBROADCASTQ 8(R9), Y9
-	VMAXPD       Y8, Y0, Y10
-	VMAXPD       Y0, Y8, Y11
-	VPAND        Y11, Y10, Y10
-	VCMPPD       $0x03, Y8, Y0, Y0
-	VPOR         Y0, Y10, Y0
-	VMINPD       Y9, Y0, Y8
+	VMAXPD       Y0, Y8, Y0
 	VMINPD       Y0, Y9, Y0
-	VPOR         Y0, Y8, Y0
+	VCMPPD       $0x00, Y8, Y8, Y10
+	VCMPPD       $0x00, Y9, Y9, Y11
+	VPBLENDVB    Y11, Y0, Y9, Y0
+	VPBLENDVB    Y10, Y0, Y8, Y0
 	CMPQ         DI, CX
 	JNE          l228
 	JMP          l229
@@ -111898,110 +117799,110 @@ l22:
 	JMP             l7
 
 l29:
-	MOVQ            $+21, R10
-	CMPQ            R10, R8
-	JL              l30
-	VPBROADCASTQ    (R9), Z16
-	VPBROADCASTQ    8(R9), Z17
-	VMAXPD          Z16, Z0, Z18
-	VMAXPD          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z18
-	VMINPD          Z17, Z18, Z0
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z0, Z0
-	VMAXPD          Z16, Z1, Z18
-	VMAXPD          Z1, Z16, Z1
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z1, Z18
-	VMINPD          Z17, Z18, Z1
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z1, Z1
-	VMAXPD          Z16, Z2, Z18
-	VMAXPD          Z2, Z16, Z2
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z2, Z18
-	VMINPD          Z17, Z18, Z2
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z2, Z2
-	VMAXPD          Z16, Z3, Z18
-	VMAXPD          Z3, Z16, Z3
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z3, Z18
-	VMINPD          Z17, Z18, Z3
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z3, Z3
-	VMAXPD          Z16, Z4, Z18
-	VMAXPD          Z4, Z16, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z4, Z18
-	VMINPD          Z17, Z18, Z4
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z4, Z4
-	VMAXPD          Z16, Z5, Z18
-	VMAXPD          Z5, Z16, Z5
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z5, Z18
-	VMINPD          Z17, Z18, Z5
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z5, Z5
-	VMAXPD          Z16, Z6, Z18
-	VMAXPD          Z6, Z16, Z6
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z6, Z18
-	VMINPD          Z17, Z18, Z6
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z6, Z6
-	VMAXPD          Z16, Z7, Z18
-	VMAXPD          Z7, Z16, Z7
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z7, Z18
-	VMINPD          Z17, Z18, Z7
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z7, Z7
-	VMAXPD          Z16, Z8, Z18
-	VMAXPD          Z8, Z16, Z8
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z8, Z18
-	VMINPD          Z17, Z18, Z8
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z8, Z8
-	VMAXPD          Z16, Z9, Z18
-	VMAXPD          Z9, Z16, Z9
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z9, Z18
-	VMINPD          Z17, Z18, Z9
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z9, Z9
-	VMAXPD          Z16, Z10, Z18
-	VMAXPD          Z10, Z16, Z10
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z10, Z18
-	VMINPD          Z17, Z18, Z10
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z10, Z10
-	VMAXPD          Z16, Z11, Z18
-	VMAXPD          Z11, Z16, Z11
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z11, Z18
-	VMINPD          Z17, Z18, Z11
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z11, Z11
-	VMAXPD          Z16, Z12, Z18
-	VMAXPD          Z12, Z16, Z12
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z12, Z18
-	VMINPD          Z17, Z18, Z12
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z12, Z12
-	VMAXPD          Z16, Z13, Z18
-	VMAXPD          Z13, Z16, Z13
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z13, Z18
-	VMINPD          Z17, Z18, Z13
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z13, Z13
-	VMAXPD          Z16, Z14, Z18
-	VMAXPD          Z14, Z16, Z14
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z14, Z18
-	VMINPD          Z17, Z18, Z14
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z14, Z14
-	VMAXPD          Z16, Z15, Z18
-	VMAXPD          Z15, Z16, Z15
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z15, Z18
-	VMINPD          Z17, Z18, Z15
-	VMINPD          Z18, Z17, Z16
-	VPORQ           Z16, Z15, Z15
-	CMPQ            DI, CX
-	JNE             l6
-	JMP             l7
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l30
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ 8(R9), Z17
+	VMAXPD       Z0, Z16, Z0
+	VMINPD       Z0, Z17, Z0
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z0, Z17, K2, Z0
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	VMAXPD       Z1, Z16, Z1
+	VMINPD       Z1, Z17, Z1
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z1, Z17, K2, Z1
+	VPBLENDMQ    Z1, Z16, K1, Z1
+	VMAXPD       Z2, Z16, Z2
+	VMINPD       Z2, Z17, Z2
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z2, Z17, K2, Z2
+	VPBLENDMQ    Z2, Z16, K1, Z2
+	VMAXPD       Z3, Z16, Z3
+	VMINPD       Z3, Z17, Z3
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z3, Z17, K2, Z3
+	VPBLENDMQ    Z3, Z16, K1, Z3
+	VMAXPD       Z4, Z16, Z4
+	VMINPD       Z4, Z17, Z4
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z4, Z17, K2, Z4
+	VPBLENDMQ    Z4, Z16, K1, Z4
+	VMAXPD       Z5, Z16, Z5
+	VMINPD       Z5, Z17, Z5
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z5, Z17, K2, Z5
+	VPBLENDMQ    Z5, Z16, K1, Z5
+	VMAXPD       Z6, Z16, Z6
+	VMINPD       Z6, Z17, Z6
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z6, Z17, K2, Z6
+	VPBLENDMQ    Z6, Z16, K1, Z6
+	VMAXPD       Z7, Z16, Z7
+	VMINPD       Z7, Z17, Z7
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z7, Z17, K2, Z7
+	VPBLENDMQ    Z7, Z16, K1, Z7
+	VMAXPD       Z8, Z16, Z8
+	VMINPD       Z8, Z17, Z8
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z8, Z17, K2, Z8
+	VPBLENDMQ    Z8, Z16, K1, Z8
+	VMAXPD       Z9, Z16, Z9
+	VMINPD       Z9, Z17, Z9
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z9, Z17, K2, Z9
+	VPBLENDMQ    Z9, Z16, K1, Z9
+	VMAXPD       Z10, Z16, Z10
+	VMINPD       Z10, Z17, Z10
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z10, Z17, K2, Z10
+	VPBLENDMQ    Z10, Z16, K1, Z10
+	VMAXPD       Z11, Z16, Z11
+	VMINPD       Z11, Z17, Z11
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z11, Z17, K2, Z11
+	VPBLENDMQ    Z11, Z16, K1, Z11
+	VMAXPD       Z12, Z16, Z12
+	VMINPD       Z12, Z17, Z12
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z12, Z17, K2, Z12
+	VPBLENDMQ    Z12, Z16, K1, Z12
+	VMAXPD       Z13, Z16, Z13
+	VMINPD       Z13, Z17, Z13
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z13, Z17, K2, Z13
+	VPBLENDMQ    Z13, Z16, K1, Z13
+	VMAXPD       Z14, Z16, Z14
+	VMINPD       Z14, Z17, Z14
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z14, Z17, K2, Z14
+	VPBLENDMQ    Z14, Z16, K1, Z14
+	VMAXPD       Z15, Z16, Z15
+	VMINPD       Z15, Z17, Z15
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z15, Z17, K2, Z15
+	VPBLENDMQ    Z15, Z16, K1, Z15
+	CMPQ         DI, CX
+	JNE          l6
+	JMP          l7
 
 l30:
 	VMOVDQU64    (R9)(BX*8), Z16
@@ -114356,62 +120257,62 @@ l78:
 	JMP             l63
 
 l85:
-	MOVQ            $+21, R10
-	CMPQ            R10, R8
-	JL              l86
-	VPBROADCASTQ    (R9), Z16
-	VPBROADCASTQ    8(R9), Z17
-	VMAXPD          Z16, Z0, Z18
-	VMAXPD          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z18
-	VMINPD          Z17, Z18, Z0
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z0, Z0
-	VMAXPD          Z16, Z1, Z18
-	VMAXPD          Z1, Z16, Z1
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z1, Z18
-	VMINPD          Z17, Z18, Z1
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z1, Z1
-	VMAXPD          Z16, Z2, Z18
-	VMAXPD          Z2, Z16, Z2
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z2, Z18
-	VMINPD          Z17, Z18, Z2
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z2, Z2
-	VMAXPD          Z16, Z3, Z18
-	VMAXPD          Z3, Z16, Z3
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z3, Z18
-	VMINPD          Z17, Z18, Z3
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z3, Z3
-	VMAXPD          Z16, Z4, Z18
-	VMAXPD          Z4, Z16, Z4
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z4, Z18
-	VMINPD          Z17, Z18, Z4
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z4, Z4
-	VMAXPD          Z16, Z5, Z18
-	VMAXPD          Z5, Z16, Z5
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z5, Z18
-	VMINPD          Z17, Z18, Z5
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z5, Z5
-	VMAXPD          Z16, Z6, Z18
-	VMAXPD          Z6, Z16, Z6
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z6, Z18
-	VMINPD          Z17, Z18, Z6
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z6, Z6
-	VMAXPD          Z16, Z7, Z18
-	VMAXPD          Z7, Z16, Z7
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z7, Z18
-	VMINPD          Z17, Z18, Z7
-	VMINPD          Z18, Z17, Z16
-	VPORQ           Z16, Z7, Z7
-	CMPQ            DI, CX
-	JNE             l62
-	JMP             l63
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l86
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ 8(R9), Z17
+	VMAXPD       Z0, Z16, Z0
+	VMINPD       Z0, Z17, Z0
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z0, Z17, K2, Z0
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	VMAXPD       Z1, Z16, Z1
+	VMINPD       Z1, Z17, Z1
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z1, Z17, K2, Z1
+	VPBLENDMQ    Z1, Z16, K1, Z1
+	VMAXPD       Z2, Z16, Z2
+	VMINPD       Z2, Z17, Z2
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z2, Z17, K2, Z2
+	VPBLENDMQ    Z2, Z16, K1, Z2
+	VMAXPD       Z3, Z16, Z3
+	VMINPD       Z3, Z17, Z3
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z3, Z17, K2, Z3
+	VPBLENDMQ    Z3, Z16, K1, Z3
+	VMAXPD       Z4, Z16, Z4
+	VMINPD       Z4, Z17, Z4
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z4, Z17, K2, Z4
+	VPBLENDMQ    Z4, Z16, K1, Z4
+	VMAXPD       Z5, Z16, Z5
+	VMINPD       Z5, Z17, Z5
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z5, Z17, K2, Z5
+	VPBLENDMQ    Z5, Z16, K1, Z5
+	VMAXPD       Z6, Z16, Z6
+	VMINPD       Z6, Z17, Z6
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z6, Z17, K2, Z6
+	VPBLENDMQ    Z6, Z16, K1, Z6
+	VMAXPD       Z7, Z16, Z7
+	VMINPD       Z7, Z17, Z7
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z7, Z17, K2, Z7
+	VPBLENDMQ    Z7, Z16, K1, Z7
+	CMPQ         DI, CX
+	JNE          l62
+	JMP          l63
 
 l86:
 	VMOVDQU64    (R9)(BX*8), Z16
@@ -115850,38 +121751,38 @@ l134:
 	JMP             l119
 
 l141:
-	MOVQ            $+21, R10
-	CMPQ            R10, R8
-	JL              l142
-	VPBROADCASTQ    (R9), Z16
-	VPBROADCASTQ    8(R9), Z17
-	VMAXPD          Z16, Z0, Z18
-	VMAXPD          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z18
-	VMINPD          Z17, Z18, Z0
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z0, Z0
-	VMAXPD          Z16, Z1, Z18
-	VMAXPD          Z1, Z16, Z1
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z1, Z18
-	VMINPD          Z17, Z18, Z1
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z1, Z1
-	VMAXPD          Z16, Z2, Z18
-	VMAXPD          Z2, Z16, Z2
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z2, Z18
-	VMINPD          Z17, Z18, Z2
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z2, Z2
-	VMAXPD          Z16, Z3, Z18
-	VMAXPD          Z3, Z16, Z3
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z3, Z18
-	VMINPD          Z17, Z18, Z3
-	VMINPD          Z18, Z17, Z16
-	VPORQ           Z16, Z3, Z3
-	CMPQ            DI, CX
-	JNE             l118
-	JMP             l119
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l142
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ 8(R9), Z17
+	VMAXPD       Z0, Z16, Z0
+	VMINPD       Z0, Z17, Z0
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z0, Z17, K2, Z0
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	VMAXPD       Z1, Z16, Z1
+	VMINPD       Z1, Z17, Z1
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z1, Z17, K2, Z1
+	VPBLENDMQ    Z1, Z16, K1, Z1
+	VMAXPD       Z2, Z16, Z2
+	VMINPD       Z2, Z17, Z2
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z2, Z17, K2, Z2
+	VPBLENDMQ    Z2, Z16, K1, Z2
+	VMAXPD       Z3, Z16, Z3
+	VMINPD       Z3, Z17, Z3
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z3, Z17, K2, Z3
+	VPBLENDMQ    Z3, Z16, K1, Z3
+	CMPQ         DI, CX
+	JNE          l118
+	JMP          l119
 
 l142:
 	VMOVDQU64    (R9)(BX*8), Z16
@@ -116862,26 +122763,26 @@ l190:
 	JMP             l175
 
 l197:
-	MOVQ            $+21, R10
-	CMPQ            R10, R8
-	JL              l198
-	VPBROADCASTQ    (R9), Z16
-	VPBROADCASTQ    8(R9), Z17
-	VMAXPD          Z16, Z0, Z18
-	VMAXPD          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z18
-	VMINPD          Z17, Z18, Z0
-	VMINPD          Z18, Z17, Z18
-	VPORQ           Z18, Z0, Z0
-	VMAXPD          Z16, Z1, Z18
-	VMAXPD          Z1, Z16, Z1
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z1, Z18
-	VMINPD          Z17, Z18, Z1
-	VMINPD          Z18, Z17, Z16
-	VPORQ           Z16, Z1, Z1
-	CMPQ            DI, CX
-	JNE             l174
-	JMP             l175
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l198
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ 8(R9), Z17
+	VMAXPD       Z0, Z16, Z0
+	VMINPD       Z0, Z17, Z0
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z0, Z17, K2, Z0
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	VMAXPD       Z1, Z16, Z1
+	VMINPD       Z1, Z17, Z1
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z1, Z17, K2, Z1
+	VPBLENDMQ    Z1, Z16, K1, Z1
+	CMPQ         DI, CX
+	JNE          l174
+	JMP          l175
 
 l198:
 	VMOVDQU64    (R9)(BX*8), Z16
@@ -117633,20 +123534,20 @@ l246:
 	JMP             l231
 
 l253:
-	MOVQ            $+21, R10
-	CMPQ            R10, R8
-	JL              l254
-	VPBROADCASTQ    (R9), Z16
-	VPBROADCASTQ    8(R9), Z17
-	VMAXPD          Z16, Z0, Z18
-	VMAXPD          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z18
-	VMINPD          Z17, Z18, Z0
-	VMINPD          Z18, Z17, Z16
-	VPORQ           Z16, Z0, Z0
-	CMPQ            DI, CX
-	JNE             l230
-	JMP             l231
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l254
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ 8(R9), Z17
+	VMAXPD       Z0, Z16, Z0
+	VMINPD       Z0, Z17, Z0
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z0, Z17, K2, Z0
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l230
+	JMP          l231
 
 l254:
 	VMOVDQU64    (R9)(BX*8), Z16
@@ -118310,20 +124211,20 @@ l300:
 	JMP             l285
 
 l307:
-	MOVQ            $+21, R10
-	CMPQ            R10, R8
-	JL              l308
-	VPBROADCASTQ    (R9), Z16
-	VPBROADCASTQ    8(R9), Z17
-	VMAXPD          Z16, Z0, Z18
-	VMAXPD          Z0, Z16, Z0
-	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z18
-	VMINPD          Z17, Z18, Z0
-	VMINPD          Z18, Z17, Z16
-	VPORQ           Z16, Z0, Z0
-	CMPQ            DI, CX
-	JNE             l284
-	JMP             l285
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l308
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ 8(R9), Z17
+	VMAXPD       Z0, Z16, Z0
+	VMINPD       Z0, Z17, Z0
+	VCMPPD       $0x00, Z16, Z16, K1
+	VCMPPD       $0x00, Z17, Z17, K2
+	VPBLENDMQ    Z0, Z17, K2, Z0
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l284
+	JMP          l285
 
 l308:
 	VMOVDQU64    (R9)(BX*8), Z16
@@ -119667,5 +125568,110 @@ l1:
 
 l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
+	VZEROUPPER
+	RET
+
+// func cumSumFloat32ColumnsAVX2(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX2
+TEXT ·cumSumFloat32ColumnsAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	MOVQ         n+24(FP), DI
+	LEAQ         -4(DI), DI
+	MOVQ         rows+32(FP), R8
+
+l1:
+	VMOVDQU   (CX)(DI*4), X1
+	VCVTPS2PD X1, Y1
+	VMOVDQU   (DX)(DI*8), Y2
+	VADDPD    Y1, Y2, Y1
+	VCMPPD    $0x00, Y1, Y1, Y2
+	VPBLENDVB Y2, Y1, Y0, Y1
+	MOVQ      $+0, R9
+	CMPQ      DI, R9
+	JLE       l3
+
+l2:
+	VMOVDQU    (CX)(R9*4), X2
+	VCVTPS2PD  X2, Y2
+	VMOVDQU    (DX)(R9*8), Y3
+	VADDPD     Y2, Y3, Y2
+	VCMPPD     $0x00, Y2, Y2, Y3
+	VPBLENDVB  Y3, Y2, Y0, Y2
+	VMOVDQU    Y2, (DX)(R9*8)
+	VCVTPD2PSY Y2, X2
+	VMOVDQU    X2, (AX)(R9*4)
+	LEAQ       4(R9), R9
+	CMPQ       R9, DI
+	JL         l2
+
+l3:
+	VMOVDQU    Y1, (DX)(DI*8)
+	VCVTPD2PSY Y1, X1
+	VMOVDQU    X1, (AX)(DI*4)
+	LEAQ       (AX)(BX*1), AX
+	LEAQ       (CX)(SI*1), CX
+	LEAQ       -1(R8), R8
+	TESTQ      R8, R8
+	JNE        l1
+	MOVQ       $+0, AX
+	MOVQ       AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func cumSumFloat32ColumnsAVX512(dst uintptr, x uintptr, carry uintptr, n int, rows int, dstStride int, xStride int) int
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·cumSumFloat32ColumnsAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         carry+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	MOVQ         n+24(FP), DI
+	LEAQ         -8(DI), DI
+	MOVQ         rows+32(FP), R8
+
+l1:
+	VMOVDQU64   (CX)(DI*4), Y2
+	VCVTPS2PD   Y2, Z2
+	VMOVDQU64   (DX)(DI*8), Z3
+	VADDPD      Z2, Z3, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R9
+	CMPQ        DI, R9
+	JLE         l3
+
+l2:
+	VMOVDQU64   (CX)(R9*4), Y2
+	VCVTPS2PD   Y2, Z2
+	VMOVDQU64   (DX)(R9*8), Z4
+	VADDPD      Z2, Z4, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (DX)(R9*8)
+	VCVTPD2PS   Z4, Y2
+	VMOVDQU64   Y2, (AX)(R9*4)
+	LEAQ        8(R9), R9
+	CMPQ        R9, DI
+	JL          l2
+
+l3:
+	VMOVDQU64 Z3, (DX)(DI*8)
+	VCVTPD2PS Z3, Y2
+	VMOVDQU64 Y2, (AX)(DI*4)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l1
+	MOVQ      $+0, AX
+	MOVQ      AX, ret+56(FP)
 	VZEROUPPER
 	RET

@@ -38,13 +38,17 @@ var mulUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint8ScalarYNEON, Name: "mulUint8ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divUint8Leaves table.Slot[loop]
-
-var divUint8ScalarYLeaves = table.Slot[loop]{
-	{Run: divUint8ScalarYNEON, Name: "divUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivUint8Leaves = table.Slot[loop]{
+	{Run: floorDivUint8NEON, Name: "floorDivUint8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divUint8ScalarXLeaves table.Slot[loop]
+var floorDivUint8ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivUint8ScalarYNEON, Name: "floorDivUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivUint8ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivUint8ScalarXNEON, Name: "floorDivUint8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modUint8Leaves table.Slot[loop]
 
@@ -169,7 +173,7 @@ var countingUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint8Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumUint8Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumUint8ColumnsNEON, Name: "cumSumUint8ColumnsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
@@ -203,13 +207,17 @@ var mulUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint16ScalarYNEON, Name: "mulUint16ScalarYNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divUint16Leaves table.Slot[loop]
-
-var divUint16ScalarYLeaves = table.Slot[loop]{
-	{Run: divUint16ScalarYNEON, Name: "divUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivUint16Leaves = table.Slot[loop]{
+	{Run: floorDivUint16NEON, Name: "floorDivUint16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divUint16ScalarXLeaves table.Slot[loop]
+var floorDivUint16ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivUint16ScalarYNEON, Name: "floorDivUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivUint16ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivUint16ScalarXNEON, Name: "floorDivUint16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modUint16Leaves table.Slot[loop]
 
@@ -335,7 +343,7 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint16Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumUint16Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumUint16ColumnsNEON, Name: "cumSumUint16ColumnsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
@@ -367,11 +375,17 @@ var mulUint32Leaves = table.Slot[loop]{
 
 var mulUint32ScalarYLeaves table.Slot[loop]
 
-var divUint32Leaves table.Slot[loop]
+var floorDivUint32Leaves = table.Slot[loop]{
+	{Run: floorDivUint32NEON, Name: "floorDivUint32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
-var divUint32ScalarYLeaves table.Slot[loop]
+var floorDivUint32ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivUint32ScalarYNEON, Name: "floorDivUint32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
-var divUint32ScalarXLeaves table.Slot[loop]
+var floorDivUint32ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivUint32ScalarXNEON, Name: "floorDivUint32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modUint32Leaves table.Slot[loop]
 
@@ -488,7 +502,7 @@ var greatestUint32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint32Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumUint32Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumUint32ColumnsNEON, Name: "cumSumUint32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
@@ -508,11 +522,17 @@ var mulUint64Leaves table.Slot[loop]
 
 var mulUint64ScalarYLeaves table.Slot[loop]
 
-var divUint64Leaves table.Slot[loop]
+var floorDivUint64Leaves = table.Slot[loop]{
+	{Run: floorDivUint64NEON, Name: "floorDivUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
-var divUint64ScalarYLeaves table.Slot[loop]
+var floorDivUint64ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivUint64ScalarYNEON, Name: "floorDivUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
-var divUint64ScalarXLeaves table.Slot[loop]
+var floorDivUint64ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivUint64ScalarXNEON, Name: "floorDivUint64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modUint64Leaves table.Slot[loop]
 
@@ -620,18 +640,18 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumUint64Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumUint64Leaves [runningShapes]table.Slot[runningLoop]
 
-var divInt8Leaves = table.Slot[loop]{
-	{Run: divInt8NEON, Name: "divInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt8Leaves = table.Slot[loop]{
+	{Run: floorDivInt8NEON, Name: "floorDivInt8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt8ScalarYLeaves = table.Slot[loop]{
-	{Run: divInt8ScalarYNEON, Name: "divInt8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt8ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivInt8ScalarYNEON, Name: "floorDivInt8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt8ScalarXLeaves = table.Slot[loop]{
-	{Run: divInt8ScalarXNEON, Name: "divInt8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt8ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivInt8ScalarXNEON, Name: "floorDivInt8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var modInt8Leaves table.Slot[loop]
@@ -723,22 +743,22 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt8Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumInt8Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumInt8ColumnsNEON, Name: "cumSumInt8ColumnsNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
-var divInt16Leaves = table.Slot[loop]{
-	{Run: divInt16NEON, Name: "divInt16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt16Leaves = table.Slot[loop]{
+	{Run: floorDivInt16NEON, Name: "floorDivInt16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt16ScalarYLeaves = table.Slot[loop]{
-	{Run: divInt16ScalarYNEON, Name: "divInt16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt16ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivInt16ScalarYNEON, Name: "floorDivInt16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt16ScalarXLeaves = table.Slot[loop]{
-	{Run: divInt16ScalarXNEON, Name: "divInt16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt16ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivInt16ScalarXNEON, Name: "floorDivInt16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var modInt16Leaves table.Slot[loop]
@@ -833,19 +853,23 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt16Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumInt16Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumInt16ColumnsNEON, Name: "cumSumInt16ColumnsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
-var divInt32Leaves table.Slot[loop]
-
-var divInt32ScalarYLeaves = table.Slot[loop]{
-	{Run: divInt32ScalarYNEON, Name: "divInt32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt32Leaves = table.Slot[loop]{
+	{Run: floorDivInt32NEON, Name: "floorDivInt32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt32ScalarXLeaves table.Slot[loop]
+var floorDivInt32ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivInt32ScalarYNEON, Name: "floorDivInt32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivInt32ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivInt32ScalarXNEON, Name: "floorDivInt32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modInt32Leaves table.Slot[loop]
 
@@ -931,20 +955,22 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt32Leaves = [sumShapes]table.Slot[checkedSums]{
+var cumSumInt32Leaves = [runningShapes]table.Slot[runningLoop]{
 	downColumns: {
 		{Run: cumSumInt32ColumnsNEON, Name: "cumSumInt32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
-var divInt64Leaves table.Slot[loop]
-
-var divInt64ScalarYLeaves = table.Slot[loop]{
-	{Run: divInt64ScalarYNEON, Name: "divInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt64Leaves = table.Slot[loop]{
+	{Run: floorDivInt64NEON, Name: "floorDivInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divInt64ScalarXLeaves = table.Slot[loop]{
-	{Run: divInt64ScalarXNEON, Name: "divInt64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+var floorDivInt64ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivInt64ScalarYNEON, Name: "floorDivInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivInt64ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivInt64ScalarXNEON, Name: "floorDivInt64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var modInt64Leaves table.Slot[loop]
@@ -1019,7 +1045,7 @@ var addingHighInt64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var cumSumInt64Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumInt64Leaves [runningShapes]table.Slot[runningLoop]
 
 var addFloat32Leaves = table.Slot[loop]{
 	{Run: addFloat32NEON, Name: "addFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1059,6 +1085,18 @@ var divFloat32ScalarYLeaves = table.Slot[loop]{
 
 var divFloat32ScalarXLeaves = table.Slot[loop]{
 	{Run: divFloat32ScalarXNEON, Name: "divFloat32ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivFloat32Leaves = table.Slot[loop]{
+	{Run: floorDivFloat32NEON, Name: "floorDivFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivFloat32ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivFloat32ScalarYNEON, Name: "floorDivFloat32ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivFloat32ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivFloat32ScalarXNEON, Name: "floorDivFloat32ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var modFloat32Leaves = table.Slot[loop]{
@@ -1265,6 +1303,18 @@ var divFloat64ScalarYLeaves table.Slot[loop]
 
 var divFloat64ScalarXLeaves table.Slot[loop]
 
+var floorDivFloat64Leaves = table.Slot[loop]{
+	{Run: floorDivFloat64NEON, Name: "floorDivFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivFloat64ScalarYLeaves = table.Slot[loop]{
+	{Run: floorDivFloat64ScalarYNEON, Name: "floorDivFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var floorDivFloat64ScalarXLeaves = table.Slot[loop]{
+	{Run: floorDivFloat64ScalarXNEON, Name: "floorDivFloat64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var modFloat64Leaves = table.Slot[loop]{
 	{Run: modFloat64NEON, Name: "modFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -1449,6 +1499,10 @@ var repeat8Leaves = [repeatShapes]table.Slot[fold]{
 
 var addWidenedLeaves table.Slot[widenedAdder]
 
+var cumSumFloat32Leaves = table.Slot[runningLoop]{
+	{Run: cumSumFloat32ColumnsNEON, Name: "cumSumFloat32ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 //go:noescape
 func addUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
@@ -1471,7 +1525,13 @@ func mulUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 func mulUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1585,7 +1645,13 @@ func mulUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 func mulUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1702,6 +1768,15 @@ func subUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 func mulUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func minimumUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -1786,6 +1861,15 @@ func greatestUint32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumUint32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
+func floorDivUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func lessUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -1846,13 +1930,13 @@ func addingHighUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func divInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1921,13 +2005,13 @@ func greatestInt8Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumInt8ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func divInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1999,7 +2083,13 @@ func greatestInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumInt16ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func divInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivInt32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2062,10 +2152,13 @@ func greatestInt32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumInt32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func divInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func divInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+func floorDivInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func lessInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2132,6 +2225,15 @@ func divFloat32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 
 //go:noescape
 func divFloat32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2272,6 +2374,15 @@ func multiplyingFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func chainFloat32NEON(first, last *Link, n, rows int)
 
 //go:noescape
+func floorDivFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivFloat64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func modFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2372,3 +2483,6 @@ func repeatShort4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func repeatLong8NEON(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func cumSumFloat32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int

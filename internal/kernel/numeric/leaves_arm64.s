@@ -555,7 +555,96 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·divUint8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<0, R2, R8
+	FMOVD 0(R8), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
+	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R2, R9
+	FMOVD 0(R9), F3
+	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F5
+	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	ADD R8<<0, R0, R9
+	FMOVD F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivUint8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
@@ -607,6 +696,84 @@ l2:
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
 	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	ADD R8<<0, R0, R9
+	FMOVD F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	ADD R6<<0, R0, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivUint8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.B16]
+	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
+	ADD R6<<0, R4, R8
+	FMOVD 0(R8), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x6e23fc83 // fdiv v3.4s, v4.4s, v3.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<0, R4, R9
+	FMOVD 0(R9), F4
+	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
+	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
 	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
@@ -3026,7 +3193,90 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·divUint16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<1, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
+	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
+	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
+	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivUint16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
@@ -3076,6 +3326,80 @@ l2:
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
 	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
+	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
+	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
+	ADD R8<<1, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
+	ADD R6<<1, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivUint16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.H8]
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	ADD R6<<1, R4, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
+	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
+	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x6e23fc83 // fdiv v3.4s, v4.4s, v3.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<1, R4, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
+	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
+	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
+	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
 	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
@@ -5733,6 +6057,237 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
+	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
+	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
+	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
+	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x4e831883 // uzp1 v3.4s, v4.4s, v3.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivUint32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x4e8418a4 // uzp1 v4.4s, v5.4s, v4.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e821861 // uzp1 v1.4s, v3.4s, v2.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivUint32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F2
+	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
+	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F4
+	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
+	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x4e8418a4 // uzp1 v4.4s, v5.4s, v4.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F4, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e821861 // uzp1 v1.4s, v3.4s, v2.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
 TEXT ·minimumUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
@@ -7911,6 +8466,213 @@ l3:
 	FMOVD F0, R0
 	UBFX $0, R0, $8, R0
 	MOVD R0, ret+56(FP)
+	RET
+
+TEXT ·floorDivUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F3, F4), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivUint64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivUint64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V1.D2]
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F2, F3)
+	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F4, F5), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F2, F3), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
 	RET
 
 TEXT ·lessUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -10411,7 +11173,7 @@ l2:
 	ADD $4, R3, R3
 	RET
 
-TEXT ·divInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
@@ -10500,7 +11262,7 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·divInt8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $128, R0
 	VDUP R0, V0.S4
 	MOVD $1262485504, R0
@@ -10582,7 +11344,7 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·divInt8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $128, R0
 	VDUP R0, V0.S4
 	MOVD $1262485504, R0
@@ -12370,7 +13132,7 @@ l3:
 	MOVD R0, ret+56(FP)
 	RET
 
-TEXT ·divInt16NEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
 	MOVD dst+0(FP), R0
@@ -12453,7 +13215,7 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·divInt16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $32768, R0
 	VDUP R0, V0.S4
 	MOVD $1262485504, R0
@@ -12531,7 +13293,7 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·divInt16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $32768, R0
 	VDUP R0, V0.S4
 	MOVD $1262485504, R0
@@ -14376,7 +15138,90 @@ l3:
 	MOVD R0, ret+56(FP)
 	RET
 
-TEXT ·divInt32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x0f20a422 // sxtl v2.2d, v1.2s
+	WORD $0x4f20a421 // sxtl2 v1.2d, v1.4s
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
+	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x4e831883 // uzp1 v3.4s, v4.4s, v3.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F3, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivInt32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $2147483648, R0
 	VDUP R0, V0.D2
 	MOVD $4843621399236968448, R0
@@ -14430,6 +15275,84 @@ l2:
 	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
 	WORD $0x6e67fcc6 // fdiv v6.2d, v6.2d, v7.2d
 	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
+	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
+	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
+	WORD $0x4e8518c5 // uzp1 v5.4s, v6.4s, v5.4s
+	ADD R8<<2, R0, R9
+	FMOVQ F5, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x4e831882 // uzp1 v2.4s, v4.4s, v3.4s
+	ADD R6<<2, R0, R8
+	FMOVQ F2, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivInt32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.D2
+	MOVD $4843621399236968448, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V2.S4]
+	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F3
+	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
+	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
+	WORD $0x4ee18445 // add v5.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4ee18484 // add v4.2d, v4.2d, v1.2d
+	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x6e64fca4 // fdiv v4.2d, v5.2d, v4.2d
+	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F5
+	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
+	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
+	WORD $0x4ee18447 // add v7.2d, v2.2d, v1.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee184c6 // add v6.2d, v6.2d, v1.2d
+	WORD $0x4ee184a5 // add v5.2d, v5.2d, v1.2d
+	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x6e66fce6 // fdiv v6.2d, v7.2d, v6.2d
+	WORD $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
 	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
 	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
 	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
@@ -16110,7 +17033,80 @@ l3:
 	MOVD R0, ret+56(FP)
 	RET
 
-TEXT ·divInt64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x4e619821 // frintm v1.2d, v1.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F3, F4)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
+	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
+	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
+	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
+	ADD R8<<3, R0, R9
+	FSTPQ (F3, F4), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F1, F2), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivInt64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $4843621399236968448, R0
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
@@ -16177,7 +17173,7 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·divInt64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+TEXT ·floorDivInt64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $4843621399236968448, R0
 	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
@@ -18604,6 +19600,253 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD $1065353216, R0
+	VDUP R0, V2.S4
+	MOVD $2143289344, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	ADD R6<<2, R4, R8
+	FLDPQ 0(R8), (F6, F7)
+	WORD $0x6e26fc88 // fdiv v8.4s, v4.4s, v6.4s
+	WORD $0x6e27fca9 // fdiv v9.4s, v5.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
+	WORD $0x4e27cd25 // fmla v5.4s, v9.4s, v7.4s
+	WORD $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	WORD $0x4ea2d506 // fsub v6.4s, v8.4s, v2.4s
+	WORD $0x4ea2d527 // fsub v7.4s, v9.4s, v2.4s
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x6e691ce5 // bsl v5.16b, v7.16b, v9.16b
+	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
+	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
+	WORD $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
+	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R8<<2, R4, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e28fc8a // fdiv v10.4s, v4.4s, v8.4s
+	WORD $0x6e29fcab // fdiv v11.4s, v5.4s, v9.4s
+	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x4e21996b // frintm v11.4s, v11.4s
+	WORD $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
+	WORD $0x6e201d29 // eor v9.16b, v9.16b, v0.16b
+	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
+	WORD $0x4e29cd65 // fmla v5.4s, v11.4s, v9.4s
+	WORD $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	WORD $0x4ea2d548 // fsub v8.4s, v10.4s, v2.4s
+	WORD $0x4ea2d569 // fsub v9.4s, v11.4s, v2.4s
+	WORD $0x6e6a1d04 // bsl v4.16b, v8.16b, v10.16b
+	WORD $0x6e6b1d25 // bsl v5.16b, v9.16b, v11.16b
+	WORD $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
+	WORD $0x4e25e4a9 // fcmeq v9.4s, v5.4s, v5.4s
+	WORD $0x6e631c88 // bsl v8.16b, v4.16b, v3.16b
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	ADD R8<<2, R0, R9
+	FSTPQ (F8, F9), 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<2, R0, R8
+	FSTPQ (F6, F7), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivFloat32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD $1065353216, R0
+	VDUP R0, V2.S4
+	MOVD $2143289344, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V4.S4]
+	ADD R6<<2, R2, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e24fca7 // fdiv v7.4s, v5.4s, v4.4s
+	WORD $0x6e24fcc8 // fdiv v8.4s, v6.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e201c89 // eor v9.16b, v4.16b, v0.16b
+	WORD $0x4e29cce5 // fmla v5.4s, v7.4s, v9.4s
+	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
+	WORD $0x4ea2d4e9 // fsub v9.4s, v7.4s, v2.4s
+	WORD $0x4ea2d50a // fsub v10.4s, v8.4s, v2.4s
+	WORD $0x6e671d25 // bsl v5.16b, v9.16b, v7.16b
+	WORD $0x6e681d46 // bsl v6.16b, v10.16b, v8.16b
+	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
+	WORD $0x4e26e4c8 // fcmeq v8.4s, v6.4s, v6.4s
+	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	WORD $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e24fca9 // fdiv v9.4s, v5.4s, v4.4s
+	WORD $0x6e24fcca // fdiv v10.4s, v6.4s, v4.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x6e201c8b // eor v11.16b, v4.16b, v0.16b
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
+	WORD $0x4e2bcd46 // fmla v6.4s, v10.4s, v11.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
+	WORD $0x4ea2d52b // fsub v11.4s, v9.4s, v2.4s
+	WORD $0x4ea2d54c // fsub v12.4s, v10.4s, v2.4s
+	WORD $0x6e691d65 // bsl v5.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d86 // bsl v6.16b, v12.16b, v10.16b
+	WORD $0x4e25e4a9 // fcmeq v9.4s, v5.4s, v5.4s
+	WORD $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	WORD $0x6e631cca // bsl v10.16b, v6.16b, v3.16b
+	ADD R8<<2, R0, R9
+	FSTPQ (F9, F10), 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<2, R0, R8
+	FSTPQ (F7, F8), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivFloat32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.S4
+	MOVD $0, R0
+	VDUP R0, V1.S4
+	MOVD $1065353216, R0
+	VDUP R0, V2.S4
+	MOVD $2143289344, R0
+	VDUP R0, V3.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V4.S4]
+	ADD R6<<2, R4, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e25fc87 // fdiv v7.4s, v4.4s, v5.4s
+	WORD $0x6e26fc88 // fdiv v8.4s, v4.4s, v6.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	VMOV V4.B16, V9.B16
+	WORD $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	VMOV V4.B16, V5.B16
+	WORD $0x4e26cd05 // fmla v5.4s, v8.4s, v6.4s
+	WORD $0x6ea9e426 // fcmgt v6.4s, v1.4s, v9.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	WORD $0x4ea2d4e9 // fsub v9.4s, v7.4s, v2.4s
+	WORD $0x4ea2d50a // fsub v10.4s, v8.4s, v2.4s
+	WORD $0x6e671d26 // bsl v6.16b, v9.16b, v7.16b
+	WORD $0x6e681d45 // bsl v5.16b, v10.16b, v8.16b
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x4e25e4a8 // fcmeq v8.4s, v5.4s, v5.4s
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e25fc89 // fdiv v9.4s, v4.4s, v5.4s
+	WORD $0x6e26fc8a // fdiv v10.4s, v4.4s, v6.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	VMOV V4.B16, V11.B16
+	WORD $0x4e25cd2b // fmla v11.4s, v9.4s, v5.4s
+	VMOV V4.B16, V5.B16
+	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
+	WORD $0x6eabe426 // fcmgt v6.4s, v1.4s, v11.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	WORD $0x4ea2d52b // fsub v11.4s, v9.4s, v2.4s
+	WORD $0x4ea2d54c // fsub v12.4s, v10.4s, v2.4s
+	WORD $0x6e691d66 // bsl v6.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
+	WORD $0x4e26e4c9 // fcmeq v9.4s, v6.4s, v6.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x6e631cc9 // bsl v9.16b, v6.16b, v3.16b
+	WORD $0x6e631caa // bsl v10.16b, v5.16b, v3.16b
+	ADD R8<<2, R0, R9
+	FSTPQ (F9, F10), 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<2, R0, R8
+	FSTPQ (F7, F8), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
 TEXT ·modFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $2147483648, R0
 	VDUP R0, V0.S4
@@ -19072,36 +20315,60 @@ l1:
 	VLD1R (R8), [V2.S4]
 	ADD R6<<2, R2, R8
 	FLDPQ 0(R8), (F3, F4)
-	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
-	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	WORD $0x4ea2f463 // fmin v3.4s, v3.4s, v2.4s
-	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
-	WORD $0x6e601c65 // bsl v5.16b, v3.16b, v0.16b
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
+	WORD $0x6ea3e425 // fcmgt v5.4s, v1.4s, v3.4s
+	WORD $0x6ea4e426 // fcmgt v6.4s, v1.4s, v4.4s
+	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
+	WORD $0x6e641c26 // bsl v6.16b, v1.16b, v4.16b
+	WORD $0x6ea2e4a3 // fcmgt v3.4s, v5.4s, v2.4s
+	WORD $0x6ea2e4c4 // fcmgt v4.4s, v6.4s, v2.4s
+	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
+	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	VMOV V6.B16, V7.B16
+	WORD $0x6e621c67 // bsl v7.16b, v3.16b, v2.16b
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
+	VMOV V5.B16, V3.B16
+	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
+	WORD $0x6e611cc5 // bsl v5.16b, v6.16b, v1.16b
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	WORD $0x6e601c64 // bsl v4.16b, v3.16b, v0.16b
+	WORD $0x6e601ca6 // bsl v6.16b, v5.16b, v0.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<2, R2, R9
-	FLDPQ 0(R9), (F3, F4)
-	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
-	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	WORD $0x4ea2f463 // fmin v3.4s, v3.4s, v2.4s
-	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
-	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
-	WORD $0x6e601c88 // bsl v8.16b, v4.16b, v0.16b
+	FLDPQ 0(R9), (F3, F5)
+	WORD $0x6ea3e427 // fcmgt v7.4s, v1.4s, v3.4s
+	WORD $0x6ea5e428 // fcmgt v8.4s, v1.4s, v5.4s
+	WORD $0x6e631c27 // bsl v7.16b, v1.16b, v3.16b
+	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
+	WORD $0x6ea2e4e3 // fcmgt v3.4s, v7.4s, v2.4s
+	WORD $0x6ea2e505 // fcmgt v5.4s, v8.4s, v2.4s
+	WORD $0x6e671c43 // bsl v3.16b, v2.16b, v7.16b
+	WORD $0x6e681c45 // bsl v5.16b, v2.16b, v8.16b
+	WORD $0x4e21e427 // fcmeq v7.4s, v1.4s, v1.4s
+	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
+	VMOV V8.B16, V9.B16
+	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
+	WORD $0x6e621ca8 // bsl v8.16b, v5.16b, v2.16b
+	VMOV V7.B16, V3.B16
+	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
+	WORD $0x6e611d07 // bsl v7.16b, v8.16b, v1.16b
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
+	WORD $0x6e601c65 // bsl v5.16b, v3.16b, v0.16b
+	WORD $0x6e601ce8 // bsl v8.16b, v7.16b, v0.16b
 	ADD R8<<2, R0, R9
-	FSTPQ (F7, F8), 0(R9)
+	FSTPQ (F5, F8), 0(R9)
 	ADD $8, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<2, R0, R8
-	FSTPQ (F5, F6), 0(R8)
+	FSTPQ (F4, F6), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -24516,8 +25783,14 @@ l2:
 TEXT ·multiplyingFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $1065353216, R0
 	VDUP R0, V0.S4
-	MOVD $2143289344, R0
+	MOVD $16777216, R0
 	VDUP R0, V1.S4
+	MOVD $2147483647, R0
+	VDUP R0, V2.S4
+	MOVD $0, R0
+	VDUP R0, V3.S4
+	MOVD $2143289344, R0
+	VDUP R0, V4.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD rows+24(FP), R2
@@ -24529,14 +25802,14 @@ TEXT ·multiplyingFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	CMP R4, R6
 	BLE l2
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
 	ADD R4<<2, R1, R7
 	MOVD R2, R8
 	ADD $-8, R8, R8
@@ -24544,108 +25817,692 @@ l1:
 	BLT l4
 l3:
 	ADD R3<<2, R7, R9
-	FLDPQ 0(R7), (F10, F11)
+	FLDPQ 0(R7), (F13, F14)
 	ADD R3<<0, R7, R10
-	FLDPQ 0(R10), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R10), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
 	ADD R3<<1, R7, R11
-	FLDPQ 0(R11), (F12, F13)
+	FLDPQ 0(R11), (F15, F16)
 	ADD R5<<0, R7, R12
-	FLDPQ 0(R12), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 0(R9), (F12, F13)
+	FLDPQ 0(R12), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R9), (F15, F16)
 	ADD R3<<0, R9, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	FLDPQ 0(R13), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
 	ADD R3<<1, R9, R14
-	FLDPQ 0(R14), (F14, F15)
+	FLDPQ 0(R14), (F17, F18)
 	ADD R5<<0, R9, R15
-	FLDPQ 0(R15), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R7), (F10, F11)
-	FLDPQ 32(R10), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R11), (F12, F13)
-	FLDPQ 32(R12), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R9), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	FLDPQ 32(R14), (F14, F15)
-	FLDPQ 32(R15), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R7), (F10, F11)
-	FLDPQ 64(R10), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R11), (F12, F13)
-	FLDPQ 64(R12), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R9), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	FLDPQ 64(R14), (F14, F15)
-	FLDPQ 64(R15), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R7), (F10, F11)
-	FLDPQ 96(R10), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R11), (F12, F13)
-	FLDPQ 96(R12), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R9), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	FLDPQ 96(R14), (F14, F15)
-	FLDPQ 96(R15), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 0(R15), (F19, F20)
+	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
+	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
+	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddcaf // fmul v15.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd0 // fmul v16.4s, v6.4s, v14.4s
+	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
+	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V5.B16
+	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
+	VMOV V14.B16, V6.B16
+	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
+	FLDPQ 32(R7), (F13, F14)
+	FLDPQ 32(R10), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 32(R11), (F15, F16)
+	FLDPQ 32(R12), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 32(R9), (F15, F16)
+	FLDPQ 32(R13), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 32(R14), (F17, F18)
+	FLDPQ 32(R15), (F19, F20)
+	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
+	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
+	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddcef // fmul v15.4s, v7.4s, v13.4s
+	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
+	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
+	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V7.B16
+	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
+	VMOV V14.B16, V8.B16
+	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
+	FLDPQ 64(R7), (F13, F14)
+	FLDPQ 64(R10), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 64(R11), (F15, F16)
+	FLDPQ 64(R12), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 64(R9), (F15, F16)
+	FLDPQ 64(R13), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 64(R14), (F17, F18)
+	FLDPQ 64(R15), (F19, F20)
+	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
+	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
+	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
+	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 96(R7), (F13, F14)
+	FLDPQ 96(R10), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 96(R11), (F15, F16)
+	FLDPQ 96(R12), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 96(R9), (F15, F16)
+	FLDPQ 96(R13), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 96(R14), (F17, F18)
+	FLDPQ 96(R15), (F19, F20)
+	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
+	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
+	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD R3<<3, R7, R7
 	ADD $-8, R8, R8
 	MOVD $0, R9
@@ -24657,57 +26514,353 @@ l4:
 	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R7), (F10, F11)
+	FLDPQ 0(R7), (F13, F14)
 	ADD R3<<0, R7, R9
-	FLDPQ 0(R9), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
 	ADD R3<<1, R7, R10
-	FLDPQ 0(R10), (F12, F13)
+	FLDPQ 0(R10), (F15, F16)
 	ADD R5<<0, R7, R11
-	FLDPQ 0(R11), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R7), (F10, F11)
-	FLDPQ 32(R9), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R11), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R7), (F10, F11)
-	FLDPQ 64(R9), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R11), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R7), (F10, F11)
-	FLDPQ 96(R9), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R11), (F14, F15)
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 0(R11), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddcaf // fmul v15.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd0 // fmul v16.4s, v6.4s, v14.4s
+	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
+	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V5.B16
+	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
+	VMOV V14.B16, V6.B16
+	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
+	FLDPQ 32(R7), (F13, F14)
+	FLDPQ 32(R9), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 32(R10), (F15, F16)
+	FLDPQ 32(R11), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddcef // fmul v15.4s, v7.4s, v13.4s
+	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
+	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
+	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V7.B16
+	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
+	VMOV V14.B16, V8.B16
+	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
+	FLDPQ 64(R7), (F13, F14)
+	FLDPQ 64(R9), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 64(R10), (F15, F16)
+	FLDPQ 64(R11), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
+	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 96(R7), (F13, F14)
+	FLDPQ 96(R9), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 96(R10), (F15, F16)
+	FLDPQ 96(R11), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD R3<<2, R7, R7
 	ADD $-4, R8, R8
 	MOVD $0, R9
@@ -24719,18 +26872,98 @@ l6:
 	CMP $0, R8
 	BLT l8
 l7:
-	FLDPQ 0(R7), (F10, F11)
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
-	FLDPQ 32(R7), (F10, F11)
-	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	FLDPQ 64(R7), (F10, F11)
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	FLDPQ 96(R7), (F10, F11)
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	FLDPQ 0(R7), (F13, F14)
+	WORD $0x6e2ddcaf // fmul v15.4s, v5.4s, v13.4s
+	WORD $0x6e2edcd0 // fmul v16.4s, v6.4s, v14.4s
+	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
+	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V5.B16
+	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
+	VMOV V14.B16, V6.B16
+	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
+	FLDPQ 32(R7), (F13, F14)
+	WORD $0x6e2ddcef // fmul v15.4s, v7.4s, v13.4s
+	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
+	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
+	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V7.B16
+	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
+	VMOV V14.B16, V8.B16
+	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
+	FLDPQ 64(R7), (F13, F14)
+	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
+	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 96(R7), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD R3<<0, R7, R7
 	ADD $-1, R8, R8
 	MOVD $0, R9
@@ -24738,27 +26971,27 @@ l7:
 	BLE l7
 l8:
 	ADD $1, R8, R8
-	WORD $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
-	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
-	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
-	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
+	WORD $0x4e25e4ad // fcmeq v13.4s, v5.4s, v5.4s
+	WORD $0x4e26e4ce // fcmeq v14.4s, v6.4s, v6.4s
+	WORD $0x6e641cad // bsl v13.16b, v5.16b, v4.16b
+	WORD $0x6e641cce // bsl v14.16b, v6.16b, v4.16b
 	ADD R4<<2, R0, R7
-	FSTPQ (F10, F11), 0(R7)
-	WORD $0x4e24e482 // fcmeq v2.4s, v4.4s, v4.4s
-	WORD $0x4e25e4a3 // fcmeq v3.4s, v5.4s, v5.4s
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R7)
-	WORD $0x4e26e4c2 // fcmeq v2.4s, v6.4s, v6.4s
-	WORD $0x4e27e4e3 // fcmeq v3.4s, v7.4s, v7.4s
-	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
-	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R7)
-	WORD $0x4e28e502 // fcmeq v2.4s, v8.4s, v8.4s
-	WORD $0x4e29e523 // fcmeq v3.4s, v9.4s, v9.4s
-	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
-	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R7)
+	FSTPQ (F13, F14), 0(R7)
+	WORD $0x4e27e4e5 // fcmeq v5.4s, v7.4s, v7.4s
+	WORD $0x4e28e506 // fcmeq v6.4s, v8.4s, v8.4s
+	WORD $0x6e641ce5 // bsl v5.16b, v7.16b, v4.16b
+	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
+	FSTPQ (F5, F6), 32(R7)
+	WORD $0x4e29e525 // fcmeq v5.4s, v9.4s, v9.4s
+	WORD $0x4e2ae546 // fcmeq v6.4s, v10.4s, v10.4s
+	WORD $0x6e641d25 // bsl v5.16b, v9.16b, v4.16b
+	WORD $0x6e641d46 // bsl v6.16b, v10.16b, v4.16b
+	FSTPQ (F5, F6), 64(R7)
+	WORD $0x4e2be565 // fcmeq v5.4s, v11.4s, v11.4s
+	WORD $0x4e2ce586 // fcmeq v6.4s, v12.4s, v12.4s
+	WORD $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
+	WORD $0x6e641d86 // bsl v6.16b, v12.16b, v4.16b
+	FSTPQ (F5, F6), 96(R7)
 	ADD $32, R4, R4
 	CMP R6, R4
 	BLT l1
@@ -24773,8 +27006,8 @@ l9:
 	BLE l11
 	MOVD R7, R4
 l11:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
 	ADD R4<<2, R1, R7
 	MOVD R2, R8
 	ADD $-8, R8, R8
@@ -24782,36 +27015,182 @@ l11:
 	BLT l13
 l12:
 	ADD R3<<2, R7, R9
-	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 0(R7), (F7, F8)
 	ADD R3<<0, R7, R10
-	FLDPQ 0(R10), (F6, F7)
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R10), (F9, F10)
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
+	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
+	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
 	ADD R3<<1, R7, R10
-	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R10), (F9, F10)
 	ADD R5<<0, R7, R10
-	FLDPQ 0(R10), (F8, F9)
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FLDPQ 0(R9), (F6, F7)
+	FLDPQ 0(R10), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
+	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
+	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	FLDPQ 0(R9), (F9, F10)
 	ADD R3<<0, R9, R10
-	FLDPQ 0(R10), (F8, F9)
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FLDPQ 0(R10), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
 	ADD R3<<1, R9, R10
-	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R10), (F11, F12)
 	ADD R5<<0, R9, R9
-	FLDPQ 0(R9), (F10, F11)
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	FLDPQ 0(R9), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
+	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
+	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
+	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x6ea7e56d // fcmgt v13.4s, v11.4s, v7.4s
+	WORD $0x6ea8e58e // fcmgt v14.4s, v12.4s, v8.4s
+	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
+	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
+	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
+	VMOV V7.B16, V5.B16
+	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
+	VMOV V8.B16, V6.B16
+	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
 	ADD R3<<3, R7, R7
 	ADD $-8, R8, R8
 	MOVD $0, R9
@@ -24823,21 +27202,95 @@ l13:
 	CMP $0, R8
 	BLT l15
 l14:
-	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 0(R7), (F7, F8)
 	ADD R3<<0, R7, R9
-	FLDPQ 0(R9), (F6, F7)
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
+	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
+	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
 	ADD R3<<1, R7, R9
-	FLDPQ 0(R9), (F6, F7)
+	FLDPQ 0(R9), (F9, F10)
 	ADD R5<<0, R7, R9
-	FLDPQ 0(R9), (F8, F9)
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
+	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
+	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
+	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x6ea7e56d // fcmgt v13.4s, v11.4s, v7.4s
+	WORD $0x6ea8e58e // fcmgt v14.4s, v12.4s, v8.4s
+	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
+	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
+	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
+	VMOV V7.B16, V5.B16
+	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
+	VMOV V8.B16, V6.B16
+	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
 	ADD R3<<2, R7, R7
 	ADD $-4, R8, R8
 	MOVD $0, R9
@@ -24849,9 +27302,29 @@ l15:
 	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R7), (F4, F5)
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
+	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x6ea7e56d // fcmgt v13.4s, v11.4s, v7.4s
+	WORD $0x6ea8e58e // fcmgt v14.4s, v12.4s, v8.4s
+	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
+	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
+	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
+	VMOV V7.B16, V5.B16
+	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
+	VMOV V8.B16, V6.B16
+	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
 	ADD R3<<0, R7, R7
 	ADD $-1, R8, R8
 	MOVD $0, R9
@@ -24859,12 +27332,12 @@ l16:
 	BLE l16
 l17:
 	ADD $1, R8, R8
-	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
-	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
+	WORD $0x4e26e4c8 // fcmeq v8.4s, v6.4s, v6.4s
+	WORD $0x6e641ca7 // bsl v7.16b, v5.16b, v4.16b
+	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
 	ADD R4<<2, R0, R7
-	FSTPQ (F4, F5), 0(R7)
+	FSTPQ (F7, F8), 0(R7)
 	ADD $8, R4, R4
 	CMP R6, R4
 	BLT l9
@@ -24874,10 +27347,14 @@ l10:
 TEXT ·multiplyingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $1065353216, R0
 	VDUP R0, V0.S4
-	MOVD $0, R0
+	MOVD $16777216, R0
 	VDUP R0, V1.S4
-	MOVD $2143289344, R0
+	MOVD $2147483647, R0
 	VDUP R0, V2.S4
+	MOVD $0, R0
+	VDUP R0, V3.S4
+	MOVD $2143289344, R0
+	VDUP R0, V4.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD n+16(FP), R2
@@ -24887,110 +27364,690 @@ TEXT ·multiplyingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 l1:
 	MOVD R1, R6
 	MOVD R2, R7
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
 	ADD $-256, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
-	FLDPQ 0(R6), (F7, F8)
-	FLDPQ 64(R6), (F9, F10)
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FLDPQ 128(R6), (F9, F10)
-	FLDPQ 192(R6), (F11, F12)
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FLDPQ 256(R6), (F9, F10)
-	FLDPQ 320(R6), (F11, F12)
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	FLDPQ 384(R6), (F11, F12)
-	FLDPQ 448(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FLDPQ 512(R6), (F9, F10)
-	FLDPQ 576(R6), (F11, F12)
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	FLDPQ 640(R6), (F11, F12)
-	FLDPQ 704(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	FLDPQ 768(R6), (F11, F12)
-	FLDPQ 832(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	FLDPQ 896(R6), (F13, F14)
-	FLDPQ 960(R6), (F15, F16)
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	FLDPQ 32(R6), (F7, F8)
-	FLDPQ 96(R6), (F9, F10)
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FLDPQ 160(R6), (F9, F10)
-	FLDPQ 224(R6), (F11, F12)
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FLDPQ 288(R6), (F9, F10)
-	FLDPQ 352(R6), (F11, F12)
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	FLDPQ 416(R6), (F11, F12)
-	FLDPQ 480(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FLDPQ 544(R6), (F9, F10)
-	FLDPQ 608(R6), (F11, F12)
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	FLDPQ 672(R6), (F11, F12)
-	FLDPQ 736(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	FLDPQ 800(R6), (F11, F12)
-	FLDPQ 864(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	FLDPQ 928(R6), (F13, F14)
-	FLDPQ 992(R6), (F15, F16)
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FLDPQ 0(R6), (F9, F10)
+	FLDPQ 64(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 128(R6), (F11, F12)
+	FLDPQ 192(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 256(R6), (F11, F12)
+	FLDPQ 320(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 384(R6), (F13, F14)
+	FLDPQ 448(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 512(R6), (F11, F12)
+	FLDPQ 576(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 640(R6), (F13, F14)
+	FLDPQ 704(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 768(R6), (F13, F14)
+	FLDPQ 832(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 896(R6), (F15, F16)
+	FLDPQ 960(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e29dcab // fmul v11.4s, v5.4s, v9.4s
+	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
+	WORD $0x4e221cad // and v13.16b, v5.16b, v2.16b
+	WORD $0x4e221cce // and v14.16b, v6.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ea9e5af // fcmgt v15.4s, v13.4s, v9.4s
+	WORD $0x6eaae5d0 // fcmgt v16.4s, v14.4s, v10.4s
+	WORD $0x6e6d1d2f // bsl v15.16b, v9.16b, v13.16b
+	WORD $0x6e6e1d50 // bsl v16.16b, v10.16b, v14.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
+	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
+	WORD $0x6eade529 // fcmgt v9.4s, v9.4s, v13.4s
+	WORD $0x6eaee54a // fcmgt v10.4s, v10.4s, v14.4s
+	VMOV V9.B16, V5.B16
+	WORD $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
+	VMOV V10.B16, V6.B16
+	WORD $0x6e6c1c86 // bsl v6.16b, v4.16b, v12.16b
+	FLDPQ 32(R6), (F9, F10)
+	FLDPQ 96(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 160(R6), (F11, F12)
+	FLDPQ 224(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 288(R6), (F11, F12)
+	FLDPQ 352(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 416(R6), (F13, F14)
+	FLDPQ 480(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 544(R6), (F11, F12)
+	FLDPQ 608(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 672(R6), (F13, F14)
+	FLDPQ 736(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 800(R6), (F13, F14)
+	FLDPQ 864(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 928(R6), (F15, F16)
+	FLDPQ 992(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
+	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
+	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
+	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e221ced // and v13.16b, v7.16b, v2.16b
+	WORD $0x4e221d0e // and v14.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ea9e5af // fcmgt v15.4s, v13.4s, v9.4s
+	WORD $0x6eaae5d0 // fcmgt v16.4s, v14.4s, v10.4s
+	WORD $0x6e6d1d2f // bsl v15.16b, v9.16b, v13.16b
+	WORD $0x6e6e1d50 // bsl v16.16b, v10.16b, v14.16b
+	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
+	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
+	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
+	WORD $0x6eade529 // fcmgt v9.4s, v9.4s, v13.4s
+	WORD $0x6eaee54a // fcmgt v10.4s, v10.4s, v14.4s
+	VMOV V9.B16, V7.B16
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	VMOV V10.B16, V8.B16
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
 	ADD $1024, R6, R6
 	ADD $-256, R7, R7
 	MOVD $0, R8
@@ -24998,62 +28055,354 @@ l3:
 	BLE l3
 l4:
 	ADD $256, R7, R7
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
 	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F11, F12)
-	FLDPQ 64(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	FLDPQ 128(R6), (F13, F14)
-	FLDPQ 192(R6), (F15, F16)
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	FLDPQ 256(R6), (F13, F14)
-	FLDPQ 320(R6), (F15, F16)
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	FLDPQ 384(R6), (F15, F16)
-	FLDPQ 448(R6), (F17, F18)
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	FLDPQ 32(R6), (F11, F12)
-	FLDPQ 96(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	FLDPQ 160(R6), (F13, F14)
-	FLDPQ 224(R6), (F15, F16)
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	FLDPQ 288(R6), (F13, F14)
-	FLDPQ 352(R6), (F15, F16)
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	FLDPQ 416(R6), (F15, F16)
-	FLDPQ 480(R6), (F17, F18)
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 0(R6), (F13, F14)
+	FLDPQ 64(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 128(R6), (F15, F16)
+	FLDPQ 192(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 256(R6), (F15, F16)
+	FLDPQ 320(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 384(R6), (F17, F18)
+	FLDPQ 448(R6), (F19, F20)
+	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
+	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
+	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
+	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 32(R6), (F13, F14)
+	FLDPQ 96(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 160(R6), (F15, F16)
+	FLDPQ 224(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 288(R6), (F15, F16)
+	FLDPQ 352(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 416(R6), (F17, F18)
+	FLDPQ 480(R6), (F19, F20)
+	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
+	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
+	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD $512, R6, R6
 	ADD $-128, R7, R7
 	MOVD $0, R8
@@ -25065,30 +28414,178 @@ l6:
 	CMP $0, R7
 	BLT l8
 l7:
-	FLDPQ 0(R6), (F11, F12)
-	FLDPQ 64(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	FLDPQ 128(R6), (F13, F14)
-	FLDPQ 192(R6), (F15, F16)
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	FLDPQ 32(R6), (F11, F12)
-	FLDPQ 96(R6), (F13, F14)
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	FLDPQ 160(R6), (F13, F14)
-	FLDPQ 224(R6), (F15, F16)
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 0(R6), (F13, F14)
+	FLDPQ 64(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 128(R6), (F15, F16)
+	FLDPQ 192(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
+	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 32(R6), (F13, F14)
+	FLDPQ 96(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 160(R6), (F15, F16)
+	FLDPQ 224(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
+	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
+	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
+	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD $256, R6, R6
 	ADD $-64, R7, R7
 	MOVD $0, R8
@@ -25100,12 +28597,52 @@ l8:
 	CMP $0, R7
 	BLT l10
 l9:
-	FLDPQ 0(R6), (F11, F12)
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	FLDPQ 32(R6), (F11, F12)
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ 0(R6), (F13, F14)
+	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
+	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 32(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD $64, R6, R6
 	ADD $-16, R7, R7
 	MOVD $0, R8
@@ -25116,43 +28653,188 @@ l10:
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<2, R4, R8
-	FLDPQ 0(R8), (F11, F12)
+	FLDPQ 0(R8), (F13, F14)
 	ADD R7<<2, R6, R6
-	FLDPQ -64(R6), (F13, F14)
-	WORD $0x6eab8c2b // cmeq v11.4s, v1.4s, v11.4s
-	WORD $0x6eac8c2c // cmeq v12.4s, v1.4s, v12.4s
-	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
-	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	FLDPQ 32(R8), (F11, F12)
-	FLDPQ -32(R6), (F13, F14)
-	WORD $0x6eab8c2b // cmeq v11.4s, v1.4s, v11.4s
-	WORD $0x6eac8c2c // cmeq v12.4s, v1.4s, v12.4s
-	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
-	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	FLDPQ -64(R6), (F15, F16)
+	WORD $0x6ead8c6d // cmeq v13.4s, v3.4s, v13.4s
+	WORD $0x6eae8c6e // cmeq v14.4s, v3.4s, v14.4s
+	WORD $0x6e6f1c0d // bsl v13.16b, v0.16b, v15.16b
+	WORD $0x6e701c0e // bsl v14.16b, v0.16b, v16.16b
+	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
+	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 32(R8), (F13, F14)
+	FLDPQ -32(R6), (F15, F16)
+	WORD $0x6ead8c6d // cmeq v13.4s, v3.4s, v13.4s
+	WORD $0x6eae8c6e // cmeq v14.4s, v3.4s, v14.4s
+	WORD $0x6e6f1c0d // bsl v13.16b, v0.16b, v15.16b
+	WORD $0x6e701c0e // bsl v14.16b, v0.16b, v16.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
+	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
+	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 l2:
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	VEXT $8, V3.B16, V3.B16, V5.B16
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	VEXT $4, V3.B16, V3.B16, V5.B16
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
-	FMOVS F5, 0(R0)
+	WORD $0x6e29dcad // fmul v13.4s, v5.4s, v9.4s
+	WORD $0x6e2adcce // fmul v14.4s, v6.4s, v10.4s
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ea9e4af // fcmgt v15.4s, v5.4s, v9.4s
+	WORD $0x6eaae4d0 // fcmgt v16.4s, v6.4s, v10.4s
+	WORD $0x6e651d2f // bsl v15.16b, v9.16b, v5.16b
+	WORD $0x6e661d50 // bsl v16.16b, v10.16b, v6.16b
+	WORD $0x4e2fe465 // fcmeq v5.4s, v3.4s, v15.4s
+	WORD $0x4e30e466 // fcmeq v6.4s, v3.4s, v16.4s
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221da9 // and v9.16b, v13.16b, v2.16b
+	WORD $0x4e221dca // and v10.16b, v14.16b, v2.16b
+	WORD $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
+	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
+	WORD $0x6e6d1c85 // bsl v5.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c86 // bsl v6.16b, v4.16b, v14.16b
+	WORD $0x6e2bdce9 // fmul v9.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eabe4ed // fcmgt v13.4s, v7.4s, v11.4s
+	WORD $0x6eace50e // fcmgt v14.4s, v8.4s, v12.4s
+	WORD $0x6e671d6d // bsl v13.16b, v11.16b, v7.16b
+	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
+	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
+	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
+	WORD $0x6e691c87 // bsl v7.16b, v4.16b, v9.16b
+	WORD $0x6e6a1c88 // bsl v8.16b, v4.16b, v10.16b
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x6ea7e4ab // fcmgt v11.4s, v5.4s, v7.4s
+	WORD $0x6ea8e4cc // fcmgt v12.4s, v6.4s, v8.4s
+	WORD $0x6e651ceb // bsl v11.16b, v7.16b, v5.16b
+	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
+	WORD $0x4e2be465 // fcmeq v5.4s, v3.4s, v11.4s
+	WORD $0x4e2ce466 // fcmeq v6.4s, v3.4s, v12.4s
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221d27 // and v7.16b, v9.16b, v2.16b
+	WORD $0x4e221d48 // and v8.16b, v10.16b, v2.16b
+	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
+	WORD $0x6ea8e4c6 // fcmgt v6.4s, v6.4s, v8.4s
+	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
+	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
+	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc9 // and v9.16b, v6.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x6ea6e4aa // fcmgt v10.4s, v5.4s, v6.4s
+	WORD $0x6ea6e52b // fcmgt v11.4s, v9.4s, v6.4s
+	WORD $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
+	WORD $0x6e691ccb // bsl v11.16b, v6.16b, v9.16b
+	WORD $0x4e2ae465 // fcmeq v5.4s, v3.4s, v10.4s
+	WORD $0x4e2be466 // fcmeq v6.4s, v3.4s, v11.4s
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
+	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
+	WORD $0x6e671c85 // bsl v5.16b, v4.16b, v7.16b
+	WORD $0x6e681c86 // bsl v6.16b, v4.16b, v8.16b
+	VEXT $8, V5.B16, V5.B16, V7.B16
+	WORD $0x6e27dca8 // fmul v8.4s, v5.4s, v7.4s
+	WORD $0x6e27dcc9 // fmul v9.4s, v6.4s, v7.4s
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x6ea7e4aa // fcmgt v10.4s, v5.4s, v7.4s
+	WORD $0x6ea7e4cb // fcmgt v11.4s, v6.4s, v7.4s
+	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
+	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
+	WORD $0x4e2ae465 // fcmeq v5.4s, v3.4s, v10.4s
+	WORD $0x4e2be466 // fcmeq v6.4s, v3.4s, v11.4s
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221d07 // and v7.16b, v8.16b, v2.16b
+	WORD $0x4e221d2a // and v10.16b, v9.16b, v2.16b
+	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
+	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
+	WORD $0x6e681c85 // bsl v5.16b, v4.16b, v8.16b
+	WORD $0x6e691c86 // bsl v6.16b, v4.16b, v9.16b
+	VEXT $4, V5.B16, V5.B16, V7.B16
+	WORD $0x6e27dca8 // fmul v8.4s, v5.4s, v7.4s
+	WORD $0x6e27dcc9 // fmul v9.4s, v6.4s, v7.4s
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x6ea7e4aa // fcmgt v10.4s, v5.4s, v7.4s
+	WORD $0x6ea7e4cb // fcmgt v11.4s, v6.4s, v7.4s
+	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
+	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
+	WORD $0x4e2ae465 // fcmeq v5.4s, v3.4s, v10.4s
+	WORD $0x4e2be466 // fcmeq v6.4s, v3.4s, v11.4s
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221d07 // and v7.16b, v8.16b, v2.16b
+	WORD $0x4e221d2a // and v10.16b, v9.16b, v2.16b
+	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
+	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
+	WORD $0x6e681c85 // bsl v5.16b, v4.16b, v8.16b
+	WORD $0x6e691c86 // bsl v6.16b, v4.16b, v9.16b
+	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
+	WORD $0x4e26e4c8 // fcmeq v8.4s, v6.4s, v6.4s
+	WORD $0x6e641ca7 // bsl v7.16b, v5.16b, v4.16b
+	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
+	FMOVS F7, 0(R0)
 	ADD $4, R0, R0
 	ADD R3<<0, R1, R1
 	ADD $-1, R5, R5
@@ -25163,10 +28845,14 @@ l2:
 TEXT ·multiplyingFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
-	MOVD $1065353216, R0
+	MOVD $16777216, R0
 	VDUP R0, V1.S4
-	MOVD $2143289344, R0
+	MOVD $2147483647, R0
 	VDUP R0, V2.S4
+	MOVD $2143289344, R0
+	VDUP R0, V3.S4
+	MOVD $1065353216, R0
+	VDUP R0, V4.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -25176,31 +28862,66 @@ TEXT ·multiplyingFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F3, F4)
-	FLDPQ -128(R4), (F3, F4)
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
+	FLDPQ -128(R4), (F5, F6)
+	FLDPQ -128(R4), (F5, F6)
+	WORD $0x4ea53405 // cmgt v5.4s, v0.4s, v5.4s
+	WORD $0x4ea63405 // cmgt v5.4s, v0.4s, v6.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R1), (F5, F6)
 	ADD R2<<2, R1, R1
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F7, F8)
 	ADD R2<<2, R1, R1
-	WORD $0x4e831806 // uzp1 v6.4s, v0.4s, v3.4s
-	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
-	WORD $0x4e835800 // uzp2 v0.4s, v0.4s, v3.4s
-	WORD $0x4e855883 // uzp2 v3.4s, v4.4s, v5.4s
-	WORD $0x6e20dcc0 // fmul v0.4s, v6.4s, v0.4s
-	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
+	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
+	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
+	WORD $0x6e25dd27 // fmul v7.4s, v9.4s, v5.4s
+	WORD $0x6e26dd48 // fmul v8.4s, v10.4s, v6.4s
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x6ea5e52b // fcmgt v11.4s, v9.4s, v5.4s
+	WORD $0x6ea6e54c // fcmgt v12.4s, v10.4s, v6.4s
+	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
+	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
+	WORD $0x4e2be405 // fcmeq v5.4s, v0.4s, v11.4s
+	WORD $0x4e2ce406 // fcmeq v6.4s, v0.4s, v12.4s
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
+	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
+	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x6e25dc87 // fmul v7.4s, v4.4s, v5.4s
+	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
+	WORD $0x4e221c89 // and v9.16b, v4.16b, v2.16b
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea6e52b // fcmgt v11.4s, v9.4s, v6.4s
+	WORD $0x6e691caa // bsl v10.16b, v5.16b, v9.16b
+	WORD $0x6e691ccb // bsl v11.16b, v6.16b, v9.16b
+	WORD $0x4e2ae405 // fcmeq v5.4s, v0.4s, v10.4s
+	WORD $0x4e2be406 // fcmeq v6.4s, v0.4s, v11.4s
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
+	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
+	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
+	WORD $0x4e26e4c8 // fcmeq v8.4s, v6.4s, v6.4s
+	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	WORD $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -25844,38 +29565,142 @@ l29:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
-	WORD $0x4e30f413 // fmax v19.4s, v0.4s, v16.4s
-	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
-	WORD $0x4eb1f660 // fmin v0.4s, v19.4s, v17.4s
-	WORD $0x4e30f472 // fmax v18.4s, v3.4s, v16.4s
-	WORD $0x4e30f453 // fmax v19.4s, v2.4s, v16.4s
-	WORD $0x4eb1f643 // fmin v3.4s, v18.4s, v17.4s
-	WORD $0x4eb1f662 // fmin v2.4s, v19.4s, v17.4s
-	WORD $0x4e30f4b2 // fmax v18.4s, v5.4s, v16.4s
-	WORD $0x4e30f493 // fmax v19.4s, v4.4s, v16.4s
-	WORD $0x4eb1f645 // fmin v5.4s, v18.4s, v17.4s
-	WORD $0x4eb1f664 // fmin v4.4s, v19.4s, v17.4s
-	WORD $0x4e30f4f2 // fmax v18.4s, v7.4s, v16.4s
-	WORD $0x4e30f4d3 // fmax v19.4s, v6.4s, v16.4s
-	WORD $0x4eb1f647 // fmin v7.4s, v18.4s, v17.4s
-	WORD $0x4eb1f666 // fmin v6.4s, v19.4s, v17.4s
-	WORD $0x4e30f532 // fmax v18.4s, v9.4s, v16.4s
-	WORD $0x4e30f513 // fmax v19.4s, v8.4s, v16.4s
-	WORD $0x4eb1f649 // fmin v9.4s, v18.4s, v17.4s
-	WORD $0x4eb1f668 // fmin v8.4s, v19.4s, v17.4s
-	WORD $0x4e30f572 // fmax v18.4s, v11.4s, v16.4s
-	WORD $0x4e30f553 // fmax v19.4s, v10.4s, v16.4s
-	WORD $0x4eb1f64b // fmin v11.4s, v18.4s, v17.4s
-	WORD $0x4eb1f66a // fmin v10.4s, v19.4s, v17.4s
-	WORD $0x4e30f5b2 // fmax v18.4s, v13.4s, v16.4s
-	WORD $0x4e30f593 // fmax v19.4s, v12.4s, v16.4s
-	WORD $0x4eb1f64d // fmin v13.4s, v18.4s, v17.4s
-	WORD $0x4eb1f66c // fmin v12.4s, v19.4s, v17.4s
-	WORD $0x4e30f5f2 // fmax v18.4s, v15.4s, v16.4s
-	WORD $0x4e30f5d0 // fmax v16.4s, v14.4s, v16.4s
-	WORD $0x4eb1f64f // fmin v15.4s, v18.4s, v17.4s
-	WORD $0x4eb1f60e // fmin v14.4s, v16.4s, v17.4s
+	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
+	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
+	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
+	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V1.B16
+	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
+	WORD $0x6ea3e612 // fcmgt v18.4s, v16.4s, v3.4s
+	WORD $0x6ea2e613 // fcmgt v19.4s, v16.4s, v2.4s
+	WORD $0x6e631e12 // bsl v18.16b, v16.16b, v3.16b
+	WORD $0x6e621e13 // bsl v19.16b, v16.16b, v2.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V3.B16
+	WORD $0x6e701ec3 // bsl v3.16b, v22.16b, v16.16b
+	VMOV V18.B16, V2.B16
+	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
+	WORD $0x6ea5e612 // fcmgt v18.4s, v16.4s, v5.4s
+	WORD $0x6ea4e613 // fcmgt v19.4s, v16.4s, v4.4s
+	WORD $0x6e651e12 // bsl v18.16b, v16.16b, v5.16b
+	WORD $0x6e641e13 // bsl v19.16b, v16.16b, v4.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V5.B16
+	WORD $0x6e701ec5 // bsl v5.16b, v22.16b, v16.16b
+	VMOV V18.B16, V4.B16
+	WORD $0x6e701e64 // bsl v4.16b, v19.16b, v16.16b
+	WORD $0x6ea7e612 // fcmgt v18.4s, v16.4s, v7.4s
+	WORD $0x6ea6e613 // fcmgt v19.4s, v16.4s, v6.4s
+	WORD $0x6e671e12 // bsl v18.16b, v16.16b, v7.16b
+	WORD $0x6e661e13 // bsl v19.16b, v16.16b, v6.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V7.B16
+	WORD $0x6e701ec7 // bsl v7.16b, v22.16b, v16.16b
+	VMOV V18.B16, V6.B16
+	WORD $0x6e701e66 // bsl v6.16b, v19.16b, v16.16b
+	WORD $0x6ea9e612 // fcmgt v18.4s, v16.4s, v9.4s
+	WORD $0x6ea8e613 // fcmgt v19.4s, v16.4s, v8.4s
+	WORD $0x6e691e12 // bsl v18.16b, v16.16b, v9.16b
+	WORD $0x6e681e13 // bsl v19.16b, v16.16b, v8.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V9.B16
+	WORD $0x6e701ec9 // bsl v9.16b, v22.16b, v16.16b
+	VMOV V18.B16, V8.B16
+	WORD $0x6e701e68 // bsl v8.16b, v19.16b, v16.16b
+	WORD $0x6eabe612 // fcmgt v18.4s, v16.4s, v11.4s
+	WORD $0x6eaae613 // fcmgt v19.4s, v16.4s, v10.4s
+	WORD $0x6e6b1e12 // bsl v18.16b, v16.16b, v11.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V11.B16
+	WORD $0x6e701ecb // bsl v11.16b, v22.16b, v16.16b
+	VMOV V18.B16, V10.B16
+	WORD $0x6e701e6a // bsl v10.16b, v19.16b, v16.16b
+	WORD $0x6eade612 // fcmgt v18.4s, v16.4s, v13.4s
+	WORD $0x6eace613 // fcmgt v19.4s, v16.4s, v12.4s
+	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
+	WORD $0x6e6c1e13 // bsl v19.16b, v16.16b, v12.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V13.B16
+	WORD $0x6e701ecd // bsl v13.16b, v22.16b, v16.16b
+	VMOV V18.B16, V12.B16
+	WORD $0x6e701e6c // bsl v12.16b, v19.16b, v16.16b
+	WORD $0x6eafe612 // fcmgt v18.4s, v16.4s, v15.4s
+	WORD $0x6eaee613 // fcmgt v19.4s, v16.4s, v14.4s
+	WORD $0x6e6f1e12 // bsl v18.16b, v16.16b, v15.16b
+	WORD $0x6e6e1e13 // bsl v19.16b, v16.16b, v14.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V15.B16
+	WORD $0x6e701ecf // bsl v15.16b, v22.16b, v16.16b
+	VMOV V18.B16, V14.B16
+	WORD $0x6e701e6e // bsl v14.16b, v19.16b, v16.16b
 	CMP R1, R5
 	BNE l6
 	B l7
@@ -28371,22 +32196,74 @@ l89:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
-	WORD $0x4e30f413 // fmax v19.4s, v0.4s, v16.4s
-	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
-	WORD $0x4eb1f660 // fmin v0.4s, v19.4s, v17.4s
-	WORD $0x4e30f472 // fmax v18.4s, v3.4s, v16.4s
-	WORD $0x4e30f453 // fmax v19.4s, v2.4s, v16.4s
-	WORD $0x4eb1f643 // fmin v3.4s, v18.4s, v17.4s
-	WORD $0x4eb1f662 // fmin v2.4s, v19.4s, v17.4s
-	WORD $0x4e30f4b2 // fmax v18.4s, v5.4s, v16.4s
-	WORD $0x4e30f493 // fmax v19.4s, v4.4s, v16.4s
-	WORD $0x4eb1f645 // fmin v5.4s, v18.4s, v17.4s
-	WORD $0x4eb1f664 // fmin v4.4s, v19.4s, v17.4s
-	WORD $0x4e30f4f2 // fmax v18.4s, v7.4s, v16.4s
-	WORD $0x4e30f4d0 // fmax v16.4s, v6.4s, v16.4s
-	WORD $0x4eb1f647 // fmin v7.4s, v18.4s, v17.4s
-	WORD $0x4eb1f606 // fmin v6.4s, v16.4s, v17.4s
+	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
+	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
+	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
+	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V1.B16
+	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
+	WORD $0x6ea3e612 // fcmgt v18.4s, v16.4s, v3.4s
+	WORD $0x6ea2e613 // fcmgt v19.4s, v16.4s, v2.4s
+	WORD $0x6e631e12 // bsl v18.16b, v16.16b, v3.16b
+	WORD $0x6e621e13 // bsl v19.16b, v16.16b, v2.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V3.B16
+	WORD $0x6e701ec3 // bsl v3.16b, v22.16b, v16.16b
+	VMOV V18.B16, V2.B16
+	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
+	WORD $0x6ea5e612 // fcmgt v18.4s, v16.4s, v5.4s
+	WORD $0x6ea4e613 // fcmgt v19.4s, v16.4s, v4.4s
+	WORD $0x6e651e12 // bsl v18.16b, v16.16b, v5.16b
+	WORD $0x6e641e13 // bsl v19.16b, v16.16b, v4.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V5.B16
+	WORD $0x6e701ec5 // bsl v5.16b, v22.16b, v16.16b
+	VMOV V18.B16, V4.B16
+	WORD $0x6e701e64 // bsl v4.16b, v19.16b, v16.16b
+	WORD $0x6ea7e612 // fcmgt v18.4s, v16.4s, v7.4s
+	WORD $0x6ea6e613 // fcmgt v19.4s, v16.4s, v6.4s
+	WORD $0x6e671e12 // bsl v18.16b, v16.16b, v7.16b
+	WORD $0x6e661e13 // bsl v19.16b, v16.16b, v6.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V7.B16
+	WORD $0x6e701ec7 // bsl v7.16b, v22.16b, v16.16b
+	VMOV V18.B16, V6.B16
+	WORD $0x6e701e66 // bsl v6.16b, v19.16b, v16.16b
 	CMP R1, R5
 	BNE l66
 	B l67
@@ -29936,14 +33813,40 @@ l149:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
-	WORD $0x4e30f413 // fmax v19.4s, v0.4s, v16.4s
-	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
-	WORD $0x4eb1f660 // fmin v0.4s, v19.4s, v17.4s
-	WORD $0x4e30f472 // fmax v18.4s, v3.4s, v16.4s
-	WORD $0x4e30f450 // fmax v16.4s, v2.4s, v16.4s
-	WORD $0x4eb1f643 // fmin v3.4s, v18.4s, v17.4s
-	WORD $0x4eb1f602 // fmin v2.4s, v16.4s, v17.4s
+	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
+	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
+	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
+	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V1.B16
+	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
+	WORD $0x6ea3e612 // fcmgt v18.4s, v16.4s, v3.4s
+	WORD $0x6ea2e613 // fcmgt v19.4s, v16.4s, v2.4s
+	WORD $0x6e631e12 // bsl v18.16b, v16.16b, v3.16b
+	WORD $0x6e621e13 // bsl v19.16b, v16.16b, v2.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V3.B16
+	WORD $0x6e701ec3 // bsl v3.16b, v22.16b, v16.16b
+	VMOV V18.B16, V2.B16
+	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
 	CMP R1, R5
 	BNE l126
 	B l127
@@ -31020,10 +34923,23 @@ l209:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
-	WORD $0x4e30f410 // fmax v16.4s, v0.4s, v16.4s
-	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
-	WORD $0x4eb1f600 // fmin v0.4s, v16.4s, v17.4s
+	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
+	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
+	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
+	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V1.B16
+	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
 	BNE l186
 	B l187
@@ -31906,10 +35822,23 @@ l267:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x4e30f432 // fmax v18.4s, v1.4s, v16.4s
-	WORD $0x4e30f410 // fmax v16.4s, v0.4s, v16.4s
-	WORD $0x4eb1f641 // fmin v1.4s, v18.4s, v17.4s
-	WORD $0x4eb1f600 // fmin v0.4s, v16.4s, v17.4s
+	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
+	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
+	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
+	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
+	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
+	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
+	VMOV V19.B16, V22.B16
+	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	VMOV V18.B16, V1.B16
+	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
 	BNE l244
 	B l245
@@ -32583,6 +36512,253 @@ l3:
 	CMP R2, R0
 	BLT l1
 l2:
+	RET
+
+TEXT ·floorDivFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V0.D2
+	MOVD $0, R0
+	VDUP R0, V1.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V2.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V3.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F4, F5)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F6, F7)
+	WORD $0x6e66fc88 // fdiv v8.2d, v4.2d, v6.2d
+	WORD $0x6e67fca9 // fdiv v9.2d, v5.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
+	WORD $0x4e67cd25 // fmla v5.2d, v9.2d, v7.2d
+	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	WORD $0x4ee2d506 // fsub v6.2d, v8.2d, v2.2d
+	WORD $0x4ee2d527 // fsub v7.2d, v9.2d, v2.2d
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x6e691ce5 // bsl v5.16b, v7.16b, v9.16b
+	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
+	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
+	WORD $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
+	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x6e68fc8a // fdiv v10.2d, v4.2d, v8.2d
+	WORD $0x6e69fcab // fdiv v11.2d, v5.2d, v9.2d
+	WORD $0x4e61994a // frintm v10.2d, v10.2d
+	WORD $0x4e61996b // frintm v11.2d, v11.2d
+	WORD $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
+	WORD $0x6e201d29 // eor v9.16b, v9.16b, v0.16b
+	WORD $0x4e68cd44 // fmla v4.2d, v10.2d, v8.2d
+	WORD $0x4e69cd65 // fmla v5.2d, v11.2d, v9.2d
+	WORD $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	WORD $0x4ee2d548 // fsub v8.2d, v10.2d, v2.2d
+	WORD $0x4ee2d569 // fsub v9.2d, v11.2d, v2.2d
+	WORD $0x6e6a1d04 // bsl v4.16b, v8.16b, v10.16b
+	WORD $0x6e6b1d25 // bsl v5.16b, v9.16b, v11.16b
+	WORD $0x4e64e488 // fcmeq v8.2d, v4.2d, v4.2d
+	WORD $0x4e65e4a9 // fcmeq v9.2d, v5.2d, v5.2d
+	WORD $0x6e631c88 // bsl v8.16b, v4.16b, v3.16b
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F8, F9), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F6, F7), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivFloat64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V0.D2
+	MOVD $0, R0
+	VDUP R0, V1.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V2.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V3.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V4.D2]
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e64fca7 // fdiv v7.2d, v5.2d, v4.2d
+	WORD $0x6e64fcc8 // fdiv v8.2d, v6.2d, v4.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e201c89 // eor v9.16b, v4.16b, v0.16b
+	WORD $0x4e69cce5 // fmla v5.2d, v7.2d, v9.2d
+	WORD $0x4e69cd06 // fmla v6.2d, v8.2d, v9.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
+	WORD $0x4ee2d4e9 // fsub v9.2d, v7.2d, v2.2d
+	WORD $0x4ee2d50a // fsub v10.2d, v8.2d, v2.2d
+	WORD $0x6e671d25 // bsl v5.16b, v9.16b, v7.16b
+	WORD $0x6e681d46 // bsl v6.16b, v10.16b, v8.16b
+	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
+	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
+	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	WORD $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e64fca9 // fdiv v9.2d, v5.2d, v4.2d
+	WORD $0x6e64fcca // fdiv v10.2d, v6.2d, v4.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x4e61994a // frintm v10.2d, v10.2d
+	WORD $0x6e201c8b // eor v11.16b, v4.16b, v0.16b
+	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
+	WORD $0x4e6bcd46 // fmla v6.2d, v10.2d, v11.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
+	WORD $0x4ee2d52b // fsub v11.2d, v9.2d, v2.2d
+	WORD $0x4ee2d54c // fsub v12.2d, v10.2d, v2.2d
+	WORD $0x6e691d65 // bsl v5.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d86 // bsl v6.16b, v12.16b, v10.16b
+	WORD $0x4e65e4a9 // fcmeq v9.2d, v5.2d, v5.2d
+	WORD $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	WORD $0x6e631cca // bsl v10.16b, v6.16b, v3.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F9, F10), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F7, F8), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·floorDivFloat64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V0.D2
+	MOVD $0, R0
+	VDUP R0, V1.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V2.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V3.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V4.D2]
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e65fc87 // fdiv v7.2d, v4.2d, v5.2d
+	WORD $0x6e66fc88 // fdiv v8.2d, v4.2d, v6.2d
+	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	VMOV V4.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	VMOV V4.B16, V5.B16
+	WORD $0x4e66cd05 // fmla v5.2d, v8.2d, v6.2d
+	WORD $0x6ee9e426 // fcmgt v6.2d, v1.2d, v9.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	WORD $0x4ee2d4e9 // fsub v9.2d, v7.2d, v2.2d
+	WORD $0x4ee2d50a // fsub v10.2d, v8.2d, v2.2d
+	WORD $0x6e671d26 // bsl v6.16b, v9.16b, v7.16b
+	WORD $0x6e681d45 // bsl v5.16b, v10.16b, v8.16b
+	WORD $0x4e66e4c7 // fcmeq v7.2d, v6.2d, v6.2d
+	WORD $0x4e65e4a8 // fcmeq v8.2d, v5.2d, v5.2d
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x6e65fc89 // fdiv v9.2d, v4.2d, v5.2d
+	WORD $0x6e66fc8a // fdiv v10.2d, v4.2d, v6.2d
+	WORD $0x4e619929 // frintm v9.2d, v9.2d
+	WORD $0x4e61994a // frintm v10.2d, v10.2d
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	VMOV V4.B16, V11.B16
+	WORD $0x4e65cd2b // fmla v11.2d, v9.2d, v5.2d
+	VMOV V4.B16, V5.B16
+	WORD $0x4e66cd45 // fmla v5.2d, v10.2d, v6.2d
+	WORD $0x6eebe426 // fcmgt v6.2d, v1.2d, v11.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	WORD $0x4ee2d52b // fsub v11.2d, v9.2d, v2.2d
+	WORD $0x4ee2d54c // fsub v12.2d, v10.2d, v2.2d
+	WORD $0x6e691d66 // bsl v6.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
+	WORD $0x4e66e4c9 // fcmeq v9.2d, v6.2d, v6.2d
+	WORD $0x4e65e4aa // fcmeq v10.2d, v5.2d, v5.2d
+	WORD $0x6e631cc9 // bsl v9.16b, v6.16b, v3.16b
+	WORD $0x6e631caa // bsl v10.16b, v5.16b, v3.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F9, F10), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F7, F8), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
 	RET
 
 TEXT ·modFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -37133,8 +41309,14 @@ l2:
 TEXT ·multiplyingFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $4607182418800017408, R0
 	VDUP R0, V0.D2
-	MOVD $9221120237041090560, R0
+	MOVD $9007199254740992, R0
 	VDUP R0, V1.D2
+	MOVD $9223372036854775807, R0
+	VDUP R0, V2.D2
+	MOVD $0, R0
+	VDUP R0, V3.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V4.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD rows+24(FP), R2
@@ -37146,14 +41328,14 @@ TEXT ·multiplyingFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	CMP R4, R6
 	BLE l2
 l1:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
 	ADD R4<<3, R1, R7
 	MOVD R2, R8
 	ADD $-8, R8, R8
@@ -37161,108 +41343,692 @@ l1:
 	BLT l4
 l3:
 	ADD R3<<2, R7, R9
-	FLDPQ 0(R7), (F10, F11)
+	FLDPQ 0(R7), (F13, F14)
 	ADD R3<<0, R7, R10
-	FLDPQ 0(R10), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R10), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
 	ADD R3<<1, R7, R11
-	FLDPQ 0(R11), (F12, F13)
+	FLDPQ 0(R11), (F15, F16)
 	ADD R5<<0, R7, R12
-	FLDPQ 0(R12), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 0(R9), (F12, F13)
+	FLDPQ 0(R12), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R9), (F15, F16)
 	ADD R3<<0, R9, R13
-	FLDPQ 0(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	FLDPQ 0(R13), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
 	ADD R3<<1, R9, R14
-	FLDPQ 0(R14), (F14, F15)
+	FLDPQ 0(R14), (F17, F18)
 	ADD R5<<0, R9, R15
-	FLDPQ 0(R15), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R7), (F10, F11)
-	FLDPQ 32(R10), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R11), (F12, F13)
-	FLDPQ 32(R12), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R9), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 32(R14), (F14, F15)
-	FLDPQ 32(R15), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R7), (F10, F11)
-	FLDPQ 64(R10), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R11), (F12, F13)
-	FLDPQ 64(R12), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R9), (F12, F13)
-	FLDPQ 64(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 64(R14), (F14, F15)
-	FLDPQ 64(R15), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R7), (F10, F11)
-	FLDPQ 96(R10), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R11), (F12, F13)
-	FLDPQ 96(R12), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R9), (F12, F13)
-	FLDPQ 96(R13), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	FLDPQ 96(R14), (F14, F15)
-	FLDPQ 96(R15), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 0(R15), (F19, F20)
+	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
+	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
+	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
+	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddcaf // fmul v15.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd0 // fmul v16.2d, v6.2d, v14.2d
+	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
+	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V5.B16
+	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
+	VMOV V14.B16, V6.B16
+	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
+	FLDPQ 32(R7), (F13, F14)
+	FLDPQ 32(R10), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 32(R11), (F15, F16)
+	FLDPQ 32(R12), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 32(R9), (F15, F16)
+	FLDPQ 32(R13), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 32(R14), (F17, F18)
+	FLDPQ 32(R15), (F19, F20)
+	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
+	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
+	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
+	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddcef // fmul v15.2d, v7.2d, v13.2d
+	WORD $0x6e6edd10 // fmul v16.2d, v8.2d, v14.2d
+	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
+	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V7.B16
+	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
+	VMOV V14.B16, V8.B16
+	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
+	FLDPQ 64(R7), (F13, F14)
+	FLDPQ 64(R10), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 64(R11), (F15, F16)
+	FLDPQ 64(R12), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 64(R9), (F15, F16)
+	FLDPQ 64(R13), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 64(R14), (F17, F18)
+	FLDPQ 64(R15), (F19, F20)
+	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
+	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
+	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
+	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 96(R7), (F13, F14)
+	FLDPQ 96(R10), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 96(R11), (F15, F16)
+	FLDPQ 96(R12), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 96(R9), (F15, F16)
+	FLDPQ 96(R13), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 96(R14), (F17, F18)
+	FLDPQ 96(R15), (F19, F20)
+	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
+	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
+	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
+	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD R3<<3, R7, R7
 	ADD $-8, R8, R8
 	MOVD $0, R9
@@ -37274,57 +42040,353 @@ l4:
 	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R7), (F10, F11)
+	FLDPQ 0(R7), (F13, F14)
 	ADD R3<<0, R7, R9
-	FLDPQ 0(R9), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
 	ADD R3<<1, R7, R10
-	FLDPQ 0(R10), (F12, F13)
+	FLDPQ 0(R10), (F15, F16)
 	ADD R5<<0, R7, R11
-	FLDPQ 0(R11), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R7), (F10, F11)
-	FLDPQ 32(R9), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 32(R10), (F12, F13)
-	FLDPQ 32(R11), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R7), (F10, F11)
-	FLDPQ 64(R9), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 64(R10), (F12, F13)
-	FLDPQ 64(R11), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R7), (F10, F11)
-	FLDPQ 96(R9), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	FLDPQ 96(R10), (F12, F13)
-	FLDPQ 96(R11), (F14, F15)
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 0(R11), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddcaf // fmul v15.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd0 // fmul v16.2d, v6.2d, v14.2d
+	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
+	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V5.B16
+	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
+	VMOV V14.B16, V6.B16
+	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
+	FLDPQ 32(R7), (F13, F14)
+	FLDPQ 32(R9), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 32(R10), (F15, F16)
+	FLDPQ 32(R11), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddcef // fmul v15.2d, v7.2d, v13.2d
+	WORD $0x6e6edd10 // fmul v16.2d, v8.2d, v14.2d
+	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
+	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V7.B16
+	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
+	VMOV V14.B16, V8.B16
+	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
+	FLDPQ 64(R7), (F13, F14)
+	FLDPQ 64(R9), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 64(R10), (F15, F16)
+	FLDPQ 64(R11), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 96(R7), (F13, F14)
+	FLDPQ 96(R9), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 96(R10), (F15, F16)
+	FLDPQ 96(R11), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD R3<<2, R7, R7
 	ADD $-4, R8, R8
 	MOVD $0, R9
@@ -37336,18 +42398,98 @@ l6:
 	CMP $0, R8
 	BLT l8
 l7:
-	FLDPQ 0(R7), (F10, F11)
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	FLDPQ 32(R7), (F10, F11)
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	FLDPQ 64(R7), (F10, F11)
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	FLDPQ 96(R7), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	FLDPQ 0(R7), (F13, F14)
+	WORD $0x6e6ddcaf // fmul v15.2d, v5.2d, v13.2d
+	WORD $0x6e6edcd0 // fmul v16.2d, v6.2d, v14.2d
+	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
+	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V5.B16
+	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
+	VMOV V14.B16, V6.B16
+	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
+	FLDPQ 32(R7), (F13, F14)
+	WORD $0x6e6ddcef // fmul v15.2d, v7.2d, v13.2d
+	WORD $0x6e6edd10 // fmul v16.2d, v8.2d, v14.2d
+	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
+	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V7.B16
+	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
+	VMOV V14.B16, V8.B16
+	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
+	FLDPQ 64(R7), (F13, F14)
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 96(R7), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD R3<<0, R7, R7
 	ADD $-1, R8, R8
 	MOVD $0, R9
@@ -37355,27 +42497,27 @@ l7:
 	BLE l7
 l8:
 	ADD $1, R8, R8
-	WORD $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
-	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
-	WORD $0x6e611c4a // bsl v10.16b, v2.16b, v1.16b
-	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
+	WORD $0x4e65e4ad // fcmeq v13.2d, v5.2d, v5.2d
+	WORD $0x4e66e4ce // fcmeq v14.2d, v6.2d, v6.2d
+	WORD $0x6e641cad // bsl v13.16b, v5.16b, v4.16b
+	WORD $0x6e641cce // bsl v14.16b, v6.16b, v4.16b
 	ADD R4<<3, R0, R7
-	FSTPQ (F10, F11), 0(R7)
-	WORD $0x4e64e482 // fcmeq v2.2d, v4.2d, v4.2d
-	WORD $0x4e65e4a3 // fcmeq v3.2d, v5.2d, v5.2d
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FSTPQ (F2, F3), 32(R7)
-	WORD $0x4e66e4c2 // fcmeq v2.2d, v6.2d, v6.2d
-	WORD $0x4e67e4e3 // fcmeq v3.2d, v7.2d, v7.2d
-	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
-	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	FSTPQ (F2, F3), 64(R7)
-	WORD $0x4e68e502 // fcmeq v2.2d, v8.2d, v8.2d
-	WORD $0x4e69e523 // fcmeq v3.2d, v9.2d, v9.2d
-	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
-	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	FSTPQ (F2, F3), 96(R7)
+	FSTPQ (F13, F14), 0(R7)
+	WORD $0x4e67e4e5 // fcmeq v5.2d, v7.2d, v7.2d
+	WORD $0x4e68e506 // fcmeq v6.2d, v8.2d, v8.2d
+	WORD $0x6e641ce5 // bsl v5.16b, v7.16b, v4.16b
+	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
+	FSTPQ (F5, F6), 32(R7)
+	WORD $0x4e69e525 // fcmeq v5.2d, v9.2d, v9.2d
+	WORD $0x4e6ae546 // fcmeq v6.2d, v10.2d, v10.2d
+	WORD $0x6e641d25 // bsl v5.16b, v9.16b, v4.16b
+	WORD $0x6e641d46 // bsl v6.16b, v10.16b, v4.16b
+	FSTPQ (F5, F6), 64(R7)
+	WORD $0x4e6be565 // fcmeq v5.2d, v11.2d, v11.2d
+	WORD $0x4e6ce586 // fcmeq v6.2d, v12.2d, v12.2d
+	WORD $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
+	WORD $0x6e641d86 // bsl v6.16b, v12.16b, v4.16b
+	FSTPQ (F5, F6), 96(R7)
 	ADD $16, R4, R4
 	CMP R6, R4
 	BLT l1
@@ -37390,8 +42532,8 @@ l9:
 	BLE l11
 	MOVD R7, R4
 l11:
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
 	ADD R4<<3, R1, R7
 	MOVD R2, R8
 	ADD $-8, R8, R8
@@ -37399,36 +42541,182 @@ l11:
 	BLT l13
 l12:
 	ADD R3<<2, R7, R9
-	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 0(R7), (F7, F8)
 	ADD R3<<0, R7, R10
-	FLDPQ 0(R10), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R10), (F9, F10)
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
+	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
 	ADD R3<<1, R7, R10
-	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R10), (F9, F10)
 	ADD R5<<0, R7, R10
-	FLDPQ 0(R10), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	FLDPQ 0(R9), (F6, F7)
+	FLDPQ 0(R10), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
+	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	FLDPQ 0(R9), (F9, F10)
 	ADD R3<<0, R9, R10
-	FLDPQ 0(R10), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	FLDPQ 0(R10), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
 	ADD R3<<1, R9, R10
-	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 0(R10), (F11, F12)
 	ADD R5<<0, R9, R9
-	FLDPQ 0(R9), (F10, F11)
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FLDPQ 0(R9), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
+	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
+	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x6ee7e56d // fcmgt v13.2d, v11.2d, v7.2d
+	WORD $0x6ee8e58e // fcmgt v14.2d, v12.2d, v8.2d
+	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
+	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
+	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
+	VMOV V7.B16, V5.B16
+	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
+	VMOV V8.B16, V6.B16
+	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
 	ADD R3<<3, R7, R7
 	ADD $-8, R8, R8
 	MOVD $0, R9
@@ -37440,21 +42728,95 @@ l13:
 	CMP $0, R8
 	BLT l15
 l14:
-	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 0(R7), (F7, F8)
 	ADD R3<<0, R7, R9
-	FLDPQ 0(R9), (F6, F7)
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
+	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
 	ADD R3<<1, R7, R9
-	FLDPQ 0(R9), (F6, F7)
+	FLDPQ 0(R9), (F9, F10)
 	ADD R5<<0, R7, R9
-	FLDPQ 0(R9), (F8, F9)
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
+	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
+	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
+	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
+	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x6ee7e56d // fcmgt v13.2d, v11.2d, v7.2d
+	WORD $0x6ee8e58e // fcmgt v14.2d, v12.2d, v8.2d
+	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
+	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
+	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
+	VMOV V7.B16, V5.B16
+	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
+	VMOV V8.B16, V6.B16
+	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
 	ADD R3<<2, R7, R7
 	ADD $-4, R8, R8
 	MOVD $0, R9
@@ -37466,9 +42828,29 @@ l15:
 	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R7), (F4, F5)
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
+	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x6ee7e56d // fcmgt v13.2d, v11.2d, v7.2d
+	WORD $0x6ee8e58e // fcmgt v14.2d, v12.2d, v8.2d
+	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
+	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
+	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
+	VMOV V7.B16, V5.B16
+	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
+	VMOV V8.B16, V6.B16
+	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
 	ADD R3<<0, R7, R7
 	ADD $-1, R8, R8
 	MOVD $0, R9
@@ -37476,12 +42858,12 @@ l16:
 	BLE l16
 l17:
 	ADD $1, R8, R8
-	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
-	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
-	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
+	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
+	WORD $0x6e641ca7 // bsl v7.16b, v5.16b, v4.16b
+	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
 	ADD R4<<3, R0, R7
-	FSTPQ (F4, F5), 0(R7)
+	FSTPQ (F7, F8), 0(R7)
 	ADD $4, R4, R4
 	CMP R6, R4
 	BLT l9
@@ -37491,10 +42873,14 @@ l10:
 TEXT ·multiplyingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $4607182418800017408, R0
 	VDUP R0, V0.D2
-	MOVD $0, R0
+	MOVD $9007199254740992, R0
 	VDUP R0, V1.D2
-	MOVD $9221120237041090560, R0
+	MOVD $9223372036854775807, R0
 	VDUP R0, V2.D2
+	MOVD $0, R0
+	VDUP R0, V3.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V4.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD n+16(FP), R2
@@ -37504,110 +42890,690 @@ TEXT ·multiplyingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 l1:
 	MOVD R1, R6
 	MOVD R2, R7
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
 	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
-	FLDPQ 0(R6), (F7, F8)
-	FLDPQ 64(R6), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 128(R6), (F9, F10)
-	FLDPQ 192(R6), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 256(R6), (F9, F10)
-	FLDPQ 320(R6), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 384(R6), (F11, F12)
-	FLDPQ 448(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 512(R6), (F9, F10)
-	FLDPQ 576(R6), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 640(R6), (F11, F12)
-	FLDPQ 704(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 768(R6), (F11, F12)
-	FLDPQ 832(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 896(R6), (F13, F14)
-	FLDPQ 960(R6), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FLDPQ 32(R6), (F7, F8)
-	FLDPQ 96(R6), (F9, F10)
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 160(R6), (F9, F10)
-	FLDPQ 224(R6), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 288(R6), (F9, F10)
-	FLDPQ 352(R6), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 416(R6), (F11, F12)
-	FLDPQ 480(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FLDPQ 544(R6), (F9, F10)
-	FLDPQ 608(R6), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 672(R6), (F11, F12)
-	FLDPQ 736(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	FLDPQ 800(R6), (F11, F12)
-	FLDPQ 864(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 928(R6), (F13, F14)
-	FLDPQ 992(R6), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FLDPQ 0(R6), (F9, F10)
+	FLDPQ 64(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 128(R6), (F11, F12)
+	FLDPQ 192(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 256(R6), (F11, F12)
+	FLDPQ 320(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 384(R6), (F13, F14)
+	FLDPQ 448(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 512(R6), (F11, F12)
+	FLDPQ 576(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 640(R6), (F13, F14)
+	FLDPQ 704(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 768(R6), (F13, F14)
+	FLDPQ 832(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 896(R6), (F15, F16)
+	FLDPQ 960(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e69dcab // fmul v11.2d, v5.2d, v9.2d
+	WORD $0x6e6adccc // fmul v12.2d, v6.2d, v10.2d
+	WORD $0x4e221cad // and v13.16b, v5.16b, v2.16b
+	WORD $0x4e221cce // and v14.16b, v6.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ee9e5af // fcmgt v15.2d, v13.2d, v9.2d
+	WORD $0x6eeae5d0 // fcmgt v16.2d, v14.2d, v10.2d
+	WORD $0x6e6d1d2f // bsl v15.16b, v9.16b, v13.16b
+	WORD $0x6e6e1d50 // bsl v16.16b, v10.16b, v14.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
+	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
+	WORD $0x6eede529 // fcmgt v9.2d, v9.2d, v13.2d
+	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
+	VMOV V9.B16, V5.B16
+	WORD $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
+	VMOV V10.B16, V6.B16
+	WORD $0x6e6c1c86 // bsl v6.16b, v4.16b, v12.16b
+	FLDPQ 32(R6), (F9, F10)
+	FLDPQ 96(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 160(R6), (F11, F12)
+	FLDPQ 224(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 288(R6), (F11, F12)
+	FLDPQ 352(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 416(R6), (F13, F14)
+	FLDPQ 480(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 544(R6), (F11, F12)
+	FLDPQ 608(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 672(R6), (F13, F14)
+	FLDPQ 736(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 800(R6), (F13, F14)
+	FLDPQ 864(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 928(R6), (F15, F16)
+	FLDPQ 992(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
+	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
+	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
+	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
+	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
+	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
+	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
+	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
+	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
+	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
+	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
+	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
+	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
+	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e221ced // and v13.16b, v7.16b, v2.16b
+	WORD $0x4e221d0e // and v14.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ee9e5af // fcmgt v15.2d, v13.2d, v9.2d
+	WORD $0x6eeae5d0 // fcmgt v16.2d, v14.2d, v10.2d
+	WORD $0x6e6d1d2f // bsl v15.16b, v9.16b, v13.16b
+	WORD $0x6e6e1d50 // bsl v16.16b, v10.16b, v14.16b
+	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
+	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
+	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
+	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
+	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
+	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
+	WORD $0x6eede529 // fcmgt v9.2d, v9.2d, v13.2d
+	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
+	VMOV V9.B16, V7.B16
+	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
+	VMOV V10.B16, V8.B16
+	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
 	ADD $1024, R6, R6
 	ADD $-128, R7, R7
 	MOVD $0, R8
@@ -37615,62 +43581,354 @@ l3:
 	BLE l3
 l4:
 	ADD $128, R7, R7
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
 	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F11, F12)
-	FLDPQ 64(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 128(R6), (F13, F14)
-	FLDPQ 192(R6), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 256(R6), (F13, F14)
-	FLDPQ 320(R6), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 384(R6), (F15, F16)
-	FLDPQ 448(R6), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 32(R6), (F11, F12)
-	FLDPQ 96(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 160(R6), (F13, F14)
-	FLDPQ 224(R6), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 288(R6), (F13, F14)
-	FLDPQ 352(R6), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	FLDPQ 416(R6), (F15, F16)
-	FLDPQ 480(R6), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 0(R6), (F13, F14)
+	FLDPQ 64(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 128(R6), (F15, F16)
+	FLDPQ 192(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 256(R6), (F15, F16)
+	FLDPQ 320(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 384(R6), (F17, F18)
+	FLDPQ 448(R6), (F19, F20)
+	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
+	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
+	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
+	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 32(R6), (F13, F14)
+	FLDPQ 96(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 160(R6), (F15, F16)
+	FLDPQ 224(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 288(R6), (F15, F16)
+	FLDPQ 352(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	FLDPQ 416(R6), (F17, F18)
+	FLDPQ 480(R6), (F19, F20)
+	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
+	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
+	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
+	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
+	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
+	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
+	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
+	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
+	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
+	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
+	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
+	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
+	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
+	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
+	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
+	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD $512, R6, R6
 	ADD $-64, R7, R7
 	MOVD $0, R8
@@ -37682,30 +43940,178 @@ l6:
 	CMP $0, R7
 	BLT l8
 l7:
-	FLDPQ 0(R6), (F11, F12)
-	FLDPQ 64(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 128(R6), (F13, F14)
-	FLDPQ 192(R6), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 32(R6), (F11, F12)
-	FLDPQ 96(R6), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FLDPQ 160(R6), (F13, F14)
-	FLDPQ 224(R6), (F15, F16)
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 0(R6), (F13, F14)
+	FLDPQ 64(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 128(R6), (F15, F16)
+	FLDPQ 192(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 32(R6), (F13, F14)
+	FLDPQ 96(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 160(R6), (F15, F16)
+	FLDPQ 224(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
+	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
+	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
+	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
+	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
+	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
+	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
+	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
+	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
+	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
+	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
+	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
+	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
+	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
+	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD $256, R6, R6
 	ADD $-32, R7, R7
 	MOVD $0, R8
@@ -37717,12 +44123,52 @@ l8:
 	CMP $0, R7
 	BLT l10
 l9:
-	FLDPQ 0(R6), (F11, F12)
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 32(R6), (F11, F12)
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ 0(R6), (F13, F14)
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 32(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 	ADD $64, R6, R6
 	ADD $-8, R7, R7
 	MOVD $0, R8
@@ -37733,40 +44179,168 @@ l10:
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<3, R4, R8
-	FLDPQ 0(R8), (F11, F12)
+	FLDPQ 0(R8), (F13, F14)
 	ADD R7<<3, R6, R6
-	FLDPQ -64(R6), (F13, F14)
-	WORD $0x6eeb8c2b // cmeq v11.2d, v1.2d, v11.2d
-	WORD $0x6eec8c2c // cmeq v12.2d, v1.2d, v12.2d
-	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
-	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	FLDPQ 32(R8), (F11, F12)
-	FLDPQ -32(R6), (F13, F14)
-	WORD $0x6eeb8c2b // cmeq v11.2d, v1.2d, v11.2d
-	WORD $0x6eec8c2c // cmeq v12.2d, v1.2d, v12.2d
-	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
-	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	FLDPQ -64(R6), (F15, F16)
+	WORD $0x6eed8c6d // cmeq v13.2d, v3.2d, v13.2d
+	WORD $0x6eee8c6e // cmeq v14.2d, v3.2d, v14.2d
+	WORD $0x6e6f1c0d // bsl v13.16b, v0.16b, v15.16b
+	WORD $0x6e701c0e // bsl v14.16b, v0.16b, v16.16b
+	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
+	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
+	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
+	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V9.B16
+	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
+	VMOV V14.B16, V10.B16
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	FLDPQ 32(R8), (F13, F14)
+	FLDPQ -32(R6), (F15, F16)
+	WORD $0x6eed8c6d // cmeq v13.2d, v3.2d, v13.2d
+	WORD $0x6eee8c6e // cmeq v14.2d, v3.2d, v14.2d
+	WORD $0x6e6f1c0d // bsl v13.16b, v0.16b, v15.16b
+	WORD $0x6e701c0e // bsl v14.16b, v0.16b, v16.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
+	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
+	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
+	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
+	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
+	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
+	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
+	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
+	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
+	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
+	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
+	VMOV V13.B16, V11.B16
+	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
+	VMOV V14.B16, V12.B16
+	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
 l2:
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	VEXT $8, V3.B16, V3.B16, V5.B16
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
-	FMOVD F5, 0(R0)
+	WORD $0x6e69dcad // fmul v13.2d, v5.2d, v9.2d
+	WORD $0x6e6adcce // fmul v14.2d, v6.2d, v10.2d
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x6ee9e4af // fcmgt v15.2d, v5.2d, v9.2d
+	WORD $0x6eeae4d0 // fcmgt v16.2d, v6.2d, v10.2d
+	WORD $0x6e651d2f // bsl v15.16b, v9.16b, v5.16b
+	WORD $0x6e661d50 // bsl v16.16b, v10.16b, v6.16b
+	WORD $0x4e6fe465 // fcmeq v5.2d, v3.2d, v15.2d
+	WORD $0x4e70e466 // fcmeq v6.2d, v3.2d, v16.2d
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221da9 // and v9.16b, v13.16b, v2.16b
+	WORD $0x4e221dca // and v10.16b, v14.16b, v2.16b
+	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	WORD $0x6e6d1c85 // bsl v5.16b, v4.16b, v13.16b
+	WORD $0x6e6e1c86 // bsl v6.16b, v4.16b, v14.16b
+	WORD $0x6e6bdce9 // fmul v9.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0a // fmul v10.2d, v8.2d, v12.2d
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x6eebe4ed // fcmgt v13.2d, v7.2d, v11.2d
+	WORD $0x6eece50e // fcmgt v14.2d, v8.2d, v12.2d
+	WORD $0x6e671d6d // bsl v13.16b, v11.16b, v7.16b
+	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
+	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
+	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
+	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
+	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
+	WORD $0x6e691c87 // bsl v7.16b, v4.16b, v9.16b
+	WORD $0x6e6a1c88 // bsl v8.16b, v4.16b, v10.16b
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x6ee7e4ab // fcmgt v11.2d, v5.2d, v7.2d
+	WORD $0x6ee8e4cc // fcmgt v12.2d, v6.2d, v8.2d
+	WORD $0x6e651ceb // bsl v11.16b, v7.16b, v5.16b
+	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
+	WORD $0x4e6be465 // fcmeq v5.2d, v3.2d, v11.2d
+	WORD $0x4e6ce466 // fcmeq v6.2d, v3.2d, v12.2d
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221d27 // and v7.16b, v9.16b, v2.16b
+	WORD $0x4e221d48 // and v8.16b, v10.16b, v2.16b
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
+	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
+	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
+	WORD $0x6e66dca7 // fmul v7.2d, v5.2d, v6.2d
+	WORD $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc9 // and v9.16b, v6.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x6ee6e4aa // fcmgt v10.2d, v5.2d, v6.2d
+	WORD $0x6ee6e52b // fcmgt v11.2d, v9.2d, v6.2d
+	WORD $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
+	WORD $0x6e691ccb // bsl v11.16b, v6.16b, v9.16b
+	WORD $0x4e6ae465 // fcmeq v5.2d, v3.2d, v10.2d
+	WORD $0x4e6be466 // fcmeq v6.2d, v3.2d, v11.2d
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	WORD $0x6e671c85 // bsl v5.16b, v4.16b, v7.16b
+	WORD $0x6e681c86 // bsl v6.16b, v4.16b, v8.16b
+	VEXT $8, V5.B16, V5.B16, V7.B16
+	WORD $0x6e67dca8 // fmul v8.2d, v5.2d, v7.2d
+	WORD $0x6e67dcc9 // fmul v9.2d, v6.2d, v7.2d
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x6ee7e4aa // fcmgt v10.2d, v5.2d, v7.2d
+	WORD $0x6ee7e4cb // fcmgt v11.2d, v6.2d, v7.2d
+	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
+	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
+	WORD $0x4e6ae465 // fcmeq v5.2d, v3.2d, v10.2d
+	WORD $0x4e6be466 // fcmeq v6.2d, v3.2d, v11.2d
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221d07 // and v7.16b, v8.16b, v2.16b
+	WORD $0x4e221d2a // and v10.16b, v9.16b, v2.16b
+	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	WORD $0x6e681c85 // bsl v5.16b, v4.16b, v8.16b
+	WORD $0x6e691c86 // bsl v6.16b, v4.16b, v9.16b
+	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
+	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
+	WORD $0x6e641ca7 // bsl v7.16b, v5.16b, v4.16b
+	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
+	FMOVD F7, 0(R0)
 	ADD $8, R0, R0
 	ADD R3<<0, R1, R1
 	ADD $-1, R5, R5
@@ -37777,10 +44351,14 @@ l2:
 TEXT ·multiplyingFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
-	MOVD $4607182418800017408, R0
+	MOVD $9007199254740992, R0
 	VDUP R0, V1.D2
-	MOVD $9221120237041090560, R0
+	MOVD $9223372036854775807, R0
 	VDUP R0, V2.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V3.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V4.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -37790,31 +44368,66 @@ TEXT ·multiplyingFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F3, F4)
-	FLDPQ -128(R4), (F3, F4)
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	WORD $0x4ee43400 // cmgt v0.2d, v0.2d, v4.2d
+	FLDPQ -128(R4), (F5, F6)
+	FLDPQ -128(R4), (F5, F6)
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	WORD $0x4ee63405 // cmgt v5.2d, v0.2d, v6.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
-	FLDPQ 0(R1), (F0, F3)
+	FLDPQ 0(R1), (F5, F6)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R1), (F7, F8)
 	ADD R2<<1, R1, R1
-	WORD $0x4ec31806 // uzp1 v6.2d, v0.2d, v3.2d
-	WORD $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
-	WORD $0x4ec35800 // uzp2 v0.2d, v0.2d, v3.2d
-	WORD $0x4ec55883 // uzp2 v3.2d, v4.2d, v5.2d
-	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
-	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	WORD $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
-	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	FSTPQ (F4, F5), 0(R0)
+	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
+	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
+	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
+	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
+	WORD $0x6e65dd27 // fmul v7.2d, v9.2d, v5.2d
+	WORD $0x6e66dd48 // fmul v8.2d, v10.2d, v6.2d
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
+	WORD $0x6ee6e54c // fcmgt v12.2d, v10.2d, v6.2d
+	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
+	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
+	WORD $0x4e6be405 // fcmeq v5.2d, v0.2d, v11.2d
+	WORD $0x4e6ce406 // fcmeq v6.2d, v0.2d, v12.2d
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x6e65dc87 // fmul v7.2d, v4.2d, v5.2d
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	WORD $0x4e221c89 // and v9.16b, v4.16b, v2.16b
+	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
+	WORD $0x6ee6e52b // fcmgt v11.2d, v9.2d, v6.2d
+	WORD $0x6e691caa // bsl v10.16b, v5.16b, v9.16b
+	WORD $0x6e691ccb // bsl v11.16b, v6.16b, v9.16b
+	WORD $0x4e6ae405 // fcmeq v5.2d, v0.2d, v10.2d
+	WORD $0x4e6be406 // fcmeq v6.2d, v0.2d, v11.2d
+	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
+	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
+	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
+	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
+	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
+	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
+	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
+	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
+	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	WORD $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
+	FSTPQ (F7, F8), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4
@@ -38052,4 +44665,68 @@ l3:
 	ADD $-1, R3, R3
 	CMP $0, R3
 	BNE l1
+	RET
+
+TEXT ·cumSumFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $9221120237041090560, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD carry+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD n+24(FP), R5
+	ADD $-4, R5, R5
+	MOVD rows+32(FP), R6
+l1:
+	ADD R5<<2, R1, R7
+	FMOVQ 0(R7), F1
+	WORD $0x0e617822 // fcvtl v2.2d, v1.2s
+	WORD $0x4e617821 // fcvtl2 v1.2d, v1.4s
+	ADD R5<<3, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	WORD $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
+	WORD $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
+	WORD $0x6e601c24 // bsl v4.16b, v1.16b, v0.16b
+	MOVD $0, R7
+	CMP R7, R5
+	BLE l3
+l2:
+	ADD R7<<2, R1, R8
+	FMOVQ 0(R8), F1
+	WORD $0x0e617822 // fcvtl v2.2d, v1.2s
+	WORD $0x4e617821 // fcvtl2 v1.2d, v1.4s
+	ADD R7<<3, R2, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x4e62d4a2 // fadd v2.2d, v5.2d, v2.2d
+	WORD $0x4e61d4c1 // fadd v1.2d, v6.2d, v1.2d
+	WORD $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
+	WORD $0x4e61e426 // fcmeq v6.2d, v1.2d, v1.2d
+	WORD $0x6e601c45 // bsl v5.16b, v2.16b, v0.16b
+	WORD $0x6e601c26 // bsl v6.16b, v1.16b, v0.16b
+	FSTPQ (F5, F6), 0(R8)
+	WORD $0x0e6168a1 // fcvtn v1.2s, v5.2d
+	WORD $0x4e6168c1 // fcvtn2 v1.4s, v6.2d
+	ADD R7<<2, R0, R8
+	FMOVQ F1, 0(R8)
+	ADD $4, R7, R7
+	CMP R5, R7
+	BLT l2
+l3:
+	ADD R5<<3, R2, R7
+	FSTPQ (F3, F4), 0(R7)
+	WORD $0x0e616861 // fcvtn v1.2s, v3.2d
+	WORD $0x4e616881 // fcvtn2 v1.4s, v4.2d
+	ADD R5<<2, R0, R7
+	FMOVQ F1, 0(R7)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R6, R6
+	CMP $0, R6
+	BNE l1
+	MOVD $0, R0
+	MOVD R0, ret+56(FP)
 	RET

@@ -22,11 +22,11 @@ var mulUint8Leaves table.Slot[loop]
 
 var mulUint8ScalarYLeaves table.Slot[loop]
 
-var divUint8Leaves table.Slot[loop]
+var floorDivUint8Leaves table.Slot[loop]
 
-var divUint8ScalarYLeaves table.Slot[loop]
+var floorDivUint8ScalarYLeaves table.Slot[loop]
 
-var divUint8ScalarXLeaves table.Slot[loop]
+var floorDivUint8ScalarXLeaves table.Slot[loop]
 
 var modUint8Leaves table.Slot[loop]
 
@@ -80,7 +80,7 @@ var greatestUint8Leaves [foldShapes]table.Slot[fold]
 
 var countingUint8Leaves [foldShapes]table.Slot[fold]
 
-var cumSumUint8Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumUint8Leaves [runningShapes]table.Slot[runningLoop]
 
 var addUint16Leaves table.Slot[loop]
 
@@ -96,11 +96,11 @@ var mulUint16Leaves table.Slot[loop]
 
 var mulUint16ScalarYLeaves table.Slot[loop]
 
-var divUint16Leaves table.Slot[loop]
+var floorDivUint16Leaves table.Slot[loop]
 
-var divUint16ScalarYLeaves table.Slot[loop]
+var floorDivUint16ScalarYLeaves table.Slot[loop]
 
-var divUint16ScalarXLeaves table.Slot[loop]
+var floorDivUint16ScalarXLeaves table.Slot[loop]
 
 var modUint16Leaves table.Slot[loop]
 
@@ -152,7 +152,7 @@ var leastUint16Leaves [foldShapes]table.Slot[fold]
 
 var greatestUint16Leaves [foldShapes]table.Slot[fold]
 
-var cumSumUint16Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumUint16Leaves [runningShapes]table.Slot[runningLoop]
 
 var addUint32Leaves table.Slot[loop]
 
@@ -168,11 +168,11 @@ var mulUint32Leaves table.Slot[loop]
 
 var mulUint32ScalarYLeaves table.Slot[loop]
 
-var divUint32Leaves table.Slot[loop]
+var floorDivUint32Leaves table.Slot[loop]
 
-var divUint32ScalarYLeaves table.Slot[loop]
+var floorDivUint32ScalarYLeaves table.Slot[loop]
 
-var divUint32ScalarXLeaves table.Slot[loop]
+var floorDivUint32ScalarXLeaves table.Slot[loop]
 
 var modUint32Leaves table.Slot[loop]
 
@@ -224,7 +224,7 @@ var leastUint32Leaves [foldShapes]table.Slot[fold]
 
 var greatestUint32Leaves [foldShapes]table.Slot[fold]
 
-var cumSumUint32Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumUint32Leaves [runningShapes]table.Slot[runningLoop]
 
 var addUint64Leaves table.Slot[loop]
 
@@ -240,11 +240,11 @@ var mulUint64Leaves table.Slot[loop]
 
 var mulUint64ScalarYLeaves table.Slot[loop]
 
-var divUint64Leaves table.Slot[loop]
+var floorDivUint64Leaves table.Slot[loop]
 
-var divUint64ScalarYLeaves table.Slot[loop]
+var floorDivUint64ScalarYLeaves table.Slot[loop]
 
-var divUint64ScalarXLeaves table.Slot[loop]
+var floorDivUint64ScalarXLeaves table.Slot[loop]
 
 var modUint64Leaves table.Slot[loop]
 
@@ -298,13 +298,13 @@ var greatestUint64Leaves [foldShapes]table.Slot[fold]
 
 var addingHighUint64Leaves [foldShapes]table.Slot[fold]
 
-var cumSumUint64Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumUint64Leaves [runningShapes]table.Slot[runningLoop]
 
-var divInt8Leaves table.Slot[loop]
+var floorDivInt8Leaves table.Slot[loop]
 
-var divInt8ScalarYLeaves table.Slot[loop]
+var floorDivInt8ScalarYLeaves table.Slot[loop]
 
-var divInt8ScalarXLeaves table.Slot[loop]
+var floorDivInt8ScalarXLeaves table.Slot[loop]
 
 var modInt8Leaves table.Slot[loop]
 
@@ -342,13 +342,13 @@ var leastInt8Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt8Leaves [foldShapes]table.Slot[fold]
 
-var cumSumInt8Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumInt8Leaves [runningShapes]table.Slot[runningLoop]
 
-var divInt16Leaves table.Slot[loop]
+var floorDivInt16Leaves table.Slot[loop]
 
-var divInt16ScalarYLeaves table.Slot[loop]
+var floorDivInt16ScalarYLeaves table.Slot[loop]
 
-var divInt16ScalarXLeaves table.Slot[loop]
+var floorDivInt16ScalarXLeaves table.Slot[loop]
 
 var modInt16Leaves table.Slot[loop]
 
@@ -386,13 +386,13 @@ var leastInt16Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt16Leaves [foldShapes]table.Slot[fold]
 
-var cumSumInt16Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumInt16Leaves [runningShapes]table.Slot[runningLoop]
 
-var divInt32Leaves table.Slot[loop]
+var floorDivInt32Leaves table.Slot[loop]
 
-var divInt32ScalarYLeaves table.Slot[loop]
+var floorDivInt32ScalarYLeaves table.Slot[loop]
 
-var divInt32ScalarXLeaves table.Slot[loop]
+var floorDivInt32ScalarXLeaves table.Slot[loop]
 
 var modInt32Leaves table.Slot[loop]
 
@@ -430,13 +430,13 @@ var leastInt32Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt32Leaves [foldShapes]table.Slot[fold]
 
-var cumSumInt32Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumInt32Leaves [runningShapes]table.Slot[runningLoop]
 
-var divInt64Leaves table.Slot[loop]
+var floorDivInt64Leaves table.Slot[loop]
 
-var divInt64ScalarYLeaves table.Slot[loop]
+var floorDivInt64ScalarYLeaves table.Slot[loop]
 
-var divInt64ScalarXLeaves table.Slot[loop]
+var floorDivInt64ScalarXLeaves table.Slot[loop]
 
 var modInt64Leaves table.Slot[loop]
 
@@ -476,7 +476,7 @@ var greatestInt64Leaves [foldShapes]table.Slot[fold]
 
 var addingHighInt64Leaves [foldShapes]table.Slot[fold]
 
-var cumSumInt64Leaves [sumShapes]table.Slot[checkedSums]
+var cumSumInt64Leaves [runningShapes]table.Slot[runningLoop]
 
 var addFloat32Leaves table.Slot[loop]
 
@@ -497,6 +497,12 @@ var divFloat32Leaves table.Slot[loop]
 var divFloat32ScalarYLeaves table.Slot[loop]
 
 var divFloat32ScalarXLeaves table.Slot[loop]
+
+var floorDivFloat32Leaves table.Slot[loop]
+
+var floorDivFloat32ScalarYLeaves table.Slot[loop]
+
+var floorDivFloat32ScalarXLeaves table.Slot[loop]
 
 var modFloat32Leaves table.Slot[loop]
 
@@ -590,6 +596,12 @@ var divFloat64ScalarYLeaves table.Slot[loop]
 
 var divFloat64ScalarXLeaves table.Slot[loop]
 
+var floorDivFloat64Leaves table.Slot[loop]
+
+var floorDivFloat64ScalarYLeaves table.Slot[loop]
+
+var floorDivFloat64ScalarXLeaves table.Slot[loop]
+
 var modFloat64Leaves table.Slot[loop]
 
 var modFloat64ScalarYLeaves table.Slot[loop]
@@ -675,3 +687,5 @@ var repeat4Leaves [repeatShapes]table.Slot[fold]
 var repeat8Leaves [repeatShapes]table.Slot[fold]
 
 var addWidenedLeaves table.Slot[widenedAdder]
+
+var cumSumFloat32Leaves table.Slot[runningLoop]

@@ -24,7 +24,7 @@ func TestLeaves(t *testing.T) {
 		chainLeaves[float32](t)
 		chainLeaves[float64](t)
 	})
-	t.Run("running sums", func(t *testing.T) { eachType(t, suite.cumSums) })
+	t.Run("running totals", func(t *testing.T) { eachType(t, suite.runningTotals) })
 	t.Run("totals", widenedLeaves)
 	t.Run("repeat", func(t *testing.T) { eachType(t, suite.repeats) })
 }
@@ -41,8 +41,6 @@ func alike(t *testing.T, run func() []byte, what ...any) {
 		}
 	})
 }
-
-func isComparison(op Op) bool { return Less <= op && op <= NotEqual }
 
 func (ofType[T]) stepLeaves(t *testing.T) {
 	const rows, gap = 2, 3
@@ -71,11 +69,11 @@ func (ofType[T]) stepLeaves(t *testing.T) {
 			if s == nil {
 				continue
 			}
-			if pool = usual; s.division != nil {
+			if pool = usual; s.checks != nil {
 				pool = divisible
 			}
 			for _, n := range lengths(2*64 + 3) {
-				if w == 1 && s.division == nil {
+				if w == 1 && s.checks == nil {
 					pool = [][]T{usual, nearlyBools}[n%2]
 				}
 				span, result := (rows-1)*(n+gap)+n, w
@@ -88,7 +86,7 @@ func (ofType[T]) stepLeaves(t *testing.T) {
 				case form == ScalarX:
 					x, xStride = some(rows), w
 				}
-				if isComparison(op) {
+				if op.Compares() {
 					result = 1
 				}
 				for _, f := range fences {
@@ -190,7 +188,7 @@ func widenedLeaves(t *testing.T) {
 			alike(t, func() []byte {
 				placed := place(f[0], sums)
 				widened{}.add(&Work{first: slice[uint64](pointer(placed), n)}, 0, terms{pointer(place(f[1], x)), n, 4, 1, 0})
-				settle(placed)
+				canonicalize(placed)
 				return bytesOf(placed)
 			}, n)
 		}

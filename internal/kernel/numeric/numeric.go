@@ -1,5 +1,5 @@
 // Package numeric holds the inner loops of package calc: elementwise arithmetic, reductions
-// and running sums, over blocks that fit the cache. The table of operations, from which the
+// and running totals, over blocks that fit the cache. The table of operations, from which the
 // elementwise loops are generated, is in internal/asmgen/numeric/table.go. To add one,
 // add a row there and run go generate here.
 //
@@ -32,7 +32,6 @@ type Loops struct {
 	steps        *steps
 	chains       *Chains // nil unless it is a float
 	reducers     [reductions]Reducer
-	cumSum       cumSummer
 	repeatTwin   fold
 	repeatLeaves *[repeatShapes]table.Slot[fold]
 }
@@ -69,6 +68,12 @@ func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n)
 
 // at returns element i from p, without a bounds check.
 func at[T any](p unsafe.Pointer, i int) *T { return (*T)(unsafe.Add(p, i*sizeOf[T]())) }
+
+func fill[T any](s []T, v T) {
+	for done := copy(s, []T{v}); done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
+	}
+}
 
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
 

@@ -9,7 +9,7 @@ import (
 // TestFloatBitsArePinned ties the architectures together, which no comparison between the tiers of one can.
 // It fails, for instance, if Go fuses a multiplication with an addition. A change of method changes the sums.
 func TestFloatBitsArePinned(t *testing.T) {
-	if got32, got64 := checksum[float32](), checksum[float64](); got32 != 0x17905fbe || got64 != 0x63f940bd {
+	if got32, got64 := checksum[float32](), checksum[float64](); got32 != 0x41ea3b21 || got64 != 0xba73442c {
 		t.Errorf("the checksums are %#x and %#x", got32, got64)
 	}
 }

@@ -9,7 +9,7 @@ import (
 // Reduction is a way to make many elements into one.
 type Reduction uint8
 
-// The reductions of numbers, which keep their type, and then of bools. Count gives ints.
+// The reductions of numbers, which keep their type, and then of bools. Count gives ints, and only floats have a Mean.
 const (
 	Sum Reduction = iota
 	Prod
@@ -34,7 +34,10 @@ type Reducer struct {
 	high          *folder   // for the upper halves of 64-bit integers, whose partial sums wrap
 	products      *products // for the sums of floats
 	totals        totals
-	mean          bool
+	running       runner // for Sum, Min and Max
+	// redo, which only a product of floats has, mends the partial results that the fold could not give.
+	redo func(w *Work, partials unsafe.Pointer, elements terms)
+	mean bool
 }
 
 // Reducer returns a reduction, or nil if the type lacks it.
@@ -75,6 +78,7 @@ type Work struct {
 	first, second []uint64       // the totals, which may have two parts
 	taken         int64          // at most so many integers are in each
 	spilled       []arith.Int128 // the sums of earlier ones, if there have been too many
+	hasPowers     bool           // whether the latest partial products of floats are scaled
 	scratch       *scratch
 	dense         *[denseBytes / 8]uint64
 	factor        block // from Times
@@ -155,7 +159,7 @@ func (w *Work) addColumns(at int, b block, n, rows int) {
 func (w *Work) addSideBySide(at int, b block, n, rows int) (taken int) {
 	r := w.reducer
 	size, side, height := r.fold.partial, rows/mostRows, mostRows
-	if !r.foldsTwice() { // integers may be added in any order, so there can be few partial results
+	if !r.foldsTwice() { // a long run costs these no accuracy, so there can be few partial results
 		side = min(side, group/n+1)
 		height = min(rows/side, mostIntegerRows)
 	} else if side > mostRows {
@@ -178,8 +182,10 @@ func (w *Work) foldRows(dst unsafe.Pointer, b block, n, rows int) {
 		w.foldProductRows(dst, b, n, rows)
 		return
 	}
-	if w.reducer.high == nil {
-		w.reducer.fold.rows(dst, b.x, n, rows, b.stride)
+	if r := w.reducer; r.high == nil {
+		if r.fold.rows(dst, b.x, n, rows, b.stride); r.redo != nil {
+			r.redo(w, dst, terms{b.x, rows, b.stride, n, r.width})
+		}
 		return
 	}
 	most := max(2*RowPiece/n, 1)
@@ -196,10 +202,13 @@ func (w *Work) foldColumns(dst unsafe.Pointer, b block, n, rows int) {
 		w.foldProductColumns(dst, b, n, rows)
 		return
 	}
-	if high := w.reducer.high; high != nil {
-		high.columns(unsafe.Pointer(&w.scratch.high), b.x, n, rows, b.stride)
+	r := w.reducer
+	if r.high != nil {
+		r.high.columns(unsafe.Pointer(&w.scratch.high), b.x, n, rows, b.stride)
 	}
-	w.reducer.fold.columns(dst, b.x, n, rows, b.stride)
+	if r.fold.columns(dst, b.x, n, rows, b.stride); r.redo != nil {
+		r.redo(w, dst, terms{b.x, n, r.width, rows, b.stride})
+	}
 }
 
 // Merge has each total take in the same one of other, which was started alike.
@@ -273,7 +282,7 @@ func (w *Work) partials() unsafe.Pointer { return unsafe.Pointer(&w.scratch.part
 
 // foldsTwice reports whether partial results have the elements' own type, and so can be folded again.
 func (r *Reducer) foldsTwice() bool {
-	return r.fold != nil && r.fold.partial == r.width && r.high == nil
+	return r.fold != nil && r.fold.partial == r.width && r.high == nil && r.redo == nil
 }
 
 // divisor returns what a total of count elements is divided by.

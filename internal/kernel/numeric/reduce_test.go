@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/big"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -80,9 +81,6 @@ func exactly[T number](r Reduction, row []T) (T, bool) {
 			total.Mul(total, toBig(v))
 		}
 	}
-	if r == Mean {
-		total.Div(total, big.NewInt(int64(len(row))))
-	}
 	v := T(new(big.Int).And(total, new(big.Int).SetUint64(math.MaxUint64)).Uint64())
 	return v, toBig(v).Cmp(total) == 0
 }
@@ -137,10 +135,13 @@ func (ofType[T]) reductions(t *testing.T) {
 				}
 			}
 			for r := Sum; r <= Max; r++ {
+				if r == Mean && !isFloat[T]() {
+					continue
+				}
 				want, fits := make([]T, len(rows)), true
 				for i, row := range rows {
 					v, ok := expected(r, row)
-					want[i], fits = settled(v), fits && ok
+					want[i], fits = canonical(v), fits && ok
 				}
 				everyWay(t, For[T]().Reducer(r), rows, func(got []T, ok bool) {
 					if ok != fits || ok && !bytes.Equal(bytesOf(got), bytesOf(want)) {
@@ -157,7 +158,7 @@ func TestIntegersAtTheirLimits(t *testing.T) {
 		{math.MinInt64, 0}, {math.MinInt64, -1}, {math.MaxInt64, 1}, {math.MaxInt64, 1, -1}, {math.MinInt64, math.MinInt64},
 		{-1 << 31, 1 << 32}, {1 << 31, 1 << 32}, {1 << 32, 1 << 32}, {1 << 32, 1 << 32, 0}, {math.MinInt64, -1, -1}, {-7, 0},
 	} {
-		for _, r := range []Reduction{Sum, Prod, Mean} {
+		for _, r := range []Reduction{Sum, Prod} {
 			want, fits := exactly(r, row)
 			everyWay(t, For[int64]().Reducer(r), [][]int64{row}, func(got []int64, ok bool) {
 				if ok != fits || ok && got[0] != want {
@@ -248,42 +249,29 @@ func testAccuracy[T float32 | float64](t *testing.T) {
 	}
 }
 
-func (ofType[T]) cumSums(t *testing.T) {
+// runningTotal returns the running totals of a row, and whether they fit.
+func runningTotal[T number](r Reduction, row []T) (totals []T, fits bool) {
+	total, wide, fits := row[0], float64(row[0]), true
+	for i, v := range row {
+		switch ok := true; {
+		case i == 0:
+		case r == Sum && isFloat[T]():
+			wide += float64(v)
+			total = T(wide)
+		default:
+			total, ok = expected(r, []T{total, v})
+			fits = fits && ok
+		}
+		totals = append(totals, canonical(total))
+	}
+	return totals, fits
+}
+
+func (ofType[T]) runningTotals(t *testing.T) {
 	rng, l, w := newRand(), For[T](), sizeOf[T]()
-	fences := newFences(t, 1)
+	fences := newFences(t, 2)
 	for trial, lines := range lengths(140) {
-		count := 1 + rng.IntN([]int{12, 12, 12, 12, 70}[trial%5])
-		x, carry := mixed[T](rng, lines*count), mixed[T](rng, lines)
-		if !isFloat[T]() { // at most one value is large
-			large := x[0]
-			for i := range x {
-				x[i] = T(rng.IntN(3)) - map[bool]T{true: 1}[isSigned[T]()]
-			}
-			x[rng.IntN(len(x))] = large
-		}
-		if trial%2 == 0 {
-			carry = nil
-		} else if !isFloat[T]() && trial%3 > 0 {
-			copy(carry, x)
-		}
-		want, fits := slices.Clone(x), true
-		for i := range want {
-			var before T
-			switch {
-			case i%count > 0:
-				before = want[i-1]
-			case carry != nil:
-				before = carry[i/count]
-			default:
-				want[i] = settled(x[i])
-				continue
-			}
-			sum, ok := before+x[i], true
-			if !isFloat[T]() {
-				sum, ok = exactly(Sum, []T{before, x[i]})
-			}
-			want[i], fits = settled(sum), fits && ok
-		}
+		count := 1 + rng.IntN([]int{12, 12, 12, 12, 58}[trial%5])
 		transposed := func(s []T) []T {
 			out := make([]T, len(s))
 			for i, v := range s {
@@ -291,12 +279,64 @@ func (ofType[T]) cumSums(t *testing.T) {
 			}
 			return out
 		}
-		tabletest.EachTier(func(tier isa.Tier) {
-			rows, columns := slices.Clone(x), place(fences[trial/2%2][0], transposed(x))
-			rowsOK := l.CumSumRows(pointer(rows), pointer(rows), pointer(carry), count, lines, count*w, count*w)
-			columnsOK := l.CumSumColumns(pointer(columns), pointer(columns), pointer(carry), lines, count, lines*w, lines*w)
-			if rowsOK != fits || columnsOK != fits || fits && !bytes.Equal(bytesOf(slices.Concat(rows, columns)), bytesOf(slices.Concat(want, transposed(want)))) {
-				t.Fatalf("%v from %v on %v:\nrows %v, %t\ncolumns %v, %t\nwant %v, %t", x, carry, tier, rows, rowsOK, columns, columnsOK, want, fits)
+		for _, r := range []Reduction{Sum, Min, Max} {
+			x := mixed[T](rng, lines*count)
+			if r == Sum && !isFloat[T]() { // at most one value is large
+				large := x[0]
+				for i := range x {
+					x[i] = T(rng.IntN(3)) - map[bool]T{true: 1}[isSigned[T]()]
+				}
+				x[rng.IntN(len(x))] = large
+			}
+			want, fits := []T(nil), true
+			for row := range slices.Chunk(x, count) {
+				totals, ok := runningTotal(r, row)
+				want, fits = append(want, totals...), fits && ok
+			}
+			first := count - trial%2*rng.IntN(count) // the rest go on from the carry
+			tabletest.EachTier(func(tier isa.Tier) {
+				side := fences[trial/2%2]
+				rows, columns, carry := slices.Clone(x), place(side[0], transposed(x)), pointer(place(side[1], make([]byte, lines*CarryWidth)))
+				rowsOK := first < count || l.RunningRows(r, pointer(rows), pointer(rows), carry, false, count, lines, count*w, count*w)
+				for i := 0; first < count && i < lines; i++ {
+					head, rest := pointer(rows[i*count:]), pointer(rows[i*count+first:])
+					rowsOK = l.RunningRows(r, head, head, carry, false, first, 1, 0, 0) && l.RunningRows(r, rest, rest, carry, true, count-first, 1, 0, 0) && rowsOK
+				}
+				columnsOK := l.RunningColumns(r, pointer(columns), pointer(columns), carry, false, lines, first, lines*w, lines*w)
+				if first < count {
+					rest := pointer(columns[first*lines:])
+					columnsOK = l.RunningColumns(r, rest, rest, carry, true, lines, count-first, lines*w, lines*w) && columnsOK
+				}
+				if rowsOK != fits || columnsOK != fits || fits && !bytes.Equal(bytesOf(slices.Concat(rows, columns)), bytesOf(slices.Concat(want, transposed(want)))) {
+					t.Fatalf("%v of %v on %v:\nrows %v, %t\ncolumns %v, %t\nwant %v, %t", r, x, tier, rows, rowsOK, columns, columnsOK, want, fits)
+				}
+			})
+		}
+	}
+}
+
+// Each row holds powers of 2 that cancel, and parts of it are far out of range.
+func TestProductsOfFloatsOverflowOnlyAsAWhole(t *testing.T) {
+	wholeProducts[float32](t, 149)
+	wholeProducts[float64](t, 1074)
+}
+
+func wholeProducts[T float32 | float64](t *testing.T, deepest int) {
+	rng := newRand()
+	for _, shape := range shapes {
+		rows, want := make([][]T, shape[0]), make([]T, shape[0])
+		for i := range rows {
+			want[i] = []T{1 + 0x1p-23, 0, T(math.Inf(-1)), T(math.Ldexp(3, -deepest))}[max(i%7-3, 0)]
+			rows[i] = append(slices.Repeat([]T{1}, shape[1]-1), want[i])
+			for j := 0; j < shape[1]-2; j += 2 {
+				power := rng.IntN(deepest * 5 / 6)
+				rows[i][j], rows[i][j+1] = T(math.Ldexp(1, power)), T(math.Ldexp(1, -power))
+			}
+			rng.Shuffle(shape[1], reflect.Swapper(rows[i]))
+		}
+		everyWay(t, For[T]().Reducer(Prod), rows, func(got []T, _ bool) {
+			if !slices.Equal(got, want) {
+				t.Fatalf("%v: %v, want %v", shape, got, want)
 			}
 		})
 	}

@@ -11,7 +11,27 @@ import (
 // Op is an elementwise operation. Integers wrap. Exp, Log, Sigmoid and Tanh are within 4 ulp.
 type Op uint8
 
-func (op Op) String() string { return opNames[op] }
+// facts is what the table of operations says of one.
+type facts struct {
+	name     string
+	compares bool
+	cost     int
+	failure  string
+}
+
+func (op Op) String() string { return opFacts[op].name }
+
+// Compares reports whether op gives bools.
+func (op Op) Compares() bool { return opFacts[op].compares }
+
+// Cost is roughly how long op takes, as a multiple of the time of Add.
+func (op Op) Cost() int { return opFacts[op].cost }
+
+// CanFail reports whether op refuses some integers as y.
+func (op Op) CanFail() bool { return opFacts[op].failure != "" }
+
+// Failure is the text of the error when it does.
+func (op Op) Failure() string { return opFacts[op].failure }
 
 // Form says which operand of a step, if any, is a single element for each row.
 type Form uint8
@@ -29,10 +49,10 @@ type loop func(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 
 // Step is one operation on one type, in one form.
 type Step struct {
-	twin     loop
-	leaves   *table.Slot[loop]
-	swap     bool      // whether the loops take x and y the other way round
-	division *division // nil unless it is Mod, or Div of integers
+	twin   loop
+	leaves *table.Slot[loop]
+	swap   bool    // whether the loops take x and y the other way round
+	checks *checks // or nil
 }
 
 type steps [opCount][forms]Step
@@ -73,15 +93,15 @@ func Divider[F float32 | float64]() *Step {
 }
 
 // Run computes a block, row after row. A comparison gives bools. Unless it is a scalar, an operand may be exactly dst,
-// or an earlier row of dst. If an integer divisor is 0, Run writes nothing and returns false.
+// or an earlier row of dst. If it refuses an element of y, Run writes nothing and returns false.
 func (s *Step) Run(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) (ok bool) {
 	kernel := table.Kernel[loop]{Go: s.twin, Leaves: s.leaves}
-	if d := s.division; d != nil {
-		dividends, divisors := extent{x, d.length(n, ScalarX), rows, xStride}, extent{y, d.length(n, ScalarY), rows, yStride}
-		if d.hasZero != nil && d.hasZero(y, divisors.n, rows, yStride) {
+	if c := s.checks; c != nil {
+		xs, ys := extent{x, c.length(n, ScalarX), rows, xStride}, extent{y, c.length(n, ScalarY), rows, yStride}
+		if c.refuses != nil && c.refuses(ys) {
 			return false
 		}
-		if d.suitsLeaves != nil && kernel.Has(n) && !d.suitsLeaves(dividends, divisors) {
+		if c.suitsLeaves != nil && kernel.Has(n) && !c.suitsLeaves(xs, ys) {
 			kernel.Leaves = nil
 		}
 	}
@@ -92,8 +112,13 @@ func (s *Step) Run(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 	return true
 }
 
-// settled returns x, or the one NaN if x is any NaN.
-func settled[T number](x T) T {
+// Refuses reports whether Run fails for the one element at y, such as an integer divisor of 0.
+func (s *Step) Refuses(y unsafe.Pointer) bool {
+	return s.checks != nil && s.checks.refuses != nil && s.checks.refuses(extent{y, 1, 1, 0})
+}
+
+// canonical returns x, or the one NaN if x is any NaN.
+func canonical[T number](x T) T {
 	if x == x { //nolint:gocritic // false of NaN
 		return x
 	}
@@ -103,9 +128,9 @@ func settled[T number](x T) T {
 	return T(math.Float64frombits(arith.NaN64))
 }
 
-func settle[T number](row []T) {
+func canonicalize[T number](row []T) {
 	for i, v := range row {
-		row[i] = settled(v)
+		row[i] = canonical(v)
 	}
 }
 

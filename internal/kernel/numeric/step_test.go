@@ -30,7 +30,7 @@ func floorDivMod[T number](x, y T) (q, r T) {
 func defined[T number](op Op, x, y T) (T, bool) {
 	truth := map[bool]T{true: 1}
 	switch float := isFloat[T](); {
-	case op == Div && float:
+	case op == Div:
 		return x / y, true
 	case op == Mod && float:
 		r := T(math.Mod(float64(x), float64(y)))
@@ -46,12 +46,14 @@ func defined[T number](op Op, x, y T) (T, bool) {
 		return T(math.Floor(float64(x))), true
 	case op == Round && float:
 		return T(math.RoundToEven(float64(x))), true
-	case op == Div:
+	case op == FloorDiv && !float:
 		q, _ := floorDivMod(x, y)
 		return q, true
 	case op == Mod:
 		_, r := floorDivMod(x, y)
 		return r, true
+	case op == Clip && x == y:
+		return min(x, 100), true
 	case op == Abs && x < 0:
 		return -x, true
 	}
@@ -79,7 +81,7 @@ func (ofType[T]) steps(t *testing.T) {
 	}
 	for op := range Op(opCount) {
 		ys := values
-		if (op == Div || op == Mod) && !isFloat[T]() {
+		if op.CanFail() && !isFloat[T]() {
 			ys = slices.DeleteFunc(slices.Clone(ys), func(y T) bool { return y == 0 })
 		}
 		for form := range forms {
@@ -107,13 +109,13 @@ func (ofType[T]) steps(t *testing.T) {
 				if form == ScalarX {
 					x, y = y, x
 				}
-				if isComparison(op) {
+				if op.Compares() {
 					got = T(bytesOf(dst[i/n*n:])[i%n])
 				}
 				if op == Neg || op == Abs {
-					got = settled(got)
+					got = canonical(got)
 				}
-				if want, _ := defined(op, x, y); !same(got, settled(want)) {
+				if want, _ := defined(op, x, y); !same(got, canonical(want)) {
 					t.Fatalf("%v(%v, %v) in form %d = %v, want %v", op, x, y, form, got, want)
 				}
 			}
@@ -122,7 +124,7 @@ func (ofType[T]) steps(t *testing.T) {
 }
 
 func TestZeroDivisor(t *testing.T) {
-	for _, op := range []Op{Div, Mod} {
+	for _, op := range []Op{FloorDiv, Mod} {
 		for form := range forms {
 			for zero := range 6 {
 				dst, x, y := make([]int16, 6), []int16{7, 7, 7, 7, 7, 7}, []int16{2, 2, 2, 2, 2, 2}

@@ -12,80 +12,83 @@ const (
 	Sub Op = 1
 	// Mul is x * y.
 	Mul Op = 2
-	// Div is x / y, rounded down for integers.
+	// Div is x / y.
 	Div Op = 3
-	// Mod is what is left by a division that rounds down, with the sign of y.
-	Mod Op = 4
+	// FloorDiv is x / y, rounded down.
+	FloorDiv Op = 4
+	// Mod is what FloorDiv leaves, with the sign of y.
+	Mod Op = 5
 	// Minimum is min(x, y), as in Go.
-	Minimum Op = 5
+	Minimum Op = 6
 	// Maximum is max(x, y), as in Go.
-	Maximum Op = 6
-	// Clip is min(max(x, lo), hi). Its form is ScalarY, and y holds lo and then hi.
-	Clip Op = 7
+	Maximum Op = 7
+	// Clip is x raised to lo, and then lowered to hi. Its form is ScalarY, and y holds lo and then hi.
+	Clip Op = 8
 	// Less is x < y.
-	Less Op = 8
+	Less Op = 9
 	// LessEqual is x <= y.
-	LessEqual Op = 9
+	LessEqual Op = 10
 	// Greater is x > y.
-	Greater Op = 10
+	Greater Op = 11
 	// GreaterEqual is x >= y.
-	GreaterEqual Op = 11
+	GreaterEqual Op = 12
 	// Equal is x == y.
-	Equal Op = 12
+	Equal Op = 13
 	// NotEqual is x != y.
-	NotEqual Op = 13
+	NotEqual Op = 14
 	// Neg is -x.
-	Neg Op = 14
+	Neg Op = 15
 	// Abs is |x|.
-	Abs Op = 15
+	Abs Op = 16
 	// Floor is the greatest whole number that is at most x.
-	Floor Op = 16
+	Floor Op = 17
 	// Round is the nearest whole number, with ties to even.
-	Round Op = 17
+	Round Op = 18
 	// Sqrt is the square root.
-	Sqrt Op = 18
+	Sqrt Op = 19
 	// Exp is e**x.
-	Exp Op = 19
+	Exp Op = 20
 	// Log is the natural logarithm.
-	Log Op = 20
+	Log Op = 21
 	// Sigmoid is 1 / (1 + e**-x).
-	Sigmoid Op = 21
+	Sigmoid Op = 22
 	// Tanh is the hyperbolic tangent.
-	Tanh Op = 22
+	Tanh Op = 23
 	// ExpDiff is Exp of x - y, for softmax.
-	ExpDiff Op = 23
+	ExpDiff Op = 24
 	// sumError is what rounding loses from x + y.
-	sumError Op = 24
+	sumError Op = 25
 )
 
-const opCount = 25
+const opCount = 26
 
-var opNames = [opCount]string{
-	"Add",
-	"Sub",
-	"Mul",
-	"Div",
-	"Mod",
-	"Minimum",
-	"Maximum",
-	"Clip",
-	"Less",
-	"LessEqual",
-	"Greater",
-	"GreaterEqual",
-	"Equal",
-	"NotEqual",
-	"Neg",
-	"Abs",
-	"Floor",
-	"Round",
-	"Sqrt",
-	"Exp",
-	"Log",
-	"Sigmoid",
-	"Tanh",
-	"ExpDiff",
-	"sumError",
+var opFacts = [opCount]facts{
+	{"Add", false, 1, ""},
+	{"Sub", false, 1, ""},
+	{"Mul", false, 1, ""},
+	{"Div", false, 4, ""},
+	{"FloorDiv", false, 8, "an integer is divided by 0"},
+	{"Mod", false, 8, "an integer is divided by 0"},
+	{"Minimum", false, 1, ""},
+	{"Maximum", false, 1, ""},
+	{"Clip", false, 1, ""},
+	{"Less", true, 1, ""},
+	{"LessEqual", true, 1, ""},
+	{"Greater", true, 1, ""},
+	{"GreaterEqual", true, 1, ""},
+	{"Equal", true, 1, ""},
+	{"NotEqual", true, 1, ""},
+	{"Neg", false, 1, ""},
+	{"Abs", false, 1, ""},
+	{"Floor", false, 1, ""},
+	{"Round", false, 1, ""},
+	{"Sqrt", false, 4, ""},
+	{"Exp", false, 8, ""},
+	{"Log", false, 8, ""},
+	{"Sigmoid", false, 8, ""},
+	{"Tanh", false, 8, ""},
+	{"ExpDiff", false, 8, ""},
+	{"sumError", false, 1, ""},
 }
 
 var uint8Steps = steps{
@@ -104,15 +107,15 @@ var uint8Steps = steps{
 		ScalarY: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves},
 		ScalarX: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves, swap: true},
 	},
-	Div: {
-		Arrays:  {twin: divUint8, leaves: &divUint8Leaves, division: &division{Arrays, hasZero[uint8], nil}},
-		ScalarY: {twin: divUint8ScalarY, leaves: &divUint8ScalarYLeaves, division: &division{ScalarY, hasZero[uint8], nil}},
-		ScalarX: {twin: divUint8ScalarX, leaves: &divUint8ScalarXLeaves, division: &division{ScalarX, hasZero[uint8], nil}},
+	FloorDiv: {
+		Arrays:  {twin: floorDivUint8, leaves: &floorDivUint8Leaves, checks: &checks{Arrays, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarY: {twin: floorDivUint8ScalarY, leaves: &floorDivUint8ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarX: {twin: floorDivUint8ScalarX, leaves: &floorDivUint8ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint8], smallIntegers[uint8]}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint8, leaves: &modUint8Leaves, division: &division{Arrays, hasZero[uint8], nil}},
-		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, division: &division{ScalarY, hasZero[uint8], nil}},
-		ScalarX: {twin: modUint8ScalarX, leaves: &modUint8ScalarXLeaves, division: &division{ScalarX, hasZero[uint8], nil}},
+		Arrays:  {twin: modUint8, leaves: &modUint8Leaves, checks: &checks{Arrays, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarX: {twin: modUint8ScalarX, leaves: &modUint8ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint8], smallIntegers[uint8]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint8, leaves: &minimumUint8Leaves},
@@ -178,13 +181,14 @@ var leastUint8 = folder{1, 1, foldRows[uint8, uint8, least], foldColumns[uint8, 
 var greatestUint8 = folder{1, 1, foldRows[uint8, uint8, greatest], foldColumns[uint8, uint8, greatest], &greatestUint8Leaves}
 
 var uint8Loops = Loops{
-	width: 1, steps: &uint8Steps, cumSum: cumSum[uint8]{&cumSumUint8Leaves}, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
+	width: 1, steps: &uint8Steps, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}},
-		Mean: {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}, mean: true},
+		Sum:  {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}, running: runningSums[uint8]{&cumSumUint8Leaves}},
 		Prod: {width: 1, result: 1, totals: product[uint8]{}},
-		Min:  {width: 1, result: 1, fold: &leastUint8, totals: plain[uint8, least]{&uint8Steps[Minimum][Arrays]}},
-		Max:  {width: 1, result: 1, fold: &greatestUint8, totals: plain[uint8, greatest]{&uint8Steps[Maximum][Arrays]}},
+		Min: {width: 1, result: 1, fold: &leastUint8, totals: plain[uint8, least]{&uint8Steps[Minimum][Arrays]},
+			running: running[uint8, uint8, least]{step: &uint8Steps[Minimum][Arrays]}},
+		Max: {width: 1, result: 1, fold: &greatestUint8, totals: plain[uint8, greatest]{&uint8Steps[Maximum][Arrays]},
+			running: running[uint8, uint8, greatest]{step: &uint8Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -204,15 +208,15 @@ var uint16Steps = steps{
 		ScalarY: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves},
 		ScalarX: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves, swap: true},
 	},
-	Div: {
-		Arrays:  {twin: divUint16, leaves: &divUint16Leaves, division: &division{Arrays, hasZero[uint16], nil}},
-		ScalarY: {twin: divUint16ScalarY, leaves: &divUint16ScalarYLeaves, division: &division{ScalarY, hasZero[uint16], nil}},
-		ScalarX: {twin: divUint16ScalarX, leaves: &divUint16ScalarXLeaves, division: &division{ScalarX, hasZero[uint16], nil}},
+	FloorDiv: {
+		Arrays:  {twin: floorDivUint16, leaves: &floorDivUint16Leaves, checks: &checks{Arrays, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarY: {twin: floorDivUint16ScalarY, leaves: &floorDivUint16ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarX: {twin: floorDivUint16ScalarX, leaves: &floorDivUint16ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint16], smallIntegers[uint16]}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint16, leaves: &modUint16Leaves, division: &division{Arrays, hasZero[uint16], nil}},
-		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, division: &division{ScalarY, hasZero[uint16], nil}},
-		ScalarX: {twin: modUint16ScalarX, leaves: &modUint16ScalarXLeaves, division: &division{ScalarX, hasZero[uint16], nil}},
+		Arrays:  {twin: modUint16, leaves: &modUint16Leaves, checks: &checks{Arrays, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarX: {twin: modUint16ScalarX, leaves: &modUint16ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint16], smallIntegers[uint16]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint16, leaves: &minimumUint16Leaves},
@@ -278,13 +282,14 @@ var leastUint16 = folder{2, 2, foldRows[uint16, uint16, least], foldColumns[uint
 var greatestUint16 = folder{2, 2, foldRows[uint16, uint16, greatest], foldColumns[uint16, uint16, greatest], &greatestUint16Leaves}
 
 var uint16Loops = Loops{
-	width: 2, steps: &uint16Steps, cumSum: cumSum[uint16]{&cumSumUint16Leaves}, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
+	width: 2, steps: &uint16Steps, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}},
-		Mean: {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}, mean: true},
+		Sum:  {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}, running: runningSums[uint16]{&cumSumUint16Leaves}},
 		Prod: {width: 2, result: 2, totals: product[uint16]{}},
-		Min:  {width: 2, result: 2, fold: &leastUint16, totals: plain[uint16, least]{&uint16Steps[Minimum][Arrays]}},
-		Max:  {width: 2, result: 2, fold: &greatestUint16, totals: plain[uint16, greatest]{&uint16Steps[Maximum][Arrays]}},
+		Min: {width: 2, result: 2, fold: &leastUint16, totals: plain[uint16, least]{&uint16Steps[Minimum][Arrays]},
+			running: running[uint16, uint16, least]{step: &uint16Steps[Minimum][Arrays]}},
+		Max: {width: 2, result: 2, fold: &greatestUint16, totals: plain[uint16, greatest]{&uint16Steps[Maximum][Arrays]},
+			running: running[uint16, uint16, greatest]{step: &uint16Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -304,15 +309,15 @@ var uint32Steps = steps{
 		ScalarY: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves},
 		ScalarX: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves, swap: true},
 	},
-	Div: {
-		Arrays:  {twin: divUint32, leaves: &divUint32Leaves, division: &division{Arrays, hasZero[uint32], nil}},
-		ScalarY: {twin: divUint32ScalarY, leaves: &divUint32ScalarYLeaves, division: &division{ScalarY, hasZero[uint32], nil}},
-		ScalarX: {twin: divUint32ScalarX, leaves: &divUint32ScalarXLeaves, division: &division{ScalarX, hasZero[uint32], nil}},
+	FloorDiv: {
+		Arrays:  {twin: floorDivUint32, leaves: &floorDivUint32Leaves, checks: &checks{Arrays, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarY: {twin: floorDivUint32ScalarY, leaves: &floorDivUint32ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarX: {twin: floorDivUint32ScalarX, leaves: &floorDivUint32ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint32], smallIntegers[uint32]}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint32, leaves: &modUint32Leaves, division: &division{Arrays, hasZero[uint32], nil}},
-		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, division: &division{ScalarY, hasZero[uint32], nil}},
-		ScalarX: {twin: modUint32ScalarX, leaves: &modUint32ScalarXLeaves, division: &division{ScalarX, hasZero[uint32], nil}},
+		Arrays:  {twin: modUint32, leaves: &modUint32Leaves, checks: &checks{Arrays, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarX: {twin: modUint32ScalarX, leaves: &modUint32ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint32], smallIntegers[uint32]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint32, leaves: &minimumUint32Leaves},
@@ -378,13 +383,14 @@ var leastUint32 = folder{4, 4, foldRows[uint32, uint32, least], foldColumns[uint
 var greatestUint32 = folder{4, 4, foldRows[uint32, uint32, greatest], foldColumns[uint32, uint32, greatest], &greatestUint32Leaves}
 
 var uint32Loops = Loops{
-	width: 4, steps: &uint32Steps, cumSum: cumSum[uint32]{&cumSumUint32Leaves}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
+	width: 4, steps: &uint32Steps, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}},
-		Mean: {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}, mean: true},
+		Sum:  {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}, running: runningSums[uint32]{&cumSumUint32Leaves}},
 		Prod: {width: 4, result: 4, totals: product[uint32]{}},
-		Min:  {width: 4, result: 4, fold: &leastUint32, totals: plain[uint32, least]{&uint32Steps[Minimum][Arrays]}},
-		Max:  {width: 4, result: 4, fold: &greatestUint32, totals: plain[uint32, greatest]{&uint32Steps[Maximum][Arrays]}},
+		Min: {width: 4, result: 4, fold: &leastUint32, totals: plain[uint32, least]{&uint32Steps[Minimum][Arrays]},
+			running: running[uint32, uint32, least]{step: &uint32Steps[Minimum][Arrays]}},
+		Max: {width: 4, result: 4, fold: &greatestUint32, totals: plain[uint32, greatest]{&uint32Steps[Maximum][Arrays]},
+			running: running[uint32, uint32, greatest]{step: &uint32Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -404,15 +410,15 @@ var uint64Steps = steps{
 		ScalarY: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves},
 		ScalarX: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves, swap: true},
 	},
-	Div: {
-		Arrays:  {twin: divUint64, leaves: &divUint64Leaves, division: &division{Arrays, hasZero[uint64], smallIntegers}},
-		ScalarY: {twin: divUint64ScalarY, leaves: &divUint64ScalarYLeaves, division: &division{ScalarY, hasZero[uint64], smallIntegers}},
-		ScalarX: {twin: divUint64ScalarX, leaves: &divUint64ScalarXLeaves, division: &division{ScalarX, hasZero[uint64], smallIntegers}},
+	FloorDiv: {
+		Arrays:  {twin: floorDivUint64, leaves: &floorDivUint64Leaves, checks: &checks{Arrays, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarY: {twin: floorDivUint64ScalarY, leaves: &floorDivUint64ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarX: {twin: floorDivUint64ScalarX, leaves: &floorDivUint64ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint64], smallIntegers[uint64]}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint64, leaves: &modUint64Leaves, division: &division{Arrays, hasZero[uint64], smallIntegers}},
-		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, division: &division{ScalarY, hasZero[uint64], smallIntegers}},
-		ScalarX: {twin: modUint64ScalarX, leaves: &modUint64ScalarXLeaves, division: &division{ScalarX, hasZero[uint64], smallIntegers}},
+		Arrays:  {twin: modUint64, leaves: &modUint64Leaves, checks: &checks{Arrays, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarX: {twin: modUint64ScalarX, leaves: &modUint64ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint64], smallIntegers[uint64]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint64, leaves: &minimumUint64Leaves},
@@ -480,13 +486,14 @@ var greatestUint64 = folder{8, 8, foldRows[uint64, uint64, greatest], foldColumn
 var addingHighUint64 = folder{8, 8, foldRows[uint64, int64, addingHigh], foldColumns[uint64, int64, addingHigh], &addingHighUint64Leaves}
 
 var uint64Loops = Loops{
-	width: 8, steps: &uint64Steps, cumSum: cumSum[uint64]{&cumSumUint64Leaves}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
+	width: 8, steps: &uint64Steps, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}},
-		Mean: {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}, mean: true},
+		Sum:  {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}, running: runningSums[uint64]{&cumSumUint64Leaves}},
 		Prod: {width: 8, result: 8, totals: product[uint64]{}},
-		Min:  {width: 8, result: 8, fold: &leastUint64, totals: plain[uint64, least]{&uint64Steps[Minimum][Arrays]}},
-		Max:  {width: 8, result: 8, fold: &greatestUint64, totals: plain[uint64, greatest]{&uint64Steps[Maximum][Arrays]}},
+		Min: {width: 8, result: 8, fold: &leastUint64, totals: plain[uint64, least]{&uint64Steps[Minimum][Arrays]},
+			running: running[uint64, uint64, least]{step: &uint64Steps[Minimum][Arrays]}},
+		Max: {width: 8, result: 8, fold: &greatestUint64, totals: plain[uint64, greatest]{&uint64Steps[Maximum][Arrays]},
+			running: running[uint64, uint64, greatest]{step: &uint64Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -506,15 +513,15 @@ var int8Steps = steps{
 		ScalarY: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves},
 		ScalarX: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves, swap: true},
 	},
-	Div: {
-		Arrays:  {twin: divInt8, leaves: &divInt8Leaves, division: &division{Arrays, hasZero[int8], nil}},
-		ScalarY: {twin: divInt8ScalarY, leaves: &divInt8ScalarYLeaves, division: &division{ScalarY, hasZero[int8], nil}},
-		ScalarX: {twin: divInt8ScalarX, leaves: &divInt8ScalarXLeaves, division: &division{ScalarX, hasZero[int8], nil}},
+	FloorDiv: {
+		Arrays:  {twin: floorDivInt8, leaves: &floorDivInt8Leaves, checks: &checks{Arrays, hasZero[int8], smallIntegers[int8]}},
+		ScalarY: {twin: floorDivInt8ScalarY, leaves: &floorDivInt8ScalarYLeaves, checks: &checks{ScalarY, hasZero[int8], smallIntegers[int8]}},
+		ScalarX: {twin: floorDivInt8ScalarX, leaves: &floorDivInt8ScalarXLeaves, checks: &checks{ScalarX, hasZero[int8], smallIntegers[int8]}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt8, leaves: &modInt8Leaves, division: &division{Arrays, hasZero[int8], nil}},
-		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, division: &division{ScalarY, hasZero[int8], nil}},
-		ScalarX: {twin: modInt8ScalarX, leaves: &modInt8ScalarXLeaves, division: &division{ScalarX, hasZero[int8], nil}},
+		Arrays:  {twin: modInt8, leaves: &modInt8Leaves, checks: &checks{Arrays, hasZero[int8], smallIntegers[int8]}},
+		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, checks: &checks{ScalarY, hasZero[int8], smallIntegers[int8]}},
+		ScalarX: {twin: modInt8ScalarX, leaves: &modInt8ScalarXLeaves, checks: &checks{ScalarX, hasZero[int8], smallIntegers[int8]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt8, leaves: &minimumInt8Leaves},
@@ -580,13 +587,14 @@ var leastInt8 = folder{1, 1, foldRows[int8, int8, least], foldColumns[int8, int8
 var greatestInt8 = folder{1, 1, foldRows[int8, int8, greatest], foldColumns[int8, int8, greatest], &greatestInt8Leaves}
 
 var int8Loops = Loops{
-	width: 1, steps: &int8Steps, cumSum: cumSum[int8]{&cumSumInt8Leaves}, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
+	width: 1, steps: &int8Steps, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}},
-		Mean: {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}, mean: true},
+		Sum:  {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}, running: runningSums[int8]{&cumSumInt8Leaves}},
 		Prod: {width: 1, result: 1, totals: product[int8]{}},
-		Min:  {width: 1, result: 1, fold: &leastInt8, totals: plain[int8, least]{&int8Steps[Minimum][Arrays]}},
-		Max:  {width: 1, result: 1, fold: &greatestInt8, totals: plain[int8, greatest]{&int8Steps[Maximum][Arrays]}},
+		Min: {width: 1, result: 1, fold: &leastInt8, totals: plain[int8, least]{&int8Steps[Minimum][Arrays]},
+			running: running[int8, int8, least]{step: &int8Steps[Minimum][Arrays]}},
+		Max: {width: 1, result: 1, fold: &greatestInt8, totals: plain[int8, greatest]{&int8Steps[Maximum][Arrays]},
+			running: running[int8, int8, greatest]{step: &int8Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -606,15 +614,15 @@ var int16Steps = steps{
 		ScalarY: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves},
 		ScalarX: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves, swap: true},
 	},
-	Div: {
-		Arrays:  {twin: divInt16, leaves: &divInt16Leaves, division: &division{Arrays, hasZero[int16], nil}},
-		ScalarY: {twin: divInt16ScalarY, leaves: &divInt16ScalarYLeaves, division: &division{ScalarY, hasZero[int16], nil}},
-		ScalarX: {twin: divInt16ScalarX, leaves: &divInt16ScalarXLeaves, division: &division{ScalarX, hasZero[int16], nil}},
+	FloorDiv: {
+		Arrays:  {twin: floorDivInt16, leaves: &floorDivInt16Leaves, checks: &checks{Arrays, hasZero[int16], smallIntegers[int16]}},
+		ScalarY: {twin: floorDivInt16ScalarY, leaves: &floorDivInt16ScalarYLeaves, checks: &checks{ScalarY, hasZero[int16], smallIntegers[int16]}},
+		ScalarX: {twin: floorDivInt16ScalarX, leaves: &floorDivInt16ScalarXLeaves, checks: &checks{ScalarX, hasZero[int16], smallIntegers[int16]}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt16, leaves: &modInt16Leaves, division: &division{Arrays, hasZero[int16], nil}},
-		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, division: &division{ScalarY, hasZero[int16], nil}},
-		ScalarX: {twin: modInt16ScalarX, leaves: &modInt16ScalarXLeaves, division: &division{ScalarX, hasZero[int16], nil}},
+		Arrays:  {twin: modInt16, leaves: &modInt16Leaves, checks: &checks{Arrays, hasZero[int16], smallIntegers[int16]}},
+		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, checks: &checks{ScalarY, hasZero[int16], smallIntegers[int16]}},
+		ScalarX: {twin: modInt16ScalarX, leaves: &modInt16ScalarXLeaves, checks: &checks{ScalarX, hasZero[int16], smallIntegers[int16]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt16, leaves: &minimumInt16Leaves},
@@ -680,13 +688,14 @@ var leastInt16 = folder{2, 2, foldRows[int16, int16, least], foldColumns[int16, 
 var greatestInt16 = folder{2, 2, foldRows[int16, int16, greatest], foldColumns[int16, int16, greatest], &greatestInt16Leaves}
 
 var int16Loops = Loops{
-	width: 2, steps: &int16Steps, cumSum: cumSum[int16]{&cumSumInt16Leaves}, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
+	width: 2, steps: &int16Steps, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}},
-		Mean: {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}, mean: true},
+		Sum:  {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}, running: runningSums[int16]{&cumSumInt16Leaves}},
 		Prod: {width: 2, result: 2, totals: product[int16]{}},
-		Min:  {width: 2, result: 2, fold: &leastInt16, totals: plain[int16, least]{&int16Steps[Minimum][Arrays]}},
-		Max:  {width: 2, result: 2, fold: &greatestInt16, totals: plain[int16, greatest]{&int16Steps[Maximum][Arrays]}},
+		Min: {width: 2, result: 2, fold: &leastInt16, totals: plain[int16, least]{&int16Steps[Minimum][Arrays]},
+			running: running[int16, int16, least]{step: &int16Steps[Minimum][Arrays]}},
+		Max: {width: 2, result: 2, fold: &greatestInt16, totals: plain[int16, greatest]{&int16Steps[Maximum][Arrays]},
+			running: running[int16, int16, greatest]{step: &int16Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -706,15 +715,15 @@ var int32Steps = steps{
 		ScalarY: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves},
 		ScalarX: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves, swap: true},
 	},
-	Div: {
-		Arrays:  {twin: divInt32, leaves: &divInt32Leaves, division: &division{Arrays, hasZero[int32], nil}},
-		ScalarY: {twin: divInt32ScalarY, leaves: &divInt32ScalarYLeaves, division: &division{ScalarY, hasZero[int32], nil}},
-		ScalarX: {twin: divInt32ScalarX, leaves: &divInt32ScalarXLeaves, division: &division{ScalarX, hasZero[int32], nil}},
+	FloorDiv: {
+		Arrays:  {twin: floorDivInt32, leaves: &floorDivInt32Leaves, checks: &checks{Arrays, hasZero[int32], smallIntegers[int32]}},
+		ScalarY: {twin: floorDivInt32ScalarY, leaves: &floorDivInt32ScalarYLeaves, checks: &checks{ScalarY, hasZero[int32], smallIntegers[int32]}},
+		ScalarX: {twin: floorDivInt32ScalarX, leaves: &floorDivInt32ScalarXLeaves, checks: &checks{ScalarX, hasZero[int32], smallIntegers[int32]}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt32, leaves: &modInt32Leaves, division: &division{Arrays, hasZero[int32], nil}},
-		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, division: &division{ScalarY, hasZero[int32], nil}},
-		ScalarX: {twin: modInt32ScalarX, leaves: &modInt32ScalarXLeaves, division: &division{ScalarX, hasZero[int32], nil}},
+		Arrays:  {twin: modInt32, leaves: &modInt32Leaves, checks: &checks{Arrays, hasZero[int32], smallIntegers[int32]}},
+		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, checks: &checks{ScalarY, hasZero[int32], smallIntegers[int32]}},
+		ScalarX: {twin: modInt32ScalarX, leaves: &modInt32ScalarXLeaves, checks: &checks{ScalarX, hasZero[int32], smallIntegers[int32]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt32, leaves: &minimumInt32Leaves},
@@ -780,13 +789,14 @@ var leastInt32 = folder{4, 4, foldRows[int32, int32, least], foldColumns[int32, 
 var greatestInt32 = folder{4, 4, foldRows[int32, int32, greatest], foldColumns[int32, int32, greatest], &greatestInt32Leaves}
 
 var int32Loops = Loops{
-	width: 4, steps: &int32Steps, cumSum: cumSum[int32]{&cumSumInt32Leaves}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
+	width: 4, steps: &int32Steps, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}},
-		Mean: {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}, mean: true},
+		Sum:  {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}, running: runningSums[int32]{&cumSumInt32Leaves}},
 		Prod: {width: 4, result: 4, totals: product[int32]{}},
-		Min:  {width: 4, result: 4, fold: &leastInt32, totals: plain[int32, least]{&int32Steps[Minimum][Arrays]}},
-		Max:  {width: 4, result: 4, fold: &greatestInt32, totals: plain[int32, greatest]{&int32Steps[Maximum][Arrays]}},
+		Min: {width: 4, result: 4, fold: &leastInt32, totals: plain[int32, least]{&int32Steps[Minimum][Arrays]},
+			running: running[int32, int32, least]{step: &int32Steps[Minimum][Arrays]}},
+		Max: {width: 4, result: 4, fold: &greatestInt32, totals: plain[int32, greatest]{&int32Steps[Maximum][Arrays]},
+			running: running[int32, int32, greatest]{step: &int32Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -806,15 +816,15 @@ var int64Steps = steps{
 		ScalarY: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves},
 		ScalarX: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves, swap: true},
 	},
-	Div: {
-		Arrays:  {twin: divInt64, leaves: &divInt64Leaves, division: &division{Arrays, hasZero[int64], smallIntegers}},
-		ScalarY: {twin: divInt64ScalarY, leaves: &divInt64ScalarYLeaves, division: &division{ScalarY, hasZero[int64], smallIntegers}},
-		ScalarX: {twin: divInt64ScalarX, leaves: &divInt64ScalarXLeaves, division: &division{ScalarX, hasZero[int64], smallIntegers}},
+	FloorDiv: {
+		Arrays:  {twin: floorDivInt64, leaves: &floorDivInt64Leaves, checks: &checks{Arrays, hasZero[int64], smallIntegers[int64]}},
+		ScalarY: {twin: floorDivInt64ScalarY, leaves: &floorDivInt64ScalarYLeaves, checks: &checks{ScalarY, hasZero[int64], smallIntegers[int64]}},
+		ScalarX: {twin: floorDivInt64ScalarX, leaves: &floorDivInt64ScalarXLeaves, checks: &checks{ScalarX, hasZero[int64], smallIntegers[int64]}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt64, leaves: &modInt64Leaves, division: &division{Arrays, hasZero[int64], smallIntegers}},
-		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, division: &division{ScalarY, hasZero[int64], smallIntegers}},
-		ScalarX: {twin: modInt64ScalarX, leaves: &modInt64ScalarXLeaves, division: &division{ScalarX, hasZero[int64], smallIntegers}},
+		Arrays:  {twin: modInt64, leaves: &modInt64Leaves, checks: &checks{Arrays, hasZero[int64], smallIntegers[int64]}},
+		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, checks: &checks{ScalarY, hasZero[int64], smallIntegers[int64]}},
+		ScalarX: {twin: modInt64ScalarX, leaves: &modInt64ScalarXLeaves, checks: &checks{ScalarX, hasZero[int64], smallIntegers[int64]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt64, leaves: &minimumInt64Leaves},
@@ -882,13 +892,14 @@ var greatestInt64 = folder{8, 8, foldRows[int64, int64, greatest], foldColumns[i
 var addingHighInt64 = folder{8, 8, foldRows[int64, int64, addingHigh], foldColumns[int64, int64, addingHigh], &addingHighInt64Leaves}
 
 var int64Loops = Loops{
-	width: 8, steps: &int64Steps, cumSum: cumSum[int64]{&cumSumInt64Leaves}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
+	width: 8, steps: &int64Steps, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}},
-		Mean: {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}, mean: true},
+		Sum:  {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}, running: runningSums[int64]{&cumSumInt64Leaves}},
 		Prod: {width: 8, result: 8, totals: product[int64]{}},
-		Min:  {width: 8, result: 8, fold: &leastInt64, totals: plain[int64, least]{&int64Steps[Minimum][Arrays]}},
-		Max:  {width: 8, result: 8, fold: &greatestInt64, totals: plain[int64, greatest]{&int64Steps[Maximum][Arrays]}},
+		Min: {width: 8, result: 8, fold: &leastInt64, totals: plain[int64, least]{&int64Steps[Minimum][Arrays]},
+			running: running[int64, int64, least]{step: &int64Steps[Minimum][Arrays]}},
+		Max: {width: 8, result: 8, fold: &greatestInt64, totals: plain[int64, greatest]{&int64Steps[Maximum][Arrays]},
+			running: running[int64, int64, greatest]{step: &int64Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -913,10 +924,15 @@ var float32Steps = steps{
 		ScalarY: {twin: divFloat32ScalarY, leaves: &divFloat32ScalarYLeaves},
 		ScalarX: {twin: divFloat32ScalarX, leaves: &divFloat32ScalarXLeaves},
 	},
+	FloorDiv: {
+		Arrays:  {twin: floorDivFloat32, leaves: &floorDivFloat32Leaves, checks: &checks{Arrays, nil, smallQuotients[float32]}},
+		ScalarY: {twin: floorDivFloat32ScalarY, leaves: &floorDivFloat32ScalarYLeaves, checks: &checks{ScalarY, nil, smallQuotients[float32]}},
+		ScalarX: {twin: floorDivFloat32ScalarX, leaves: &floorDivFloat32ScalarXLeaves, checks: &checks{ScalarX, nil, smallQuotients[float32]}},
+	},
 	Mod: {
-		Arrays:  {twin: modFloat32, leaves: &modFloat32Leaves, division: &division{Arrays, nil, smallQuotients[float32, uint32]}},
-		ScalarY: {twin: modFloat32ScalarY, leaves: &modFloat32ScalarYLeaves, division: &division{ScalarY, nil, smallQuotients[float32, uint32]}},
-		ScalarX: {twin: modFloat32ScalarX, leaves: &modFloat32ScalarXLeaves, division: &division{ScalarX, nil, smallQuotients[float32, uint32]}},
+		Arrays:  {twin: modFloat32, leaves: &modFloat32Leaves, checks: &checks{Arrays, nil, smallQuotients[float32]}},
+		ScalarY: {twin: modFloat32ScalarY, leaves: &modFloat32ScalarYLeaves, checks: &checks{ScalarY, nil, smallQuotients[float32]}},
+		ScalarX: {twin: modFloat32ScalarX, leaves: &modFloat32ScalarXLeaves, checks: &checks{ScalarX, nil, smallQuotients[float32]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumFloat32, leaves: &minimumFloat32Leaves},
@@ -1041,14 +1057,16 @@ var float32Chains = Chains{
 }
 
 var float32Loops = Loops{
-	width: 4, steps: &float32Steps, cumSum: cumSum[float32]{}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
+	width: 4, steps: &float32Steps, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	chains: &float32Chains,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}},
+		Sum:  {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}, running: running[float32, float64, adding]{leaves: &cumSumFloat32Leaves}},
 		Mean: {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}, mean: true},
-		Prod: {width: 4, result: 4, fold: &multiplyingFloat32, totals: plain[float32, multiplying]{&float32Steps[Mul][Arrays]}},
-		Min:  {width: 4, result: 4, fold: &leastFloat32, totals: plain[float32, least]{&float32Steps[Minimum][Arrays]}},
-		Max:  {width: 4, result: 4, fold: &greatestFloat32, totals: plain[float32, greatest]{&float32Steps[Maximum][Arrays]}},
+		Prod: {width: 4, result: 4, fold: &multiplyingFloat32, totals: scaled[float32]{}, redo: redo[float32]},
+		Min: {width: 4, result: 4, fold: &leastFloat32, totals: plain[float32, least]{&float32Steps[Minimum][Arrays]},
+			running: running[float32, float32, least]{step: &float32Steps[Minimum][Arrays]}},
+		Max: {width: 4, result: 4, fold: &greatestFloat32, totals: plain[float32, greatest]{&float32Steps[Maximum][Arrays]},
+			running: running[float32, float32, greatest]{step: &float32Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -1073,10 +1091,15 @@ var float64Steps = steps{
 		ScalarY: {twin: divFloat64ScalarY, leaves: &divFloat64ScalarYLeaves},
 		ScalarX: {twin: divFloat64ScalarX, leaves: &divFloat64ScalarXLeaves},
 	},
+	FloorDiv: {
+		Arrays:  {twin: floorDivFloat64, leaves: &floorDivFloat64Leaves, checks: &checks{Arrays, nil, smallQuotients[float64]}},
+		ScalarY: {twin: floorDivFloat64ScalarY, leaves: &floorDivFloat64ScalarYLeaves, checks: &checks{ScalarY, nil, smallQuotients[float64]}},
+		ScalarX: {twin: floorDivFloat64ScalarX, leaves: &floorDivFloat64ScalarXLeaves, checks: &checks{ScalarX, nil, smallQuotients[float64]}},
+	},
 	Mod: {
-		Arrays:  {twin: modFloat64, leaves: &modFloat64Leaves, division: &division{Arrays, nil, smallQuotients[float64, uint64]}},
-		ScalarY: {twin: modFloat64ScalarY, leaves: &modFloat64ScalarYLeaves, division: &division{ScalarY, nil, smallQuotients[float64, uint64]}},
-		ScalarX: {twin: modFloat64ScalarX, leaves: &modFloat64ScalarXLeaves, division: &division{ScalarX, nil, smallQuotients[float64, uint64]}},
+		Arrays:  {twin: modFloat64, leaves: &modFloat64Leaves, checks: &checks{Arrays, nil, smallQuotients[float64]}},
+		ScalarY: {twin: modFloat64ScalarY, leaves: &modFloat64ScalarYLeaves, checks: &checks{ScalarY, nil, smallQuotients[float64]}},
+		ScalarX: {twin: modFloat64ScalarX, leaves: &modFloat64ScalarXLeaves, checks: &checks{ScalarX, nil, smallQuotients[float64]}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumFloat64, leaves: &minimumFloat64Leaves},
@@ -1204,13 +1227,15 @@ var float64Chains = Chains{
 }
 
 var float64Loops = Loops{
-	width: 8, steps: &float64Steps, cumSum: cumSum[float64]{}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
+	width: 8, steps: &float64Steps, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	chains: &float64Chains,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}},
+		Sum:  {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}, running: running[float64, float64, adding]{step: &addFloat64s}},
 		Mean: {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}, mean: true},
-		Prod: {width: 8, result: 8, fold: &multiplyingFloat64, totals: plain[float64, multiplying]{&float64Steps[Mul][Arrays]}},
-		Min:  {width: 8, result: 8, fold: &leastFloat64, totals: plain[float64, least]{&float64Steps[Minimum][Arrays]}},
-		Max:  {width: 8, result: 8, fold: &greatestFloat64, totals: plain[float64, greatest]{&float64Steps[Maximum][Arrays]}},
+		Prod: {width: 8, result: 8, fold: &multiplyingFloat64, totals: scaled[float64]{}, redo: redo[float64]},
+		Min: {width: 8, result: 8, fold: &leastFloat64, totals: plain[float64, least]{&float64Steps[Minimum][Arrays]},
+			running: running[float64, float64, least]{step: &float64Steps[Minimum][Arrays]}},
+		Max: {width: 8, result: 8, fold: &greatestFloat64, totals: plain[float64, greatest]{&float64Steps[Maximum][Arrays]},
+			running: running[float64, float64, greatest]{step: &float64Steps[Maximum][Arrays]}},
 	},
 }

@@ -43,15 +43,10 @@ func apply[T any](s *Step, dst, x []T, y unsafe.Pointer) {
 	s.Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&x[0]), y, len(dst), 1, 0, 0, 0)
 }
 
-// plain keeps totals of the elements' own type: extremes, and products of floats. Its step does what W does.
+// plain keeps totals of the elements' own type. Its step does what W does.
 type plain[T number, W way] struct{ step *Step }
 
-func (plain[T, W]) start(w *Work) {
-	results, start := part[T](w.first, 0, w.outputs), identity[T, W]()
-	for done := copy(results, []T{start}); done < len(results); done *= 2 {
-		copy(results[done:], results[:done])
-	}
-}
+func (plain[T, W]) start(w *Work) { fill(part[T](w.first, 0, w.outputs), identity[T, W]()) }
 
 func (p plain[T, W]) add(w *Work, at int, t terms) {
 	results := part[T](w.first, at, t.outputs)
@@ -63,7 +58,7 @@ func (p plain[T, W]) add(w *Work, at int, t terms) {
 		for i := range t.count {
 			v = combine[T, W](v, *(*T)(unsafe.Add(t.p, t.offset(j, i))))
 		}
-		results[j] = settled(v)
+		results[j] = canonical(v)
 	}
 }
 
@@ -137,7 +132,7 @@ func (widened) finish(w *Work, dst unsafe.Pointer, count int) bool {
 		return float32Steps[Maximum][Arrays].Run(dst, dst, dst, len(sums), 1, 0, 0, 0) // only makes the NaNs alike
 	}
 	for j, sum := range sums {
-		*at[float32](dst, j) = settled(float32(sum / float64(count)))
+		*at[float32](dst, j) = canonical(float32(sum / float64(count)))
 	}
 	return true
 }
@@ -192,7 +187,7 @@ func (compensated) finish(w *Work, dst unsafe.Pointer, count int) bool {
 		if count != 1 {
 			sum /= float64(count)
 		}
-		*at[float64](dst, j) = settled(sum)
+		*at[float64](dst, j) = canonical(sum)
 	}
 	return true
 }

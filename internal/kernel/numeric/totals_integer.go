@@ -89,52 +89,42 @@ func (exact[T, P]) merge(w, other *Work) {
 	}
 }
 
-func (exact[T, P]) finish(w *Work, dst unsafe.Pointer, count int) bool {
+func (exact[T, P]) finish(w *Work, dst unsafe.Pointer, _ int) bool {
 	results := slice[T](dst, w.outputs)
 	if len(w.spilled) == 0 {
-		return storeSums(w, results, part[int64](w.first, 0, w.outputs), part[int64](w.second, 0, w.outputs), count)
+		return storeSums(w, results, part[int64](w.first, 0, w.outputs), part[int64](w.second, 0, w.outputs))
 	}
 	spill(w, w)
 	for j, total := range w.spilled {
-		if !storeSum(&results[j], total, count) {
+		if !storeSum(&results[j], total) {
 			return false
 		}
 	}
 	return true
 }
 
-func (exact[T, P]) alone(w *Work, dst, partials unsafe.Pointer, n, count int) bool {
-	return storeSums(w, slice[T](dst, n), slice[P](partials, n), part[int64](w.scratch.high[:], 0, n), count)
+func (exact[T, P]) alone(w *Work, dst, partials unsafe.Pointer, n, _ int) bool {
+	return storeSums(w, slice[T](dst, n), slice[P](partials, n), part[int64](w.scratch.high[:], 0, n))
 }
 
-// storeSum stores a total divided by count, and reports whether that fits.
-func storeSum[T constraints.Integer](result *T, total arith.Int128, count int) bool {
-	if count != 1 {
-		*result = T(total.Mean(uint64(count)))
-		return true
-	}
+// storeSum stores a total, and reports whether it fits.
+func storeSum[T constraints.Integer](result *T, total arith.Int128) bool {
 	*result = T(total.Lo)
 	return total.Fits(sizeOf[T](), isSigned[T]())
 }
 
-// storeSums is storeSum for totals in two parts, which it may spoil. It uses vector loops unless the totals are few, or very great.
-func storeSums[T constraints.Integer, S int32 | int64](w *Work, results []T, sums []S, uppers []int64, count int) bool {
+// storeSums is storeSum for totals in two parts. It uses vector loops unless the totals are few, or very great.
+func storeSums[T constraints.Integer, S int32 | int64](w *Work, results []T, sums []S, uppers []int64) bool {
 	split := w.reducer.high != nil
 	if len(sums) < narrow || split && !within(w, uppers, -1<<30, 1<<30) {
 		for j, sum := range sums {
-			if !storeSum(&results[j], whole(int64(sum), uppers[j], split), count) {
+			if !storeSum(&results[j], whole(int64(sum), uppers[j], split)) {
 				return false
 			}
 		}
 		return true
 	}
-	if count != 1 {
-		divide, divisor := &int64Steps[Div][ScalarY], unsafe.Pointer(&w.scratch.spare)
-		if *(*S)(divisor) = S(count); sizeOf[S]() == 4 {
-			divide = &int32Steps[Div][ScalarY]
-		}
-		apply(divide, sums, sums, divisor)
-	} else if highest := int64(identity[T, least]()); sizeOf[T]() < sizeOf[S]() && !within(w, sums, int64(identity[T, greatest]()), highest) {
+	if highest := int64(identity[T, least]()); sizeOf[T]() < sizeOf[S]() && !within(w, sums, int64(identity[T, greatest]()), highest) {
 		return false
 	}
 	if to, from := unsafe.Pointer(&results[0]), unsafe.Pointer(&sums[0]); to != from {

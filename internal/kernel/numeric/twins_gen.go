@@ -224,7 +224,7 @@ func mulUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 	}
 }
 
-func divUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -239,7 +239,7 @@ func divUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 	}
 }
 
-func divUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -254,7 +254,7 @@ func divUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 	}
 }
 
-func divUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -1093,7 +1093,7 @@ func mulUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 	}
 }
 
-func divUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -1108,7 +1108,7 @@ func divUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 	}
 }
 
-func divUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -1123,7 +1123,7 @@ func divUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 	}
 }
 
-func divUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -1906,7 +1906,7 @@ func mulUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 	}
 }
 
-func divUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -1921,7 +1921,7 @@ func divUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 	}
 }
 
-func divUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -1936,7 +1936,7 @@ func divUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 	}
 }
 
-func divUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -2719,7 +2719,7 @@ func mulUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 	}
 }
 
-func divUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -2734,7 +2734,7 @@ func divUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 	}
 }
 
-func divUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -2749,7 +2749,7 @@ func divUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 	}
 }
 
-func divUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -3317,7 +3317,7 @@ func roundUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 	}
 }
 
-func divInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -3332,7 +3332,7 @@ func divInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 	}
 }
 
-func divInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -3347,7 +3347,7 @@ func divInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 	}
 }
 
-func divInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -3750,7 +3750,7 @@ func absInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 	}
 }
 
-func divInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -3765,7 +3765,7 @@ func divInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 	}
 }
 
-func divInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -3780,7 +3780,7 @@ func divInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 	}
 }
 
-func divInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -4183,7 +4183,7 @@ func absInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 	}
 }
 
-func divInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -4198,7 +4198,7 @@ func divInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 	}
 }
 
-func divInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -4213,7 +4213,7 @@ func divInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 	}
 }
 
-func divInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -4616,7 +4616,7 @@ func absInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 	}
 }
 
-func divInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -4631,7 +4631,7 @@ func divInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 	}
 }
 
-func divInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -4646,7 +4646,7 @@ func divInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 	}
 }
 
-func divInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+func floorDivInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
@@ -5083,7 +5083,7 @@ func addFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5118,7 +5118,7 @@ func addFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5157,7 +5157,7 @@ func subFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5192,7 +5192,7 @@ func subFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5227,7 +5227,7 @@ func subFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5266,7 +5266,7 @@ func mulFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5301,7 +5301,7 @@ func mulFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5340,7 +5340,7 @@ func divFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5375,7 +5375,7 @@ func divFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5410,7 +5410,67 @@ func divFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
+func floorDivFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v0 := *at[float32](x, i)
+			v1 := *at[float32](y, i)
+			v2 := floatFloorDivide(v0, v1)
+			*at[float32](dst, i) = v2
+			sum += v2
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
+func floorDivFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := *at[float32](y, 0)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v1 := *at[float32](x, i)
+			v2 := floatFloorDivide(v1, v0)
+			*at[float32](dst, i) = v2
+			sum += v2
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
+func floorDivFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := *at[float32](x, 0)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v1 := *at[float32](y, i)
+			v2 := floatFloorDivide(v0, v1)
+			*at[float32](dst, i) = v2
+			sum += v2
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5430,7 +5490,7 @@ func modFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v2
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5450,7 +5510,7 @@ func modFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v2
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5470,7 +5530,7 @@ func modFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v2
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5509,7 +5569,7 @@ func minimumFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5544,7 +5604,7 @@ func minimumFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5583,7 +5643,7 @@ func maximumFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5618,7 +5678,7 @@ func maximumFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -5637,29 +5697,99 @@ func clipFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			v3 := *at[float32](x, i+1)
 			v4 := *at[float32](x, i+2)
 			v5 := *at[float32](x, i+3)
-			v6 := max(v2, v0)
-			v7 := max(v3, v0)
-			v8 := max(v4, v0)
-			v9 := max(v5, v0)
-			v10 := min(v6, v1)
-			v11 := min(v7, v1)
-			v12 := min(v8, v1)
-			v13 := min(v9, v1)
-			*at[float32](dst, i) = v10
-			*at[float32](dst, i+1) = v11
-			*at[float32](dst, i+2) = v12
-			*at[float32](dst, i+3) = v13
-			sum += v10 + v11 + v12 + v13
+			v6 := v2
+			if v2 < v0 {
+				v6 = v0
+			}
+			v7 := v3
+			if v3 < v0 {
+				v7 = v0
+			}
+			v8 := v4
+			if v4 < v0 {
+				v8 = v0
+			}
+			v9 := v5
+			if v5 < v0 {
+				v9 = v0
+			}
+			v10 := v6
+			if v1 < v6 {
+				v10 = v1
+			}
+			v11 := v7
+			if v1 < v7 {
+				v11 = v1
+			}
+			v12 := v8
+			if v1 < v8 {
+				v12 = v1
+			}
+			v13 := v9
+			if v1 < v9 {
+				v13 = v1
+			}
+			v14 := v1
+			if v1 == v1 {
+				v14 = v10
+			}
+			v15 := v1
+			if v1 == v1 {
+				v15 = v11
+			}
+			v16 := v1
+			if v1 == v1 {
+				v16 = v12
+			}
+			v17 := v1
+			if v1 == v1 {
+				v17 = v13
+			}
+			v18 := v0
+			if v0 == v0 {
+				v18 = v14
+			}
+			v19 := v0
+			if v0 == v0 {
+				v19 = v15
+			}
+			v20 := v0
+			if v0 == v0 {
+				v20 = v16
+			}
+			v21 := v0
+			if v0 == v0 {
+				v21 = v17
+			}
+			*at[float32](dst, i) = v18
+			*at[float32](dst, i+1) = v19
+			*at[float32](dst, i+2) = v20
+			*at[float32](dst, i+3) = v21
+			sum += v18 + v19 + v20 + v21
 		}
 		for ; i < n; i++ {
-			v14 := *at[float32](x, i)
-			v15 := max(v14, v0)
-			v16 := min(v15, v1)
-			*at[float32](dst, i) = v16
-			sum += v16
+			v22 := *at[float32](x, i)
+			v23 := v22
+			if v22 < v0 {
+				v23 = v0
+			}
+			v24 := v23
+			if v1 < v23 {
+				v24 = v1
+			}
+			v25 := v1
+			if v1 == v1 {
+				v25 = v24
+			}
+			v26 := v0
+			if v0 == v0 {
+				v26 = v25
+			}
+			*at[float32](dst, i) = v26
+			sum += v26
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6002,7 +6132,7 @@ func floorFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			sum += v9
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6035,7 +6165,7 @@ func roundFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			sum += v9
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6068,7 +6198,7 @@ func sqrtFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			sum += v9
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6221,7 +6351,7 @@ func expFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v125
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6454,7 +6584,7 @@ func logFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v174
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6662,7 +6792,7 @@ func sigmoidFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v158
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6810,7 +6940,7 @@ func tanhFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			sum += math.Float32frombits(v137)
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6974,7 +7104,7 @@ func expDiffFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v135
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -7134,7 +7264,7 @@ func expDiffFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v131
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -7294,7 +7424,7 @@ func expDiffFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v131
 		}
 		if sum != sum {
-			settle(slice[float32](dst, n))
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -7333,7 +7463,7 @@ func addFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7368,7 +7498,7 @@ func addFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7407,7 +7537,7 @@ func subFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7442,7 +7572,7 @@ func subFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7477,7 +7607,7 @@ func subFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7516,7 +7646,7 @@ func mulFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7551,7 +7681,7 @@ func mulFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7590,7 +7720,7 @@ func divFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7625,7 +7755,7 @@ func divFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7660,7 +7790,67 @@ func divFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
+func floorDivFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v0 := *at[float64](x, i)
+			v1 := *at[float64](y, i)
+			v2 := floatFloorDivide(v0, v1)
+			*at[float64](dst, i) = v2
+			sum += v2
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
+func floorDivFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := *at[float64](y, 0)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v1 := *at[float64](x, i)
+			v2 := floatFloorDivide(v1, v0)
+			*at[float64](dst, i) = v2
+			sum += v2
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
+func floorDivFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := *at[float64](x, 0)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v1 := *at[float64](y, i)
+			v2 := floatFloorDivide(v0, v1)
+			*at[float64](dst, i) = v2
+			sum += v2
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7680,7 +7870,7 @@ func modFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v2
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7700,7 +7890,7 @@ func modFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v2
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7720,7 +7910,7 @@ func modFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v2
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7759,7 +7949,7 @@ func minimumFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7794,7 +7984,7 @@ func minimumFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7833,7 +8023,7 @@ func maximumFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v14
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7868,7 +8058,7 @@ func maximumFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v10
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -7887,29 +8077,99 @@ func clipFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			v3 := *at[float64](x, i+1)
 			v4 := *at[float64](x, i+2)
 			v5 := *at[float64](x, i+3)
-			v6 := max(v2, v0)
-			v7 := max(v3, v0)
-			v8 := max(v4, v0)
-			v9 := max(v5, v0)
-			v10 := min(v6, v1)
-			v11 := min(v7, v1)
-			v12 := min(v8, v1)
-			v13 := min(v9, v1)
-			*at[float64](dst, i) = v10
-			*at[float64](dst, i+1) = v11
-			*at[float64](dst, i+2) = v12
-			*at[float64](dst, i+3) = v13
-			sum += v10 + v11 + v12 + v13
+			v6 := v2
+			if v2 < v0 {
+				v6 = v0
+			}
+			v7 := v3
+			if v3 < v0 {
+				v7 = v0
+			}
+			v8 := v4
+			if v4 < v0 {
+				v8 = v0
+			}
+			v9 := v5
+			if v5 < v0 {
+				v9 = v0
+			}
+			v10 := v6
+			if v1 < v6 {
+				v10 = v1
+			}
+			v11 := v7
+			if v1 < v7 {
+				v11 = v1
+			}
+			v12 := v8
+			if v1 < v8 {
+				v12 = v1
+			}
+			v13 := v9
+			if v1 < v9 {
+				v13 = v1
+			}
+			v14 := v1
+			if v1 == v1 {
+				v14 = v10
+			}
+			v15 := v1
+			if v1 == v1 {
+				v15 = v11
+			}
+			v16 := v1
+			if v1 == v1 {
+				v16 = v12
+			}
+			v17 := v1
+			if v1 == v1 {
+				v17 = v13
+			}
+			v18 := v0
+			if v0 == v0 {
+				v18 = v14
+			}
+			v19 := v0
+			if v0 == v0 {
+				v19 = v15
+			}
+			v20 := v0
+			if v0 == v0 {
+				v20 = v16
+			}
+			v21 := v0
+			if v0 == v0 {
+				v21 = v17
+			}
+			*at[float64](dst, i) = v18
+			*at[float64](dst, i+1) = v19
+			*at[float64](dst, i+2) = v20
+			*at[float64](dst, i+3) = v21
+			sum += v18 + v19 + v20 + v21
 		}
 		for ; i < n; i++ {
-			v14 := *at[float64](x, i)
-			v15 := max(v14, v0)
-			v16 := min(v15, v1)
-			*at[float64](dst, i) = v16
-			sum += v16
+			v22 := *at[float64](x, i)
+			v23 := v22
+			if v22 < v0 {
+				v23 = v0
+			}
+			v24 := v23
+			if v1 < v23 {
+				v24 = v1
+			}
+			v25 := v1
+			if v1 == v1 {
+				v25 = v24
+			}
+			v26 := v0
+			if v0 == v0 {
+				v26 = v25
+			}
+			*at[float64](dst, i) = v26
+			sum += v26
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -8252,7 +8512,7 @@ func floorFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			sum += v9
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -8285,7 +8545,7 @@ func roundFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			sum += v9
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -8318,7 +8578,7 @@ func sqrtFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			sum += v9
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -8561,7 +8821,7 @@ func expFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v225
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -8849,7 +9109,7 @@ func logFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v237
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -9147,7 +9407,7 @@ func sigmoidFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v258
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -9385,7 +9645,7 @@ func tanhFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			sum += math.Float64frombits(v237)
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -9639,7 +9899,7 @@ func expDiffFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v235
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -9889,7 +10149,7 @@ func expDiffFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v231
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -10139,7 +10399,7 @@ func expDiffFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v231
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -10203,7 +10463,7 @@ func sumErrorFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 			sum += v39
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -10263,7 +10523,7 @@ func sumErrorFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 			sum += v35
 		}
 		if sum != sum {
-			settle(slice[float64](dst, n))
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }

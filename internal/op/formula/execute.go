@@ -2,6 +2,8 @@ package formula
 
 import (
 	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 )
 
 // start returns the address of r's part of b.
@@ -114,17 +116,9 @@ func (m *machine) reduce(in *instruction, dst, x *register, b *block) bool {
 
 // cumSum continues running sums over a block, and reports whether they fit their type.
 func (m *machine) cumSum(in *instruction, dst, x *register, b *block) bool {
-	to, saved, carry := dst.start(b), m.buffers[in.state], m.buffers[in.state]
-	if b.opens {
-		carry = nil
-	}
 	if m.matrix.transposed {
-		ok := x.kind.steps.CumSumColumns(to, x.start(b), carry, b.n, b.rows, dst.stride, x.stride)
-		copy(bytesAt(saved, b.n*x.width), bytesAt(unsafe.Add(to, (b.rows-1)*dst.stride), b.n*x.width))
-		return ok
+		return x.kind.steps.RunningColumns(numeric.Sum, dst.start(b), x.start(b), m.buffers[in.state], !b.opens, b.n, b.rows, dst.stride, x.stride)
 	}
 	// A row that goes on in the next block is the only one in this.
-	ok := x.kind.steps.CumSumRows(to, x.start(b), carry, b.n, b.rows, dst.stride, x.stride)
-	copy(bytesAt(saved, x.width), bytesAt(unsafe.Add(to, (b.n-1)*x.width), x.width))
-	return ok
+	return x.kind.steps.RunningRows(numeric.Sum, dst.start(b), x.start(b), m.buffers[in.state], !b.opens, b.n, b.rows, dst.stride, x.stride)
 }

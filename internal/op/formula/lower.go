@@ -60,12 +60,14 @@ func (p *plan) arithmetic(op numeric.Op, x, y *value) *value {
 	}
 	result := args[0].kind
 	switch {
+	case op == numeric.Div && k.dtype.IsInteger():
+		return p.fail(errs.New(errs.ErrValue, "%s cannot hold a fraction; Cast to float32 or float64 first, or use FloorDiv to round down", k.dtype), x)
 	case op != numeric.Clip && result.steps.Step(op, numeric.Arrays) == nil:
 		return p.fail(errNotFloat(k), x)
-	case numeric.Less <= op && op <= numeric.NotEqual:
+	case op.Compares():
 		result = kindOf[bool]()
-	case divides(op, k) && y.isConstant() && typed.Load(y.at, k.width) == 0:
-		return p.fail(errZeroDivisor(), x)
+	case op.CanFail() && k.dtype.IsInteger() && y.isConstant() && k.steps.Step(op, numeric.Arrays).Refuses(y.at):
+		return p.fail(errRefused(op), x)
 	}
 	v := p.elementwise(arithmetic, result, args...)
 	v.op = op
@@ -91,11 +93,6 @@ func (p *plan) logic(op numeric.Op, x, y *value) *value {
 	return v
 }
 
-// divides reports whether op can meet an integer divisor of 0.
-func divides(op numeric.Op, k *kind) bool {
-	return (op == numeric.Div || op == numeric.Mod) && k.dtype.IsInteger()
-}
-
 // isConstant reports whether v is a number that was given when the formula was built, and so cannot change.
 func (v *value) isConstant() bool {
 	return v.verb == source && v.size == 1 && (v.node.verb == constant || v.node.verb == withScalar)
@@ -105,7 +102,7 @@ func (v *value) isConstant() bool {
 func (v *value) canFail() bool {
 	switch v.verb {
 	case arithmetic:
-		return divides(v.op, v.kind) && !v.args[1].isConstant()
+		return v.op.CanFail() && v.kind.dtype.IsInteger() && !v.args[1].isConstant()
 	case reduce:
 		return (v.reduction == numeric.Sum || v.reduction == numeric.Prod) && v.kind.dtype.IsInteger()
 	}
@@ -116,7 +113,7 @@ func (v *value) canFail() bool {
 func (v *value) failure() error {
 	switch v.verb {
 	case arithmetic:
-		return v.node.blame(errZeroDivisor())
+		return v.node.blame(errRefused(v.op))
 	case gather:
 		return v.node.blame(errChanged())
 	}
@@ -127,7 +124,7 @@ func (v *value) failure() error {
 	return v.node.blame(errs.New(errs.ErrValue, "the result does not fit %s; Cast to %s first", v.kind.dtype, wider))
 }
 
-func errZeroDivisor() error { return errs.New(errs.ErrValue, "an integer is divided by 0") }
+func errRefused(op numeric.Op) error { return errs.New(errs.ErrValue, "%s", op.Failure()) }
 
 func errNotFloat(k *kind) error {
 	return errs.New(errs.ErrValue, "this step needs floats, not %s; Cast to float32 or float64 first", k.dtype)
@@ -174,6 +171,9 @@ func (p *plan) narrow(v *value, k *kind) *value {
 
 // reduce returns x reduced along a set of axes.
 func (p *plan) reduce(r numeric.Reduction, x *value, axes uint64) *value {
+	if r == numeric.Mean && x.kind.dtype.IsInteger() {
+		return p.fail(errs.New(errs.ErrValue, "%s cannot hold a fraction; Cast to float32 or float64 first, or use Sum and FloorDiv to round down", x.kind.dtype), x)
+	}
 	if r == numeric.Max && x.peak != nil && x.axes == axes {
 		return x.peak
 	}

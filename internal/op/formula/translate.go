@@ -37,7 +37,7 @@ func (g *program) translate(v *value, last bool) {
 			args = nil
 		}
 	case cumSum:
-		in.state = g.newBuffer(v.kind.width, g.cut.rows)
+		in.state = g.newBuffer(numeric.CarryWidth, g.cut.rows)
 	}
 	if in.verb != spread {
 		for i := range args {
@@ -122,12 +122,7 @@ func effortOf(in *instruction, k *kind) int {
 	case reduce:
 		return in.value.args[0].kind.width
 	case arithmetic:
-		switch in.value.op {
-		case numeric.Div, numeric.Sqrt:
-			return 2 * k.width
-		case numeric.Mod, numeric.Exp, numeric.ExpDiff, numeric.Log, numeric.Sigmoid, numeric.Tanh:
-			return 4 * k.width
-		}
+		return (in.value.op.Cost()*k.width + 1) / 2
 	}
 	return (k.width + 1) / 2
 }
