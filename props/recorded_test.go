@@ -1,10 +1,6 @@
 package props
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/json"
-	"os"
 	"slices"
 	"testing"
 
@@ -34,22 +30,7 @@ type answers struct {
 
 func recorded(t *testing.T) answers {
 	t.Helper()
-	f, err := os.ReadFile("testdata/answers.json.gz")
-	if err != nil {
-		t.Fatal(err)
-	}
-	text, err := gzip.NewReader(bytes.NewReader(f))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var a answers
-	if err := json.NewDecoder(text).Decode(&a); err != nil {
-		t.Fatal(err)
-	}
-	if len(a.Reads) == 0 || len(a.Assignments) == 0 || len(a.Accumulations) == 0 {
-		t.Fatal("a section of the recording is empty")
-	}
-	return a
+	return Recorded[answers](t, "testdata/answers.json.gz")
 }
 
 func TestReferenceReadsAsRecorded(t *testing.T) {

@@ -1,14 +1,10 @@
 package format_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +13,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/half"
 	"github.com/ndkernel/ndkernel/internal/format"
+	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
 // text prints the array of the given shape that repeats values in row-major order.
@@ -76,18 +73,7 @@ var printers = map[string]func(*testing.T, recorded) string{
 }
 
 func TestAgainstNumPy(t *testing.T) {
-	packed, err := os.ReadFile("testdata/numpy.json.gz")
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var file struct{ Cases []recorded }
-	if err := json.NewDecoder(r).Decode(&file); err != nil || len(file.Cases) == 0 {
-		t.Fatalf("read %d cases: %v", len(file.Cases), err)
-	}
+	file := proptest.Recorded[struct{ Cases []recorded }](t, "testdata/numpy.json.gz")
 	for _, c := range file.Cases {
 		if got := printers[c.Type](t, c); got != c.Want {
 			t.Errorf("%s %v %s: got\n%s\nwant\n%s", c.Type, c.Shape, c.Hex, got, c.Want)

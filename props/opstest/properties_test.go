@@ -169,7 +169,7 @@ func checkArgBest(c *Case, k kind, a operand, axis, direction int) {
 }
 
 func checkTopK(c *Case, k kind, a operand, top, axis int) {
-	values, positions := refTopK(k.Format, a.tensor, top, axis)
+	values, positions := refFirst(k.Format, a.tensor, top, axis, -1)
 	everywhere(c, func(into *Case) {
 		gotValues, gotPositions := k.topK(a, top, axis, into)
 		same(c, gotPositions, positions, "positions of top", top, "axis", axis)

@@ -1,9 +1,6 @@
 package opstest
 
 import (
-	"compress/gzip"
-	"encoding/json"
-	"os"
 	"slices"
 	"testing"
 
@@ -11,7 +8,7 @@ import (
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
-// An answer is one call recorded by testdata/record.py.
+// An answer is one call recorded by testdata/masks.py.
 type answer struct {
 	Op, Type, To string
 	In, Out      []tensor
@@ -47,7 +44,7 @@ func (a answer) reference() []tensor {
 	case "argsort":
 		return []tensor{refArgSort(f, a.In[0], a.Args[0])}
 	case "topk":
-		values, positions := refTopK(f, a.In[0], a.Args[0], a.Args[1])
+		values, positions := refFirst(f, a.In[0], a.Args[0], a.Args[1], -1)
 		return []tensor{values, positions}
 	case "sequence":
 		return []tensor{refSequenceMask(f, a.In[0], a.Args[0])}
@@ -58,23 +55,7 @@ func (a answer) reference() []tensor {
 }
 
 func TestReferenceAgainstRecordedAnswers(t *testing.T) {
-	file, err := os.Open("testdata/answers.json.gz")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = file.Close() }()
-	text, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var answers []answer
-	if err := json.NewDecoder(text).Decode(&answers); err != nil {
-		t.Fatal(err)
-	}
-	if len(answers) < 1000 {
-		t.Fatalf("only %d answers", len(answers))
-	}
-	for i, a := range answers {
+	for i, a := range Recorded[[]answer](t, "testdata/masks.json.gz") {
 		for j, got := range a.reference() {
 			want := a.Out[j]
 			if a.Op == "cast" {

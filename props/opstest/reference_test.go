@@ -1,7 +1,6 @@
 package opstest
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -112,29 +111,9 @@ func refNonZero(f ref.Format, a tensor) tensor {
 	return out
 }
 
-// alongAxis replaces each row along axis by the k results of f.
-func alongAxis(a tensor, axis, k int, f func(row []uint64) []uint64) tensor {
-	n, inner := a.Shape[axis], ref.Size(a.Shape[axis+1:])
-	out := tensor{Shape: slices.Clone(a.Shape)}
-	out.Shape[axis] = k
-	out.Bits = make([]uint64, ref.Size(out.Shape))
-	for outer := range ref.Size(a.Shape[:axis]) {
-		for i := range inner {
-			row := make([]uint64, n)
-			for j := range row {
-				row[j] = a.Bits[(outer*n+j)*inner+i]
-			}
-			for j, b := range f(row)[:k] {
-				out.Bits[(outer*k+j)*inner+i] = b
-			}
-		}
-	}
-	return out
-}
-
 // refArgBest is ArgMax if direction is 1, and ArgMin if it is -1.
 func refArgBest(f ref.Format, a tensor, axis, direction int) tensor {
-	out := alongAxis(a, axis, 1, func(row []uint64) []uint64 {
+	_, out := pickAlong(a, axis, 1, func(row []uint64) []int {
 		best := slices.IndexFunc(row, f.IsNaN)
 		if best < 0 {
 			best = 0
@@ -144,39 +123,15 @@ func refArgBest(f ref.Format, a tensor, axis, direction int) tensor {
 				}
 			}
 		}
-		return []uint64{uint64(best)}
+		return []int{best}
 	})
 	out.Shape = slices.Delete(out.Shape, axis, axis+1)
 	return out
 }
 
-func sortedPositions(f ref.Format, row []uint64, direction int) []uint64 {
-	positions := make([]uint64, len(row))
-	for i := range positions {
-		positions[i] = uint64(i)
-	}
-	slices.SortFunc(positions, func(i, j uint64) int { return cmp.Or(direction*f.Order(row[i], row[j]), cmp.Compare(i, j)) })
-	return positions
-}
-
 func refArgSort(f ref.Format, a tensor, axis int) tensor {
-	return alongAxis(a, axis, a.Shape[axis], func(row []uint64) []uint64 { return sortedPositions(f, row, 1) })
-}
-
-func refTopK(f ref.Format, a tensor, k, axis int) (values, positions tensor) {
-	var found [][]uint64
-	positions = alongAxis(a, axis, k, func(row []uint64) []uint64 {
-		found = append(found, sortedPositions(f, row, -1))
-		return found[len(found)-1]
-	})
-	values = alongAxis(a, axis, k, func(row []uint64) (top []uint64) {
-		for _, i := range found[0] {
-			top = append(top, row[i])
-		}
-		found = found[1:]
-		return top
-	})
-	return values, positions
+	_, positions := refFirst(f, a, a.Shape[axis], axis, 1)
+	return positions
 }
 
 func refSequenceMask(f ref.Format, lengths tensor, maxLen int) tensor {

@@ -1,4 +1,4 @@
-package jointest
+package opstest
 
 import "slices"
 
@@ -117,15 +117,15 @@ func unstack(p plain, axis int) []plain {
 	return parts
 }
 
-// A call is one operation on numbered inputs.
-type call struct {
+// A joinCall is one operation on numbered inputs.
+type joinCall struct {
 	Op     string
 	Axis   int
 	Shapes [][]int
 	Sizes  []int
 }
 
-func (c call) reference() []plain {
+func (c joinCall) reference() []plain {
 	switch in := numbered(c.Shapes); c.Op {
 	case "concat":
 		return concat(c.Axis, in)

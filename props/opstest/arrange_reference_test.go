@@ -1,4 +1,4 @@
-package arrangetest
+package opstest
 
 import (
 	"maps"
@@ -10,8 +10,8 @@ import (
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
-// A call is one routine with its arguments, on an array of some shape.
-type call struct {
+// An arrangement is one routine with its arguments, on an array of some shape.
+type arrangement struct {
 	Op      string
 	Shape   []int
 	Args    []int
@@ -24,14 +24,14 @@ type call struct {
 // that it copies, or filled. The outcome of a call that must be refused is nil.
 type outcome struct{ Shape, From []int }
 
-const filled = -1
+const fromFill = -1
 
 // build makes an outcome one element at a time. source turns coordinates in the result
 // into coordinates in the source, or nil for the fill.
-func (c call) build(shape []int, source func(cell []int) []int) *outcome {
+func (c arrangement) build(shape []int, source func(cell []int) []int) *outcome {
 	o := &outcome{Shape: shape}
 	for cell := range ref.Cells(shape) {
-		position := filled
+		position := fromFill
 		if from := source(append([]int{}, cell...)); from != nil {
 			position = 0
 			for axis, n := range c.Shape {
@@ -43,7 +43,7 @@ func (c call) build(shape []int, source func(cell []int) []int) *outcome {
 	return o
 }
 
-func (c call) reference() *outcome {
+func (c arrangement) reference() *outcome {
 	switch c.Op {
 	case "windows":
 		return c.windows(c.Args[0], c.Args[1], c.Args[2])
@@ -61,7 +61,7 @@ func (c call) reference() *outcome {
 	return c.pad(c.Op)
 }
 
-func (c call) axis(axis int) (int, bool) {
+func (c arrangement) axis(axis int) (int, bool) {
 	if axis < 0 {
 		axis += len(c.Shape)
 	}
@@ -70,7 +70,7 @@ func (c call) axis(axis int) (int, bool) {
 
 func negative(n int) bool { return n < 0 }
 
-func (c call) windows(axis, size, step int) *outcome {
+func (c arrangement) windows(axis, size, step int) *outcome {
 	axis, ok := c.axis(axis)
 	if !ok || size < 0 || size > c.Shape[axis] || step < 1 {
 		return nil
@@ -86,7 +86,7 @@ func (c call) windows(axis, size, step int) *outcome {
 	})
 }
 
-func (c call) diagonal(offset, axis1, axis2 int) *outcome {
+func (c arrangement) diagonal(offset, axis1, axis2 int) *outcome {
 	axis1, ok1 := c.axis(axis1)
 	axis2, ok2 := c.axis(axis2)
 	if !ok1 || !ok2 || axis1 == axis2 {
@@ -113,7 +113,7 @@ func (c call) diagonal(offset, axis1, axis2 int) *outcome {
 	})
 }
 
-func (c call) roll(shifts []int) *outcome {
+func (c arrangement) roll(shifts []int) *outcome {
 	if len(shifts) > len(c.Shape) {
 		return nil
 	}
@@ -126,7 +126,7 @@ func (c call) roll(shifts []int) *outcome {
 	})
 }
 
-func (c call) tile(counts []int) *outcome {
+func (c arrangement) tile(counts []int) *outcome {
 	if slices.ContainsFunc(counts, negative) {
 		return nil
 	}
@@ -145,7 +145,7 @@ func (c call) tile(counts []int) *outcome {
 	})
 }
 
-func (c call) repeat(axis int, counts []int) *outcome {
+func (c arrangement) repeat(axis int, counts []int) *outcome {
 	if len(c.Shape) == 0 {
 		c.Shape = []int{1}
 	}
@@ -168,7 +168,7 @@ func (c call) repeat(axis int, counts []int) *outcome {
 }
 
 // pad takes one of np.pad's modes.
-func (c call) pad(mode string) *outcome {
+func (c arrangement) pad(mode string) *outcome {
 	if len(c.Widths) > len(c.Shape) {
 		return nil
 	}
@@ -224,7 +224,7 @@ func groups(side string, sizes map[string]int) (all [][]string) {
 }
 
 // rearrange takes a pattern whose syntax is right, but whose lengths may not fit.
-func (c call) rearrange() *outcome {
+func (c arrangement) rearrange() *outcome {
 	sizes := map[string]int{}
 	maps.Copy(sizes, c.Sizes)
 	leftText, rightText, _ := strings.Cut(c.Pattern, "->")

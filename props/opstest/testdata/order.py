@@ -1,4 +1,4 @@
-"""Records NumPy's answers, and PyTorch's for BottomK and ReduceBy, in answers.json.gz.
+"""Records NumPy's answers, and PyTorch's for BottomK and ReduceBy, in order.json.gz.
 
 Run it in this directory. Elements are stored as their bit patterns.
 """
@@ -83,6 +83,6 @@ for _ in range(60):
     flat = np.asarray(rng.integers(np.prod(shape), size=some_shape(0)))
     record("unravel", "int64", [flat], [np.stack(np.unravel_index(flat, shape), -1)], *shape)
 
-with gzip.GzipFile("answers.json.gz", "wb", mtime=0) as out:
+with gzip.GzipFile("order.json.gz", "wb", mtime=0) as out:
     out.write(json.dumps(answers, separators=(",", ":")).encode())
 print(len(answers), "answers from NumPy", np.__version__, "and PyTorch", torch.__version__)

@@ -1,9 +1,6 @@
-package jointest
+package opstest
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"math"
 	"os"
@@ -19,34 +16,30 @@ import (
 	. "github.com/ndkernel/ndkernel/props/proptest"
 )
 
-func TestAgainstNumPy(t *testing.T) {
-	packed := nd.Must(os.ReadFile("testdata/numpy.json.gz"))
+func TestJoinsAgainstNumPy(t *testing.T) {
 	type recorded struct {
-		call
+		joinCall
 		Want []plain
 	}
-	var file struct{ Cases []recorded }
-	if err := json.NewDecoder(nd.Must(gzip.NewReader(bytes.NewReader(packed)))).Decode(&file); err != nil || len(file.Cases) == 0 {
-		t.Fatalf("read %d cases: %v", len(file.Cases), err)
-	}
+	file := Recorded[struct{ Cases []recorded }](t, "testdata/join.json.gz")
 	Each(t, file.Cases, func(room *Case, c recorded) {
 		same := func(a, b plain) bool { return slices.Equal(a.Shape, b.Shape) && slices.Equal(a.Data, b.Data) }
 		if got := c.reference(); (got == nil) != (c.Want == nil) || !slices.EqualFunc(got, c.Want, same) {
-			room.Fatalf("%+v: the reference gives %v, and NumPy %v", c.call, got, c.Want)
+			room.Fatalf("%+v: the reference gives %v, and NumPy %v", c.joinCall, got, c.Want)
 		}
-		OneOf(room, elementTypes...).compare(c.call, c.Want, room)
+		OneOf(room, elementTypes...).compare(c.joinCall, c.Want, room)
 	})
 }
 
 // randomJoin returns a join whose rows, parts and row lengths lie around the thresholds of internal/op/join.
-func randomJoin(random Dice) call {
+func randomJoin(random Dice) joinCall {
 	for {
 		rows, count := OneOf(random, 1, 2, 16, 17, 63, 65, 300, 1025, 5500, 17000), OneOf(random, 1, 2, 3, 4, 5, 9, 63, 64, 65, 130)
 		inner := OneOf(random, 1, 1, 1, 1, 2, 3, 4, 8, 9, 17, 63, 64, 8191, 8192, 33000)
 		if rows*count > 70_000/inner {
 			continue
 		}
-		c := call{Op: "stack", Axis: 2}
+		c := joinCall{Op: "stack", Axis: 2}
 		shape, uneven := []int{OneOf(random, 1, 1, 2), rows, inner}, random.IntN(2) == 0
 		if random.IntN(2) == 0 {
 			c.Op = "concat"
@@ -75,7 +68,7 @@ func TestStaysInsideItsOperands(t *testing.T) {
 		if shape[1] < 70 && room.OneIn(4) {
 			shape[0] = 5473
 		}
-		c := call{Op: "concat", Axis: 1, Shapes: slices.Repeat([][]int{shape}, room.Between(2, 4))}
+		c := joinCall{Op: "concat", Axis: 1, Shapes: slices.Repeat([][]int{shape}, room.Between(2, 4))}
 		elementTypes[0].compare(c, c.reference(), room)
 	})
 }
@@ -100,8 +93,6 @@ func TestBufferMayOverlapTheParts(t *testing.T) {
 		t.Errorf("with no room for a temporary: got %v and %v", err, buf)
 	}
 }
-
-func errorOf[V any](_ V, err error) error { return err }
 
 func TestLimits(t *testing.T) {
 	v, buf := nd.Vector([]int32{1, 2}), make([]int32, 3)

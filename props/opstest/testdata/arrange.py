@@ -1,4 +1,4 @@
-"""Records what NumPy and einops answer, in answers.json.gz. Run it in this folder.
+"""Records what NumPy and einops answer, in arrange.json.gz. Run it in this folder.
 
 Each input holds 0, 1, 2 and so on, so a result's values are positions in it. The fill is NaN, recorded as -1."""
 
@@ -82,6 +82,6 @@ PATTERNS = [
 for (pattern, sizes), shape in itertools.product(PATTERNS, SHAPES + [(6,), (1, 2, 4, 6), (2, 4, 2, 3)]):
     record("rearrange", shape, lambda a: einops.repeat(a, pattern, **sizes), Pattern=pattern, Sizes=sizes)
 
-with gzip.GzipFile("answers.json.gz", "wb", mtime=0) as out:
+with gzip.GzipFile("arrange.json.gz", "wb", mtime=0) as out:
     out.write(json.dumps(answers, separators=(",", ":")).encode())
 print(len(answers), "answers from NumPy", np.__version__, "and einops", einops.__version__)

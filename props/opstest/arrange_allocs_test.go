@@ -2,7 +2,7 @@
 
 // The race detector makes sync.Pool drop items at random.
 
-package arrangetest
+package opstest
 
 import (
 	"runtime/debug"
@@ -12,13 +12,13 @@ import (
 	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
-func TestOnlyTheResultIsAllocated(t *testing.T) {
+func TestArrangingAllocatesOnlyTheResult(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection empties the pools
-	for _, a := range []nd.Array[int]{counting(2, 4, 4), nd.Must(counting(2, 100, 100).Transpose(0, 2, 1))} {
+	for _, a := range []nd.Array[int]{countingArray(2, 4, 4), nd.Must(countingArray(2, 100, 100).Transpose(0, 2, 1))} {
 		buf := make([]int, 4*a.Size())
 		for i, c := range []struct {
-			allocs float64
-			call   func() error
+			allocs      float64
+			arrangement func() error
 		}{
 			{0, func() error { return errorOf(a.Windows(1, 2, 1)) }},
 			{0, func() error { return errorOf(a.Diagonal(1, 1, 2)) }},
@@ -34,7 +34,7 @@ func TestOnlyTheResultIsAllocated(t *testing.T) {
 			{1, func() error { return errorOf(a.Repeat(1, 2)) }},
 			{1, func() error { return errorOf(a.Repeat(0, 2, 1)) }},
 		} {
-			if got := proptest.Allocations(4, func() { nd.Must(0, c.call()) }); got > c.allocs {
+			if got := proptest.Allocations(4, func() { nd.Must(0, c.arrangement()) }); got > c.allocs {
 				t.Errorf("case %d on shape %v allocates %v times, want %v", i, a.Shape(), got, c.allocs)
 			}
 		}

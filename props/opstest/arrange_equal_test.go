@@ -1,4 +1,4 @@
-package arrangetest
+package opstest
 
 import (
 	"testing"

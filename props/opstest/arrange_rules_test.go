@@ -1,4 +1,4 @@
-package arrangetest
+package opstest
 
 import (
 	"errors"
@@ -13,17 +13,15 @@ import (
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
-func counting(shape ...int) nd.Array[int] {
+func countingArray(shape ...int) nd.Array[int] {
 	return nd.Must(nd.FromSlice(UpTo(ref.Size(shape)), shape...))
 }
-
-func errorOf[V any](_ V, err error) error { return err }
 
 func ones(n int) []int { return slices.Repeat([]int{1}, n) }
 
 func TestBadArgumentsAreNamed(t *testing.T) {
 	const most = math.MaxInt
-	m, vast := counting(2, 3), nd.Must(nd.Scalar(7).Broadcast(most))
+	m, vast := countingArray(2, 3), nd.Must(nd.Scalar(7).Broadcast(most))
 	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 20))
 	for i, c := range []struct {
 		err, kind error
@@ -31,7 +29,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	}{
 		{errorOf(m.Windows(1, 4, 1)), nd.ErrShape, "axis 1 with size 3 has no windows of size 4"},
 		{errorOf(m.Windows(1, 2, 0)), nd.ErrShape, "step between windows is 0"},
-		{errorOf(counting(ones(64)...).Windows(0, 1, 1)), nd.ErrShape, "rank 65"},
+		{errorOf(countingArray(ones(64)...).Windows(0, 1, 1)), nd.ErrShape, "rank 65"},
 		{errorOf(vast.Windows(0, 3, 1)), nd.ErrTooLarge, "more elements than an int"},
 		{errorOf(vast.Windows(0, 0, 1)), nd.ErrTooLarge, "more windows than an int"},
 		{errorOf(m.Diagonal(0, 1, -1)), nd.ErrShape, "axis 1 is repeated"},
@@ -50,7 +48,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		{errorOf(m.Pad(0, [2]int{most, most})), nd.ErrTooLarge, "longer than an int"},
 		{errorOf(m.Pad(0, [2]int{0, 1 << 20})), nd.ErrTooLarge, "limit"},
 		{errorOf(m.PadInto(make([]int, 8), 0, [2]int{0, 1})), nd.ErrShortBuffer, "needs 9"},
-		{errorOf(counting(0).Extend(nd.Wrap, [2]int{0, 1})), nd.ErrShape, "no elements to extend it with"},
+		{errorOf(countingArray(0).Extend(nd.Wrap, [2]int{0, 1})), nd.ErrShape, "no elements to extend it with"},
 		{errorOf(m.Extend(nd.Wrap + 1)), nd.ErrValue, "border 4"},
 		{errorOf(m.Rearrange("h w -> h w 1000000", nil)), nd.ErrTooLarge, "limit"},
 		{errorOf(m.Rearrange("h -> h", nil)), nd.ErrShape, "takes rank 1, but the array has shape (2, 3)"},
@@ -103,7 +101,7 @@ func TestBadPatternsGiveTheirColumn(t *testing.T) {
 		{"1 w -> w", nil, nd.ErrShape, 1, "axis 0 has length 2, not 1"},
 		{"h w -> h (w r)", sizes{"r": math.MaxInt}, nd.ErrTooLarge, 10, "longer than an int"},
 	} {
-		_, err := counting(2, 3).Rearrange(c.pattern, c.sizes)
+		_, err := countingArray(2, 3).Rearrange(c.pattern, c.sizes)
 		if e, ok := errors.AsType[*nd.Error](err); !ok || !errors.Is(err, c.kind) || e.Column != c.column ||
 			!strings.Contains(err.Error(), c.says) || !strings.Contains(err.Error(), "column "+strconv.Itoa(c.column)) {
 			t.Errorf("%s: got %v; want %q at column %d, saying %q", c.pattern, err, c.kind, c.column, c.says)
@@ -112,7 +110,7 @@ func TestBadPatternsGiveTheirColumn(t *testing.T) {
 }
 
 func TestPatternsAsPasted(t *testing.T) {
-	a := counting(2, 3, 4)
+	a := countingArray(2, 3, 4)
 	want := nd.Must(a.Rearrange("b ... -> (... b)", nil))
 	for _, pattern := range []string{"b...->(...b)", "\ufeff b\u00a0… →\n\t( … b 1 )\r\n"} {
 		if got, err := a.Rearrange(pattern, nil); err != nil || !got.Equal(want) {
@@ -127,21 +125,21 @@ func FuzzPattern(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, pattern string) {
 		defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 16))
-		a := counting(2, 6, 1)
+		a := countingArray(2, 6, 1)
 		r, err := a.Rearrange(pattern, map[string]int{"k": 3})
 		if _, ok := errors.AsType[*nd.Error](err); ok {
 			return
 		}
 		// Whatever is accepted holds every element equally often.
 		got := r.ToSlice()
-		if slices.Sort(got); len(got) == 0 || !slices.Equal(got, nd.Must(counting(12).Repeat(0, len(got)/12)).ToSlice()) {
+		if slices.Sort(got); len(got) == 0 || !slices.Equal(got, nd.Must(countingArray(12).Repeat(0, len(got)/12)).ToSlice()) {
 			t.Fatalf("got %v, %v", r, err)
 		}
 	})
 }
 
 func TestViewsShareAndProtect(t *testing.T) {
-	m := counting(3, 3)
+	m := countingArray(3, 3)
 	windows := nd.Must(m.Windows(1, 1, 2))
 	if err := nd.Must(m.Diagonal(-1, 0, 1)).Fill(-1); err != nil || !slices.Equal(m.ToSlice(), []int{0, 1, 2, -1, 4, 5, 6, -1, 8}) {
 		t.Errorf("filling a diagonal gives %v, %v", m, err)
@@ -171,7 +169,7 @@ func TestBufferMayHoldTheSource(t *testing.T) {
 
 func TestVastEmptyResultsAndHighRanks(t *testing.T) {
 	const long = 1 << 28
-	empty, deep := counting(0, 2), nd.Must(counting(2, 3).Reshape(append(ones(62), 2, 3)...))
+	empty, deep := countingArray(0, 2), nd.Must(countingArray(2, 3).Reshape(append(ones(62), 2, 3)...))
 	for i, c := range []struct {
 		got  nd.Array[int]
 		want []int

@@ -1,4 +1,4 @@
-"""Records NumPy's answers, and PyTorch's for TopK and bfloat16, in answers.json.gz.
+"""Records NumPy's answers, and PyTorch's for TopK and bfloat16, in masks.json.gz.
 
 Run it in this directory. Elements are stored as their bit patterns.
 """
@@ -100,6 +100,6 @@ halves = torch.from_numpy(singles).bfloat16()
 record("cast", "float32", [singles], [halves.view(torch.int16).numpy()], To="bfloat16")
 record("cast", "bfloat16", [halves.view(torch.int16).numpy()], [halves.double().numpy()], To="float64")
 
-with gzip.GzipFile("answers.json.gz", "wb", mtime=0) as out:
+with gzip.GzipFile("masks.json.gz", "wb", mtime=0) as out:
     out.write(json.dumps(answers, separators=(",", ":")).encode())
 print(len(answers), "answers from NumPy", np.__version__, "and PyTorch", torch.__version__)

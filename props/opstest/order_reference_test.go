@@ -1,4 +1,4 @@
-package ordertest
+package opstest
 
 import (
 	"math"
@@ -8,14 +8,6 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
-
-// The reference is slow and obvious, and shares no code with the library.
-
-// A tensor is a row-major array of bit patterns.
-type tensor struct {
-	Shape []int
-	Bits  []uint64
-}
 
 // split returns the lengths before, of and after an axis.
 func (a tensor) split(axis int) (outer, n, inner int) {
@@ -74,14 +66,6 @@ func refFirstIn(mask tensor, axis int, want bool) tensor {
 		return []int{max(slices.IndexFunc(row, func(b uint64) bool { return (b != 0) == want }), 0)}
 	})
 	return tensor{slices.Delete(at.Shape, axis, axis+1), at.Bits}
-}
-
-func (a tensor) mapped(f func(uint64) uint64) tensor {
-	out := tensor{a.Shape, make([]uint64, len(a.Bits))}
-	for i, b := range a.Bits {
-		out.Bits[i] = f(b)
-	}
-	return out
 }
 
 func refSearchSorted(f ref.Format, sorted, values tensor, right bool) tensor {
@@ -214,9 +198,4 @@ func reduceFloats(f ref.Format, op nd.Op, terms []uint64) uint64 {
 		}
 	}
 	return f.Cast(ref.Format{Width: 8, Signed: true, Fraction: 52}, math.Float64bits(total))
-}
-
-// settled gives every NaN as all ones.
-func settled(f ref.Format, a tensor) tensor {
-	return a.mapped(func(b uint64) uint64 { return b | f.Mask()*ref.Bit(f.IsNaN(b)) })
 }

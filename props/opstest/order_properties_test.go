@@ -1,4 +1,4 @@
-package ordertest
+package opstest
 
 import (
 	"errors"
@@ -37,7 +37,7 @@ func forReals(t *testing.T, n int, which func(properties) func(*Case)) {
 	ForReals(t, n, each...)
 }
 
-func draw[T nd.Element](c *Case, shape ...int) (nd.Array[T], tensor) {
+func drawArray[T nd.Element](c *Case, shape ...int) (nd.Array[T], tensor) {
 	a, values := Array[T](c, shape...)
 	return a, tensor{shape, Bits(values...)}
 }
@@ -46,7 +46,7 @@ func place[T nd.Element](c *Case, x tensor) nd.Array[T] {
 	return Place(c, FromBits[T](x.Bits...), x.Shape...)
 }
 
-func expect[T nd.Element](c *Case, got nd.Array[T], want tensor) {
+func expectTensor[T nd.Element](c *Case, got nd.Array[T], want tensor) {
 	Equal(c, got, want.Shape, FromBits[T](want.Bits...))
 }
 
@@ -59,7 +59,7 @@ func someAxis(c *Case, shape []int) (spelled, axis int) {
 func TestSort(t *testing.T) { forReals(t, 500, func(p properties) func(*Case) { return p.sort }) }
 
 func checkSort[T nd.Real](c *Case) {
-	a, x := draw[T](c, c.Shape(1)...)
+	a, x := drawArray[T](c, c.Shape(1)...)
 	if n := len(x.Bits); n > 0 && c.OneIn(4) { // in order, but for the last few
 		slices.SortFunc(x.Bits[:n-c.IntN(n/100+1)], FormatOf[T]().Order)
 		a = place[T](c, x)
@@ -68,8 +68,8 @@ func checkSort[T nd.Real](c *Case) {
 	values, positions := refFirst(FormatOf[T](), x, x.Shape[axis], axis, 1)
 	c.Note("axis", spelled)
 	c.Everywhere(func() {
-		expect(c, nd.Must(nd.Sort(a, spelled)), values)
-		expect(c, nd.Must(nd.ArgSort(a, spelled)), positions)
+		expectTensor(c, nd.Must(nd.Sort(a, spelled)), values)
+		expectTensor(c, nd.Must(nd.ArgSort(a, spelled)), positions)
 	})
 }
 
@@ -78,7 +78,7 @@ func TestBottomKAndTopK(t *testing.T) {
 }
 
 func checkFirst[T nd.Real](c *Case) {
-	a, x := draw[T](c, c.Shape(1)...)
+	a, x := drawArray[T](c, c.Shape(1)...)
 	spelled, axis := someAxis(c, x.Shape)
 	n := x.Shape[axis]
 	k, direction := min(OneOf(c, 0, 1, 2, 5, 16, 17, 50, 200, n/9, max(n/4-1, 0), n/4+1, n), n), OneOf(c, 1, 1, -1)
@@ -102,8 +102,8 @@ func checkFirst[T nd.Real](c *Case) {
 			got, at, err = into(Buffer[T](c, len(values.Bits)), Buffer[int](c, len(values.Bits)), a, k, spelled)
 		}
 		c.Succeed(err)
-		expect(c, got, values)
-		expect(c, at, positions)
+		expectTensor(c, got, values)
+		expectTensor(c, at, positions)
 	})
 }
 
@@ -143,12 +143,12 @@ func checkLongRow[T nd.Real](c *Case) {
 	values, positions := refFirst(f, x, n, 0, 1)
 	top, topAt := refFirst(f, x, n, 0, -1)
 	c.Everywhere(func() {
-		expect(c, nd.Must(nd.Sort(a, 0)), values)
-		expect(c, nd.Must(nd.ArgSort(a, 0)), positions)
+		expectTensor(c, nd.Must(nd.Sort(a, 0)), values)
+		expectTensor(c, nd.Must(nd.ArgSort(a, 0)), positions)
 		got, at, err := nd.TopK(a, n, 0)
 		c.Succeed(err)
-		expect(c, got, top)
-		expect(c, at, topAt)
+		expectTensor(c, got, top)
+		expectTensor(c, at, topAt)
 	})
 }
 
@@ -165,8 +165,8 @@ func TestArgMaxAndArgMinOfAMask(t *testing.T) {
 			c.Note("axis", spelled)
 			firstTrue, firstFalse := refFirstIn(x, axis, true), refFirstIn(x, axis, false)
 			c.Everywhere(func() {
-				expect(c, nd.Must(nd.ArgMax(mask, spelled)), firstTrue)
-				expect(c, nd.Must(nd.ArgMinInto(Buffer[int](c, len(firstFalse.Bits)), mask, spelled)), firstFalse)
+				expectTensor(c, nd.Must(nd.ArgMax(mask, spelled)), firstTrue)
+				expectTensor(c, nd.Must(nd.ArgMinInto(Buffer[int](c, len(firstFalse.Bits)), mask, spelled)), firstFalse)
 			})
 		}
 	})
@@ -197,20 +197,20 @@ func TestSearchSorted(t *testing.T) {
 // Many values take the first levels of the search at once, unless the vector is out of order. Then the places still agree on every tier.
 func TestSearchSortedOfManyValues(t *testing.T) {
 	Each(t, []int{1, 2, 31, 64, 100, 700}, func(c *Case, n int) {
-		vector, values, side := make([]float32, n), make([]float32, 300), OneOf(c, nd.Left, nd.Right)
-		for i := range vector {
-			vector[i] = float32(c.IntN(n))
+		vectorOf, values, side := make([]float32, n), make([]float32, 300), OneOf(c, nd.Left, nd.Right)
+		for i := range vectorOf {
+			vectorOf[i] = float32(c.IntN(n))
 		}
 		for i := range values {
 			values[i] = float32(c.Between(OneOf(c, n/3, n/2), n))
 		}
-		search := func() nd.Array[int] { return nd.Must(nd.SearchSorted(nd.Vector(vector), nd.Vector(values), side)) }
+		search := func() nd.Array[int] { return nd.Must(nd.SearchSorted(nd.Vector(vectorOf), nd.Vector(values), side)) }
 		disordered := search().ToSlice()
 		c.Everywhere(func() { Equal(c, search(), []int{len(values)}, disordered) })
-		slices.Sort(vector)
+		slices.Sort(vectorOf)
 		want := make([]int, len(values))
 		for i, v := range values {
-			for _, probe := range vector {
+			for _, probe := range vectorOf {
 				want[i] += int(ref.Bit(probe < v || probe == v && side == nd.Right))
 			}
 		}
@@ -225,30 +225,30 @@ func checkSearchSorted[T nd.Real](c *Case) {
 	x := mixed[T](c, table.Bits, c.Shape(0)...)
 	sorted, values, want := place[T](c, table), place[T](c, x), refSearchSorted(f, table, x, side == nd.Right)
 	c.Note(side)
-	c.Everywhere(func() { expect(c, nd.Must(nd.SearchSorted(sorted, values, side)), want) })
+	c.Everywhere(func() { expectTensor(c, nd.Must(nd.SearchSorted(sorted, values, side)), want) })
 }
 
 func TestIsIn(t *testing.T) { forReals(t, 400, func(p properties) func(*Case) { return p.isIn }) }
 
 func checkIsIn[T nd.Real](c *Case) {
 	n := sizes(c)
-	set, members := draw[T](c, OneOf(c, []int{n}, []int{n / 2, 2}, []int{})...)
+	set, members := drawArray[T](c, OneOf(c, []int{n}, []int{n / 2, 2}, []int{})...)
 	x := mixed[T](c, members.Bits, c.Shape(0)...)
 	a, want := place[T](c, x), refIsIn(FormatOf[T](), x, members)
-	c.Everywhere(func() { expect(c, nd.IsIn(a, set), want) })
+	c.Everywhere(func() { expectTensor(c, nd.IsIn(a, set), want) })
 }
 
 func expectGroups[T nd.Real](c *Case, got nd.Groups[T], want []tensor) {
-	expect(c, got.Values, want[0])
-	expect(c, got.First, want[1])
-	expect(c, got.Inverse, want[2])
-	expect(c, got.Counts, want[3])
+	expectTensor(c, got.Values, want[0])
+	expectTensor(c, got.First, want[1])
+	expectTensor(c, got.Inverse, want[2])
+	expectTensor(c, got.Counts, want[3])
 }
 
 func TestUnique(t *testing.T) { forReals(t, 300, func(p properties) func(*Case) { return p.unique }) }
 
 func checkUnique[T nd.Real](c *Case) {
-	a, x := draw[T](c, c.Shape(0)...)
+	a, x := drawArray[T](c, c.Shape(0)...)
 	if c.OneIn(3) { // enough distinct values to make a hash table grow
 		pool := c.Values(FormatOf[T](), len(x.Bits)/OneOf(c, 7, 9, 40)+1)
 		x = x.mapped(func(uint64) uint64 { return OneOf(c, pool...) })
@@ -263,7 +263,7 @@ func TestUniqueAlong(t *testing.T) {
 }
 
 func checkUniqueAlong[T nd.Real](c *Case) {
-	a, x := draw[T](c, c.Shape(1)...)
+	a, x := drawArray[T](c, c.Shape(1)...)
 	spelled, axis := someAxis(c, x.Shape)
 	if outer, n, inner := x.split(axis); c.OneIn(2) { // make slices equal, but for the odd element
 		for j := range n {
@@ -323,7 +323,7 @@ func checkReduceBy[T nd.Real](c *Case) {
 	if c.OneIn(10) { // long rows are added a group at a time
 		shape = []int{1 + c.IntN(11), OneOf(c, 256, 301, 1030)}
 	}
-	v, x := draw[T](c, shape...)
+	v, x := drawArray[T](c, shape...)
 	rows := x.Shape[0]
 	if f.Fraction == 0 && c.OneIn(2) { // sums and products that mostly fit
 		x = x.mapped(func(uint64) uint64 { return OneOf(c, 0, 1, 1, 1, 2, f.Mask()*ref.Bit(f.Signed)) })
@@ -347,7 +347,7 @@ func checkReduceBy[T nd.Real](c *Case) {
 		}
 		c.Succeed(err)
 		Stable(c, got)
-		expect(c, nd.Must(nd.FromSlice(FromBits[T](settled(f, tensor{nil, Bits(got.ToSlice()...)}).Bits...), got.Shape()...)), want)
+		expectTensor(c, nd.Must(nd.FromSlice(FromBits[T](canonical(f, tensor{nil, Bits(got.ToSlice()...)}).Bits...), got.Shape()...)), want)
 	})
 }
 
@@ -367,9 +367,9 @@ func TestReduceByOfLargeArrays(t *testing.T) {
 		least, _ := refReduceBy(FormatOf[float32](), nd.Min, spread, numbers.Bits, 5)
 		u := place[float32](c, spread)
 		c.Everywhere(func() {
-			expect(c, nd.Must(nd.ReduceBy(nd.Min, u, groups, 5)), least)
-			expect(c, nd.Must(nd.ReduceBy(nd.Add, v, groups, 5)), sums)
-			expect(c, nd.Must(nd.ReduceBy(nd.Mean, w, groups, 5)), means)
+			expectTensor(c, nd.Must(nd.ReduceBy(nd.Min, u, groups, 5)), least)
+			expectTensor(c, nd.Must(nd.ReduceBy(nd.Add, v, groups, 5)), sums)
+			expectTensor(c, nd.Must(nd.ReduceBy(nd.Mean, w, groups, 5)), means)
 		})
 	})
 }
@@ -393,6 +393,6 @@ func TestUnravel(t *testing.T) {
 		}
 		a, want := place[int](c, flat), refUnravel(flat, shape)
 		c.Note(shape)
-		c.Everywhere(func() { expect(c, nd.Must(nd.Unravel(a, shape...)), want) })
+		c.Everywhere(func() { expectTensor(c, nd.Must(nd.Unravel(a, shape...)), want) })
 	})
 }

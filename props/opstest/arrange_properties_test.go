@@ -1,4 +1,4 @@
-package arrangetest
+package opstest
 
 import (
 	"errors"
@@ -15,7 +15,7 @@ import (
 
 var borders = map[string]nd.Border{"edge": nd.Edge, "reflect": nd.Reflect, "symmetric": nd.Symmetric, "wrap": nd.Wrap}
 
-func run[T any](c call, a nd.Array[T], fill T) (nd.Array[T], error) {
+func run[T any](c arrangement, a nd.Array[T], fill T) (nd.Array[T], error) {
 	switch c.Op {
 	case "windows":
 		return a.Windows(c.Args[0], c.Args[1], c.Args[2])
@@ -35,10 +35,10 @@ func run[T any](c call, a nd.Array[T], fill T) (nd.Array[T], error) {
 	return a.Extend(borders[c.Op], c.Widths...)
 }
 
-// draw returns a call of the given routine, which is nearly always valid.
-func draw(c *Case, op string) call {
+// drawArrangement returns a call of the given routine, which is nearly always valid.
+func drawArrangement(c *Case, op string) arrangement {
 	minRank := map[string]int{"windows": 1, "diagonal": 2}[op]
-	k := call{Op: op, Shape: c.Shape(minRank)}
+	k := arrangement{Op: op, Shape: c.Shape(minRank)}
 	rank, room := len(k.Shape), max(4*c.Size/max(ref.Size(k.Shape), 1), 4)
 	// growth returns how many times longer an axis may become, so that the result stays near c.Size.
 	growth := func() int {
@@ -135,7 +135,7 @@ func drawPattern(c *Case, shape []int, growth func() int) (string, map[string]in
 }
 
 // agrees checks a call, and its Into form if it has one, against the reference.
-func agrees[T any](c *Case, k call, a nd.Array[T], values []T, fill T) {
+func agrees[T any](c *Case, k arrangement, a nd.Array[T], values []T, fill T) {
 	c.Note(fmt.Sprintf("%+v", k))
 	o := k.reference()
 	if o == nil {
@@ -146,7 +146,7 @@ func agrees[T any](c *Case, k call, a nd.Array[T], values []T, fill T) {
 	}
 	want := make([]T, len(o.From))
 	for i, from := range o.From {
-		if want[i] = fill; from != filled {
+		if want[i] = fill; from != fromFill {
 			want[i] = values[from]
 		}
 	}
@@ -168,7 +168,7 @@ func agrees[T any](c *Case, k call, a nd.Array[T], values []T, fill T) {
 
 func ofNumbers[T nd.Element](op string) func(*Case) {
 	return func(c *Case) {
-		k := draw(c, op)
+		k := drawArrangement(c, op)
 		a, values := Array[T](c, k.Shape...)
 		agrees(c, k, a, values, FromBits[T](c.Values(FormatOf[T](), 1)...)[0])
 	}
@@ -176,7 +176,7 @@ func ofNumbers[T nd.Element](op string) func(*Case) {
 
 func ofValues[T any](op string, value func(i int) T) func(*Case) {
 	return func(c *Case) {
-		k := draw(c, op)
+		k := drawArrangement(c, op)
 		values := make([]T, ref.Size(k.Shape))
 		for i := range values {
 			values[i] = value(i)
@@ -205,7 +205,7 @@ func TestRepeatOfLongAxes(t *testing.T) {
 		{1, 2*batch + 5, 0, 100, 8},
 		slices.Concat(make([]int, 2*batch), []int{2}, make([]int, batch), []int{batch, 1}),
 	}, func(c *Case, counts []int) {
-		k := call{Op: "repeat", Shape: []int{2, len(counts)}, Args: append([]int{1}, counts...)}
+		k := arrangement{Op: "repeat", Shape: []int{2, len(counts)}, Args: append([]int{1}, counts...)}
 		a, values := Array[int16](c, k.Shape...)
 		agrees(c, k, a, values, 0)
 		k.Shape, k.Args[0] = k.Shape[1:], 0
@@ -218,14 +218,14 @@ func TestRepeatOfLongAxes(t *testing.T) {
 func TestRepeatOfATransposedArray(t *testing.T) {
 	Each(t, []int{2, 5}, func(c *Case, count int) {
 		a := nd.Must(nd.Must(nd.Must(nd.Arange[int32](20*30)).Reshape(20, 30)).Transpose(1, 0))
-		agrees(c, call{Op: "repeat", Shape: a.Shape(), Args: []int{1, count}}, a, a.ToSlice(), 0)
+		agrees(c, arrangement{Op: "repeat", Shape: a.Shape(), Args: []int{1, count}}, a, a.ToSlice(), 0)
 	})
 }
 
 // Results above 256 KiB are padded and rolled a tile at a time.
 func TestResultsOfSeveralTiles(t *testing.T) {
 	ForAll(t, 20, func(c *Case) {
-		k := call{
+		k := arrangement{
 			Op:    OneOf(c, "roll", "constant", "constant", "edge", "reflect", "symmetric", "wrap"),
 			Shape: OneOf(c, []int{8500, 2}, []int{110, 50, 3}, []int{2, 170, 100}, []int{1, 3, 3, 1900}),
 		}

@@ -1,9 +1,6 @@
-package ordertest
+package opstest
 
 import (
-	"compress/gzip"
-	"encoding/json"
-	"os"
 	"slices"
 	"testing"
 
@@ -12,8 +9,8 @@ import (
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
-// An answer is one call recorded by testdata/record.py.
-type answer struct {
+// An orderAnswer is one call recorded by testdata/order.py.
+type orderAnswer struct {
 	Op, Type string
 	In, Out  []tensor
 	Args     []int
@@ -22,7 +19,7 @@ type answer struct {
 var reductions = map[string]nd.Op{"sum": nd.Add, "prod": nd.Mul, "amin": nd.Min, "amax": nd.Max, "mean": nd.Mean}
 
 // reference gives the reference's own answer.
-func (a answer) reference(f ref.Format) []tensor {
+func (a orderAnswer) reference(f ref.Format) []tensor {
 	switch x := a.In[0]; a.Op {
 	case "sort":
 		values, _ := refFirst(f, x, x.Shape[a.Args[0]], a.Args[0], 1)
@@ -47,29 +44,13 @@ func (a answer) reference(f ref.Format) []tensor {
 	return []tensor{out}
 }
 
-func TestReferenceAgainstRecordedAnswers(t *testing.T) {
-	file, err := os.Open("testdata/answers.json.gz")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = file.Close() }()
-	text, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var answers []answer
-	if err := json.NewDecoder(text).Decode(&answers); err != nil {
-		t.Fatal(err)
-	}
-	if len(answers) < 1000 {
-		t.Fatalf("only %d answers", len(answers))
-	}
-	for i, a := range answers {
+func TestOrderReferenceAgainstRecordedAnswers(t *testing.T) {
+	for i, a := range Recorded[[]orderAnswer](t, "testdata/order.json.gz") {
 		f := Reals[slices.IndexFunc(Reals, func(f ref.Format) bool { return f.Name == a.Type })]
 		for j, got := range a.reference(f) {
 			want := a.Out[j]
 			if reductions[a.Op] != 0 {
-				want = settled(f, want)
+				want = canonical(f, want)
 			}
 			if !slices.Equal(got.Shape, want.Shape) || !slices.Equal(got.Bits, want.Bits) {
 				t.Errorf("answer %d, %s%v of %s %x: result %d is %x, want %x", i, a.Op, a.Args, a.Type, a.In, j, got, want)

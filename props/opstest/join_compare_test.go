@@ -1,4 +1,4 @@
-package jointest
+package opstest
 
 import (
 	"errors"
@@ -13,7 +13,7 @@ import (
 
 // An elementType compares the library with the reference's answer to a call, on one type.
 type elementType interface {
-	compare(c call, want []plain, room *Case)
+	compare(c joinCall, want []plain, room *Case)
 }
 
 // labelled is an element type, as the function that gives each label a value.
@@ -36,7 +36,7 @@ var elementTypes = []elementType{
 	labelled[string](func(i int) string { return words()[i%len(words())] }),
 }
 
-func (value labelled[T]) compare(c call, want []plain, room *Case) {
+func (value labelled[T]) compare(c joinCall, want []plain, room *Case) {
 	var in []nd.Array[T]
 	odds := OneOf(room, 0, 0, 0.05, 0.8) // of a part that is not dense
 	for _, p := range numbered(c.Shapes) {
@@ -53,7 +53,7 @@ func (value labelled[T]) compare(c call, want []plain, room *Case) {
 	room.Everywhere(func() { room.Succeed(value.run(c, in, want, room)) })
 }
 
-func (value labelled[T]) run(c call, in []nd.Array[T], want []plain, room *Case) error {
+func (value labelled[T]) run(c joinCall, in []nd.Array[T], want []plain, room *Case) error {
 	switch c.Op {
 	case "concat":
 		return value.compareJoin(room, c.Axis, in, want, nd.Concat[T], nd.ConcatInto[T], (*nd.List[T]).Concat)

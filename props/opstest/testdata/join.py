@@ -1,4 +1,4 @@
-"""Records NumPy's concatenate, stack, split and unstack into numpy.json.gz. Run it in this folder.
+"""Records NumPy's concatenate, stack, split and unstack into join.json.gz. Run it in this folder.
 
 The inputs of a case hold 0, 1, 2 and so on, counting on from one to the next.
 An answer is a list of arrays, or null where NumPy raises.
@@ -60,6 +60,6 @@ for i in range(1000):
         sizes[0] += int(rng.choice([0, 1, -1], p=[0.9, 0.05, 0.05]))
     cases.append({"op": op, "axis": axis, "shapes": shapes, "sizes": sizes, "want": answer(op, axis, shapes, sizes)})
 
-with gzip.GzipFile("numpy.json.gz", "wb", mtime=0) as f:
+with gzip.GzipFile("join.json.gz", "wb", mtime=0) as f:
     f.write(json.dumps({"numpy": np.__version__, "cases": cases}).encode())
 print(len(cases), "cases,", sum(c["want"] is None for c in cases), "refused, from NumPy", np.__version__)

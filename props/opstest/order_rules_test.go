@@ -1,4 +1,4 @@
-package ordertest
+package opstest
 
 import (
 	"errors"
@@ -15,12 +15,10 @@ import (
 	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
-func vector[T any](values ...T) nd.Array[T] { return nd.Vector(values) }
-
-func errorOf[T any](_ T, err error) error { return err }
+func vectorOf[T any](values ...T) nd.Array[T] { return nd.Vector(values) }
 
 func TestErrorsNameTheirCause(t *testing.T) {
-	row, matrix, scalar := vector(3, 1, 2), nd.Must(nd.Zeros[int](3, 2)), nd.Scalar(1)
+	row, matrix, scalar := vectorOf(3, 1, 2), nd.Must(nd.Zeros[int](3, 2)), nd.Scalar(1)
 	long := nd.Must(nd.Zeros[int](100_000))
 	_, _, tooMany := nd.BottomK(row, 4, 0)
 	for _, c := range []struct {
@@ -30,29 +28,29 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{errorOf(nd.Sort(row, 1)), nd.ErrShape, "axis 1 is out of range for rank 1"},
 		{errorOf(nd.Sort(scalar, -1)), nd.ErrShape, "rank 0"},
 		{tooMany, nd.ErrShape, "bottom 4 of axis 0 with size 3"},
-		{errorOf(nd.ArgMax(vector[bool](), 0)), nd.ErrShape, "empty"},
+		{errorOf(nd.ArgMax(vectorOf[bool](), 0)), nd.ErrShape, "empty"},
 		{errorOf(nd.SearchSorted(matrix, row, nd.Left)), nd.ErrShape, "(3, 2)"},
 		{errorOf(nd.SearchSorted(row, row, 7)), nd.ErrIndex, "Side(7)"},
 		{errorOf(nd.UniqueAlong(scalar, 0)), nd.ErrShape, "rank 0"},
 		{errorOf(nd.ReduceBy(nd.Add, row, row, 3)), nd.ErrIndex, "row 0 has group number 3, which is out of range for 3 groups"},
-		{errorOf(nd.ReduceBy(nd.Max, vector(1.0), vector(int8(-1)), 3)), nd.ErrIndex, "group number -1"},
-		{errorOf(nd.ReduceBy(nd.Max, vector(1.0), vector(uint64(math.MaxUint64)), 3)), nd.ErrIndex, "18446744073709551615"},
+		{errorOf(nd.ReduceBy(nd.Max, vectorOf(1.0), vectorOf(int8(-1)), 3)), nd.ErrIndex, "group number -1"},
+		{errorOf(nd.ReduceBy(nd.Max, vectorOf(1.0), vectorOf(uint64(math.MaxUint64)), 3)), nd.ErrIndex, "18446744073709551615"},
 		{errorOf(nd.ReduceBy(nd.Add, nd.Must(nd.Zeros[int](3, 0)), row, 0)), nd.ErrIndex, "0 groups"},
-		{errorOf(nd.ReduceBy(nd.Min, vector[int8](1, 2), vector(0, 2), 2)), nd.ErrIndex, "row 1 has group number 2"},
-		{errorOf(nd.ReduceBy(nd.Add, row, vector(0), 1)), nd.ErrShape, "(1,)"},
+		{errorOf(nd.ReduceBy(nd.Min, vectorOf[int8](1, 2), vectorOf(0, 2), 2)), nd.ErrIndex, "row 1 has group number 2"},
+		{errorOf(nd.ReduceBy(nd.Add, row, vectorOf(0), 1)), nd.ErrShape, "(1,)"},
 		{errorOf(nd.ReduceBy(nd.Add, matrix, matrix, 1)), nd.ErrShape, "not a vector"},
-		{errorOf(nd.ReduceBy(nd.Add, scalar, vector(0), 1)), nd.ErrShape, "shape ()"},
+		{errorOf(nd.ReduceBy(nd.Add, scalar, vectorOf(0), 1)), nd.ErrShape, "shape ()"},
 		{errorOf(nd.ReduceBy(nd.Add, row, row, -1)), nd.ErrShape, "-1, is negative"},
 		{errorOf(nd.ReduceBy(nd.Add, row, row, math.MaxInt)), nd.ErrTooLarge, ""},
 		{errorOf(nd.ReduceBy(nd.Sub, row, row, 4)), nd.ErrIndex, "not Sub"},
-		{errorOf(nd.ReduceBy(nd.Mean, long, nd.Must(nd.Concat(0, nd.Must(long.Get(nd.From(1))), vector(-5))), 1)), nd.ErrIndex, "row 99999 has group number -5"},
-		{errorOf(nd.ReduceBy(nd.Add, nd.Must(nd.Zeros[float32](2, 300)), vector(0, 2), 2)), nd.ErrIndex, "row 1 has group number 2"},
+		{errorOf(nd.ReduceBy(nd.Mean, long, nd.Must(nd.Concat(0, nd.Must(long.Get(nd.From(1))), vectorOf(-5))), 1)), nd.ErrIndex, "row 99999 has group number -5"},
+		{errorOf(nd.ReduceBy(nd.Add, nd.Must(nd.Zeros[float32](2, 300)), vectorOf(0, 2), 2)), nd.ErrIndex, "row 1 has group number 2"},
 		{errorOf(nd.ReduceBy(99, row, row, 4)), nd.ErrIndex, "Op(99)"},
-		{errorOf(nd.ReduceBy(nd.Add, vector[uint8](1, 200, 200), vector(0, 1, 1), 2)), nd.ErrValue, "sum of group 1 does not fit uint8; Cast"},
-		{errorOf(nd.ReduceBy(nd.Mul, vector[int64](-1, math.MinInt64), vector(0, 0), 1)), nd.ErrValue, "product of group 0"},
-		{errorOf(nd.Unravel(vector(5, 6, 7), 2, 3)), nd.ErrIndex, "position 6 is out of range for shape (2, 3)"},
-		{errorOf(nd.Unravel(vector(-1), 2, 3)), nd.ErrIndex, "position -1"},
-		{errorOf(nd.Unravel(vector(0), 2, 0)), nd.ErrIndex, "0 elements"},
+		{errorOf(nd.ReduceBy(nd.Add, vectorOf[uint8](1, 200, 200), vectorOf(0, 1, 1), 2)), nd.ErrValue, "sum of group 1 does not fit uint8; Cast"},
+		{errorOf(nd.ReduceBy(nd.Mul, vectorOf[int64](-1, math.MinInt64), vectorOf(0, 0), 1)), nd.ErrValue, "product of group 0"},
+		{errorOf(nd.Unravel(vectorOf(5, 6, 7), 2, 3)), nd.ErrIndex, "position 6 is out of range for shape (2, 3)"},
+		{errorOf(nd.Unravel(vectorOf(-1), 2, 3)), nd.ErrIndex, "position -1"},
+		{errorOf(nd.Unravel(vectorOf(0), 2, 0)), nd.ErrIndex, "0 elements"},
 		{errorOf(nd.Unravel(row, -2, 3)), nd.ErrShape, "-2"},
 		{errorOf(nd.Unravel(row, math.MaxInt, 2)), nd.ErrTooLarge, ""},
 	} {
@@ -116,8 +114,8 @@ func TestVastBroadcasts(t *testing.T) {
 	_, bottom, _ := nd.BottomK(columns, 2, 1)
 	flat := nd.Must(nd.Scalar(float32(1)).Broadcast(math.MaxInt >> 8))
 	got := fmt.Sprint(nd.Must(nd.ArgMin(rows, 0)).At(5), nd.Must(nd.ArgMax(mask, 0)).At(9),
-		bottom.At(3, 1), nd.IsIn(vector[float32](2, 2.5), rows).ToSlice(),
-		nd.Must(nd.SearchSorted(flat, vector[float32](1, 2), nd.Left)).ToSlice())
+		bottom.At(3, 1), nd.IsIn(vectorOf[float32](2, 2.5), rows).ToSlice(),
+		nd.Must(nd.SearchSorted(flat, vectorOf[float32](1, 2), nd.Left)).ToSlice())
 	if want := fmt.Sprint(0, 0, 1, []bool{true, false}, []int{0, flat.Size()}); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -152,7 +150,7 @@ func TestLargeScratchIsNotKept(t *testing.T) {
 	}
 	before := live()
 	nd.Must(nd.ArgSort(nd.Must(nd.Arange[float64](9<<20)), 0))
-	nd.Must(nd.ArgSort(vector(2.0, 1.0), 0))
+	nd.Must(nd.ArgSort(vectorOf(2.0, 1.0), 0))
 	if kept := live() - before; kept > 64 {
 		t.Errorf("%d MiB were kept", kept)
 	}
@@ -165,7 +163,7 @@ func TestNothingIsAllocatedInAWorkspace(t *testing.T) {
 	type array = nd.Array[int]
 	for _, n := range []int{10, 1000, 40_000} {
 		var w nd.Workspace
-		row := vector(rand.Perm(n)...).In(&w)
+		row := vectorOf(rand.Perm(n)...).In(&w)
 		columns, groups := nd.Must(row.Reshape(-1, 2)), nd.Must(nd.Zeros[int32](n/2))
 		for name, f := range map[string]func(a array){
 			"Sort":         func(a array) { nd.Must(nd.Sort(a, 0)) },
