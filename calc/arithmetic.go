@@ -67,6 +67,16 @@ func (x Value[T]) ModScalar(y T) Value[T] {
 	return Value[T]{node: formula.WithScalar(numeric.Mod, x.node, y)}
 }
 
+// Pow is x ** y (np.power). Floats are within 4 ulp. Integers wrap, and a negative integer y is nd.ErrValue.
+func (x Value[T]) Pow(y Value[T]) Value[T] {
+	return Value[T]{node: formula.Step(numeric.Pow, x.node, y.node)}
+}
+
+// PowScalar is [Value.Pow] with one number for y.
+func (x Value[T]) PowScalar(y T) Value[T] {
+	return Value[T]{node: formula.WithScalar(numeric.Pow, x.node, y)}
+}
+
 // Minimum is the lesser of x and y, or NaN if either is (np.minimum).
 func (x Value[T]) Minimum(y Value[T]) Value[T] {
 	return Value[T]{node: formula.Step(numeric.Minimum, x.node, y.node)}
@@ -96,6 +106,15 @@ func (x Value[T]) Neg() Value[T] { return Value[T]{node: formula.Step(numeric.Ne
 // Abs is the magnitude of x (np.abs). That of a type's least integer wraps to itself.
 func (x Value[T]) Abs() Value[T] { return Value[T]{node: formula.Step(numeric.Abs, x.node)} }
 
+// Sign is -1, 0 or 1, as x is negative, zero or positive, and NaN for NaN (np.sign).
+func (x Value[T]) Sign() Value[T] { return Value[T]{node: formula.Step(numeric.Sign, x.node)} }
+
+// IsFinite marks the elements of x that are neither infinite nor NaN (np.isfinite).
+func (x Value[T]) IsFinite() Cond { return Cond{node: formula.Step(numeric.IsFinite, x.node)} }
+
+// Ceil is x rounded up (np.ceil).
+func (x Value[T]) Ceil() Value[T] { return Value[T]{node: formula.Step(numeric.Ceil, x.node)} }
+
 // Floor is x rounded down (np.floor).
 func (x Value[T]) Floor() Value[T] { return Value[T]{node: formula.Step(numeric.Floor, x.node)} }
 
@@ -110,6 +129,15 @@ func (x Value[T]) Exp() Value[T] { return Value[T]{node: formula.Step(numeric.Ex
 
 // Log is the natural logarithm of x, within 4 ulp (np.log). It needs floats.
 func (x Value[T]) Log() Value[T] { return Value[T]{node: formula.Step(numeric.Log, x.node)} }
+
+// Log1p is the natural logarithm of 1 + x, within 4 ulp even for a tiny x (np.log1p). It needs floats.
+func (x Value[T]) Log1p() Value[T] { return Value[T]{node: formula.Step(numeric.Log1p, x.node)} }
+
+// Sin is the sine of x radians, within 4 ulp for any x (np.sin). It needs floats.
+func (x Value[T]) Sin() Value[T] { return Value[T]{node: formula.Step(numeric.Sin, x.node)} }
+
+// Cos is the cosine of x radians, within 4 ulp for any x (np.cos). It needs floats.
+func (x Value[T]) Cos() Value[T] { return Value[T]{node: formula.Step(numeric.Cos, x.node)} }
 
 // Sigmoid is 1 / (1 + exp(-x)), within 4 ulp (torch.sigmoid). It needs floats.
 func (x Value[T]) Sigmoid() Value[T] { return Value[T]{node: formula.Step(numeric.Sigmoid, x.node)} }

@@ -153,6 +153,7 @@ func (values[T]) step(s step, args []any) any {
 		"LessScalar": x.LessScalar, "LessEqualScalar": x.LessEqualScalar, "GreaterScalar": x.GreaterScalar,
 		"GreaterEqualScalar": x.GreaterEqualScalar, "EqualScalar": x.EqualScalar, "NotEqualScalar": x.NotEqualScalar, "IsNaN": x.IsNaN,
 		"Neg": x.Neg, "Abs": x.Abs, "Floor": x.Floor, "Round": x.Round,
+		"Pow": x.Pow, "PowScalar": x.PowScalar, "Ceil": x.Ceil, "Sign": x.Sign, "IsFinite": x.IsFinite, "Sin": x.Sin, "Cos": x.Cos, "Log1p": x.Log1p,
 		"Sqrt": x.Sqrt, "Exp": x.Exp, "Log": x.Log, "Sigmoid": x.Sigmoid, "Tanh": x.Tanh,
 		"Sum": x.Sum, "Prod": x.Prod, "Mean": x.Mean, "Min": x.Min, "Max": x.Max, "Transpose": x.Transpose, "Reshape": x.Reshape,
 	}[name].(type) {

@@ -127,7 +127,7 @@ func binary[T nd.Real](step func(x, y calc.Value[T]) calc.Value[T], python strin
 }
 
 func over7[T uint8 | int16 | int64](k *call) {
-	unary(func(x calc.Value[T]) calc.Value[T] { return x.DivScalar(7) }, 100, "floor_divide(a, 7)")(k)
+	unary(func(x calc.Value[T]) calc.Value[T] { return x.FloorDivScalar(7) }, 100, "floor_divide(a, 7)")(k)
 }
 
 // scales multiplies by a factor for each position of an axis.

@@ -62,13 +62,17 @@ func polynomial(m Math, x, square Vec, coefficients []float64) Vec {
 	return mulAdd(m, square, polynomial(m, x, square, coefficients[2:]), polynomial(m, x, square, coefficients[:2]))
 }
 
-// splitExp returns r, a and b, and the whole number k, for which e**x is (1 + r + a*b) * 2**k.
-// The low bits of biased are the integer k + bias.
+// nearestWhole returns the whole number k that is nearest to x times a factor. The low bits of biased are the integer k + bias.
+func nearestWhole(m Math, x Vec, factor float64, bias int) (k, biased Vec) {
+	rounder := m.Number(math.Ldexp(1.5, formats[m.Type].fraction) + float64(bias)) // so great that a sum with it has no fraction
+	biased = mulAdd(m, x, m.Number(factor), rounder)
+	return m.Sub(biased, rounder), biased
+}
+
+// splitExp returns r, a and b, and k and biased as nearestWhole does, for which e**x is (1 + r + a*b) * 2**k.
 func splitExp(m Math, x Vec, bias int) (r, a, b, k, biased Vec) {
 	f := formats[m.Type]
-	rounder := m.Number(math.Ldexp(1.5, f.fraction) + float64(bias)) // so great that a sum with it has no fraction
-	biased = mulAdd(m, x, m.Number(math.Log2E), rounder)
-	k = m.Sub(biased, rounder)
+	k, biased = nearestWhole(m, x, math.Log2E, bias)
 	r = mulAdd(m, k, m.Number(-f.ln2Low), mulAdd(m, k, m.Number(-f.ln2High), x))
 	square := m.Mul(r, r)
 	return r, square, polynomial(m, r, square, f.exp), k, biased
@@ -78,13 +82,18 @@ func exp(m Math, x Vec) Vec {
 	f := formats[m.Type]
 	x = m.Do(AtMost, m.Type, x, m.Number(f.highest))
 	r, a, b, k, biased := splitExp(m, x, 2*f.bias)
-	p, vanishes := m.Add(mulAdd(m, a, b, r), m.Number(1)), m.Less(x, m.Number(f.lowest))
+	return scaleExp(m, m.Add(mulAdd(m, a, b, r), m.Number(1)), m.Less(x, m.Number(f.lowest)), k, biased)
+}
+
+// scaleExp returns p * 2**k, or 0 where that vanishes. The bias is twice that of the type.
+func scaleExp(m Math, p Vec, vanishes Mask, k, biased Vec) Vec {
 	if m.Has(Scale, m.Type) {
 		return m.Do(Scale, m.Type, m.If(vanishes, m.Number(0), p), k)
 	}
 	// 2**k may be out of range, but its two halves are not. Only the second product is rounded.
-	half := m.Shift(m.Width, m.Shift(m.Width, biased, -1), f.fraction)
-	p = m.Mul(m.Mul(p, half), m.Unsigned().Sub(m.Shift(m.Width, biased, f.fraction), half))
+	fraction := formats[m.Type].fraction
+	half := m.Shift(m.Width, m.Shift(m.Width, biased, -1), fraction)
+	p = m.Mul(m.Mul(p, half), m.Unsigned().Sub(m.Shift(m.Width, biased, fraction), half))
 	return m.If(vanishes, m.Number(0), p)
 }
 
@@ -106,23 +115,71 @@ func tanh(m Math, x Vec) Vec {
 	return m.Or(m.Div(u, m.Add(u, m.Number(2))), m.And(x, m.Bits(m.SignBit())))
 }
 
-// logarithm writes x as (1+d) * 2**k with 1+d between √½ and √2. Then ln(1+d) is 2 atanh(s), for s = d / (d+2).
-func logarithm(m Math, x Vec) Vec {
+// splitLog writes a positive x as (1+d) * 2**k with 1+d between √½ and √2.
+func splitLog(m Math, x Vec) (d, k Vec) {
 	f, bits := formats[m.Type], m.Unsigned()
 	lift := math.Ldexp(1, f.fraction) // makes a denormal normal, and has an integer in its low bits added to it
 	denormal := m.Less(x, m.Number(math.Ldexp(1, 1-f.bias)))
 	moved := bits.Add(m.If(denormal, m.Mul(x, m.Number(lift)), x), m.Bits(m.Encode(1)-m.Encode(math.Sqrt2/2)))
-	k := m.Or(m.Shift(m.Width, moved, -f.fraction), m.Number(lift))
+	k = m.Or(m.Shift(m.Width, moved, -f.fraction), m.Number(lift))
 	k = m.Sub(k, m.If(denormal, m.Number(lift+float64(f.bias+f.fraction)), m.Number(lift+float64(f.bias))))
-	d := m.Sub(bits.Add(m.And(moved, m.Bits(1<<f.fraction-1)), m.Number(math.Sqrt2/2)), m.Number(1))
+	return m.Sub(bits.Add(m.And(moved, m.Bits(1<<f.fraction-1)), m.Number(math.Sqrt2/2)), m.Number(1)), k
+}
 
+// logarithm rests on ln(1+d) being 2 atanh(s), for s = d / (d+2).
+func logarithm(m Math, x Vec) Vec {
+	f := formats[m.Type]
+	d, k := splitLog(m, x)
 	s := m.Div(d, m.Add(d, m.Number(2)))
 	square := m.Mul(s, s)
 	rest := m.Mul(square, polynomial(m, square, m.Mul(square, square), f.log))
 	small := m.Sub(m.Mul(s, m.Sub(d, rest)), m.Mul(k, m.Number(f.ln2Low)))
-	y := mulAdd(m, k, m.Number(f.ln2High), m.Sub(d, small))
+	return specialLogs(m, x, mulAdd(m, k, m.Number(f.ln2High), m.Sub(d, small)))
+}
 
+// specialLogs returns y where x is positive and finite, and elsewhere the logarithm of x.
+func specialLogs(m Math, x, y Vec) Vec {
 	y = m.If(m.Less(x, m.Number(math.Inf(1))), y, x)
 	y = m.If(m.Less(x, m.Number(0)), m.NaN(), y)
 	return m.If(m.Equal(x, m.Number(0)), m.Number(math.Inf(-1)), y)
+}
+
+// logOfOnePlus makes up for what rounding has taken from 1 + x.
+func logOfOnePlus(m Math, x Vec) Vec {
+	u := m.Add(x, m.Number(1))
+	lost := m.Div(m.Sub(x, m.Sub(u, m.Number(1))), u) // NaN if u is 0 or infinite
+	y := m.Add(logarithm(m, u), m.If(m.Equal(lost, lost), lost, m.Number(0)))
+	return m.If(m.Equal(x, m.Number(0)), x, y)
+}
+
+// halfPi is π/2 in parts. All but the last have 33 bits, so their products with a whole number of 20 bits are exact.
+var halfPi = [...]float64{0x1.921fb544p+0, 0x1.0b4611a6p-34, 0x1.3198a2ep-69, 0x1.b839a252049c1p-104}
+
+// sine returns the formula of the sine of x plus some quarter turns, for |x| under 2**20. It takes float64s, and
+// is precise enough for the type t. It takes whole quarter turns from x, and then sums the Taylor series.
+func sine(t Type, quarters uint64) func(Math, Vec) Vec {
+	var series [2][]float64 // in r², of (cos r - 1) / r² and (sin r - r) / r³
+	for n, term := 2, -0.5; n < 2+2*t.Width; n++ {
+		series[n%2] = append(series[n%2], term)
+		term /= float64((n + 1) * (1 - n%2*2))
+	}
+	return func(m Math, x Vec) Vec {
+		k, biased := nearestWhole(m, x, 2/math.Pi, int(quarters))
+		part := func(size float64) Vec { return m.Mul(k, m.Number(size)) }
+		r := m.Sub(x, part(halfPi[0]))
+		if t == f32 {
+			r = m.Sub(r, part(halfPi[1]+halfPi[2]))
+		} else {
+			r = m.Sub(m.Sub(r, part(halfPi[1])), m.Add(part(halfPi[2]), part(halfPi[3])))
+		}
+		square := m.Mul(r, r)
+		fourth := m.Mul(square, square)
+		cos := mulAdd(m, square, polynomial(m, square, fourth, series[0]), m.Number(1))
+		sin := mulAdd(m, m.Mul(r, square), polynomial(m, square, fourth, series[1]), r)
+		if quarters == 0 { // keep the sign of -0
+			sin = m.Or(sin, m.And(r, m.Bits(m.SignBit())))
+		}
+		y := m.If(m.Unsigned().Equal(m.And(biased, m.Bits(1)), m.Bits(0)), sin, cos)
+		return m.Xor(y, m.And(m.Shift(8, biased, 62), m.Bits(m.SignBit())))
+	}
 }

@@ -21,7 +21,7 @@ func (f form) swapped() form {
 
 func (o *operation) forms() []form {
 	switch {
-	case o.unary != nil:
+	case o.takesOne():
 		return []form{arrays}
 	case o.bounded != nil:
 		return []form{scalarY}
@@ -49,7 +49,7 @@ type input struct {
 
 func (s step) inputs() []input {
 	all := []input{{"x", s.form == scalarX, 0}}
-	if s.unary == nil {
+	if !s.takesOne() {
 		all = append(all, input{"y", s.form == scalarY, 0})
 	}
 	if s.bounded != nil {
@@ -60,7 +60,7 @@ func (s step) inputs() []input {
 
 // pointers names the arguments that move from row to row.
 func (s step) pointers() []string {
-	if s.unary != nil {
+	if s.takesOne() {
 		return []string{"dst", "x"}
 	}
 	return []string{"dst", "x", "y"}
@@ -68,7 +68,7 @@ func (s step) pointers() []string {
 
 // value emits the formula of a step that gives numbers.
 func (s step) value(l Lanes, in []Vec) Vec {
-	m := Math{Lanes: l, Type: s.Type}
+	m := Math{Lanes: l, Type: s.operand()}
 	switch {
 	case s.unary != nil:
 		return s.unary(m, in[0])
@@ -78,12 +78,29 @@ func (s step) value(l Lanes, in []Vec) Vec {
 	return s.bounded(m, in[0], in[1], in[2])
 }
 
+// holds emits the formula of a step that gives bools.
+func (s step) holds(l Lanes, load func(o input) Vec) Mask {
+	x := load(s.inputs()[0])
+	if s.test != nil {
+		return s.test(Math{Lanes: l, Type: s.Type}, x)
+	}
+	return l.Compare(s.relation, s.Type, x, load(s.inputs()[1]))
+}
+
+// operand returns the type that the formula takes.
+func (s step) operand() Type {
+	if s.traits&widens != 0 {
+		return f64
+	}
+	return s.Type
+}
+
 // lane returns the type that a leaf loads the elements as.
 func (s step) lane() Type {
 	if s.traits&asFloats != 0 {
 		return Type{Class: Int, Width: min(max(2*s.Width, 4), 8)}
 	}
-	return s.Type
+	return s.operand()
 }
 
 // vector emits the formula of a step that gives numbers, with all that a leaf does to whole lanes round it.
@@ -93,14 +110,14 @@ func (s step) vector(l Lanes, in []Vec) Vec {
 		f := Math{Lanes: l, Type: Type{Class: Float, Width: s.lane().Width}}
 		return f.ToSmallInt(s.binary(f, f.FromSmallInt(in[0]), f.FromSmallInt(in[1])))
 	case s.givesAnyNaN():
-		return Math{Lanes: l, Type: s.Type}.Canonical(s.value(l, in))
+		return Math{Lanes: l, Type: s.operand()}.Canonical(s.value(l, in))
 	}
 	return s.value(l, in)
 }
 
 // abreast returns how many vectors the main loop of a leaf takes at a time.
 func (s step) abreast(m Machine) int {
-	if s.relation != "" || s.traits&asFloats != 0 || s.Width == 2 {
+	if s.compares() || s.traits&asFloats != 0 || s.Width == 2 {
 		return 1
 	}
 	return HowManyAbreast(m, len(s.inputs()), s.vector)
@@ -120,6 +137,8 @@ func (s step) broadcast(m Machine, from Mem) Vec {
 	v, wide := m.Broadcast(s.Width, from), Math{Lanes: m, Type: s.lane()}
 	if wide.Width == s.Width {
 		return v
+	} else if s.Class == Float {
+		return m.Convert(wide.Type, s.Type, v)
 	}
 	if v = m.Shift(wide.Width, v, 8*(s.Width-wide.Width)); s.Class == Int { // extend the sign
 		v = wide.Sub(wide.Xor(v, wide.Bits(s.SignBit())), wide.Bits(s.SignBit()))
@@ -129,13 +148,13 @@ func (s step) broadcast(m Machine, from Mem) Vec {
 
 // givesAnyNaN reports whether processors may differ in which NaN the formula gives.
 func (s step) givesAnyNaN() bool {
-	return s.Class == Float && s.relation == "" && s.traits&keepsNaN == 0
+	return s.Class == Float && !s.compares() && s.traits&keepsNaN == 0
 }
 
 // leaf describes the vector form of a step. Like Sweep, it computes the last vector of a row first.
 func (s step) leaf(m Machine) (least int) {
 	result, count := s.Width, m.Size()/s.lane().Width
-	if s.relation != "" {
+	if s.compares() {
 		result, count = 1, m.Size()
 	}
 	at, stride := map[string]Reg{}, map[string]Reg{}
@@ -154,13 +173,18 @@ func (s step) leaf(m Machine) (least int) {
 			if o.scalar {
 				return scalars[o]
 			}
-			return m.Load(s.lane(), s.Type, Mem{Base: at[o.name], Index: i, Scale: s.Width, Offset: k * m.Size()})
+			lanes := m.Size() / s.lane().Width
+			from := Mem{Base: at[o.name], Index: i, Scale: s.Width, Offset: k * lanes * s.Width}
+			if s.operand() != s.Type {
+				return m.Convert(s.operand(), s.Type, m.LoadPart(s.Type, s.Type, from, lanes))
+			}
+			return m.Load(s.lane(), s.Type, from)
 		}
 		compute := func(i Reg, vectors int) []Vec {
-			if k := -1; s.relation != "" {
+			if k := -1; s.compares() {
 				return []Vec{Bools(m, s.Width, func() Mask {
 					k++
-					return m.Compare(s.relation, s.Type, load(s.inputs()[0], i, k), load(s.inputs()[1], i, k))
+					return s.holds(m, func(o input) Vec { return load(o, i, k) })
 				})}
 			}
 			return s.together(m, vectors, func(o input, k int) Vec { return load(o, i, k) }, s.vector)
@@ -170,7 +194,7 @@ func (s step) leaf(m Machine) (least int) {
 				if s.Width < s.lane().Width {
 					v = m.Convert(s.Type, s.lane(), v)
 				}
-				m.Store(Mem{Base: at["dst"], Index: i, Scale: result, Offset: k * m.Size()}, v, count*result)
+				m.Store(Mem{Base: at["dst"], Index: i, Scale: result, Offset: k * count * result}, v, count*result)
 			}
 		}
 		final, i := compute(last, 1), m.Int(0)

@@ -1,6 +1,10 @@
 package main
 
-import . "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+import (
+	"fmt"
+
+	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+)
 
 // An operation is a row of the table. It has one of the fields from unary to mirror. If it has call too, the formula is only for the leaves.
 type operation struct {
@@ -11,9 +15,10 @@ type operation struct {
 	unary    func(m Math, x Vec) Vec
 	binary   func(m Math, x, y Vec) Vec
 	bounded  func(m Math, x, lo, hi Vec) Vec
-	relation Relation // gives bools
-	mirror   string   // names an earlier operation that is the same with its operands swapped
-	call     string   // names a function of x and y, for the Go loops to call
+	test     func(m Math, x Vec) Mask // gives bools
+	relation Relation                 // gives bools
+	mirror   string                   // names an earlier operation that is the same with its operands swapped
+	call     string                   // names a function of x and y, for the Go loops to call
 
 	bitwise string // the formula in Go for words x and y, whose bytes are all 0 or 1
 	traits  traits
@@ -23,6 +28,7 @@ type operation struct {
 	refuses string // reports whether some y is an error
 	failure string // the text of that error
 	suits   string // reports whether the formula is right for all the operands; if it is not, the Go loop runs
+	huge    string // what the Go loop gives in place of the formula for an angle %s that the leaves do not suit
 }
 
 // traits are facts about an operation that save code, or ask for a check.
@@ -33,6 +39,8 @@ const (
 	signless                    // signed integers may use the loops of unsigned ones
 	keepsNaN                    // it passes on the bits of a NaN in the same way on every processor
 	asFloats                    // the formula takes integers as floats
+	widens                      // the formula takes float32s as float64s
+	goOnly                      // there are no leaves, and so no formula
 	chains                      // it is so short that floats gain by taking it in a chain, with the steps around it
 )
 
@@ -47,6 +55,9 @@ var operations = []operation{
 	dividing("FloorDiv", quotient, "arith.FloorDivide"),
 	{name: "Mod", doc: "what FloorDiv leaves, with the sign of y", types: floats, binary: floatRemainder, call: "floatModulo", suits: "smallQuotients[T]", cost: 8},
 	dividing("Mod", remainder, "modulo"),
+	{name: "Pow", doc: "x**y", types: []Type{f32}, binary: power(roughPower), traits: widens, cost: 32},
+	{name: "Pow", types: []Type{f64}, binary: power(precisePower), cost: 32},
+	{name: "Pow", types: integers, call: "integerPower", traits: goOnly, refuses: "hasNegative[T]", failure: "an integer is raised to a negative power"},
 	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, bitwise: "x & y", traits: commutes | chains},
 	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, bitwise: "x | y", traits: commutes | chains},
 	{name: "Clip", doc: "x raised to lo, and then lowered to hi. Its form is ScalarY, and y holds lo and then hi", types: reals, bounded: clip, traits: chains},
@@ -57,16 +68,22 @@ var operations = []operation{
 	{name: "GreaterEqual", doc: "x >= y", types: reals, mirror: "LessEqual", traits: chains},
 	{name: "Equal", doc: "x == y", types: reals, relation: Equal, bitwise: "x ^ y ^ ones", traits: commutes | signless | chains},
 	{name: "NotEqual", doc: "x != y", types: reals, relation: NotEqual, bitwise: "x ^ y", traits: commutes | signless | chains},
+	{name: "IsFinite", doc: "whether x is neither infinite nor NaN", types: reals, test: isFinite, traits: signless},
 
 	{name: "Neg", doc: "-x", types: reals, unary: Math.Neg, traits: signless | keepsNaN | chains},
 	{name: "Abs", doc: "|x|", types: reals, unary: Math.Abs, traits: keepsNaN | chains},
+	{name: "Sign", doc: "-1, 0 or 1, as x is less than 0, equal or greater", types: reals, unary: sign, traits: chains},
+	{name: "Ceil", doc: "the least whole number that is at least x", types: reals, unary: ceiling, traits: signless | chains},
 	{name: "Floor", doc: "the greatest whole number that is at most x", types: reals, unary: whole(Floor), traits: signless | chains},
 	{name: "Round", doc: "the nearest whole number, with ties to even", types: reals, unary: whole(Round), traits: signless | chains},
 	{name: "Sqrt", doc: "the square root", types: floats, unary: func(m Math, x Vec) Vec { return m.Do(Sqrt, m.Type, x) }, traits: chains, cost: 4},
 	{name: "Exp", doc: "e**x", types: floats, unary: exp, cost: 8},
 	{name: "Log", doc: "the natural logarithm", types: floats, unary: logarithm, cost: 8},
+	{name: "Log1p", doc: "the natural logarithm of 1 + x", types: floats, unary: logOfOnePlus, cost: 12},
 	{name: "Sigmoid", doc: "1 / (1 + e**-x)", types: floats, unary: sigmoid, cost: 8},
 	{name: "Tanh", doc: "the hyperbolic tangent", types: floats, unary: tanh, cost: 8},
+	wave("Sin", "sine", f32, 0), wave("Sin", "sine", f64, 0),
+	wave("Cos", "cosine", f32, 1), wave("Cos", "cosine", f64, 1),
 
 	{name: "ExpDiff", doc: "Exp of x - y, for softmax", types: floats, binary: func(m Math, x, y Vec) Vec { return exp(m, m.Sub(x, y)) }, cost: 8},
 	{name: "sumError", doc: "what rounding loses from x + y", types: []Type{f64}, binary: sumError, traits: commutes},
@@ -79,6 +96,34 @@ func dividing(name string, formula func(m Math, x, y Vec) Vec, call string) oper
 		refuses: "hasZero[T]", failure: "an integer is divided by 0", suits: "smallIntegers[T]",
 	}
 }
+
+// wave returns the row of the sine of x plus some quarter turns.
+func wave(name, doc string, t Type, quarters uint64) operation {
+	return operation{
+		name: name, doc: "the " + doc, types: []Type{t}, unary: sine(t, quarters), traits: widens, cost: 16,
+		suits: "smallAngles[T]", huge: fmt.Sprintf("sineOfHuge(%%s, %d)", quarters),
+	}
+}
+
+func (o *operation) compares() bool { return o.relation != "" || o.mirror != "" || o.test != nil }
+
+func (o *operation) takesOne() bool { return o.unary != nil || o.test != nil }
+
+func isFinite(m Math, x Vec) Mask { return m.Equal(m.Sub(x, x), m.Number(0)) }
+
+// sign gives 0 for -0, as NumPy does.
+func sign(m Math, x Vec) Vec {
+	zero := m.Number(0)
+	switch m.Class {
+	case Uint:
+		return m.Min(x, m.Number(1))
+	case Int:
+		return m.Max(m.Min(x, m.Number(1)), m.Number(-1))
+	}
+	return m.If(m.Less(zero, x), m.Number(1), m.If(m.Less(x, zero), m.Number(-1), m.Abs(x)))
+}
+
+func ceiling(m Math, x Vec) Vec { return m.Neg(whole(Floor)(m, m.Neg(x))) }
 
 // clip leaves an x that equals a bound as it is, as NumPy does, so -0 stays -0.
 func clip(m Math, x, lo, hi Vec) Vec {

@@ -7,10 +7,12 @@ import (
 	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
 )
 
-// twin returns the Go form of a step. It takes four elements abreast.
+const longFormula = 16 // as a cost
+
+// twin returns the Go form of a step. It takes four elements abreast, unless one keeps the processor busy.
 func (s step) twin() string {
 	g, result := &Go{}, s.String()
-	if s.relation != "" {
+	if s.compares() {
 		result = "bool"
 	}
 	g.Printf("\nfunc %s(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {\nfor r := range rows {\n", s.symbol())
@@ -20,7 +22,7 @@ func (s step) twin() string {
 	scalars := map[input]Vec{}
 	for _, o := range s.inputs() {
 		if o.scalar {
-			scalars[o] = g.Let(s.Type, "*at[%s](%s, %d)", s.Type, o.name, o.index)
+			scalars[o] = g.Let(s.operand(), "%s(*at[%s](%s, %d))", s.operand(), s.Type, o.name, o.index)
 		}
 	}
 	if s.givesAnyNaN() { // one addition is cheaper than a test of each result
@@ -33,7 +35,7 @@ func (s step) twin() string {
 			if o.scalar {
 				return scalars[o]
 			}
-			return g.Let(s.Type, "*at[%s](%s, %s)", s.Type, o.name, position(k))
+			return g.Let(s.operand(), "%s(*at[%s](%s, %s))", s.operand(), s.Type, o.name, position(k))
 		})
 		for k, r := range results {
 			g.Printf("*at[%s](dst, %s) = %s\n", result, position(k), r)
@@ -48,7 +50,7 @@ func (s step) twin() string {
 		y := map[form]string{arrays: "word(y, i)", scalarY: "ones*uint64(*at[uint8](y, 0))"}[s.form]
 		g.Printf("for ; i <= n-8; i += 8 {\nx, y := word(x, i), %s\nif (x|y)&^ones != 0 {\nbreak\n}\nsetWord(dst, i, %s)\n}\n", y, s.bitwise)
 	}
-	if s.call == "" {
+	if s.call == "" && s.cost < longFormula {
 		loop("i < n-3; i += 4", 4)
 	}
 	loop("i < n; i++", 1)
@@ -60,18 +62,32 @@ func (s step) twin() string {
 
 // expressions writes the statements for count elements, and returns the expression of each result.
 func (s step) expressions(g *Go, count int, load func(o input, k int) Vec) (results []string) {
-	if s.relation == "" && s.call == "" {
+	if s.call == "" && !s.compares() && s.traits&widens == 0 {
 		for _, v := range s.together(g, count, load, s.value) {
 			results = append(results, g.As(s.Type, v))
 		}
 		return results
 	}
 	for k := range count {
-		if x, y := load(s.inputs()[0], k), load(s.inputs()[1], k); s.call == "" {
-			results = append(results, g.Condition(g.Compare(s.relation, s.Type, x, y)))
-		} else {
-			results = append(results, g.As(s.Type, g.Let(s.Type, "%s(%s, %s)", s.call, g.As(s.Type, x), g.As(s.Type, y))))
-		}
+		results = append(results, s.expression(g, func(o input) Vec { return load(o, k) }))
 	}
 	return results
+}
+
+func (s step) expression(g *Go, load func(o input) Vec) string {
+	if s.compares() {
+		return g.Condition(s.holds(g, load))
+	}
+	var in []Vec
+	for _, o := range s.inputs() {
+		in = append(in, load(o))
+	}
+	if s.call != "" {
+		return g.As(s.Type, g.Let(s.Type, "%s(%s, %s)", s.call, g.As(s.Type, in[0]), g.As(s.Type, in[1])))
+	}
+	result := g.As(s.Type, g.Let(s.Type, "%s(%s)", s.Type, g.As(f64, s.value(g, in))))
+	if x := g.As(f64, in[0]); s.huge != "" {
+		g.Printf("if math.Abs(%s) >= hugeAngle {\n%s = %s(%s)\n}\n", x, result, s.Type, fmt.Sprintf(s.huge, x))
+	}
+	return result
 }

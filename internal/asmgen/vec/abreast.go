@@ -71,8 +71,9 @@ func HowManyAbreast(m Machine, operands int, formula func(l Lanes, in []Vec) Vec
 	p.value(false, int(formula(p, listOf(operands, func(int) Vec { return Vec(p.value(false)) }))))
 	vectors, shared := p.peak(func(life) bool { return true }), operands+spare
 	most := min(s.target.abreast, masks/max(p.peak(func(l life) bool { return l.mask }), 1))
-	if s.abreast = max(min(most, (s.target.registers-shared)/vectors), 1); s.abreast > 1 {
-		s.room = s.abreast*vectors + shared
+	s.abreast = max(min(most, (s.target.registers-shared)/vectors), 1)
+	if needed := min(s.abreast*vectors+shared, s.target.registers); s.abreast > 1 || needed > s.room {
+		s.room = needed
 	}
 	return s.abreast
 }

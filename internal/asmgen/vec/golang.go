@@ -101,6 +101,9 @@ func (g *Go) Do(op Op, t Type, operands ...Vec) Vec {
 	for _, v := range operands {
 		args = append(args, g.As(t, v))
 	}
+	if op == MulAdd && t.Width == 8 {
+		return g.Let(t, "math.FMA(%s, %s, %s)", args[1:]...)
+	}
 	if (op == Min || op == Max) && t.Width == 1 { // Go chooses between bytes with a branch
 		return g.Let(t, "%s("+strings.ToLower(string(op))+"(int32(%s), int32(%s)))", args...)
 	}

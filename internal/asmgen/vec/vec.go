@@ -78,8 +78,9 @@ const (
 	Scale   Op = "Scale"   // a * 2**b, where b is a whole number
 	Fixup   Op = "Fixup"   // b, or a where b is NaN; c is the constant fixupTable
 
-	// MulAdd is a*b + c with one rounding, for floats. Go's form is only for float32, and rounds to float64 first, which changes about
+	// MulAdd is a*b + c with one rounding, for floats. Go's form for float32 rounds to float64 first, which changes about
 	// one result in 2**29. So a twin may have it only in a function of one float32 that has been compared with its leaves on every input.
+	// Its form for float64 is exact, but slow on processors that lack the instruction.
 	MulAdd Op = "MulAdd"
 )
 

@@ -2,7 +2,6 @@ package numeric
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"unsafe"
 )
 
@@ -10,7 +9,7 @@ import (
 var boolLoops = Loops{
 	width: 1, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
-		Count: {width: 1, result: bits.UintSize / 8, fold: &countingBools, totals: exact[int, int32]{}},
+		Count: {width: 1, result: intWidth, fold: &countingBools, totals: exact[int, int32]{}},
 		Any:   {width: 1, result: 1, fold: &greatestBool, totals: truths[greatest]{plain[uint8, greatest]{&uint8Steps[Maximum][Arrays]}}},
 		All:   {width: 1, result: 1, fold: &leastBool, totals: truths[least]{plain[uint8, least]{&uint8Steps[Minimum][Arrays]}}},
 	},

@@ -1,96 +1,22 @@
 package numeric
 
+// This file has the steps whose Go loops call a function for each element.
+
 import (
 	"math"
-	"unsafe"
 
 	"golang.org/x/exp/constraints"
 )
 
-// checks is what a step must know of its operands before it runs.
-type checks struct {
-	form    Form
-	refuses func(y extent) bool // nil if every y will do
-	// suitsLeaves reports whether the leaves are exact for these operands. If it is nil they always are.
-	suitsLeaves func(x, y extent) bool
-}
-
-// extent is an operand of a step, with its size.
-type extent struct {
-	p               unsafe.Pointer
-	n, rows, stride int
-}
-
-// length returns the elements in a row of the operand that is a scalar in the given form.
-func (c *checks) length(n int, scalar Form) int {
-	if c.form == scalar {
-		return 1
-	}
-	return n
-}
-
-// greatestBits returns the greatest of the elements, each with some bits kept and then some flipped.
-func greatestBits[U uint32 | uint64](e extent, keep, flip U) U {
-	var a, b, c, d U
-	for r := range e.rows {
-		row, i := unsafe.Add(e.p, r*e.stride), 0
-		for ; i < e.n-3; i += 4 {
-			a, b = max(a, *at[U](row, i)&keep^flip), max(b, *at[U](row, i+1)&keep^flip)
-			c, d = max(c, *at[U](row, i+2)&keep^flip), max(d, *at[U](row, i+3)&keep^flip)
-		}
-		for ; i < e.n; i++ {
-			a = max(a, *at[U](row, i)&keep^flip)
+// integerPower wraps. A negative y has been refused, and one that has appeared since gives 1.
+func integerPower[T constraints.Integer](x, y T) T {
+	result := T(1)
+	for ; y > 0; x, y = x*x, y>>1 {
+		if y&1 != 0 {
+			result *= x
 		}
 	}
-	return max(a, b, c, d)
-}
-
-// smallIntegers reports whether floats can divide the integers exactly. Those of 64 bits, read as unsigned, must be under 2**50.
-func smallIntegers[T constraints.Integer](x, y extent) bool {
-	if sizeOf[T]() < 8 {
-		return true
-	}
-	var all uint64
-	for _, e := range [...]extent{x, y} {
-		for r := range e.rows {
-			row, i := unsafe.Add(e.p, r*e.stride), 0
-			for ; i < e.n-3; i += 4 {
-				all |= *at[uint64](row, i) | *at[uint64](row, i+1) | *at[uint64](row, i+2) | *at[uint64](row, i+3)
-			}
-			for ; i < e.n; i++ {
-				all |= *at[uint64](row, i)
-			}
-		}
-	}
-	return all < 1<<50
-}
-
-// smallQuotients reports whether every y is positive and finite, and every x/y so small that two roundings move it
-// by less than a half.
-func smallQuotients[F constraints.Float](x, y extent) bool {
-	if sizeOf[F]() == 4 {
-		return quotientsUnder[float32, uint32](x, y, 1<<21)
-	}
-	return quotientsUnder[float64, uint64](x, y, 1<<50)
-}
-
-// quotientsUnder reads each F as a U. The bits of positive floats are in the same order as their values.
-func quotientsUnder[F constraints.Float, U uint32 | uint64](x, y extent, limit F) bool {
-	ones := ^U(0)
-	bounds := [...]U{greatestBits(x, ones>>1, 0), ^greatestBits(y, ones, ones), greatestBits(y, ones, 0)}
-	size, least, most := *at[F](unsafe.Pointer(&bounds), 0), *at[F](unsafe.Pointer(&bounds), 1), *at[F](unsafe.Pointer(&bounds), 2)
-	return most > 0 && !math.IsInf(float64(most), 1) && size < least*limit
-}
-
-func hasZero[T constraints.Integer](y extent) bool {
-	for r := range y.rows {
-		for _, v := range slice[T](unsafe.Add(y.p, r*y.stride), y.n) {
-			if v == 0 {
-				return true
-			}
-		}
-	}
-	return false
+	return result
 }
 
 func modulo[T constraints.Integer](x, y T) T {

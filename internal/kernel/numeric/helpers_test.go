@@ -16,6 +16,7 @@ type suite interface {
 	foldLeaves(t *testing.T)
 	repeats(t *testing.T)
 	reductions(t *testing.T)
+	positions(t *testing.T)
 	runningTotals(t *testing.T)
 }
 

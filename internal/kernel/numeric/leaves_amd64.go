@@ -75,6 +75,12 @@ var modUint8ScalarXLeaves = table.Slot[loop]{
 	{Run: modUint8ScalarXAVX2, Name: "modUint8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powUint8Leaves table.Slot[loop]
+
+var powUint8ScalarYLeaves table.Slot[loop]
+
+var powUint8ScalarXLeaves table.Slot[loop]
+
 var minimumUint8Leaves = table.Slot[loop]{
 	{Run: minimumUint8AVX512, Name: "minimumUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumUint8AVX2, Name: "minimumUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -150,6 +156,11 @@ var notEqualUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint8ScalarYAVX2, Name: "notEqualUint8ScalarYAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var isFiniteUint8Leaves = table.Slot[loop]{
+	{Run: isFiniteUint8AVX512, Name: "isFiniteUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: isFiniteUint8AVX2, Name: "isFiniteUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var negUint8Leaves = table.Slot[loop]{
 	{Run: negUint8AVX512, Name: "negUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: negUint8AVX2, Name: "negUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -158,6 +169,16 @@ var negUint8Leaves = table.Slot[loop]{
 var absUint8Leaves = table.Slot[loop]{
 	{Run: absUint8AVX512, Name: "absUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absUint8AVX2, Name: "absUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signUint8Leaves = table.Slot[loop]{
+	{Run: signUint8AVX512, Name: "signUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signUint8AVX2, Name: "signUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var ceilUint8Leaves = table.Slot[loop]{
+	{Run: ceilUint8AVX512, Name: "ceilUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: ceilUint8AVX2, Name: "ceilUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var floorUint8Leaves = table.Slot[loop]{
@@ -356,6 +377,12 @@ var modUint16ScalarXLeaves = table.Slot[loop]{
 	{Run: modUint16ScalarXAVX2, Name: "modUint16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powUint16Leaves table.Slot[loop]
+
+var powUint16ScalarYLeaves table.Slot[loop]
+
+var powUint16ScalarXLeaves table.Slot[loop]
+
 var minimumUint16Leaves = table.Slot[loop]{
 	{Run: minimumUint16AVX512, Name: "minimumUint16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumUint16AVX2, Name: "minimumUint16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -431,6 +458,11 @@ var notEqualUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint16ScalarYAVX2, Name: "notEqualUint16ScalarYAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var isFiniteUint16Leaves = table.Slot[loop]{
+	{Run: isFiniteUint16AVX512, Name: "isFiniteUint16AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: isFiniteUint16AVX2, Name: "isFiniteUint16AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var negUint16Leaves = table.Slot[loop]{
 	{Run: negUint16AVX512, Name: "negUint16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: negUint16AVX2, Name: "negUint16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -439,6 +471,16 @@ var negUint16Leaves = table.Slot[loop]{
 var absUint16Leaves = table.Slot[loop]{
 	{Run: absUint16AVX512, Name: "absUint16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absUint16AVX2, Name: "absUint16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signUint16Leaves = table.Slot[loop]{
+	{Run: signUint16AVX512, Name: "signUint16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signUint16AVX2, Name: "signUint16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var ceilUint16Leaves = table.Slot[loop]{
+	{Run: ceilUint16AVX512, Name: "ceilUint16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: ceilUint16AVX2, Name: "ceilUint16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var floorUint16Leaves = table.Slot[loop]{
@@ -608,6 +650,12 @@ var modUint32ScalarXLeaves = table.Slot[loop]{
 	{Run: modUint32ScalarXAVX2, Name: "modUint32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powUint32Leaves table.Slot[loop]
+
+var powUint32ScalarYLeaves table.Slot[loop]
+
+var powUint32ScalarXLeaves table.Slot[loop]
+
 var minimumUint32Leaves = table.Slot[loop]{
 	{Run: minimumUint32AVX512, Name: "minimumUint32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumUint32AVX2, Name: "minimumUint32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -683,6 +731,11 @@ var notEqualUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint32ScalarYAVX2, Name: "notEqualUint32ScalarYAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var isFiniteUint32Leaves = table.Slot[loop]{
+	{Run: isFiniteUint32AVX512, Name: "isFiniteUint32AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: isFiniteUint32AVX2, Name: "isFiniteUint32AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var negUint32Leaves = table.Slot[loop]{
 	{Run: negUint32AVX512, Name: "negUint32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: negUint32AVX2, Name: "negUint32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -691,6 +744,16 @@ var negUint32Leaves = table.Slot[loop]{
 var absUint32Leaves = table.Slot[loop]{
 	{Run: absUint32AVX512, Name: "absUint32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absUint32AVX2, Name: "absUint32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signUint32Leaves = table.Slot[loop]{
+	{Run: signUint32AVX512, Name: "signUint32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signUint32AVX2, Name: "signUint32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var ceilUint32Leaves = table.Slot[loop]{
+	{Run: ceilUint32AVX512, Name: "ceilUint32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: ceilUint32AVX2, Name: "ceilUint32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var floorUint32Leaves = table.Slot[loop]{
@@ -856,6 +919,12 @@ var modUint64ScalarXLeaves = table.Slot[loop]{
 	{Run: modUint64ScalarXAVX2, Name: "modUint64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powUint64Leaves table.Slot[loop]
+
+var powUint64ScalarYLeaves table.Slot[loop]
+
+var powUint64ScalarXLeaves table.Slot[loop]
+
 var minimumUint64Leaves = table.Slot[loop]{
 	{Run: minimumUint64AVX512, Name: "minimumUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumUint64AVX2, Name: "minimumUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -931,6 +1000,11 @@ var notEqualUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint64ScalarYAVX2, Name: "notEqualUint64ScalarYAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var isFiniteUint64Leaves = table.Slot[loop]{
+	{Run: isFiniteUint64AVX512, Name: "isFiniteUint64AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: isFiniteUint64AVX2, Name: "isFiniteUint64AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var negUint64Leaves = table.Slot[loop]{
 	{Run: negUint64AVX512, Name: "negUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: negUint64AVX2, Name: "negUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -939,6 +1013,16 @@ var negUint64Leaves = table.Slot[loop]{
 var absUint64Leaves = table.Slot[loop]{
 	{Run: absUint64AVX512, Name: "absUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absUint64AVX2, Name: "absUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signUint64Leaves = table.Slot[loop]{
+	{Run: signUint64AVX512, Name: "signUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signUint64AVX2, Name: "signUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var ceilUint64Leaves = table.Slot[loop]{
+	{Run: ceilUint64AVX512, Name: "ceilUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: ceilUint64AVX2, Name: "ceilUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var floorUint64Leaves = table.Slot[loop]{
@@ -1084,6 +1168,12 @@ var modInt8ScalarXLeaves = table.Slot[loop]{
 	{Run: modInt8ScalarXAVX2, Name: "modInt8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powInt8Leaves table.Slot[loop]
+
+var powInt8ScalarYLeaves table.Slot[loop]
+
+var powInt8ScalarXLeaves table.Slot[loop]
+
 var minimumInt8Leaves = table.Slot[loop]{
 	{Run: minimumInt8AVX512, Name: "minimumInt8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumInt8AVX2, Name: "minimumInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1142,6 +1232,11 @@ var lessEqualInt8ScalarXLeaves = table.Slot[loop]{
 var absInt8Leaves = table.Slot[loop]{
 	{Run: absInt8AVX512, Name: "absInt8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absInt8AVX2, Name: "absInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signInt8Leaves = table.Slot[loop]{
+	{Run: signInt8AVX512, Name: "signInt8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signInt8AVX2, Name: "signInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var addingInt8Leaves = [foldShapes]table.Slot[fold]{
@@ -1266,6 +1361,12 @@ var modInt16ScalarXLeaves = table.Slot[loop]{
 	{Run: modInt16ScalarXAVX2, Name: "modInt16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powInt16Leaves table.Slot[loop]
+
+var powInt16ScalarYLeaves table.Slot[loop]
+
+var powInt16ScalarXLeaves table.Slot[loop]
+
 var minimumInt16Leaves = table.Slot[loop]{
 	{Run: minimumInt16AVX512, Name: "minimumInt16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumInt16AVX2, Name: "minimumInt16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1324,6 +1425,11 @@ var lessEqualInt16ScalarXLeaves = table.Slot[loop]{
 var absInt16Leaves = table.Slot[loop]{
 	{Run: absInt16AVX512, Name: "absInt16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absInt16AVX2, Name: "absInt16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signInt16Leaves = table.Slot[loop]{
+	{Run: signInt16AVX512, Name: "signInt16AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signInt16AVX2, Name: "signInt16AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var addingInt16Leaves = [foldShapes]table.Slot[fold]{
@@ -1448,6 +1554,12 @@ var modInt32ScalarXLeaves = table.Slot[loop]{
 	{Run: modInt32ScalarXAVX2, Name: "modInt32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powInt32Leaves table.Slot[loop]
+
+var powInt32ScalarYLeaves table.Slot[loop]
+
+var powInt32ScalarXLeaves table.Slot[loop]
+
 var minimumInt32Leaves = table.Slot[loop]{
 	{Run: minimumInt32AVX512, Name: "minimumInt32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumInt32AVX2, Name: "minimumInt32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1506,6 +1618,11 @@ var lessEqualInt32ScalarXLeaves = table.Slot[loop]{
 var absInt32Leaves = table.Slot[loop]{
 	{Run: absInt32AVX512, Name: "absInt32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absInt32AVX2, Name: "absInt32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signInt32Leaves = table.Slot[loop]{
+	{Run: signInt32AVX512, Name: "signInt32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signInt32AVX2, Name: "signInt32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var addingInt32Leaves = [foldShapes]table.Slot[fold]{
@@ -1626,6 +1743,12 @@ var modInt64ScalarXLeaves = table.Slot[loop]{
 	{Run: modInt64ScalarXAVX2, Name: "modInt64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powInt64Leaves table.Slot[loop]
+
+var powInt64ScalarYLeaves table.Slot[loop]
+
+var powInt64ScalarXLeaves table.Slot[loop]
+
 var minimumInt64Leaves = table.Slot[loop]{
 	{Run: minimumInt64AVX512, Name: "minimumInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumInt64AVX2, Name: "minimumInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1684,6 +1807,11 @@ var lessEqualInt64ScalarXLeaves = table.Slot[loop]{
 var absInt64Leaves = table.Slot[loop]{
 	{Run: absInt64AVX512, Name: "absInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absInt64AVX2, Name: "absInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signInt64Leaves = table.Slot[loop]{
+	{Run: signInt64AVX512, Name: "signInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signInt64AVX2, Name: "signInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var addingInt64Leaves = [foldShapes]table.Slot[fold]{
@@ -1869,6 +1997,21 @@ var modFloat32ScalarXLeaves = table.Slot[loop]{
 	{Run: modFloat32ScalarXAVX2, Name: "modFloat32ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powFloat32Leaves = table.Slot[loop]{
+	{Run: powFloat32AVX512, Name: "powFloat32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: powFloat32AVX2, Name: "powFloat32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var powFloat32ScalarYLeaves = table.Slot[loop]{
+	{Run: powFloat32ScalarYAVX512, Name: "powFloat32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: powFloat32ScalarYAVX2, Name: "powFloat32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var powFloat32ScalarXLeaves = table.Slot[loop]{
+	{Run: powFloat32ScalarXAVX512, Name: "powFloat32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: powFloat32ScalarXAVX2, Name: "powFloat32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var minimumFloat32Leaves = table.Slot[loop]{
 	{Run: minimumFloat32AVX512, Name: "minimumFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumFloat32AVX2, Name: "minimumFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1944,6 +2087,11 @@ var notEqualFloat32ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualFloat32ScalarYAVX2, Name: "notEqualFloat32ScalarYAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var isFiniteFloat32Leaves = table.Slot[loop]{
+	{Run: isFiniteFloat32AVX512, Name: "isFiniteFloat32AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: isFiniteFloat32AVX2, Name: "isFiniteFloat32AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var negFloat32Leaves = table.Slot[loop]{
 	{Run: negFloat32AVX512, Name: "negFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: negFloat32AVX2, Name: "negFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1952,6 +2100,16 @@ var negFloat32Leaves = table.Slot[loop]{
 var absFloat32Leaves = table.Slot[loop]{
 	{Run: absFloat32AVX512, Name: "absFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absFloat32AVX2, Name: "absFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signFloat32Leaves = table.Slot[loop]{
+	{Run: signFloat32AVX512, Name: "signFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signFloat32AVX2, Name: "signFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var ceilFloat32Leaves = table.Slot[loop]{
+	{Run: ceilFloat32AVX512, Name: "ceilFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: ceilFloat32AVX2, Name: "ceilFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var floorFloat32Leaves = table.Slot[loop]{
@@ -1979,6 +2137,11 @@ var logFloat32Leaves = table.Slot[loop]{
 	{Run: logFloat32AVX2, Name: "logFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var log1pFloat32Leaves = table.Slot[loop]{
+	{Run: log1pFloat32AVX512, Name: "log1pFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: log1pFloat32AVX2, Name: "log1pFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var sigmoidFloat32Leaves = table.Slot[loop]{
 	{Run: sigmoidFloat32AVX512, Name: "sigmoidFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: sigmoidFloat32AVX2, Name: "sigmoidFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1987,6 +2150,16 @@ var sigmoidFloat32Leaves = table.Slot[loop]{
 var tanhFloat32Leaves = table.Slot[loop]{
 	{Run: tanhFloat32AVX512, Name: "tanhFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: tanhFloat32AVX2, Name: "tanhFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var sinFloat32Leaves = table.Slot[loop]{
+	{Run: sinFloat32AVX512, Name: "sinFloat32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: sinFloat32AVX2, Name: "sinFloat32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var cosFloat32Leaves = table.Slot[loop]{
+	{Run: cosFloat32AVX512, Name: "cosFloat32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cosFloat32AVX2, Name: "cosFloat32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var expDiffFloat32Leaves = table.Slot[loop]{
@@ -2212,6 +2385,21 @@ var modFloat64ScalarXLeaves = table.Slot[loop]{
 	{Run: modFloat64ScalarXAVX2, Name: "modFloat64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var powFloat64Leaves = table.Slot[loop]{
+	{Run: powFloat64AVX512, Name: "powFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: powFloat64AVX2, Name: "powFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var powFloat64ScalarYLeaves = table.Slot[loop]{
+	{Run: powFloat64ScalarYAVX512, Name: "powFloat64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: powFloat64ScalarYAVX2, Name: "powFloat64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var powFloat64ScalarXLeaves = table.Slot[loop]{
+	{Run: powFloat64ScalarXAVX512, Name: "powFloat64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: powFloat64ScalarXAVX2, Name: "powFloat64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var minimumFloat64Leaves = table.Slot[loop]{
 	{Run: minimumFloat64AVX512, Name: "minimumFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumFloat64AVX2, Name: "minimumFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -2287,6 +2475,11 @@ var notEqualFloat64ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualFloat64ScalarYAVX2, Name: "notEqualFloat64ScalarYAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var isFiniteFloat64Leaves = table.Slot[loop]{
+	{Run: isFiniteFloat64AVX512, Name: "isFiniteFloat64AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: isFiniteFloat64AVX2, Name: "isFiniteFloat64AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var negFloat64Leaves = table.Slot[loop]{
 	{Run: negFloat64AVX512, Name: "negFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: negFloat64AVX2, Name: "negFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -2295,6 +2488,16 @@ var negFloat64Leaves = table.Slot[loop]{
 var absFloat64Leaves = table.Slot[loop]{
 	{Run: absFloat64AVX512, Name: "absFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: absFloat64AVX2, Name: "absFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var signFloat64Leaves = table.Slot[loop]{
+	{Run: signFloat64AVX512, Name: "signFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: signFloat64AVX2, Name: "signFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var ceilFloat64Leaves = table.Slot[loop]{
+	{Run: ceilFloat64AVX512, Name: "ceilFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: ceilFloat64AVX2, Name: "ceilFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var floorFloat64Leaves = table.Slot[loop]{
@@ -2322,6 +2525,11 @@ var logFloat64Leaves = table.Slot[loop]{
 	{Run: logFloat64AVX2, Name: "logFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var log1pFloat64Leaves = table.Slot[loop]{
+	{Run: log1pFloat64AVX512, Name: "log1pFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: log1pFloat64AVX2, Name: "log1pFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var sigmoidFloat64Leaves = table.Slot[loop]{
 	{Run: sigmoidFloat64AVX512, Name: "sigmoidFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: sigmoidFloat64AVX2, Name: "sigmoidFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -2330,6 +2538,16 @@ var sigmoidFloat64Leaves = table.Slot[loop]{
 var tanhFloat64Leaves = table.Slot[loop]{
 	{Run: tanhFloat64AVX512, Name: "tanhFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: tanhFloat64AVX2, Name: "tanhFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var sinFloat64Leaves = table.Slot[loop]{
+	{Run: sinFloat64AVX512, Name: "sinFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: sinFloat64AVX2, Name: "sinFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var cosFloat64Leaves = table.Slot[loop]{
+	{Run: cosFloat64AVX512, Name: "cosFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cosFloat64AVX2, Name: "cosFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var expDiffFloat64Leaves = table.Slot[loop]{
@@ -2692,6 +2910,12 @@ func notEqualUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStr
 func notEqualUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func isFiniteUint8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2702,6 +2926,18 @@ func absUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 
 //go:noescape
 func absUint8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3052,6 +3288,12 @@ func notEqualUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 func notEqualUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func isFiniteUint16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3062,6 +3304,18 @@ func absUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 
 //go:noescape
 func absUint16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3370,6 +3624,12 @@ func notEqualUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 func notEqualUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func isFiniteUint32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3380,6 +3640,18 @@ func absUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 
 //go:noescape
 func absUint32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3676,6 +3948,12 @@ func notEqualUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 func notEqualUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func isFiniteUint64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3686,6 +3964,18 @@ func absUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 
 //go:noescape
 func absUint64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3940,6 +4230,12 @@ func absInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 func absInt8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func signInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signInt8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func addingInt8ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -4172,6 +4468,12 @@ func absInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 
 //go:noescape
 func absInt16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signInt16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func addingInt16ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
@@ -4408,6 +4710,12 @@ func absInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 func absInt32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func signInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signInt32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func addingInt32ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -4628,6 +4936,12 @@ func absInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 
 //go:noescape
 func absInt64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signInt64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func addingInt64ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
@@ -4858,6 +5172,24 @@ func modFloat32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 func modFloat32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func powFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func minimumFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -4948,6 +5280,12 @@ func notEqualFloat32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xS
 func notEqualFloat32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func isFiniteFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -4958,6 +5296,18 @@ func absFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 
 //go:noescape
 func absFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4990,6 +5340,12 @@ func logFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 func logFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func log1pFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func log1pFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func sigmoidFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -5000,6 +5356,18 @@ func tanhFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 
 //go:noescape
 func tanhFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func sinFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func sinFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func cosFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func cosFloat32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func expDiffFloat32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -5284,6 +5652,24 @@ func modFloat64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 func modFloat64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func powFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func minimumFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -5374,6 +5760,12 @@ func notEqualFloat64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xS
 func notEqualFloat64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func isFiniteFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -5384,6 +5776,18 @@ func absFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 
 //go:noescape
 func absFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -5416,6 +5820,12 @@ func logFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 func logFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func log1pFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func log1pFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func sigmoidFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -5426,6 +5836,18 @@ func tanhFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 
 //go:noescape
 func tanhFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func sinFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func sinFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func cosFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func cosFloat64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func expDiffFloat64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)

@@ -58,6 +58,12 @@ var modUint8ScalarYLeaves = table.Slot[loop]{
 
 var modUint8ScalarXLeaves table.Slot[loop]
 
+var powUint8Leaves table.Slot[loop]
+
+var powUint8ScalarYLeaves table.Slot[loop]
+
+var powUint8ScalarXLeaves table.Slot[loop]
+
 var minimumUint8Leaves = table.Slot[loop]{
 	{Run: minimumUint8NEON, Name: "minimumUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -118,12 +124,24 @@ var notEqualUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint8ScalarYNEON, Name: "notEqualUint8ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var isFiniteUint8Leaves = table.Slot[loop]{
+	{Run: isFiniteUint8NEON, Name: "isFiniteUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var negUint8Leaves = table.Slot[loop]{
 	{Run: negUint8NEON, Name: "negUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var absUint8Leaves = table.Slot[loop]{
 	{Run: absUint8NEON, Name: "absUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var signUint8Leaves = table.Slot[loop]{
+	{Run: signUint8NEON, Name: "signUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var ceilUint8Leaves = table.Slot[loop]{
+	{Run: ceilUint8NEON, Name: "ceilUint8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var floorUint8Leaves = table.Slot[loop]{
@@ -227,6 +245,12 @@ var modUint16ScalarYLeaves = table.Slot[loop]{
 
 var modUint16ScalarXLeaves table.Slot[loop]
 
+var powUint16Leaves table.Slot[loop]
+
+var powUint16ScalarYLeaves table.Slot[loop]
+
+var powUint16ScalarXLeaves table.Slot[loop]
+
 var minimumUint16Leaves = table.Slot[loop]{
 	{Run: minimumUint16NEON, Name: "minimumUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -287,12 +311,24 @@ var notEqualUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint16ScalarYNEON, Name: "notEqualUint16ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var isFiniteUint16Leaves = table.Slot[loop]{
+	{Run: isFiniteUint16NEON, Name: "isFiniteUint16NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var negUint16Leaves = table.Slot[loop]{
 	{Run: negUint16NEON, Name: "negUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var absUint16Leaves = table.Slot[loop]{
 	{Run: absUint16NEON, Name: "absUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var signUint16Leaves = table.Slot[loop]{
+	{Run: signUint16NEON, Name: "signUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var ceilUint16Leaves = table.Slot[loop]{
+	{Run: ceilUint16NEON, Name: "ceilUint16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var floorUint16Leaves = table.Slot[loop]{
@@ -393,6 +429,12 @@ var modUint32ScalarYLeaves table.Slot[loop]
 
 var modUint32ScalarXLeaves table.Slot[loop]
 
+var powUint32Leaves table.Slot[loop]
+
+var powUint32ScalarYLeaves table.Slot[loop]
+
+var powUint32ScalarXLeaves table.Slot[loop]
+
 var minimumUint32Leaves = table.Slot[loop]{
 	{Run: minimumUint32NEON, Name: "minimumUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -453,12 +495,24 @@ var notEqualUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint32ScalarYNEON, Name: "notEqualUint32ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var isFiniteUint32Leaves = table.Slot[loop]{
+	{Run: isFiniteUint32NEON, Name: "isFiniteUint32NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var negUint32Leaves = table.Slot[loop]{
 	{Run: negUint32NEON, Name: "negUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var absUint32Leaves = table.Slot[loop]{
 	{Run: absUint32NEON, Name: "absUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var signUint32Leaves = table.Slot[loop]{
+	{Run: signUint32NEON, Name: "signUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var ceilUint32Leaves = table.Slot[loop]{
+	{Run: ceilUint32NEON, Name: "ceilUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var floorUint32Leaves = table.Slot[loop]{
@@ -540,6 +594,12 @@ var modUint64ScalarYLeaves table.Slot[loop]
 
 var modUint64ScalarXLeaves table.Slot[loop]
 
+var powUint64Leaves table.Slot[loop]
+
+var powUint64ScalarYLeaves table.Slot[loop]
+
+var powUint64ScalarXLeaves table.Slot[loop]
+
 var minimumUint64Leaves table.Slot[loop]
 
 var minimumUint64ScalarYLeaves table.Slot[loop]
@@ -590,9 +650,21 @@ var notEqualUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint64ScalarYNEON, Name: "notEqualUint64ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var isFiniteUint64Leaves = table.Slot[loop]{
+	{Run: isFiniteUint64NEON, Name: "isFiniteUint64NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var negUint64Leaves table.Slot[loop]
 
 var absUint64Leaves table.Slot[loop]
+
+var signUint64Leaves = table.Slot[loop]{
+	{Run: signUint64NEON, Name: "signUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var ceilUint64Leaves = table.Slot[loop]{
+	{Run: ceilUint64NEON, Name: "ceilUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var floorUint64Leaves table.Slot[loop]
 
@@ -662,6 +734,12 @@ var modInt8ScalarYLeaves = table.Slot[loop]{
 
 var modInt8ScalarXLeaves table.Slot[loop]
 
+var powInt8Leaves table.Slot[loop]
+
+var powInt8ScalarYLeaves table.Slot[loop]
+
+var powInt8ScalarXLeaves table.Slot[loop]
+
 var minimumInt8Leaves = table.Slot[loop]{
 	{Run: minimumInt8NEON, Name: "minimumInt8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -708,6 +786,10 @@ var lessEqualInt8ScalarXLeaves = table.Slot[loop]{
 
 var absInt8Leaves = table.Slot[loop]{
 	{Run: absInt8NEON, Name: "absInt8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var signInt8Leaves = table.Slot[loop]{
+	{Run: signInt8NEON, Name: "signInt8NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var addingInt8Leaves = [foldShapes]table.Slot[fold]{
@@ -769,6 +851,12 @@ var modInt16ScalarYLeaves = table.Slot[loop]{
 
 var modInt16ScalarXLeaves table.Slot[loop]
 
+var powInt16Leaves table.Slot[loop]
+
+var powInt16ScalarYLeaves table.Slot[loop]
+
+var powInt16ScalarXLeaves table.Slot[loop]
+
 var minimumInt16Leaves = table.Slot[loop]{
 	{Run: minimumInt16NEON, Name: "minimumInt16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -815,6 +903,10 @@ var lessEqualInt16ScalarXLeaves = table.Slot[loop]{
 
 var absInt16Leaves = table.Slot[loop]{
 	{Run: absInt16NEON, Name: "absInt16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var signInt16Leaves = table.Slot[loop]{
+	{Run: signInt16NEON, Name: "signInt16NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var addingInt16Leaves = [foldShapes]table.Slot[fold]{
@@ -877,6 +969,12 @@ var modInt32ScalarYLeaves table.Slot[loop]
 
 var modInt32ScalarXLeaves table.Slot[loop]
 
+var powInt32Leaves table.Slot[loop]
+
+var powInt32ScalarYLeaves table.Slot[loop]
+
+var powInt32ScalarXLeaves table.Slot[loop]
+
 var minimumInt32Leaves = table.Slot[loop]{
 	{Run: minimumInt32NEON, Name: "minimumInt32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -923,6 +1021,10 @@ var lessEqualInt32ScalarXLeaves = table.Slot[loop]{
 
 var absInt32Leaves = table.Slot[loop]{
 	{Run: absInt32NEON, Name: "absInt32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var signInt32Leaves = table.Slot[loop]{
+	{Run: signInt32NEON, Name: "signInt32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var addingInt32Leaves = [foldShapes]table.Slot[fold]{
@@ -979,6 +1081,12 @@ var modInt64ScalarYLeaves table.Slot[loop]
 
 var modInt64ScalarXLeaves table.Slot[loop]
 
+var powInt64Leaves table.Slot[loop]
+
+var powInt64ScalarYLeaves table.Slot[loop]
+
+var powInt64ScalarXLeaves table.Slot[loop]
+
 var minimumInt64Leaves table.Slot[loop]
 
 var minimumInt64ScalarYLeaves table.Slot[loop]
@@ -1014,6 +1122,10 @@ var lessEqualInt64ScalarXLeaves = table.Slot[loop]{
 }
 
 var absInt64Leaves table.Slot[loop]
+
+var signInt64Leaves = table.Slot[loop]{
+	{Run: signInt64NEON, Name: "signInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var addingInt64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
@@ -1111,6 +1223,18 @@ var modFloat32ScalarXLeaves = table.Slot[loop]{
 	{Run: modFloat32ScalarXNEON, Name: "modFloat32ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var powFloat32Leaves = table.Slot[loop]{
+	{Run: powFloat32NEON, Name: "powFloat32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var powFloat32ScalarYLeaves = table.Slot[loop]{
+	{Run: powFloat32ScalarYNEON, Name: "powFloat32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var powFloat32ScalarXLeaves = table.Slot[loop]{
+	{Run: powFloat32ScalarXNEON, Name: "powFloat32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var minimumFloat32Leaves = table.Slot[loop]{
 	{Run: minimumFloat32NEON, Name: "minimumFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -1171,12 +1295,24 @@ var notEqualFloat32ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualFloat32ScalarYNEON, Name: "notEqualFloat32ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var isFiniteFloat32Leaves = table.Slot[loop]{
+	{Run: isFiniteFloat32NEON, Name: "isFiniteFloat32NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var negFloat32Leaves = table.Slot[loop]{
 	{Run: negFloat32NEON, Name: "negFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var absFloat32Leaves = table.Slot[loop]{
 	{Run: absFloat32NEON, Name: "absFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var signFloat32Leaves = table.Slot[loop]{
+	{Run: signFloat32NEON, Name: "signFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var ceilFloat32Leaves = table.Slot[loop]{
+	{Run: ceilFloat32NEON, Name: "ceilFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var floorFloat32Leaves = table.Slot[loop]{
@@ -1199,12 +1335,24 @@ var logFloat32Leaves = table.Slot[loop]{
 	{Run: logFloat32NEON, Name: "logFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var log1pFloat32Leaves = table.Slot[loop]{
+	{Run: log1pFloat32NEON, Name: "log1pFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var sigmoidFloat32Leaves = table.Slot[loop]{
 	{Run: sigmoidFloat32NEON, Name: "sigmoidFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var tanhFloat32Leaves = table.Slot[loop]{
 	{Run: tanhFloat32NEON, Name: "tanhFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var sinFloat32Leaves = table.Slot[loop]{
+	{Run: sinFloat32NEON, Name: "sinFloat32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var cosFloat32Leaves = table.Slot[loop]{
+	{Run: cosFloat32NEON, Name: "cosFloat32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var expDiffFloat32Leaves = table.Slot[loop]{
@@ -1327,6 +1475,18 @@ var modFloat64ScalarXLeaves = table.Slot[loop]{
 	{Run: modFloat64ScalarXNEON, Name: "modFloat64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var powFloat64Leaves = table.Slot[loop]{
+	{Run: powFloat64NEON, Name: "powFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var powFloat64ScalarYLeaves = table.Slot[loop]{
+	{Run: powFloat64ScalarYNEON, Name: "powFloat64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var powFloat64ScalarXLeaves = table.Slot[loop]{
+	{Run: powFloat64ScalarXNEON, Name: "powFloat64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var minimumFloat64Leaves table.Slot[loop]
 
 var minimumFloat64ScalarYLeaves table.Slot[loop]
@@ -1377,9 +1537,21 @@ var notEqualFloat64ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualFloat64ScalarYNEON, Name: "notEqualFloat64ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var isFiniteFloat64Leaves = table.Slot[loop]{
+	{Run: isFiniteFloat64NEON, Name: "isFiniteFloat64NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var negFloat64Leaves table.Slot[loop]
 
 var absFloat64Leaves table.Slot[loop]
+
+var signFloat64Leaves = table.Slot[loop]{
+	{Run: signFloat64NEON, Name: "signFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var ceilFloat64Leaves = table.Slot[loop]{
+	{Run: ceilFloat64NEON, Name: "ceilFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var floorFloat64Leaves table.Slot[loop]
 
@@ -1391,9 +1563,21 @@ var expFloat64Leaves table.Slot[loop]
 
 var logFloat64Leaves table.Slot[loop]
 
+var log1pFloat64Leaves = table.Slot[loop]{
+	{Run: log1pFloat64NEON, Name: "log1pFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var sigmoidFloat64Leaves table.Slot[loop]
 
 var tanhFloat64Leaves table.Slot[loop]
+
+var sinFloat64Leaves = table.Slot[loop]{
+	{Run: sinFloat64NEON, Name: "sinFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var cosFloat64Leaves = table.Slot[loop]{
+	{Run: cosFloat64NEON, Name: "cosFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var expDiffFloat64Leaves table.Slot[loop]
 
@@ -1582,10 +1766,19 @@ func notEqualUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 func notEqualUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func absUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1702,10 +1895,19 @@ func notEqualUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 func notEqualUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func absUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1822,10 +2024,19 @@ func notEqualUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 func notEqualUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func absUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1898,6 +2109,15 @@ func notEqualUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 
 //go:noescape
 func notEqualUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func isFiniteUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func addingUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -1978,6 +2198,9 @@ func lessEqualInt8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStr
 func absInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func signInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func addingInt8ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2051,6 +2274,9 @@ func lessEqualInt16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 
 //go:noescape
 func absInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func addingInt16ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2128,6 +2354,9 @@ func lessEqualInt32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 func absInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func signInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func addingInt32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2177,6 +2406,9 @@ func lessEqualInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 
 //go:noescape
 func lessEqualInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func addingInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2245,6 +2477,15 @@ func modFloat32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 func modFloat32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func powFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func minimumFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2290,10 +2531,19 @@ func notEqualFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 func notEqualFloat32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func isFiniteFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func negFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func absFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2311,10 +2561,19 @@ func expFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 func logFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func log1pFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func sigmoidFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func tanhFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func sinFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func cosFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func expDiffFloat32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2392,6 +2651,15 @@ func modFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 func modFloat64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func powFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func powFloat64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func lessFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2420,6 +2688,24 @@ func notEqualFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 
 //go:noescape
 func notEqualFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func isFiniteFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func signFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func ceilFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func log1pFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func sinFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func cosFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func addingFloat64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)

@@ -1599,6 +1599,54 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·isFiniteUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD $1, R0
+	VDUP R0, V1.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<0, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6e228442 // sub v2.16b, v2.16b, v2.16b
+	WORD $0x6e238463 // sub v3.16b, v3.16b, v3.16b
+	WORD $0x6e228c02 // cmeq v2.16b, v0.16b, v2.16b
+	WORD $0x6e238c03 // cmeq v3.16b, v0.16b, v3.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<0, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e248484 // sub v4.16b, v4.16b, v4.16b
+	WORD $0x6e2584a5 // sub v5.16b, v5.16b, v5.16b
+	WORD $0x6e248c04 // cmeq v4.16b, v0.16b, v4.16b
+	WORD $0x6e258c05 // cmeq v5.16b, v0.16b, v5.16b
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·negUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.B16
@@ -1662,6 +1710,88 @@ l2:
 l3:
 	ADD R4<<0, R0, R6
 	FSTPQ (F0, F1), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·signUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD $1, R0
+	VDUP R0, V0.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<0, R2, R6
+	FLDPQ 0(R6), (F1, F2)
+	WORD $0x6e206c21 // umin v1.16b, v1.16b, v0.16b
+	WORD $0x6e206c42 // umin v2.16b, v2.16b, v0.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<0, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6e206c63 // umin v3.16b, v3.16b, v0.16b
+	WORD $0x6e206c84 // umin v4.16b, v4.16b, v0.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F1, F2), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·ceilUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<0, R2, R6
+	FLDPQ 0(R6), (F1, F2)
+	WORD $0x6e218401 // sub v1.16b, v0.16b, v1.16b
+	WORD $0x6e228402 // sub v2.16b, v0.16b, v2.16b
+	WORD $0x6e218401 // sub v1.16b, v0.16b, v1.16b
+	WORD $0x6e228402 // sub v2.16b, v0.16b, v2.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<0, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6e238403 // sub v3.16b, v0.16b, v3.16b
+	WORD $0x6e248404 // sub v4.16b, v0.16b, v4.16b
+	WORD $0x6e238403 // sub v3.16b, v0.16b, v3.16b
+	WORD $0x6e248404 // sub v4.16b, v0.16b, v4.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F1, F2), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -4327,6 +4457,70 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·isFiniteUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.H8
+	MOVD $1, R0
+	VDUP R0, V1.B16
+	MOVD $0, R0
+	VDUP R0, V2.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<1, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6e628442 // sub v2.8h, v2.8h, v2.8h
+	WORD $0x6e638463 // sub v3.8h, v3.8h, v3.8h
+	WORD $0x6e628c02 // cmeq v2.8h, v0.8h, v2.8h
+	WORD $0x6e638c03 // cmeq v3.8h, v0.8h, v3.8h
+	FLDPQ 32(R6), (F4, F5)
+	WORD $0x6e648484 // sub v4.8h, v4.8h, v4.8h
+	WORD $0x6e6584a5 // sub v5.8h, v5.8h, v5.8h
+	WORD $0x6e648c04 // cmeq v4.8h, v0.8h, v4.8h
+	WORD $0x6e658c05 // cmeq v5.8h, v0.8h, v5.8h
+	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
+	WORD $0x4e051883 // uzp1 v3.16b, v4.16b, v5.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<1, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e648484 // sub v4.8h, v4.8h, v4.8h
+	WORD $0x6e6584a5 // sub v5.8h, v5.8h, v5.8h
+	WORD $0x6e648c04 // cmeq v4.8h, v0.8h, v4.8h
+	WORD $0x6e658c05 // cmeq v5.8h, v0.8h, v5.8h
+	FLDPQ 32(R7), (F6, F7)
+	WORD $0x6e6684c6 // sub v6.8h, v6.8h, v6.8h
+	WORD $0x6e6784e7 // sub v7.8h, v7.8h, v7.8h
+	WORD $0x6e668c06 // cmeq v6.8h, v0.8h, v6.8h
+	WORD $0x6e678c07 // cmeq v7.8h, v0.8h, v7.8h
+	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·negUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.H8
@@ -4390,6 +4584,88 @@ l2:
 l3:
 	ADD R4<<1, R0, R6
 	FSTPQ (F0, F1), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·signUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.H8
+	MOVD $1, R0
+	VDUP R0, V0.H8
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-16, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<1, R2, R6
+	FLDPQ 0(R6), (F1, F2)
+	WORD $0x6e606c21 // umin v1.8h, v1.8h, v0.8h
+	WORD $0x6e606c42 // umin v2.8h, v2.8h, v0.8h
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<1, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6e606c63 // umin v3.8h, v3.8h, v0.8h
+	WORD $0x6e606c84 // umin v4.8h, v4.8h, v0.8h
+	ADD R6<<1, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $16, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<1, R0, R6
+	FSTPQ (F1, F2), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·ceilUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.H8
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-16, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<1, R2, R6
+	FLDPQ 0(R6), (F1, F2)
+	WORD $0x6e618401 // sub v1.8h, v0.8h, v1.8h
+	WORD $0x6e628402 // sub v2.8h, v0.8h, v2.8h
+	WORD $0x6e618401 // sub v1.8h, v0.8h, v1.8h
+	WORD $0x6e628402 // sub v2.8h, v0.8h, v2.8h
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<1, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6e638403 // sub v3.8h, v0.8h, v3.8h
+	WORD $0x6e648404 // sub v4.8h, v0.8h, v4.8h
+	WORD $0x6e638403 // sub v3.8h, v0.8h, v3.8h
+	WORD $0x6e648404 // sub v4.8h, v0.8h, v4.8h
+	ADD R6<<1, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $16, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<1, R0, R6
+	FSTPQ (F1, F2), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -7325,6 +7601,98 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·isFiniteUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $1, R0
+	VDUP R0, V1.B16
+	MOVD $0, R0
+	VDUP R0, V2.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6ea28442 // sub v2.4s, v2.4s, v2.4s
+	WORD $0x6ea38463 // sub v3.4s, v3.4s, v3.4s
+	WORD $0x6ea28c02 // cmeq v2.4s, v0.4s, v2.4s
+	WORD $0x6ea38c03 // cmeq v3.4s, v0.4s, v3.4s
+	FLDPQ 32(R6), (F4, F5)
+	WORD $0x6ea48484 // sub v4.4s, v4.4s, v4.4s
+	WORD $0x6ea584a5 // sub v5.4s, v5.4s, v5.4s
+	WORD $0x6ea48c04 // cmeq v4.4s, v0.4s, v4.4s
+	WORD $0x6ea58c05 // cmeq v5.4s, v0.4s, v5.4s
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
+	FLDPQ 64(R6), (F4, F5)
+	WORD $0x6ea48484 // sub v4.4s, v4.4s, v4.4s
+	WORD $0x6ea584a5 // sub v5.4s, v5.4s, v5.4s
+	WORD $0x6ea48c04 // cmeq v4.4s, v0.4s, v4.4s
+	WORD $0x6ea58c05 // cmeq v5.4s, v0.4s, v5.4s
+	FLDPQ 96(R6), (F6, F7)
+	WORD $0x6ea684c6 // sub v6.4s, v6.4s, v6.4s
+	WORD $0x6ea784e7 // sub v7.4s, v7.4s, v7.4s
+	WORD $0x6ea68c06 // cmeq v6.4s, v0.4s, v6.4s
+	WORD $0x6ea78c07 // cmeq v7.4s, v0.4s, v7.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
+	WORD $0x4e051883 // uzp1 v3.16b, v4.16b, v5.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6ea48484 // sub v4.4s, v4.4s, v4.4s
+	WORD $0x6ea584a5 // sub v5.4s, v5.4s, v5.4s
+	WORD $0x6ea48c04 // cmeq v4.4s, v0.4s, v4.4s
+	WORD $0x6ea58c05 // cmeq v5.4s, v0.4s, v5.4s
+	FLDPQ 32(R7), (F6, F7)
+	WORD $0x6ea684c6 // sub v6.4s, v6.4s, v6.4s
+	WORD $0x6ea784e7 // sub v7.4s, v7.4s, v7.4s
+	WORD $0x6ea68c06 // cmeq v6.4s, v0.4s, v6.4s
+	WORD $0x6ea78c07 // cmeq v7.4s, v0.4s, v7.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	FLDPQ 64(R7), (F6, F7)
+	WORD $0x6ea684c6 // sub v6.4s, v6.4s, v6.4s
+	WORD $0x6ea784e7 // sub v7.4s, v7.4s, v7.4s
+	WORD $0x6ea68c06 // cmeq v6.4s, v0.4s, v6.4s
+	WORD $0x6ea78c07 // cmeq v7.4s, v0.4s, v7.4s
+	FLDPQ 96(R7), (F8, F9)
+	WORD $0x6ea88508 // sub v8.4s, v8.4s, v8.4s
+	WORD $0x6ea98529 // sub v9.4s, v9.4s, v9.4s
+	WORD $0x6ea88c08 // cmeq v8.4s, v0.4s, v8.4s
+	WORD $0x6ea98c09 // cmeq v9.4s, v0.4s, v9.4s
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
+	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·negUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.S4
@@ -7388,6 +7756,88 @@ l2:
 l3:
 	ADD R4<<2, R0, R6
 	FSTPQ (F0, F1), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·signUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $1, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-8, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FLDPQ 0(R6), (F1, F2)
+	WORD $0x6ea06c21 // umin v1.4s, v1.4s, v0.4s
+	WORD $0x6ea06c42 // umin v2.4s, v2.4s, v0.4s
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6ea06c63 // umin v3.4s, v3.4s, v0.4s
+	WORD $0x6ea06c84 // umin v4.4s, v4.4s, v0.4s
+	ADD R6<<2, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $8, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<2, R0, R6
+	FSTPQ (F1, F2), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·ceilUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-8, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FLDPQ 0(R6), (F1, F2)
+	WORD $0x6ea18401 // sub v1.4s, v0.4s, v1.4s
+	WORD $0x6ea28402 // sub v2.4s, v0.4s, v2.4s
+	WORD $0x6ea18401 // sub v1.4s, v0.4s, v1.4s
+	WORD $0x6ea28402 // sub v2.4s, v0.4s, v2.4s
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6ea38403 // sub v3.4s, v0.4s, v3.4s
+	WORD $0x6ea48404 // sub v4.4s, v0.4s, v4.4s
+	WORD $0x6ea38403 // sub v3.4s, v0.4s, v3.4s
+	WORD $0x6ea48404 // sub v4.4s, v0.4s, v4.4s
+	ADD R6<<2, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $8, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<2, R0, R6
+	FSTPQ (F1, F2), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -9929,6 +10379,240 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·isFiniteUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $1, R0
+	VDUP R0, V1.B16
+	MOVD $0, R0
+	VDUP R0, V2.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6ee28442 // sub v2.2d, v2.2d, v2.2d
+	WORD $0x6ee38463 // sub v3.2d, v3.2d, v3.2d
+	WORD $0x6ee28c02 // cmeq v2.2d, v0.2d, v2.2d
+	WORD $0x6ee38c03 // cmeq v3.2d, v0.2d, v3.2d
+	FLDPQ 32(R6), (F4, F5)
+	WORD $0x6ee48484 // sub v4.2d, v4.2d, v4.2d
+	WORD $0x6ee584a5 // sub v5.2d, v5.2d, v5.2d
+	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
+	WORD $0x6ee58c05 // cmeq v5.2d, v0.2d, v5.2d
+	WORD $0x4e831842 // uzp1 v2.4s, v2.4s, v3.4s
+	WORD $0x4e851883 // uzp1 v3.4s, v4.4s, v5.4s
+	FLDPQ 64(R6), (F4, F5)
+	WORD $0x6ee48484 // sub v4.2d, v4.2d, v4.2d
+	WORD $0x6ee584a5 // sub v5.2d, v5.2d, v5.2d
+	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
+	WORD $0x6ee58c05 // cmeq v5.2d, v0.2d, v5.2d
+	FLDPQ 96(R6), (F6, F7)
+	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
+	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
+	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
+	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
+	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
+	FLDPQ 128(R6), (F4, F5)
+	WORD $0x6ee48484 // sub v4.2d, v4.2d, v4.2d
+	WORD $0x6ee584a5 // sub v5.2d, v5.2d, v5.2d
+	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
+	WORD $0x6ee58c05 // cmeq v5.2d, v0.2d, v5.2d
+	FLDPQ 160(R6), (F6, F7)
+	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
+	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
+	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
+	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
+	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	FLDPQ 192(R6), (F6, F7)
+	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
+	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
+	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
+	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
+	FLDPQ 224(R6), (F8, F9)
+	WORD $0x6ee88508 // sub v8.2d, v8.2d, v8.2d
+	WORD $0x6ee98529 // sub v9.2d, v9.2d, v9.2d
+	WORD $0x6ee88c08 // cmeq v8.2d, v0.2d, v8.2d
+	WORD $0x6ee98c09 // cmeq v9.2d, v0.2d, v9.2d
+	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
+	WORD $0x4e051883 // uzp1 v3.16b, v4.16b, v5.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6ee48484 // sub v4.2d, v4.2d, v4.2d
+	WORD $0x6ee584a5 // sub v5.2d, v5.2d, v5.2d
+	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
+	WORD $0x6ee58c05 // cmeq v5.2d, v0.2d, v5.2d
+	FLDPQ 32(R7), (F6, F7)
+	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
+	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
+	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
+	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
+	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	FLDPQ 64(R7), (F6, F7)
+	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
+	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
+	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
+	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
+	FLDPQ 96(R7), (F8, F9)
+	WORD $0x6ee88508 // sub v8.2d, v8.2d, v8.2d
+	WORD $0x6ee98529 // sub v9.2d, v9.2d, v9.2d
+	WORD $0x6ee88c08 // cmeq v8.2d, v0.2d, v8.2d
+	WORD $0x6ee98c09 // cmeq v9.2d, v0.2d, v9.2d
+	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	FLDPQ 128(R7), (F6, F7)
+	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
+	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
+	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
+	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
+	FLDPQ 160(R7), (F8, F9)
+	WORD $0x6ee88508 // sub v8.2d, v8.2d, v8.2d
+	WORD $0x6ee98529 // sub v9.2d, v9.2d, v9.2d
+	WORD $0x6ee88c08 // cmeq v8.2d, v0.2d, v8.2d
+	WORD $0x6ee98c09 // cmeq v9.2d, v0.2d, v9.2d
+	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	FLDPQ 192(R7), (F8, F9)
+	WORD $0x6ee88508 // sub v8.2d, v8.2d, v8.2d
+	WORD $0x6ee98529 // sub v9.2d, v9.2d, v9.2d
+	WORD $0x6ee88c08 // cmeq v8.2d, v0.2d, v8.2d
+	WORD $0x6ee98c09 // cmeq v9.2d, v0.2d, v9.2d
+	FLDPQ 224(R7), (F10, F11)
+	WORD $0x6eea854a // sub v10.2d, v10.2d, v10.2d
+	WORD $0x6eeb856b // sub v11.2d, v11.2d, v11.2d
+	WORD $0x6eea8c0a // cmeq v10.2d, v0.2d, v10.2d
+	WORD $0x6eeb8c0b // cmeq v11.2d, v0.2d, v11.2d
+	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
+	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·signUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $1, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F1, F2)
+	WORD $0x6ee13403 // cmhi v3.2d, v0.2d, v1.2d
+	WORD $0x6ee23404 // cmhi v4.2d, v0.2d, v2.2d
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6ee13405 // cmhi v5.2d, v0.2d, v1.2d
+	WORD $0x6ee23406 // cmhi v6.2d, v0.2d, v2.2d
+	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
+	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F3, F4), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·ceilUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F1, F2)
+	WORD $0x6ee18401 // sub v1.2d, v0.2d, v1.2d
+	WORD $0x6ee28402 // sub v2.2d, v0.2d, v2.2d
+	WORD $0x6ee18401 // sub v1.2d, v0.2d, v1.2d
+	WORD $0x6ee28402 // sub v2.2d, v0.2d, v2.2d
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6ee38403 // sub v3.2d, v0.2d, v3.2d
+	WORD $0x6ee48404 // sub v4.2d, v0.2d, v4.2d
+	WORD $0x6ee38403 // sub v3.2d, v0.2d, v3.2d
+	WORD $0x6ee48404 // sub v4.2d, v0.2d, v4.2d
+	ADD R6<<3, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F1, F2), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·addingUint64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
@@ -12071,6 +12755,52 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·signInt8NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD $1, R0
+	VDUP R0, V0.B16
+	MOVD $255, R0
+	VDUP R0, V1.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<0, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4e206c42 // smin v2.16b, v2.16b, v0.16b
+	WORD $0x4e206c63 // smin v3.16b, v3.16b, v0.16b
+	WORD $0x4e216442 // smax v2.16b, v2.16b, v1.16b
+	WORD $0x4e216463 // smax v3.16b, v3.16b, v1.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<0, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4e206c84 // smin v4.16b, v4.16b, v0.16b
+	WORD $0x4e206ca5 // smin v5.16b, v5.16b, v0.16b
+	WORD $0x4e216484 // smax v4.16b, v4.16b, v1.16b
+	WORD $0x4e2164a5 // smax v5.16b, v5.16b, v1.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·addingInt8ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
@@ -14069,6 +14799,52 @@ l2:
 l3:
 	ADD R4<<1, R0, R6
 	FSTPQ (F1, F2), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·signInt16NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.H8
+	MOVD $1, R0
+	VDUP R0, V0.H8
+	MOVD $65535, R0
+	VDUP R0, V1.H8
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-16, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<1, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4e606c42 // smin v2.8h, v2.8h, v0.8h
+	WORD $0x4e606c63 // smin v3.8h, v3.8h, v0.8h
+	WORD $0x4e616442 // smax v2.8h, v2.8h, v1.8h
+	WORD $0x4e616463 // smax v3.8h, v3.8h, v1.8h
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<1, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4e606c84 // smin v4.8h, v4.8h, v0.8h
+	WORD $0x4e606ca5 // smin v5.8h, v5.8h, v0.8h
+	WORD $0x4e616484 // smax v4.8h, v4.8h, v1.8h
+	WORD $0x4e6164a5 // smax v5.8h, v5.8h, v1.8h
+	ADD R6<<1, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $16, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<1, R0, R6
+	FSTPQ (F2, F3), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -16124,6 +16900,52 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·signInt32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $1, R0
+	VDUP R0, V0.S4
+	MOVD $4294967295, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-8, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4ea06c42 // smin v2.4s, v2.4s, v0.4s
+	WORD $0x4ea06c63 // smin v3.4s, v3.4s, v0.4s
+	WORD $0x4ea16442 // smax v2.4s, v2.4s, v1.4s
+	WORD $0x4ea16463 // smax v3.4s, v3.4s, v1.4s
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4ea06c84 // smin v4.4s, v4.4s, v0.4s
+	WORD $0x4ea06ca5 // smin v5.4s, v5.4s, v0.4s
+	WORD $0x4ea16484 // smax v4.4s, v4.4s, v1.4s
+	WORD $0x4ea164a5 // smax v5.4s, v5.4s, v1.4s
+	ADD R6<<2, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $8, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<2, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·addingInt32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
@@ -17983,6 +18805,60 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·signInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $1, R0
+	VDUP R0, V0.D2
+	MOVD $-1, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4ee23404 // cmgt v4.2d, v0.2d, v2.2d
+	WORD $0x4ee33405 // cmgt v5.2d, v0.2d, v3.2d
+	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
+	WORD $0x6e601c65 // bsl v5.16b, v3.16b, v0.16b
+	WORD $0x4ee43422 // cmgt v2.2d, v1.2d, v4.2d
+	WORD $0x4ee53423 // cmgt v3.2d, v1.2d, v5.2d
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x6e651c23 // bsl v3.16b, v1.16b, v5.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4ee43406 // cmgt v6.2d, v0.2d, v4.2d
+	WORD $0x4ee53407 // cmgt v7.2d, v0.2d, v5.2d
+	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
+	WORD $0x6e601ca7 // bsl v7.16b, v5.16b, v0.16b
+	WORD $0x4ee63424 // cmgt v4.2d, v1.2d, v6.2d
+	WORD $0x4ee73425 // cmgt v5.2d, v1.2d, v7.2d
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x6e671c25 // bsl v5.16b, v1.16b, v7.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -20088,6 +20964,1969 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·powFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $9223372036854775807, R0
+	VDUP R0, V0.D2
+	MOVD $4503599627370496, R0
+	VDUP R0, V1.D2
+	MOVD $4841369599423283200, R0
+	VDUP R0, V2.D2
+	MOVD $2638147582215219, R0
+	VDUP R0, V3.D2
+	MOVD $4841369599423284275, R0
+	VDUP R0, V4.D2
+	MOVD $4841369599423284223, R0
+	VDUP R0, V5.D2
+	MOVD $4503599627370495, R0
+	VDUP R0, V6.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F7
+	WORD $0x0e6178e8 // fcvtl v8.2d, v7.2s
+	WORD $0x4e6178e7 // fcvtl2 v7.2d, v7.4s
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F9
+	WORD $0x0e61792a // fcvtl v10.2d, v9.2s
+	WORD $0x4e617929 // fcvtl2 v9.2d, v9.4s
+	WORD $0x4e201d0b // and v11.16b, v8.16b, v0.16b
+	WORD $0x4e201cec // and v12.16b, v7.16b, v0.16b
+	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
+	WORD $0x6eece42e // fcmgt v14.2d, v1.2d, v12.2d
+	WORD $0x6e62dd6f // fmul v15.2d, v11.2d, v2.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	VMOV V13.B16, V17.B16
+	WORD $0x6e6b1df1 // bsl v17.16b, v15.16b, v11.16b
+	VMOV V14.B16, V15.B16
+	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
+	WORD $0x4ee38630 // add v16.2d, v17.2d, v3.2d
+	WORD $0x4ee385ef // add v15.2d, v15.2d, v3.2d
+	WORD $0x6f4c0611 // ushr v17.2d, v16.2d, #52
+	WORD $0x6f4c05f2 // ushr v18.2d, v15.2d, #52
+	WORD $0x4ea21e31 // orr v17.16b, v17.16b, v2.16b
+	WORD $0x4ea21e52 // orr v18.16b, v18.16b, v2.16b
+	WORD $0x6e651c8d // bsl v13.16b, v4.16b, v5.16b
+	WORD $0x6e651c8e // bsl v14.16b, v4.16b, v5.16b
+	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
+	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
+	WORD $0x4e261def // and v15.16b, v15.16b, v6.16b
+	MOVD $4604544271217802189, R8
+	VDUP R8, V17.D2
+	WORD $0x4ef18610 // add v16.2d, v16.2d, v17.2d
+	WORD $0x4ef185ef // add v15.2d, v15.2d, v17.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V17.D2
+	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	MOVD $4611686018427387904, R8
+	VDUP R8, V17.D2
+	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
+	WORD $0x4e71d5f1 // fadd v17.2d, v15.2d, v17.2d
+	WORD $0x6e72fe12 // fdiv v18.2d, v16.2d, v18.2d
+	WORD $0x6e71fdf1 // fdiv v17.2d, v15.2d, v17.2d
+	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
+	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	MOVD $4594434151278938711, R8
+	VDUP R8, V23.D2
+	MOVD $4594691855145512414, R8
+	VDUP R8, V24.D2
+	MOVD $4595719096505659243, R8
+	VDUP R8, V25.D2
+	WORD $0x6e78de7a // fmul v26.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e77deb9 // fmul v25.2d, v21.2d, v23.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4597174415633416353, R8
+	VDUP R8, V24.D2
+	MOVD $4598818590930441357, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78de7b // fmul v27.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4600877379321680610, R8
+	VDUP R8, V24.D2
+	MOVD $4604180019048437080, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78de7b // fmul v27.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x4e7bd6b5 // fadd v21.2d, v21.2d, v27.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x4ef3d613 // fsub v19.2d, v16.2d, v19.2d
+	WORD $0x4ef4d5f4 // fsub v20.2d, v15.2d, v20.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	MOVD $4461442080421002358, R8
+	VDUP R8, V19.D2
+	WORD $0x6e73ddb4 // fmul v20.2d, v13.2d, v19.2d
+	WORD $0x6e73ddd3 // fmul v19.2d, v14.2d, v19.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	MOVD $4604418534311723008, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x6e73ddce // fmul v14.2d, v14.2d, v19.2d
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	MOVD $9218868437227405312, R8
+	VDUP R8, V15.D2
+	WORD $0x6eebe5f0 // fcmgt v16.2d, v15.2d, v11.2d
+	WORD $0x6eece5ef // fcmgt v15.2d, v15.2d, v12.2d
+	WORD $0x6e6b1db0 // bsl v16.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dcf // bsl v15.16b, v14.16b, v12.16b
+	MOVD $0, R8
+	VDUP R8, V13.D2
+	WORD $0x6eebe5ae // fcmgt v14.2d, v13.2d, v11.2d
+	WORD $0x6eece5ad // fcmgt v13.2d, v13.2d, v12.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V17.D2
+	WORD $0x6e701e2e // bsl v14.16b, v17.16b, v16.16b
+	WORD $0x6e6f1e2d // bsl v13.16b, v17.16b, v15.16b
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	WORD $0x4e6be5eb // fcmeq v11.2d, v15.2d, v11.2d
+	WORD $0x4e6ce5ec // fcmeq v12.2d, v15.2d, v12.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6e1deb // bsl v11.16b, v15.16b, v14.16b
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
+	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	MOVD $4649456441864749056, R8
+	VDUP R8, V13.D2
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	WORD $0x4eedf58c // fmin v12.2d, v12.2d, v13.2d
+	MOVD $4843621399236970494, R8
+	VDUP R8, V13.D2
+	MOVD $4609176140021203710, R8
+	VDUP R8, V14.D2
+	WORD $0x6e6edd6f // fmul v15.2d, v11.2d, v14.2d
+	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
+	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4eedd5f0 // fsub v16.2d, v15.2d, v13.2d
+	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
+	MOVD $-4761929956433773450, R8
+	VDUP R8, V17.D2
+	MOVD $-4618953502543052800, R8
+	VDUP R8, V18.D2
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e6bd673 // fadd v19.2d, v19.2d, v11.2d
+	WORD $0x4e6cd652 // fadd v18.2d, v18.2d, v12.2d
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x4e73d610 // fadd v16.2d, v16.2d, v19.2d
+	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
+	WORD $0x6e70de11 // fmul v17.2d, v16.2d, v16.2d
+	WORD $0x6e6dddb2 // fmul v18.2d, v13.2d, v13.2d
+	MOVD $4493171381185179463, R8
+	VDUP R8, V19.D2
+	MOVD $4508816935940239609, R8
+	VDUP R8, V20.D2
+	WORD $0x6e73de15 // fmul v21.2d, v16.2d, v19.2d
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x4e74d6b5 // fadd v21.2d, v21.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4523617202256122808, R8
+	VDUP R8, V20.D2
+	MOVD $4537941342120210383, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4551452160562097101, R8
+	VDUP R8, V20.D2
+	MOVD $4564047942382113239, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4575957461383580070, R8
+	VDUP R8, V20.D2
+	MOVD $4586165620538948919, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V20.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e6dd64d // fadd v13.2d, v18.2d, v13.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V17.D2
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V17.D2
+	WORD $0x6eebe62b // fcmgt v11.2d, v17.2d, v11.2d
+	WORD $0x6eece62c // fcmgt v12.2d, v17.2d, v12.2d
+	WORD $0x6f7f05f1 // ushr v17.2d, v15.2d, #1
+	WORD $0x6f7f05d2 // ushr v18.2d, v14.2d, #1
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x6ef185ef // sub v15.2d, v15.2d, v17.2d
+	WORD $0x6ef285ce // sub v14.2d, v14.2d, v18.2d
+	WORD $0x6e6fde0f // fmul v15.2d, v16.2d, v15.2d
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	MOVD $0, R8
+	VDUP R8, V14.D2
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
+	WORD $0x4e201d0d // and v13.16b, v8.16b, v0.16b
+	WORD $0x4e201cee // and v14.16b, v7.16b, v0.16b
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x4e6de5ed // fcmeq v13.2d, v15.2d, v13.2d
+	WORD $0x4e6ee5ee // fcmeq v14.2d, v15.2d, v14.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
+	WORD $0x6e6c1dee // bsl v14.16b, v15.16b, v12.16b
+	MOVD $0, R8
+	VDUP R8, V11.D2
+	WORD $0x4e6ae56c // fcmeq v12.2d, v11.2d, v10.2d
+	WORD $0x4e69e56b // fcmeq v11.2d, v11.2d, v9.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
+	WORD $0x6e6e1deb // bsl v11.16b, v15.16b, v14.16b
+	MOVD $4602678819172646912, R8
+	VDUP R8, V13.D2
+	WORD $0x6e6ddd4e // fmul v14.2d, v10.2d, v13.2d
+	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
+	WORD $0x4e6199cf // frintm v15.2d, v14.2d
+	WORD $0x4e6199b0 // frintm v16.2d, v13.2d
+	WORD $0x4e6fe5ce // fcmeq v14.2d, v14.2d, v15.2d
+	WORD $0x4e70e5ad // fcmeq v13.2d, v13.2d, v16.2d
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V15.D2
+	WORD $0x4e2f1d10 // and v16.16b, v8.16b, v15.16b
+	WORD $0x4e2f1cef // and v15.16b, v7.16b, v15.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
+	WORD $0x4ead1d6d // orr v13.16b, v11.16b, v13.16b
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	WORD $0x6ee8e5f0 // fcmgt v16.2d, v15.2d, v8.2d
+	WORD $0x6ee7e5ef // fcmgt v15.2d, v15.2d, v7.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V17.D2
+	WORD $0x6ef1e508 // fcmgt v8.2d, v8.2d, v17.2d
+	WORD $0x6ef1e4e7 // fcmgt v7.2d, v7.2d, v17.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V17.D2
+	WORD $0x6e6c1e28 // bsl v8.16b, v17.16b, v12.16b
+	WORD $0x6e6b1e27 // bsl v7.16b, v17.16b, v11.16b
+	WORD $0x6e6c1d10 // bsl v16.16b, v8.16b, v12.16b
+	WORD $0x6e6b1cef // bsl v15.16b, v7.16b, v11.16b
+	WORD $0x4e619947 // frintm v7.2d, v10.2d
+	WORD $0x4e619928 // frintm v8.2d, v9.2d
+	WORD $0x4e67e547 // fcmeq v7.2d, v10.2d, v7.2d
+	WORD $0x4e68e528 // fcmeq v8.2d, v9.2d, v8.2d
+	WORD $0x6e701dc7 // bsl v7.16b, v14.16b, v16.16b
+	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
+	WORD $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
+	WORD $0x4e68e50a // fcmeq v10.2d, v8.2d, v8.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V11.D2
+	WORD $0x6e6b1ce9 // bsl v9.16b, v7.16b, v11.16b
+	WORD $0x6e6b1d0a // bsl v10.16b, v8.16b, v11.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F7
+	WORD $0x0e6178e8 // fcvtl v8.2d, v7.2s
+	WORD $0x4e6178e7 // fcvtl2 v7.2d, v7.4s
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4e201d0d // and v13.16b, v8.16b, v0.16b
+	WORD $0x4e201cee // and v14.16b, v7.16b, v0.16b
+	WORD $0x6eede42f // fcmgt v15.2d, v1.2d, v13.2d
+	WORD $0x6eeee430 // fcmgt v16.2d, v1.2d, v14.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd2 // fmul v18.2d, v14.2d, v2.2d
+	VMOV V15.B16, V19.B16
+	WORD $0x6e6d1e33 // bsl v19.16b, v17.16b, v13.16b
+	VMOV V16.B16, V17.B16
+	WORD $0x6e6e1e51 // bsl v17.16b, v18.16b, v14.16b
+	WORD $0x4ee38672 // add v18.2d, v19.2d, v3.2d
+	WORD $0x4ee38631 // add v17.2d, v17.2d, v3.2d
+	WORD $0x6f4c0653 // ushr v19.2d, v18.2d, #52
+	WORD $0x6f4c0634 // ushr v20.2d, v17.2d, #52
+	WORD $0x4ea21e73 // orr v19.16b, v19.16b, v2.16b
+	WORD $0x4ea21e94 // orr v20.16b, v20.16b, v2.16b
+	WORD $0x6e651c8f // bsl v15.16b, v4.16b, v5.16b
+	WORD $0x6e651c90 // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
+	WORD $0x4ef0d690 // fsub v16.2d, v20.2d, v16.2d
+	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
+	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
+	MOVD $4604544271217802189, R9
+	VDUP R9, V19.D2
+	WORD $0x4ef38652 // add v18.2d, v18.2d, v19.2d
+	WORD $0x4ef38631 // add v17.2d, v17.2d, v19.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V19.D2
+	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	MOVD $4611686018427387904, R9
+	VDUP R9, V19.D2
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x4e73d633 // fadd v19.2d, v17.2d, v19.2d
+	WORD $0x6e74fe54 // fdiv v20.2d, v18.2d, v20.2d
+	WORD $0x6e73fe33 // fdiv v19.2d, v17.2d, v19.2d
+	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
+	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
+	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
+	WORD $0x6e76ded8 // fmul v24.2d, v22.2d, v22.2d
+	MOVD $4594434151278938711, R9
+	VDUP R9, V25.D2
+	MOVD $4594691855145512414, R9
+	VDUP R9, V26.D2
+	MOVD $4595719096505659243, R9
+	VDUP R9, V27.D2
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e79defb // fmul v27.2d, v23.2d, v25.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4597174415633416353, R9
+	VDUP R9, V26.D2
+	MOVD $4598818590930441357, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7adebd // fmul v29.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4600877379321680610, R9
+	VDUP R9, V26.D2
+	MOVD $4604180019048437080, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7adebd // fmul v29.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdef7 // fmul v23.2d, v23.2d, v27.2d
+	WORD $0x6e79df18 // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x4e7dd6f7 // fadd v23.2d, v23.2d, v29.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x4ef5d655 // fsub v21.2d, v18.2d, v21.2d
+	WORD $0x4ef6d636 // fsub v22.2d, v17.2d, v22.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
+	MOVD $4461442080421002358, R9
+	VDUP R9, V21.D2
+	WORD $0x6e75ddf6 // fmul v22.2d, v15.2d, v21.2d
+	WORD $0x6e75de15 // fmul v21.2d, v16.2d, v21.2d
+	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
+	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
+	MOVD $4604418534311723008, R9
+	VDUP R9, V21.D2
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
+	WORD $0x6e75de10 // fmul v16.2d, v16.2d, v21.2d
+	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	MOVD $9218868437227405312, R9
+	VDUP R9, V17.D2
+	WORD $0x6eede632 // fcmgt v18.2d, v17.2d, v13.2d
+	WORD $0x6eeee631 // fcmgt v17.2d, v17.2d, v14.2d
+	WORD $0x6e6d1df2 // bsl v18.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
+	MOVD $0, R9
+	VDUP R9, V15.D2
+	WORD $0x6eede5f0 // fcmgt v16.2d, v15.2d, v13.2d
+	WORD $0x6eeee5ef // fcmgt v15.2d, v15.2d, v14.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V19.D2
+	WORD $0x6e721e70 // bsl v16.16b, v19.16b, v18.16b
+	WORD $0x6e711e6f // bsl v15.16b, v19.16b, v17.16b
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	WORD $0x4e6de62d // fcmeq v13.2d, v17.2d, v13.2d
+	WORD $0x4e6ee62e // fcmeq v14.2d, v17.2d, v14.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V17.D2
+	WORD $0x6e701e2d // bsl v13.16b, v17.16b, v16.16b
+	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
+	WORD $0x6e6ddd8d // fmul v13.2d, v12.2d, v13.2d
+	WORD $0x6e6edd6e // fmul v14.2d, v11.2d, v14.2d
+	MOVD $4649456441864749056, R9
+	VDUP R9, V15.D2
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eeff5ce // fmin v14.2d, v14.2d, v15.2d
+	MOVD $4843621399236970494, R9
+	VDUP R9, V15.D2
+	MOVD $4609176140021203710, R9
+	VDUP R9, V16.D2
+	WORD $0x6e70ddb1 // fmul v17.2d, v13.2d, v16.2d
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	WORD $0x4e6fd631 // fadd v17.2d, v17.2d, v15.2d
+	WORD $0x4e6fd610 // fadd v16.2d, v16.2d, v15.2d
+	WORD $0x4eefd632 // fsub v18.2d, v17.2d, v15.2d
+	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
+	MOVD $-4761929956433773450, R9
+	VDUP R9, V19.D2
+	MOVD $-4618953502543052800, R9
+	VDUP R9, V20.D2
+	WORD $0x6e74de55 // fmul v21.2d, v18.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x4e6dd6b5 // fadd v21.2d, v21.2d, v13.2d
+	WORD $0x4e6ed694 // fadd v20.2d, v20.2d, v14.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x4e75d652 // fadd v18.2d, v18.2d, v21.2d
+	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
+	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
+	WORD $0x6e6fddf4 // fmul v20.2d, v15.2d, v15.2d
+	MOVD $4493171381185179463, R9
+	VDUP R9, V21.D2
+	MOVD $4508816935940239609, R9
+	VDUP R9, V22.D2
+	WORD $0x6e75de57 // fmul v23.2d, v18.2d, v21.2d
+	WORD $0x6e75ddf5 // fmul v21.2d, v15.2d, v21.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4523617202256122808, R9
+	VDUP R9, V22.D2
+	MOVD $4537941342120210383, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4551452160562097101, R9
+	VDUP R9, V22.D2
+	MOVD $4564047942382113239, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4575957461383580070, R9
+	VDUP R9, V22.D2
+	MOVD $4586165620538948919, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V22.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	WORD $0x4e72d672 // fadd v18.2d, v19.2d, v18.2d
+	WORD $0x4e6fd68f // fadd v15.2d, v20.2d, v15.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V19.D2
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V19.D2
+	WORD $0x6eede66d // fcmgt v13.2d, v19.2d, v13.2d
+	WORD $0x6eeee66e // fcmgt v14.2d, v19.2d, v14.2d
+	WORD $0x6f7f0633 // ushr v19.2d, v17.2d, #1
+	WORD $0x6f7f0614 // ushr v20.2d, v16.2d, #1
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6ef38631 // sub v17.2d, v17.2d, v19.2d
+	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
+	WORD $0x6e71de51 // fmul v17.2d, v18.2d, v17.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	MOVD $0, R9
+	VDUP R9, V16.D2
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1dee // bic v14.16b, v15.16b, v14.16b
+	WORD $0x4e201d0f // and v15.16b, v8.16b, v0.16b
+	WORD $0x4e201cf0 // and v16.16b, v7.16b, v0.16b
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x4e6fe62f // fcmeq v15.2d, v17.2d, v15.2d
+	WORD $0x4e70e630 // fcmeq v16.2d, v17.2d, v16.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	MOVD $0, R9
+	VDUP R9, V13.D2
+	WORD $0x4e6ce5ae // fcmeq v14.2d, v13.2d, v12.2d
+	WORD $0x4e6be5ad // fcmeq v13.2d, v13.2d, v11.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
+	WORD $0x6e701e2d // bsl v13.16b, v17.16b, v16.16b
+	MOVD $4602678819172646912, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6fdd90 // fmul v16.2d, v12.2d, v15.2d
+	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
+	WORD $0x4e619a11 // frintm v17.2d, v16.2d
+	WORD $0x4e6199f2 // frintm v18.2d, v15.2d
+	WORD $0x4e71e610 // fcmeq v16.2d, v16.2d, v17.2d
+	WORD $0x4e72e5ef // fcmeq v15.2d, v15.2d, v18.2d
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V17.D2
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4eb01dd0 // orr v16.16b, v14.16b, v16.16b
+	WORD $0x4eaf1daf // orr v15.16b, v13.16b, v15.16b
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	WORD $0x6ee8e632 // fcmgt v18.2d, v17.2d, v8.2d
+	WORD $0x6ee7e631 // fcmgt v17.2d, v17.2d, v7.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V19.D2
+	WORD $0x6ef3e508 // fcmgt v8.2d, v8.2d, v19.2d
+	WORD $0x6ef3e4e7 // fcmgt v7.2d, v7.2d, v19.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V19.D2
+	WORD $0x6e6e1e68 // bsl v8.16b, v19.16b, v14.16b
+	WORD $0x6e6d1e67 // bsl v7.16b, v19.16b, v13.16b
+	WORD $0x6e6e1d12 // bsl v18.16b, v8.16b, v14.16b
+	WORD $0x6e6d1cf1 // bsl v17.16b, v7.16b, v13.16b
+	WORD $0x4e619987 // frintm v7.2d, v12.2d
+	WORD $0x4e619968 // frintm v8.2d, v11.2d
+	WORD $0x4e67e587 // fcmeq v7.2d, v12.2d, v7.2d
+	WORD $0x4e68e568 // fcmeq v8.2d, v11.2d, v8.2d
+	WORD $0x6e721e07 // bsl v7.16b, v16.16b, v18.16b
+	WORD $0x6e711de8 // bsl v8.16b, v15.16b, v17.16b
+	WORD $0x4e67e4eb // fcmeq v11.2d, v7.2d, v7.2d
+	WORD $0x4e68e50c // fcmeq v12.2d, v8.2d, v8.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V13.D2
+	WORD $0x6e6d1ceb // bsl v11.16b, v7.16b, v13.16b
+	WORD $0x6e6d1d0c // bsl v12.16b, v8.16b, v13.16b
+	WORD $0x0e616967 // fcvtn v7.2s, v11.2d
+	WORD $0x4e616987 // fcvtn2 v7.4s, v12.2d
+	ADD R8<<2, R0, R9
+	FMOVQ F7, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x0e616927 // fcvtn v7.2s, v9.2d
+	WORD $0x4e616947 // fcvtn2 v7.4s, v10.2d
+	ADD R6<<2, R0, R8
+	FMOVQ F7, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·powFloat32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $9223372036854775807, R0
+	VDUP R0, V0.D2
+	MOVD $4503599627370496, R0
+	VDUP R0, V1.D2
+	MOVD $4841369599423283200, R0
+	VDUP R0, V2.D2
+	MOVD $2638147582215219, R0
+	VDUP R0, V3.D2
+	MOVD $4841369599423284275, R0
+	VDUP R0, V4.D2
+	MOVD $4841369599423284223, R0
+	VDUP R0, V5.D2
+	MOVD $4503599627370495, R0
+	VDUP R0, V6.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V7.S4]
+	WORD $0x0e6178e8 // fcvtl v8.2d, v7.2s
+	WORD $0x4e6178e7 // fcvtl2 v7.2d, v7.4s
+	ADD R6<<2, R2, R8
+	FMOVQ 0(R8), F9
+	WORD $0x0e61792a // fcvtl v10.2d, v9.2s
+	WORD $0x4e617929 // fcvtl2 v9.2d, v9.4s
+	WORD $0x4e201d4b // and v11.16b, v10.16b, v0.16b
+	WORD $0x4e201d2c // and v12.16b, v9.16b, v0.16b
+	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
+	WORD $0x6eece42e // fcmgt v14.2d, v1.2d, v12.2d
+	WORD $0x6e62dd6f // fmul v15.2d, v11.2d, v2.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	VMOV V13.B16, V17.B16
+	WORD $0x6e6b1df1 // bsl v17.16b, v15.16b, v11.16b
+	VMOV V14.B16, V15.B16
+	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
+	WORD $0x4ee38630 // add v16.2d, v17.2d, v3.2d
+	WORD $0x4ee385ef // add v15.2d, v15.2d, v3.2d
+	WORD $0x6f4c0611 // ushr v17.2d, v16.2d, #52
+	WORD $0x6f4c05f2 // ushr v18.2d, v15.2d, #52
+	WORD $0x4ea21e31 // orr v17.16b, v17.16b, v2.16b
+	WORD $0x4ea21e52 // orr v18.16b, v18.16b, v2.16b
+	WORD $0x6e651c8d // bsl v13.16b, v4.16b, v5.16b
+	WORD $0x6e651c8e // bsl v14.16b, v4.16b, v5.16b
+	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
+	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
+	WORD $0x4e261def // and v15.16b, v15.16b, v6.16b
+	MOVD $4604544271217802189, R8
+	VDUP R8, V17.D2
+	WORD $0x4ef18610 // add v16.2d, v16.2d, v17.2d
+	WORD $0x4ef185ef // add v15.2d, v15.2d, v17.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V17.D2
+	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	MOVD $4611686018427387904, R8
+	VDUP R8, V17.D2
+	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
+	WORD $0x4e71d5f1 // fadd v17.2d, v15.2d, v17.2d
+	WORD $0x6e72fe12 // fdiv v18.2d, v16.2d, v18.2d
+	WORD $0x6e71fdf1 // fdiv v17.2d, v15.2d, v17.2d
+	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
+	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	MOVD $4594434151278938711, R8
+	VDUP R8, V23.D2
+	MOVD $4594691855145512414, R8
+	VDUP R8, V24.D2
+	MOVD $4595719096505659243, R8
+	VDUP R8, V25.D2
+	WORD $0x6e78de7a // fmul v26.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e77deb9 // fmul v25.2d, v21.2d, v23.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4597174415633416353, R8
+	VDUP R8, V24.D2
+	MOVD $4598818590930441357, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78de7b // fmul v27.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4600877379321680610, R8
+	VDUP R8, V24.D2
+	MOVD $4604180019048437080, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78de7b // fmul v27.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x4e7bd6b5 // fadd v21.2d, v21.2d, v27.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x4ef3d613 // fsub v19.2d, v16.2d, v19.2d
+	WORD $0x4ef4d5f4 // fsub v20.2d, v15.2d, v20.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	MOVD $4461442080421002358, R8
+	VDUP R8, V19.D2
+	WORD $0x6e73ddb4 // fmul v20.2d, v13.2d, v19.2d
+	WORD $0x6e73ddd3 // fmul v19.2d, v14.2d, v19.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	MOVD $4604418534311723008, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x6e73ddce // fmul v14.2d, v14.2d, v19.2d
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	MOVD $9218868437227405312, R8
+	VDUP R8, V15.D2
+	WORD $0x6eebe5f0 // fcmgt v16.2d, v15.2d, v11.2d
+	WORD $0x6eece5ef // fcmgt v15.2d, v15.2d, v12.2d
+	WORD $0x6e6b1db0 // bsl v16.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dcf // bsl v15.16b, v14.16b, v12.16b
+	MOVD $0, R8
+	VDUP R8, V13.D2
+	WORD $0x6eebe5ae // fcmgt v14.2d, v13.2d, v11.2d
+	WORD $0x6eece5ad // fcmgt v13.2d, v13.2d, v12.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V17.D2
+	WORD $0x6e701e2e // bsl v14.16b, v17.16b, v16.16b
+	WORD $0x6e6f1e2d // bsl v13.16b, v17.16b, v15.16b
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	WORD $0x4e6be5eb // fcmeq v11.2d, v15.2d, v11.2d
+	WORD $0x4e6ce5ec // fcmeq v12.2d, v15.2d, v12.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6e1deb // bsl v11.16b, v15.16b, v14.16b
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
+	MOVD $4649456441864749056, R8
+	VDUP R8, V13.D2
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	WORD $0x4eedf58c // fmin v12.2d, v12.2d, v13.2d
+	MOVD $4843621399236970494, R8
+	VDUP R8, V13.D2
+	MOVD $4609176140021203710, R8
+	VDUP R8, V14.D2
+	WORD $0x6e6edd6f // fmul v15.2d, v11.2d, v14.2d
+	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
+	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4eedd5f0 // fsub v16.2d, v15.2d, v13.2d
+	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
+	MOVD $-4761929956433773450, R8
+	VDUP R8, V17.D2
+	MOVD $-4618953502543052800, R8
+	VDUP R8, V18.D2
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e6bd673 // fadd v19.2d, v19.2d, v11.2d
+	WORD $0x4e6cd652 // fadd v18.2d, v18.2d, v12.2d
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x4e73d610 // fadd v16.2d, v16.2d, v19.2d
+	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
+	WORD $0x6e70de11 // fmul v17.2d, v16.2d, v16.2d
+	WORD $0x6e6dddb2 // fmul v18.2d, v13.2d, v13.2d
+	MOVD $4493171381185179463, R8
+	VDUP R8, V19.D2
+	MOVD $4508816935940239609, R8
+	VDUP R8, V20.D2
+	WORD $0x6e73de15 // fmul v21.2d, v16.2d, v19.2d
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x4e74d6b5 // fadd v21.2d, v21.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4523617202256122808, R8
+	VDUP R8, V20.D2
+	MOVD $4537941342120210383, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4551452160562097101, R8
+	VDUP R8, V20.D2
+	MOVD $4564047942382113239, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4575957461383580070, R8
+	VDUP R8, V20.D2
+	MOVD $4586165620538948919, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V20.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e6dd64d // fadd v13.2d, v18.2d, v13.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V17.D2
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V17.D2
+	WORD $0x6eebe62b // fcmgt v11.2d, v17.2d, v11.2d
+	WORD $0x6eece62c // fcmgt v12.2d, v17.2d, v12.2d
+	WORD $0x6f7f05f1 // ushr v17.2d, v15.2d, #1
+	WORD $0x6f7f05d2 // ushr v18.2d, v14.2d, #1
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x6ef185ef // sub v15.2d, v15.2d, v17.2d
+	WORD $0x6ef285ce // sub v14.2d, v14.2d, v18.2d
+	WORD $0x6e6fde0f // fmul v15.2d, v16.2d, v15.2d
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	MOVD $0, R8
+	VDUP R8, V14.D2
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
+	WORD $0x4e201d4d // and v13.16b, v10.16b, v0.16b
+	WORD $0x4e201d2e // and v14.16b, v9.16b, v0.16b
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x4e6de5ed // fcmeq v13.2d, v15.2d, v13.2d
+	WORD $0x4e6ee5ee // fcmeq v14.2d, v15.2d, v14.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
+	WORD $0x6e6c1dee // bsl v14.16b, v15.16b, v12.16b
+	MOVD $0, R8
+	VDUP R8, V11.D2
+	WORD $0x4e68e56c // fcmeq v12.2d, v11.2d, v8.2d
+	WORD $0x4e67e56b // fcmeq v11.2d, v11.2d, v7.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
+	WORD $0x6e6e1deb // bsl v11.16b, v15.16b, v14.16b
+	MOVD $4602678819172646912, R8
+	VDUP R8, V13.D2
+	WORD $0x6e6ddd0e // fmul v14.2d, v8.2d, v13.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	WORD $0x4e6199cf // frintm v15.2d, v14.2d
+	WORD $0x4e6199b0 // frintm v16.2d, v13.2d
+	WORD $0x4e6fe5ce // fcmeq v14.2d, v14.2d, v15.2d
+	WORD $0x4e70e5ad // fcmeq v13.2d, v13.2d, v16.2d
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V15.D2
+	WORD $0x4e2f1d50 // and v16.16b, v10.16b, v15.16b
+	WORD $0x4e2f1d2f // and v15.16b, v9.16b, v15.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
+	WORD $0x4ead1d6d // orr v13.16b, v11.16b, v13.16b
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	WORD $0x6eeae5f0 // fcmgt v16.2d, v15.2d, v10.2d
+	WORD $0x6ee9e5ef // fcmgt v15.2d, v15.2d, v9.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V17.D2
+	WORD $0x6ef1e54a // fcmgt v10.2d, v10.2d, v17.2d
+	WORD $0x6ef1e529 // fcmgt v9.2d, v9.2d, v17.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V17.D2
+	WORD $0x6e6c1e2a // bsl v10.16b, v17.16b, v12.16b
+	WORD $0x6e6b1e29 // bsl v9.16b, v17.16b, v11.16b
+	WORD $0x6e6c1d50 // bsl v16.16b, v10.16b, v12.16b
+	WORD $0x6e6b1d2f // bsl v15.16b, v9.16b, v11.16b
+	WORD $0x4e619909 // frintm v9.2d, v8.2d
+	WORD $0x4e6198ea // frintm v10.2d, v7.2d
+	WORD $0x4e69e509 // fcmeq v9.2d, v8.2d, v9.2d
+	WORD $0x4e6ae4ea // fcmeq v10.2d, v7.2d, v10.2d
+	WORD $0x6e701dc9 // bsl v9.16b, v14.16b, v16.16b
+	WORD $0x6e6f1daa // bsl v10.16b, v13.16b, v15.16b
+	WORD $0x4e69e52b // fcmeq v11.2d, v9.2d, v9.2d
+	WORD $0x4e6ae54c // fcmeq v12.2d, v10.2d, v10.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V13.D2
+	WORD $0x6e6d1d2b // bsl v11.16b, v9.16b, v13.16b
+	WORD $0x6e6d1d4c // bsl v12.16b, v10.16b, v13.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FMOVQ 0(R9), F9
+	WORD $0x0e61792a // fcvtl v10.2d, v9.2s
+	WORD $0x4e617929 // fcvtl2 v9.2d, v9.4s
+	WORD $0x4e201d4d // and v13.16b, v10.16b, v0.16b
+	WORD $0x4e201d2e // and v14.16b, v9.16b, v0.16b
+	WORD $0x6eede42f // fcmgt v15.2d, v1.2d, v13.2d
+	WORD $0x6eeee430 // fcmgt v16.2d, v1.2d, v14.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd2 // fmul v18.2d, v14.2d, v2.2d
+	VMOV V15.B16, V19.B16
+	WORD $0x6e6d1e33 // bsl v19.16b, v17.16b, v13.16b
+	VMOV V16.B16, V17.B16
+	WORD $0x6e6e1e51 // bsl v17.16b, v18.16b, v14.16b
+	WORD $0x4ee38672 // add v18.2d, v19.2d, v3.2d
+	WORD $0x4ee38631 // add v17.2d, v17.2d, v3.2d
+	WORD $0x6f4c0653 // ushr v19.2d, v18.2d, #52
+	WORD $0x6f4c0634 // ushr v20.2d, v17.2d, #52
+	WORD $0x4ea21e73 // orr v19.16b, v19.16b, v2.16b
+	WORD $0x4ea21e94 // orr v20.16b, v20.16b, v2.16b
+	WORD $0x6e651c8f // bsl v15.16b, v4.16b, v5.16b
+	WORD $0x6e651c90 // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
+	WORD $0x4ef0d690 // fsub v16.2d, v20.2d, v16.2d
+	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
+	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
+	MOVD $4604544271217802189, R9
+	VDUP R9, V19.D2
+	WORD $0x4ef38652 // add v18.2d, v18.2d, v19.2d
+	WORD $0x4ef38631 // add v17.2d, v17.2d, v19.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V19.D2
+	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	MOVD $4611686018427387904, R9
+	VDUP R9, V19.D2
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x4e73d633 // fadd v19.2d, v17.2d, v19.2d
+	WORD $0x6e74fe54 // fdiv v20.2d, v18.2d, v20.2d
+	WORD $0x6e73fe33 // fdiv v19.2d, v17.2d, v19.2d
+	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
+	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
+	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
+	WORD $0x6e76ded8 // fmul v24.2d, v22.2d, v22.2d
+	MOVD $4594434151278938711, R9
+	VDUP R9, V25.D2
+	MOVD $4594691855145512414, R9
+	VDUP R9, V26.D2
+	MOVD $4595719096505659243, R9
+	VDUP R9, V27.D2
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e79defb // fmul v27.2d, v23.2d, v25.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4597174415633416353, R9
+	VDUP R9, V26.D2
+	MOVD $4598818590930441357, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7adebd // fmul v29.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4600877379321680610, R9
+	VDUP R9, V26.D2
+	MOVD $4604180019048437080, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7adebd // fmul v29.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdef7 // fmul v23.2d, v23.2d, v27.2d
+	WORD $0x6e79df18 // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x4e7dd6f7 // fadd v23.2d, v23.2d, v29.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x4ef5d655 // fsub v21.2d, v18.2d, v21.2d
+	WORD $0x4ef6d636 // fsub v22.2d, v17.2d, v22.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
+	MOVD $4461442080421002358, R9
+	VDUP R9, V21.D2
+	WORD $0x6e75ddf6 // fmul v22.2d, v15.2d, v21.2d
+	WORD $0x6e75de15 // fmul v21.2d, v16.2d, v21.2d
+	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
+	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
+	MOVD $4604418534311723008, R9
+	VDUP R9, V21.D2
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
+	WORD $0x6e75de10 // fmul v16.2d, v16.2d, v21.2d
+	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	MOVD $9218868437227405312, R9
+	VDUP R9, V17.D2
+	WORD $0x6eede632 // fcmgt v18.2d, v17.2d, v13.2d
+	WORD $0x6eeee631 // fcmgt v17.2d, v17.2d, v14.2d
+	WORD $0x6e6d1df2 // bsl v18.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
+	MOVD $0, R9
+	VDUP R9, V15.D2
+	WORD $0x6eede5f0 // fcmgt v16.2d, v15.2d, v13.2d
+	WORD $0x6eeee5ef // fcmgt v15.2d, v15.2d, v14.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V19.D2
+	WORD $0x6e721e70 // bsl v16.16b, v19.16b, v18.16b
+	WORD $0x6e711e6f // bsl v15.16b, v19.16b, v17.16b
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	WORD $0x4e6de62d // fcmeq v13.2d, v17.2d, v13.2d
+	WORD $0x4e6ee62e // fcmeq v14.2d, v17.2d, v14.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V17.D2
+	WORD $0x6e701e2d // bsl v13.16b, v17.16b, v16.16b
+	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
+	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
+	WORD $0x6e6edcee // fmul v14.2d, v7.2d, v14.2d
+	MOVD $4649456441864749056, R9
+	VDUP R9, V15.D2
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eeff5ce // fmin v14.2d, v14.2d, v15.2d
+	MOVD $4843621399236970494, R9
+	VDUP R9, V15.D2
+	MOVD $4609176140021203710, R9
+	VDUP R9, V16.D2
+	WORD $0x6e70ddb1 // fmul v17.2d, v13.2d, v16.2d
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	WORD $0x4e6fd631 // fadd v17.2d, v17.2d, v15.2d
+	WORD $0x4e6fd610 // fadd v16.2d, v16.2d, v15.2d
+	WORD $0x4eefd632 // fsub v18.2d, v17.2d, v15.2d
+	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
+	MOVD $-4761929956433773450, R9
+	VDUP R9, V19.D2
+	MOVD $-4618953502543052800, R9
+	VDUP R9, V20.D2
+	WORD $0x6e74de55 // fmul v21.2d, v18.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x4e6dd6b5 // fadd v21.2d, v21.2d, v13.2d
+	WORD $0x4e6ed694 // fadd v20.2d, v20.2d, v14.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x4e75d652 // fadd v18.2d, v18.2d, v21.2d
+	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
+	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
+	WORD $0x6e6fddf4 // fmul v20.2d, v15.2d, v15.2d
+	MOVD $4493171381185179463, R9
+	VDUP R9, V21.D2
+	MOVD $4508816935940239609, R9
+	VDUP R9, V22.D2
+	WORD $0x6e75de57 // fmul v23.2d, v18.2d, v21.2d
+	WORD $0x6e75ddf5 // fmul v21.2d, v15.2d, v21.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4523617202256122808, R9
+	VDUP R9, V22.D2
+	MOVD $4537941342120210383, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4551452160562097101, R9
+	VDUP R9, V22.D2
+	MOVD $4564047942382113239, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4575957461383580070, R9
+	VDUP R9, V22.D2
+	MOVD $4586165620538948919, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V22.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	WORD $0x4e72d672 // fadd v18.2d, v19.2d, v18.2d
+	WORD $0x4e6fd68f // fadd v15.2d, v20.2d, v15.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V19.D2
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V19.D2
+	WORD $0x6eede66d // fcmgt v13.2d, v19.2d, v13.2d
+	WORD $0x6eeee66e // fcmgt v14.2d, v19.2d, v14.2d
+	WORD $0x6f7f0633 // ushr v19.2d, v17.2d, #1
+	WORD $0x6f7f0614 // ushr v20.2d, v16.2d, #1
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6ef38631 // sub v17.2d, v17.2d, v19.2d
+	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
+	WORD $0x6e71de51 // fmul v17.2d, v18.2d, v17.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	MOVD $0, R9
+	VDUP R9, V16.D2
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1dee // bic v14.16b, v15.16b, v14.16b
+	WORD $0x4e201d4f // and v15.16b, v10.16b, v0.16b
+	WORD $0x4e201d30 // and v16.16b, v9.16b, v0.16b
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x4e6fe62f // fcmeq v15.2d, v17.2d, v15.2d
+	WORD $0x4e70e630 // fcmeq v16.2d, v17.2d, v16.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	MOVD $0, R9
+	VDUP R9, V13.D2
+	WORD $0x4e68e5ae // fcmeq v14.2d, v13.2d, v8.2d
+	WORD $0x4e67e5ad // fcmeq v13.2d, v13.2d, v7.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
+	WORD $0x6e701e2d // bsl v13.16b, v17.16b, v16.16b
+	MOVD $4602678819172646912, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6fdd10 // fmul v16.2d, v8.2d, v15.2d
+	WORD $0x6e6fdcef // fmul v15.2d, v7.2d, v15.2d
+	WORD $0x4e619a11 // frintm v17.2d, v16.2d
+	WORD $0x4e6199f2 // frintm v18.2d, v15.2d
+	WORD $0x4e71e610 // fcmeq v16.2d, v16.2d, v17.2d
+	WORD $0x4e72e5ef // fcmeq v15.2d, v15.2d, v18.2d
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V17.D2
+	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4eb01dd0 // orr v16.16b, v14.16b, v16.16b
+	WORD $0x4eaf1daf // orr v15.16b, v13.16b, v15.16b
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	WORD $0x6eeae632 // fcmgt v18.2d, v17.2d, v10.2d
+	WORD $0x6ee9e631 // fcmgt v17.2d, v17.2d, v9.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V19.D2
+	WORD $0x6ef3e54a // fcmgt v10.2d, v10.2d, v19.2d
+	WORD $0x6ef3e529 // fcmgt v9.2d, v9.2d, v19.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V19.D2
+	WORD $0x6e6e1e6a // bsl v10.16b, v19.16b, v14.16b
+	WORD $0x6e6d1e69 // bsl v9.16b, v19.16b, v13.16b
+	WORD $0x6e6e1d52 // bsl v18.16b, v10.16b, v14.16b
+	WORD $0x6e6d1d31 // bsl v17.16b, v9.16b, v13.16b
+	WORD $0x4e619909 // frintm v9.2d, v8.2d
+	WORD $0x4e6198ea // frintm v10.2d, v7.2d
+	WORD $0x4e69e509 // fcmeq v9.2d, v8.2d, v9.2d
+	WORD $0x4e6ae4ea // fcmeq v10.2d, v7.2d, v10.2d
+	WORD $0x6e721e09 // bsl v9.16b, v16.16b, v18.16b
+	WORD $0x6e711dea // bsl v10.16b, v15.16b, v17.16b
+	WORD $0x4e69e52d // fcmeq v13.2d, v9.2d, v9.2d
+	WORD $0x4e6ae54e // fcmeq v14.2d, v10.2d, v10.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6f1d2d // bsl v13.16b, v9.16b, v15.16b
+	WORD $0x6e6f1d4e // bsl v14.16b, v10.16b, v15.16b
+	WORD $0x0e6169a9 // fcvtn v9.2s, v13.2d
+	WORD $0x4e6169c9 // fcvtn2 v9.4s, v14.2d
+	ADD R8<<2, R0, R9
+	FMOVQ F9, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x0e616967 // fcvtn v7.2s, v11.2d
+	WORD $0x4e616987 // fcvtn2 v7.4s, v12.2d
+	ADD R6<<2, R0, R8
+	FMOVQ F7, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·powFloat32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $9223372036854775807, R0
+	VDUP R0, V0.D2
+	MOVD $4503599627370496, R0
+	VDUP R0, V1.D2
+	MOVD $4841369599423283200, R0
+	VDUP R0, V2.D2
+	MOVD $2638147582215219, R0
+	VDUP R0, V3.D2
+	MOVD $4841369599423284275, R0
+	VDUP R0, V4.D2
+	MOVD $4841369599423284223, R0
+	VDUP R0, V5.D2
+	MOVD $4503599627370495, R0
+	VDUP R0, V6.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V7.S4]
+	WORD $0x0e6178e8 // fcvtl v8.2d, v7.2s
+	WORD $0x4e6178e7 // fcvtl2 v7.2d, v7.4s
+	ADD R6<<2, R4, R8
+	FMOVQ 0(R8), F9
+	WORD $0x0e61792a // fcvtl v10.2d, v9.2s
+	WORD $0x4e617929 // fcvtl2 v9.2d, v9.4s
+	WORD $0x4e201d0b // and v11.16b, v8.16b, v0.16b
+	WORD $0x4e201cec // and v12.16b, v7.16b, v0.16b
+	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
+	WORD $0x6eece42e // fcmgt v14.2d, v1.2d, v12.2d
+	WORD $0x6e62dd6f // fmul v15.2d, v11.2d, v2.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	VMOV V13.B16, V17.B16
+	WORD $0x6e6b1df1 // bsl v17.16b, v15.16b, v11.16b
+	VMOV V14.B16, V15.B16
+	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
+	WORD $0x4ee38630 // add v16.2d, v17.2d, v3.2d
+	WORD $0x4ee385ef // add v15.2d, v15.2d, v3.2d
+	WORD $0x6f4c0611 // ushr v17.2d, v16.2d, #52
+	WORD $0x6f4c05f2 // ushr v18.2d, v15.2d, #52
+	WORD $0x4ea21e31 // orr v17.16b, v17.16b, v2.16b
+	WORD $0x4ea21e52 // orr v18.16b, v18.16b, v2.16b
+	WORD $0x6e651c8d // bsl v13.16b, v4.16b, v5.16b
+	WORD $0x6e651c8e // bsl v14.16b, v4.16b, v5.16b
+	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
+	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
+	WORD $0x4e261def // and v15.16b, v15.16b, v6.16b
+	MOVD $4604544271217802189, R8
+	VDUP R8, V17.D2
+	WORD $0x4ef18610 // add v16.2d, v16.2d, v17.2d
+	WORD $0x4ef185ef // add v15.2d, v15.2d, v17.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V17.D2
+	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	MOVD $4611686018427387904, R8
+	VDUP R8, V17.D2
+	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
+	WORD $0x4e71d5f1 // fadd v17.2d, v15.2d, v17.2d
+	WORD $0x6e72fe12 // fdiv v18.2d, v16.2d, v18.2d
+	WORD $0x6e71fdf1 // fdiv v17.2d, v15.2d, v17.2d
+	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
+	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	MOVD $4594434151278938711, R8
+	VDUP R8, V23.D2
+	MOVD $4594691855145512414, R8
+	VDUP R8, V24.D2
+	MOVD $4595719096505659243, R8
+	VDUP R8, V25.D2
+	WORD $0x6e78de7a // fmul v26.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e77deb9 // fmul v25.2d, v21.2d, v23.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4597174415633416353, R8
+	VDUP R8, V24.D2
+	MOVD $4598818590930441357, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78de7b // fmul v27.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4600877379321680610, R8
+	VDUP R8, V24.D2
+	MOVD $4604180019048437080, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78de7b // fmul v27.2d, v19.2d, v24.2d
+	WORD $0x6e78de98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x4e7bd6b5 // fadd v21.2d, v21.2d, v27.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x4ef3d613 // fsub v19.2d, v16.2d, v19.2d
+	WORD $0x4ef4d5f4 // fsub v20.2d, v15.2d, v20.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	MOVD $4461442080421002358, R8
+	VDUP R8, V19.D2
+	WORD $0x6e73ddb4 // fmul v20.2d, v13.2d, v19.2d
+	WORD $0x6e73ddd3 // fmul v19.2d, v14.2d, v19.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	MOVD $4604418534311723008, R8
+	VDUP R8, V19.D2
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x6e73ddce // fmul v14.2d, v14.2d, v19.2d
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	MOVD $9218868437227405312, R8
+	VDUP R8, V15.D2
+	WORD $0x6eebe5f0 // fcmgt v16.2d, v15.2d, v11.2d
+	WORD $0x6eece5ef // fcmgt v15.2d, v15.2d, v12.2d
+	WORD $0x6e6b1db0 // bsl v16.16b, v13.16b, v11.16b
+	WORD $0x6e6c1dcf // bsl v15.16b, v14.16b, v12.16b
+	MOVD $0, R8
+	VDUP R8, V13.D2
+	WORD $0x6eebe5ae // fcmgt v14.2d, v13.2d, v11.2d
+	WORD $0x6eece5ad // fcmgt v13.2d, v13.2d, v12.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V17.D2
+	WORD $0x6e701e2e // bsl v14.16b, v17.16b, v16.16b
+	WORD $0x6e6f1e2d // bsl v13.16b, v17.16b, v15.16b
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	WORD $0x4e6be5eb // fcmeq v11.2d, v15.2d, v11.2d
+	WORD $0x4e6ce5ec // fcmeq v12.2d, v15.2d, v12.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6e1deb // bsl v11.16b, v15.16b, v14.16b
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
+	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
+	WORD $0x6e6cdd2c // fmul v12.2d, v9.2d, v12.2d
+	MOVD $4649456441864749056, R8
+	VDUP R8, V13.D2
+	WORD $0x4eedf56b // fmin v11.2d, v11.2d, v13.2d
+	WORD $0x4eedf58c // fmin v12.2d, v12.2d, v13.2d
+	MOVD $4843621399236970494, R8
+	VDUP R8, V13.D2
+	MOVD $4609176140021203710, R8
+	VDUP R8, V14.D2
+	WORD $0x6e6edd6f // fmul v15.2d, v11.2d, v14.2d
+	WORD $0x6e6edd8e // fmul v14.2d, v12.2d, v14.2d
+	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4eedd5f0 // fsub v16.2d, v15.2d, v13.2d
+	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
+	MOVD $-4761929956433773450, R8
+	VDUP R8, V17.D2
+	MOVD $-4618953502543052800, R8
+	VDUP R8, V18.D2
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	WORD $0x6e72ddb2 // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e6bd673 // fadd v19.2d, v19.2d, v11.2d
+	WORD $0x4e6cd652 // fadd v18.2d, v18.2d, v12.2d
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x4e73d610 // fadd v16.2d, v16.2d, v19.2d
+	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
+	WORD $0x6e70de11 // fmul v17.2d, v16.2d, v16.2d
+	WORD $0x6e6dddb2 // fmul v18.2d, v13.2d, v13.2d
+	MOVD $4493171381185179463, R8
+	VDUP R8, V19.D2
+	MOVD $4508816935940239609, R8
+	VDUP R8, V20.D2
+	WORD $0x6e73de15 // fmul v21.2d, v16.2d, v19.2d
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x4e74d6b5 // fadd v21.2d, v21.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4523617202256122808, R8
+	VDUP R8, V20.D2
+	MOVD $4537941342120210383, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4551452160562097101, R8
+	VDUP R8, V20.D2
+	MOVD $4564047942382113239, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4575957461383580070, R8
+	VDUP R8, V20.D2
+	MOVD $4586165620538948919, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V20.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74de17 // fmul v23.2d, v16.2d, v20.2d
+	WORD $0x6e74ddb4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e6dd64d // fadd v13.2d, v18.2d, v13.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V17.D2
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V17.D2
+	WORD $0x6eebe62b // fcmgt v11.2d, v17.2d, v11.2d
+	WORD $0x6eece62c // fcmgt v12.2d, v17.2d, v12.2d
+	WORD $0x6f7f05f1 // ushr v17.2d, v15.2d, #1
+	WORD $0x6f7f05d2 // ushr v18.2d, v14.2d, #1
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x6ef185ef // sub v15.2d, v15.2d, v17.2d
+	WORD $0x6ef285ce // sub v14.2d, v14.2d, v18.2d
+	WORD $0x6e6fde0f // fmul v15.2d, v16.2d, v15.2d
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	MOVD $0, R8
+	VDUP R8, V14.D2
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
+	WORD $0x4e201d0d // and v13.16b, v8.16b, v0.16b
+	WORD $0x4e201cee // and v14.16b, v7.16b, v0.16b
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x4e6de5ed // fcmeq v13.2d, v15.2d, v13.2d
+	WORD $0x4e6ee5ee // fcmeq v14.2d, v15.2d, v14.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
+	WORD $0x6e6c1dee // bsl v14.16b, v15.16b, v12.16b
+	MOVD $0, R8
+	VDUP R8, V11.D2
+	WORD $0x4e6ae56c // fcmeq v12.2d, v11.2d, v10.2d
+	WORD $0x4e69e56b // fcmeq v11.2d, v11.2d, v9.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
+	WORD $0x6e6e1deb // bsl v11.16b, v15.16b, v14.16b
+	MOVD $4602678819172646912, R8
+	VDUP R8, V13.D2
+	WORD $0x6e6ddd4e // fmul v14.2d, v10.2d, v13.2d
+	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
+	WORD $0x4e6199cf // frintm v15.2d, v14.2d
+	WORD $0x4e6199b0 // frintm v16.2d, v13.2d
+	WORD $0x4e6fe5ce // fcmeq v14.2d, v14.2d, v15.2d
+	WORD $0x4e70e5ad // fcmeq v13.2d, v13.2d, v16.2d
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V15.D2
+	WORD $0x4e2f1d10 // and v16.16b, v8.16b, v15.16b
+	WORD $0x4e2f1cef // and v15.16b, v7.16b, v15.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
+	WORD $0x4ead1d6d // orr v13.16b, v11.16b, v13.16b
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	WORD $0x6ee8e5f0 // fcmgt v16.2d, v15.2d, v8.2d
+	WORD $0x6ee7e5ef // fcmgt v15.2d, v15.2d, v7.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V17.D2
+	WORD $0x6ef1e512 // fcmgt v18.2d, v8.2d, v17.2d
+	WORD $0x6ef1e4f1 // fcmgt v17.2d, v7.2d, v17.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V19.D2
+	WORD $0x6e6c1e72 // bsl v18.16b, v19.16b, v12.16b
+	WORD $0x6e6b1e71 // bsl v17.16b, v19.16b, v11.16b
+	WORD $0x6e6c1e50 // bsl v16.16b, v18.16b, v12.16b
+	WORD $0x6e6b1e2f // bsl v15.16b, v17.16b, v11.16b
+	WORD $0x4e61994b // frintm v11.2d, v10.2d
+	WORD $0x4e61992c // frintm v12.2d, v9.2d
+	WORD $0x4e6be54a // fcmeq v10.2d, v10.2d, v11.2d
+	WORD $0x4e6ce529 // fcmeq v9.2d, v9.2d, v12.2d
+	WORD $0x6e701dca // bsl v10.16b, v14.16b, v16.16b
+	WORD $0x6e6f1da9 // bsl v9.16b, v13.16b, v15.16b
+	WORD $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
+	WORD $0x4e69e52c // fcmeq v12.2d, v9.2d, v9.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V13.D2
+	WORD $0x6e6d1d4b // bsl v11.16b, v10.16b, v13.16b
+	WORD $0x6e6d1d2c // bsl v12.16b, v9.16b, v13.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R4, R9
+	FMOVQ 0(R9), F9
+	WORD $0x0e61792a // fcvtl v10.2d, v9.2s
+	WORD $0x4e617929 // fcvtl2 v9.2d, v9.4s
+	WORD $0x4e201d0d // and v13.16b, v8.16b, v0.16b
+	WORD $0x4e201cee // and v14.16b, v7.16b, v0.16b
+	WORD $0x6eede42f // fcmgt v15.2d, v1.2d, v13.2d
+	WORD $0x6eeee430 // fcmgt v16.2d, v1.2d, v14.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd2 // fmul v18.2d, v14.2d, v2.2d
+	VMOV V15.B16, V19.B16
+	WORD $0x6e6d1e33 // bsl v19.16b, v17.16b, v13.16b
+	VMOV V16.B16, V17.B16
+	WORD $0x6e6e1e51 // bsl v17.16b, v18.16b, v14.16b
+	WORD $0x4ee38672 // add v18.2d, v19.2d, v3.2d
+	WORD $0x4ee38631 // add v17.2d, v17.2d, v3.2d
+	WORD $0x6f4c0653 // ushr v19.2d, v18.2d, #52
+	WORD $0x6f4c0634 // ushr v20.2d, v17.2d, #52
+	WORD $0x4ea21e73 // orr v19.16b, v19.16b, v2.16b
+	WORD $0x4ea21e94 // orr v20.16b, v20.16b, v2.16b
+	WORD $0x6e651c8f // bsl v15.16b, v4.16b, v5.16b
+	WORD $0x6e651c90 // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
+	WORD $0x4ef0d690 // fsub v16.2d, v20.2d, v16.2d
+	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
+	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
+	MOVD $4604544271217802189, R9
+	VDUP R9, V19.D2
+	WORD $0x4ef38652 // add v18.2d, v18.2d, v19.2d
+	WORD $0x4ef38631 // add v17.2d, v17.2d, v19.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V19.D2
+	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	MOVD $4611686018427387904, R9
+	VDUP R9, V19.D2
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x4e73d633 // fadd v19.2d, v17.2d, v19.2d
+	WORD $0x6e74fe54 // fdiv v20.2d, v18.2d, v20.2d
+	WORD $0x6e73fe33 // fdiv v19.2d, v17.2d, v19.2d
+	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
+	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
+	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
+	WORD $0x6e76ded8 // fmul v24.2d, v22.2d, v22.2d
+	MOVD $4594434151278938711, R9
+	VDUP R9, V25.D2
+	MOVD $4594691855145512414, R9
+	VDUP R9, V26.D2
+	MOVD $4595719096505659243, R9
+	VDUP R9, V27.D2
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e79defb // fmul v27.2d, v23.2d, v25.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4597174415633416353, R9
+	VDUP R9, V26.D2
+	MOVD $4598818590930441357, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7adebd // fmul v29.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4600877379321680610, R9
+	VDUP R9, V26.D2
+	MOVD $4604180019048437080, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7adebd // fmul v29.2d, v21.2d, v26.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdef7 // fmul v23.2d, v23.2d, v27.2d
+	WORD $0x6e79df18 // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x4e7dd6f7 // fadd v23.2d, v23.2d, v29.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x4ef5d655 // fsub v21.2d, v18.2d, v21.2d
+	WORD $0x4ef6d636 // fsub v22.2d, v17.2d, v22.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
+	MOVD $4461442080421002358, R9
+	VDUP R9, V21.D2
+	WORD $0x6e75ddf6 // fmul v22.2d, v15.2d, v21.2d
+	WORD $0x6e75de15 // fmul v21.2d, v16.2d, v21.2d
+	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
+	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
+	MOVD $4604418534311723008, R9
+	VDUP R9, V21.D2
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
+	WORD $0x6e75de10 // fmul v16.2d, v16.2d, v21.2d
+	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	MOVD $9218868437227405312, R9
+	VDUP R9, V17.D2
+	WORD $0x6eede632 // fcmgt v18.2d, v17.2d, v13.2d
+	WORD $0x6eeee631 // fcmgt v17.2d, v17.2d, v14.2d
+	WORD $0x6e6d1df2 // bsl v18.16b, v15.16b, v13.16b
+	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
+	MOVD $0, R9
+	VDUP R9, V15.D2
+	WORD $0x6eede5f0 // fcmgt v16.2d, v15.2d, v13.2d
+	WORD $0x6eeee5ef // fcmgt v15.2d, v15.2d, v14.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V19.D2
+	WORD $0x6e721e70 // bsl v16.16b, v19.16b, v18.16b
+	WORD $0x6e711e6f // bsl v15.16b, v19.16b, v17.16b
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	WORD $0x4e6de62d // fcmeq v13.2d, v17.2d, v13.2d
+	WORD $0x4e6ee62e // fcmeq v14.2d, v17.2d, v14.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V17.D2
+	WORD $0x6e701e2d // bsl v13.16b, v17.16b, v16.16b
+	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
+	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
+	WORD $0x6e6edd2e // fmul v14.2d, v9.2d, v14.2d
+	MOVD $4649456441864749056, R9
+	VDUP R9, V15.D2
+	WORD $0x4eeff5ad // fmin v13.2d, v13.2d, v15.2d
+	WORD $0x4eeff5ce // fmin v14.2d, v14.2d, v15.2d
+	MOVD $4843621399236970494, R9
+	VDUP R9, V15.D2
+	MOVD $4609176140021203710, R9
+	VDUP R9, V16.D2
+	WORD $0x6e70ddb1 // fmul v17.2d, v13.2d, v16.2d
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	WORD $0x4e6fd631 // fadd v17.2d, v17.2d, v15.2d
+	WORD $0x4e6fd610 // fadd v16.2d, v16.2d, v15.2d
+	WORD $0x4eefd632 // fsub v18.2d, v17.2d, v15.2d
+	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
+	MOVD $-4761929956433773450, R9
+	VDUP R9, V19.D2
+	MOVD $-4618953502543052800, R9
+	VDUP R9, V20.D2
+	WORD $0x6e74de55 // fmul v21.2d, v18.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x4e6dd6b5 // fadd v21.2d, v21.2d, v13.2d
+	WORD $0x4e6ed694 // fadd v20.2d, v20.2d, v14.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x4e75d652 // fadd v18.2d, v18.2d, v21.2d
+	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
+	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
+	WORD $0x6e6fddf4 // fmul v20.2d, v15.2d, v15.2d
+	MOVD $4493171381185179463, R9
+	VDUP R9, V21.D2
+	MOVD $4508816935940239609, R9
+	VDUP R9, V22.D2
+	WORD $0x6e75de57 // fmul v23.2d, v18.2d, v21.2d
+	WORD $0x6e75ddf5 // fmul v21.2d, v15.2d, v21.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4523617202256122808, R9
+	VDUP R9, V22.D2
+	MOVD $4537941342120210383, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4551452160562097101, R9
+	VDUP R9, V22.D2
+	MOVD $4564047942382113239, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4575957461383580070, R9
+	VDUP R9, V22.D2
+	MOVD $4586165620538948919, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V22.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76de59 // fmul v25.2d, v18.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	WORD $0x4e72d672 // fadd v18.2d, v19.2d, v18.2d
+	WORD $0x4e6fd68f // fadd v15.2d, v20.2d, v15.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V19.D2
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V19.D2
+	WORD $0x6eede66d // fcmgt v13.2d, v19.2d, v13.2d
+	WORD $0x6eeee66e // fcmgt v14.2d, v19.2d, v14.2d
+	WORD $0x6f7f0633 // ushr v19.2d, v17.2d, #1
+	WORD $0x6f7f0614 // ushr v20.2d, v16.2d, #1
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6ef38631 // sub v17.2d, v17.2d, v19.2d
+	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
+	WORD $0x6e71de51 // fmul v17.2d, v18.2d, v17.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	MOVD $0, R9
+	VDUP R9, V16.D2
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1dee // bic v14.16b, v15.16b, v14.16b
+	WORD $0x4e201d0f // and v15.16b, v8.16b, v0.16b
+	WORD $0x4e201cf0 // and v16.16b, v7.16b, v0.16b
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x4e6fe62f // fcmeq v15.2d, v17.2d, v15.2d
+	WORD $0x4e70e630 // fcmeq v16.2d, v17.2d, v16.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	MOVD $0, R9
+	VDUP R9, V13.D2
+	WORD $0x4e6ae5ae // fcmeq v14.2d, v13.2d, v10.2d
+	WORD $0x4e69e5ad // fcmeq v13.2d, v13.2d, v9.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
+	WORD $0x6e701e2d // bsl v13.16b, v17.16b, v16.16b
+	MOVD $4602678819172646912, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6fdd50 // fmul v16.2d, v10.2d, v15.2d
+	WORD $0x6e6fdd2f // fmul v15.2d, v9.2d, v15.2d
+	WORD $0x4e619a11 // frintm v17.2d, v16.2d
+	WORD $0x4e6199f2 // frintm v18.2d, v15.2d
+	WORD $0x4e71e610 // fcmeq v16.2d, v16.2d, v17.2d
+	WORD $0x4e72e5ef // fcmeq v15.2d, v15.2d, v18.2d
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V17.D2
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4eb01dd0 // orr v16.16b, v14.16b, v16.16b
+	WORD $0x4eaf1daf // orr v15.16b, v13.16b, v15.16b
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	WORD $0x6ee8e632 // fcmgt v18.2d, v17.2d, v8.2d
+	WORD $0x6ee7e631 // fcmgt v17.2d, v17.2d, v7.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V19.D2
+	WORD $0x6ef3e514 // fcmgt v20.2d, v8.2d, v19.2d
+	WORD $0x6ef3e4f3 // fcmgt v19.2d, v7.2d, v19.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V21.D2
+	WORD $0x6e6e1eb4 // bsl v20.16b, v21.16b, v14.16b
+	WORD $0x6e6d1eb3 // bsl v19.16b, v21.16b, v13.16b
+	WORD $0x6e6e1e92 // bsl v18.16b, v20.16b, v14.16b
+	WORD $0x6e6d1e71 // bsl v17.16b, v19.16b, v13.16b
+	WORD $0x4e61994d // frintm v13.2d, v10.2d
+	WORD $0x4e61992e // frintm v14.2d, v9.2d
+	WORD $0x4e6de54a // fcmeq v10.2d, v10.2d, v13.2d
+	WORD $0x4e6ee529 // fcmeq v9.2d, v9.2d, v14.2d
+	WORD $0x6e721e0a // bsl v10.16b, v16.16b, v18.16b
+	WORD $0x6e711de9 // bsl v9.16b, v15.16b, v17.16b
+	WORD $0x4e6ae54d // fcmeq v13.2d, v10.2d, v10.2d
+	WORD $0x4e69e52e // fcmeq v14.2d, v9.2d, v9.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6f1d4d // bsl v13.16b, v10.16b, v15.16b
+	WORD $0x6e6f1d2e // bsl v14.16b, v9.16b, v15.16b
+	WORD $0x0e6169a9 // fcvtn v9.2s, v13.2d
+	WORD $0x4e6169c9 // fcvtn2 v9.4s, v14.2d
+	ADD R8<<2, R0, R9
+	FMOVQ F9, 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	WORD $0x0e616967 // fcvtn v7.2s, v11.2d
+	WORD $0x4e616987 // fcvtn2 v7.4s, v12.2d
+	ADD R6<<2, R0, R8
+	FMOVQ F7, 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
 TEXT ·minimumFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $2143289344, R0
 	VDUP R0, V0.S4
@@ -21199,6 +24038,98 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·isFiniteFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $1, R0
+	VDUP R0, V1.B16
+	MOVD $0, R0
+	VDUP R0, V2.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4ea2d442 // fsub v2.4s, v2.4s, v2.4s
+	WORD $0x4ea3d463 // fsub v3.4s, v3.4s, v3.4s
+	WORD $0x4e22e402 // fcmeq v2.4s, v0.4s, v2.4s
+	WORD $0x4e23e403 // fcmeq v3.4s, v0.4s, v3.4s
+	FLDPQ 32(R6), (F4, F5)
+	WORD $0x4ea4d484 // fsub v4.4s, v4.4s, v4.4s
+	WORD $0x4ea5d4a5 // fsub v5.4s, v5.4s, v5.4s
+	WORD $0x4e24e404 // fcmeq v4.4s, v0.4s, v4.4s
+	WORD $0x4e25e405 // fcmeq v5.4s, v0.4s, v5.4s
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
+	FLDPQ 64(R6), (F4, F5)
+	WORD $0x4ea4d484 // fsub v4.4s, v4.4s, v4.4s
+	WORD $0x4ea5d4a5 // fsub v5.4s, v5.4s, v5.4s
+	WORD $0x4e24e404 // fcmeq v4.4s, v0.4s, v4.4s
+	WORD $0x4e25e405 // fcmeq v5.4s, v0.4s, v5.4s
+	FLDPQ 96(R6), (F6, F7)
+	WORD $0x4ea6d4c6 // fsub v6.4s, v6.4s, v6.4s
+	WORD $0x4ea7d4e7 // fsub v7.4s, v7.4s, v7.4s
+	WORD $0x4e26e406 // fcmeq v6.4s, v0.4s, v6.4s
+	WORD $0x4e27e407 // fcmeq v7.4s, v0.4s, v7.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
+	WORD $0x4e051883 // uzp1 v3.16b, v4.16b, v5.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4ea4d484 // fsub v4.4s, v4.4s, v4.4s
+	WORD $0x4ea5d4a5 // fsub v5.4s, v5.4s, v5.4s
+	WORD $0x4e24e404 // fcmeq v4.4s, v0.4s, v4.4s
+	WORD $0x4e25e405 // fcmeq v5.4s, v0.4s, v5.4s
+	FLDPQ 32(R7), (F6, F7)
+	WORD $0x4ea6d4c6 // fsub v6.4s, v6.4s, v6.4s
+	WORD $0x4ea7d4e7 // fsub v7.4s, v7.4s, v7.4s
+	WORD $0x4e26e406 // fcmeq v6.4s, v0.4s, v6.4s
+	WORD $0x4e27e407 // fcmeq v7.4s, v0.4s, v7.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	FLDPQ 64(R7), (F6, F7)
+	WORD $0x4ea6d4c6 // fsub v6.4s, v6.4s, v6.4s
+	WORD $0x4ea7d4e7 // fsub v7.4s, v7.4s, v7.4s
+	WORD $0x4e26e406 // fcmeq v6.4s, v0.4s, v6.4s
+	WORD $0x4e27e407 // fcmeq v7.4s, v0.4s, v7.4s
+	FLDPQ 96(R7), (F8, F9)
+	WORD $0x4ea8d508 // fsub v8.4s, v8.4s, v8.4s
+	WORD $0x4ea9d529 // fsub v9.4s, v9.4s, v9.4s
+	WORD $0x4e28e408 // fcmeq v8.4s, v0.4s, v8.4s
+	WORD $0x4e29e409 // fcmeq v9.4s, v0.4s, v9.4s
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
+	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·negFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $2147483648, R0
 	VDUP R0, V0.S4
@@ -21268,6 +24199,132 @@ l2:
 l3:
 	ADD R4<<2, R0, R6
 	FSTPQ (F1, F2), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·signFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $1065353216, R0
+	VDUP R0, V1.S4
+	MOVD $3212836864, R0
+	VDUP R0, V2.S4
+	MOVD $2147483647, R0
+	VDUP R0, V3.S4
+	MOVD $2143289344, R0
+	VDUP R0, V4.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-8, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x6ea0e4a7 // fcmgt v7.4s, v5.4s, v0.4s
+	WORD $0x6ea0e4c8 // fcmgt v8.4s, v6.4s, v0.4s
+	WORD $0x6ea5e409 // fcmgt v9.4s, v0.4s, v5.4s
+	WORD $0x6ea6e40a // fcmgt v10.4s, v0.4s, v6.4s
+	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
+	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	WORD $0x6e651c49 // bsl v9.16b, v2.16b, v5.16b
+	WORD $0x6e661c4a // bsl v10.16b, v2.16b, v6.16b
+	WORD $0x6e691c27 // bsl v7.16b, v1.16b, v9.16b
+	WORD $0x6e6a1c28 // bsl v8.16b, v1.16b, v10.16b
+	WORD $0x4e27e4e5 // fcmeq v5.4s, v7.4s, v7.4s
+	WORD $0x4e28e506 // fcmeq v6.4s, v8.4s, v8.4s
+	WORD $0x6e641ce5 // bsl v5.16b, v7.16b, v4.16b
+	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x6ea0e4e9 // fcmgt v9.4s, v7.4s, v0.4s
+	WORD $0x6ea0e50a // fcmgt v10.4s, v8.4s, v0.4s
+	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
+	WORD $0x6ea8e40c // fcmgt v12.4s, v0.4s, v8.4s
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x6e671c4b // bsl v11.16b, v2.16b, v7.16b
+	WORD $0x6e681c4c // bsl v12.16b, v2.16b, v8.16b
+	WORD $0x6e6b1c29 // bsl v9.16b, v1.16b, v11.16b
+	WORD $0x6e6c1c2a // bsl v10.16b, v1.16b, v12.16b
+	WORD $0x4e29e527 // fcmeq v7.4s, v9.4s, v9.4s
+	WORD $0x4e2ae548 // fcmeq v8.4s, v10.4s, v10.4s
+	WORD $0x6e641d27 // bsl v7.16b, v9.16b, v4.16b
+	WORD $0x6e641d48 // bsl v8.16b, v10.16b, v4.16b
+	ADD R6<<2, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	ADD $8, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<2, R0, R6
+	FSTPQ (F5, F6), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·ceilFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $2147483648, R0
+	VDUP R0, V0.S4
+	MOVD $2143289344, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-8, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FLDPQ 0(R7), (F2, F3)
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e611c46 // bsl v6.16b, v2.16b, v1.16b
+	WORD $0x6e611c67 // bsl v7.16b, v3.16b, v1.16b
+	ADD R6<<2, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	ADD $8, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<2, R0, R6
+	FSTPQ (F4, F5), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -21604,8 +24661,6 @@ TEXT ·logFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V9.S4
 	MOVD $1053605400, R0
 	VDUP R0, V10.S4
-	MOVD $1059760814, R0
-	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -21615,189 +24670,463 @@ TEXT ·logFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R5
 l1:
 	ADD R4<<2, R2, R6
-	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x6eabe40d // fcmgt v13.4s, v0.4s, v11.4s
 	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
-	WORD $0x6eade40f // fcmgt v15.4s, v0.4s, v13.4s
+	WORD $0x6e21dd6f // fmul v15.4s, v11.4s, v1.4s
 	WORD $0x6e21dd90 // fmul v16.4s, v12.4s, v1.4s
-	WORD $0x6e21ddb1 // fmul v17.4s, v13.4s, v1.4s
-	VMOV V14.B16, V18.B16
-	WORD $0x6e6c1e12 // bsl v18.16b, v16.16b, v12.16b
-	VMOV V15.B16, V16.B16
-	WORD $0x6e6d1e30 // bsl v16.16b, v17.16b, v13.16b
-	WORD $0x4ea28651 // add v17.4s, v18.4s, v2.4s
-	WORD $0x4ea28610 // add v16.4s, v16.4s, v2.4s
-	WORD $0x6f290632 // ushr v18.4s, v17.4s, #23
-	WORD $0x6f290613 // ushr v19.4s, v16.4s, #23
+	VMOV V13.B16, V17.B16
+	WORD $0x6e6b1df1 // bsl v17.16b, v15.16b, v11.16b
+	VMOV V14.B16, V15.B16
+	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
+	WORD $0x4ea28630 // add v16.4s, v17.4s, v2.4s
+	WORD $0x4ea285ef // add v15.4s, v15.4s, v2.4s
+	WORD $0x6f290611 // ushr v17.4s, v16.4s, #23
+	WORD $0x6f2905f2 // ushr v18.4s, v15.4s, #23
+	WORD $0x4ea11e31 // orr v17.16b, v17.16b, v1.16b
 	WORD $0x4ea11e52 // orr v18.16b, v18.16b, v1.16b
-	WORD $0x4ea11e73 // orr v19.16b, v19.16b, v1.16b
+	WORD $0x6e641c6d // bsl v13.16b, v3.16b, v4.16b
 	WORD $0x6e641c6e // bsl v14.16b, v3.16b, v4.16b
-	WORD $0x6e641c6f // bsl v15.16b, v3.16b, v4.16b
+	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
-	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
-	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
 	WORD $0x4e251e10 // and v16.16b, v16.16b, v5.16b
-	WORD $0x4ea68631 // add v17.4s, v17.4s, v6.4s
+	WORD $0x4e251def // and v15.16b, v15.16b, v5.16b
 	WORD $0x4ea68610 // add v16.4s, v16.4s, v6.4s
-	WORD $0x4ea7d631 // fsub v17.4s, v17.4s, v7.4s
+	WORD $0x4ea685ef // add v15.4s, v15.4s, v6.4s
 	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
-	WORD $0x4e28d632 // fadd v18.4s, v17.4s, v8.4s
-	WORD $0x4e28d613 // fadd v19.4s, v16.4s, v8.4s
-	WORD $0x6e32fe32 // fdiv v18.4s, v17.4s, v18.4s
-	WORD $0x6e33fe13 // fdiv v19.4s, v16.4s, v19.4s
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x4e28d611 // fadd v17.4s, v16.4s, v8.4s
+	WORD $0x4e28d5f2 // fadd v18.4s, v15.4s, v8.4s
+	WORD $0x6e31fe11 // fdiv v17.4s, v16.4s, v17.4s
+	WORD $0x6e32fdf2 // fdiv v18.4s, v15.4s, v18.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
 	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
 	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
 	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
-	WORD $0x6e35deb7 // fmul v23.4s, v21.4s, v21.4s
-	VMOV V11.B16, V24.B16
-	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
-	VMOV V11.B16, V25.B16
-	WORD $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
-	WORD $0x4e29ced8 // fmla v24.4s, v22.4s, v9.4s
-	WORD $0x4e29cef9 // fmla v25.4s, v23.4s, v9.4s
-	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
-	WORD $0x4eb5d615 // fsub v21.4s, v16.4s, v21.4s
+	MOVD $1059760814, R6
+	VDUP R6, V23.S4
+	VMOV V23.B16, V24.B16
+	WORD $0x4e2ace78 // fmla v24.4s, v19.4s, v10.4s
+	WORD $0x4e2ace97 // fmla v23.4s, v20.4s, v10.4s
+	WORD $0x4e29ceb8 // fmla v24.4s, v21.4s, v9.4s
+	WORD $0x4e29ced7 // fmla v23.4s, v22.4s, v9.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x4eb3d613 // fsub v19.4s, v16.4s, v19.4s
+	WORD $0x4eb4d5f4 // fsub v20.4s, v15.4s, v20.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
 	MOVD $901758606, R6
-	VDUP R6, V20.S4
-	WORD $0x6e34ddd5 // fmul v21.4s, v14.4s, v20.4s
-	WORD $0x6e34ddf4 // fmul v20.4s, v15.4s, v20.4s
-	WORD $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
-	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
+	VDUP R6, V19.S4
+	WORD $0x6e33ddb4 // fmul v20.4s, v13.4s, v19.4s
+	WORD $0x6e33ddd3 // fmul v19.4s, v14.4s, v19.4s
+	WORD $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
+	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
 	MOVD $1060205056, R6
-	VDUP R6, V20.S4
-	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
-	WORD $0x4eb3d610 // fsub v16.4s, v16.4s, v19.4s
-	WORD $0x4e34cdd1 // fmla v17.4s, v14.4s, v20.4s
-	WORD $0x4e34cdf0 // fmla v16.4s, v15.4s, v20.4s
+	VDUP R6, V19.S4
+	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
+	WORD $0x4eb2d5ef // fsub v15.4s, v15.4s, v18.4s
+	WORD $0x4e33cdb0 // fmla v16.4s, v13.4s, v19.4s
+	WORD $0x4e33cdcf // fmla v15.4s, v14.4s, v19.4s
 	MOVD $2139095040, R6
-	VDUP R6, V14.S4
-	WORD $0x6eace5cf // fcmgt v15.4s, v14.4s, v12.4s
-	WORD $0x6eade5ce // fcmgt v14.4s, v14.4s, v13.4s
-	WORD $0x6e6c1e2f // bsl v15.16b, v17.16b, v12.16b
-	WORD $0x6e6d1e0e // bsl v14.16b, v16.16b, v13.16b
+	VDUP R6, V13.S4
+	WORD $0x6eabe5ae // fcmgt v14.4s, v13.4s, v11.4s
+	WORD $0x6eace5ad // fcmgt v13.4s, v13.4s, v12.4s
+	WORD $0x6e6b1e0e // bsl v14.16b, v16.16b, v11.16b
+	WORD $0x6e6c1ded // bsl v13.16b, v15.16b, v12.16b
 	MOVD $0, R6
-	VDUP R6, V16.S4
-	WORD $0x6eace611 // fcmgt v17.4s, v16.4s, v12.4s
-	WORD $0x6eade610 // fcmgt v16.4s, v16.4s, v13.4s
+	VDUP R6, V15.S4
+	WORD $0x6eabe5f0 // fcmgt v16.4s, v15.4s, v11.4s
+	WORD $0x6eace5ef // fcmgt v15.4s, v15.4s, v12.4s
 	MOVD $2143289344, R6
-	VDUP R6, V18.S4
-	WORD $0x6e6f1e51 // bsl v17.16b, v18.16b, v15.16b
-	WORD $0x6e6e1e50 // bsl v16.16b, v18.16b, v14.16b
+	VDUP R6, V17.S4
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
 	MOVD $0, R6
-	VDUP R6, V14.S4
-	WORD $0x4e2ce5cc // fcmeq v12.4s, v14.4s, v12.4s
-	WORD $0x4e2de5cd // fcmeq v13.4s, v14.4s, v13.4s
+	VDUP R6, V13.S4
+	WORD $0x4e2be5ab // fcmeq v11.4s, v13.4s, v11.4s
+	WORD $0x4e2ce5ac // fcmeq v12.4s, v13.4s, v12.4s
 	MOVD $4286578688, R6
-	VDUP R6, V14.S4
-	WORD $0x6e711dcc // bsl v12.16b, v14.16b, v17.16b
-	WORD $0x6e701dcd // bsl v13.16b, v14.16b, v16.16b
+	VDUP R6, V13.S4
+	WORD $0x6e701dab // bsl v11.16b, v13.16b, v16.16b
+	WORD $0x6e6f1dac // bsl v12.16b, v13.16b, v15.16b
+	WORD $0x4e2be56d // fcmeq v13.4s, v11.4s, v11.4s
 	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
-	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
 	MOVD $2143289344, R6
-	VDUP R6, V16.S4
-	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
-	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
+	VDUP R6, V15.S4
+	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
+	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
 	MOVD $0, R6
 	CMP R6, R4
 	BLE l3
 l2:
 	ADD R6<<2, R2, R7
-	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x6eabe40f // fcmgt v15.4s, v0.4s, v11.4s
 	WORD $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
-	WORD $0x6eade411 // fcmgt v17.4s, v0.4s, v13.4s
+	WORD $0x6e21dd71 // fmul v17.4s, v11.4s, v1.4s
 	WORD $0x6e21dd92 // fmul v18.4s, v12.4s, v1.4s
-	WORD $0x6e21ddb3 // fmul v19.4s, v13.4s, v1.4s
-	VMOV V16.B16, V20.B16
-	WORD $0x6e6c1e54 // bsl v20.16b, v18.16b, v12.16b
-	VMOV V17.B16, V18.B16
-	WORD $0x6e6d1e72 // bsl v18.16b, v19.16b, v13.16b
-	WORD $0x4ea28693 // add v19.4s, v20.4s, v2.4s
-	WORD $0x4ea28652 // add v18.4s, v18.4s, v2.4s
-	WORD $0x6f290674 // ushr v20.4s, v19.4s, #23
-	WORD $0x6f290655 // ushr v21.4s, v18.4s, #23
+	VMOV V15.B16, V19.B16
+	WORD $0x6e6b1e33 // bsl v19.16b, v17.16b, v11.16b
+	VMOV V16.B16, V17.B16
+	WORD $0x6e6c1e51 // bsl v17.16b, v18.16b, v12.16b
+	WORD $0x4ea28672 // add v18.4s, v19.4s, v2.4s
+	WORD $0x4ea28631 // add v17.4s, v17.4s, v2.4s
+	WORD $0x6f290653 // ushr v19.4s, v18.4s, #23
+	WORD $0x6f290634 // ushr v20.4s, v17.4s, #23
+	WORD $0x4ea11e73 // orr v19.16b, v19.16b, v1.16b
 	WORD $0x4ea11e94 // orr v20.16b, v20.16b, v1.16b
-	WORD $0x4ea11eb5 // orr v21.16b, v21.16b, v1.16b
+	WORD $0x6e641c6f // bsl v15.16b, v3.16b, v4.16b
 	WORD $0x6e641c70 // bsl v16.16b, v3.16b, v4.16b
-	WORD $0x6e641c71 // bsl v17.16b, v3.16b, v4.16b
+	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
 	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	WORD $0x4e251e73 // and v19.16b, v19.16b, v5.16b
 	WORD $0x4e251e52 // and v18.16b, v18.16b, v5.16b
-	WORD $0x4ea68673 // add v19.4s, v19.4s, v6.4s
+	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
 	WORD $0x4ea68652 // add v18.4s, v18.4s, v6.4s
-	WORD $0x4ea7d673 // fsub v19.4s, v19.4s, v7.4s
+	WORD $0x4ea68631 // add v17.4s, v17.4s, v6.4s
 	WORD $0x4ea7d652 // fsub v18.4s, v18.4s, v7.4s
-	WORD $0x4e28d674 // fadd v20.4s, v19.4s, v8.4s
-	WORD $0x4e28d655 // fadd v21.4s, v18.4s, v8.4s
-	WORD $0x6e34fe74 // fdiv v20.4s, v19.4s, v20.4s
-	WORD $0x6e35fe55 // fdiv v21.4s, v18.4s, v21.4s
+	WORD $0x4ea7d631 // fsub v17.4s, v17.4s, v7.4s
+	WORD $0x4e28d653 // fadd v19.4s, v18.4s, v8.4s
+	WORD $0x4e28d634 // fadd v20.4s, v17.4s, v8.4s
+	WORD $0x6e33fe53 // fdiv v19.4s, v18.4s, v19.4s
+	WORD $0x6e34fe34 // fdiv v20.4s, v17.4s, v20.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
 	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
 	WORD $0x6e35deb7 // fmul v23.4s, v21.4s, v21.4s
 	WORD $0x6e36ded8 // fmul v24.4s, v22.4s, v22.4s
-	WORD $0x6e37def9 // fmul v25.4s, v23.4s, v23.4s
-	VMOV V11.B16, V26.B16
-	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
-	VMOV V11.B16, V27.B16
-	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
-	WORD $0x4e29cf1a // fmla v26.4s, v24.4s, v9.4s
-	WORD $0x4e29cf3b // fmla v27.4s, v25.4s, v9.4s
-	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
-	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
-	WORD $0x4eb6d676 // fsub v22.4s, v19.4s, v22.4s
-	WORD $0x4eb7d657 // fsub v23.4s, v18.4s, v23.4s
+	MOVD $1059760814, R7
+	VDUP R7, V25.S4
+	VMOV V25.B16, V26.B16
+	WORD $0x4e2aceba // fmla v26.4s, v21.4s, v10.4s
+	WORD $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
+	WORD $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
+	WORD $0x4e29cf19 // fmla v25.4s, v24.4s, v9.4s
+	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
+	WORD $0x4eb6d636 // fsub v22.4s, v17.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
 	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
 	MOVD $901758606, R7
-	VDUP R7, V22.S4
-	WORD $0x6e36de17 // fmul v23.4s, v16.4s, v22.4s
-	WORD $0x6e36de36 // fmul v22.4s, v17.4s, v22.4s
-	WORD $0x4eb7d694 // fsub v20.4s, v20.4s, v23.4s
-	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
+	VDUP R7, V21.S4
+	WORD $0x6e35ddf6 // fmul v22.4s, v15.4s, v21.4s
+	WORD $0x6e35de15 // fmul v21.4s, v16.4s, v21.4s
+	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
 	MOVD $1060205056, R7
-	VDUP R7, V22.S4
-	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
-	WORD $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
-	WORD $0x4e36ce13 // fmla v19.4s, v16.4s, v22.4s
-	WORD $0x4e36ce32 // fmla v18.4s, v17.4s, v22.4s
+	VDUP R7, V21.S4
+	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
+	WORD $0x4e35cdf2 // fmla v18.4s, v15.4s, v21.4s
+	WORD $0x4e35ce11 // fmla v17.4s, v16.4s, v21.4s
 	MOVD $2139095040, R7
-	VDUP R7, V16.S4
-	WORD $0x6eace611 // fcmgt v17.4s, v16.4s, v12.4s
-	WORD $0x6eade610 // fcmgt v16.4s, v16.4s, v13.4s
-	WORD $0x6e6c1e71 // bsl v17.16b, v19.16b, v12.16b
-	WORD $0x6e6d1e50 // bsl v16.16b, v18.16b, v13.16b
+	VDUP R7, V15.S4
+	WORD $0x6eabe5f0 // fcmgt v16.4s, v15.4s, v11.4s
+	WORD $0x6eace5ef // fcmgt v15.4s, v15.4s, v12.4s
+	WORD $0x6e6b1e50 // bsl v16.16b, v18.16b, v11.16b
+	WORD $0x6e6c1e2f // bsl v15.16b, v17.16b, v12.16b
 	MOVD $0, R7
-	VDUP R7, V18.S4
-	WORD $0x6eace653 // fcmgt v19.4s, v18.4s, v12.4s
-	WORD $0x6eade652 // fcmgt v18.4s, v18.4s, v13.4s
+	VDUP R7, V17.S4
+	WORD $0x6eabe632 // fcmgt v18.4s, v17.4s, v11.4s
+	WORD $0x6eace631 // fcmgt v17.4s, v17.4s, v12.4s
 	MOVD $2143289344, R7
-	VDUP R7, V20.S4
-	WORD $0x6e711e93 // bsl v19.16b, v20.16b, v17.16b
-	WORD $0x6e701e92 // bsl v18.16b, v20.16b, v16.16b
+	VDUP R7, V19.S4
+	WORD $0x6e701e72 // bsl v18.16b, v19.16b, v16.16b
+	WORD $0x6e6f1e71 // bsl v17.16b, v19.16b, v15.16b
 	MOVD $0, R7
-	VDUP R7, V16.S4
-	WORD $0x4e2ce60c // fcmeq v12.4s, v16.4s, v12.4s
-	WORD $0x4e2de60d // fcmeq v13.4s, v16.4s, v13.4s
+	VDUP R7, V15.S4
+	WORD $0x4e2be5eb // fcmeq v11.4s, v15.4s, v11.4s
+	WORD $0x4e2ce5ec // fcmeq v12.4s, v15.4s, v12.4s
 	MOVD $4286578688, R7
-	VDUP R7, V16.S4
-	WORD $0x6e731e0c // bsl v12.16b, v16.16b, v19.16b
-	WORD $0x6e721e0d // bsl v13.16b, v16.16b, v18.16b
+	VDUP R7, V15.S4
+	WORD $0x6e721deb // bsl v11.16b, v15.16b, v18.16b
+	WORD $0x6e711dec // bsl v12.16b, v15.16b, v17.16b
+	WORD $0x4e2be56f // fcmeq v15.4s, v11.4s, v11.4s
 	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
-	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
 	MOVD $2143289344, R7
-	VDUP R7, V18.S4
-	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
-	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
+	VDUP R7, V17.S4
+	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
+	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
 	ADD R6<<2, R0, R7
-	FSTPQ (F16, F17), 0(R7)
+	FSTPQ (F15, F16), 0(R7)
 	ADD $8, R6, R6
 	CMP R4, R6
 	BLT l2
 l3:
 	ADD R4<<2, R0, R6
-	FSTPQ (F14, F15), 0(R6)
+	FSTPQ (F13, F14), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·log1pFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1065353216, R0
+	VDUP R0, V0.S4
+	MOVD $8388608, R0
+	VDUP R0, V1.S4
+	MOVD $1258291200, R0
+	VDUP R0, V2.S4
+	MOVD $4913933, R0
+	VDUP R0, V3.S4
+	MOVD $1258291350, R0
+	VDUP R0, V4.S4
+	MOVD $1258291327, R0
+	VDUP R0, V5.S4
+	MOVD $8388607, R0
+	VDUP R0, V6.S4
+	MOVD $1060439283, R0
+	VDUP R0, V7.S4
+	MOVD $1073741824, R0
+	VDUP R0, V8.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-8, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FLDPQ 0(R6), (F9, F10)
+	WORD $0x4e20d52b // fadd v11.4s, v9.4s, v0.4s
+	WORD $0x4e20d54c // fadd v12.4s, v10.4s, v0.4s
+	WORD $0x4ea0d56d // fsub v13.4s, v11.4s, v0.4s
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
+	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
+	WORD $0x6e2bfdad // fdiv v13.4s, v13.4s, v11.4s
+	WORD $0x6e2cfdce // fdiv v14.4s, v14.4s, v12.4s
+	WORD $0x6eabe42f // fcmgt v15.4s, v1.4s, v11.4s
+	WORD $0x6eace430 // fcmgt v16.4s, v1.4s, v12.4s
+	WORD $0x6e22dd71 // fmul v17.4s, v11.4s, v2.4s
+	WORD $0x6e22dd92 // fmul v18.4s, v12.4s, v2.4s
+	VMOV V15.B16, V19.B16
+	WORD $0x6e6b1e33 // bsl v19.16b, v17.16b, v11.16b
+	VMOV V16.B16, V17.B16
+	WORD $0x6e6c1e51 // bsl v17.16b, v18.16b, v12.16b
+	WORD $0x4ea38672 // add v18.4s, v19.4s, v3.4s
+	WORD $0x4ea38631 // add v17.4s, v17.4s, v3.4s
+	WORD $0x6f290653 // ushr v19.4s, v18.4s, #23
+	WORD $0x6f290634 // ushr v20.4s, v17.4s, #23
+	WORD $0x4ea21e73 // orr v19.16b, v19.16b, v2.16b
+	WORD $0x4ea21e94 // orr v20.16b, v20.16b, v2.16b
+	WORD $0x6e651c8f // bsl v15.16b, v4.16b, v5.16b
+	WORD $0x6e651c90 // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
+	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
+	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
+	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
+	WORD $0x4ea78652 // add v18.4s, v18.4s, v7.4s
+	WORD $0x4ea78631 // add v17.4s, v17.4s, v7.4s
+	WORD $0x4ea0d652 // fsub v18.4s, v18.4s, v0.4s
+	WORD $0x4ea0d631 // fsub v17.4s, v17.4s, v0.4s
+	WORD $0x4e28d653 // fadd v19.4s, v18.4s, v8.4s
+	WORD $0x4e28d634 // fadd v20.4s, v17.4s, v8.4s
+	WORD $0x6e33fe53 // fdiv v19.4s, v18.4s, v19.4s
+	WORD $0x6e34fe34 // fdiv v20.4s, v17.4s, v20.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x6e35deb7 // fmul v23.4s, v21.4s, v21.4s
+	WORD $0x6e36ded8 // fmul v24.4s, v22.4s, v22.4s
+	MOVD $1050112776, R6
+	VDUP R6, V25.S4
+	MOVD $1053605400, R6
+	VDUP R6, V26.S4
+	MOVD $1059760814, R6
+	VDUP R6, V27.S4
+	VMOV V27.B16, V28.B16
+	WORD $0x4e3acebc // fmla v28.4s, v21.4s, v26.4s
+	WORD $0x4e3acedb // fmla v27.4s, v22.4s, v26.4s
+	WORD $0x4e39cefc // fmla v28.4s, v23.4s, v25.4s
+	WORD $0x4e39cf1b // fmla v27.4s, v24.4s, v25.4s
+	WORD $0x6e3cdeb5 // fmul v21.4s, v21.4s, v28.4s
+	WORD $0x6e3bded6 // fmul v22.4s, v22.4s, v27.4s
+	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
+	WORD $0x4eb6d636 // fsub v22.4s, v17.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	MOVD $901758606, R6
+	VDUP R6, V21.S4
+	WORD $0x6e35ddf6 // fmul v22.4s, v15.4s, v21.4s
+	WORD $0x6e35de15 // fmul v21.4s, v16.4s, v21.4s
+	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	MOVD $1060205056, R6
+	VDUP R6, V21.S4
+	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
+	WORD $0x4e35cdf2 // fmla v18.4s, v15.4s, v21.4s
+	WORD $0x4e35ce11 // fmla v17.4s, v16.4s, v21.4s
+	MOVD $2139095040, R6
+	VDUP R6, V15.S4
+	WORD $0x6eabe5f0 // fcmgt v16.4s, v15.4s, v11.4s
+	WORD $0x6eace5ef // fcmgt v15.4s, v15.4s, v12.4s
+	WORD $0x6e6b1e50 // bsl v16.16b, v18.16b, v11.16b
+	WORD $0x6e6c1e2f // bsl v15.16b, v17.16b, v12.16b
+	MOVD $0, R6
+	VDUP R6, V17.S4
+	WORD $0x6eabe632 // fcmgt v18.4s, v17.4s, v11.4s
+	WORD $0x6eace631 // fcmgt v17.4s, v17.4s, v12.4s
+	MOVD $2143289344, R6
+	VDUP R6, V19.S4
+	WORD $0x6e701e72 // bsl v18.16b, v19.16b, v16.16b
+	WORD $0x6e6f1e71 // bsl v17.16b, v19.16b, v15.16b
+	MOVD $0, R6
+	VDUP R6, V15.S4
+	WORD $0x4e2be5eb // fcmeq v11.4s, v15.4s, v11.4s
+	WORD $0x4e2ce5ec // fcmeq v12.4s, v15.4s, v12.4s
+	MOVD $4286578688, R6
+	VDUP R6, V15.S4
+	WORD $0x6e721deb // bsl v11.16b, v15.16b, v18.16b
+	WORD $0x6e711dec // bsl v12.16b, v15.16b, v17.16b
+	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
+	WORD $0x4e2ee5d0 // fcmeq v16.4s, v14.4s, v14.4s
+	MOVD $0, R6
+	VDUP R6, V17.S4
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	MOVD $0, R6
+	VDUP R6, V13.S4
+	WORD $0x4e29e5ae // fcmeq v14.4s, v13.4s, v9.4s
+	WORD $0x4e2ae5ad // fcmeq v13.4s, v13.4s, v10.4s
+	WORD $0x6e6b1d2e // bsl v14.16b, v9.16b, v11.16b
+	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
+	WORD $0x4e2ee5c9 // fcmeq v9.4s, v14.4s, v14.4s
+	WORD $0x4e2de5aa // fcmeq v10.4s, v13.4s, v13.4s
+	MOVD $2143289344, R6
+	VDUP R6, V11.S4
+	WORD $0x6e6b1dc9 // bsl v9.16b, v14.16b, v11.16b
+	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x4e20d56d // fadd v13.4s, v11.4s, v0.4s
+	WORD $0x4e20d58e // fadd v14.4s, v12.4s, v0.4s
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea0d5d0 // fsub v16.4s, v14.4s, v0.4s
+	WORD $0x4eafd56f // fsub v15.4s, v11.4s, v15.4s
+	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
+	WORD $0x6e2dfdef // fdiv v15.4s, v15.4s, v13.4s
+	WORD $0x6e2efe10 // fdiv v16.4s, v16.4s, v14.4s
+	WORD $0x6eade431 // fcmgt v17.4s, v1.4s, v13.4s
+	WORD $0x6eaee432 // fcmgt v18.4s, v1.4s, v14.4s
+	WORD $0x6e22ddb3 // fmul v19.4s, v13.4s, v2.4s
+	WORD $0x6e22ddd4 // fmul v20.4s, v14.4s, v2.4s
+	VMOV V17.B16, V21.B16
+	WORD $0x6e6d1e75 // bsl v21.16b, v19.16b, v13.16b
+	VMOV V18.B16, V19.B16
+	WORD $0x6e6e1e93 // bsl v19.16b, v20.16b, v14.16b
+	WORD $0x4ea386b4 // add v20.4s, v21.4s, v3.4s
+	WORD $0x4ea38673 // add v19.4s, v19.4s, v3.4s
+	WORD $0x6f290695 // ushr v21.4s, v20.4s, #23
+	WORD $0x6f290676 // ushr v22.4s, v19.4s, #23
+	WORD $0x4ea21eb5 // orr v21.16b, v21.16b, v2.16b
+	WORD $0x4ea21ed6 // orr v22.16b, v22.16b, v2.16b
+	WORD $0x6e651c91 // bsl v17.16b, v4.16b, v5.16b
+	WORD $0x6e651c92 // bsl v18.16b, v4.16b, v5.16b
+	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
+	WORD $0x4e261e94 // and v20.16b, v20.16b, v6.16b
+	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
+	WORD $0x4ea78694 // add v20.4s, v20.4s, v7.4s
+	WORD $0x4ea78673 // add v19.4s, v19.4s, v7.4s
+	WORD $0x4ea0d694 // fsub v20.4s, v20.4s, v0.4s
+	WORD $0x4ea0d673 // fsub v19.4s, v19.4s, v0.4s
+	WORD $0x4e28d695 // fadd v21.4s, v20.4s, v8.4s
+	WORD $0x4e28d676 // fadd v22.4s, v19.4s, v8.4s
+	WORD $0x6e35fe95 // fdiv v21.4s, v20.4s, v21.4s
+	WORD $0x6e36fe76 // fdiv v22.4s, v19.4s, v22.4s
+	WORD $0x6e35deb7 // fmul v23.4s, v21.4s, v21.4s
+	WORD $0x6e36ded8 // fmul v24.4s, v22.4s, v22.4s
+	WORD $0x6e37def9 // fmul v25.4s, v23.4s, v23.4s
+	WORD $0x6e38df1a // fmul v26.4s, v24.4s, v24.4s
+	MOVD $1050112776, R7
+	VDUP R7, V27.S4
+	MOVD $1053605400, R7
+	VDUP R7, V28.S4
+	MOVD $1059760814, R7
+	VDUP R7, V29.S4
+	VMOV V29.B16, V30.B16
+	WORD $0x4e3ccefe // fmla v30.4s, v23.4s, v28.4s
+	WORD $0x4e3ccf1d // fmla v29.4s, v24.4s, v28.4s
+	WORD $0x4e3bcf3e // fmla v30.4s, v25.4s, v27.4s
+	WORD $0x4e3bcf5d // fmla v29.4s, v26.4s, v27.4s
+	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
+	WORD $0x6e3ddf18 // fmul v24.4s, v24.4s, v29.4s
+	WORD $0x4eb7d697 // fsub v23.4s, v20.4s, v23.4s
+	WORD $0x4eb8d678 // fsub v24.4s, v19.4s, v24.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	MOVD $901758606, R7
+	VDUP R7, V23.S4
+	WORD $0x6e37de38 // fmul v24.4s, v17.4s, v23.4s
+	WORD $0x6e37de57 // fmul v23.4s, v18.4s, v23.4s
+	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
+	WORD $0x4eb7d6d6 // fsub v22.4s, v22.4s, v23.4s
+	MOVD $1060205056, R7
+	VDUP R7, V23.S4
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
+	WORD $0x4e37ce34 // fmla v20.4s, v17.4s, v23.4s
+	WORD $0x4e37ce53 // fmla v19.4s, v18.4s, v23.4s
+	MOVD $2139095040, R7
+	VDUP R7, V17.S4
+	WORD $0x6eade632 // fcmgt v18.4s, v17.4s, v13.4s
+	WORD $0x6eaee631 // fcmgt v17.4s, v17.4s, v14.4s
+	WORD $0x6e6d1e92 // bsl v18.16b, v20.16b, v13.16b
+	WORD $0x6e6e1e71 // bsl v17.16b, v19.16b, v14.16b
+	MOVD $0, R7
+	VDUP R7, V19.S4
+	WORD $0x6eade674 // fcmgt v20.4s, v19.4s, v13.4s
+	WORD $0x6eaee673 // fcmgt v19.4s, v19.4s, v14.4s
+	MOVD $2143289344, R7
+	VDUP R7, V21.S4
+	WORD $0x6e721eb4 // bsl v20.16b, v21.16b, v18.16b
+	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
+	MOVD $0, R7
+	VDUP R7, V17.S4
+	WORD $0x4e2de62d // fcmeq v13.4s, v17.4s, v13.4s
+	WORD $0x4e2ee62e // fcmeq v14.4s, v17.4s, v14.4s
+	MOVD $4286578688, R7
+	VDUP R7, V17.S4
+	WORD $0x6e741e2d // bsl v13.16b, v17.16b, v20.16b
+	WORD $0x6e731e2e // bsl v14.16b, v17.16b, v19.16b
+	WORD $0x4e2fe5f1 // fcmeq v17.4s, v15.4s, v15.4s
+	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
+	MOVD $0, R7
+	VDUP R7, V19.S4
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	MOVD $0, R7
+	VDUP R7, V15.S4
+	WORD $0x4e2be5f0 // fcmeq v16.4s, v15.4s, v11.4s
+	WORD $0x4e2ce5ef // fcmeq v15.4s, v15.4s, v12.4s
+	WORD $0x6e6d1d70 // bsl v16.16b, v11.16b, v13.16b
+	WORD $0x6e6e1d8f // bsl v15.16b, v12.16b, v14.16b
+	WORD $0x4e30e60b // fcmeq v11.4s, v16.4s, v16.4s
+	WORD $0x4e2fe5ec // fcmeq v12.4s, v15.4s, v15.4s
+	MOVD $2143289344, R7
+	VDUP R7, V13.S4
+	WORD $0x6e6d1e0b // bsl v11.16b, v16.16b, v13.16b
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
+	ADD R6<<2, R0, R7
+	FSTPQ (F11, F12), 0(R7)
+	ADD $8, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<2, R0, R6
+	FSTPQ (F9, F10), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -21828,8 +25157,6 @@ TEXT ·sigmoidFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V9.S4
 	MOVD $1042983534, R0
 	VDUP R0, V10.S4
-	MOVD $1056964608, R0
-	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -21839,173 +25166,175 @@ TEXT ·sigmoidFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R5
 l1:
 	ADD R4<<2, R2, R6
-	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x6eabe40d // fcmgt v13.4s, v0.4s, v11.4s
 	WORD $0x6eace40e // fcmgt v14.4s, v0.4s, v12.4s
-	WORD $0x6eade40f // fcmgt v15.4s, v0.4s, v13.4s
+	WORD $0x4eabd42f // fsub v15.4s, v1.4s, v11.4s
 	WORD $0x4eacd430 // fsub v16.4s, v1.4s, v12.4s
-	WORD $0x4eadd431 // fsub v17.4s, v1.4s, v13.4s
-	VMOV V14.B16, V18.B16
-	WORD $0x6e701d92 // bsl v18.16b, v12.16b, v16.16b
-	VMOV V15.B16, V12.B16
-	WORD $0x6e711dac // bsl v12.16b, v13.16b, v17.16b
-	WORD $0x4ea2f64d // fmin v13.4s, v18.4s, v2.4s
-	WORD $0x4ea2f58c // fmin v12.4s, v12.4s, v2.4s
+	VMOV V13.B16, V17.B16
+	WORD $0x6e6f1d71 // bsl v17.16b, v11.16b, v15.16b
+	VMOV V14.B16, V11.B16
+	WORD $0x6e701d8b // bsl v11.16b, v12.16b, v16.16b
+	WORD $0x4ea2f62c // fmin v12.4s, v17.4s, v2.4s
+	WORD $0x4ea2f56b // fmin v11.4s, v11.4s, v2.4s
+	VMOV V3.B16, V15.B16
+	WORD $0x4e24cd8f // fmla v15.4s, v12.4s, v4.4s
 	VMOV V3.B16, V16.B16
-	WORD $0x4e24cdb0 // fmla v16.4s, v13.4s, v4.4s
-	VMOV V3.B16, V17.B16
-	WORD $0x4e24cd91 // fmla v17.4s, v12.4s, v4.4s
+	WORD $0x4e24cd70 // fmla v16.4s, v11.4s, v4.4s
+	WORD $0x4ea3d5f1 // fsub v17.4s, v15.4s, v3.4s
 	WORD $0x4ea3d612 // fsub v18.4s, v16.4s, v3.4s
-	WORD $0x4ea3d633 // fsub v19.4s, v17.4s, v3.4s
-	VMOV V13.B16, V20.B16
+	VMOV V12.B16, V19.B16
+	WORD $0x4e26ce33 // fmla v19.4s, v17.4s, v6.4s
+	VMOV V11.B16, V20.B16
 	WORD $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
-	VMOV V12.B16, V21.B16
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0x4e25ce33 // fmla v19.4s, v17.4s, v5.4s
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e25ce75 // fmla v21.4s, v19.4s, v5.4s
+	WORD $0x6e33de71 // fmul v17.4s, v19.4s, v19.4s
 	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
-	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
+	VMOV V9.B16, V21.B16
+	WORD $0x4e28ce75 // fmla v21.4s, v19.4s, v8.4s
 	VMOV V9.B16, V22.B16
 	WORD $0x4e28ce96 // fmla v22.4s, v20.4s, v8.4s
-	VMOV V9.B16, V23.B16
-	WORD $0x4e28ceb7 // fmla v23.4s, v21.4s, v8.4s
+	WORD $0x4e27ce35 // fmla v21.4s, v17.4s, v7.4s
 	WORD $0x4e27ce56 // fmla v22.4s, v18.4s, v7.4s
-	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
-	VMOV V11.B16, V24.B16
-	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
-	VMOV V11.B16, V25.B16
-	WORD $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
-	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
-	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
-	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
-	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
-	MOVD $1065353216, R6
-	VDUP R6, V18.S4
-	WORD $0x4e32d693 // fadd v19.4s, v20.4s, v18.4s
-	WORD $0x4e32d6b2 // fadd v18.4s, v21.4s, v18.4s
-	MOVD $3268411392, R6
-	VDUP R6, V20.S4
-	WORD $0x6eade68d // fcmgt v13.4s, v20.4s, v13.4s
-	WORD $0x6eace68c // fcmgt v12.4s, v20.4s, v12.4s
-	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
-	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
-	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
-	WORD $0x6e30de70 // fmul v16.4s, v19.4s, v16.4s
-	WORD $0x6e31de51 // fmul v17.4s, v18.4s, v17.4s
-	WORD $0x4e6d1e0d // bic v13.16b, v16.16b, v13.16b
-	WORD $0x4e6c1e2c // bic v12.16b, v17.16b, v12.16b
-	MOVD $1065353216, R6
-	VDUP R6, V16.S4
+	MOVD $1056964608, R6
+	VDUP R6, V23.S4
+	VMOV V23.B16, V24.B16
+	WORD $0x4e2ace78 // fmla v24.4s, v19.4s, v10.4s
+	WORD $0x4e2ace97 // fmla v23.4s, v20.4s, v10.4s
+	WORD $0x4e35ce38 // fmla v24.4s, v17.4s, v21.4s
+	WORD $0x4e36ce57 // fmla v23.4s, v18.4s, v22.4s
+	WORD $0x4e38ce33 // fmla v19.4s, v17.4s, v24.4s
+	WORD $0x4e37ce54 // fmla v20.4s, v18.4s, v23.4s
 	MOVD $1065353216, R6
 	VDUP R6, V17.S4
-	WORD $0x4e31d5b2 // fadd v18.4s, v13.4s, v17.4s
-	WORD $0x4e31d591 // fadd v17.4s, v12.4s, v17.4s
-	WORD $0x6e32fe12 // fdiv v18.4s, v16.4s, v18.4s
-	WORD $0x6e31fe10 // fdiv v16.4s, v16.4s, v17.4s
-	WORD $0x6e721dae // bsl v14.16b, v13.16b, v18.16b
-	WORD $0x6e701d8f // bsl v15.16b, v12.16b, v16.16b
-	WORD $0x4e2ee5cc // fcmeq v12.4s, v14.4s, v14.4s
-	WORD $0x4e2fe5ed // fcmeq v13.4s, v15.4s, v15.4s
-	MOVD $2143289344, R6
+	WORD $0x4e31d672 // fadd v18.4s, v19.4s, v17.4s
+	WORD $0x4e31d691 // fadd v17.4s, v20.4s, v17.4s
+	MOVD $3268411392, R6
+	VDUP R6, V19.S4
+	WORD $0x6eace66c // fcmgt v12.4s, v19.4s, v12.4s
+	WORD $0x6eabe66b // fcmgt v11.4s, v19.4s, v11.4s
+	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
+	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
+	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
+	WORD $0x6e2fde4f // fmul v15.4s, v18.4s, v15.4s
+	WORD $0x6e30de30 // fmul v16.4s, v17.4s, v16.4s
+	WORD $0x4e6c1dec // bic v12.16b, v15.16b, v12.16b
+	WORD $0x4e6b1e0b // bic v11.16b, v16.16b, v11.16b
+	MOVD $1065353216, R6
+	VDUP R6, V15.S4
+	MOVD $1065353216, R6
 	VDUP R6, V16.S4
-	WORD $0x6e701dcc // bsl v12.16b, v14.16b, v16.16b
-	WORD $0x6e701ded // bsl v13.16b, v15.16b, v16.16b
+	WORD $0x4e30d591 // fadd v17.4s, v12.4s, v16.4s
+	WORD $0x4e30d570 // fadd v16.4s, v11.4s, v16.4s
+	WORD $0x6e31fdf1 // fdiv v17.4s, v15.4s, v17.4s
+	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
+	WORD $0x6e711d8d // bsl v13.16b, v12.16b, v17.16b
+	WORD $0x6e6f1d6e // bsl v14.16b, v11.16b, v15.16b
+	WORD $0x4e2de5ab // fcmeq v11.4s, v13.4s, v13.4s
+	WORD $0x4e2ee5cc // fcmeq v12.4s, v14.4s, v14.4s
+	MOVD $2143289344, R6
+	VDUP R6, V15.S4
+	WORD $0x6e6f1dab // bsl v11.16b, v13.16b, v15.16b
+	WORD $0x6e6f1dcc // bsl v12.16b, v14.16b, v15.16b
 	MOVD $0, R6
 	CMP R6, R4
 	BLE l3
 l2:
 	ADD R6<<2, R2, R7
-	FLDPQ 0(R7), (F14, F15)
+	FLDPQ 0(R7), (F13, F14)
+	WORD $0x6eade40f // fcmgt v15.4s, v0.4s, v13.4s
 	WORD $0x6eaee410 // fcmgt v16.4s, v0.4s, v14.4s
-	WORD $0x6eafe411 // fcmgt v17.4s, v0.4s, v15.4s
+	WORD $0x4eadd431 // fsub v17.4s, v1.4s, v13.4s
 	WORD $0x4eaed432 // fsub v18.4s, v1.4s, v14.4s
-	WORD $0x4eafd433 // fsub v19.4s, v1.4s, v15.4s
-	VMOV V16.B16, V20.B16
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	VMOV V17.B16, V14.B16
-	WORD $0x6e731dee // bsl v14.16b, v15.16b, v19.16b
-	WORD $0x4ea2f68f // fmin v15.4s, v20.4s, v2.4s
-	WORD $0x4ea2f5ce // fmin v14.4s, v14.4s, v2.4s
+	VMOV V15.B16, V19.B16
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	VMOV V16.B16, V13.B16
+	WORD $0x6e721dcd // bsl v13.16b, v14.16b, v18.16b
+	WORD $0x4ea2f66e // fmin v14.4s, v19.4s, v2.4s
+	WORD $0x4ea2f5ad // fmin v13.4s, v13.4s, v2.4s
+	VMOV V3.B16, V17.B16
+	WORD $0x4e24cdd1 // fmla v17.4s, v14.4s, v4.4s
 	VMOV V3.B16, V18.B16
-	WORD $0x4e24cdf2 // fmla v18.4s, v15.4s, v4.4s
-	VMOV V3.B16, V19.B16
-	WORD $0x4e24cdd3 // fmla v19.4s, v14.4s, v4.4s
+	WORD $0x4e24cdb2 // fmla v18.4s, v13.4s, v4.4s
+	WORD $0x4ea3d633 // fsub v19.4s, v17.4s, v3.4s
 	WORD $0x4ea3d654 // fsub v20.4s, v18.4s, v3.4s
-	WORD $0x4ea3d675 // fsub v21.4s, v19.4s, v3.4s
-	VMOV V15.B16, V22.B16
+	VMOV V14.B16, V21.B16
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	VMOV V13.B16, V22.B16
 	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
-	VMOV V14.B16, V23.B16
-	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
+	WORD $0x4e25ce75 // fmla v21.4s, v19.4s, v5.4s
 	WORD $0x4e25ce96 // fmla v22.4s, v20.4s, v5.4s
-	WORD $0x4e25ceb7 // fmla v23.4s, v21.4s, v5.4s
+	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
 	WORD $0x6e36ded4 // fmul v20.4s, v22.4s, v22.4s
-	WORD $0x6e37def5 // fmul v21.4s, v23.4s, v23.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e28ceb7 // fmla v23.4s, v21.4s, v8.4s
 	VMOV V9.B16, V24.B16
 	WORD $0x4e28ced8 // fmla v24.4s, v22.4s, v8.4s
-	VMOV V9.B16, V25.B16
-	WORD $0x4e28cef9 // fmla v25.4s, v23.4s, v8.4s
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
 	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	WORD $0x4e27ceb9 // fmla v25.4s, v21.4s, v7.4s
-	VMOV V11.B16, V26.B16
-	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
-	VMOV V11.B16, V27.B16
-	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
-	WORD $0x4e38ce9a // fmla v26.4s, v20.4s, v24.4s
-	WORD $0x4e39cebb // fmla v27.4s, v21.4s, v25.4s
-	WORD $0x4e3ace96 // fmla v22.4s, v20.4s, v26.4s
-	WORD $0x4e3bceb7 // fmla v23.4s, v21.4s, v27.4s
-	MOVD $1065353216, R7
-	VDUP R7, V20.S4
-	WORD $0x4e34d6d5 // fadd v21.4s, v22.4s, v20.4s
-	WORD $0x4e34d6f4 // fadd v20.4s, v23.4s, v20.4s
-	MOVD $3268411392, R7
-	VDUP R7, V22.S4
-	WORD $0x6eafe6cf // fcmgt v15.4s, v22.4s, v15.4s
-	WORD $0x6eaee6ce // fcmgt v14.4s, v22.4s, v14.4s
-	WORD $0x6f3f0656 // ushr v22.4s, v18.4s, #1
-	WORD $0x6f3f0677 // ushr v23.4s, v19.4s, #1
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
-	WORD $0x6eb78673 // sub v19.4s, v19.4s, v23.4s
-	WORD $0x6e32deb2 // fmul v18.4s, v21.4s, v18.4s
-	WORD $0x6e33de93 // fmul v19.4s, v20.4s, v19.4s
-	WORD $0x4e6f1e4f // bic v15.16b, v18.16b, v15.16b
-	WORD $0x4e6e1e6e // bic v14.16b, v19.16b, v14.16b
-	MOVD $1065353216, R7
-	VDUP R7, V18.S4
+	MOVD $1056964608, R7
+	VDUP R7, V25.S4
+	VMOV V25.B16, V26.B16
+	WORD $0x4e2aceba // fmla v26.4s, v21.4s, v10.4s
+	WORD $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
+	WORD $0x4e37ce7a // fmla v26.4s, v19.4s, v23.4s
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	WORD $0x4e3ace75 // fmla v21.4s, v19.4s, v26.4s
+	WORD $0x4e39ce96 // fmla v22.4s, v20.4s, v25.4s
 	MOVD $1065353216, R7
 	VDUP R7, V19.S4
-	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
-	WORD $0x4e33d5d3 // fadd v19.4s, v14.4s, v19.4s
-	WORD $0x6e34fe54 // fdiv v20.4s, v18.4s, v20.4s
-	WORD $0x6e33fe52 // fdiv v18.4s, v18.4s, v19.4s
-	WORD $0x6e741df0 // bsl v16.16b, v15.16b, v20.16b
-	WORD $0x6e721dd1 // bsl v17.16b, v14.16b, v18.16b
-	WORD $0x4e30e60e // fcmeq v14.4s, v16.4s, v16.4s
-	WORD $0x4e31e62f // fcmeq v15.4s, v17.4s, v17.4s
-	MOVD $2143289344, R7
+	WORD $0x4e33d6b4 // fadd v20.4s, v21.4s, v19.4s
+	WORD $0x4e33d6d3 // fadd v19.4s, v22.4s, v19.4s
+	MOVD $3268411392, R7
+	VDUP R7, V21.S4
+	WORD $0x6eaee6ae // fcmgt v14.4s, v21.4s, v14.4s
+	WORD $0x6eade6ad // fcmgt v13.4s, v21.4s, v13.4s
+	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
+	WORD $0x6f3f0656 // ushr v22.4s, v18.4s, #1
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6e31de91 // fmul v17.4s, v20.4s, v17.4s
+	WORD $0x6e32de72 // fmul v18.4s, v19.4s, v18.4s
+	WORD $0x4e6e1e2e // bic v14.16b, v17.16b, v14.16b
+	WORD $0x4e6d1e4d // bic v13.16b, v18.16b, v13.16b
+	MOVD $1065353216, R7
+	VDUP R7, V17.S4
+	MOVD $1065353216, R7
 	VDUP R7, V18.S4
-	WORD $0x6e721e0e // bsl v14.16b, v16.16b, v18.16b
-	WORD $0x6e721e2f // bsl v15.16b, v17.16b, v18.16b
+	WORD $0x4e32d5d3 // fadd v19.4s, v14.4s, v18.4s
+	WORD $0x4e32d5b2 // fadd v18.4s, v13.4s, v18.4s
+	WORD $0x6e33fe33 // fdiv v19.4s, v17.4s, v19.4s
+	WORD $0x6e32fe31 // fdiv v17.4s, v17.4s, v18.4s
+	WORD $0x6e731dcf // bsl v15.16b, v14.16b, v19.16b
+	WORD $0x6e711db0 // bsl v16.16b, v13.16b, v17.16b
+	WORD $0x4e2fe5ed // fcmeq v13.4s, v15.4s, v15.4s
+	WORD $0x4e30e60e // fcmeq v14.4s, v16.4s, v16.4s
+	MOVD $2143289344, R7
+	VDUP R7, V17.S4
+	WORD $0x6e711ded // bsl v13.16b, v15.16b, v17.16b
+	WORD $0x6e711e0e // bsl v14.16b, v16.16b, v17.16b
 	ADD R6<<2, R0, R7
-	FSTPQ (F14, F15), 0(R7)
+	FSTPQ (F13, F14), 0(R7)
 	ADD $8, R6, R6
 	CMP R4, R6
 	BLT l2
 l3:
 	ADD R4<<2, R0, R6
-	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F11, F12), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -22185,6 +25514,462 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·sinFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD $4603909380684499075, R0
+	VDUP R0, V1.D2
+	MOVD $4609753056924401664, R0
+	VDUP R0, V2.D2
+	MOVD $4454258360616903473, R0
+	VDUP R0, V3.D2
+	MOVD $4537941361671905306, R0
+	VDUP R0, V4.D2
+	MOVD $-4659324094485795817, R0
+	VDUP R0, V5.D2
+	MOVD $4586165620538955093, R0
+	VDUP R0, V6.D2
+	MOVD $-4620693217682128896, R0
+	VDUP R0, V7.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V8.D2
+	MOVD $4523617214285662004, R0
+	VDUP R0, V9.D2
+	MOVD $-4671919876300759014, R0
+	VDUP R0, V10.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FMOVQ 0(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x6e61dd8d // fmul v13.2d, v12.2d, v1.2d
+	WORD $0x6e61dd6e // fmul v14.2d, v11.2d, v1.2d
+	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x6e62ddf1 // fmul v17.2d, v15.2d, v2.2d
+	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
+	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
+	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
+	WORD $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
+	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
+	WORD $0x6e6cdd8f // fmul v15.2d, v12.2d, v12.2d
+	WORD $0x6e6bdd70 // fmul v16.2d, v11.2d, v11.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x6e64ddf3 // fmul v19.2d, v15.2d, v4.2d
+	WORD $0x6e64de14 // fmul v20.2d, v16.2d, v4.2d
+	WORD $0x4e65d673 // fadd v19.2d, v19.2d, v5.2d
+	WORD $0x4e65d694 // fadd v20.2d, v20.2d, v5.2d
+	WORD $0x6e66ddf5 // fmul v21.2d, v15.2d, v6.2d
+	WORD $0x6e66de16 // fmul v22.2d, v16.2d, v6.2d
+	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
+	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x4e68d673 // fadd v19.2d, v19.2d, v8.2d
+	WORD $0x4e68d694 // fadd v20.2d, v20.2d, v8.2d
+	WORD $0x6e6fdd95 // fmul v21.2d, v12.2d, v15.2d
+	WORD $0x6e70dd76 // fmul v22.2d, v11.2d, v16.2d
+	WORD $0x6e69ddf7 // fmul v23.2d, v15.2d, v9.2d
+	WORD $0x6e69de18 // fmul v24.2d, v16.2d, v9.2d
+	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
+	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
+	MOVD $4575957461383581969, R6
+	VDUP R6, V25.D2
+	MOVD $-4628199217061079723, R6
+	VDUP R6, V26.D2
+	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
+	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
+	WORD $0x6e77de31 // fmul v17.2d, v17.2d, v23.2d
+	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	WORD $0x6e70ded0 // fmul v16.2d, v22.2d, v16.2d
+	WORD $0x4e6cd5ef // fadd v15.2d, v15.2d, v12.2d
+	WORD $0x4e6bd610 // fadd v16.2d, v16.2d, v11.2d
+	MOVD $-9223372036854775808, R6
+	VDUP R6, V17.D2
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4eac1dec // orr v12.16b, v15.16b, v12.16b
+	WORD $0x4eab1e0b // orr v11.16b, v16.16b, v11.16b
+	MOVD $1, R6
+	VDUP R6, V15.D2
+	WORD $0x4e2f1db0 // and v16.16b, v13.16b, v15.16b
+	WORD $0x4e2f1dcf // and v15.16b, v14.16b, v15.16b
+	MOVD $0, R6
+	VDUP R6, V17.D2
+	WORD $0x6ef08e30 // cmeq v16.2d, v17.2d, v16.2d
+	WORD $0x6eef8e2f // cmeq v15.2d, v17.2d, v15.2d
+	WORD $0x6e731d90 // bsl v16.16b, v12.16b, v19.16b
+	WORD $0x6e741d6f // bsl v15.16b, v11.16b, v20.16b
+	WORD $0x4f7e55ab // shl v11.2d, v13.2d, #62
+	WORD $0x4f7e55cc // shl v12.2d, v14.2d, #62
+	MOVD $-9223372036854775808, R6
+	VDUP R6, V13.D2
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x6e2b1e0b // eor v11.16b, v16.16b, v11.16b
+	WORD $0x6e2c1dec // eor v12.16b, v15.16b, v12.16b
+	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
+	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
+	MOVD $9221120237041090560, R6
+	VDUP R6, V15.D2
+	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
+	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FMOVQ 0(R7), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x6e61dd8f // fmul v15.2d, v12.2d, v1.2d
+	WORD $0x6e61dd70 // fmul v16.2d, v11.2d, v1.2d
+	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
+	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
+	WORD $0x6e62de54 // fmul v20.2d, v18.2d, v2.2d
+	WORD $0x4ef3d58c // fsub v12.2d, v12.2d, v19.2d
+	WORD $0x4ef4d56b // fsub v11.2d, v11.2d, v20.2d
+	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
+	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
+	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
+	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
+	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x6e64de35 // fmul v21.2d, v17.2d, v4.2d
+	WORD $0x6e64de56 // fmul v22.2d, v18.2d, v4.2d
+	WORD $0x4e65d6b5 // fadd v21.2d, v21.2d, v5.2d
+	WORD $0x4e65d6d6 // fadd v22.2d, v22.2d, v5.2d
+	WORD $0x6e66de37 // fmul v23.2d, v17.2d, v6.2d
+	WORD $0x6e66de58 // fmul v24.2d, v18.2d, v6.2d
+	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
+	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4e68d6b5 // fadd v21.2d, v21.2d, v8.2d
+	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x6e71dd97 // fmul v23.2d, v12.2d, v17.2d
+	WORD $0x6e72dd78 // fmul v24.2d, v11.2d, v18.2d
+	WORD $0x6e69de39 // fmul v25.2d, v17.2d, v9.2d
+	WORD $0x6e69de5a // fmul v26.2d, v18.2d, v9.2d
+	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
+	MOVD $4575957461383581969, R7
+	VDUP R7, V27.D2
+	MOVD $-4628199217061079723, R7
+	VDUP R7, V28.D2
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
+	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
+	WORD $0x4e7cd631 // fadd v17.2d, v17.2d, v28.2d
+	WORD $0x4e7cd652 // fadd v18.2d, v18.2d, v28.2d
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
+	WORD $0x6e71def1 // fmul v17.2d, v23.2d, v17.2d
+	WORD $0x6e72df12 // fmul v18.2d, v24.2d, v18.2d
+	WORD $0x4e6cd631 // fadd v17.2d, v17.2d, v12.2d
+	WORD $0x4e6bd652 // fadd v18.2d, v18.2d, v11.2d
+	MOVD $-9223372036854775808, R7
+	VDUP R7, V19.D2
+	WORD $0x4e331d8c // and v12.16b, v12.16b, v19.16b
+	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
+	WORD $0x4eac1e2c // orr v12.16b, v17.16b, v12.16b
+	WORD $0x4eab1e4b // orr v11.16b, v18.16b, v11.16b
+	MOVD $1, R7
+	VDUP R7, V17.D2
+	WORD $0x4e311df2 // and v18.16b, v15.16b, v17.16b
+	WORD $0x4e311e11 // and v17.16b, v16.16b, v17.16b
+	MOVD $0, R7
+	VDUP R7, V19.D2
+	WORD $0x6ef28e72 // cmeq v18.2d, v19.2d, v18.2d
+	WORD $0x6ef18e71 // cmeq v17.2d, v19.2d, v17.2d
+	WORD $0x6e751d92 // bsl v18.16b, v12.16b, v21.16b
+	WORD $0x6e761d71 // bsl v17.16b, v11.16b, v22.16b
+	WORD $0x4f7e55eb // shl v11.2d, v15.2d, #62
+	WORD $0x4f7e560c // shl v12.2d, v16.2d, #62
+	MOVD $-9223372036854775808, R7
+	VDUP R7, V15.D2
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	WORD $0x6e2b1e4b // eor v11.16b, v18.16b, v11.16b
+	WORD $0x6e2c1e2c // eor v12.16b, v17.16b, v12.16b
+	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
+	WORD $0x4e6ce590 // fcmeq v16.2d, v12.2d, v12.2d
+	MOVD $9221120237041090560, R7
+	VDUP R7, V17.D2
+	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
+	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
+	WORD $0x0e6169eb // fcvtn v11.2s, v15.2d
+	WORD $0x4e616a0b // fcvtn2 v11.4s, v16.2d
+	ADD R6<<2, R0, R7
+	FMOVQ F11, 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	WORD $0x0e6169ab // fcvtn v11.2s, v13.2d
+	WORD $0x4e6169cb // fcvtn2 v11.4s, v14.2d
+	ADD R4<<2, R0, R6
+	FMOVQ F11, 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·cosFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968449, R0
+	VDUP R0, V0.D2
+	MOVD $4603909380684499075, R0
+	VDUP R0, V1.D2
+	MOVD $4609753056924401664, R0
+	VDUP R0, V2.D2
+	MOVD $4454258360616903473, R0
+	VDUP R0, V3.D2
+	MOVD $4537941361671905306, R0
+	VDUP R0, V4.D2
+	MOVD $-4659324094485795817, R0
+	VDUP R0, V5.D2
+	MOVD $4586165620538955093, R0
+	VDUP R0, V6.D2
+	MOVD $-4620693217682128896, R0
+	VDUP R0, V7.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V8.D2
+	MOVD $4523617214285662004, R0
+	VDUP R0, V9.D2
+	MOVD $-4671919876300759014, R0
+	VDUP R0, V10.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<2, R2, R6
+	FMOVQ 0(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x6e61dd8d // fmul v13.2d, v12.2d, v1.2d
+	WORD $0x6e61dd6e // fmul v14.2d, v11.2d, v1.2d
+	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x6e62ddf1 // fmul v17.2d, v15.2d, v2.2d
+	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
+	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
+	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
+	WORD $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
+	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
+	WORD $0x6e6cdd8f // fmul v15.2d, v12.2d, v12.2d
+	WORD $0x6e6bdd70 // fmul v16.2d, v11.2d, v11.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x6e64ddf3 // fmul v19.2d, v15.2d, v4.2d
+	WORD $0x6e64de14 // fmul v20.2d, v16.2d, v4.2d
+	WORD $0x4e65d673 // fadd v19.2d, v19.2d, v5.2d
+	WORD $0x4e65d694 // fadd v20.2d, v20.2d, v5.2d
+	WORD $0x6e66ddf5 // fmul v21.2d, v15.2d, v6.2d
+	WORD $0x6e66de16 // fmul v22.2d, v16.2d, v6.2d
+	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
+	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x4e68d673 // fadd v19.2d, v19.2d, v8.2d
+	WORD $0x4e68d694 // fadd v20.2d, v20.2d, v8.2d
+	WORD $0x6e6fdd95 // fmul v21.2d, v12.2d, v15.2d
+	WORD $0x6e70dd76 // fmul v22.2d, v11.2d, v16.2d
+	WORD $0x6e69ddf7 // fmul v23.2d, v15.2d, v9.2d
+	WORD $0x6e69de18 // fmul v24.2d, v16.2d, v9.2d
+	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
+	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
+	MOVD $4575957461383581969, R6
+	VDUP R6, V25.D2
+	MOVD $-4628199217061079723, R6
+	VDUP R6, V26.D2
+	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
+	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
+	WORD $0x6e77de31 // fmul v17.2d, v17.2d, v23.2d
+	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	WORD $0x6e70ded0 // fmul v16.2d, v22.2d, v16.2d
+	WORD $0x4e6cd5ec // fadd v12.2d, v15.2d, v12.2d
+	WORD $0x4e6bd60b // fadd v11.2d, v16.2d, v11.2d
+	MOVD $1, R6
+	VDUP R6, V15.D2
+	WORD $0x4e2f1db0 // and v16.16b, v13.16b, v15.16b
+	WORD $0x4e2f1dcf // and v15.16b, v14.16b, v15.16b
+	MOVD $0, R6
+	VDUP R6, V17.D2
+	WORD $0x6ef08e30 // cmeq v16.2d, v17.2d, v16.2d
+	WORD $0x6eef8e2f // cmeq v15.2d, v17.2d, v15.2d
+	WORD $0x6e731d90 // bsl v16.16b, v12.16b, v19.16b
+	WORD $0x6e741d6f // bsl v15.16b, v11.16b, v20.16b
+	WORD $0x4f7e55ab // shl v11.2d, v13.2d, #62
+	WORD $0x4f7e55cc // shl v12.2d, v14.2d, #62
+	MOVD $-9223372036854775808, R6
+	VDUP R6, V13.D2
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x6e2b1e0b // eor v11.16b, v16.16b, v11.16b
+	WORD $0x6e2c1dec // eor v12.16b, v15.16b, v12.16b
+	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
+	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
+	MOVD $9221120237041090560, R6
+	VDUP R6, V15.D2
+	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
+	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R2, R7
+	FMOVQ 0(R7), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x6e61dd8f // fmul v15.2d, v12.2d, v1.2d
+	WORD $0x6e61dd70 // fmul v16.2d, v11.2d, v1.2d
+	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
+	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
+	WORD $0x6e62de54 // fmul v20.2d, v18.2d, v2.2d
+	WORD $0x4ef3d58c // fsub v12.2d, v12.2d, v19.2d
+	WORD $0x4ef4d56b // fsub v11.2d, v11.2d, v20.2d
+	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
+	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
+	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
+	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
+	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x6e64de35 // fmul v21.2d, v17.2d, v4.2d
+	WORD $0x6e64de56 // fmul v22.2d, v18.2d, v4.2d
+	WORD $0x4e65d6b5 // fadd v21.2d, v21.2d, v5.2d
+	WORD $0x4e65d6d6 // fadd v22.2d, v22.2d, v5.2d
+	WORD $0x6e66de37 // fmul v23.2d, v17.2d, v6.2d
+	WORD $0x6e66de58 // fmul v24.2d, v18.2d, v6.2d
+	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
+	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4e68d6b5 // fadd v21.2d, v21.2d, v8.2d
+	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x6e71dd97 // fmul v23.2d, v12.2d, v17.2d
+	WORD $0x6e72dd78 // fmul v24.2d, v11.2d, v18.2d
+	WORD $0x6e69de39 // fmul v25.2d, v17.2d, v9.2d
+	WORD $0x6e69de5a // fmul v26.2d, v18.2d, v9.2d
+	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
+	MOVD $4575957461383581969, R7
+	VDUP R7, V27.D2
+	MOVD $-4628199217061079723, R7
+	VDUP R7, V28.D2
+	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
+	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
+	WORD $0x4e7cd631 // fadd v17.2d, v17.2d, v28.2d
+	WORD $0x4e7cd652 // fadd v18.2d, v18.2d, v28.2d
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
+	WORD $0x6e71def1 // fmul v17.2d, v23.2d, v17.2d
+	WORD $0x6e72df12 // fmul v18.2d, v24.2d, v18.2d
+	WORD $0x4e6cd62c // fadd v12.2d, v17.2d, v12.2d
+	WORD $0x4e6bd64b // fadd v11.2d, v18.2d, v11.2d
+	MOVD $1, R7
+	VDUP R7, V17.D2
+	WORD $0x4e311df2 // and v18.16b, v15.16b, v17.16b
+	WORD $0x4e311e11 // and v17.16b, v16.16b, v17.16b
+	MOVD $0, R7
+	VDUP R7, V19.D2
+	WORD $0x6ef28e72 // cmeq v18.2d, v19.2d, v18.2d
+	WORD $0x6ef18e71 // cmeq v17.2d, v19.2d, v17.2d
+	WORD $0x6e751d92 // bsl v18.16b, v12.16b, v21.16b
+	WORD $0x6e761d71 // bsl v17.16b, v11.16b, v22.16b
+	WORD $0x4f7e55eb // shl v11.2d, v15.2d, #62
+	WORD $0x4f7e560c // shl v12.2d, v16.2d, #62
+	MOVD $-9223372036854775808, R7
+	VDUP R7, V15.D2
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	WORD $0x6e2b1e4b // eor v11.16b, v18.16b, v11.16b
+	WORD $0x6e2c1e2c // eor v12.16b, v17.16b, v12.16b
+	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
+	WORD $0x4e6ce590 // fcmeq v16.2d, v12.2d, v12.2d
+	MOVD $9221120237041090560, R7
+	VDUP R7, V17.D2
+	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
+	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
+	WORD $0x0e6169eb // fcvtn v11.2s, v15.2d
+	WORD $0x4e616a0b // fcvtn2 v11.4s, v16.2d
+	ADD R6<<2, R0, R7
+	FMOVQ F11, 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	WORD $0x0e6169ab // fcvtn v11.2s, v13.2d
+	WORD $0x4e6169cb // fcvtn2 v11.4s, v14.2d
+	ADD R4<<2, R0, R6
+	FMOVQ F11, 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·expDiffFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1118961664, R0
 	VDUP R0, V0.S4
@@ -22208,8 +25993,6 @@ TEXT ·expDiffFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V9.S4
 	MOVD $1065353216, R0
 	VDUP R0, V10.S4
-	MOVD $3268411392, R0
-	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -22221,11 +26004,192 @@ TEXT ·expDiffFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R7
 l1:
 	ADD R6<<2, R2, R8
-	FLDPQ 0(R8), (F12, F13)
+	FLDPQ 0(R8), (F11, F12)
 	ADD R6<<2, R4, R8
-	FLDPQ 0(R8), (F14, F15)
+	FLDPQ 0(R8), (F13, F14)
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4ea0f56b // fmin v11.4s, v11.4s, v0.4s
+	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
+	VMOV V1.B16, V13.B16
+	WORD $0x4e22cd6d // fmla v13.4s, v11.4s, v2.4s
+	VMOV V1.B16, V14.B16
+	WORD $0x4e22cd8e // fmla v14.4s, v12.4s, v2.4s
+	WORD $0x4ea1d5af // fsub v15.4s, v13.4s, v1.4s
+	WORD $0x4ea1d5d0 // fsub v16.4s, v14.4s, v1.4s
+	VMOV V11.B16, V17.B16
+	WORD $0x4e24cdf1 // fmla v17.4s, v15.4s, v4.4s
+	VMOV V12.B16, V18.B16
+	WORD $0x4e24ce12 // fmla v18.4s, v16.4s, v4.4s
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	WORD $0x4e23ce12 // fmla v18.4s, v16.4s, v3.4s
+	WORD $0x6e31de2f // fmul v15.4s, v17.4s, v17.4s
+	WORD $0x6e32de50 // fmul v16.4s, v18.4s, v18.4s
+	VMOV V7.B16, V19.B16
+	WORD $0x4e26ce33 // fmla v19.4s, v17.4s, v6.4s
+	VMOV V7.B16, V20.B16
+	WORD $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
+	VMOV V9.B16, V21.B16
+	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
+	VMOV V9.B16, V22.B16
+	WORD $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
+	WORD $0x4e33cdf5 // fmla v21.4s, v15.4s, v19.4s
+	WORD $0x4e34ce16 // fmla v22.4s, v16.4s, v20.4s
+	WORD $0x4e35cdf1 // fmla v17.4s, v15.4s, v21.4s
+	WORD $0x4e36ce12 // fmla v18.4s, v16.4s, v22.4s
+	WORD $0x4e2ad62f // fadd v15.4s, v17.4s, v10.4s
+	WORD $0x4e2ad650 // fadd v16.4s, v18.4s, v10.4s
+	MOVD $3268411392, R8
+	VDUP R8, V17.S4
+	WORD $0x6eabe62b // fcmgt v11.4s, v17.4s, v11.4s
+	WORD $0x6eace62c // fcmgt v12.4s, v17.4s, v12.4s
+	WORD $0x6f3f05b1 // ushr v17.4s, v13.4s, #1
+	WORD $0x6f3f05d2 // ushr v18.4s, v14.4s, #1
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x6eb185ad // sub v13.4s, v13.4s, v17.4s
+	WORD $0x6eb285ce // sub v14.4s, v14.4s, v18.4s
+	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
+	MOVD $0, R8
+	VDUP R8, V15.S4
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4e2be56d // fcmeq v13.4s, v11.4s, v11.4s
+	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
+	MOVD $2143289344, R8
+	VDUP R8, V15.S4
+	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
+	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<2, R2, R9
+	FLDPQ 0(R9), (F11, F12)
+	ADD R8<<2, R4, R9
+	FLDPQ 0(R9), (F15, F16)
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4ea0f56b // fmin v11.4s, v11.4s, v0.4s
+	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
+	VMOV V1.B16, V15.B16
+	WORD $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
+	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
+	VMOV V11.B16, V19.B16
+	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
+	VMOV V12.B16, V20.B16
+	WORD $0x4e24ce54 // fmla v20.4s, v18.4s, v4.4s
+	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
+	WORD $0x4e23ce54 // fmla v20.4s, v18.4s, v3.4s
+	WORD $0x6e33de71 // fmul v17.4s, v19.4s, v19.4s
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	VMOV V7.B16, V21.B16
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
+	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
+	WORD $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
+	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
+	WORD $0x4e37ce33 // fmla v19.4s, v17.4s, v23.4s
+	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
+	WORD $0x4e2ad671 // fadd v17.4s, v19.4s, v10.4s
+	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
+	MOVD $3268411392, R9
+	VDUP R9, V19.S4
+	WORD $0x6eabe66b // fcmgt v11.4s, v19.4s, v11.4s
+	WORD $0x6eace66c // fcmgt v12.4s, v19.4s, v12.4s
+	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
+	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
+	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
+	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	MOVD $0, R9
+	VDUP R9, V17.S4
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e2be56f // fcmeq v15.4s, v11.4s, v11.4s
+	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
+	MOVD $2143289344, R9
+	VDUP R9, V17.S4
+	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
+	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
+	ADD R8<<2, R0, R9
+	FSTPQ (F15, F16), 0(R9)
+	ADD $8, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<2, R0, R8
+	FSTPQ (F13, F14), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·expDiffFloat32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1118961664, R0
+	VDUP R0, V0.S4
+	MOVD $1262485758, R0
+	VDUP R0, V1.S4
+	MOVD $1069066811, R0
+	VDUP R0, V2.S4
+	MOVD $3049242254, R0
+	VDUP R0, V3.S4
+	MOVD $3207688704, R0
+	VDUP R0, V4.S4
+	MOVD $985041086, R0
+	VDUP R0, V5.S4
+	MOVD $1007224305, R0
+	VDUP R0, V6.S4
+	MOVD $1026206348, R0
+	VDUP R0, V7.S4
+	MOVD $1042983534, R0
+	VDUP R0, V8.S4
+	MOVD $1056964608, R0
+	VDUP R0, V9.S4
+	MOVD $1065353216, R0
+	VDUP R0, V10.S4
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-8, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V11.S4]
+	ADD R6<<2, R2, R8
+	FLDPQ 0(R8), (F12, F13)
+	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
 	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
 	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
 	VMOV V1.B16, V14.B16
@@ -22258,8 +26222,10 @@ l1:
 	WORD $0x4e37ce33 // fmla v19.4s, v17.4s, v23.4s
 	WORD $0x4e2ad650 // fadd v16.4s, v18.4s, v10.4s
 	WORD $0x4e2ad671 // fadd v17.4s, v19.4s, v10.4s
-	WORD $0x6eace56c // fcmgt v12.4s, v11.4s, v12.4s
-	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	MOVD $3268411392, R8
+	VDUP R8, V18.S4
+	WORD $0x6eace64c // fcmgt v12.4s, v18.4s, v12.4s
+	WORD $0x6eade64d // fcmgt v13.4s, v18.4s, v13.4s
 	WORD $0x6f3f05d2 // ushr v18.4s, v14.4s, #1
 	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
@@ -22288,10 +26254,8 @@ l1:
 l2:
 	ADD R8<<2, R2, R9
 	FLDPQ 0(R9), (F12, F13)
-	ADD R8<<2, R4, R9
-	FLDPQ 0(R9), (F16, F17)
-	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
 	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
 	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
 	VMOV V1.B16, V16.B16
@@ -22324,8 +26288,10 @@ l2:
 	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
 	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
 	WORD $0x4e2ad6b3 // fadd v19.4s, v21.4s, v10.4s
-	WORD $0x6eace56c // fcmgt v12.4s, v11.4s, v12.4s
-	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
+	MOVD $3268411392, R9
+	VDUP R9, V20.S4
+	WORD $0x6eace68c // fcmgt v12.4s, v20.4s, v12.4s
+	WORD $0x6eade68d // fcmgt v13.4s, v20.4s, v13.4s
 	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
 	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
 	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
@@ -22364,183 +26330,6 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·expDiffFloat32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $1118961664, R0
-	VDUP R0, V0.S4
-	MOVD $1262485758, R0
-	VDUP R0, V1.S4
-	MOVD $1069066811, R0
-	VDUP R0, V2.S4
-	MOVD $3049242254, R0
-	VDUP R0, V3.S4
-	MOVD $3207688704, R0
-	VDUP R0, V4.S4
-	MOVD $985041086, R0
-	VDUP R0, V5.S4
-	MOVD $1007224305, R0
-	VDUP R0, V6.S4
-	MOVD $1026206348, R0
-	VDUP R0, V7.S4
-	MOVD $1042983534, R0
-	VDUP R0, V8.S4
-	MOVD $1056964608, R0
-	VDUP R0, V9.S4
-	MOVD $1065353216, R0
-	VDUP R0, V10.S4
-	MOVD $3268411392, R0
-	VDUP R0, V11.S4
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	MOVD R4, R8
-	VLD1R (R8), [V12.S4]
-	ADD R6<<2, R2, R8
-	FLDPQ 0(R8), (F13, F14)
-	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
-	WORD $0x4eacd5ce // fsub v14.4s, v14.4s, v12.4s
-	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
-	WORD $0x4ea0f5ce // fmin v14.4s, v14.4s, v0.4s
-	VMOV V1.B16, V15.B16
-	WORD $0x4e22cdaf // fmla v15.4s, v13.4s, v2.4s
-	VMOV V1.B16, V16.B16
-	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
-	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
-	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
-	VMOV V13.B16, V19.B16
-	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
-	VMOV V14.B16, V20.B16
-	WORD $0x4e24ce54 // fmla v20.4s, v18.4s, v4.4s
-	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
-	WORD $0x4e23ce54 // fmla v20.4s, v18.4s, v3.4s
-	WORD $0x6e33de71 // fmul v17.4s, v19.4s, v19.4s
-	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
-	VMOV V7.B16, V21.B16
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	VMOV V7.B16, V22.B16
-	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
-	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
-	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
-	VMOV V9.B16, V23.B16
-	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
-	VMOV V9.B16, V24.B16
-	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
-	WORD $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
-	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
-	WORD $0x4e37ce33 // fmla v19.4s, v17.4s, v23.4s
-	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
-	WORD $0x4e2ad671 // fadd v17.4s, v19.4s, v10.4s
-	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
-	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
-	WORD $0x6eaee56e // fcmgt v14.4s, v11.4s, v14.4s
-	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
-	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
-	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
-	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
-	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
-	MOVD $0, R8
-	VDUP R8, V17.S4
-	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
-	WORD $0x4e2ee5d0 // fcmeq v16.4s, v14.4s, v14.4s
-	MOVD $2143289344, R8
-	VDUP R8, V17.S4
-	WORD $0x6e711daf // bsl v15.16b, v13.16b, v17.16b
-	WORD $0x6e711dd0 // bsl v16.16b, v14.16b, v17.16b
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<2, R2, R9
-	FLDPQ 0(R9), (F13, F14)
-	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
-	WORD $0x4eacd5ce // fsub v14.4s, v14.4s, v12.4s
-	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
-	WORD $0x4ea0f5ce // fmin v14.4s, v14.4s, v0.4s
-	VMOV V1.B16, V17.B16
-	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
-	VMOV V1.B16, V18.B16
-	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
-	WORD $0x4ea1d633 // fsub v19.4s, v17.4s, v1.4s
-	WORD $0x4ea1d654 // fsub v20.4s, v18.4s, v1.4s
-	VMOV V13.B16, V21.B16
-	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	VMOV V14.B16, V22.B16
-	WORD $0x4e24ce96 // fmla v22.4s, v20.4s, v4.4s
-	WORD $0x4e23ce75 // fmla v21.4s, v19.4s, v3.4s
-	WORD $0x4e23ce96 // fmla v22.4s, v20.4s, v3.4s
-	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
-	WORD $0x6e36ded4 // fmul v20.4s, v22.4s, v22.4s
-	VMOV V7.B16, V23.B16
-	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
-	VMOV V7.B16, V24.B16
-	WORD $0x4e26ced8 // fmla v24.4s, v22.4s, v6.4s
-	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4e25ce98 // fmla v24.4s, v20.4s, v5.4s
-	VMOV V9.B16, V25.B16
-	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
-	VMOV V9.B16, V26.B16
-	WORD $0x4e28ceda // fmla v26.4s, v22.4s, v8.4s
-	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
-	WORD $0x4e38ce9a // fmla v26.4s, v20.4s, v24.4s
-	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
-	WORD $0x4e3ace96 // fmla v22.4s, v20.4s, v26.4s
-	WORD $0x4e2ad6b3 // fadd v19.4s, v21.4s, v10.4s
-	WORD $0x4e2ad6d4 // fadd v20.4s, v22.4s, v10.4s
-	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
-	WORD $0x6eaee56e // fcmgt v14.4s, v11.4s, v14.4s
-	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
-	WORD $0x6f3f0656 // ushr v22.4s, v18.4s, #1
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
-	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
-	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
-	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
-	MOVD $0, R9
-	VDUP R9, V19.S4
-	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
-	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
-	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
-	WORD $0x4e2ee5d2 // fcmeq v18.4s, v14.4s, v14.4s
-	MOVD $2143289344, R9
-	VDUP R9, V19.S4
-	WORD $0x6e731db1 // bsl v17.16b, v13.16b, v19.16b
-	WORD $0x6e731dd2 // bsl v18.16b, v14.16b, v19.16b
-	ADD R8<<2, R0, R9
-	FSTPQ (F17, F18), 0(R9)
-	ADD $8, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	ADD R6<<2, R0, R8
-	FSTPQ (F15, F16), 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
 TEXT ·expDiffFloat32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1118961664, R0
 	VDUP R0, V0.S4
@@ -22564,8 +26353,6 @@ TEXT ·expDiffFloat32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V9.S4
 	MOVD $1065353216, R0
 	VDUP R0, V10.S4
-	MOVD $3268411392, R0
-	VDUP R0, V11.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -22577,139 +26364,143 @@ TEXT ·expDiffFloat32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R7
 l1:
 	MOVD R2, R8
-	VLD1R (R8), [V12.S4]
+	VLD1R (R8), [V11.S4]
 	ADD R6<<2, R4, R8
-	FLDPQ 0(R8), (F13, F14)
-	WORD $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
-	WORD $0x4eaed58e // fsub v14.4s, v12.4s, v14.4s
+	FLDPQ 0(R8), (F12, F13)
+	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
+	WORD $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
+	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
 	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
-	WORD $0x4ea0f5ce // fmin v14.4s, v14.4s, v0.4s
+	VMOV V1.B16, V14.B16
+	WORD $0x4e22cd8e // fmla v14.4s, v12.4s, v2.4s
 	VMOV V1.B16, V15.B16
 	WORD $0x4e22cdaf // fmla v15.4s, v13.4s, v2.4s
-	VMOV V1.B16, V16.B16
-	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4ea1d5d0 // fsub v16.4s, v14.4s, v1.4s
 	WORD $0x4ea1d5f1 // fsub v17.4s, v15.4s, v1.4s
-	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
+	VMOV V12.B16, V18.B16
+	WORD $0x4e24ce12 // fmla v18.4s, v16.4s, v4.4s
 	VMOV V13.B16, V19.B16
 	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
-	VMOV V14.B16, V20.B16
-	WORD $0x4e24ce54 // fmla v20.4s, v18.4s, v4.4s
+	WORD $0x4e23ce12 // fmla v18.4s, v16.4s, v3.4s
 	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
-	WORD $0x4e23ce54 // fmla v20.4s, v18.4s, v3.4s
+	WORD $0x6e32de50 // fmul v16.4s, v18.4s, v18.4s
 	WORD $0x6e33de71 // fmul v17.4s, v19.4s, v19.4s
-	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	VMOV V7.B16, V20.B16
+	WORD $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
 	VMOV V7.B16, V21.B16
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	VMOV V7.B16, V22.B16
-	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
 	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
-	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	VMOV V9.B16, V22.B16
+	WORD $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
 	VMOV V9.B16, V23.B16
 	WORD $0x4e28ce77 // fmla v23.4s, v19.4s, v8.4s
-	VMOV V9.B16, V24.B16
-	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
+	WORD $0x4e34ce16 // fmla v22.4s, v16.4s, v20.4s
 	WORD $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
-	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
+	WORD $0x4e36ce12 // fmla v18.4s, v16.4s, v22.4s
 	WORD $0x4e37ce33 // fmla v19.4s, v17.4s, v23.4s
-	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
+	WORD $0x4e2ad650 // fadd v16.4s, v18.4s, v10.4s
 	WORD $0x4e2ad671 // fadd v17.4s, v19.4s, v10.4s
-	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
-	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
-	WORD $0x6eaee56e // fcmgt v14.4s, v11.4s, v14.4s
+	MOVD $3268411392, R8
+	VDUP R8, V18.S4
+	WORD $0x6eace64c // fcmgt v12.4s, v18.4s, v12.4s
+	WORD $0x6eade64d // fcmgt v13.4s, v18.4s, v13.4s
+	WORD $0x6f3f05d2 // ushr v18.4s, v14.4s, #1
 	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
-	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x6eb285ce // sub v14.4s, v14.4s, v18.4s
 	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
-	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
 	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
-	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
 	MOVD $0, R8
-	VDUP R8, V17.S4
+	VDUP R8, V16.S4
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
 	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
 	WORD $0x4e2de5af // fcmeq v15.4s, v13.4s, v13.4s
-	WORD $0x4e2ee5d0 // fcmeq v16.4s, v14.4s, v14.4s
 	MOVD $2143289344, R8
-	VDUP R8, V17.S4
-	WORD $0x6e711daf // bsl v15.16b, v13.16b, v17.16b
-	WORD $0x6e711dd0 // bsl v16.16b, v14.16b, v17.16b
+	VDUP R8, V16.S4
+	WORD $0x6e701d8e // bsl v14.16b, v12.16b, v16.16b
+	WORD $0x6e701daf // bsl v15.16b, v13.16b, v16.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<2, R4, R9
-	FLDPQ 0(R9), (F13, F14)
-	WORD $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
-	WORD $0x4eaed58e // fsub v14.4s, v12.4s, v14.4s
+	FLDPQ 0(R9), (F12, F13)
+	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
+	WORD $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
+	WORD $0x4ea0f58c // fmin v12.4s, v12.4s, v0.4s
 	WORD $0x4ea0f5ad // fmin v13.4s, v13.4s, v0.4s
-	WORD $0x4ea0f5ce // fmin v14.4s, v14.4s, v0.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
 	VMOV V1.B16, V17.B16
 	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
-	VMOV V1.B16, V18.B16
-	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
 	WORD $0x4ea1d633 // fsub v19.4s, v17.4s, v1.4s
-	WORD $0x4ea1d654 // fsub v20.4s, v18.4s, v1.4s
+	VMOV V12.B16, V20.B16
+	WORD $0x4e24ce54 // fmla v20.4s, v18.4s, v4.4s
 	VMOV V13.B16, V21.B16
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	VMOV V14.B16, V22.B16
-	WORD $0x4e24ce96 // fmla v22.4s, v20.4s, v4.4s
+	WORD $0x4e23ce54 // fmla v20.4s, v18.4s, v3.4s
 	WORD $0x4e23ce75 // fmla v21.4s, v19.4s, v3.4s
-	WORD $0x4e23ce96 // fmla v22.4s, v20.4s, v3.4s
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
 	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
-	WORD $0x6e36ded4 // fmul v20.4s, v22.4s, v22.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
 	VMOV V7.B16, V23.B16
 	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
-	VMOV V7.B16, V24.B16
-	WORD $0x4e26ced8 // fmla v24.4s, v22.4s, v6.4s
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
 	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4e25ce98 // fmla v24.4s, v20.4s, v5.4s
+	VMOV V9.B16, V24.B16
+	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
 	VMOV V9.B16, V25.B16
 	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
-	VMOV V9.B16, V26.B16
-	WORD $0x4e28ceda // fmla v26.4s, v22.4s, v8.4s
+	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
 	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
-	WORD $0x4e38ce9a // fmla v26.4s, v20.4s, v24.4s
+	WORD $0x4e38ce54 // fmla v20.4s, v18.4s, v24.4s
 	WORD $0x4e39ce75 // fmla v21.4s, v19.4s, v25.4s
-	WORD $0x4e3ace96 // fmla v22.4s, v20.4s, v26.4s
+	WORD $0x4e2ad692 // fadd v18.4s, v20.4s, v10.4s
 	WORD $0x4e2ad6b3 // fadd v19.4s, v21.4s, v10.4s
-	WORD $0x4e2ad6d4 // fadd v20.4s, v22.4s, v10.4s
-	WORD $0x6eade56d // fcmgt v13.4s, v11.4s, v13.4s
-	WORD $0x6eaee56e // fcmgt v14.4s, v11.4s, v14.4s
+	MOVD $3268411392, R9
+	VDUP R9, V20.S4
+	WORD $0x6eace68c // fcmgt v12.4s, v20.4s, v12.4s
+	WORD $0x6eade68d // fcmgt v13.4s, v20.4s, v13.4s
+	WORD $0x6f3f0614 // ushr v20.4s, v16.4s, #1
 	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
-	WORD $0x6f3f0656 // ushr v22.4s, v18.4s, #1
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
 	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
-	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
 	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
-	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
 	MOVD $0, R9
-	VDUP R9, V19.S4
+	VDUP R9, V18.S4
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
 	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
-	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
 	WORD $0x4e2de5b1 // fcmeq v17.4s, v13.4s, v13.4s
-	WORD $0x4e2ee5d2 // fcmeq v18.4s, v14.4s, v14.4s
 	MOVD $2143289344, R9
-	VDUP R9, V19.S4
-	WORD $0x6e731db1 // bsl v17.16b, v13.16b, v19.16b
-	WORD $0x6e731dd2 // bsl v18.16b, v14.16b, v19.16b
+	VDUP R9, V18.S4
+	WORD $0x6e721d90 // bsl v16.16b, v12.16b, v18.16b
+	WORD $0x6e721db1 // bsl v17.16b, v13.16b, v18.16b
 	ADD R8<<2, R0, R9
-	FSTPQ (F17, F18), 0(R9)
+	FSTPQ (F16, F17), 0(R9)
 	ADD $8, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<2, R0, R8
-	FSTPQ (F15, F16), 0(R8)
+	FSTPQ (F14, F15), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -28977,7 +32768,7 @@ l6:
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $28, R8
+	MOVD $29, R8
 	CMP R6, R8
 	BLT l8
 	MOVD $14, R8
@@ -29705,12 +33496,15 @@ l29:
 	BNE l6
 	B l7
 l23:
-	MOVD $24, R8
+	MOVD $25, R8
 	CMP R6, R8
 	BLT l30
-	MOVD $22, R8
+	MOVD $23, R8
 	CMP R6, R8
 	BLT l31
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l32
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -29759,10 +33553,7 @@ l23:
 	CMP R1, R5
 	BNE l6
 	B l7
-l31:
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l32
+l32:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -29804,7 +33595,10 @@ l31:
 	CMP R1, R5
 	BNE l6
 	B l7
-l32:
+l31:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l33
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -29853,13 +33647,7 @@ l32:
 	CMP R1, R5
 	BNE l6
 	B l7
-l30:
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l33
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l34
+l33:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -29901,7 +33689,13 @@ l30:
 	CMP R1, R5
 	BNE l6
 	B l7
-l34:
+l30:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l34
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l35
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -29950,10 +33744,7 @@ l34:
 	CMP R1, R5
 	BNE l6
 	B l7
-l33:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l35
+l35:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -29995,7 +33786,10 @@ l33:
 	CMP R1, R5
 	BNE l6
 	B l7
-l35:
+l34:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l36
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -30044,19 +33838,7 @@ l35:
 	CMP R1, R5
 	BNE l6
 	B l7
-l8:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l36
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l37
-	MOVD $31, R8
-	CMP R6, R8
-	BLT l38
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l39
+l36:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -30098,7 +33880,16 @@ l8:
 	CMP R1, R5
 	BNE l6
 	B l7
-l39:
+l8:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l37
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l38
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l39
 	MOVD $30, R8
 	CMP R6, R8
 	BLT l40
@@ -30151,6 +33942,9 @@ l39:
 	BNE l6
 	B l7
 l40:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l41
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -30192,13 +33986,7 @@ l40:
 	CMP R1, R5
 	BNE l6
 	B l7
-l38:
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l41
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l42
+l41:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -30247,7 +34035,13 @@ l38:
 	CMP R1, R5
 	BNE l6
 	B l7
-l42:
+l39:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l42
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l43
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -30289,10 +34083,7 @@ l42:
 	CMP R1, R5
 	BNE l6
 	B l7
-l41:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l43
+l43:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
@@ -30314,7 +34105,10 @@ l41:
 	CMP R1, R5
 	BNE l6
 	B l7
-l43:
+l42:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l44
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
@@ -30336,13 +34130,178 @@ l43:
 	CMP R1, R5
 	BNE l6
 	B l7
-l37:
-	MOVD $38, R8
-	CMP R6, R8
-	BLT l44
-	MOVD $36, R8
+l44:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	MOVD $1065353216, R8
+	VDUP R8, V19.S4
+	WORD $0x6ea1e614 // fcmgt v20.4s, v16.4s, v1.4s
+	WORD $0x6ea0e615 // fcmgt v21.4s, v16.4s, v0.4s
+	MOVD $3212836864, R8
+	VDUP R8, V22.S4
+	MOVD $2147483647, R8
+	VDUP R8, V23.S4
+	WORD $0x4e371c38 // and v24.16b, v1.16b, v23.16b
+	WORD $0x4e371c19 // and v25.16b, v0.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V1.B16
+	WORD $0x6e741e61 // bsl v1.16b, v19.16b, v20.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e751e60 // bsl v0.16b, v19.16b, v21.16b
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x6ea3e614 // fcmgt v20.4s, v16.4s, v3.4s
+	WORD $0x6ea2e615 // fcmgt v21.4s, v16.4s, v2.4s
+	WORD $0x4e371c78 // and v24.16b, v3.16b, v23.16b
+	WORD $0x4e371c59 // and v25.16b, v2.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V3.B16
+	WORD $0x6e741e63 // bsl v3.16b, v19.16b, v20.16b
+	VMOV V18.B16, V2.B16
+	WORD $0x6e751e62 // bsl v2.16b, v19.16b, v21.16b
+	WORD $0x6eb0e4b1 // fcmgt v17.4s, v5.4s, v16.4s
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x6ea5e614 // fcmgt v20.4s, v16.4s, v5.4s
+	WORD $0x6ea4e615 // fcmgt v21.4s, v16.4s, v4.4s
+	WORD $0x4e371cb8 // and v24.16b, v5.16b, v23.16b
+	WORD $0x4e371c99 // and v25.16b, v4.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V5.B16
+	WORD $0x6e741e65 // bsl v5.16b, v19.16b, v20.16b
+	VMOV V18.B16, V4.B16
+	WORD $0x6e751e64 // bsl v4.16b, v19.16b, v21.16b
+	WORD $0x6eb0e4f1 // fcmgt v17.4s, v7.4s, v16.4s
+	WORD $0x6eb0e4d2 // fcmgt v18.4s, v6.4s, v16.4s
+	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
+	WORD $0x6ea6e615 // fcmgt v21.4s, v16.4s, v6.4s
+	WORD $0x4e371cf8 // and v24.16b, v7.16b, v23.16b
+	WORD $0x4e371cd9 // and v25.16b, v6.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V7.B16
+	WORD $0x6e741e67 // bsl v7.16b, v19.16b, v20.16b
+	VMOV V18.B16, V6.B16
+	WORD $0x6e751e66 // bsl v6.16b, v19.16b, v21.16b
+	WORD $0x6eb0e531 // fcmgt v17.4s, v9.4s, v16.4s
+	WORD $0x6eb0e512 // fcmgt v18.4s, v8.4s, v16.4s
+	WORD $0x6ea9e614 // fcmgt v20.4s, v16.4s, v9.4s
+	WORD $0x6ea8e615 // fcmgt v21.4s, v16.4s, v8.4s
+	WORD $0x4e371d38 // and v24.16b, v9.16b, v23.16b
+	WORD $0x4e371d19 // and v25.16b, v8.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V9.B16
+	WORD $0x6e741e69 // bsl v9.16b, v19.16b, v20.16b
+	VMOV V18.B16, V8.B16
+	WORD $0x6e751e68 // bsl v8.16b, v19.16b, v21.16b
+	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
+	WORD $0x6eb0e552 // fcmgt v18.4s, v10.4s, v16.4s
+	WORD $0x6eabe614 // fcmgt v20.4s, v16.4s, v11.4s
+	WORD $0x6eaae615 // fcmgt v21.4s, v16.4s, v10.4s
+	WORD $0x4e371d78 // and v24.16b, v11.16b, v23.16b
+	WORD $0x4e371d59 // and v25.16b, v10.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V11.B16
+	WORD $0x6e741e6b // bsl v11.16b, v19.16b, v20.16b
+	VMOV V18.B16, V10.B16
+	WORD $0x6e751e6a // bsl v10.16b, v19.16b, v21.16b
+	WORD $0x6eb0e5b1 // fcmgt v17.4s, v13.4s, v16.4s
+	WORD $0x6eb0e592 // fcmgt v18.4s, v12.4s, v16.4s
+	WORD $0x6eade614 // fcmgt v20.4s, v16.4s, v13.4s
+	WORD $0x6eace615 // fcmgt v21.4s, v16.4s, v12.4s
+	WORD $0x4e371db8 // and v24.16b, v13.16b, v23.16b
+	WORD $0x4e371d99 // and v25.16b, v12.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V13.B16
+	WORD $0x6e741e6d // bsl v13.16b, v19.16b, v20.16b
+	VMOV V18.B16, V12.B16
+	WORD $0x6e751e6c // bsl v12.16b, v19.16b, v21.16b
+	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
+	WORD $0x6eb0e5d2 // fcmgt v18.4s, v14.4s, v16.4s
+	WORD $0x6eafe614 // fcmgt v20.4s, v16.4s, v15.4s
+	WORD $0x6eaee610 // fcmgt v16.4s, v16.4s, v14.4s
+	WORD $0x4e371df5 // and v21.16b, v15.16b, v23.16b
+	WORD $0x4e371dd7 // and v23.16b, v14.16b, v23.16b
+	WORD $0x6e751ed4 // bsl v20.16b, v22.16b, v21.16b
+	WORD $0x6e771ed0 // bsl v16.16b, v22.16b, v23.16b
+	VMOV V17.B16, V15.B16
+	WORD $0x6e741e6f // bsl v15.16b, v19.16b, v20.16b
+	VMOV V18.B16, V14.B16
+	WORD $0x6e701e6e // bsl v14.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l38:
+	MOVD $40, R8
 	CMP R6, R8
 	BLT l45
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l46
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l47
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
+	WORD $0x6e301c12 // eor v18.16b, v0.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e21 // eor v1.16b, v17.16b, v16.16b
+	WORD $0x6e301e40 // eor v0.16b, v18.16b, v16.16b
+	WORD $0x6e301c71 // eor v17.16b, v3.16b, v16.16b
+	WORD $0x6e301c52 // eor v18.16b, v2.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e23 // eor v3.16b, v17.16b, v16.16b
+	WORD $0x6e301e42 // eor v2.16b, v18.16b, v16.16b
+	WORD $0x6e301cb1 // eor v17.16b, v5.16b, v16.16b
+	WORD $0x6e301c92 // eor v18.16b, v4.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e25 // eor v5.16b, v17.16b, v16.16b
+	WORD $0x6e301e44 // eor v4.16b, v18.16b, v16.16b
+	WORD $0x6e301cf1 // eor v17.16b, v7.16b, v16.16b
+	WORD $0x6e301cd2 // eor v18.16b, v6.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e27 // eor v7.16b, v17.16b, v16.16b
+	WORD $0x6e301e46 // eor v6.16b, v18.16b, v16.16b
+	WORD $0x6e301d31 // eor v17.16b, v9.16b, v16.16b
+	WORD $0x6e301d12 // eor v18.16b, v8.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e29 // eor v9.16b, v17.16b, v16.16b
+	WORD $0x6e301e48 // eor v8.16b, v18.16b, v16.16b
+	WORD $0x6e301d71 // eor v17.16b, v11.16b, v16.16b
+	WORD $0x6e301d52 // eor v18.16b, v10.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e2b // eor v11.16b, v17.16b, v16.16b
+	WORD $0x6e301e4a // eor v10.16b, v18.16b, v16.16b
+	WORD $0x6e301db1 // eor v17.16b, v13.16b, v16.16b
+	WORD $0x6e301d92 // eor v18.16b, v12.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e2d // eor v13.16b, v17.16b, v16.16b
+	WORD $0x6e301e4c // eor v12.16b, v18.16b, v16.16b
+	WORD $0x6e301df1 // eor v17.16b, v15.16b, v16.16b
+	WORD $0x6e301dd2 // eor v18.16b, v14.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e2f // eor v15.16b, v17.16b, v16.16b
+	WORD $0x6e301e4e // eor v14.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l6
+	B l7
+l47:
 	WORD $0x4e219821 // frintm v1.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
@@ -30362,10 +34321,10 @@ l37:
 	CMP R1, R5
 	BNE l6
 	B l7
-l45:
-	MOVD $37, R8
+l46:
+	MOVD $39, R8
 	CMP R6, R8
-	BLT l46
+	BLT l48
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218863 // frintn v3.4s, v3.4s
@@ -30385,7 +34344,7 @@ l45:
 	CMP R1, R5
 	BNE l6
 	B l7
-l46:
+l48:
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
@@ -30405,13 +34364,13 @@ l46:
 	CMP R1, R5
 	BNE l6
 	B l7
-l44:
-	MOVD $40, R8
+l45:
+	MOVD $42, R8
 	CMP R6, R8
-	BLT l47
-	MOVD $39, R8
+	BLT l49
+	MOVD $41, R8
 	CMP R6, R8
-	BLT l48
+	BLT l50
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -30486,7 +34445,7 @@ l44:
 	CMP R1, R5
 	BNE l6
 	B l7
-l48:
+l50:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -30554,10 +34513,10 @@ l48:
 	CMP R1, R5
 	BNE l6
 	B l7
-l47:
-	MOVD $41, R8
+l49:
+	MOVD $43, R8
 	CMP R6, R8
-	BLT l49
+	BLT l51
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -30625,7 +34584,7 @@ l47:
 	CMP R1, R5
 	BNE l6
 	B l7
-l49:
+l51:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -30685,16 +34644,16 @@ l49:
 	CMP R1, R5
 	BNE l6
 	B l7
-l36:
-	MOVD $49, R8
-	CMP R6, R8
-	BLT l50
-	MOVD $45, R8
-	CMP R6, R8
-	BLT l51
-	MOVD $43, R8
+l37:
+	MOVD $51, R8
 	CMP R6, R8
 	BLT l52
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l53
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l54
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -30749,10 +34708,10 @@ l36:
 	CMP R1, R5
 	BNE l6
 	B l7
-l52:
-	MOVD $44, R8
+l54:
+	MOVD $46, R8
 	CMP R6, R8
-	BLT l53
+	BLT l55
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -30805,7 +34764,7 @@ l52:
 	CMP R1, R5
 	BNE l6
 	B l7
-l53:
+l55:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -30902,13 +34861,13 @@ l53:
 	CMP R1, R5
 	BNE l6
 	B l7
-l51:
-	MOVD $47, R8
+l53:
+	MOVD $49, R8
 	CMP R6, R8
-	BLT l54
-	MOVD $46, R8
+	BLT l56
+	MOVD $48, R8
 	CMP R6, R8
-	BLT l55
+	BLT l57
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -30953,7 +34912,7 @@ l51:
 	CMP R1, R5
 	BNE l6
 	B l7
-l55:
+l57:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -31042,10 +35001,10 @@ l55:
 	CMP R1, R5
 	BNE l6
 	B l7
-l54:
-	MOVD $48, R8
+l56:
+	MOVD $50, R8
 	CMP R6, R8
-	BLT l56
+	BLT l58
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -31098,7 +35057,7 @@ l54:
 	CMP R1, R5
 	BNE l6
 	B l7
-l56:
+l58:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -31213,16 +35172,16 @@ l56:
 	CMP R1, R5
 	BNE l6
 	B l7
-l50:
-	MOVD $53, R8
-	CMP R6, R8
-	BLT l57
-	MOVD $51, R8
-	CMP R6, R8
-	BLT l58
-	MOVD $50, R8
+l52:
+	MOVD $55, R8
 	CMP R6, R8
 	BLT l59
+	MOVD $53, R8
+	CMP R6, R8
+	BLT l60
+	MOVD $52, R8
+	CMP R6, R8
+	BLT l61
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -31267,7 +35226,7 @@ l50:
 	CMP R1, R5
 	BNE l6
 	B l7
-l59:
+l61:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -31374,10 +35333,10 @@ l59:
 	CMP R1, R5
 	BNE l6
 	B l7
-l58:
-	MOVD $52, R8
+l60:
+	MOVD $54, R8
 	CMP R6, R8
-	BLT l60
+	BLT l62
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
@@ -31406,7 +35365,7 @@ l58:
 	CMP R1, R5
 	BNE l6
 	B l7
-l60:
+l62:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -31523,13 +35482,13 @@ l60:
 	CMP R1, R5
 	BNE l6
 	B l7
-l57:
-	MOVD $55, R8
+l59:
+	MOVD $57, R8
 	CMP R6, R8
-	BLT l61
-	MOVD $54, R8
+	BLT l63
+	MOVD $56, R8
 	CMP R6, R8
-	BLT l62
+	BLT l64
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
@@ -31558,7 +35517,7 @@ l57:
 	CMP R1, R5
 	BNE l6
 	B l7
-l62:
+l64:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	ADD R3<<1, R7, R8
@@ -31587,10 +35546,10 @@ l62:
 	CMP R1, R5
 	BNE l6
 	B l7
-l61:
-	MOVD $56, R8
+l63:
+	MOVD $58, R8
 	CMP R6, R8
-	BLT l63
+	BLT l65
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -31635,7 +35594,7 @@ l61:
 	CMP R1, R5
 	BNE l6
 	B l7
-l63:
+l65:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -31802,43 +35761,43 @@ l5:
 	BEQ l3
 	ADD $-32, R4, R4
 	CMP $0, R4
-	BLT l65
-l64:
-	MOVD first+0(FP), R5
+	BLT l67
 l66:
+	MOVD first+0(FP), R5
+l68:
 	MOVD 0(R5), R6
 	MOVD 8(R5), R7
 	MOVD 16(R5), R8
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $28, R8
-	CMP R6, R8
-	BLT l68
-	MOVD $14, R8
-	CMP R6, R8
-	BLT l69
-	MOVD $7, R8
+	MOVD $29, R8
 	CMP R6, R8
 	BLT l70
-	MOVD $3, R8
+	MOVD $14, R8
 	CMP R6, R8
 	BLT l71
-	MOVD $1, R8
+	MOVD $7, R8
 	CMP R6, R8
 	BLT l72
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l73
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l74
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F1, F0)
 	FLDPQ 32(R8), (F3, F2)
 	FLDPQ 64(R8), (F5, F4)
 	FLDPQ 96(R8), (F7, F6)
 	CMP R1, R5
-	BNE l66
-	B l67
-l72:
+	BNE l68
+	B l69
+l74:
 	MOVD $2, R8
 	CMP R6, R8
-	BLT l73
+	BLT l75
 	MOVD R7, R8
 	VLD1R (R8), [V6.S4]
 	VMOV V6.B16, V1.B16
@@ -31849,24 +35808,24 @@ l72:
 	VMOV V6.B16, V4.B16
 	VMOV V6.B16, V7.B16
 	CMP R1, R5
-	BNE l66
-	B l67
-l73:
+	BNE l68
+	B l69
+l75:
 	ADD R3<<2, R7, R8
 	FSTPQ (F1, F0), 0(R8)
 	FSTPQ (F3, F2), 32(R8)
 	FSTPQ (F5, F4), 64(R8)
 	FSTPQ (F7, F6), 96(R8)
 	CMP R1, R5
-	BNE l66
-	B l67
-l71:
+	BNE l68
+	B l69
+l73:
 	MOVD $5, R8
 	CMP R6, R8
-	BLT l74
+	BLT l76
 	MOVD $4, R8
 	CMP R6, R8
-	BLT l75
+	BLT l77
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
 	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
 	MOVD $2143289344, R8
@@ -31899,9 +35858,9 @@ l71:
 	VMOV V16.B16, V7.B16
 	VMOV V17.B16, V6.B16
 	CMP R1, R5
-	BNE l66
-	B l67
-l75:
+	BNE l68
+	B l69
+l77:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
@@ -31916,12 +35875,12 @@ l75:
 	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
 	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l74:
+	BNE l68
+	B l69
+l76:
 	MOVD $6, R8
 	CMP R6, R8
-	BLT l76
+	BLT l78
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
@@ -31933,9 +35892,9 @@ l74:
 	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
 	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l76:
+	BNE l68
+	B l69
+l78:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -31950,15 +35909,15 @@ l76:
 	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
 	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l70:
+	BNE l68
+	B l69
+l72:
 	MOVD $10, R8
 	CMP R6, R8
-	BLT l77
+	BLT l79
 	MOVD $8, R8
 	CMP R6, R8
-	BLT l78
+	BLT l80
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -31970,12 +35929,12 @@ l70:
 	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
 	WORD $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l78:
+	BNE l68
+	B l69
+l80:
 	MOVD $9, R8
 	CMP R6, R8
-	BLT l79
+	BLT l81
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -31990,9 +35949,9 @@ l78:
 	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
 	WORD $0x4ea6d626 // fsub v6.4s, v17.4s, v6.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l79:
+	BNE l68
+	B l69
+l81:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -32004,15 +35963,15 @@ l79:
 	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
 	WORD $0x4ea6d606 // fsub v6.4s, v16.4s, v6.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l77:
+	BNE l68
+	B l69
+l79:
 	MOVD $12, R8
 	CMP R6, R8
-	BLT l80
+	BLT l82
 	MOVD $11, R8
 	CMP R6, R8
-	BLT l81
+	BLT l83
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -32027,9 +35986,9 @@ l77:
 	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
 	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l81:
+	BNE l68
+	B l69
+l83:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -32041,12 +36000,12 @@ l81:
 	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
 	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l80:
+	BNE l68
+	B l69
+l82:
 	MOVD $13, R8
 	CMP R6, R8
-	BLT l82
+	BLT l84
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -32061,9 +36020,9 @@ l80:
 	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
 	WORD $0x6e31fcc6 // fdiv v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l82:
+	BNE l68
+	B l69
+l84:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -32075,18 +36034,18 @@ l82:
 	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
 	WORD $0x6e30fcc6 // fdiv v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l69:
+	BNE l68
+	B l69
+l71:
 	MOVD $21, R8
 	CMP R6, R8
-	BLT l83
+	BLT l85
 	MOVD $17, R8
 	CMP R6, R8
-	BLT l84
+	BLT l86
 	MOVD $15, R8
 	CMP R6, R8
-	BLT l85
+	BLT l87
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -32101,12 +36060,12 @@ l69:
 	WORD $0x6e27fe07 // fdiv v7.4s, v16.4s, v7.4s
 	WORD $0x6e26fe26 // fdiv v6.4s, v17.4s, v6.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l85:
+	BNE l68
+	B l69
+l87:
 	MOVD $16, R8
 	CMP R6, R8
-	BLT l86
+	BLT l88
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -32118,9 +36077,9 @@ l85:
 	WORD $0x6e27fe07 // fdiv v7.4s, v16.4s, v7.4s
 	WORD $0x6e26fe06 // fdiv v6.4s, v16.4s, v6.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l86:
+	BNE l68
+	B l69
+l88:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -32135,15 +36094,15 @@ l86:
 	WORD $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
 	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l84:
+	BNE l68
+	B l69
+l86:
 	MOVD $19, R8
 	CMP R6, R8
-	BLT l87
+	BLT l89
 	MOVD $18, R8
 	CMP R6, R8
-	BLT l88
+	BLT l90
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -32155,9 +36114,9 @@ l84:
 	WORD $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
 	WORD $0x4eb0f4c6 // fmin v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l88:
+	BNE l68
+	B l69
+l90:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -32172,12 +36131,12 @@ l88:
 	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
 	WORD $0x4e31f4c6 // fmax v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l87:
+	BNE l68
+	B l69
+l89:
 	MOVD $20, R8
 	CMP R6, R8
-	BLT l89
+	BLT l91
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -32189,9 +36148,9 @@ l87:
 	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
 	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l89:
+	BNE l68
+	B l69
+l91:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -32265,15 +36224,18 @@ l89:
 	VMOV V18.B16, V6.B16
 	WORD $0x6e701e66 // bsl v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l83:
-	MOVD $24, R8
+	BNE l68
+	B l69
+l85:
+	MOVD $25, R8
 	CMP R6, R8
-	BLT l90
+	BLT l92
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l93
 	MOVD $22, R8
 	CMP R6, R8
-	BLT l91
+	BLT l94
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -32300,12 +36262,9 @@ l83:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l91:
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l92
+	BNE l68
+	B l69
+l94:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -32329,9 +36288,12 @@ l91:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l92:
+	BNE l68
+	B l69
+l93:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l95
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -32358,15 +36320,9 @@ l92:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l90:
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l93
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l94
+	BNE l68
+	B l69
+l95:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -32390,9 +36346,15 @@ l90:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l94:
+	BNE l68
+	B l69
+l92:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l96
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l97
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -32419,12 +36381,9 @@ l94:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l93:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l95
+	BNE l68
+	B l69
+l97:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -32448,9 +36407,12 @@ l93:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l95:
+	BNE l68
+	B l69
+l96:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l98
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -32477,21 +36439,9 @@ l95:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l68:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l96
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l97
-	MOVD $31, R8
-	CMP R6, R8
-	BLT l98
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l99
+	BNE l68
+	B l69
+l98:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -32515,12 +36465,21 @@ l68:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l99:
-	MOVD $30, R8
+	BNE l68
+	B l69
+l70:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l99
+	MOVD $36, R8
 	CMP R6, R8
 	BLT l100
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l101
+	MOVD $30, R8
+	CMP R6, R8
+	BLT l102
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -32547,9 +36506,12 @@ l99:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l100:
+	BNE l68
+	B l69
+l102:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l103
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -32573,15 +36535,9 @@ l100:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l98:
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l101
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l102
+	BNE l68
+	B l69
+l103:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -32608,9 +36564,15 @@ l98:
 	WORD $0x4e701e47 // bic v7.16b, v18.16b, v16.16b
 	WORD $0x4e711e46 // bic v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l102:
+	BNE l68
+	B l69
+l101:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l104
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l105
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -32634,12 +36596,9 @@ l102:
 	WORD $0x4e711e67 // bic v7.16b, v19.16b, v17.16b
 	WORD $0x4e701e66 // bic v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l101:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l103
+	BNE l68
+	B l69
+l105:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
@@ -32651,9 +36610,12 @@ l101:
 	WORD $0x6e301ce7 // eor v7.16b, v7.16b, v16.16b
 	WORD $0x6e301cc6 // eor v6.16b, v6.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l103:
+	BNE l68
+	B l69
+l104:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l106
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
@@ -32665,15 +36627,108 @@ l103:
 	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
 	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l97:
+	BNE l68
+	B l69
+l106:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	MOVD $1065353216, R8
+	VDUP R8, V19.S4
+	WORD $0x6ea1e614 // fcmgt v20.4s, v16.4s, v1.4s
+	WORD $0x6ea0e615 // fcmgt v21.4s, v16.4s, v0.4s
+	MOVD $3212836864, R8
+	VDUP R8, V22.S4
+	MOVD $2147483647, R8
+	VDUP R8, V23.S4
+	WORD $0x4e371c38 // and v24.16b, v1.16b, v23.16b
+	WORD $0x4e371c19 // and v25.16b, v0.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V1.B16
+	WORD $0x6e741e61 // bsl v1.16b, v19.16b, v20.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e751e60 // bsl v0.16b, v19.16b, v21.16b
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x6ea3e614 // fcmgt v20.4s, v16.4s, v3.4s
+	WORD $0x6ea2e615 // fcmgt v21.4s, v16.4s, v2.4s
+	WORD $0x4e371c78 // and v24.16b, v3.16b, v23.16b
+	WORD $0x4e371c59 // and v25.16b, v2.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V3.B16
+	WORD $0x6e741e63 // bsl v3.16b, v19.16b, v20.16b
+	VMOV V18.B16, V2.B16
+	WORD $0x6e751e62 // bsl v2.16b, v19.16b, v21.16b
+	WORD $0x6eb0e4b1 // fcmgt v17.4s, v5.4s, v16.4s
+	WORD $0x6eb0e492 // fcmgt v18.4s, v4.4s, v16.4s
+	WORD $0x6ea5e614 // fcmgt v20.4s, v16.4s, v5.4s
+	WORD $0x6ea4e615 // fcmgt v21.4s, v16.4s, v4.4s
+	WORD $0x4e371cb8 // and v24.16b, v5.16b, v23.16b
+	WORD $0x4e371c99 // and v25.16b, v4.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V5.B16
+	WORD $0x6e741e65 // bsl v5.16b, v19.16b, v20.16b
+	VMOV V18.B16, V4.B16
+	WORD $0x6e751e64 // bsl v4.16b, v19.16b, v21.16b
+	WORD $0x6eb0e4f1 // fcmgt v17.4s, v7.4s, v16.4s
+	WORD $0x6eb0e4d2 // fcmgt v18.4s, v6.4s, v16.4s
+	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
+	WORD $0x6ea6e610 // fcmgt v16.4s, v16.4s, v6.4s
+	WORD $0x4e371cf5 // and v21.16b, v7.16b, v23.16b
+	WORD $0x4e371cd7 // and v23.16b, v6.16b, v23.16b
+	WORD $0x6e751ed4 // bsl v20.16b, v22.16b, v21.16b
+	WORD $0x6e771ed0 // bsl v16.16b, v22.16b, v23.16b
+	VMOV V17.B16, V7.B16
+	WORD $0x6e741e67 // bsl v7.16b, v19.16b, v20.16b
+	VMOV V18.B16, V6.B16
+	WORD $0x6e701e66 // bsl v6.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l68
+	B l69
+l100:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l107
 	MOVD $38, R8
 	CMP R6, R8
-	BLT l104
-	MOVD $36, R8
+	BLT l108
+	MOVD $37, R8
 	CMP R6, R8
-	BLT l105
+	BLT l109
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
+	WORD $0x6e301c12 // eor v18.16b, v0.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e21 // eor v1.16b, v17.16b, v16.16b
+	WORD $0x6e301e40 // eor v0.16b, v18.16b, v16.16b
+	WORD $0x6e301c71 // eor v17.16b, v3.16b, v16.16b
+	WORD $0x6e301c52 // eor v18.16b, v2.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e23 // eor v3.16b, v17.16b, v16.16b
+	WORD $0x6e301e42 // eor v2.16b, v18.16b, v16.16b
+	WORD $0x6e301cb1 // eor v17.16b, v5.16b, v16.16b
+	WORD $0x6e301c92 // eor v18.16b, v4.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e25 // eor v5.16b, v17.16b, v16.16b
+	WORD $0x6e301e44 // eor v4.16b, v18.16b, v16.16b
+	WORD $0x6e301cf1 // eor v17.16b, v7.16b, v16.16b
+	WORD $0x6e301cd2 // eor v18.16b, v6.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e27 // eor v7.16b, v17.16b, v16.16b
+	WORD $0x6e301e46 // eor v6.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l68
+	B l69
+l109:
 	WORD $0x4e219821 // frintm v1.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
@@ -32683,12 +36738,12 @@ l97:
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l105:
-	MOVD $37, R8
+	BNE l68
+	B l69
+l108:
+	MOVD $39, R8
 	CMP R6, R8
-	BLT l106
+	BLT l110
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218863 // frintn v3.4s, v3.4s
@@ -32698,9 +36753,9 @@ l105:
 	WORD $0x4e2188e7 // frintn v7.4s, v7.4s
 	WORD $0x4e2188c6 // frintn v6.4s, v6.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l106:
+	BNE l68
+	B l69
+l110:
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
@@ -32710,15 +36765,15 @@ l106:
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l104:
-	MOVD $40, R8
+	BNE l68
+	B l69
+l107:
+	MOVD $42, R8
 	CMP R6, R8
-	BLT l107
-	MOVD $39, R8
+	BLT l111
+	MOVD $41, R8
 	CMP R6, R8
-	BLT l108
+	BLT l112
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -32759,9 +36814,9 @@ l104:
 	VMOV V21.B16, V6.B16
 	WORD $0x6e731e26 // bsl v6.16b, v17.16b, v19.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l108:
+	BNE l68
+	B l69
+l112:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -32799,12 +36854,12 @@ l108:
 	VMOV V20.B16, V6.B16
 	WORD $0x6e721e26 // bsl v6.16b, v17.16b, v18.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l107:
-	MOVD $41, R8
+	BNE l68
+	B l69
+l111:
+	MOVD $43, R8
 	CMP R6, R8
-	BLT l109
+	BLT l113
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -32842,9 +36897,9 @@ l107:
 	VMOV V20.B16, V6.B16
 	WORD $0x6e721e06 // bsl v6.16b, v16.16b, v18.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l109:
+	BNE l68
+	B l69
+l113:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -32878,18 +36933,18 @@ l109:
 	VMOV V19.B16, V6.B16
 	WORD $0x6e711e06 // bsl v6.16b, v16.16b, v17.16b
 	CMP R1, R5
-	BNE l66
-	B l67
-l96:
-	MOVD $49, R8
+	BNE l68
+	B l69
+l99:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l110
+	BLT l114
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l115
 	MOVD $45, R8
 	CMP R6, R8
-	BLT l111
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l112
+	BLT l116
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -32918,12 +36973,12 @@ l96:
 	WORD $0x6eb28607 // sub v7.4s, v16.4s, v18.4s
 	WORD $0x6eb18606 // sub v6.4s, v16.4s, v17.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l112:
-	MOVD $44, R8
+	BNE l68
+	B l69
+l116:
+	MOVD $46, R8
 	CMP R6, R8
-	BLT l113
+	BLT l117
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -32950,9 +37005,9 @@ l112:
 	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
 	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l113:
+	BNE l68
+	B l69
+l117:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -33003,15 +37058,15 @@ l113:
 	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
 	FMOVD F16, 24(R8)
 	CMP R1, R5
-	BNE l66
-	B l67
-l111:
-	MOVD $47, R8
+	BNE l68
+	B l69
+l115:
+	MOVD $49, R8
 	CMP R6, R8
-	BLT l114
-	MOVD $46, R8
+	BLT l118
+	MOVD $48, R8
 	CMP R6, R8
-	BLT l115
+	BLT l119
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -33034,9 +37089,9 @@ l111:
 	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
 	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l115:
+	BNE l68
+	B l69
+l119:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -33083,12 +37138,12 @@ l115:
 	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
 	FMOVQ F16, 48(R8)
 	CMP R1, R5
-	BNE l66
-	B l67
-l114:
-	MOVD $48, R8
+	BNE l68
+	B l69
+l118:
+	MOVD $50, R8
 	CMP R6, R8
-	BLT l116
+	BLT l120
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -33115,9 +37170,9 @@ l114:
 	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
 	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l116:
+	BNE l68
+	B l69
+l120:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -33178,18 +37233,18 @@ l116:
 	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
 	FMOVD F16, 24(R8)
 	CMP R1, R5
-	BNE l66
-	B l67
-l110:
+	BNE l68
+	B l69
+l114:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l121
 	MOVD $53, R8
 	CMP R6, R8
-	BLT l117
-	MOVD $51, R8
+	BLT l122
+	MOVD $52, R8
 	CMP R6, R8
-	BLT l118
-	MOVD $50, R8
-	CMP R6, R8
-	BLT l119
+	BLT l123
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -33212,9 +37267,9 @@ l110:
 	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
 	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l119:
+	BNE l68
+	B l69
+l123:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -33271,12 +37326,12 @@ l119:
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	FMOVQ F16, 48(R8)
 	CMP R1, R5
-	BNE l66
-	B l67
-l118:
-	MOVD $52, R8
+	BNE l68
+	B l69
+l122:
+	MOVD $54, R8
 	CMP R6, R8
-	BLT l120
+	BLT l124
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
@@ -33291,9 +37346,9 @@ l118:
 	WORD $0x4e21da07 // scvtf v7.4s, v16.4s
 	WORD $0x4e21da26 // scvtf v6.4s, v17.4s
 	CMP R1, R5
-	BNE l66
-	B l67
-l120:
+	BNE l68
+	B l69
+l124:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -33356,15 +37411,15 @@ l120:
 	WORD $0x6e761e33 // bsl v19.16b, v17.16b, v22.16b
 	FSTPQ (F18, F19), 96(R8)
 	CMP R1, R5
-	BNE l66
-	B l67
-l117:
-	MOVD $55, R8
+	BNE l68
+	B l69
+l121:
+	MOVD $57, R8
 	CMP R6, R8
-	BLT l121
-	MOVD $54, R8
+	BLT l125
+	MOVD $56, R8
 	CMP R6, R8
-	BLT l122
+	BLT l126
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
@@ -33379,9 +37434,9 @@ l117:
 	WORD $0x0e217a07 // fcvtl v7.4s, v16.4h
 	WORD $0x4e217a06 // fcvtl2 v6.4s, v16.8h
 	CMP R1, R5
-	BNE l66
-	B l67
-l122:
+	BNE l68
+	B l69
+l126:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	ADD R3<<1, R7, R8
@@ -33396,12 +37451,12 @@ l122:
 	WORD $0x4e2168d0 // fcvtn2 v16.8h, v6.4s
 	FMOVQ F16, 48(R8)
 	CMP R1, R5
-	BNE l66
-	B l67
-l121:
-	MOVD $56, R8
+	BNE l68
+	B l69
+l125:
+	MOVD $58, R8
 	CMP R6, R8
-	BLT l123
+	BLT l127
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -33424,9 +37479,9 @@ l121:
 	WORD $0x4f305627 // shl v7.4s, v17.4s, #16
 	WORD $0x4f305606 // shl v6.4s, v16.4s, #16
 	CMP R1, R5
-	BNE l66
-	B l67
-l123:
+	BNE l68
+	B l69
+l127:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -33507,77 +37562,77 @@ l123:
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	FMOVQ F16, 48(R6)
 	CMP R1, R5
-	BNE l66
-	B l67
-l67:
+	BNE l68
+	B l69
+l69:
 	ADD $32, R3, R3
 	ADD $-32, R4, R4
 	MOVD $0, R5
 	CMP R4, R5
-	BLE l64
-l65:
+	BLE l66
+l67:
 	ADD $32, R4, R4
 	CMP $0, R4
 	BEQ l3
 	ADD $-16, R4, R4
 	CMP $0, R4
-	BLT l125
-l124:
+	BLT l129
+l128:
 	MOVD first+0(FP), R5
-l126:
+l130:
 	MOVD 0(R5), R6
 	MOVD 8(R5), R7
 	MOVD 16(R5), R8
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $28, R8
-	CMP R6, R8
-	BLT l128
-	MOVD $14, R8
-	CMP R6, R8
-	BLT l129
-	MOVD $7, R8
-	CMP R6, R8
-	BLT l130
-	MOVD $3, R8
-	CMP R6, R8
-	BLT l131
-	MOVD $1, R8
+	MOVD $29, R8
 	CMP R6, R8
 	BLT l132
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l133
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l134
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l135
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l136
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F1, F0)
 	FLDPQ 32(R8), (F3, F2)
 	CMP R1, R5
-	BNE l126
-	B l127
-l132:
+	BNE l130
+	B l131
+l136:
 	MOVD $2, R8
 	CMP R6, R8
-	BLT l133
+	BLT l137
 	MOVD R7, R8
 	VLD1R (R8), [V2.S4]
 	VMOV V2.B16, V1.B16
 	VMOV V2.B16, V0.B16
 	VMOV V2.B16, V3.B16
 	CMP R1, R5
-	BNE l126
-	B l127
-l133:
+	BNE l130
+	B l131
+l137:
 	ADD R3<<2, R7, R8
 	FSTPQ (F1, F0), 0(R8)
 	FSTPQ (F3, F2), 32(R8)
 	CMP R1, R5
-	BNE l126
-	B l127
-l131:
+	BNE l130
+	B l131
+l135:
 	MOVD $5, R8
 	CMP R6, R8
-	BLT l134
+	BLT l138
 	MOVD $4, R8
 	CMP R6, R8
-	BLT l135
+	BLT l139
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
 	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
 	MOVD $2143289344, R8
@@ -33596,9 +37651,9 @@ l131:
 	VMOV V16.B16, V3.B16
 	VMOV V17.B16, V2.B16
 	CMP R1, R5
-	BNE l126
-	B l127
-l135:
+	BNE l130
+	B l131
+l139:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
@@ -33607,12 +37662,12 @@ l135:
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
 	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l134:
+	BNE l130
+	B l131
+l138:
 	MOVD $6, R8
 	CMP R6, R8
-	BLT l136
+	BLT l140
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
@@ -33620,9 +37675,9 @@ l134:
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
 	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l136:
+	BNE l130
+	B l131
+l140:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -33631,15 +37686,15 @@ l136:
 	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
 	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l130:
+	BNE l130
+	B l131
+l134:
 	MOVD $10, R8
 	CMP R6, R8
-	BLT l137
+	BLT l141
 	MOVD $8, R8
 	CMP R6, R8
-	BLT l138
+	BLT l142
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -33647,12 +37702,12 @@ l130:
 	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
 	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l138:
+	BNE l130
+	B l131
+l142:
 	MOVD $9, R8
 	CMP R6, R8
-	BLT l139
+	BLT l143
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -33661,9 +37716,9 @@ l138:
 	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
 	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l139:
+	BNE l130
+	B l131
+l143:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -33671,15 +37726,15 @@ l139:
 	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
 	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l137:
+	BNE l130
+	B l131
+l141:
 	MOVD $12, R8
 	CMP R6, R8
-	BLT l140
+	BLT l144
 	MOVD $11, R8
 	CMP R6, R8
-	BLT l141
+	BLT l145
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -33688,9 +37743,9 @@ l137:
 	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
 	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l141:
+	BNE l130
+	B l131
+l145:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -33698,12 +37753,12 @@ l141:
 	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
 	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l140:
+	BNE l130
+	B l131
+l144:
 	MOVD $13, R8
 	CMP R6, R8
-	BLT l142
+	BLT l146
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -33712,9 +37767,9 @@ l140:
 	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
 	WORD $0x6e31fc42 // fdiv v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l142:
+	BNE l130
+	B l131
+l146:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -33722,18 +37777,18 @@ l142:
 	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
 	WORD $0x6e30fc42 // fdiv v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l129:
+	BNE l130
+	B l131
+l133:
 	MOVD $21, R8
 	CMP R6, R8
-	BLT l143
+	BLT l147
 	MOVD $17, R8
 	CMP R6, R8
-	BLT l144
+	BLT l148
 	MOVD $15, R8
 	CMP R6, R8
-	BLT l145
+	BLT l149
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -33742,12 +37797,12 @@ l129:
 	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
 	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l145:
+	BNE l130
+	B l131
+l149:
 	MOVD $16, R8
 	CMP R6, R8
-	BLT l146
+	BLT l150
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -33755,9 +37810,9 @@ l145:
 	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
 	WORD $0x6e22fe02 // fdiv v2.4s, v16.4s, v2.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l146:
+	BNE l130
+	B l131
+l150:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -33766,15 +37821,15 @@ l146:
 	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
 	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l144:
+	BNE l130
+	B l131
+l148:
 	MOVD $19, R8
 	CMP R6, R8
-	BLT l147
+	BLT l151
 	MOVD $18, R8
 	CMP R6, R8
-	BLT l148
+	BLT l152
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -33782,9 +37837,9 @@ l144:
 	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
 	WORD $0x4eb0f442 // fmin v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l148:
+	BNE l130
+	B l131
+l152:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -33793,12 +37848,12 @@ l148:
 	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
 	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l147:
+	BNE l130
+	B l131
+l151:
 	MOVD $20, R8
 	CMP R6, R8
-	BLT l149
+	BLT l153
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -33806,9 +37861,9 @@ l147:
 	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
 	WORD $0x4e30f442 // fmax v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l149:
+	BNE l130
+	B l131
+l153:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -33848,15 +37903,18 @@ l149:
 	VMOV V18.B16, V2.B16
 	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l143:
-	MOVD $24, R8
+	BNE l130
+	B l131
+l147:
+	MOVD $25, R8
 	CMP R6, R8
-	BLT l150
+	BLT l154
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l155
 	MOVD $22, R8
 	CMP R6, R8
-	BLT l151
+	BLT l156
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -33873,12 +37931,9 @@ l143:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l151:
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l152
+	BNE l130
+	B l131
+l156:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -33894,9 +37949,12 @@ l151:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l152:
+	BNE l130
+	B l131
+l155:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l157
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -33913,15 +37971,9 @@ l152:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l150:
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l153
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l154
+	BNE l130
+	B l131
+l157:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -33937,9 +37989,15 @@ l150:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
+	BNE l130
+	B l131
 l154:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l158
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l159
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -33956,12 +38014,9 @@ l154:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l153:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l155
+	BNE l130
+	B l131
+l159:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -33977,9 +38032,12 @@ l153:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l155:
+	BNE l130
+	B l131
+l158:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l160
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -33996,21 +38054,9 @@ l155:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l128:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l156
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l157
-	MOVD $31, R8
-	CMP R6, R8
-	BLT l158
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l159
+	BNE l130
+	B l131
+l160:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -34026,12 +38072,21 @@ l128:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l159:
+	BNE l130
+	B l131
+l132:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l161
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l162
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l163
 	MOVD $30, R8
 	CMP R6, R8
-	BLT l160
+	BLT l164
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -34048,9 +38103,12 @@ l159:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l160:
+	BNE l130
+	B l131
+l164:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l165
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -34066,15 +38124,9 @@ l160:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l158:
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l161
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l162
+	BNE l130
+	B l131
+l165:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -34091,9 +38143,15 @@ l158:
 	WORD $0x4e701e43 // bic v3.16b, v18.16b, v16.16b
 	WORD $0x4e711e42 // bic v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l162:
+	BNE l130
+	B l131
+l163:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l166
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l167
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -34109,12 +38167,9 @@ l162:
 	WORD $0x4e711e63 // bic v3.16b, v19.16b, v17.16b
 	WORD $0x4e701e62 // bic v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l161:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l163
+	BNE l130
+	B l131
+l167:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
@@ -34122,9 +38177,12 @@ l161:
 	WORD $0x6e301c63 // eor v3.16b, v3.16b, v16.16b
 	WORD $0x6e301c42 // eor v2.16b, v2.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l163:
+	BNE l130
+	B l131
+l166:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l168
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
@@ -34132,48 +38190,105 @@ l163:
 	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
 	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l157:
+	BNE l130
+	B l131
+l168:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	MOVD $1065353216, R8
+	VDUP R8, V19.S4
+	WORD $0x6ea1e614 // fcmgt v20.4s, v16.4s, v1.4s
+	WORD $0x6ea0e615 // fcmgt v21.4s, v16.4s, v0.4s
+	MOVD $3212836864, R8
+	VDUP R8, V22.S4
+	MOVD $2147483647, R8
+	VDUP R8, V23.S4
+	WORD $0x4e371c38 // and v24.16b, v1.16b, v23.16b
+	WORD $0x4e371c19 // and v25.16b, v0.16b, v23.16b
+	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
+	WORD $0x6e791ed5 // bsl v21.16b, v22.16b, v25.16b
+	VMOV V17.B16, V1.B16
+	WORD $0x6e741e61 // bsl v1.16b, v19.16b, v20.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e751e60 // bsl v0.16b, v19.16b, v21.16b
+	WORD $0x6eb0e471 // fcmgt v17.4s, v3.4s, v16.4s
+	WORD $0x6eb0e452 // fcmgt v18.4s, v2.4s, v16.4s
+	WORD $0x6ea3e614 // fcmgt v20.4s, v16.4s, v3.4s
+	WORD $0x6ea2e610 // fcmgt v16.4s, v16.4s, v2.4s
+	WORD $0x4e371c75 // and v21.16b, v3.16b, v23.16b
+	WORD $0x4e371c57 // and v23.16b, v2.16b, v23.16b
+	WORD $0x6e751ed4 // bsl v20.16b, v22.16b, v21.16b
+	WORD $0x6e771ed0 // bsl v16.16b, v22.16b, v23.16b
+	VMOV V17.B16, V3.B16
+	WORD $0x6e741e63 // bsl v3.16b, v19.16b, v20.16b
+	VMOV V18.B16, V2.B16
+	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l130
+	B l131
+l162:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l169
 	MOVD $38, R8
 	CMP R6, R8
-	BLT l164
-	MOVD $36, R8
+	BLT l170
+	MOVD $37, R8
 	CMP R6, R8
-	BLT l165
+	BLT l171
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
+	WORD $0x6e301c12 // eor v18.16b, v0.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e21 // eor v1.16b, v17.16b, v16.16b
+	WORD $0x6e301e40 // eor v0.16b, v18.16b, v16.16b
+	WORD $0x6e301c71 // eor v17.16b, v3.16b, v16.16b
+	WORD $0x6e301c52 // eor v18.16b, v2.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e23 // eor v3.16b, v17.16b, v16.16b
+	WORD $0x6e301e42 // eor v2.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l130
+	B l131
+l171:
 	WORD $0x4e219821 // frintm v1.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l165:
-	MOVD $37, R8
+	BNE l130
+	B l131
+l170:
+	MOVD $39, R8
 	CMP R6, R8
-	BLT l166
+	BLT l172
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218863 // frintn v3.4s, v3.4s
 	WORD $0x4e218842 // frintn v2.4s, v2.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l166:
+	BNE l130
+	B l131
+l172:
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l164:
-	MOVD $40, R8
+	BNE l130
+	B l131
+l169:
+	MOVD $42, R8
 	CMP R6, R8
-	BLT l167
-	MOVD $39, R8
+	BLT l173
+	MOVD $41, R8
 	CMP R6, R8
-	BLT l168
+	BLT l174
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -34198,9 +38313,9 @@ l164:
 	VMOV V21.B16, V2.B16
 	WORD $0x6e731e22 // bsl v2.16b, v17.16b, v19.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l168:
+	BNE l130
+	B l131
+l174:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -34224,12 +38339,12 @@ l168:
 	VMOV V20.B16, V2.B16
 	WORD $0x6e721e22 // bsl v2.16b, v17.16b, v18.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l167:
-	MOVD $41, R8
+	BNE l130
+	B l131
+l173:
+	MOVD $43, R8
 	CMP R6, R8
-	BLT l169
+	BLT l175
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -34253,9 +38368,9 @@ l167:
 	VMOV V20.B16, V2.B16
 	WORD $0x6e721e02 // bsl v2.16b, v16.16b, v18.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l169:
+	BNE l130
+	B l131
+l175:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -34277,18 +38392,18 @@ l169:
 	VMOV V19.B16, V2.B16
 	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
 	CMP R1, R5
-	BNE l126
-	B l127
-l156:
-	MOVD $49, R8
+	BNE l130
+	B l131
+l161:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l170
+	BLT l176
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l177
 	MOVD $45, R8
 	CMP R6, R8
-	BLT l171
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l172
+	BLT l178
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -34305,12 +38420,12 @@ l156:
 	WORD $0x6eb28603 // sub v3.4s, v16.4s, v18.4s
 	WORD $0x6eb18602 // sub v2.4s, v16.4s, v17.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l172:
-	MOVD $44, R8
+	BNE l130
+	B l131
+l178:
+	MOVD $46, R8
 	CMP R6, R8
-	BLT l173
+	BLT l179
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -34325,9 +38440,9 @@ l172:
 	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
 	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l173:
+	BNE l130
+	B l131
+l179:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -34356,15 +38471,15 @@ l173:
 	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
 	FMOVD F16, 8(R8)
 	CMP R1, R5
-	BNE l126
-	B l127
-l171:
-	MOVD $47, R8
+	BNE l130
+	B l131
+l177:
+	MOVD $49, R8
 	CMP R6, R8
-	BLT l174
-	MOVD $46, R8
+	BLT l180
+	MOVD $48, R8
 	CMP R6, R8
-	BLT l175
+	BLT l181
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -34377,9 +38492,9 @@ l171:
 	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
 	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l175:
+	BNE l130
+	B l131
+l181:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -34406,12 +38521,12 @@ l175:
 	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
 	FMOVQ F16, 16(R8)
 	CMP R1, R5
-	BNE l126
-	B l127
-l174:
-	MOVD $48, R8
+	BNE l130
+	B l131
+l180:
+	MOVD $50, R8
 	CMP R6, R8
-	BLT l176
+	BLT l182
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -34426,9 +38541,9 @@ l174:
 	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
 	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l176:
+	BNE l130
+	B l131
+l182:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -34463,18 +38578,18 @@ l176:
 	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
 	FMOVD F16, 8(R8)
 	CMP R1, R5
-	BNE l126
-	B l127
-l170:
+	BNE l130
+	B l131
+l176:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l183
 	MOVD $53, R8
 	CMP R6, R8
-	BLT l177
-	MOVD $51, R8
+	BLT l184
+	MOVD $52, R8
 	CMP R6, R8
-	BLT l178
-	MOVD $50, R8
-	CMP R6, R8
-	BLT l179
+	BLT l185
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -34487,9 +38602,9 @@ l170:
 	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
 	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l179:
+	BNE l130
+	B l131
+l185:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -34522,12 +38637,12 @@ l179:
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	FMOVQ F16, 16(R8)
 	CMP R1, R5
-	BNE l126
-	B l127
-l178:
-	MOVD $52, R8
+	BNE l130
+	B l131
+l184:
+	MOVD $54, R8
 	CMP R6, R8
-	BLT l180
+	BLT l186
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
@@ -34536,9 +38651,9 @@ l178:
 	WORD $0x4e21da03 // scvtf v3.4s, v16.4s
 	WORD $0x4e21da22 // scvtf v2.4s, v17.4s
 	CMP R1, R5
-	BNE l126
-	B l127
-l180:
+	BNE l130
+	B l131
+l186:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -34575,15 +38690,15 @@ l180:
 	WORD $0x6e761e33 // bsl v19.16b, v17.16b, v22.16b
 	FSTPQ (F18, F19), 32(R8)
 	CMP R1, R5
-	BNE l126
-	B l127
-l177:
-	MOVD $55, R8
+	BNE l130
+	B l131
+l183:
+	MOVD $57, R8
 	CMP R6, R8
-	BLT l181
-	MOVD $54, R8
+	BLT l187
+	MOVD $56, R8
 	CMP R6, R8
-	BLT l182
+	BLT l188
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
@@ -34592,9 +38707,9 @@ l177:
 	WORD $0x0e217a03 // fcvtl v3.4s, v16.4h
 	WORD $0x4e217a02 // fcvtl2 v2.4s, v16.8h
 	CMP R1, R5
-	BNE l126
-	B l127
-l182:
+	BNE l130
+	B l131
+l188:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	ADD R3<<1, R7, R8
@@ -34603,12 +38718,12 @@ l182:
 	WORD $0x4e216850 // fcvtn2 v16.8h, v2.4s
 	FMOVQ F16, 16(R8)
 	CMP R1, R5
-	BNE l126
-	B l127
-l181:
-	MOVD $56, R8
+	BNE l130
+	B l131
+l187:
+	MOVD $58, R8
 	CMP R6, R8
-	BLT l183
+	BLT l189
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -34621,9 +38736,9 @@ l181:
 	WORD $0x4f305623 // shl v3.4s, v17.4s, #16
 	WORD $0x4f305602 // shl v2.4s, v16.4s, #16
 	CMP R1, R5
-	BNE l126
-	B l127
-l183:
+	BNE l130
+	B l131
+l189:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -34668,73 +38783,73 @@ l183:
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	FMOVQ F16, 16(R6)
 	CMP R1, R5
-	BNE l126
-	B l127
-l127:
+	BNE l130
+	B l131
+l131:
 	ADD $16, R3, R3
 	ADD $-16, R4, R4
 	MOVD $0, R5
 	CMP R4, R5
-	BLE l124
-l125:
+	BLE l128
+l129:
 	ADD $16, R4, R4
 	CMP $0, R4
 	BEQ l3
 	ADD $-8, R4, R4
 	CMP $0, R4
-	BLT l185
-l184:
+	BLT l191
+l190:
 	MOVD first+0(FP), R5
-l186:
+l192:
 	MOVD 0(R5), R6
 	MOVD 8(R5), R7
 	MOVD 16(R5), R8
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $28, R8
+	MOVD $29, R8
 	CMP R6, R8
-	BLT l188
+	BLT l194
 	MOVD $14, R8
 	CMP R6, R8
-	BLT l189
+	BLT l195
 	MOVD $7, R8
 	CMP R6, R8
-	BLT l190
+	BLT l196
 	MOVD $3, R8
 	CMP R6, R8
-	BLT l191
+	BLT l197
 	MOVD $1, R8
 	CMP R6, R8
-	BLT l192
+	BLT l198
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F1, F0)
 	CMP R1, R5
-	BNE l186
-	B l187
-l192:
+	BNE l192
+	B l193
+l198:
 	MOVD $2, R8
 	CMP R6, R8
-	BLT l193
+	BLT l199
 	MOVD R7, R8
 	VLD1R (R8), [V0.S4]
 	VMOV V0.B16, V1.B16
 	CMP R1, R5
-	BNE l186
-	B l187
-l193:
+	BNE l192
+	B l193
+l199:
 	ADD R3<<2, R7, R8
 	FSTPQ (F1, F0), 0(R8)
 	CMP R1, R5
-	BNE l186
-	B l187
-l191:
+	BNE l192
+	B l193
+l197:
 	MOVD $5, R8
 	CMP R6, R8
-	BLT l194
+	BLT l200
 	MOVD $4, R8
 	CMP R6, R8
-	BLT l195
+	BLT l201
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
 	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
 	MOVD $2143289344, R8
@@ -34746,179 +38861,179 @@ l191:
 	VMOV V16.B16, V1.B16
 	VMOV V17.B16, V0.B16
 	CMP R1, R5
-	BNE l186
-	B l187
-l195:
+	BNE l192
+	B l193
+l201:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l194:
+	BNE l192
+	B l193
+l200:
 	MOVD $6, R8
 	CMP R6, R8
-	BLT l196
+	BLT l202
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l196:
+	BNE l192
+	B l193
+l202:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
 	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l190:
+	BNE l192
+	B l193
+l196:
 	MOVD $10, R8
 	CMP R6, R8
-	BLT l197
+	BLT l203
 	MOVD $8, R8
 	CMP R6, R8
-	BLT l198
+	BLT l204
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l198:
+	BNE l192
+	B l193
+l204:
 	MOVD $9, R8
 	CMP R6, R8
-	BLT l199
+	BLT l205
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l199:
+	BNE l192
+	B l193
+l205:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l197:
+	BNE l192
+	B l193
+l203:
 	MOVD $12, R8
 	CMP R6, R8
-	BLT l200
+	BLT l206
 	MOVD $11, R8
 	CMP R6, R8
-	BLT l201
+	BLT l207
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l201:
+	BNE l192
+	B l193
+l207:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l200:
+	BNE l192
+	B l193
+l206:
 	MOVD $13, R8
 	CMP R6, R8
-	BLT l202
+	BLT l208
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l202:
+	BNE l192
+	B l193
+l208:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l189:
+	BNE l192
+	B l193
+l195:
 	MOVD $21, R8
 	CMP R6, R8
-	BLT l203
+	BLT l209
 	MOVD $17, R8
 	CMP R6, R8
-	BLT l204
+	BLT l210
 	MOVD $15, R8
 	CMP R6, R8
-	BLT l205
+	BLT l211
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
 	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l205:
+	BNE l192
+	B l193
+l211:
 	MOVD $16, R8
 	CMP R6, R8
-	BLT l206
+	BLT l212
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
 	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l206:
+	BNE l192
+	B l193
+l212:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
 	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l204:
+	BNE l192
+	B l193
+l210:
 	MOVD $19, R8
 	CMP R6, R8
-	BLT l207
+	BLT l213
 	MOVD $18, R8
 	CMP R6, R8
-	BLT l208
+	BLT l214
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
 	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l208:
+	BNE l192
+	B l193
+l214:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
 	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l207:
+	BNE l192
+	B l193
+l213:
 	MOVD $20, R8
 	CMP R6, R8
-	BLT l209
+	BLT l215
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
 	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l209:
+	BNE l192
+	B l193
+l215:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -34941,15 +39056,18 @@ l209:
 	VMOV V18.B16, V0.B16
 	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l203:
-	MOVD $24, R8
+	BNE l192
+	B l193
+l209:
+	MOVD $25, R8
 	CMP R6, R8
-	BLT l210
+	BLT l216
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l217
 	MOVD $22, R8
 	CMP R6, R8
-	BLT l211
+	BLT l218
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -34961,12 +39079,9 @@ l203:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l211:
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l212
+	BNE l192
+	B l193
+l218:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -34978,9 +39093,12 @@ l211:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l212:
+	BNE l192
+	B l193
+l217:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l219
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -34992,15 +39110,9 @@ l212:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l210:
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l213
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l214
+	BNE l192
+	B l193
+l219:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -35012,9 +39124,15 @@ l210:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l214:
+	BNE l192
+	B l193
+l216:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l220
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l221
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -35026,12 +39144,9 @@ l214:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l213:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l215
+	BNE l192
+	B l193
+l221:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -35043,9 +39158,12 @@ l213:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l215:
+	BNE l192
+	B l193
+l220:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l222
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -35057,21 +39175,9 @@ l215:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l188:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l216
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l217
-	MOVD $31, R8
-	CMP R6, R8
-	BLT l218
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l219
+	BNE l192
+	B l193
+l222:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -35083,12 +39189,21 @@ l188:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l219:
+	BNE l192
+	B l193
+l194:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l223
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l224
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l225
 	MOVD $30, R8
 	CMP R6, R8
-	BLT l220
+	BLT l226
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -35100,9 +39215,12 @@ l219:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l220:
+	BNE l192
+	B l193
+l226:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l227
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -35114,15 +39232,9 @@ l220:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l218:
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l221
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l222
+	BNE l192
+	B l193
+l227:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -35134,9 +39246,15 @@ l218:
 	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
 	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l222:
+	BNE l192
+	B l193
+l225:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l228
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l229
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -35148,61 +39266,100 @@ l222:
 	WORD $0x4e711e41 // bic v1.16b, v18.16b, v17.16b
 	WORD $0x4e701e40 // bic v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l221:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l223
+	BNE l192
+	B l193
+l229:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
 	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l223:
+	BNE l192
+	B l193
+l228:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l230
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l217:
-	MOVD $38, R8
-	CMP R6, R8
-	BLT l224
-	MOVD $36, R8
-	CMP R6, R8
-	BLT l225
-	WORD $0x4e219821 // frintm v1.4s, v1.4s
-	WORD $0x4e219800 // frintm v0.4s, v0.4s
+	BNE l192
+	B l193
+l230:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	MOVD $1065353216, R8
+	VDUP R8, V19.S4
+	WORD $0x6ea1e614 // fcmgt v20.4s, v16.4s, v1.4s
+	WORD $0x6ea0e610 // fcmgt v16.4s, v16.4s, v0.4s
+	MOVD $3212836864, R8
+	VDUP R8, V21.S4
+	MOVD $2147483647, R8
+	VDUP R8, V22.S4
+	WORD $0x4e361c37 // and v23.16b, v1.16b, v22.16b
+	WORD $0x4e361c16 // and v22.16b, v0.16b, v22.16b
+	WORD $0x6e771eb4 // bsl v20.16b, v21.16b, v23.16b
+	WORD $0x6e761eb0 // bsl v16.16b, v21.16b, v22.16b
+	VMOV V17.B16, V1.B16
+	WORD $0x6e741e61 // bsl v1.16b, v19.16b, v20.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l225:
-	MOVD $37, R8
-	CMP R6, R8
-	BLT l226
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	CMP R1, R5
-	BNE l186
-	B l187
-l226:
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	CMP R1, R5
-	BNE l186
-	B l187
+	BNE l192
+	B l193
 l224:
 	MOVD $40, R8
 	CMP R6, R8
-	BLT l227
+	BLT l231
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l232
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l233
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
+	WORD $0x6e301c12 // eor v18.16b, v0.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e21 // eor v1.16b, v17.16b, v16.16b
+	WORD $0x6e301e40 // eor v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l192
+	B l193
+l233:
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e219800 // frintm v0.4s, v0.4s
+	CMP R1, R5
+	BNE l192
+	B l193
+l232:
 	MOVD $39, R8
 	CMP R6, R8
-	BLT l228
+	BLT l234
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	CMP R1, R5
+	BNE l192
+	B l193
+l234:
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	CMP R1, R5
+	BNE l192
+	B l193
+l231:
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l235
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l236
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -35219,9 +39376,9 @@ l224:
 	VMOV V21.B16, V0.B16
 	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l228:
+	BNE l192
+	B l193
+l236:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -35237,12 +39394,12 @@ l228:
 	VMOV V20.B16, V0.B16
 	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l227:
-	MOVD $41, R8
+	BNE l192
+	B l193
+l235:
+	MOVD $43, R8
 	CMP R6, R8
-	BLT l229
+	BLT l237
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -35259,9 +39416,9 @@ l227:
 	VMOV V20.B16, V0.B16
 	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l229:
+	BNE l192
+	B l193
+l237:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -35277,18 +39434,18 @@ l229:
 	VMOV V19.B16, V0.B16
 	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
 	CMP R1, R5
-	BNE l186
-	B l187
-l216:
-	MOVD $49, R8
+	BNE l192
+	B l193
+l223:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l230
+	BLT l238
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l239
 	MOVD $45, R8
 	CMP R6, R8
-	BLT l231
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l232
+	BLT l240
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -35299,12 +39456,12 @@ l216:
 	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
 	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l232:
-	MOVD $44, R8
+	BNE l192
+	B l193
+l240:
+	MOVD $46, R8
 	CMP R6, R8
-	BLT l233
+	BLT l241
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -35313,9 +39470,9 @@ l232:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l233:
+	BNE l192
+	B l193
+l241:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -35333,15 +39490,15 @@ l233:
 	ADD R3<<0, R7, R8
 	FMOVD F16, 0(R8)
 	CMP R1, R5
-	BNE l186
-	B l187
-l231:
-	MOVD $47, R8
+	BNE l192
+	B l193
+l239:
+	MOVD $49, R8
 	CMP R6, R8
-	BLT l234
-	MOVD $46, R8
+	BLT l242
+	MOVD $48, R8
 	CMP R6, R8
-	BLT l235
+	BLT l243
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -35349,9 +39506,9 @@ l231:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l235:
+	BNE l192
+	B l193
+l243:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -35368,12 +39525,12 @@ l235:
 	ADD R3<<1, R7, R8
 	FMOVQ F16, 0(R8)
 	CMP R1, R5
-	BNE l186
-	B l187
-l234:
-	MOVD $48, R8
+	BNE l192
+	B l193
+l242:
+	MOVD $50, R8
 	CMP R6, R8
-	BLT l236
+	BLT l244
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -35382,9 +39539,9 @@ l234:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l236:
+	BNE l192
+	B l193
+l244:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -35406,18 +39563,18 @@ l236:
 	ADD R3<<0, R7, R8
 	FMOVD F16, 0(R8)
 	CMP R1, R5
-	BNE l186
-	B l187
-l230:
+	BNE l192
+	B l193
+l238:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l245
 	MOVD $53, R8
 	CMP R6, R8
-	BLT l237
-	MOVD $51, R8
+	BLT l246
+	MOVD $52, R8
 	CMP R6, R8
-	BLT l238
-	MOVD $50, R8
-	CMP R6, R8
-	BLT l239
+	BLT l247
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -35425,9 +39582,9 @@ l230:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l239:
+	BNE l192
+	B l193
+l247:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -35448,20 +39605,20 @@ l239:
 	ADD R3<<1, R7, R8
 	FMOVQ F16, 0(R8)
 	CMP R1, R5
-	BNE l186
-	B l187
-l238:
-	MOVD $52, R8
+	BNE l192
+	B l193
+l246:
+	MOVD $54, R8
 	CMP R6, R8
-	BLT l240
+	BLT l248
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
 	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
 	CMP R1, R5
-	BNE l186
-	B l187
-l240:
+	BNE l192
+	B l193
+l248:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -35485,34 +39642,34 @@ l240:
 	ADD R3<<2, R7, R8
 	FSTPQ (F19, F18), 0(R8)
 	CMP R1, R5
-	BNE l186
-	B l187
-l237:
-	MOVD $55, R8
+	BNE l192
+	B l193
+l245:
+	MOVD $57, R8
 	CMP R6, R8
-	BLT l241
-	MOVD $54, R8
+	BLT l249
+	MOVD $56, R8
 	CMP R6, R8
-	BLT l242
+	BLT l250
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
 	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
 	CMP R1, R5
-	BNE l186
-	B l187
-l242:
+	BNE l192
+	B l193
+l250:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	ADD R3<<1, R7, R8
 	FMOVQ F16, 0(R8)
 	CMP R1, R5
-	BNE l186
-	B l187
-l241:
-	MOVD $56, R8
+	BNE l192
+	B l193
+l249:
+	MOVD $58, R8
 	CMP R6, R8
-	BLT l243
+	BLT l251
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -35520,9 +39677,9 @@ l241:
 	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
 	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
 	CMP R1, R5
-	BNE l186
-	B l187
-l243:
+	BNE l192
+	B l193
+l251:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -35549,59 +39706,59 @@ l243:
 	ADD R3<<1, R7, R6
 	FMOVQ F16, 0(R6)
 	CMP R1, R5
-	BNE l186
-	B l187
-l187:
+	BNE l192
+	B l193
+l193:
 	ADD $8, R3, R3
 	ADD $-8, R4, R4
 	MOVD $0, R5
 	CMP R4, R5
-	BLE l184
-l185:
+	BLE l190
+l191:
 	ADD $8, R4, R4
 	CMP $0, R4
 	BEQ l3
 	ADD R4<<0, R3, R3
 	ADD $-8, R3, R3
 	MOVD first+0(FP), R5
-l244:
+l252:
 	MOVD 0(R5), R6
 	MOVD 8(R5), R7
 	MOVD 16(R5), R8
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $28, R8
+	MOVD $29, R8
 	CMP R6, R8
-	BLT l246
+	BLT l254
 	MOVD $14, R8
 	CMP R6, R8
-	BLT l247
+	BLT l255
 	MOVD $7, R8
 	CMP R6, R8
-	BLT l248
+	BLT l256
 	MOVD $3, R8
 	CMP R6, R8
-	BLT l249
+	BLT l257
 	MOVD $1, R8
 	CMP R6, R8
-	BLT l250
+	BLT l258
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F1, F0)
 	CMP R1, R5
-	BNE l244
-	B l245
-l250:
+	BNE l252
+	B l253
+l258:
 	MOVD $2, R8
 	CMP R6, R8
-	BLT l251
+	BLT l259
 	MOVD R7, R8
 	VLD1R (R8), [V0.S4]
 	VMOV V0.B16, V1.B16
 	CMP R1, R5
-	BNE l244
-	B l245
-l251:
+	BNE l252
+	B l253
+l259:
 	MOVD $data4f3bbc79078eb2e5<>(SB), R8
 	ADD R4<<2, R8, R8
 	FLDPQ 32(R8), (F16, F17)
@@ -35615,15 +39772,15 @@ l251:
 	WORD $0x6e601e71 // bsl v17.16b, v19.16b, v0.16b
 	FSTPQ (F16, F17), 0(R8)
 	CMP R1, R5
-	BNE l244
-	B l245
-l249:
+	BNE l252
+	B l253
+l257:
 	MOVD $5, R8
 	CMP R6, R8
-	BLT l252
+	BLT l260
 	MOVD $4, R8
 	CMP R6, R8
-	BLT l253
+	BLT l261
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
 	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
 	MOVD $2143289344, R8
@@ -35645,179 +39802,179 @@ l249:
 	VMOV V16.B16, V1.B16
 	VMOV V17.B16, V0.B16
 	CMP R1, R5
-	BNE l244
-	B l245
-l253:
+	BNE l252
+	B l253
+l261:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l252:
+	BNE l252
+	B l253
+l260:
 	MOVD $6, R8
 	CMP R6, R8
-	BLT l254
+	BLT l262
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l254:
+	BNE l252
+	B l253
+l262:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
 	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l248:
+	BNE l252
+	B l253
+l256:
 	MOVD $10, R8
 	CMP R6, R8
-	BLT l255
+	BLT l263
 	MOVD $8, R8
 	CMP R6, R8
-	BLT l256
+	BLT l264
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l256:
+	BNE l252
+	B l253
+l264:
 	MOVD $9, R8
 	CMP R6, R8
-	BLT l257
+	BLT l265
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l257:
+	BNE l252
+	B l253
+l265:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l255:
+	BNE l252
+	B l253
+l263:
 	MOVD $12, R8
 	CMP R6, R8
-	BLT l258
+	BLT l266
 	MOVD $11, R8
 	CMP R6, R8
-	BLT l259
+	BLT l267
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l259:
+	BNE l252
+	B l253
+l267:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l258:
+	BNE l252
+	B l253
+l266:
 	MOVD $13, R8
 	CMP R6, R8
-	BLT l260
+	BLT l268
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l260:
+	BNE l252
+	B l253
+l268:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l247:
+	BNE l252
+	B l253
+l255:
 	MOVD $21, R8
 	CMP R6, R8
-	BLT l261
+	BLT l269
 	MOVD $17, R8
 	CMP R6, R8
-	BLT l262
+	BLT l270
 	MOVD $15, R8
 	CMP R6, R8
-	BLT l263
+	BLT l271
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
 	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l263:
+	BNE l252
+	B l253
+l271:
 	MOVD $16, R8
 	CMP R6, R8
-	BLT l264
+	BLT l272
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
 	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l264:
+	BNE l252
+	B l253
+l272:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
 	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l262:
+	BNE l252
+	B l253
+l270:
 	MOVD $19, R8
 	CMP R6, R8
-	BLT l265
+	BLT l273
 	MOVD $18, R8
 	CMP R6, R8
-	BLT l266
+	BLT l274
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
 	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l266:
+	BNE l252
+	B l253
+l274:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
 	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l265:
+	BNE l252
+	B l253
+l273:
 	MOVD $20, R8
 	CMP R6, R8
-	BLT l267
+	BLT l275
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
 	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l267:
+	BNE l252
+	B l253
+l275:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -35840,15 +39997,18 @@ l267:
 	VMOV V18.B16, V0.B16
 	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l261:
-	MOVD $24, R8
+	BNE l252
+	B l253
+l269:
+	MOVD $25, R8
 	CMP R6, R8
-	BLT l268
+	BLT l276
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l277
 	MOVD $22, R8
 	CMP R6, R8
-	BLT l269
+	BLT l278
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -35860,12 +40020,9 @@ l261:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l269:
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l270
+	BNE l252
+	B l253
+l278:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -35877,9 +40034,12 @@ l269:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l270:
+	BNE l252
+	B l253
+l277:
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l279
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -35891,15 +40051,9 @@ l270:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l268:
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l271
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l272
+	BNE l252
+	B l253
+l279:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -35911,9 +40065,15 @@ l268:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l272:
+	BNE l252
+	B l253
+l276:
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l280
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l281
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -35925,12 +40085,9 @@ l272:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l271:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l273
+	BNE l252
+	B l253
+l281:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -35942,9 +40099,12 @@ l271:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l273:
+	BNE l252
+	B l253
+l280:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l282
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -35956,21 +40116,9 @@ l273:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l246:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l274
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l275
-	MOVD $31, R8
-	CMP R6, R8
-	BLT l276
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l277
+	BNE l252
+	B l253
+l282:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -35982,12 +40130,21 @@ l246:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l277:
+	BNE l252
+	B l253
+l254:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l283
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l284
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l285
 	MOVD $30, R8
 	CMP R6, R8
-	BLT l278
+	BLT l286
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -35999,9 +40156,12 @@ l277:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l278:
+	BNE l252
+	B l253
+l286:
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l287
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -36013,15 +40173,9 @@ l278:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l276:
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l279
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l280
+	BNE l252
+	B l253
+l287:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -36033,9 +40187,15 @@ l276:
 	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
 	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l280:
+	BNE l252
+	B l253
+l285:
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l288
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l289
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -36047,61 +40207,100 @@ l280:
 	WORD $0x4e711e41 // bic v1.16b, v18.16b, v17.16b
 	WORD $0x4e701e40 // bic v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l279:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l281
+	BNE l252
+	B l253
+l289:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
 	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l281:
+	BNE l252
+	B l253
+l288:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l290
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l275:
+	BNE l252
+	B l253
+l290:
+	MOVD $0, R8
+	VDUP R8, V16.S4
+	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
+	WORD $0x6eb0e412 // fcmgt v18.4s, v0.4s, v16.4s
+	MOVD $1065353216, R8
+	VDUP R8, V19.S4
+	WORD $0x6ea1e614 // fcmgt v20.4s, v16.4s, v1.4s
+	WORD $0x6ea0e610 // fcmgt v16.4s, v16.4s, v0.4s
+	MOVD $3212836864, R8
+	VDUP R8, V21.S4
+	MOVD $2147483647, R8
+	VDUP R8, V22.S4
+	WORD $0x4e361c37 // and v23.16b, v1.16b, v22.16b
+	WORD $0x4e361c16 // and v22.16b, v0.16b, v22.16b
+	WORD $0x6e771eb4 // bsl v20.16b, v21.16b, v23.16b
+	WORD $0x6e761eb0 // bsl v16.16b, v21.16b, v22.16b
+	VMOV V17.B16, V1.B16
+	WORD $0x6e741e61 // bsl v1.16b, v19.16b, v20.16b
+	VMOV V18.B16, V0.B16
+	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
+	CMP R1, R5
+	BNE l252
+	B l253
+l284:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l291
 	MOVD $38, R8
 	CMP R6, R8
-	BLT l282
-	MOVD $36, R8
+	BLT l292
+	MOVD $37, R8
 	CMP R6, R8
-	BLT l283
+	BLT l293
+	MOVD $2147483648, R8
+	VDUP R8, V16.S4
+	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
+	WORD $0x6e301c12 // eor v18.16b, v0.16b, v16.16b
+	WORD $0x4e219a31 // frintm v17.4s, v17.4s
+	WORD $0x4e219a52 // frintm v18.4s, v18.4s
+	WORD $0x6e301e21 // eor v1.16b, v17.16b, v16.16b
+	WORD $0x6e301e40 // eor v0.16b, v18.16b, v16.16b
+	CMP R1, R5
+	BNE l252
+	B l253
+l293:
 	WORD $0x4e219821 // frintm v1.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l283:
-	MOVD $37, R8
+	BNE l252
+	B l253
+l292:
+	MOVD $39, R8
 	CMP R6, R8
-	BLT l284
+	BLT l294
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l284:
+	BNE l252
+	B l253
+l294:
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l282:
-	MOVD $40, R8
+	BNE l252
+	B l253
+l291:
+	MOVD $42, R8
 	CMP R6, R8
-	BLT l285
-	MOVD $39, R8
+	BLT l295
+	MOVD $41, R8
 	CMP R6, R8
-	BLT l286
+	BLT l296
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -36118,9 +40317,9 @@ l282:
 	VMOV V21.B16, V0.B16
 	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l286:
+	BNE l252
+	B l253
+l296:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -36136,12 +40335,12 @@ l286:
 	VMOV V20.B16, V0.B16
 	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l285:
-	MOVD $41, R8
+	BNE l252
+	B l253
+l295:
+	MOVD $43, R8
 	CMP R6, R8
-	BLT l287
+	BLT l297
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -36158,9 +40357,9 @@ l285:
 	VMOV V20.B16, V0.B16
 	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l287:
+	BNE l252
+	B l253
+l297:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -36176,18 +40375,18 @@ l287:
 	VMOV V19.B16, V0.B16
 	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
 	CMP R1, R5
-	BNE l244
-	B l245
-l274:
-	MOVD $49, R8
+	BNE l252
+	B l253
+l283:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l288
+	BLT l298
+	MOVD $47, R8
+	CMP R6, R8
+	BLT l299
 	MOVD $45, R8
 	CMP R6, R8
-	BLT l289
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l290
+	BLT l300
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -36198,12 +40397,12 @@ l274:
 	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
 	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l290:
-	MOVD $44, R8
+	BNE l252
+	B l253
+l300:
+	MOVD $46, R8
 	CMP R6, R8
-	BLT l291
+	BLT l301
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -36212,9 +40411,9 @@ l290:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l291:
+	BNE l252
+	B l253
+l301:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -36240,15 +40439,15 @@ l291:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVD F17, 0(R8)
 	CMP R1, R5
-	BNE l244
-	B l245
-l289:
-	MOVD $47, R8
+	BNE l252
+	B l253
+l299:
+	MOVD $49, R8
 	CMP R6, R8
-	BLT l292
-	MOVD $46, R8
+	BLT l302
+	MOVD $48, R8
 	CMP R6, R8
-	BLT l293
+	BLT l303
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -36256,9 +40455,9 @@ l289:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l293:
+	BNE l252
+	B l253
+l303:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -36283,12 +40482,12 @@ l293:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVQ F17, 0(R8)
 	CMP R1, R5
-	BNE l244
-	B l245
-l292:
-	MOVD $48, R8
+	BNE l252
+	B l253
+l302:
+	MOVD $50, R8
 	CMP R6, R8
-	BLT l294
+	BLT l304
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -36297,9 +40496,9 @@ l292:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l294:
+	BNE l252
+	B l253
+l304:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -36329,18 +40528,18 @@ l294:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVD F17, 0(R8)
 	CMP R1, R5
-	BNE l244
-	B l245
-l288:
+	BNE l252
+	B l253
+l298:
+	MOVD $55, R8
+	CMP R6, R8
+	BLT l305
 	MOVD $53, R8
 	CMP R6, R8
-	BLT l295
-	MOVD $51, R8
+	BLT l306
+	MOVD $52, R8
 	CMP R6, R8
-	BLT l296
-	MOVD $50, R8
-	CMP R6, R8
-	BLT l297
+	BLT l307
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -36348,9 +40547,9 @@ l288:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l297:
+	BNE l252
+	B l253
+l307:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -36379,20 +40578,20 @@ l297:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVQ F17, 0(R8)
 	CMP R1, R5
-	BNE l244
-	B l245
-l296:
-	MOVD $52, R8
+	BNE l252
+	B l253
+l306:
+	MOVD $54, R8
 	CMP R6, R8
-	BLT l298
+	BLT l308
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
 	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
 	CMP R1, R5
-	BNE l244
-	B l245
-l298:
+	BNE l252
+	B l253
+l308:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e431 // fcmeq v17.4s, v1.4s, v1.4s
@@ -36424,23 +40623,23 @@ l298:
 	WORD $0x6e731eb0 // bsl v16.16b, v21.16b, v19.16b
 	FSTPQ (F17, F16), 0(R8)
 	CMP R1, R5
-	BNE l244
-	B l245
-l295:
-	MOVD $55, R8
+	BNE l252
+	B l253
+l305:
+	MOVD $57, R8
 	CMP R6, R8
-	BLT l299
-	MOVD $54, R8
+	BLT l309
+	MOVD $56, R8
 	CMP R6, R8
-	BLT l300
+	BLT l310
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
 	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
 	CMP R1, R5
-	BNE l244
-	B l245
-l300:
+	BNE l252
+	B l253
+l310:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	MOVD $data4f3bbc79078eb2e5<>(SB), R8
@@ -36454,12 +40653,12 @@ l300:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVQ F17, 0(R8)
 	CMP R1, R5
-	BNE l244
-	B l245
-l299:
-	MOVD $56, R8
+	BNE l252
+	B l253
+l309:
+	MOVD $58, R8
 	CMP R6, R8
-	BLT l301
+	BLT l311
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -36467,9 +40666,9 @@ l299:
 	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
 	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
 	CMP R1, R5
-	BNE l244
-	B l245
-l301:
+	BNE l252
+	B l253
+l311:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -36504,9 +40703,9 @@ l301:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVQ F17, 0(R6)
 	CMP R1, R5
-	BNE l244
-	B l245
-l245:
+	BNE l252
+	B l253
+l253:
 l3:
 	ADD $1, R0, R0
 	CMP R2, R0
@@ -36994,6 +41193,2661 @@ l2:
 l3:
 	ADD R6<<3, R0, R8
 	FSTPQ (F4, F5), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·powFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $9223372036854775807, R0
+	VDUP R0, V0.D2
+	MOVD $4503599627370496, R0
+	VDUP R0, V1.D2
+	MOVD $4841369599423283200, R0
+	VDUP R0, V2.D2
+	MOVD $2638147582215219, R0
+	VDUP R0, V3.D2
+	MOVD $4841369599423284275, R0
+	VDUP R0, V4.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F5, F6)
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F7, F8)
+	WORD $0x4e201ca9 // and v9.16b, v5.16b, v0.16b
+	WORD $0x4e201cca // and v10.16b, v6.16b, v0.16b
+	WORD $0x6ee9e42b // fcmgt v11.2d, v1.2d, v9.2d
+	WORD $0x6eeae42c // fcmgt v12.2d, v1.2d, v10.2d
+	WORD $0x6e62dd2d // fmul v13.2d, v9.2d, v2.2d
+	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
+	VMOV V11.B16, V15.B16
+	WORD $0x6e691daf // bsl v15.16b, v13.16b, v9.16b
+	VMOV V12.B16, V13.B16
+	WORD $0x6e6a1dcd // bsl v13.16b, v14.16b, v10.16b
+	WORD $0x4ee385ee // add v14.2d, v15.2d, v3.2d
+	WORD $0x4ee385ad // add v13.2d, v13.2d, v3.2d
+	WORD $0x6f4c05cf // ushr v15.2d, v14.2d, #52
+	WORD $0x6f4c05b0 // ushr v16.2d, v13.2d, #52
+	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
+	WORD $0x4ea21e10 // orr v16.16b, v16.16b, v2.16b
+	MOVD $4841369599423284223, R8
+	VDUP R8, V17.D2
+	WORD $0x6e711c8b // bsl v11.16b, v4.16b, v17.16b
+	WORD $0x6e711c8c // bsl v12.16b, v4.16b, v17.16b
+	WORD $0x4eebd5eb // fsub v11.2d, v15.2d, v11.2d
+	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
+	MOVD $4503599627370495, R8
+	VDUP R8, V15.D2
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	MOVD $4604544271217802189, R8
+	VDUP R8, V15.D2
+	WORD $0x4eef85ce // add v14.2d, v14.2d, v15.2d
+	WORD $0x4eef85ad // add v13.2d, v13.2d, v15.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V15.D2
+	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	MOVD $4611686018427387904, R8
+	VDUP R8, V15.D2
+	WORD $0x4e6ed5f0 // fadd v16.2d, v15.2d, v14.2d
+	WORD $0x4e6dd5f1 // fadd v17.2d, v15.2d, v13.2d
+	WORD $0x4eefd612 // fsub v18.2d, v16.2d, v15.2d
+	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
+	WORD $0x4ef2d5d2 // fsub v18.2d, v14.2d, v18.2d
+	WORD $0x4eefd5af // fsub v15.2d, v13.2d, v15.2d
+	WORD $0x6e70fdd3 // fdiv v19.2d, v14.2d, v16.2d
+	WORD $0x6e71fdb4 // fdiv v20.2d, v13.2d, v17.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V21.D2
+	WORD $0x6e351e76 // eor v22.16b, v19.16b, v21.16b
+	WORD $0x6e351e95 // eor v21.16b, v20.16b, v21.16b
+	WORD $0x4e70cece // fmla v14.2d, v22.2d, v16.2d
+	WORD $0x4e71cead // fmla v13.2d, v21.2d, v17.2d
+	WORD $0x6e72de72 // fmul v18.2d, v19.2d, v18.2d
+	WORD $0x6e6fde8f // fmul v15.2d, v20.2d, v15.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
+	WORD $0x6e71fdad // fdiv v13.2d, v13.2d, v17.2d
+	WORD $0x6e73de6f // fmul v15.2d, v19.2d, v19.2d
+	WORD $0x6e74de90 // fmul v16.2d, v20.2d, v20.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V17.D2
+	WORD $0x6e311df2 // eor v18.16b, v15.16b, v17.16b
+	WORD $0x6e311e11 // eor v17.16b, v16.16b, v17.16b
+	WORD $0x4e73ce72 // fmla v18.2d, v19.2d, v19.2d
+	WORD $0x4e74ce91 // fmla v17.2d, v20.2d, v20.2d
+	WORD $0x4e6ed5ce // fadd v14.2d, v14.2d, v14.2d
+	WORD $0x4e6dd5ad // fadd v13.2d, v13.2d, v13.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V21.D2
+	WORD $0x4eefd6b6 // fsub v22.2d, v21.2d, v15.2d
+	WORD $0x4ef0d6b5 // fsub v21.2d, v21.2d, v16.2d
+	WORD $0x6e76fdce // fdiv v14.2d, v14.2d, v22.2d
+	WORD $0x6e75fdad // fdiv v13.2d, v13.2d, v21.2d
+	MOVD $4461442080421002358, R8
+	VDUP R8, V21.D2
+	WORD $0x6e75dd76 // fmul v22.2d, v11.2d, v21.2d
+	WORD $0x6e75dd95 // fmul v21.2d, v12.2d, v21.2d
+	WORD $0x4e6ed6ce // fadd v14.2d, v22.2d, v14.2d
+	WORD $0x4e6dd6ad // fadd v13.2d, v21.2d, v13.2d
+	MOVD $4604180019048437077, R8
+	VDUP R8, V21.D2
+	WORD $0x6e6fddf6 // fmul v22.2d, v15.2d, v15.2d
+	WORD $0x6e70de17 // fmul v23.2d, v16.2d, v16.2d
+	MOVD $4590429028186199163, R8
+	VDUP R8, V24.D2
+	MOVD $4590930298405593444, R8
+	VDUP R8, V25.D2
+	MOVD $4591527048666777112, R8
+	VDUP R8, V26.D2
+	WORD $0x6e79ddfb // fmul v27.2d, v15.2d, v25.2d
+	WORD $0x6e79de19 // fmul v25.2d, v16.2d, v25.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e78deda // fmul v26.2d, v22.2d, v24.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4592249430561894184, R8
+	VDUP R8, V25.D2
+	MOVD $4593141784667627038, R8
+	VDUP R8, V27.D2
+	WORD $0x6e79ddfc // fmul v28.2d, v15.2d, v25.2d
+	WORD $0x6e79de19 // fmul v25.2d, v16.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4593971859893063953, R8
+	VDUP R8, V25.D2
+	MOVD $4594710912139606804, R8
+	VDUP R8, V27.D2
+	WORD $0x6e79ddfc // fmul v28.2d, v15.2d, v25.2d
+	WORD $0x6e79de19 // fmul v25.2d, v16.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4595718710657619782, R8
+	VDUP R8, V25.D2
+	MOVD $4597174419628082972, R8
+	VDUP R8, V27.D2
+	WORD $0x6e79ddfc // fmul v28.2d, v15.2d, v25.2d
+	WORD $0x6e79de19 // fmul v25.2d, v16.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4598818590920615058, R8
+	VDUP R8, V25.D2
+	MOVD $4600877379321698714, R8
+	VDUP R8, V27.D2
+	WORD $0x6e79ddfc // fmul v28.2d, v15.2d, v25.2d
+	WORD $0x6e79de19 // fmul v25.2d, v16.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+	WORD $0x4e7cd6d6 // fadd v22.2d, v22.2d, v28.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x6e77de17 // fmul v23.2d, v16.2d, v23.2d
+	WORD $0x4e76d6b8 // fadd v24.2d, v21.2d, v22.2d
+	WORD $0x4e77d6b9 // fadd v25.2d, v21.2d, v23.2d
+	WORD $0x4ef5d71a // fsub v26.2d, v24.2d, v21.2d
+	WORD $0x4ef5d735 // fsub v21.2d, v25.2d, v21.2d
+	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
+	WORD $0x4ef5d6f5 // fsub v21.2d, v23.2d, v21.2d
+	WORD $0x6e6fde77 // fmul v23.2d, v19.2d, v15.2d
+	WORD $0x6e70de9a // fmul v26.2d, v20.2d, v16.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V27.D2
+	WORD $0x6e3b1efc // eor v28.16b, v23.16b, v27.16b
+	WORD $0x6e3b1f5b // eor v27.16b, v26.16b, v27.16b
+	WORD $0x4e6fce7c // fmla v28.2d, v19.2d, v15.2d
+	WORD $0x4e70ce9b // fmla v27.2d, v20.2d, v16.2d
+	WORD $0x6e72de6f // fmul v15.2d, v19.2d, v18.2d
+	WORD $0x6e71de90 // fmul v16.2d, v20.2d, v17.2d
+	WORD $0x4e7cd5ef // fadd v15.2d, v15.2d, v28.2d
+	WORD $0x4e7bd610 // fadd v16.2d, v16.2d, v27.2d
+	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
+	WORD $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
+	MOVD $4360985639170430293, R8
+	VDUP R8, V15.D2
+	WORD $0x4e6fd6d0 // fadd v16.2d, v22.2d, v15.2d
+	WORD $0x4e6fd6af // fadd v15.2d, v21.2d, v15.2d
+	WORD $0x6e77de10 // fmul v16.2d, v16.2d, v23.2d
+	WORD $0x6e7addef // fmul v15.2d, v15.2d, v26.2d
+	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
+	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
+	WORD $0x6e78deef // fmul v15.2d, v23.2d, v24.2d
+	WORD $0x6e79df50 // fmul v16.2d, v26.2d, v25.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V17.D2
+	WORD $0x6e311df2 // eor v18.16b, v15.16b, v17.16b
+	WORD $0x6e311e11 // eor v17.16b, v16.16b, v17.16b
+	WORD $0x4e78cef2 // fmla v18.2d, v23.2d, v24.2d
+	WORD $0x4e79cf51 // fmla v17.2d, v26.2d, v25.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	MOVD $4604418534311723008, R8
+	VDUP R8, V17.D2
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e71dd8c // fmul v12.2d, v12.2d, v17.2d
+	WORD $0x4e73d671 // fadd v17.2d, v19.2d, v19.2d
+	WORD $0x4e74d692 // fadd v18.2d, v20.2d, v20.2d
+	WORD $0x4e71d573 // fadd v19.2d, v11.2d, v17.2d
+	WORD $0x4e72d594 // fadd v20.2d, v12.2d, v18.2d
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
+	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
+	WORD $0x4eecd64c // fsub v12.2d, v18.2d, v12.2d
+	WORD $0x4e6bd5cb // fadd v11.2d, v14.2d, v11.2d
+	WORD $0x4e6cd5ac // fadd v12.2d, v13.2d, v12.2d
+	WORD $0x4e6fd66d // fadd v13.2d, v19.2d, v15.2d
+	WORD $0x4e70d68e // fadd v14.2d, v20.2d, v16.2d
+	WORD $0x4ef3d5b1 // fsub v17.2d, v13.2d, v19.2d
+	WORD $0x4ef4d5d2 // fsub v18.2d, v14.2d, v20.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e6bd5af // fadd v15.2d, v13.2d, v11.2d
+	WORD $0x4e6cd5d0 // fadd v16.2d, v14.2d, v12.2d
+	WORD $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
+	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	MOVD $9218868437227405312, R8
+	VDUP R8, V13.D2
+	WORD $0x6ee9e5ae // fcmgt v14.2d, v13.2d, v9.2d
+	WORD $0x6eeae5ad // fcmgt v13.2d, v13.2d, v10.2d
+	WORD $0x6e691dee // bsl v14.16b, v15.16b, v9.16b
+	WORD $0x6e6a1e0d // bsl v13.16b, v16.16b, v10.16b
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	WORD $0x6ee9e5f0 // fcmgt v16.2d, v15.2d, v9.2d
+	WORD $0x6eeae5ef // fcmgt v15.2d, v15.2d, v10.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V17.D2
+	WORD $0x6e6e1e30 // bsl v16.16b, v17.16b, v14.16b
+	WORD $0x6e6d1e2f // bsl v15.16b, v17.16b, v13.16b
+	MOVD $0, R8
+	VDUP R8, V13.D2
+	WORD $0x4e69e5a9 // fcmeq v9.2d, v13.2d, v9.2d
+	WORD $0x4e6ae5aa // fcmeq v10.2d, v13.2d, v10.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V13.D2
+	WORD $0x6e701da9 // bsl v9.16b, v13.16b, v16.16b
+	WORD $0x6e6f1daa // bsl v10.16b, v13.16b, v15.16b
+	WORD $0x6e69dced // fmul v13.2d, v7.2d, v9.2d
+	WORD $0x6e6add0e // fmul v14.2d, v8.2d, v10.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V15.D2
+	WORD $0x6e2f1db0 // eor v16.16b, v13.16b, v15.16b
+	WORD $0x6e2f1dcf // eor v15.16b, v14.16b, v15.16b
+	WORD $0x4e69ccf0 // fmla v16.2d, v7.2d, v9.2d
+	WORD $0x4e6acd0f // fmla v15.2d, v8.2d, v10.2d
+	WORD $0x4e201da9 // and v9.16b, v13.16b, v0.16b
+	WORD $0x4e201dca // and v10.16b, v14.16b, v0.16b
+	MOVD $4649773101213548544, R8
+	VDUP R8, V17.D2
+	WORD $0x6ee9e629 // fcmgt v9.2d, v17.2d, v9.2d
+	WORD $0x6eeae62a // fcmgt v10.2d, v17.2d, v10.2d
+	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	WORD $0x4e6fd58c // fadd v12.2d, v12.2d, v15.2d
+	MOVD $0, R8
+	VDUP R8, V15.D2
+	WORD $0x4e291d69 // and v9.16b, v11.16b, v9.16b
+	WORD $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
+	MOVD $4649456441864749056, R8
+	VDUP R8, V11.D2
+	WORD $0x4eebf5ac // fmin v12.2d, v13.2d, v11.2d
+	WORD $0x4eebf5cb // fmin v11.2d, v14.2d, v11.2d
+	MOVD $4843621399236970494, R8
+	VDUP R8, V13.D2
+	MOVD $4609176140021203710, R8
+	VDUP R8, V14.D2
+	WORD $0x6e6edd8f // fmul v15.2d, v12.2d, v14.2d
+	WORD $0x6e6edd6e // fmul v14.2d, v11.2d, v14.2d
+	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4eedd5f0 // fsub v16.2d, v15.2d, v13.2d
+	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
+	MOVD $-4618953502543052800, R8
+	VDUP R8, V17.D2
+	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
+	WORD $0x6e71ddb1 // fmul v17.2d, v13.2d, v17.2d
+	WORD $0x4e6cd652 // fadd v18.2d, v18.2d, v12.2d
+	WORD $0x4e6bd631 // fadd v17.2d, v17.2d, v11.2d
+	MOVD $-4761929956433773450, R8
+	VDUP R8, V19.D2
+	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x4e69d609 // fadd v9.2d, v16.2d, v9.2d
+	WORD $0x4e6ad5aa // fadd v10.2d, v13.2d, v10.2d
+	WORD $0x4e69d64d // fadd v13.2d, v18.2d, v9.2d
+	WORD $0x4e6ad630 // fadd v16.2d, v17.2d, v10.2d
+	WORD $0x4ef2d5b2 // fsub v18.2d, v13.2d, v18.2d
+	WORD $0x4ef1d611 // fsub v17.2d, v16.2d, v17.2d
+	WORD $0x4ef2d529 // fsub v9.2d, v9.2d, v18.2d
+	WORD $0x4ef1d54a // fsub v10.2d, v10.2d, v17.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	MOVD $4493171381185179463, R8
+	VDUP R8, V19.D2
+	MOVD $4508816935940239609, R8
+	VDUP R8, V20.D2
+	WORD $0x6e73ddb5 // fmul v21.2d, v13.2d, v19.2d
+	WORD $0x6e73de13 // fmul v19.2d, v16.2d, v19.2d
+	WORD $0x4e74d6b5 // fadd v21.2d, v21.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4523617202256122808, R8
+	VDUP R8, V20.D2
+	MOVD $4537941342120210383, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74ddb7 // fmul v23.2d, v13.2d, v20.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4551452160562097101, R8
+	VDUP R8, V20.D2
+	MOVD $4564047942382113239, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74ddb7 // fmul v23.2d, v13.2d, v20.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4575957461383580070, R8
+	VDUP R8, V20.D2
+	MOVD $4586165620538948919, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74ddb7 // fmul v23.2d, v13.2d, v20.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V20.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V22.D2
+	WORD $0x6e74ddb7 // fmul v23.2d, v13.2d, v20.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e69ddb4 // fmul v20.2d, v13.2d, v9.2d
+	WORD $0x6e6ade16 // fmul v22.2d, v16.2d, v10.2d
+	WORD $0x4e69d689 // fadd v9.2d, v20.2d, v9.2d
+	WORD $0x4e6ad6ca // fadd v10.2d, v22.2d, v10.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
+	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V17.D2
+	WORD $0x4e6dd632 // fadd v18.2d, v17.2d, v13.2d
+	WORD $0x4e70d633 // fadd v19.2d, v17.2d, v16.2d
+	WORD $0x4ef1d654 // fsub v20.2d, v18.2d, v17.2d
+	WORD $0x4ef1d671 // fsub v17.2d, v19.2d, v17.2d
+	WORD $0x4ef4d5ad // fsub v13.2d, v13.2d, v20.2d
+	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x4e69d5a9 // fadd v9.2d, v13.2d, v9.2d
+	WORD $0x4e6ad60a // fadd v10.2d, v16.2d, v10.2d
+	WORD $0x4e69d649 // fadd v9.2d, v18.2d, v9.2d
+	WORD $0x4e6ad66a // fadd v10.2d, v19.2d, v10.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V13.D2
+	WORD $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
+	WORD $0x6eebe5ab // fcmgt v11.2d, v13.2d, v11.2d
+	WORD $0x6f7f05ed // ushr v13.2d, v15.2d, #1
+	WORD $0x6f7f05d0 // ushr v16.2d, v14.2d, #1
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x6eed85ed // sub v13.2d, v15.2d, v13.2d
+	WORD $0x6ef085ce // sub v14.2d, v14.2d, v16.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	MOVD $0, R8
+	VDUP R8, V13.D2
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
+	WORD $0x4e201cab // and v11.16b, v5.16b, v0.16b
+	WORD $0x4e201ccc // and v12.16b, v6.16b, v0.16b
+	MOVD $4607182418800017408, R8
+	VDUP R8, V13.D2
+	WORD $0x4e6be5ab // fcmeq v11.2d, v13.2d, v11.2d
+	WORD $0x4e6ce5ac // fcmeq v12.2d, v13.2d, v12.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V13.D2
+	WORD $0x6e691dab // bsl v11.16b, v13.16b, v9.16b
+	WORD $0x6e6a1dac // bsl v12.16b, v13.16b, v10.16b
+	MOVD $0, R8
+	VDUP R8, V9.D2
+	WORD $0x4e67e52a // fcmeq v10.2d, v9.2d, v7.2d
+	WORD $0x4e68e529 // fcmeq v9.2d, v9.2d, v8.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V13.D2
+	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
+	WORD $0x6e6c1da9 // bsl v9.16b, v13.16b, v12.16b
+	MOVD $4602678819172646912, R8
+	VDUP R8, V11.D2
+	WORD $0x6e6bdcec // fmul v12.2d, v7.2d, v11.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	WORD $0x4e61998d // frintm v13.2d, v12.2d
+	WORD $0x4e61996e // frintm v14.2d, v11.2d
+	WORD $0x4e6de58c // fcmeq v12.2d, v12.2d, v13.2d
+	WORD $0x4e6ee56b // fcmeq v11.2d, v11.2d, v14.2d
+	MOVD $0, R8
+	VDUP R8, V13.D2
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V13.D2
+	WORD $0x4e2d1cae // and v14.16b, v5.16b, v13.16b
+	WORD $0x4e2d1ccd // and v13.16b, v6.16b, v13.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4eac1d4c // orr v12.16b, v10.16b, v12.16b
+	WORD $0x4eab1d2b // orr v11.16b, v9.16b, v11.16b
+	MOVD $0, R8
+	VDUP R8, V13.D2
+	WORD $0x6ee5e5ae // fcmgt v14.2d, v13.2d, v5.2d
+	WORD $0x6ee6e5ad // fcmgt v13.2d, v13.2d, v6.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V15.D2
+	WORD $0x6eefe4a5 // fcmgt v5.2d, v5.2d, v15.2d
+	WORD $0x6eefe4c6 // fcmgt v6.2d, v6.2d, v15.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V15.D2
+	WORD $0x6e6a1de5 // bsl v5.16b, v15.16b, v10.16b
+	WORD $0x6e691de6 // bsl v6.16b, v15.16b, v9.16b
+	WORD $0x6e6a1cae // bsl v14.16b, v5.16b, v10.16b
+	WORD $0x6e691ccd // bsl v13.16b, v6.16b, v9.16b
+	WORD $0x4e6198e5 // frintm v5.2d, v7.2d
+	WORD $0x4e619906 // frintm v6.2d, v8.2d
+	WORD $0x4e65e4e5 // fcmeq v5.2d, v7.2d, v5.2d
+	WORD $0x4e66e506 // fcmeq v6.2d, v8.2d, v6.2d
+	WORD $0x6e6e1d85 // bsl v5.16b, v12.16b, v14.16b
+	WORD $0x6e6d1d66 // bsl v6.16b, v11.16b, v13.16b
+	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
+	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V9.D2
+	WORD $0x6e691ca7 // bsl v7.16b, v5.16b, v9.16b
+	WORD $0x6e691cc8 // bsl v8.16b, v6.16b, v9.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x4e201cab // and v11.16b, v5.16b, v0.16b
+	WORD $0x4e201ccc // and v12.16b, v6.16b, v0.16b
+	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
+	WORD $0x6eece42e // fcmgt v14.2d, v1.2d, v12.2d
+	WORD $0x6e62dd6f // fmul v15.2d, v11.2d, v2.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	VMOV V13.B16, V17.B16
+	WORD $0x6e6b1df1 // bsl v17.16b, v15.16b, v11.16b
+	VMOV V14.B16, V15.B16
+	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
+	WORD $0x4ee38630 // add v16.2d, v17.2d, v3.2d
+	WORD $0x4ee385ef // add v15.2d, v15.2d, v3.2d
+	WORD $0x6f4c0611 // ushr v17.2d, v16.2d, #52
+	WORD $0x6f4c05f2 // ushr v18.2d, v15.2d, #52
+	WORD $0x4ea21e31 // orr v17.16b, v17.16b, v2.16b
+	WORD $0x4ea21e52 // orr v18.16b, v18.16b, v2.16b
+	MOVD $4841369599423284223, R9
+	VDUP R9, V19.D2
+	WORD $0x6e731c8d // bsl v13.16b, v4.16b, v19.16b
+	WORD $0x6e731c8e // bsl v14.16b, v4.16b, v19.16b
+	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
+	MOVD $4503599627370495, R9
+	VDUP R9, V17.D2
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	MOVD $4604544271217802189, R9
+	VDUP R9, V17.D2
+	WORD $0x4ef18610 // add v16.2d, v16.2d, v17.2d
+	WORD $0x4ef185ef // add v15.2d, v15.2d, v17.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V17.D2
+	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	MOVD $4611686018427387904, R9
+	VDUP R9, V17.D2
+	WORD $0x4e70d632 // fadd v18.2d, v17.2d, v16.2d
+	WORD $0x4e6fd633 // fadd v19.2d, v17.2d, v15.2d
+	WORD $0x4ef1d654 // fsub v20.2d, v18.2d, v17.2d
+	WORD $0x4ef1d671 // fsub v17.2d, v19.2d, v17.2d
+	WORD $0x4ef4d614 // fsub v20.2d, v16.2d, v20.2d
+	WORD $0x4ef1d5f1 // fsub v17.2d, v15.2d, v17.2d
+	WORD $0x6e72fe15 // fdiv v21.2d, v16.2d, v18.2d
+	WORD $0x6e73fdf6 // fdiv v22.2d, v15.2d, v19.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V23.D2
+	WORD $0x6e371eb8 // eor v24.16b, v21.16b, v23.16b
+	WORD $0x6e371ed7 // eor v23.16b, v22.16b, v23.16b
+	WORD $0x4e72cf10 // fmla v16.2d, v24.2d, v18.2d
+	WORD $0x4e73ceef // fmla v15.2d, v23.2d, v19.2d
+	WORD $0x6e74deb4 // fmul v20.2d, v21.2d, v20.2d
+	WORD $0x6e71ded1 // fmul v17.2d, v22.2d, v17.2d
+	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x6e72fe10 // fdiv v16.2d, v16.2d, v18.2d
+	WORD $0x6e73fdef // fdiv v15.2d, v15.2d, v19.2d
+	WORD $0x6e75deb1 // fmul v17.2d, v21.2d, v21.2d
+	WORD $0x6e76ded2 // fmul v18.2d, v22.2d, v22.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V19.D2
+	WORD $0x6e331e34 // eor v20.16b, v17.16b, v19.16b
+	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
+	WORD $0x4e75ceb4 // fmla v20.2d, v21.2d, v21.2d
+	WORD $0x4e76ced3 // fmla v19.2d, v22.2d, v22.2d
+	WORD $0x4e70d610 // fadd v16.2d, v16.2d, v16.2d
+	WORD $0x4e6fd5ef // fadd v15.2d, v15.2d, v15.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V23.D2
+	WORD $0x4ef1d6f8 // fsub v24.2d, v23.2d, v17.2d
+	WORD $0x4ef2d6f7 // fsub v23.2d, v23.2d, v18.2d
+	WORD $0x6e78fe10 // fdiv v16.2d, v16.2d, v24.2d
+	WORD $0x6e77fdef // fdiv v15.2d, v15.2d, v23.2d
+	MOVD $4461442080421002358, R9
+	VDUP R9, V23.D2
+	WORD $0x6e77ddb8 // fmul v24.2d, v13.2d, v23.2d
+	WORD $0x6e77ddd7 // fmul v23.2d, v14.2d, v23.2d
+	WORD $0x4e70d710 // fadd v16.2d, v24.2d, v16.2d
+	WORD $0x4e6fd6ef // fadd v15.2d, v23.2d, v15.2d
+	MOVD $4604180019048437077, R9
+	VDUP R9, V23.D2
+	WORD $0x6e71de38 // fmul v24.2d, v17.2d, v17.2d
+	WORD $0x6e72de59 // fmul v25.2d, v18.2d, v18.2d
+	MOVD $4590429028186199163, R9
+	VDUP R9, V26.D2
+	MOVD $4590930298405593444, R9
+	VDUP R9, V27.D2
+	MOVD $4591527048666777112, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7bde3d // fmul v29.2d, v17.2d, v27.2d
+	WORD $0x6e7bde5b // fmul v27.2d, v18.2d, v27.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x6e7adf1c // fmul v28.2d, v24.2d, v26.2d
+	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
+	WORD $0x4e7dd79c // fadd v28.2d, v28.2d, v29.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	MOVD $4592249430561894184, R9
+	VDUP R9, V27.D2
+	MOVD $4593141784667627038, R9
+	VDUP R9, V29.D2
+	WORD $0x6e7bde3e // fmul v30.2d, v17.2d, v27.2d
+	WORD $0x6e7bde5b // fmul v27.2d, v18.2d, v27.2d
+	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x6e7cdf1c // fmul v28.2d, v24.2d, v28.2d
+	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
+	WORD $0x4e7ed79c // fadd v28.2d, v28.2d, v30.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	MOVD $4593971859893063953, R9
+	VDUP R9, V27.D2
+	MOVD $4594710912139606804, R9
+	VDUP R9, V29.D2
+	WORD $0x6e7bde3e // fmul v30.2d, v17.2d, v27.2d
+	WORD $0x6e7bde5b // fmul v27.2d, v18.2d, v27.2d
+	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x6e7cdf1c // fmul v28.2d, v24.2d, v28.2d
+	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
+	WORD $0x4e7ed79c // fadd v28.2d, v28.2d, v30.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	MOVD $4595718710657619782, R9
+	VDUP R9, V27.D2
+	MOVD $4597174419628082972, R9
+	VDUP R9, V29.D2
+	WORD $0x6e7bde3e // fmul v30.2d, v17.2d, v27.2d
+	WORD $0x6e7bde5b // fmul v27.2d, v18.2d, v27.2d
+	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x6e7cdf1c // fmul v28.2d, v24.2d, v28.2d
+	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
+	WORD $0x4e7ed79c // fadd v28.2d, v28.2d, v30.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	MOVD $4598818590920615058, R9
+	VDUP R9, V27.D2
+	MOVD $4600877379321698714, R9
+	VDUP R9, V29.D2
+	WORD $0x6e7bde3e // fmul v30.2d, v17.2d, v27.2d
+	WORD $0x6e7bde5b // fmul v27.2d, v18.2d, v27.2d
+	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x6e7cdf18 // fmul v24.2d, v24.2d, v28.2d
+	WORD $0x6e7adf39 // fmul v25.2d, v25.2d, v26.2d
+	WORD $0x4e7ed718 // fadd v24.2d, v24.2d, v30.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
+	WORD $0x6e79de59 // fmul v25.2d, v18.2d, v25.2d
+	WORD $0x4e78d6fa // fadd v26.2d, v23.2d, v24.2d
+	WORD $0x4e79d6fb // fadd v27.2d, v23.2d, v25.2d
+	WORD $0x4ef7d75c // fsub v28.2d, v26.2d, v23.2d
+	WORD $0x4ef7d777 // fsub v23.2d, v27.2d, v23.2d
+	WORD $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4ef7d737 // fsub v23.2d, v25.2d, v23.2d
+	WORD $0x6e71deb9 // fmul v25.2d, v21.2d, v17.2d
+	WORD $0x6e72dedc // fmul v28.2d, v22.2d, v18.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V29.D2
+	WORD $0x6e3d1f3e // eor v30.16b, v25.16b, v29.16b
+	WORD $0x6e3d1f9d // eor v29.16b, v28.16b, v29.16b
+	WORD $0x4e71cebe // fmla v30.2d, v21.2d, v17.2d
+	WORD $0x4e72cedd // fmla v29.2d, v22.2d, v18.2d
+	WORD $0x6e74deb1 // fmul v17.2d, v21.2d, v20.2d
+	WORD $0x6e73ded2 // fmul v18.2d, v22.2d, v19.2d
+	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
+	WORD $0x4e7dd652 // fadd v18.2d, v18.2d, v29.2d
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
+	WORD $0x4e70d630 // fadd v16.2d, v17.2d, v16.2d
+	WORD $0x4e6fd64f // fadd v15.2d, v18.2d, v15.2d
+	MOVD $4360985639170430293, R9
+	VDUP R9, V17.D2
+	WORD $0x4e71d712 // fadd v18.2d, v24.2d, v17.2d
+	WORD $0x4e71d6f1 // fadd v17.2d, v23.2d, v17.2d
+	WORD $0x6e79de52 // fmul v18.2d, v18.2d, v25.2d
+	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x6e7adf31 // fmul v17.2d, v25.2d, v26.2d
+	WORD $0x6e7bdf92 // fmul v18.2d, v28.2d, v27.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V19.D2
+	WORD $0x6e331e34 // eor v20.16b, v17.16b, v19.16b
+	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
+	WORD $0x4e7acf34 // fmla v20.2d, v25.2d, v26.2d
+	WORD $0x4e7bcf93 // fmla v19.2d, v28.2d, v27.2d
+	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	MOVD $4604418534311723008, R9
+	VDUP R9, V19.D2
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x6e73ddce // fmul v14.2d, v14.2d, v19.2d
+	WORD $0x4e75d6b3 // fadd v19.2d, v21.2d, v21.2d
+	WORD $0x4e76d6d4 // fadd v20.2d, v22.2d, v22.2d
+	WORD $0x4e73d5b5 // fadd v21.2d, v13.2d, v19.2d
+	WORD $0x4e74d5d6 // fadd v22.2d, v14.2d, v20.2d
+	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
+	WORD $0x4eeed6ce // fsub v14.2d, v22.2d, v14.2d
+	WORD $0x4eedd66d // fsub v13.2d, v19.2d, v13.2d
+	WORD $0x4eeed68e // fsub v14.2d, v20.2d, v14.2d
+	WORD $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
+	WORD $0x4e6ed5ee // fadd v14.2d, v15.2d, v14.2d
+	WORD $0x4e71d6af // fadd v15.2d, v21.2d, v17.2d
+	WORD $0x4e72d6d0 // fadd v16.2d, v22.2d, v18.2d
+	WORD $0x4ef5d5f3 // fsub v19.2d, v15.2d, v21.2d
+	WORD $0x4ef6d614 // fsub v20.2d, v16.2d, v22.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x4e6dd5f1 // fadd v17.2d, v15.2d, v13.2d
+	WORD $0x4e6ed612 // fadd v18.2d, v16.2d, v14.2d
+	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
+	WORD $0x4ef0d650 // fsub v16.2d, v18.2d, v16.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	MOVD $9218868437227405312, R9
+	VDUP R9, V15.D2
+	WORD $0x6eebe5f0 // fcmgt v16.2d, v15.2d, v11.2d
+	WORD $0x6eece5ef // fcmgt v15.2d, v15.2d, v12.2d
+	WORD $0x6e6b1e30 // bsl v16.16b, v17.16b, v11.16b
+	WORD $0x6e6c1e4f // bsl v15.16b, v18.16b, v12.16b
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	WORD $0x6eebe632 // fcmgt v18.2d, v17.2d, v11.2d
+	WORD $0x6eece631 // fcmgt v17.2d, v17.2d, v12.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V19.D2
+	WORD $0x6e701e72 // bsl v18.16b, v19.16b, v16.16b
+	WORD $0x6e6f1e71 // bsl v17.16b, v19.16b, v15.16b
+	MOVD $0, R9
+	VDUP R9, V15.D2
+	WORD $0x4e6be5eb // fcmeq v11.2d, v15.2d, v11.2d
+	WORD $0x4e6ce5ec // fcmeq v12.2d, v15.2d, v12.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V15.D2
+	WORD $0x6e721deb // bsl v11.16b, v15.16b, v18.16b
+	WORD $0x6e711dec // bsl v12.16b, v15.16b, v17.16b
+	WORD $0x6e6bdd2f // fmul v15.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd50 // fmul v16.2d, v10.2d, v12.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V17.D2
+	WORD $0x6e311df2 // eor v18.16b, v15.16b, v17.16b
+	WORD $0x6e311e11 // eor v17.16b, v16.16b, v17.16b
+	WORD $0x4e6bcd32 // fmla v18.2d, v9.2d, v11.2d
+	WORD $0x4e6ccd51 // fmla v17.2d, v10.2d, v12.2d
+	WORD $0x4e201deb // and v11.16b, v15.16b, v0.16b
+	WORD $0x4e201e0c // and v12.16b, v16.16b, v0.16b
+	MOVD $4649773101213548544, R9
+	VDUP R9, V19.D2
+	WORD $0x6eebe66b // fcmgt v11.2d, v19.2d, v11.2d
+	WORD $0x6eece66c // fcmgt v12.2d, v19.2d, v12.2d
+	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
+	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
+	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
+	MOVD $0, R9
+	VDUP R9, V17.D2
+	WORD $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
+	WORD $0x4e2c1dcc // and v12.16b, v14.16b, v12.16b
+	MOVD $4649456441864749056, R9
+	VDUP R9, V13.D2
+	WORD $0x4eedf5ee // fmin v14.2d, v15.2d, v13.2d
+	WORD $0x4eedf60d // fmin v13.2d, v16.2d, v13.2d
+	MOVD $4843621399236970494, R9
+	VDUP R9, V15.D2
+	MOVD $4609176140021203710, R9
+	VDUP R9, V16.D2
+	WORD $0x6e70ddd1 // fmul v17.2d, v14.2d, v16.2d
+	WORD $0x6e70ddb0 // fmul v16.2d, v13.2d, v16.2d
+	WORD $0x4e6fd631 // fadd v17.2d, v17.2d, v15.2d
+	WORD $0x4e6fd610 // fadd v16.2d, v16.2d, v15.2d
+	WORD $0x4eefd632 // fsub v18.2d, v17.2d, v15.2d
+	WORD $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
+	MOVD $-4618953502543052800, R9
+	VDUP R9, V19.D2
+	WORD $0x6e73de54 // fmul v20.2d, v18.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e6ed694 // fadd v20.2d, v20.2d, v14.2d
+	WORD $0x4e6dd673 // fadd v19.2d, v19.2d, v13.2d
+	MOVD $-4761929956433773450, R9
+	VDUP R9, V21.D2
+	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
+	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
+	WORD $0x4e6bd64b // fadd v11.2d, v18.2d, v11.2d
+	WORD $0x4e6cd5ec // fadd v12.2d, v15.2d, v12.2d
+	WORD $0x4e6bd68f // fadd v15.2d, v20.2d, v11.2d
+	WORD $0x4e6cd672 // fadd v18.2d, v19.2d, v12.2d
+	WORD $0x4ef4d5f4 // fsub v20.2d, v15.2d, v20.2d
+	WORD $0x4ef3d653 // fsub v19.2d, v18.2d, v19.2d
+	WORD $0x4ef4d56b // fsub v11.2d, v11.2d, v20.2d
+	WORD $0x4ef3d58c // fsub v12.2d, v12.2d, v19.2d
+	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	MOVD $4493171381185179463, R9
+	VDUP R9, V21.D2
+	MOVD $4508816935940239609, R9
+	VDUP R9, V22.D2
+	WORD $0x6e75ddf7 // fmul v23.2d, v15.2d, v21.2d
+	WORD $0x6e75de55 // fmul v21.2d, v18.2d, v21.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4523617202256122808, R9
+	VDUP R9, V22.D2
+	MOVD $4537941342120210383, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76ddf9 // fmul v25.2d, v15.2d, v22.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4551452160562097101, R9
+	VDUP R9, V22.D2
+	MOVD $4564047942382113239, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76ddf9 // fmul v25.2d, v15.2d, v22.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4575957461383580070, R9
+	VDUP R9, V22.D2
+	MOVD $4586165620538948919, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76ddf9 // fmul v25.2d, v15.2d, v22.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V22.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V24.D2
+	WORD $0x6e76ddf9 // fmul v25.2d, v15.2d, v22.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
+	WORD $0x6e75de95 // fmul v21.2d, v20.2d, v21.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e6bddf6 // fmul v22.2d, v15.2d, v11.2d
+	WORD $0x6e6cde58 // fmul v24.2d, v18.2d, v12.2d
+	WORD $0x4e6bd6cb // fadd v11.2d, v22.2d, v11.2d
+	WORD $0x4e6cd70c // fadd v12.2d, v24.2d, v12.2d
+	WORD $0x6e77de73 // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	WORD $0x4e6bd66b // fadd v11.2d, v19.2d, v11.2d
+	WORD $0x4e6cd68c // fadd v12.2d, v20.2d, v12.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V19.D2
+	WORD $0x4e6fd674 // fadd v20.2d, v19.2d, v15.2d
+	WORD $0x4e72d675 // fadd v21.2d, v19.2d, v18.2d
+	WORD $0x4ef3d696 // fsub v22.2d, v20.2d, v19.2d
+	WORD $0x4ef3d6b3 // fsub v19.2d, v21.2d, v19.2d
+	WORD $0x4ef6d5ef // fsub v15.2d, v15.2d, v22.2d
+	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x4e6bd5eb // fadd v11.2d, v15.2d, v11.2d
+	WORD $0x4e6cd64c // fadd v12.2d, v18.2d, v12.2d
+	WORD $0x4e6bd68b // fadd v11.2d, v20.2d, v11.2d
+	WORD $0x4e6cd6ac // fadd v12.2d, v21.2d, v12.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V15.D2
+	WORD $0x6eeee5ee // fcmgt v14.2d, v15.2d, v14.2d
+	WORD $0x6eede5ed // fcmgt v13.2d, v15.2d, v13.2d
+	WORD $0x6f7f062f // ushr v15.2d, v17.2d, #1
+	WORD $0x6f7f0612 // ushr v18.2d, v16.2d, #1
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x6eef862f // sub v15.2d, v17.2d, v15.2d
+	WORD $0x6ef28610 // sub v16.2d, v16.2d, v18.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	MOVD $0, R9
+	VDUP R9, V15.D2
+	WORD $0x4e6e1d6b // bic v11.16b, v11.16b, v14.16b
+	WORD $0x4e6d1d8c // bic v12.16b, v12.16b, v13.16b
+	WORD $0x4e201cad // and v13.16b, v5.16b, v0.16b
+	WORD $0x4e201cce // and v14.16b, v6.16b, v0.16b
+	MOVD $4607182418800017408, R9
+	VDUP R9, V15.D2
+	WORD $0x4e6de5ed // fcmeq v13.2d, v15.2d, v13.2d
+	WORD $0x4e6ee5ee // fcmeq v14.2d, v15.2d, v14.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6b1ded // bsl v13.16b, v15.16b, v11.16b
+	WORD $0x6e6c1dee // bsl v14.16b, v15.16b, v12.16b
+	MOVD $0, R9
+	VDUP R9, V11.D2
+	WORD $0x4e69e56c // fcmeq v12.2d, v11.2d, v9.2d
+	WORD $0x4e6ae56b // fcmeq v11.2d, v11.2d, v10.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
+	WORD $0x6e6e1deb // bsl v11.16b, v15.16b, v14.16b
+	MOVD $4602678819172646912, R9
+	VDUP R9, V13.D2
+	WORD $0x6e6ddd2e // fmul v14.2d, v9.2d, v13.2d
+	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
+	WORD $0x4e6199cf // frintm v15.2d, v14.2d
+	WORD $0x4e6199b0 // frintm v16.2d, v13.2d
+	WORD $0x4e6fe5ce // fcmeq v14.2d, v14.2d, v15.2d
+	WORD $0x4e70e5ad // fcmeq v13.2d, v13.2d, v16.2d
+	MOVD $0, R9
+	VDUP R9, V15.D2
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V15.D2
+	WORD $0x4e2f1cb0 // and v16.16b, v5.16b, v15.16b
+	WORD $0x4e2f1ccf // and v15.16b, v6.16b, v15.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
+	WORD $0x4ead1d6d // orr v13.16b, v11.16b, v13.16b
+	MOVD $0, R9
+	VDUP R9, V15.D2
+	WORD $0x6ee5e5f0 // fcmgt v16.2d, v15.2d, v5.2d
+	WORD $0x6ee6e5ef // fcmgt v15.2d, v15.2d, v6.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V17.D2
+	WORD $0x6ef1e4a5 // fcmgt v5.2d, v5.2d, v17.2d
+	WORD $0x6ef1e4c6 // fcmgt v6.2d, v6.2d, v17.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V17.D2
+	WORD $0x6e6c1e25 // bsl v5.16b, v17.16b, v12.16b
+	WORD $0x6e6b1e26 // bsl v6.16b, v17.16b, v11.16b
+	WORD $0x6e6c1cb0 // bsl v16.16b, v5.16b, v12.16b
+	WORD $0x6e6b1ccf // bsl v15.16b, v6.16b, v11.16b
+	WORD $0x4e619925 // frintm v5.2d, v9.2d
+	WORD $0x4e619946 // frintm v6.2d, v10.2d
+	WORD $0x4e65e525 // fcmeq v5.2d, v9.2d, v5.2d
+	WORD $0x4e66e546 // fcmeq v6.2d, v10.2d, v6.2d
+	WORD $0x6e701dc5 // bsl v5.16b, v14.16b, v16.16b
+	WORD $0x6e6f1da6 // bsl v6.16b, v13.16b, v15.16b
+	WORD $0x4e65e4a9 // fcmeq v9.2d, v5.2d, v5.2d
+	WORD $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V11.D2
+	WORD $0x6e6b1ca9 // bsl v9.16b, v5.16b, v11.16b
+	WORD $0x6e6b1cca // bsl v10.16b, v6.16b, v11.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F9, F10), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F7, F8), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·powFloat64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $9223372036854775807, R0
+	VDUP R0, V0.D2
+	MOVD $4503599627370496, R0
+	VDUP R0, V1.D2
+	MOVD $4841369599423283200, R0
+	VDUP R0, V2.D2
+	MOVD $2638147582215219, R0
+	VDUP R0, V3.D2
+	MOVD $4841369599423284275, R0
+	VDUP R0, V4.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R4, R8
+	VLD1R (R8), [V5.D2]
+	ADD R6<<3, R2, R8
+	FLDPQ 0(R8), (F6, F7)
+	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
+	WORD $0x4e201ce9 // and v9.16b, v7.16b, v0.16b
+	WORD $0x6ee8e42a // fcmgt v10.2d, v1.2d, v8.2d
+	WORD $0x6ee9e42b // fcmgt v11.2d, v1.2d, v9.2d
+	WORD $0x6e62dd0c // fmul v12.2d, v8.2d, v2.2d
+	WORD $0x6e62dd2d // fmul v13.2d, v9.2d, v2.2d
+	VMOV V10.B16, V14.B16
+	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
+	VMOV V11.B16, V12.B16
+	WORD $0x6e691dac // bsl v12.16b, v13.16b, v9.16b
+	WORD $0x4ee385cd // add v13.2d, v14.2d, v3.2d
+	WORD $0x4ee3858c // add v12.2d, v12.2d, v3.2d
+	WORD $0x6f4c05ae // ushr v14.2d, v13.2d, #52
+	WORD $0x6f4c058f // ushr v15.2d, v12.2d, #52
+	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
+	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
+	MOVD $4841369599423284223, R8
+	VDUP R8, V16.D2
+	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
+	WORD $0x6e701c8b // bsl v11.16b, v4.16b, v16.16b
+	WORD $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
+	WORD $0x4eebd5eb // fsub v11.2d, v15.2d, v11.2d
+	MOVD $4503599627370495, R8
+	VDUP R8, V14.D2
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	MOVD $4604544271217802189, R8
+	VDUP R8, V14.D2
+	WORD $0x4eee85ad // add v13.2d, v13.2d, v14.2d
+	WORD $0x4eee858c // add v12.2d, v12.2d, v14.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V14.D2
+	WORD $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	MOVD $4611686018427387904, R8
+	VDUP R8, V14.D2
+	WORD $0x4e6dd5cf // fadd v15.2d, v14.2d, v13.2d
+	WORD $0x4e6cd5d0 // fadd v16.2d, v14.2d, v12.2d
+	WORD $0x4eeed5f1 // fsub v17.2d, v15.2d, v14.2d
+	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
+	WORD $0x4ef1d5b1 // fsub v17.2d, v13.2d, v17.2d
+	WORD $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	WORD $0x6e6ffdb2 // fdiv v18.2d, v13.2d, v15.2d
+	WORD $0x6e70fd93 // fdiv v19.2d, v12.2d, v16.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V20.D2
+	WORD $0x6e341e55 // eor v21.16b, v18.16b, v20.16b
+	WORD $0x6e341e74 // eor v20.16b, v19.16b, v20.16b
+	WORD $0x4e6fcead // fmla v13.2d, v21.2d, v15.2d
+	WORD $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
+	WORD $0x6e71de51 // fmul v17.2d, v18.2d, v17.2d
+	WORD $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD $0x6e6ffdad // fdiv v13.2d, v13.2d, v15.2d
+	WORD $0x6e70fd8c // fdiv v12.2d, v12.2d, v16.2d
+	WORD $0x6e72de4e // fmul v14.2d, v18.2d, v18.2d
+	WORD $0x6e73de6f // fmul v15.2d, v19.2d, v19.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V16.D2
+	WORD $0x6e301dd1 // eor v17.16b, v14.16b, v16.16b
+	WORD $0x6e301df0 // eor v16.16b, v15.16b, v16.16b
+	WORD $0x4e72ce51 // fmla v17.2d, v18.2d, v18.2d
+	WORD $0x4e73ce70 // fmla v16.2d, v19.2d, v19.2d
+	WORD $0x4e6dd5ad // fadd v13.2d, v13.2d, v13.2d
+	WORD $0x4e6cd58c // fadd v12.2d, v12.2d, v12.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V20.D2
+	WORD $0x4eeed695 // fsub v21.2d, v20.2d, v14.2d
+	WORD $0x4eefd694 // fsub v20.2d, v20.2d, v15.2d
+	WORD $0x6e75fdad // fdiv v13.2d, v13.2d, v21.2d
+	WORD $0x6e74fd8c // fdiv v12.2d, v12.2d, v20.2d
+	MOVD $4461442080421002358, R8
+	VDUP R8, V20.D2
+	WORD $0x6e74dd55 // fmul v21.2d, v10.2d, v20.2d
+	WORD $0x6e74dd74 // fmul v20.2d, v11.2d, v20.2d
+	WORD $0x4e6dd6ad // fadd v13.2d, v21.2d, v13.2d
+	WORD $0x4e6cd68c // fadd v12.2d, v20.2d, v12.2d
+	MOVD $4604180019048437077, R8
+	VDUP R8, V20.D2
+	WORD $0x6e6eddd5 // fmul v21.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf6 // fmul v22.2d, v15.2d, v15.2d
+	MOVD $4590429028186199163, R8
+	VDUP R8, V23.D2
+	MOVD $4590930298405593444, R8
+	VDUP R8, V24.D2
+	MOVD $4591527048666777112, R8
+	VDUP R8, V25.D2
+	WORD $0x6e78ddda // fmul v26.2d, v14.2d, v24.2d
+	WORD $0x6e78ddf8 // fmul v24.2d, v15.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e77deb9 // fmul v25.2d, v21.2d, v23.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4592249430561894184, R8
+	VDUP R8, V24.D2
+	MOVD $4593141784667627038, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78dddb // fmul v27.2d, v14.2d, v24.2d
+	WORD $0x6e78ddf8 // fmul v24.2d, v15.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4593971859893063953, R8
+	VDUP R8, V24.D2
+	MOVD $4594710912139606804, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78dddb // fmul v27.2d, v14.2d, v24.2d
+	WORD $0x6e78ddf8 // fmul v24.2d, v15.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4595718710657619782, R8
+	VDUP R8, V24.D2
+	MOVD $4597174419628082972, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78dddb // fmul v27.2d, v14.2d, v24.2d
+	WORD $0x6e78ddf8 // fmul v24.2d, v15.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x6e77ded7 // fmul v23.2d, v22.2d, v23.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	MOVD $4598818590920615058, R8
+	VDUP R8, V24.D2
+	MOVD $4600877379321698714, R8
+	VDUP R8, V26.D2
+	WORD $0x6e78dddb // fmul v27.2d, v14.2d, v24.2d
+	WORD $0x6e78ddf8 // fmul v24.2d, v15.2d, v24.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x4e7bd6b5 // fadd v21.2d, v21.2d, v27.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e75ddd5 // fmul v21.2d, v14.2d, v21.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e75d697 // fadd v23.2d, v20.2d, v21.2d
+	WORD $0x4e76d698 // fadd v24.2d, v20.2d, v22.2d
+	WORD $0x4ef4d6f9 // fsub v25.2d, v23.2d, v20.2d
+	WORD $0x4ef4d714 // fsub v20.2d, v24.2d, v20.2d
+	WORD $0x4ef9d6b5 // fsub v21.2d, v21.2d, v25.2d
+	WORD $0x4ef4d6d4 // fsub v20.2d, v22.2d, v20.2d
+	WORD $0x6e6ede56 // fmul v22.2d, v18.2d, v14.2d
+	WORD $0x6e6fde79 // fmul v25.2d, v19.2d, v15.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V26.D2
+	WORD $0x6e3a1edb // eor v27.16b, v22.16b, v26.16b
+	WORD $0x6e3a1f3a // eor v26.16b, v25.16b, v26.16b
+	WORD $0x4e6ece5b // fmla v27.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7a // fmla v26.2d, v19.2d, v15.2d
+	WORD $0x6e71de4e // fmul v14.2d, v18.2d, v17.2d
+	WORD $0x6e70de6f // fmul v15.2d, v19.2d, v16.2d
+	WORD $0x4e7bd5ce // fadd v14.2d, v14.2d, v27.2d
+	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
+	WORD $0x6e77ddce // fmul v14.2d, v14.2d, v23.2d
+	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
+	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
+	WORD $0x4e6cd5ec // fadd v12.2d, v15.2d, v12.2d
+	MOVD $4360985639170430293, R8
+	VDUP R8, V14.D2
+	WORD $0x4e6ed6af // fadd v15.2d, v21.2d, v14.2d
+	WORD $0x4e6ed68e // fadd v14.2d, v20.2d, v14.2d
+	WORD $0x6e76ddef // fmul v15.2d, v15.2d, v22.2d
+	WORD $0x6e79ddce // fmul v14.2d, v14.2d, v25.2d
+	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
+	WORD $0x4e6cd5cc // fadd v12.2d, v14.2d, v12.2d
+	WORD $0x6e77dece // fmul v14.2d, v22.2d, v23.2d
+	WORD $0x6e78df2f // fmul v15.2d, v25.2d, v24.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V16.D2
+	WORD $0x6e301dd1 // eor v17.16b, v14.16b, v16.16b
+	WORD $0x6e301df0 // eor v16.16b, v15.16b, v16.16b
+	WORD $0x4e77ced1 // fmla v17.2d, v22.2d, v23.2d
+	WORD $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	MOVD $4604418534311723008, R8
+	VDUP R8, V16.D2
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x4e72d650 // fadd v16.2d, v18.2d, v18.2d
+	WORD $0x4e73d671 // fadd v17.2d, v19.2d, v19.2d
+	WORD $0x4e70d552 // fadd v18.2d, v10.2d, v16.2d
+	WORD $0x4e71d573 // fadd v19.2d, v11.2d, v17.2d
+	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	WORD $0x4eead60a // fsub v10.2d, v16.2d, v10.2d
+	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
+	WORD $0x4e6ad5aa // fadd v10.2d, v13.2d, v10.2d
+	WORD $0x4e6bd58b // fadd v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ed64c // fadd v12.2d, v18.2d, v14.2d
+	WORD $0x4e6fd66d // fadd v13.2d, v19.2d, v15.2d
+	WORD $0x4ef2d590 // fsub v16.2d, v12.2d, v18.2d
+	WORD $0x4ef3d5b1 // fsub v17.2d, v13.2d, v19.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e6ad58e // fadd v14.2d, v12.2d, v10.2d
+	WORD $0x4e6bd5af // fadd v15.2d, v13.2d, v11.2d
+	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
+	WORD $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	MOVD $9218868437227405312, R8
+	VDUP R8, V12.D2
+	WORD $0x6ee8e58d // fcmgt v13.2d, v12.2d, v8.2d
+	WORD $0x6ee9e58c // fcmgt v12.2d, v12.2d, v9.2d
+	WORD $0x6e681dcd // bsl v13.16b, v14.16b, v8.16b
+	WORD $0x6e691dec // bsl v12.16b, v15.16b, v9.16b
+	MOVD $0, R8
+	VDUP R8, V14.D2
+	WORD $0x6ee8e5cf // fcmgt v15.2d, v14.2d, v8.2d
+	WORD $0x6ee9e5ce // fcmgt v14.2d, v14.2d, v9.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V16.D2
+	WORD $0x6e6d1e0f // bsl v15.16b, v16.16b, v13.16b
+	WORD $0x6e6c1e0e // bsl v14.16b, v16.16b, v12.16b
+	MOVD $0, R8
+	VDUP R8, V12.D2
+	WORD $0x4e68e588 // fcmeq v8.2d, v12.2d, v8.2d
+	WORD $0x4e69e589 // fcmeq v9.2d, v12.2d, v9.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V12.D2
+	WORD $0x6e6f1d88 // bsl v8.16b, v12.16b, v15.16b
+	WORD $0x6e6e1d89 // bsl v9.16b, v12.16b, v14.16b
+	WORD $0x6e68dcac // fmul v12.2d, v5.2d, v8.2d
+	WORD $0x6e69dcad // fmul v13.2d, v5.2d, v9.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V14.D2
+	WORD $0x6e2e1d8f // eor v15.16b, v12.16b, v14.16b
+	WORD $0x6e2e1dae // eor v14.16b, v13.16b, v14.16b
+	WORD $0x4e68ccaf // fmla v15.2d, v5.2d, v8.2d
+	WORD $0x4e69ccae // fmla v14.2d, v5.2d, v9.2d
+	WORD $0x4e201d88 // and v8.16b, v12.16b, v0.16b
+	WORD $0x4e201da9 // and v9.16b, v13.16b, v0.16b
+	MOVD $4649773101213548544, R8
+	VDUP R8, V16.D2
+	WORD $0x6ee8e608 // fcmgt v8.2d, v16.2d, v8.2d
+	WORD $0x6ee9e609 // fcmgt v9.2d, v16.2d, v9.2d
+	WORD $0x6e6adcaa // fmul v10.2d, v5.2d, v10.2d
+	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	WORD $0x4e6fd54a // fadd v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	MOVD $0, R8
+	VDUP R8, V14.D2
+	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD $0x4e291d69 // and v9.16b, v11.16b, v9.16b
+	MOVD $4649456441864749056, R8
+	VDUP R8, V10.D2
+	WORD $0x4eeaf58b // fmin v11.2d, v12.2d, v10.2d
+	WORD $0x4eeaf5aa // fmin v10.2d, v13.2d, v10.2d
+	MOVD $4843621399236970494, R8
+	VDUP R8, V12.D2
+	MOVD $4609176140021203710, R8
+	VDUP R8, V13.D2
+	WORD $0x6e6ddd6e // fmul v14.2d, v11.2d, v13.2d
+	WORD $0x6e6ddd4d // fmul v13.2d, v10.2d, v13.2d
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e6cd5ad // fadd v13.2d, v13.2d, v12.2d
+	WORD $0x4eecd5cf // fsub v15.2d, v14.2d, v12.2d
+	WORD $0x4eecd5ac // fsub v12.2d, v13.2d, v12.2d
+	MOVD $-4618953502543052800, R8
+	VDUP R8, V16.D2
+	WORD $0x6e70ddf1 // fmul v17.2d, v15.2d, v16.2d
+	WORD $0x6e70dd90 // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x4e6bd631 // fadd v17.2d, v17.2d, v11.2d
+	WORD $0x4e6ad610 // fadd v16.2d, v16.2d, v10.2d
+	MOVD $-4761929956433773450, R8
+	VDUP R8, V18.D2
+	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x4e68d5e8 // fadd v8.2d, v15.2d, v8.2d
+	WORD $0x4e69d589 // fadd v9.2d, v12.2d, v9.2d
+	WORD $0x4e68d62c // fadd v12.2d, v17.2d, v8.2d
+	WORD $0x4e69d60f // fadd v15.2d, v16.2d, v9.2d
+	WORD $0x4ef1d591 // fsub v17.2d, v12.2d, v17.2d
+	WORD $0x4ef0d5f0 // fsub v16.2d, v15.2d, v16.2d
+	WORD $0x4ef1d508 // fsub v8.2d, v8.2d, v17.2d
+	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	MOVD $4493171381185179463, R8
+	VDUP R8, V18.D2
+	MOVD $4508816935940239609, R8
+	VDUP R8, V19.D2
+	WORD $0x6e72dd94 // fmul v20.2d, v12.2d, v18.2d
+	WORD $0x6e72ddf2 // fmul v18.2d, v15.2d, v18.2d
+	WORD $0x4e73d694 // fadd v20.2d, v20.2d, v19.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4523617202256122808, R8
+	VDUP R8, V19.D2
+	MOVD $4537941342120210383, R8
+	VDUP R8, V21.D2
+	WORD $0x6e73dd96 // fmul v22.2d, v12.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4551452160562097101, R8
+	VDUP R8, V19.D2
+	MOVD $4564047942382113239, R8
+	VDUP R8, V21.D2
+	WORD $0x6e73dd96 // fmul v22.2d, v12.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4575957461383580070, R8
+	VDUP R8, V19.D2
+	MOVD $4586165620538948919, R8
+	VDUP R8, V21.D2
+	WORD $0x6e73dd96 // fmul v22.2d, v12.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V19.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V21.D2
+	WORD $0x6e73dd96 // fmul v22.2d, v12.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x6e68dd93 // fmul v19.2d, v12.2d, v8.2d
+	WORD $0x6e69ddf5 // fmul v21.2d, v15.2d, v9.2d
+	WORD $0x4e68d668 // fadd v8.2d, v19.2d, v8.2d
+	WORD $0x4e69d6a9 // fadd v9.2d, v21.2d, v9.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	WORD $0x4e68d608 // fadd v8.2d, v16.2d, v8.2d
+	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V16.D2
+	WORD $0x4e6cd611 // fadd v17.2d, v16.2d, v12.2d
+	WORD $0x4e6fd612 // fadd v18.2d, v16.2d, v15.2d
+	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
+	WORD $0x4ef0d650 // fsub v16.2d, v18.2d, v16.2d
+	WORD $0x4ef3d58c // fsub v12.2d, v12.2d, v19.2d
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	WORD $0x4e68d588 // fadd v8.2d, v12.2d, v8.2d
+	WORD $0x4e69d5e9 // fadd v9.2d, v15.2d, v9.2d
+	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
+	WORD $0x4e69d649 // fadd v9.2d, v18.2d, v9.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V12.D2
+	WORD $0x6eebe58b // fcmgt v11.2d, v12.2d, v11.2d
+	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
+	WORD $0x6f7f05cc // ushr v12.2d, v14.2d, #1
+	WORD $0x6f7f05af // ushr v15.2d, v13.2d, #1
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x6eec85cc // sub v12.2d, v14.2d, v12.2d
+	WORD $0x6eef85ad // sub v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	MOVD $0, R8
+	VDUP R8, V12.D2
+	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
+	WORD $0x4e6a1d29 // bic v9.16b, v9.16b, v10.16b
+	WORD $0x4e201cca // and v10.16b, v6.16b, v0.16b
+	WORD $0x4e201ceb // and v11.16b, v7.16b, v0.16b
+	MOVD $4607182418800017408, R8
+	VDUP R8, V12.D2
+	WORD $0x4e6ae58a // fcmeq v10.2d, v12.2d, v10.2d
+	WORD $0x4e6be58b // fcmeq v11.2d, v12.2d, v11.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V12.D2
+	WORD $0x6e681d8a // bsl v10.16b, v12.16b, v8.16b
+	WORD $0x6e691d8b // bsl v11.16b, v12.16b, v9.16b
+	MOVD $0, R8
+	VDUP R8, V8.D2
+	WORD $0x4e65e508 // fcmeq v8.2d, v8.2d, v5.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V9.D2
+	VMOV V8.B16, V12.B16
+	WORD $0x6e6a1d2c // bsl v12.16b, v9.16b, v10.16b
+	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
+	MOVD $4602678819172646912, R8
+	VDUP R8, V9.D2
+	WORD $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	WORD $0x4e61992a // frintm v10.2d, v9.2d
+	WORD $0x4e6ae529 // fcmeq v9.2d, v9.2d, v10.2d
+	MOVD $0, R8
+	VDUP R8, V10.D2
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V10.D2
+	WORD $0x4e2a1ccb // and v11.16b, v6.16b, v10.16b
+	WORD $0x4e2a1cea // and v10.16b, v7.16b, v10.16b
+	WORD $0x4e691d6b // bic v11.16b, v11.16b, v9.16b
+	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
+	WORD $0x4eab1d8a // orr v10.16b, v12.16b, v11.16b
+	WORD $0x4ea91d09 // orr v9.16b, v8.16b, v9.16b
+	MOVD $0, R8
+	VDUP R8, V11.D2
+	WORD $0x6ee6e56d // fcmgt v13.2d, v11.2d, v6.2d
+	WORD $0x6ee7e56b // fcmgt v11.2d, v11.2d, v7.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V14.D2
+	WORD $0x6eeee4c6 // fcmgt v6.2d, v6.2d, v14.2d
+	WORD $0x6eeee4e7 // fcmgt v7.2d, v7.2d, v14.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V14.D2
+	WORD $0x6e6c1dc6 // bsl v6.16b, v14.16b, v12.16b
+	WORD $0x6e681dc7 // bsl v7.16b, v14.16b, v8.16b
+	WORD $0x6e6c1ccd // bsl v13.16b, v6.16b, v12.16b
+	WORD $0x6e681ceb // bsl v11.16b, v7.16b, v8.16b
+	WORD $0x4e6198a6 // frintm v6.2d, v5.2d
+	WORD $0x4e66e4a6 // fcmeq v6.2d, v5.2d, v6.2d
+	VMOV V6.B16, V7.B16
+	WORD $0x6e6d1d47 // bsl v7.16b, v10.16b, v13.16b
+	WORD $0x6e6b1d26 // bsl v6.16b, v9.16b, v11.16b
+	WORD $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
+	WORD $0x4e66e4c9 // fcmeq v9.2d, v6.2d, v6.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V10.D2
+	WORD $0x6e6a1ce8 // bsl v8.16b, v7.16b, v10.16b
+	WORD $0x6e6a1cc9 // bsl v9.16b, v6.16b, v10.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R2, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e201cca // and v10.16b, v6.16b, v0.16b
+	WORD $0x4e201ceb // and v11.16b, v7.16b, v0.16b
+	WORD $0x6eeae42c // fcmgt v12.2d, v1.2d, v10.2d
+	WORD $0x6eebe42d // fcmgt v13.2d, v1.2d, v11.2d
+	WORD $0x6e62dd4e // fmul v14.2d, v10.2d, v2.2d
+	WORD $0x6e62dd6f // fmul v15.2d, v11.2d, v2.2d
+	VMOV V12.B16, V16.B16
+	WORD $0x6e6a1dd0 // bsl v16.16b, v14.16b, v10.16b
+	VMOV V13.B16, V14.B16
+	WORD $0x6e6b1dee // bsl v14.16b, v15.16b, v11.16b
+	WORD $0x4ee3860f // add v15.2d, v16.2d, v3.2d
+	WORD $0x4ee385ce // add v14.2d, v14.2d, v3.2d
+	WORD $0x6f4c05f0 // ushr v16.2d, v15.2d, #52
+	WORD $0x6f4c05d1 // ushr v17.2d, v14.2d, #52
+	WORD $0x4ea21e10 // orr v16.16b, v16.16b, v2.16b
+	WORD $0x4ea21e31 // orr v17.16b, v17.16b, v2.16b
+	MOVD $4841369599423284223, R9
+	VDUP R9, V18.D2
+	WORD $0x6e721c8c // bsl v12.16b, v4.16b, v18.16b
+	WORD $0x6e721c8d // bsl v13.16b, v4.16b, v18.16b
+	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
+	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	MOVD $4503599627370495, R9
+	VDUP R9, V16.D2
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	MOVD $4604544271217802189, R9
+	VDUP R9, V16.D2
+	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
+	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V16.D2
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	MOVD $4611686018427387904, R9
+	VDUP R9, V16.D2
+	WORD $0x4e6fd611 // fadd v17.2d, v16.2d, v15.2d
+	WORD $0x4e6ed612 // fadd v18.2d, v16.2d, v14.2d
+	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
+	WORD $0x4ef0d650 // fsub v16.2d, v18.2d, v16.2d
+	WORD $0x4ef3d5f3 // fsub v19.2d, v15.2d, v19.2d
+	WORD $0x4ef0d5d0 // fsub v16.2d, v14.2d, v16.2d
+	WORD $0x6e71fdf4 // fdiv v20.2d, v15.2d, v17.2d
+	WORD $0x6e72fdd5 // fdiv v21.2d, v14.2d, v18.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V22.D2
+	WORD $0x6e361e97 // eor v23.16b, v20.16b, v22.16b
+	WORD $0x6e361eb6 // eor v22.16b, v21.16b, v22.16b
+	WORD $0x4e71ceef // fmla v15.2d, v23.2d, v17.2d
+	WORD $0x4e72cece // fmla v14.2d, v22.2d, v18.2d
+	WORD $0x6e73de93 // fmul v19.2d, v20.2d, v19.2d
+	WORD $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
+	WORD $0x6e72fdce // fdiv v14.2d, v14.2d, v18.2d
+	WORD $0x6e74de90 // fmul v16.2d, v20.2d, v20.2d
+	WORD $0x6e75deb1 // fmul v17.2d, v21.2d, v21.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V18.D2
+	WORD $0x6e321e13 // eor v19.16b, v16.16b, v18.16b
+	WORD $0x6e321e32 // eor v18.16b, v17.16b, v18.16b
+	WORD $0x4e74ce93 // fmla v19.2d, v20.2d, v20.2d
+	WORD $0x4e75ceb2 // fmla v18.2d, v21.2d, v21.2d
+	WORD $0x4e6fd5ef // fadd v15.2d, v15.2d, v15.2d
+	WORD $0x4e6ed5ce // fadd v14.2d, v14.2d, v14.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V22.D2
+	WORD $0x4ef0d6d7 // fsub v23.2d, v22.2d, v16.2d
+	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
+	WORD $0x6e77fdef // fdiv v15.2d, v15.2d, v23.2d
+	WORD $0x6e76fdce // fdiv v14.2d, v14.2d, v22.2d
+	MOVD $4461442080421002358, R9
+	VDUP R9, V22.D2
+	WORD $0x6e76dd97 // fmul v23.2d, v12.2d, v22.2d
+	WORD $0x6e76ddb6 // fmul v22.2d, v13.2d, v22.2d
+	WORD $0x4e6fd6ef // fadd v15.2d, v23.2d, v15.2d
+	WORD $0x4e6ed6ce // fadd v14.2d, v22.2d, v14.2d
+	MOVD $4604180019048437077, R9
+	VDUP R9, V22.D2
+	WORD $0x6e70de17 // fmul v23.2d, v16.2d, v16.2d
+	WORD $0x6e71de38 // fmul v24.2d, v17.2d, v17.2d
+	MOVD $4590429028186199163, R9
+	VDUP R9, V25.D2
+	MOVD $4590930298405593444, R9
+	VDUP R9, V26.D2
+	MOVD $4591527048666777112, R9
+	VDUP R9, V27.D2
+	WORD $0x6e7ade1c // fmul v28.2d, v16.2d, v26.2d
+	WORD $0x6e7ade3a // fmul v26.2d, v17.2d, v26.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e79defb // fmul v27.2d, v23.2d, v25.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4592249430561894184, R9
+	VDUP R9, V26.D2
+	MOVD $4593141784667627038, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7ade1d // fmul v29.2d, v16.2d, v26.2d
+	WORD $0x6e7ade3a // fmul v26.2d, v17.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4593971859893063953, R9
+	VDUP R9, V26.D2
+	MOVD $4594710912139606804, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7ade1d // fmul v29.2d, v16.2d, v26.2d
+	WORD $0x6e7ade3a // fmul v26.2d, v17.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4595718710657619782, R9
+	VDUP R9, V26.D2
+	MOVD $4597174419628082972, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7ade1d // fmul v29.2d, v16.2d, v26.2d
+	WORD $0x6e7ade3a // fmul v26.2d, v17.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x6e79df19 // fmul v25.2d, v24.2d, v25.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	MOVD $4598818590920615058, R9
+	VDUP R9, V26.D2
+	MOVD $4600877379321698714, R9
+	VDUP R9, V28.D2
+	WORD $0x6e7ade1d // fmul v29.2d, v16.2d, v26.2d
+	WORD $0x6e7ade3a // fmul v26.2d, v17.2d, v26.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdef7 // fmul v23.2d, v23.2d, v27.2d
+	WORD $0x6e79df18 // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x4e7dd6f7 // fadd v23.2d, v23.2d, v29.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e77de17 // fmul v23.2d, v16.2d, v23.2d
+	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
+	WORD $0x4e77d6d9 // fadd v25.2d, v22.2d, v23.2d
+	WORD $0x4e78d6da // fadd v26.2d, v22.2d, v24.2d
+	WORD $0x4ef6d73b // fsub v27.2d, v25.2d, v22.2d
+	WORD $0x4ef6d756 // fsub v22.2d, v26.2d, v22.2d
+	WORD $0x4efbd6f7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4ef6d716 // fsub v22.2d, v24.2d, v22.2d
+	WORD $0x6e70de98 // fmul v24.2d, v20.2d, v16.2d
+	WORD $0x6e71debb // fmul v27.2d, v21.2d, v17.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V28.D2
+	WORD $0x6e3c1f1d // eor v29.16b, v24.16b, v28.16b
+	WORD $0x6e3c1f7c // eor v28.16b, v27.16b, v28.16b
+	WORD $0x4e70ce9d // fmla v29.2d, v20.2d, v16.2d
+	WORD $0x4e71cebc // fmla v28.2d, v21.2d, v17.2d
+	WORD $0x6e73de90 // fmul v16.2d, v20.2d, v19.2d
+	WORD $0x6e72deb1 // fmul v17.2d, v21.2d, v18.2d
+	WORD $0x4e7dd610 // fadd v16.2d, v16.2d, v29.2d
+	WORD $0x4e7cd631 // fadd v17.2d, v17.2d, v28.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x4e6fd60f // fadd v15.2d, v16.2d, v15.2d
+	WORD $0x4e6ed62e // fadd v14.2d, v17.2d, v14.2d
+	MOVD $4360985639170430293, R9
+	VDUP R9, V16.D2
+	WORD $0x4e70d6f1 // fadd v17.2d, v23.2d, v16.2d
+	WORD $0x4e70d6d0 // fadd v16.2d, v22.2d, v16.2d
+	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
+	WORD $0x6e7bde10 // fmul v16.2d, v16.2d, v27.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
+	WORD $0x6e79df10 // fmul v16.2d, v24.2d, v25.2d
+	WORD $0x6e7adf71 // fmul v17.2d, v27.2d, v26.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V18.D2
+	WORD $0x6e321e13 // eor v19.16b, v16.16b, v18.16b
+	WORD $0x6e321e32 // eor v18.16b, v17.16b, v18.16b
+	WORD $0x4e79cf13 // fmla v19.2d, v24.2d, v25.2d
+	WORD $0x4e7acf72 // fmla v18.2d, v27.2d, v26.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	MOVD $4604418534311723008, R9
+	VDUP R9, V18.D2
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x4e74d692 // fadd v18.2d, v20.2d, v20.2d
+	WORD $0x4e75d6b3 // fadd v19.2d, v21.2d, v21.2d
+	WORD $0x4e72d594 // fadd v20.2d, v12.2d, v18.2d
+	WORD $0x4e73d5b5 // fadd v21.2d, v13.2d, v19.2d
+	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
+	WORD $0x4eedd6ad // fsub v13.2d, v21.2d, v13.2d
+	WORD $0x4eecd64c // fsub v12.2d, v18.2d, v12.2d
+	WORD $0x4eedd66d // fsub v13.2d, v19.2d, v13.2d
+	WORD $0x4e6cd5ec // fadd v12.2d, v15.2d, v12.2d
+	WORD $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
+	WORD $0x4e70d68e // fadd v14.2d, v20.2d, v16.2d
+	WORD $0x4e71d6af // fadd v15.2d, v21.2d, v17.2d
+	WORD $0x4ef4d5d2 // fsub v18.2d, v14.2d, v20.2d
+	WORD $0x4ef5d5f3 // fsub v19.2d, v15.2d, v21.2d
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6cd5d0 // fadd v16.2d, v14.2d, v12.2d
+	WORD $0x4e6dd5f1 // fadd v17.2d, v15.2d, v13.2d
+	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
+	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	MOVD $9218868437227405312, R9
+	VDUP R9, V14.D2
+	WORD $0x6eeae5cf // fcmgt v15.2d, v14.2d, v10.2d
+	WORD $0x6eebe5ce // fcmgt v14.2d, v14.2d, v11.2d
+	WORD $0x6e6a1e0f // bsl v15.16b, v16.16b, v10.16b
+	WORD $0x6e6b1e2e // bsl v14.16b, v17.16b, v11.16b
+	MOVD $0, R9
+	VDUP R9, V16.D2
+	WORD $0x6eeae611 // fcmgt v17.2d, v16.2d, v10.2d
+	WORD $0x6eebe610 // fcmgt v16.2d, v16.2d, v11.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V18.D2
+	WORD $0x6e6f1e51 // bsl v17.16b, v18.16b, v15.16b
+	WORD $0x6e6e1e50 // bsl v16.16b, v18.16b, v14.16b
+	MOVD $0, R9
+	VDUP R9, V14.D2
+	WORD $0x4e6ae5ca // fcmeq v10.2d, v14.2d, v10.2d
+	WORD $0x4e6be5cb // fcmeq v11.2d, v14.2d, v11.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V14.D2
+	WORD $0x6e711dca // bsl v10.16b, v14.16b, v17.16b
+	WORD $0x6e701dcb // bsl v11.16b, v14.16b, v16.16b
+	WORD $0x6e6adcae // fmul v14.2d, v5.2d, v10.2d
+	WORD $0x6e6bdcaf // fmul v15.2d, v5.2d, v11.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V16.D2
+	WORD $0x6e301dd1 // eor v17.16b, v14.16b, v16.16b
+	WORD $0x6e301df0 // eor v16.16b, v15.16b, v16.16b
+	WORD $0x4e6accb1 // fmla v17.2d, v5.2d, v10.2d
+	WORD $0x4e6bccb0 // fmla v16.2d, v5.2d, v11.2d
+	WORD $0x4e201dca // and v10.16b, v14.16b, v0.16b
+	WORD $0x4e201deb // and v11.16b, v15.16b, v0.16b
+	MOVD $4649773101213548544, R9
+	VDUP R9, V18.D2
+	WORD $0x6eeae64a // fcmgt v10.2d, v18.2d, v10.2d
+	WORD $0x6eebe64b // fcmgt v11.2d, v18.2d, v11.2d
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	WORD $0x6e6ddcad // fmul v13.2d, v5.2d, v13.2d
+	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	MOVD $0, R9
+	VDUP R9, V16.D2
+	WORD $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
+	MOVD $4649456441864749056, R9
+	VDUP R9, V12.D2
+	WORD $0x4eecf5cd // fmin v13.2d, v14.2d, v12.2d
+	WORD $0x4eecf5ec // fmin v12.2d, v15.2d, v12.2d
+	MOVD $4843621399236970494, R9
+	VDUP R9, V14.D2
+	MOVD $4609176140021203710, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6fddb0 // fmul v16.2d, v13.2d, v15.2d
+	WORD $0x6e6fdd8f // fmul v15.2d, v12.2d, v15.2d
+	WORD $0x4e6ed610 // fadd v16.2d, v16.2d, v14.2d
+	WORD $0x4e6ed5ef // fadd v15.2d, v15.2d, v14.2d
+	WORD $0x4eeed611 // fsub v17.2d, v16.2d, v14.2d
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	MOVD $-4618953502543052800, R9
+	VDUP R9, V18.D2
+	WORD $0x6e72de33 // fmul v19.2d, v17.2d, v18.2d
+	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
+	WORD $0x4e6dd673 // fadd v19.2d, v19.2d, v13.2d
+	WORD $0x4e6cd652 // fadd v18.2d, v18.2d, v12.2d
+	MOVD $-4761929956433773450, R9
+	VDUP R9, V20.D2
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	WORD $0x4e6ad62a // fadd v10.2d, v17.2d, v10.2d
+	WORD $0x4e6bd5cb // fadd v11.2d, v14.2d, v11.2d
+	WORD $0x4e6ad66e // fadd v14.2d, v19.2d, v10.2d
+	WORD $0x4e6bd651 // fadd v17.2d, v18.2d, v11.2d
+	WORD $0x4ef3d5d3 // fsub v19.2d, v14.2d, v19.2d
+	WORD $0x4ef2d632 // fsub v18.2d, v17.2d, v18.2d
+	WORD $0x4ef3d54a // fsub v10.2d, v10.2d, v19.2d
+	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	MOVD $4493171381185179463, R9
+	VDUP R9, V20.D2
+	MOVD $4508816935940239609, R9
+	VDUP R9, V21.D2
+	WORD $0x6e74ddd6 // fmul v22.2d, v14.2d, v20.2d
+	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4523617202256122808, R9
+	VDUP R9, V21.D2
+	MOVD $4537941342120210383, R9
+	VDUP R9, V23.D2
+	WORD $0x6e75ddd8 // fmul v24.2d, v14.2d, v21.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4551452160562097101, R9
+	VDUP R9, V21.D2
+	MOVD $4564047942382113239, R9
+	VDUP R9, V23.D2
+	WORD $0x6e75ddd8 // fmul v24.2d, v14.2d, v21.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4575957461383580070, R9
+	VDUP R9, V21.D2
+	MOVD $4586165620538948919, R9
+	VDUP R9, V23.D2
+	WORD $0x6e75ddd8 // fmul v24.2d, v14.2d, v21.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V21.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V23.D2
+	WORD $0x6e75ddd8 // fmul v24.2d, v14.2d, v21.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e6addd5 // fmul v21.2d, v14.2d, v10.2d
+	WORD $0x6e6bde37 // fmul v23.2d, v17.2d, v11.2d
+	WORD $0x4e6ad6aa // fadd v10.2d, v21.2d, v10.2d
+	WORD $0x4e6bd6eb // fadd v11.2d, v23.2d, v11.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
+	WORD $0x4e6bd66b // fadd v11.2d, v19.2d, v11.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V18.D2
+	WORD $0x4e6ed653 // fadd v19.2d, v18.2d, v14.2d
+	WORD $0x4e71d654 // fadd v20.2d, v18.2d, v17.2d
+	WORD $0x4ef2d675 // fsub v21.2d, v19.2d, v18.2d
+	WORD $0x4ef2d692 // fsub v18.2d, v20.2d, v18.2d
+	WORD $0x4ef5d5ce // fsub v14.2d, v14.2d, v21.2d
+	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6ad66a // fadd v10.2d, v19.2d, v10.2d
+	WORD $0x4e6bd68b // fadd v11.2d, v20.2d, v11.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V14.D2
+	WORD $0x6eede5cd // fcmgt v13.2d, v14.2d, v13.2d
+	WORD $0x6eece5cc // fcmgt v12.2d, v14.2d, v12.2d
+	WORD $0x6f7f060e // ushr v14.2d, v16.2d, #1
+	WORD $0x6f7f05f1 // ushr v17.2d, v15.2d, #1
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6eee860e // sub v14.2d, v16.2d, v14.2d
+	WORD $0x6ef185ef // sub v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	MOVD $0, R9
+	VDUP R9, V14.D2
+	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x4e201ccc // and v12.16b, v6.16b, v0.16b
+	WORD $0x4e201ced // and v13.16b, v7.16b, v0.16b
+	MOVD $4607182418800017408, R9
+	VDUP R9, V14.D2
+	WORD $0x4e6ce5cc // fcmeq v12.2d, v14.2d, v12.2d
+	WORD $0x4e6de5cd // fcmeq v13.2d, v14.2d, v13.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V14.D2
+	WORD $0x6e6a1dcc // bsl v12.16b, v14.16b, v10.16b
+	WORD $0x6e6b1dcd // bsl v13.16b, v14.16b, v11.16b
+	MOVD $0, R9
+	VDUP R9, V10.D2
+	WORD $0x4e65e54a // fcmeq v10.2d, v10.2d, v5.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V11.D2
+	VMOV V10.B16, V14.B16
+	WORD $0x6e6c1d6e // bsl v14.16b, v11.16b, v12.16b
+	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
+	MOVD $4602678819172646912, R9
+	VDUP R9, V11.D2
+	WORD $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	WORD $0x4e61996c // frintm v12.2d, v11.2d
+	WORD $0x4e6ce56b // fcmeq v11.2d, v11.2d, v12.2d
+	MOVD $0, R9
+	VDUP R9, V12.D2
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V12.D2
+	WORD $0x4e2c1ccd // and v13.16b, v6.16b, v12.16b
+	WORD $0x4e2c1cec // and v12.16b, v7.16b, v12.16b
+	WORD $0x4e6b1dad // bic v13.16b, v13.16b, v11.16b
+	WORD $0x4e6b1d8b // bic v11.16b, v12.16b, v11.16b
+	WORD $0x4ead1dcc // orr v12.16b, v14.16b, v13.16b
+	WORD $0x4eab1d4b // orr v11.16b, v10.16b, v11.16b
+	MOVD $0, R9
+	VDUP R9, V13.D2
+	WORD $0x6ee6e5af // fcmgt v15.2d, v13.2d, v6.2d
+	WORD $0x6ee7e5ad // fcmgt v13.2d, v13.2d, v7.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V16.D2
+	WORD $0x6ef0e4c6 // fcmgt v6.2d, v6.2d, v16.2d
+	WORD $0x6ef0e4e7 // fcmgt v7.2d, v7.2d, v16.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V16.D2
+	WORD $0x6e6e1e06 // bsl v6.16b, v16.16b, v14.16b
+	WORD $0x6e6a1e07 // bsl v7.16b, v16.16b, v10.16b
+	WORD $0x6e6e1ccf // bsl v15.16b, v6.16b, v14.16b
+	WORD $0x6e6a1ced // bsl v13.16b, v7.16b, v10.16b
+	WORD $0x4e6198a6 // frintm v6.2d, v5.2d
+	WORD $0x4e66e4a6 // fcmeq v6.2d, v5.2d, v6.2d
+	VMOV V6.B16, V7.B16
+	WORD $0x6e6f1d87 // bsl v7.16b, v12.16b, v15.16b
+	WORD $0x6e6d1d66 // bsl v6.16b, v11.16b, v13.16b
+	WORD $0x4e67e4ea // fcmeq v10.2d, v7.2d, v7.2d
+	WORD $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V12.D2
+	WORD $0x6e6c1cea // bsl v10.16b, v7.16b, v12.16b
+	WORD $0x6e6c1ccb // bsl v11.16b, v6.16b, v12.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F10, F11), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F8, F9), 0(R8)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD R5<<0, R4, R4
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·powFloat64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $9223372036854775807, R0
+	VDUP R0, V0.D2
+	MOVD $4503599627370496, R0
+	VDUP R0, V1.D2
+	MOVD $4841369599423283200, R0
+	VDUP R0, V2.D2
+	MOVD $2638147582215219, R0
+	VDUP R0, V3.D2
+	MOVD $4841369599423284275, R0
+	VDUP R0, V4.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD y+16(FP), R4
+	MOVD yStride+56(FP), R5
+	MOVD n+24(FP), R6
+	ADD $-4, R6, R6
+	MOVD rows+32(FP), R7
+l1:
+	MOVD R2, R8
+	VLD1R (R8), [V5.D2]
+	ADD R6<<3, R4, R8
+	FLDPQ 0(R8), (F6, F7)
+	WORD $0x4e201ca8 // and v8.16b, v5.16b, v0.16b
+	WORD $0x6ee8e429 // fcmgt v9.2d, v1.2d, v8.2d
+	WORD $0x6e62dd0a // fmul v10.2d, v8.2d, v2.2d
+	VMOV V9.B16, V11.B16
+	WORD $0x6e681d4b // bsl v11.16b, v10.16b, v8.16b
+	WORD $0x4ee3856a // add v10.2d, v11.2d, v3.2d
+	WORD $0x6f4c054b // ushr v11.2d, v10.2d, #52
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	MOVD $4841369599423284223, R8
+	VDUP R8, V12.D2
+	WORD $0x6e6c1c89 // bsl v9.16b, v4.16b, v12.16b
+	WORD $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	MOVD $4503599627370495, R8
+	VDUP R8, V11.D2
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	MOVD $4604544271217802189, R8
+	VDUP R8, V11.D2
+	WORD $0x4eeb854a // add v10.2d, v10.2d, v11.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V11.D2
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	MOVD $4611686018427387904, R8
+	VDUP R8, V11.D2
+	WORD $0x4e6ad56c // fadd v12.2d, v11.2d, v10.2d
+	WORD $0x4eebd58b // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4eebd54b // fsub v11.2d, v10.2d, v11.2d
+	WORD $0x6e6cfd4d // fdiv v13.2d, v10.2d, v12.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V14.D2
+	WORD $0x6e2e1dae // eor v14.16b, v13.16b, v14.16b
+	WORD $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
+	WORD $0x6e6bddab // fmul v11.2d, v13.2d, v11.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	WORD $0x6e6cfd4a // fdiv v10.2d, v10.2d, v12.2d
+	WORD $0x6e6dddab // fmul v11.2d, v13.2d, v13.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V12.D2
+	WORD $0x6e2c1d6c // eor v12.16b, v11.16b, v12.16b
+	WORD $0x4e6dcdac // fmla v12.2d, v13.2d, v13.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V14.D2
+	WORD $0x4eebd5ce // fsub v14.2d, v14.2d, v11.2d
+	WORD $0x6e6efd4a // fdiv v10.2d, v10.2d, v14.2d
+	MOVD $4461442080421002358, R8
+	VDUP R8, V14.D2
+	WORD $0x6e6edd2e // fmul v14.2d, v9.2d, v14.2d
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	MOVD $4604180019048437077, R8
+	VDUP R8, V14.D2
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	MOVD $4590429028186199163, R8
+	VDUP R8, V16.D2
+	MOVD $4590930298405593444, R8
+	VDUP R8, V17.D2
+	MOVD $4591527048666777112, R8
+	VDUP R8, V18.D2
+	WORD $0x6e71dd71 // fmul v17.2d, v11.2d, v17.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x6e70ddf0 // fmul v16.2d, v15.2d, v16.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	MOVD $4592249430561894184, R8
+	VDUP R8, V17.D2
+	MOVD $4593141784667627038, R8
+	VDUP R8, V18.D2
+	WORD $0x6e71dd71 // fmul v17.2d, v11.2d, v17.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x6e70ddf0 // fmul v16.2d, v15.2d, v16.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	MOVD $4593971859893063953, R8
+	VDUP R8, V17.D2
+	MOVD $4594710912139606804, R8
+	VDUP R8, V18.D2
+	WORD $0x6e71dd71 // fmul v17.2d, v11.2d, v17.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x6e70ddf0 // fmul v16.2d, v15.2d, v16.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	MOVD $4595718710657619782, R8
+	VDUP R8, V17.D2
+	MOVD $4597174419628082972, R8
+	VDUP R8, V18.D2
+	WORD $0x6e71dd71 // fmul v17.2d, v11.2d, v17.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x6e70ddf0 // fmul v16.2d, v15.2d, v16.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	MOVD $4598818590920615058, R8
+	VDUP R8, V17.D2
+	MOVD $4600877379321698714, R8
+	VDUP R8, V18.D2
+	WORD $0x6e71dd71 // fmul v17.2d, v11.2d, v17.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
+	WORD $0x4e6fd5d0 // fadd v16.2d, v14.2d, v15.2d
+	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	WORD $0x6e6bddaf // fmul v15.2d, v13.2d, v11.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V17.D2
+	WORD $0x6e311df1 // eor v17.16b, v15.16b, v17.16b
+	WORD $0x4e6bcdb1 // fmla v17.2d, v13.2d, v11.2d
+	WORD $0x6e6cddab // fmul v11.2d, v13.2d, v12.2d
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x4e6ad56a // fadd v10.2d, v11.2d, v10.2d
+	MOVD $4360985639170430293, R8
+	VDUP R8, V11.D2
+	WORD $0x4e6bd5cb // fadd v11.2d, v14.2d, v11.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	WORD $0x4e6ad56a // fadd v10.2d, v11.2d, v10.2d
+	WORD $0x6e70ddeb // fmul v11.2d, v15.2d, v16.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V12.D2
+	WORD $0x6e2c1d6c // eor v12.16b, v11.16b, v12.16b
+	WORD $0x4e70cdec // fmla v12.2d, v15.2d, v16.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	MOVD $4604418534311723008, R8
+	VDUP R8, V12.D2
+	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x4e6dd5ac // fadd v12.2d, v13.2d, v13.2d
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	WORD $0x4ee9d5a9 // fsub v9.2d, v13.2d, v9.2d
+	WORD $0x4ee9d589 // fsub v9.2d, v12.2d, v9.2d
+	WORD $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD $0x4e6bd5aa // fadd v10.2d, v13.2d, v11.2d
+	WORD $0x4eedd54c // fsub v12.2d, v10.2d, v13.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e69d54b // fadd v11.2d, v10.2d, v9.2d
+	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	MOVD $9218868437227405312, R8
+	VDUP R8, V10.D2
+	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
+	WORD $0x6e681d6a // bsl v10.16b, v11.16b, v8.16b
+	MOVD $0, R8
+	VDUP R8, V11.D2
+	WORD $0x6ee8e56b // fcmgt v11.2d, v11.2d, v8.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V12.D2
+	WORD $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
+	MOVD $0, R8
+	VDUP R8, V10.D2
+	WORD $0x4e68e548 // fcmeq v8.2d, v10.2d, v8.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V10.D2
+	WORD $0x6e6b1d48 // bsl v8.16b, v10.16b, v11.16b
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x6e68dceb // fmul v11.2d, v7.2d, v8.2d
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V12.D2
+	WORD $0x6e2c1d4d // eor v13.16b, v10.16b, v12.16b
+	WORD $0x6e2c1d6c // eor v12.16b, v11.16b, v12.16b
+	WORD $0x4e68cccd // fmla v13.2d, v6.2d, v8.2d
+	WORD $0x4e68ccec // fmla v12.2d, v7.2d, v8.2d
+	WORD $0x4e201d48 // and v8.16b, v10.16b, v0.16b
+	WORD $0x4e201d6e // and v14.16b, v11.16b, v0.16b
+	MOVD $4649773101213548544, R8
+	VDUP R8, V15.D2
+	WORD $0x6ee8e5e8 // fcmgt v8.2d, v15.2d, v8.2d
+	WORD $0x6eeee5ee // fcmgt v14.2d, v15.2d, v14.2d
+	WORD $0x6e69dccf // fmul v15.2d, v6.2d, v9.2d
+	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
+	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	MOVD $0, R8
+	VDUP R8, V12.D2
+	WORD $0x4e281da8 // and v8.16b, v13.16b, v8.16b
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	MOVD $4649456441864749056, R8
+	VDUP R8, V12.D2
+	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
+	WORD $0x4eecf56b // fmin v11.2d, v11.2d, v12.2d
+	MOVD $4843621399236970494, R8
+	VDUP R8, V12.D2
+	MOVD $4609176140021203710, R8
+	VDUP R8, V13.D2
+	WORD $0x6e6ddd4e // fmul v14.2d, v10.2d, v13.2d
+	WORD $0x6e6ddd6d // fmul v13.2d, v11.2d, v13.2d
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e6cd5ad // fadd v13.2d, v13.2d, v12.2d
+	WORD $0x4eecd5cf // fsub v15.2d, v14.2d, v12.2d
+	WORD $0x4eecd5ac // fsub v12.2d, v13.2d, v12.2d
+	MOVD $-4618953502543052800, R8
+	VDUP R8, V16.D2
+	WORD $0x6e70ddf1 // fmul v17.2d, v15.2d, v16.2d
+	WORD $0x6e70dd90 // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x4e6ad631 // fadd v17.2d, v17.2d, v10.2d
+	WORD $0x4e6bd610 // fadd v16.2d, v16.2d, v11.2d
+	MOVD $-4761929956433773450, R8
+	VDUP R8, V18.D2
+	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x4e68d5e8 // fadd v8.2d, v15.2d, v8.2d
+	WORD $0x4e69d589 // fadd v9.2d, v12.2d, v9.2d
+	WORD $0x4e68d62c // fadd v12.2d, v17.2d, v8.2d
+	WORD $0x4e69d60f // fadd v15.2d, v16.2d, v9.2d
+	WORD $0x4ef1d591 // fsub v17.2d, v12.2d, v17.2d
+	WORD $0x4ef0d5f0 // fsub v16.2d, v15.2d, v16.2d
+	WORD $0x4ef1d508 // fsub v8.2d, v8.2d, v17.2d
+	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	MOVD $4493171381185179463, R8
+	VDUP R8, V18.D2
+	MOVD $4508816935940239609, R8
+	VDUP R8, V19.D2
+	WORD $0x6e72dd94 // fmul v20.2d, v12.2d, v18.2d
+	WORD $0x6e72ddf2 // fmul v18.2d, v15.2d, v18.2d
+	WORD $0x4e73d694 // fadd v20.2d, v20.2d, v19.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4523617202256122808, R8
+	VDUP R8, V19.D2
+	MOVD $4537941342120210383, R8
+	VDUP R8, V21.D2
+	WORD $0x6e73dd96 // fmul v22.2d, v12.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4551452160562097101, R8
+	VDUP R8, V19.D2
+	MOVD $4564047942382113239, R8
+	VDUP R8, V21.D2
+	WORD $0x6e73dd96 // fmul v22.2d, v12.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4575957461383580070, R8
+	VDUP R8, V19.D2
+	MOVD $4586165620538948919, R8
+	VDUP R8, V21.D2
+	WORD $0x6e73dd96 // fmul v22.2d, v12.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4595172819793696086, R8
+	VDUP R8, V19.D2
+	MOVD $4602678819172646913, R8
+	VDUP R8, V21.D2
+	WORD $0x6e73dd96 // fmul v22.2d, v12.2d, v19.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x6e68dd93 // fmul v19.2d, v12.2d, v8.2d
+	WORD $0x6e69ddf5 // fmul v21.2d, v15.2d, v9.2d
+	WORD $0x4e68d668 // fadd v8.2d, v19.2d, v8.2d
+	WORD $0x4e69d6a9 // fadd v9.2d, v21.2d, v9.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	WORD $0x4e68d608 // fadd v8.2d, v16.2d, v8.2d
+	WORD $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V16.D2
+	WORD $0x4e6cd611 // fadd v17.2d, v16.2d, v12.2d
+	WORD $0x4e6fd612 // fadd v18.2d, v16.2d, v15.2d
+	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
+	WORD $0x4ef0d650 // fsub v16.2d, v18.2d, v16.2d
+	WORD $0x4ef3d58c // fsub v12.2d, v12.2d, v19.2d
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	WORD $0x4e68d588 // fadd v8.2d, v12.2d, v8.2d
+	WORD $0x4e69d5e9 // fadd v9.2d, v15.2d, v9.2d
+	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
+	WORD $0x4e69d649 // fadd v9.2d, v18.2d, v9.2d
+	MOVD $-4573598935641227264, R8
+	VDUP R8, V12.D2
+	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
+	WORD $0x6eebe58b // fcmgt v11.2d, v12.2d, v11.2d
+	WORD $0x6f7f05cc // ushr v12.2d, v14.2d, #1
+	WORD $0x6f7f05af // ushr v15.2d, v13.2d, #1
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x6eec85cc // sub v12.2d, v14.2d, v12.2d
+	WORD $0x6eef85ad // sub v13.2d, v13.2d, v15.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	MOVD $0, R8
+	VDUP R8, V12.D2
+	WORD $0x4e6a1d08 // bic v8.16b, v8.16b, v10.16b
+	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
+	WORD $0x4e201caa // and v10.16b, v5.16b, v0.16b
+	MOVD $4607182418800017408, R8
+	VDUP R8, V11.D2
+	WORD $0x4e6ae56a // fcmeq v10.2d, v11.2d, v10.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V11.D2
+	VMOV V10.B16, V12.B16
+	WORD $0x6e681d6c // bsl v12.16b, v11.16b, v8.16b
+	WORD $0x6e691d6a // bsl v10.16b, v11.16b, v9.16b
+	MOVD $0, R8
+	VDUP R8, V8.D2
+	WORD $0x4e66e509 // fcmeq v9.2d, v8.2d, v6.2d
+	WORD $0x4e67e508 // fcmeq v8.2d, v8.2d, v7.2d
+	MOVD $4607182418800017408, R8
+	VDUP R8, V11.D2
+	WORD $0x6e6c1d69 // bsl v9.16b, v11.16b, v12.16b
+	WORD $0x6e6a1d68 // bsl v8.16b, v11.16b, v10.16b
+	MOVD $4602678819172646912, R8
+	VDUP R8, V10.D2
+	WORD $0x6e6adccb // fmul v11.2d, v6.2d, v10.2d
+	WORD $0x6e6adcea // fmul v10.2d, v7.2d, v10.2d
+	WORD $0x4e61996c // frintm v12.2d, v11.2d
+	WORD $0x4e61994d // frintm v13.2d, v10.2d
+	WORD $0x4e6ce56b // fcmeq v11.2d, v11.2d, v12.2d
+	WORD $0x4e6de54a // fcmeq v10.2d, v10.2d, v13.2d
+	MOVD $0, R8
+	VDUP R8, V12.D2
+	MOVD $-9223372036854775808, R8
+	VDUP R8, V12.D2
+	WORD $0x4e2c1cac // and v12.16b, v5.16b, v12.16b
+	WORD $0x4e6b1d8b // bic v11.16b, v12.16b, v11.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4eab1d2b // orr v11.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
+	MOVD $0, R8
+	VDUP R8, V12.D2
+	WORD $0x6ee5e58c // fcmgt v12.2d, v12.2d, v5.2d
+	MOVD $-4503599627370496, R8
+	VDUP R8, V13.D2
+	WORD $0x6eede4ad // fcmgt v13.2d, v5.2d, v13.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V14.D2
+	VMOV V13.B16, V15.B16
+	WORD $0x6e691dcf // bsl v15.16b, v14.16b, v9.16b
+	WORD $0x6e681dcd // bsl v13.16b, v14.16b, v8.16b
+	VMOV V12.B16, V14.B16
+	WORD $0x6e691dee // bsl v14.16b, v15.16b, v9.16b
+	WORD $0x6e681dac // bsl v12.16b, v13.16b, v8.16b
+	WORD $0x4e6198c8 // frintm v8.2d, v6.2d
+	WORD $0x4e6198e9 // frintm v9.2d, v7.2d
+	WORD $0x4e68e4c6 // fcmeq v6.2d, v6.2d, v8.2d
+	WORD $0x4e69e4e7 // fcmeq v7.2d, v7.2d, v9.2d
+	WORD $0x6e6e1d66 // bsl v6.16b, v11.16b, v14.16b
+	WORD $0x6e6c1d47 // bsl v7.16b, v10.16b, v12.16b
+	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
+	WORD $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
+	MOVD $9221120237041090560, R8
+	VDUP R8, V10.D2
+	WORD $0x6e6a1cc8 // bsl v8.16b, v6.16b, v10.16b
+	WORD $0x6e6a1ce9 // bsl v9.16b, v7.16b, v10.16b
+	MOVD $0, R8
+	CMP R8, R6
+	BLE l3
+l2:
+	ADD R8<<3, R4, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e201caa // and v10.16b, v5.16b, v0.16b
+	WORD $0x6eeae42b // fcmgt v11.2d, v1.2d, v10.2d
+	WORD $0x6e62dd4c // fmul v12.2d, v10.2d, v2.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x6e6a1d8d // bsl v13.16b, v12.16b, v10.16b
+	WORD $0x4ee385ac // add v12.2d, v13.2d, v3.2d
+	WORD $0x6f4c058d // ushr v13.2d, v12.2d, #52
+	WORD $0x4ea21dad // orr v13.16b, v13.16b, v2.16b
+	MOVD $4841369599423284223, R9
+	VDUP R9, V14.D2
+	WORD $0x6e6e1c8b // bsl v11.16b, v4.16b, v14.16b
+	WORD $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
+	MOVD $4503599627370495, R9
+	VDUP R9, V13.D2
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	MOVD $4604544271217802189, R9
+	VDUP R9, V13.D2
+	WORD $0x4eed858c // add v12.2d, v12.2d, v13.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V13.D2
+	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	MOVD $4611686018427387904, R9
+	VDUP R9, V13.D2
+	WORD $0x4e6cd5ae // fadd v14.2d, v13.2d, v12.2d
+	WORD $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
+	WORD $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x6e6efd8f // fdiv v15.2d, v12.2d, v14.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V16.D2
+	WORD $0x6e301df0 // eor v16.16b, v15.16b, v16.16b
+	WORD $0x4e6ece0c // fmla v12.2d, v16.2d, v14.2d
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	WORD $0x6e6efd8c // fdiv v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fdded // fmul v13.2d, v15.2d, v15.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V14.D2
+	WORD $0x6e2e1dae // eor v14.16b, v13.16b, v14.16b
+	WORD $0x4e6fcdee // fmla v14.2d, v15.2d, v15.2d
+	WORD $0x4e6cd58c // fadd v12.2d, v12.2d, v12.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V16.D2
+	WORD $0x4eedd610 // fsub v16.2d, v16.2d, v13.2d
+	WORD $0x6e70fd8c // fdiv v12.2d, v12.2d, v16.2d
+	MOVD $4461442080421002358, R9
+	VDUP R9, V16.D2
+	WORD $0x6e70dd70 // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6cd60c // fadd v12.2d, v16.2d, v12.2d
+	MOVD $4604180019048437077, R9
+	VDUP R9, V16.D2
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	MOVD $4590429028186199163, R9
+	VDUP R9, V18.D2
+	MOVD $4590930298405593444, R9
+	VDUP R9, V19.D2
+	MOVD $4591527048666777112, R9
+	VDUP R9, V20.D2
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4592249430561894184, R9
+	VDUP R9, V19.D2
+	MOVD $4593141784667627038, R9
+	VDUP R9, V20.D2
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4593971859893063953, R9
+	VDUP R9, V19.D2
+	MOVD $4594710912139606804, R9
+	VDUP R9, V20.D2
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4595718710657619782, R9
+	VDUP R9, V19.D2
+	MOVD $4597174419628082972, R9
+	VDUP R9, V20.D2
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	MOVD $4598818590920615058, R9
+	VDUP R9, V19.D2
+	MOVD $4600877379321698714, R9
+	VDUP R9, V20.D2
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x6e71ddb1 // fmul v17.2d, v13.2d, v17.2d
+	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
+	WORD $0x4ef0d650 // fsub v16.2d, v18.2d, v16.2d
+	WORD $0x4ef0d630 // fsub v16.2d, v17.2d, v16.2d
+	WORD $0x6e6dddf1 // fmul v17.2d, v15.2d, v13.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V19.D2
+	WORD $0x6e331e33 // eor v19.16b, v17.16b, v19.16b
+	WORD $0x4e6dcdf3 // fmla v19.2d, v15.2d, v13.2d
+	WORD $0x6e6edded // fmul v13.2d, v15.2d, v14.2d
+	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x4e6cd5ac // fadd v12.2d, v13.2d, v12.2d
+	MOVD $4360985639170430293, R9
+	VDUP R9, V13.D2
+	WORD $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x4e6cd5ac // fadd v12.2d, v13.2d, v12.2d
+	WORD $0x6e72de2d // fmul v13.2d, v17.2d, v18.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V14.D2
+	WORD $0x6e2e1dae // eor v14.16b, v13.16b, v14.16b
+	WORD $0x4e72ce2e // fmla v14.2d, v17.2d, v18.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	MOVD $4604418534311723008, R9
+	VDUP R9, V14.D2
+	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
+	WORD $0x4e6fd5ee // fadd v14.2d, v15.2d, v15.2d
+	WORD $0x4e6ed56f // fadd v15.2d, v11.2d, v14.2d
+	WORD $0x4eebd5eb // fsub v11.2d, v15.2d, v11.2d
+	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
+	WORD $0x4e6bd58b // fadd v11.2d, v12.2d, v11.2d
+	WORD $0x4e6dd5ec // fadd v12.2d, v15.2d, v13.2d
+	WORD $0x4eefd58e // fsub v14.2d, v12.2d, v15.2d
+	WORD $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x4eecd5ac // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	MOVD $9218868437227405312, R9
+	VDUP R9, V12.D2
+	WORD $0x6eeae58c // fcmgt v12.2d, v12.2d, v10.2d
+	WORD $0x6e6a1dac // bsl v12.16b, v13.16b, v10.16b
+	MOVD $0, R9
+	VDUP R9, V13.D2
+	WORD $0x6eeae5ad // fcmgt v13.2d, v13.2d, v10.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V14.D2
+	WORD $0x6e6c1dcd // bsl v13.16b, v14.16b, v12.16b
+	MOVD $0, R9
+	VDUP R9, V12.D2
+	WORD $0x4e6ae58a // fcmeq v10.2d, v12.2d, v10.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V12.D2
+	WORD $0x6e6d1d8a // bsl v10.16b, v12.16b, v13.16b
+	WORD $0x6e6adccc // fmul v12.2d, v6.2d, v10.2d
+	WORD $0x6e6adced // fmul v13.2d, v7.2d, v10.2d
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V14.D2
+	WORD $0x6e2e1d8f // eor v15.16b, v12.16b, v14.16b
+	WORD $0x6e2e1dae // eor v14.16b, v13.16b, v14.16b
+	WORD $0x4e6acccf // fmla v15.2d, v6.2d, v10.2d
+	WORD $0x4e6accee // fmla v14.2d, v7.2d, v10.2d
+	WORD $0x4e201d8a // and v10.16b, v12.16b, v0.16b
+	WORD $0x4e201db0 // and v16.16b, v13.16b, v0.16b
+	MOVD $4649773101213548544, R9
+	VDUP R9, V17.D2
+	WORD $0x6eeae62a // fcmgt v10.2d, v17.2d, v10.2d
+	WORD $0x6ef0e630 // fcmgt v16.2d, v17.2d, v16.2d
+	WORD $0x6e6bdcd1 // fmul v17.2d, v6.2d, v11.2d
+	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	MOVD $0, R9
+	VDUP R9, V14.D2
+	WORD $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	MOVD $4649456441864749056, R9
+	VDUP R9, V14.D2
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeef5ad // fmin v13.2d, v13.2d, v14.2d
+	MOVD $4843621399236970494, R9
+	VDUP R9, V14.D2
+	MOVD $4609176140021203710, R9
+	VDUP R9, V15.D2
+	WORD $0x6e6fdd90 // fmul v16.2d, v12.2d, v15.2d
+	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
+	WORD $0x4e6ed610 // fadd v16.2d, v16.2d, v14.2d
+	WORD $0x4e6ed5ef // fadd v15.2d, v15.2d, v14.2d
+	WORD $0x4eeed611 // fsub v17.2d, v16.2d, v14.2d
+	WORD $0x4eeed5ee // fsub v14.2d, v15.2d, v14.2d
+	MOVD $-4618953502543052800, R9
+	VDUP R9, V18.D2
+	WORD $0x6e72de33 // fmul v19.2d, v17.2d, v18.2d
+	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
+	WORD $0x4e6cd673 // fadd v19.2d, v19.2d, v12.2d
+	WORD $0x4e6dd652 // fadd v18.2d, v18.2d, v13.2d
+	MOVD $-4761929956433773450, R9
+	VDUP R9, V20.D2
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	WORD $0x4e6ad62a // fadd v10.2d, v17.2d, v10.2d
+	WORD $0x4e6bd5cb // fadd v11.2d, v14.2d, v11.2d
+	WORD $0x4e6ad66e // fadd v14.2d, v19.2d, v10.2d
+	WORD $0x4e6bd651 // fadd v17.2d, v18.2d, v11.2d
+	WORD $0x4ef3d5d3 // fsub v19.2d, v14.2d, v19.2d
+	WORD $0x4ef2d632 // fsub v18.2d, v17.2d, v18.2d
+	WORD $0x4ef3d54a // fsub v10.2d, v10.2d, v19.2d
+	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	MOVD $4493171381185179463, R9
+	VDUP R9, V20.D2
+	MOVD $4508816935940239609, R9
+	VDUP R9, V21.D2
+	WORD $0x6e74ddd6 // fmul v22.2d, v14.2d, v20.2d
+	WORD $0x6e74de34 // fmul v20.2d, v17.2d, v20.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4523617202256122808, R9
+	VDUP R9, V21.D2
+	MOVD $4537941342120210383, R9
+	VDUP R9, V23.D2
+	WORD $0x6e75ddd8 // fmul v24.2d, v14.2d, v21.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4551452160562097101, R9
+	VDUP R9, V21.D2
+	MOVD $4564047942382113239, R9
+	VDUP R9, V23.D2
+	WORD $0x6e75ddd8 // fmul v24.2d, v14.2d, v21.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4575957461383580070, R9
+	VDUP R9, V21.D2
+	MOVD $4586165620538948919, R9
+	VDUP R9, V23.D2
+	WORD $0x6e75ddd8 // fmul v24.2d, v14.2d, v21.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4595172819793696086, R9
+	VDUP R9, V21.D2
+	MOVD $4602678819172646913, R9
+	VDUP R9, V23.D2
+	WORD $0x6e75ddd8 // fmul v24.2d, v14.2d, v21.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e6addd5 // fmul v21.2d, v14.2d, v10.2d
+	WORD $0x6e6bde37 // fmul v23.2d, v17.2d, v11.2d
+	WORD $0x4e6ad6aa // fadd v10.2d, v21.2d, v10.2d
+	WORD $0x4e6bd6eb // fadd v11.2d, v23.2d, v11.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+	WORD $0x4e6ad64a // fadd v10.2d, v18.2d, v10.2d
+	WORD $0x4e6bd66b // fadd v11.2d, v19.2d, v11.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V18.D2
+	WORD $0x4e6ed653 // fadd v19.2d, v18.2d, v14.2d
+	WORD $0x4e71d654 // fadd v20.2d, v18.2d, v17.2d
+	WORD $0x4ef2d675 // fsub v21.2d, v19.2d, v18.2d
+	WORD $0x4ef2d692 // fsub v18.2d, v20.2d, v18.2d
+	WORD $0x4ef5d5ce // fsub v14.2d, v14.2d, v21.2d
+	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD $0x4e6ad66a // fadd v10.2d, v19.2d, v10.2d
+	WORD $0x4e6bd68b // fadd v11.2d, v20.2d, v11.2d
+	MOVD $-4573598935641227264, R9
+	VDUP R9, V14.D2
+	WORD $0x6eece5cc // fcmgt v12.2d, v14.2d, v12.2d
+	WORD $0x6eede5cd // fcmgt v13.2d, v14.2d, v13.2d
+	WORD $0x6f7f060e // ushr v14.2d, v16.2d, #1
+	WORD $0x6f7f05f1 // ushr v17.2d, v15.2d, #1
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6eee860e // sub v14.2d, v16.2d, v14.2d
+	WORD $0x6ef185ef // sub v15.2d, v15.2d, v17.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	MOVD $0, R9
+	VDUP R9, V14.D2
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x4e201cac // and v12.16b, v5.16b, v0.16b
+	MOVD $4607182418800017408, R9
+	VDUP R9, V13.D2
+	WORD $0x4e6ce5ac // fcmeq v12.2d, v13.2d, v12.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V13.D2
+	VMOV V12.B16, V14.B16
+	WORD $0x6e6a1dae // bsl v14.16b, v13.16b, v10.16b
+	WORD $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	MOVD $0, R9
+	VDUP R9, V10.D2
+	WORD $0x4e66e54b // fcmeq v11.2d, v10.2d, v6.2d
+	WORD $0x4e67e54a // fcmeq v10.2d, v10.2d, v7.2d
+	MOVD $4607182418800017408, R9
+	VDUP R9, V13.D2
+	WORD $0x6e6e1dab // bsl v11.16b, v13.16b, v14.16b
+	WORD $0x6e6c1daa // bsl v10.16b, v13.16b, v12.16b
+	MOVD $4602678819172646912, R9
+	VDUP R9, V12.D2
+	WORD $0x6e6cdccd // fmul v13.2d, v6.2d, v12.2d
+	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
+	WORD $0x4e6199ae // frintm v14.2d, v13.2d
+	WORD $0x4e61998f // frintm v15.2d, v12.2d
+	WORD $0x4e6ee5ad // fcmeq v13.2d, v13.2d, v14.2d
+	WORD $0x4e6fe58c // fcmeq v12.2d, v12.2d, v15.2d
+	MOVD $0, R9
+	VDUP R9, V14.D2
+	MOVD $-9223372036854775808, R9
+	VDUP R9, V14.D2
+	WORD $0x4e2e1cae // and v14.16b, v5.16b, v14.16b
+	WORD $0x4e6d1dcd // bic v13.16b, v14.16b, v13.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4ead1d6d // orr v13.16b, v11.16b, v13.16b
+	WORD $0x4eac1d4c // orr v12.16b, v10.16b, v12.16b
+	MOVD $0, R9
+	VDUP R9, V14.D2
+	WORD $0x6ee5e5ce // fcmgt v14.2d, v14.2d, v5.2d
+	MOVD $-4503599627370496, R9
+	VDUP R9, V15.D2
+	WORD $0x6eefe4af // fcmgt v15.2d, v5.2d, v15.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V16.D2
+	VMOV V15.B16, V17.B16
+	WORD $0x6e6b1e11 // bsl v17.16b, v16.16b, v11.16b
+	WORD $0x6e6a1e0f // bsl v15.16b, v16.16b, v10.16b
+	VMOV V14.B16, V16.B16
+	WORD $0x6e6b1e30 // bsl v16.16b, v17.16b, v11.16b
+	WORD $0x6e6a1dee // bsl v14.16b, v15.16b, v10.16b
+	WORD $0x4e6198ca // frintm v10.2d, v6.2d
+	WORD $0x4e6198eb // frintm v11.2d, v7.2d
+	WORD $0x4e6ae4c6 // fcmeq v6.2d, v6.2d, v10.2d
+	WORD $0x4e6be4e7 // fcmeq v7.2d, v7.2d, v11.2d
+	WORD $0x6e701da6 // bsl v6.16b, v13.16b, v16.16b
+	WORD $0x6e6e1d87 // bsl v7.16b, v12.16b, v14.16b
+	WORD $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
+	WORD $0x4e67e4eb // fcmeq v11.2d, v7.2d, v7.2d
+	MOVD $9221120237041090560, R9
+	VDUP R9, V12.D2
+	WORD $0x6e6c1cca // bsl v10.16b, v6.16b, v12.16b
+	WORD $0x6e6c1ceb // bsl v11.16b, v7.16b, v12.16b
+	ADD R8<<3, R0, R9
+	FSTPQ (F10, F11), 0(R9)
+	ADD $4, R8, R8
+	CMP R6, R8
+	BLT l2
+l3:
+	ADD R6<<3, R0, R8
+	FSTPQ (F8, F9), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -38253,6 +45107,1296 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·isFiniteFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $1, R0
+	VDUP R0, V1.B16
+	MOVD $0, R0
+	VDUP R0, V2.B16
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4ee2d442 // fsub v2.2d, v2.2d, v2.2d
+	WORD $0x4ee3d463 // fsub v3.2d, v3.2d, v3.2d
+	WORD $0x4e62e402 // fcmeq v2.2d, v0.2d, v2.2d
+	WORD $0x4e63e403 // fcmeq v3.2d, v0.2d, v3.2d
+	FLDPQ 32(R6), (F4, F5)
+	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
+	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
+	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
+	WORD $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
+	WORD $0x4e831842 // uzp1 v2.4s, v2.4s, v3.4s
+	WORD $0x4e851883 // uzp1 v3.4s, v4.4s, v5.4s
+	FLDPQ 64(R6), (F4, F5)
+	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
+	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
+	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
+	WORD $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
+	FLDPQ 96(R6), (F6, F7)
+	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
+	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
+	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
+	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
+	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
+	FLDPQ 128(R6), (F4, F5)
+	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
+	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
+	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
+	WORD $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
+	FLDPQ 160(R6), (F6, F7)
+	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
+	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
+	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
+	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
+	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	FLDPQ 192(R6), (F6, F7)
+	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
+	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
+	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
+	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
+	FLDPQ 224(R6), (F8, F9)
+	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
+	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
+	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
+	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
+	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
+	WORD $0x4e051883 // uzp1 v3.16b, v4.16b, v5.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
+	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
+	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
+	WORD $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
+	FLDPQ 32(R7), (F6, F7)
+	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
+	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
+	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
+	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
+	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	FLDPQ 64(R7), (F6, F7)
+	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
+	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
+	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
+	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
+	FLDPQ 96(R7), (F8, F9)
+	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
+	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
+	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
+	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
+	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
+	FLDPQ 128(R7), (F6, F7)
+	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
+	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
+	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
+	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
+	FLDPQ 160(R7), (F8, F9)
+	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
+	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
+	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
+	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
+	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
+	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
+	FLDPQ 192(R7), (F8, F9)
+	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
+	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
+	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
+	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
+	FLDPQ 224(R7), (F10, F11)
+	WORD $0x4eead54a // fsub v10.2d, v10.2d, v10.2d
+	WORD $0x4eebd56b // fsub v11.2d, v11.2d, v11.2d
+	WORD $0x4e6ae40a // fcmeq v10.2d, v0.2d, v10.2d
+	WORD $0x4e6be40b // fcmeq v11.2d, v0.2d, v11.2d
+	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
+	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
+	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
+	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
+	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·signFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V1.D2
+	MOVD $-4616189618054758400, R0
+	VDUP R0, V2.D2
+	MOVD $9223372036854775807, R0
+	VDUP R0, V3.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V4.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
+	WORD $0x6ee5e409 // fcmgt v9.2d, v0.2d, v5.2d
+	WORD $0x6ee6e40a // fcmgt v10.2d, v0.2d, v6.2d
+	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
+	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	WORD $0x6e651c49 // bsl v9.16b, v2.16b, v5.16b
+	WORD $0x6e661c4a // bsl v10.16b, v2.16b, v6.16b
+	WORD $0x6e691c27 // bsl v7.16b, v1.16b, v9.16b
+	WORD $0x6e6a1c28 // bsl v8.16b, v1.16b, v10.16b
+	WORD $0x4e67e4e5 // fcmeq v5.2d, v7.2d, v7.2d
+	WORD $0x4e68e506 // fcmeq v6.2d, v8.2d, v8.2d
+	WORD $0x6e641ce5 // bsl v5.16b, v7.16b, v4.16b
+	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
+	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
+	WORD $0x6ee7e40b // fcmgt v11.2d, v0.2d, v7.2d
+	WORD $0x6ee8e40c // fcmgt v12.2d, v0.2d, v8.2d
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x6e671c4b // bsl v11.16b, v2.16b, v7.16b
+	WORD $0x6e681c4c // bsl v12.16b, v2.16b, v8.16b
+	WORD $0x6e6b1c29 // bsl v9.16b, v1.16b, v11.16b
+	WORD $0x6e6c1c2a // bsl v10.16b, v1.16b, v12.16b
+	WORD $0x4e69e527 // fcmeq v7.2d, v9.2d, v9.2d
+	WORD $0x4e6ae548 // fcmeq v8.2d, v10.2d, v10.2d
+	WORD $0x6e641d27 // bsl v7.16b, v9.16b, v4.16b
+	WORD $0x6e641d48 // bsl v8.16b, v10.16b, v4.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F5, F6), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·ceilFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $-9223372036854775808, R0
+	VDUP R0, V0.D2
+	MOVD $9221120237041090560, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F2, F3)
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
+	WORD $0x6e611c46 // bsl v6.16b, v2.16b, v1.16b
+	WORD $0x6e611c67 // bsl v7.16b, v3.16b, v1.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F4, F5), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·log1pFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4607182418800017408, R0
+	VDUP R0, V0.D2
+	MOVD $4503599627370496, R0
+	VDUP R0, V1.D2
+	MOVD $4841369599423283200, R0
+	VDUP R0, V2.D2
+	MOVD $2638147582215219, R0
+	VDUP R0, V3.D2
+	MOVD $4841369599423284275, R0
+	VDUP R0, V4.D2
+	MOVD $4841369599423284223, R0
+	VDUP R0, V5.D2
+	MOVD $4503599627370495, R0
+	VDUP R0, V6.D2
+	MOVD $4604544271217802189, R0
+	VDUP R0, V7.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F8, F9)
+	WORD $0x4e60d50a // fadd v10.2d, v8.2d, v0.2d
+	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
+	WORD $0x4ee0d54c // fsub v12.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
+	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
+	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
+	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
+	WORD $0x6e6bfdad // fdiv v13.2d, v13.2d, v11.2d
+	WORD $0x6eeae42e // fcmgt v14.2d, v1.2d, v10.2d
+	WORD $0x6eebe42f // fcmgt v15.2d, v1.2d, v11.2d
+	WORD $0x6e62dd50 // fmul v16.2d, v10.2d, v2.2d
+	WORD $0x6e62dd71 // fmul v17.2d, v11.2d, v2.2d
+	VMOV V14.B16, V18.B16
+	WORD $0x6e6a1e12 // bsl v18.16b, v16.16b, v10.16b
+	VMOV V15.B16, V16.B16
+	WORD $0x6e6b1e30 // bsl v16.16b, v17.16b, v11.16b
+	WORD $0x4ee38651 // add v17.2d, v18.2d, v3.2d
+	WORD $0x4ee38610 // add v16.2d, v16.2d, v3.2d
+	WORD $0x6f4c0632 // ushr v18.2d, v17.2d, #52
+	WORD $0x6f4c0613 // ushr v19.2d, v16.2d, #52
+	WORD $0x4ea21e52 // orr v18.16b, v18.16b, v2.16b
+	WORD $0x4ea21e73 // orr v19.16b, v19.16b, v2.16b
+	WORD $0x6e651c8e // bsl v14.16b, v4.16b, v5.16b
+	WORD $0x6e651c8f // bsl v15.16b, v4.16b, v5.16b
+	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
+	WORD $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
+	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
+	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
+	WORD $0x4ee78631 // add v17.2d, v17.2d, v7.2d
+	WORD $0x4ee78610 // add v16.2d, v16.2d, v7.2d
+	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
+	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
+	MOVD $4611686018427387904, R6
+	VDUP R6, V18.D2
+	WORD $0x4e72d633 // fadd v19.2d, v17.2d, v18.2d
+	WORD $0x4e72d612 // fadd v18.2d, v16.2d, v18.2d
+	WORD $0x6e73fe33 // fdiv v19.2d, v17.2d, v19.2d
+	WORD $0x6e72fe12 // fdiv v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de74 // fmul v20.2d, v19.2d, v19.2d
+	WORD $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
+	MOVD $4594434151278938711, R6
+	VDUP R6, V24.D2
+	MOVD $4594691855145512414, R6
+	VDUP R6, V25.D2
+	MOVD $4595719096505659243, R6
+	VDUP R6, V26.D2
+	WORD $0x6e79de9b // fmul v27.2d, v20.2d, v25.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e78deda // fmul v26.2d, v22.2d, v24.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4597174415633416353, R6
+	VDUP R6, V25.D2
+	MOVD $4598818590930441357, R6
+	VDUP R6, V27.D2
+	WORD $0x6e79de9c // fmul v28.2d, v20.2d, v25.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4600877379321680610, R6
+	VDUP R6, V25.D2
+	MOVD $4604180019048437080, R6
+	VDUP R6, V27.D2
+	WORD $0x6e79de9c // fmul v28.2d, v20.2d, v25.2d
+	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+	WORD $0x4e7cd6d6 // fadd v22.2d, v22.2d, v28.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x4ef4d634 // fsub v20.2d, v17.2d, v20.2d
+	WORD $0x4ef5d615 // fsub v21.2d, v16.2d, v21.2d
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
+	MOVD $4461442080421002358, R6
+	VDUP R6, V20.D2
+	WORD $0x6e74ddd5 // fmul v21.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	MOVD $4604418534311723008, R6
+	VDUP R6, V20.D2
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	MOVD $9218868437227405312, R6
+	VDUP R6, V16.D2
+	WORD $0x6eeae611 // fcmgt v17.2d, v16.2d, v10.2d
+	WORD $0x6eebe610 // fcmgt v16.2d, v16.2d, v11.2d
+	WORD $0x6e6a1dd1 // bsl v17.16b, v14.16b, v10.16b
+	WORD $0x6e6b1df0 // bsl v16.16b, v15.16b, v11.16b
+	MOVD $0, R6
+	VDUP R6, V14.D2
+	WORD $0x6eeae5cf // fcmgt v15.2d, v14.2d, v10.2d
+	WORD $0x6eebe5ce // fcmgt v14.2d, v14.2d, v11.2d
+	MOVD $9221120237041090560, R6
+	VDUP R6, V18.D2
+	WORD $0x6e711e4f // bsl v15.16b, v18.16b, v17.16b
+	WORD $0x6e701e4e // bsl v14.16b, v18.16b, v16.16b
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x4e6ae60a // fcmeq v10.2d, v16.2d, v10.2d
+	WORD $0x4e6be60b // fcmeq v11.2d, v16.2d, v11.2d
+	MOVD $-4503599627370496, R6
+	VDUP R6, V16.D2
+	WORD $0x6e6f1e0a // bsl v10.16b, v16.16b, v15.16b
+	WORD $0x6e6e1e0b // bsl v11.16b, v16.16b, v14.16b
+	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de5af // fcmeq v15.2d, v13.2d, v13.2d
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	MOVD $0, R6
+	VDUP R6, V12.D2
+	WORD $0x4e68e58d // fcmeq v13.2d, v12.2d, v8.2d
+	WORD $0x4e69e58c // fcmeq v12.2d, v12.2d, v9.2d
+	WORD $0x6e6a1d0d // bsl v13.16b, v8.16b, v10.16b
+	WORD $0x6e6b1d2c // bsl v12.16b, v9.16b, v11.16b
+	WORD $0x4e6de5a8 // fcmeq v8.2d, v13.2d, v13.2d
+	WORD $0x4e6ce589 // fcmeq v9.2d, v12.2d, v12.2d
+	MOVD $9221120237041090560, R6
+	VDUP R6, V10.D2
+	WORD $0x6e6a1da8 // bsl v8.16b, v13.16b, v10.16b
+	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
+	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
+	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
+	WORD $0x6e6cfdce // fdiv v14.2d, v14.2d, v12.2d
+	WORD $0x6e6dfdef // fdiv v15.2d, v15.2d, v13.2d
+	WORD $0x6eece430 // fcmgt v16.2d, v1.2d, v12.2d
+	WORD $0x6eede431 // fcmgt v17.2d, v1.2d, v13.2d
+	WORD $0x6e62dd92 // fmul v18.2d, v12.2d, v2.2d
+	WORD $0x6e62ddb3 // fmul v19.2d, v13.2d, v2.2d
+	VMOV V16.B16, V20.B16
+	WORD $0x6e6c1e54 // bsl v20.16b, v18.16b, v12.16b
+	VMOV V17.B16, V18.B16
+	WORD $0x6e6d1e72 // bsl v18.16b, v19.16b, v13.16b
+	WORD $0x4ee38693 // add v19.2d, v20.2d, v3.2d
+	WORD $0x4ee38652 // add v18.2d, v18.2d, v3.2d
+	WORD $0x6f4c0674 // ushr v20.2d, v19.2d, #52
+	WORD $0x6f4c0655 // ushr v21.2d, v18.2d, #52
+	WORD $0x4ea21e94 // orr v20.16b, v20.16b, v2.16b
+	WORD $0x4ea21eb5 // orr v21.16b, v21.16b, v2.16b
+	WORD $0x6e651c90 // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x6e651c91 // bsl v17.16b, v4.16b, v5.16b
+	WORD $0x4ef0d690 // fsub v16.2d, v20.2d, v16.2d
+	WORD $0x4ef1d6b1 // fsub v17.2d, v21.2d, v17.2d
+	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
+	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
+	WORD $0x4ee78673 // add v19.2d, v19.2d, v7.2d
+	WORD $0x4ee78652 // add v18.2d, v18.2d, v7.2d
+	WORD $0x4ee0d673 // fsub v19.2d, v19.2d, v0.2d
+	WORD $0x4ee0d652 // fsub v18.2d, v18.2d, v0.2d
+	MOVD $4611686018427387904, R7
+	VDUP R7, V20.D2
+	WORD $0x4e74d675 // fadd v21.2d, v19.2d, v20.2d
+	WORD $0x4e74d654 // fadd v20.2d, v18.2d, v20.2d
+	WORD $0x6e75fe75 // fdiv v21.2d, v19.2d, v21.2d
+	WORD $0x6e74fe54 // fdiv v20.2d, v18.2d, v20.2d
+	WORD $0x6e75deb6 // fmul v22.2d, v21.2d, v21.2d
+	WORD $0x6e74de97 // fmul v23.2d, v20.2d, v20.2d
+	WORD $0x6e76ded8 // fmul v24.2d, v22.2d, v22.2d
+	WORD $0x6e77def9 // fmul v25.2d, v23.2d, v23.2d
+	MOVD $4594434151278938711, R7
+	VDUP R7, V26.D2
+	MOVD $4594691855145512414, R7
+	VDUP R7, V27.D2
+	MOVD $4595719096505659243, R7
+	VDUP R7, V28.D2
+	WORD $0x6e7bdedd // fmul v29.2d, v22.2d, v27.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x6e7adf1c // fmul v28.2d, v24.2d, v26.2d
+	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
+	WORD $0x4e7dd79c // fadd v28.2d, v28.2d, v29.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	MOVD $4597174415633416353, R7
+	VDUP R7, V27.D2
+	MOVD $4598818590930441357, R7
+	VDUP R7, V29.D2
+	WORD $0x6e7bdede // fmul v30.2d, v22.2d, v27.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x6e7cdf1c // fmul v28.2d, v24.2d, v28.2d
+	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
+	WORD $0x4e7ed79c // fadd v28.2d, v28.2d, v30.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	MOVD $4600877379321680610, R7
+	VDUP R7, V27.D2
+	MOVD $4604180019048437080, R7
+	VDUP R7, V29.D2
+	WORD $0x6e7bdede // fmul v30.2d, v22.2d, v27.2d
+	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x6e7cdf18 // fmul v24.2d, v24.2d, v28.2d
+	WORD $0x6e7adf39 // fmul v25.2d, v25.2d, v26.2d
+	WORD $0x4e7ed718 // fadd v24.2d, v24.2d, v30.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x4ef6d676 // fsub v22.2d, v19.2d, v22.2d
+	WORD $0x4ef7d657 // fsub v23.2d, v18.2d, v23.2d
+	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
+	WORD $0x6e77de94 // fmul v20.2d, v20.2d, v23.2d
+	MOVD $4461442080421002358, R7
+	VDUP R7, V22.D2
+	WORD $0x6e76de17 // fmul v23.2d, v16.2d, v22.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4ef7d6b5 // fsub v21.2d, v21.2d, v23.2d
+	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
+	MOVD $4604418534311723008, R7
+	VDUP R7, V22.D2
+	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
+	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x4e73d610 // fadd v16.2d, v16.2d, v19.2d
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	MOVD $9218868437227405312, R7
+	VDUP R7, V18.D2
+	WORD $0x6eece653 // fcmgt v19.2d, v18.2d, v12.2d
+	WORD $0x6eede652 // fcmgt v18.2d, v18.2d, v13.2d
+	WORD $0x6e6c1e13 // bsl v19.16b, v16.16b, v12.16b
+	WORD $0x6e6d1e32 // bsl v18.16b, v17.16b, v13.16b
+	MOVD $0, R7
+	VDUP R7, V16.D2
+	WORD $0x6eece611 // fcmgt v17.2d, v16.2d, v12.2d
+	WORD $0x6eede610 // fcmgt v16.2d, v16.2d, v13.2d
+	MOVD $9221120237041090560, R7
+	VDUP R7, V20.D2
+	WORD $0x6e731e91 // bsl v17.16b, v20.16b, v19.16b
+	WORD $0x6e721e90 // bsl v16.16b, v20.16b, v18.16b
+	MOVD $0, R7
+	VDUP R7, V18.D2
+	WORD $0x4e6ce64c // fcmeq v12.2d, v18.2d, v12.2d
+	WORD $0x4e6de64d // fcmeq v13.2d, v18.2d, v13.2d
+	MOVD $-4503599627370496, R7
+	VDUP R7, V18.D2
+	WORD $0x6e711e4c // bsl v12.16b, v18.16b, v17.16b
+	WORD $0x6e701e4d // bsl v13.16b, v18.16b, v16.16b
+	WORD $0x4e6ee5d0 // fcmeq v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe5f1 // fcmeq v17.2d, v15.2d, v15.2d
+	MOVD $0, R7
+	VDUP R7, V18.D2
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	MOVD $0, R7
+	VDUP R7, V14.D2
+	WORD $0x4e6ae5cf // fcmeq v15.2d, v14.2d, v10.2d
+	WORD $0x4e6be5ce // fcmeq v14.2d, v14.2d, v11.2d
+	WORD $0x6e6c1d4f // bsl v15.16b, v10.16b, v12.16b
+	WORD $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x4e6fe5ea // fcmeq v10.2d, v15.2d, v15.2d
+	WORD $0x4e6ee5cb // fcmeq v11.2d, v14.2d, v14.2d
+	MOVD $9221120237041090560, R7
+	VDUP R7, V12.D2
+	WORD $0x6e6c1dea // bsl v10.16b, v15.16b, v12.16b
+	WORD $0x6e6c1dcb // bsl v11.16b, v14.16b, v12.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F10, F11), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F8, F9), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·sinFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968448, R0
+	VDUP R0, V0.D2
+	MOVD $4603909380684499075, R0
+	VDUP R0, V1.D2
+	MOVD $4609753056924401664, R0
+	VDUP R0, V2.D2
+	MOVD $4454258360616747008, R0
+	VDUP R0, V3.D2
+	MOVD $4297306550709518336, R0
+	VDUP R0, V4.D2
+	MOVD $4142048980368378305, R0
+	VDUP R0, V5.D2
+	MOVD $4407590220077447200, R0
+	VDUP R0, V6.D2
+	MOVD $-4780226356266894178, R0
+	VDUP R0, V7.D2
+	MOVD $4477122120089393304, R0
+	VDUP R0, V8.D2
+	MOVD $-4714566979057836195, R0
+	VDUP R0, V9.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F10, F11)
+	WORD $0x6e61dd4c // fmul v12.2d, v10.2d, v1.2d
+	WORD $0x6e61dd6d // fmul v13.2d, v11.2d, v1.2d
+	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x6e62ddd0 // fmul v16.2d, v14.2d, v2.2d
+	WORD $0x6e62ddf1 // fmul v17.2d, v15.2d, v2.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
+	WORD $0x6e63ddd0 // fmul v16.2d, v14.2d, v3.2d
+	WORD $0x6e63ddf1 // fmul v17.2d, v15.2d, v3.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
+	WORD $0x6e64ddd0 // fmul v16.2d, v14.2d, v4.2d
+	WORD $0x6e64ddf1 // fmul v17.2d, v15.2d, v4.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e66ddd2 // fmul v18.2d, v14.2d, v6.2d
+	WORD $0x6e66ddf3 // fmul v19.2d, v15.2d, v6.2d
+	WORD $0x4e67d652 // fadd v18.2d, v18.2d, v7.2d
+	WORD $0x4e67d673 // fadd v19.2d, v19.2d, v7.2d
+	WORD $0x6e68ddd4 // fmul v20.2d, v14.2d, v8.2d
+	WORD $0x6e68ddf5 // fmul v21.2d, v15.2d, v8.2d
+	WORD $0x4e69d694 // fadd v20.2d, v20.2d, v9.2d
+	WORD $0x4e69d6b5 // fadd v21.2d, v21.2d, v9.2d
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	MOVD $4537941361671905306, R6
+	VDUP R6, V20.D2
+	MOVD $-4659324094485795817, R6
+	VDUP R6, V21.D2
+	WORD $0x6e74ddd6 // fmul v22.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4586165620538955093, R6
+	VDUP R6, V20.D2
+	MOVD $-4620693217682128896, R6
+	VDUP R6, V21.D2
+	WORD $0x6e74ddd6 // fmul v22.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4607182418800017408, R6
+	VDUP R6, V20.D2
+	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e6edd54 // fmul v20.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd75 // fmul v21.2d, v11.2d, v15.2d
+	MOVD $4389130328383466827, R6
+	VDUP R6, V22.D2
+	MOVD $-4797767418267846624, R6
+	VDUP R6, V23.D2
+	WORD $0x6e76ddd8 // fmul v24.2d, v14.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4460272573143870730, R6
+	VDUP R6, V23.D2
+	MOVD $-4730215272828025628, R6
+	VDUP R6, V25.D2
+	WORD $0x6e77ddda // fmul v26.2d, v14.2d, v23.2d
+	WORD $0x6e77ddf7 // fmul v23.2d, v15.2d, v23.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e78de18 // fmul v24.2d, v16.2d, v24.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4523617214285662004, R6
+	VDUP R6, V23.D2
+	MOVD $-4671919876300759014, R6
+	VDUP R6, V25.D2
+	WORD $0x6e77ddda // fmul v26.2d, v14.2d, v23.2d
+	WORD $0x6e77ddf7 // fmul v23.2d, v15.2d, v23.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e78de18 // fmul v24.2d, v16.2d, v24.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4575957461383581969, R6
+	VDUP R6, V23.D2
+	MOVD $-4628199217061079723, R6
+	VDUP R6, V25.D2
+	WORD $0x6e77ddce // fmul v14.2d, v14.2d, v23.2d
+	WORD $0x6e77ddef // fmul v15.2d, v15.2d, v23.2d
+	WORD $0x4e79d5ce // fadd v14.2d, v14.2d, v25.2d
+	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
+	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
+	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
+	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	WORD $0x4e6ad5ce // fadd v14.2d, v14.2d, v10.2d
+	WORD $0x4e6bd5ef // fadd v15.2d, v15.2d, v11.2d
+	MOVD $-9223372036854775808, R6
+	VDUP R6, V16.D2
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	MOVD $1, R6
+	VDUP R6, V14.D2
+	WORD $0x4e2e1d8f // and v15.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dae // and v14.16b, v13.16b, v14.16b
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x6eef8e0f // cmeq v15.2d, v16.2d, v15.2d
+	WORD $0x6eee8e0e // cmeq v14.2d, v16.2d, v14.2d
+	WORD $0x6e721d4f // bsl v15.16b, v10.16b, v18.16b
+	WORD $0x6e731d6e // bsl v14.16b, v11.16b, v19.16b
+	WORD $0x4f7e558a // shl v10.2d, v12.2d, #62
+	WORD $0x4f7e55ab // shl v11.2d, v13.2d, #62
+	MOVD $-9223372036854775808, R6
+	VDUP R6, V12.D2
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x6e2a1dea // eor v10.16b, v15.16b, v10.16b
+	WORD $0x6e2b1dcb // eor v11.16b, v14.16b, v11.16b
+	WORD $0x4e6ae54c // fcmeq v12.2d, v10.2d, v10.2d
+	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
+	MOVD $9221120237041090560, R6
+	VDUP R6, V14.D2
+	WORD $0x6e6e1d4c // bsl v12.16b, v10.16b, v14.16b
+	WORD $0x6e6e1d6d // bsl v13.16b, v11.16b, v14.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x6e61dd4e // fmul v14.2d, v10.2d, v1.2d
+	WORD $0x6e61dd6f // fmul v15.2d, v11.2d, v1.2d
+	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
+	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x6e63de12 // fmul v18.2d, v16.2d, v3.2d
+	WORD $0x6e63de33 // fmul v19.2d, v17.2d, v3.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x6e64de12 // fmul v18.2d, v16.2d, v4.2d
+	WORD $0x6e64de33 // fmul v19.2d, v17.2d, v4.2d
+	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
+	WORD $0x6e6add50 // fmul v16.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd71 // fmul v17.2d, v11.2d, v11.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e66de14 // fmul v20.2d, v16.2d, v6.2d
+	WORD $0x6e66de35 // fmul v21.2d, v17.2d, v6.2d
+	WORD $0x4e67d694 // fadd v20.2d, v20.2d, v7.2d
+	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
+	WORD $0x6e68de16 // fmul v22.2d, v16.2d, v8.2d
+	WORD $0x6e68de37 // fmul v23.2d, v17.2d, v8.2d
+	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
+	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	MOVD $4537941361671905306, R7
+	VDUP R7, V22.D2
+	MOVD $-4659324094485795817, R7
+	VDUP R7, V23.D2
+	WORD $0x6e76de18 // fmul v24.2d, v16.2d, v22.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4586165620538955093, R7
+	VDUP R7, V22.D2
+	MOVD $-4620693217682128896, R7
+	VDUP R7, V23.D2
+	WORD $0x6e76de18 // fmul v24.2d, v16.2d, v22.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4607182418800017408, R7
+	VDUP R7, V22.D2
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e70dd56 // fmul v22.2d, v10.2d, v16.2d
+	WORD $0x6e71dd77 // fmul v23.2d, v11.2d, v17.2d
+	MOVD $4389130328383466827, R7
+	VDUP R7, V24.D2
+	MOVD $-4797767418267846624, R7
+	VDUP R7, V25.D2
+	WORD $0x6e78de1a // fmul v26.2d, v16.2d, v24.2d
+	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4460272573143870730, R7
+	VDUP R7, V25.D2
+	MOVD $-4730215272828025628, R7
+	VDUP R7, V27.D2
+	WORD $0x6e79de1c // fmul v28.2d, v16.2d, v25.2d
+	WORD $0x6e79de39 // fmul v25.2d, v17.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7ade5a // fmul v26.2d, v18.2d, v26.2d
+	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4523617214285662004, R7
+	VDUP R7, V25.D2
+	MOVD $-4671919876300759014, R7
+	VDUP R7, V27.D2
+	WORD $0x6e79de1c // fmul v28.2d, v16.2d, v25.2d
+	WORD $0x6e79de39 // fmul v25.2d, v17.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7ade5a // fmul v26.2d, v18.2d, v26.2d
+	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4575957461383581969, R7
+	VDUP R7, V25.D2
+	MOVD $-4628199217061079723, R7
+	VDUP R7, V27.D2
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	WORD $0x4e7bd610 // fadd v16.2d, v16.2d, v27.2d
+	WORD $0x4e7bd631 // fadd v17.2d, v17.2d, v27.2d
+	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
+	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	WORD $0x6e70ded0 // fmul v16.2d, v22.2d, v16.2d
+	WORD $0x6e71def1 // fmul v17.2d, v23.2d, v17.2d
+	WORD $0x4e6ad610 // fadd v16.2d, v16.2d, v10.2d
+	WORD $0x4e6bd631 // fadd v17.2d, v17.2d, v11.2d
+	MOVD $-9223372036854775808, R7
+	VDUP R7, V18.D2
+	WORD $0x4e321d4a // and v10.16b, v10.16b, v18.16b
+	WORD $0x4e321d6b // and v11.16b, v11.16b, v18.16b
+	WORD $0x4eaa1e0a // orr v10.16b, v16.16b, v10.16b
+	WORD $0x4eab1e2b // orr v11.16b, v17.16b, v11.16b
+	MOVD $1, R7
+	VDUP R7, V16.D2
+	WORD $0x4e301dd1 // and v17.16b, v14.16b, v16.16b
+	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	MOVD $0, R7
+	VDUP R7, V18.D2
+	WORD $0x6ef18e51 // cmeq v17.2d, v18.2d, v17.2d
+	WORD $0x6ef08e50 // cmeq v16.2d, v18.2d, v16.2d
+	WORD $0x6e741d51 // bsl v17.16b, v10.16b, v20.16b
+	WORD $0x6e751d70 // bsl v16.16b, v11.16b, v21.16b
+	WORD $0x4f7e55ca // shl v10.2d, v14.2d, #62
+	WORD $0x4f7e55eb // shl v11.2d, v15.2d, #62
+	MOVD $-9223372036854775808, R7
+	VDUP R7, V14.D2
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	WORD $0x6e2a1e2a // eor v10.16b, v17.16b, v10.16b
+	WORD $0x6e2b1e0b // eor v11.16b, v16.16b, v11.16b
+	WORD $0x4e6ae54e // fcmeq v14.2d, v10.2d, v10.2d
+	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
+	MOVD $9221120237041090560, R7
+	VDUP R7, V16.D2
+	WORD $0x6e701d4e // bsl v14.16b, v10.16b, v16.16b
+	WORD $0x6e701d6f // bsl v15.16b, v11.16b, v16.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F14, F15), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F12, F13), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·cosFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $4843621399236968449, R0
+	VDUP R0, V0.D2
+	MOVD $4603909380684499075, R0
+	VDUP R0, V1.D2
+	MOVD $4609753056924401664, R0
+	VDUP R0, V2.D2
+	MOVD $4454258360616747008, R0
+	VDUP R0, V3.D2
+	MOVD $4297306550709518336, R0
+	VDUP R0, V4.D2
+	MOVD $4142048980368378305, R0
+	VDUP R0, V5.D2
+	MOVD $4407590220077447200, R0
+	VDUP R0, V6.D2
+	MOVD $-4780226356266894178, R0
+	VDUP R0, V7.D2
+	MOVD $4477122120089393304, R0
+	VDUP R0, V8.D2
+	MOVD $-4714566979057836195, R0
+	VDUP R0, V9.D2
+	MOVD dst+0(FP), R0
+	MOVD dstStride+40(FP), R1
+	MOVD x+8(FP), R2
+	MOVD xStride+48(FP), R3
+	MOVD n+24(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+32(FP), R5
+l1:
+	ADD R4<<3, R2, R6
+	FLDPQ 0(R6), (F10, F11)
+	WORD $0x6e61dd4c // fmul v12.2d, v10.2d, v1.2d
+	WORD $0x6e61dd6d // fmul v13.2d, v11.2d, v1.2d
+	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x6e62ddd0 // fmul v16.2d, v14.2d, v2.2d
+	WORD $0x6e62ddf1 // fmul v17.2d, v15.2d, v2.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
+	WORD $0x6e63ddd0 // fmul v16.2d, v14.2d, v3.2d
+	WORD $0x6e63ddf1 // fmul v17.2d, v15.2d, v3.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
+	WORD $0x6e64ddd0 // fmul v16.2d, v14.2d, v4.2d
+	WORD $0x6e64ddf1 // fmul v17.2d, v15.2d, v4.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e66ddd2 // fmul v18.2d, v14.2d, v6.2d
+	WORD $0x6e66ddf3 // fmul v19.2d, v15.2d, v6.2d
+	WORD $0x4e67d652 // fadd v18.2d, v18.2d, v7.2d
+	WORD $0x4e67d673 // fadd v19.2d, v19.2d, v7.2d
+	WORD $0x6e68ddd4 // fmul v20.2d, v14.2d, v8.2d
+	WORD $0x6e68ddf5 // fmul v21.2d, v15.2d, v8.2d
+	WORD $0x4e69d694 // fadd v20.2d, v20.2d, v9.2d
+	WORD $0x4e69d6b5 // fadd v21.2d, v21.2d, v9.2d
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	MOVD $4537941361671905306, R6
+	VDUP R6, V20.D2
+	MOVD $-4659324094485795817, R6
+	VDUP R6, V21.D2
+	WORD $0x6e74ddd6 // fmul v22.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4586165620538955093, R6
+	VDUP R6, V20.D2
+	MOVD $-4620693217682128896, R6
+	VDUP R6, V21.D2
+	WORD $0x6e74ddd6 // fmul v22.2d, v14.2d, v20.2d
+	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	MOVD $4607182418800017408, R6
+	VDUP R6, V20.D2
+	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e6edd54 // fmul v20.2d, v10.2d, v14.2d
+	WORD $0x6e6fdd75 // fmul v21.2d, v11.2d, v15.2d
+	MOVD $4389130328383466827, R6
+	VDUP R6, V22.D2
+	MOVD $-4797767418267846624, R6
+	VDUP R6, V23.D2
+	WORD $0x6e76ddd8 // fmul v24.2d, v14.2d, v22.2d
+	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4460272573143870730, R6
+	VDUP R6, V23.D2
+	MOVD $-4730215272828025628, R6
+	VDUP R6, V25.D2
+	WORD $0x6e77ddda // fmul v26.2d, v14.2d, v23.2d
+	WORD $0x6e77ddf7 // fmul v23.2d, v15.2d, v23.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e78de18 // fmul v24.2d, v16.2d, v24.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4523617214285662004, R6
+	VDUP R6, V23.D2
+	MOVD $-4671919876300759014, R6
+	VDUP R6, V25.D2
+	WORD $0x6e77ddda // fmul v26.2d, v14.2d, v23.2d
+	WORD $0x6e77ddf7 // fmul v23.2d, v15.2d, v23.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e78de18 // fmul v24.2d, v16.2d, v24.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4575957461383581969, R6
+	VDUP R6, V23.D2
+	MOVD $-4628199217061079723, R6
+	VDUP R6, V25.D2
+	WORD $0x6e77ddce // fmul v14.2d, v14.2d, v23.2d
+	WORD $0x6e77ddef // fmul v15.2d, v15.2d, v23.2d
+	WORD $0x4e79d5ce // fadd v14.2d, v14.2d, v25.2d
+	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
+	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
+	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
+	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	WORD $0x4e6bd5eb // fadd v11.2d, v15.2d, v11.2d
+	MOVD $1, R6
+	VDUP R6, V14.D2
+	WORD $0x4e2e1d8f // and v15.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dae // and v14.16b, v13.16b, v14.16b
+	MOVD $0, R6
+	VDUP R6, V16.D2
+	WORD $0x6eef8e0f // cmeq v15.2d, v16.2d, v15.2d
+	WORD $0x6eee8e0e // cmeq v14.2d, v16.2d, v14.2d
+	WORD $0x6e721d4f // bsl v15.16b, v10.16b, v18.16b
+	WORD $0x6e731d6e // bsl v14.16b, v11.16b, v19.16b
+	WORD $0x4f7e558a // shl v10.2d, v12.2d, #62
+	WORD $0x4f7e55ab // shl v11.2d, v13.2d, #62
+	MOVD $-9223372036854775808, R6
+	VDUP R6, V12.D2
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x6e2a1dea // eor v10.16b, v15.16b, v10.16b
+	WORD $0x6e2b1dcb // eor v11.16b, v14.16b, v11.16b
+	WORD $0x4e6ae54c // fcmeq v12.2d, v10.2d, v10.2d
+	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
+	MOVD $9221120237041090560, R6
+	VDUP R6, V14.D2
+	WORD $0x6e6e1d4c // bsl v12.16b, v10.16b, v14.16b
+	WORD $0x6e6e1d6d // bsl v13.16b, v11.16b, v14.16b
+	MOVD $0, R6
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R2, R7
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x6e61dd4e // fmul v14.2d, v10.2d, v1.2d
+	WORD $0x6e61dd6f // fmul v15.2d, v11.2d, v1.2d
+	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
+	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
+	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x6e63de12 // fmul v18.2d, v16.2d, v3.2d
+	WORD $0x6e63de33 // fmul v19.2d, v17.2d, v3.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x6e64de12 // fmul v18.2d, v16.2d, v4.2d
+	WORD $0x6e64de33 // fmul v19.2d, v17.2d, v4.2d
+	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
+	WORD $0x6e6add50 // fmul v16.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd71 // fmul v17.2d, v11.2d, v11.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e66de14 // fmul v20.2d, v16.2d, v6.2d
+	WORD $0x6e66de35 // fmul v21.2d, v17.2d, v6.2d
+	WORD $0x4e67d694 // fadd v20.2d, v20.2d, v7.2d
+	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
+	WORD $0x6e68de16 // fmul v22.2d, v16.2d, v8.2d
+	WORD $0x6e68de37 // fmul v23.2d, v17.2d, v8.2d
+	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
+	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	MOVD $4537941361671905306, R7
+	VDUP R7, V22.D2
+	MOVD $-4659324094485795817, R7
+	VDUP R7, V23.D2
+	WORD $0x6e76de18 // fmul v24.2d, v16.2d, v22.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4586165620538955093, R7
+	VDUP R7, V22.D2
+	MOVD $-4620693217682128896, R7
+	VDUP R7, V23.D2
+	WORD $0x6e76de18 // fmul v24.2d, v16.2d, v22.2d
+	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	MOVD $4607182418800017408, R7
+	VDUP R7, V22.D2
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e70dd56 // fmul v22.2d, v10.2d, v16.2d
+	WORD $0x6e71dd77 // fmul v23.2d, v11.2d, v17.2d
+	MOVD $4389130328383466827, R7
+	VDUP R7, V24.D2
+	MOVD $-4797767418267846624, R7
+	VDUP R7, V25.D2
+	WORD $0x6e78de1a // fmul v26.2d, v16.2d, v24.2d
+	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
+	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4460272573143870730, R7
+	VDUP R7, V25.D2
+	MOVD $-4730215272828025628, R7
+	VDUP R7, V27.D2
+	WORD $0x6e79de1c // fmul v28.2d, v16.2d, v25.2d
+	WORD $0x6e79de39 // fmul v25.2d, v17.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7ade5a // fmul v26.2d, v18.2d, v26.2d
+	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4523617214285662004, R7
+	VDUP R7, V25.D2
+	MOVD $-4671919876300759014, R7
+	VDUP R7, V27.D2
+	WORD $0x6e79de1c // fmul v28.2d, v16.2d, v25.2d
+	WORD $0x6e79de39 // fmul v25.2d, v17.2d, v25.2d
+	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e7ade5a // fmul v26.2d, v18.2d, v26.2d
+	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	MOVD $4575957461383581969, R7
+	VDUP R7, V25.D2
+	MOVD $-4628199217061079723, R7
+	VDUP R7, V27.D2
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	WORD $0x4e7bd610 // fadd v16.2d, v16.2d, v27.2d
+	WORD $0x4e7bd631 // fadd v17.2d, v17.2d, v27.2d
+	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
+	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	WORD $0x6e70ded0 // fmul v16.2d, v22.2d, v16.2d
+	WORD $0x6e71def1 // fmul v17.2d, v23.2d, v17.2d
+	WORD $0x4e6ad60a // fadd v10.2d, v16.2d, v10.2d
+	WORD $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	MOVD $1, R7
+	VDUP R7, V16.D2
+	WORD $0x4e301dd1 // and v17.16b, v14.16b, v16.16b
+	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	MOVD $0, R7
+	VDUP R7, V18.D2
+	WORD $0x6ef18e51 // cmeq v17.2d, v18.2d, v17.2d
+	WORD $0x6ef08e50 // cmeq v16.2d, v18.2d, v16.2d
+	WORD $0x6e741d51 // bsl v17.16b, v10.16b, v20.16b
+	WORD $0x6e751d70 // bsl v16.16b, v11.16b, v21.16b
+	WORD $0x4f7e55ca // shl v10.2d, v14.2d, #62
+	WORD $0x4f7e55eb // shl v11.2d, v15.2d, #62
+	MOVD $-9223372036854775808, R7
+	VDUP R7, V14.D2
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	WORD $0x6e2a1e2a // eor v10.16b, v17.16b, v10.16b
+	WORD $0x6e2b1e0b // eor v11.16b, v16.16b, v11.16b
+	WORD $0x4e6ae54e // fcmeq v14.2d, v10.2d, v10.2d
+	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
+	MOVD $9221120237041090560, R7
+	VDUP R7, V16.D2
+	WORD $0x6e701d4e // bsl v14.16b, v10.16b, v16.16b
+	WORD $0x6e701d6f // bsl v15.16b, v11.16b, v16.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F14, F15), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F12, F13), 0(R6)
+	ADD R1<<0, R0, R0
+	ADD R3<<0, R2, R2
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 

@@ -34,6 +34,12 @@ var modUint8ScalarYLeaves table.Slot[loop]
 
 var modUint8ScalarXLeaves table.Slot[loop]
 
+var powUint8Leaves table.Slot[loop]
+
+var powUint8ScalarYLeaves table.Slot[loop]
+
+var powUint8ScalarXLeaves table.Slot[loop]
+
 var minimumUint8Leaves table.Slot[loop]
 
 var minimumUint8ScalarYLeaves table.Slot[loop]
@@ -64,9 +70,15 @@ var notEqualUint8Leaves table.Slot[loop]
 
 var notEqualUint8ScalarYLeaves table.Slot[loop]
 
+var isFiniteUint8Leaves table.Slot[loop]
+
 var negUint8Leaves table.Slot[loop]
 
 var absUint8Leaves table.Slot[loop]
+
+var signUint8Leaves table.Slot[loop]
+
+var ceilUint8Leaves table.Slot[loop]
 
 var floorUint8Leaves table.Slot[loop]
 
@@ -108,6 +120,12 @@ var modUint16ScalarYLeaves table.Slot[loop]
 
 var modUint16ScalarXLeaves table.Slot[loop]
 
+var powUint16Leaves table.Slot[loop]
+
+var powUint16ScalarYLeaves table.Slot[loop]
+
+var powUint16ScalarXLeaves table.Slot[loop]
+
 var minimumUint16Leaves table.Slot[loop]
 
 var minimumUint16ScalarYLeaves table.Slot[loop]
@@ -138,9 +156,15 @@ var notEqualUint16Leaves table.Slot[loop]
 
 var notEqualUint16ScalarYLeaves table.Slot[loop]
 
+var isFiniteUint16Leaves table.Slot[loop]
+
 var negUint16Leaves table.Slot[loop]
 
 var absUint16Leaves table.Slot[loop]
+
+var signUint16Leaves table.Slot[loop]
+
+var ceilUint16Leaves table.Slot[loop]
 
 var floorUint16Leaves table.Slot[loop]
 
@@ -180,6 +204,12 @@ var modUint32ScalarYLeaves table.Slot[loop]
 
 var modUint32ScalarXLeaves table.Slot[loop]
 
+var powUint32Leaves table.Slot[loop]
+
+var powUint32ScalarYLeaves table.Slot[loop]
+
+var powUint32ScalarXLeaves table.Slot[loop]
+
 var minimumUint32Leaves table.Slot[loop]
 
 var minimumUint32ScalarYLeaves table.Slot[loop]
@@ -210,9 +240,15 @@ var notEqualUint32Leaves table.Slot[loop]
 
 var notEqualUint32ScalarYLeaves table.Slot[loop]
 
+var isFiniteUint32Leaves table.Slot[loop]
+
 var negUint32Leaves table.Slot[loop]
 
 var absUint32Leaves table.Slot[loop]
+
+var signUint32Leaves table.Slot[loop]
+
+var ceilUint32Leaves table.Slot[loop]
 
 var floorUint32Leaves table.Slot[loop]
 
@@ -252,6 +288,12 @@ var modUint64ScalarYLeaves table.Slot[loop]
 
 var modUint64ScalarXLeaves table.Slot[loop]
 
+var powUint64Leaves table.Slot[loop]
+
+var powUint64ScalarYLeaves table.Slot[loop]
+
+var powUint64ScalarXLeaves table.Slot[loop]
+
 var minimumUint64Leaves table.Slot[loop]
 
 var minimumUint64ScalarYLeaves table.Slot[loop]
@@ -282,9 +324,15 @@ var notEqualUint64Leaves table.Slot[loop]
 
 var notEqualUint64ScalarYLeaves table.Slot[loop]
 
+var isFiniteUint64Leaves table.Slot[loop]
+
 var negUint64Leaves table.Slot[loop]
 
 var absUint64Leaves table.Slot[loop]
+
+var signUint64Leaves table.Slot[loop]
+
+var ceilUint64Leaves table.Slot[loop]
 
 var floorUint64Leaves table.Slot[loop]
 
@@ -312,6 +360,12 @@ var modInt8ScalarYLeaves table.Slot[loop]
 
 var modInt8ScalarXLeaves table.Slot[loop]
 
+var powInt8Leaves table.Slot[loop]
+
+var powInt8ScalarYLeaves table.Slot[loop]
+
+var powInt8ScalarXLeaves table.Slot[loop]
+
 var minimumInt8Leaves table.Slot[loop]
 
 var minimumInt8ScalarYLeaves table.Slot[loop]
@@ -336,6 +390,8 @@ var lessEqualInt8ScalarXLeaves table.Slot[loop]
 
 var absInt8Leaves table.Slot[loop]
 
+var signInt8Leaves table.Slot[loop]
+
 var addingInt8Leaves [foldShapes]table.Slot[fold]
 
 var leastInt8Leaves [foldShapes]table.Slot[fold]
@@ -355,6 +411,12 @@ var modInt16Leaves table.Slot[loop]
 var modInt16ScalarYLeaves table.Slot[loop]
 
 var modInt16ScalarXLeaves table.Slot[loop]
+
+var powInt16Leaves table.Slot[loop]
+
+var powInt16ScalarYLeaves table.Slot[loop]
+
+var powInt16ScalarXLeaves table.Slot[loop]
 
 var minimumInt16Leaves table.Slot[loop]
 
@@ -380,6 +442,8 @@ var lessEqualInt16ScalarXLeaves table.Slot[loop]
 
 var absInt16Leaves table.Slot[loop]
 
+var signInt16Leaves table.Slot[loop]
+
 var addingInt16Leaves [foldShapes]table.Slot[fold]
 
 var leastInt16Leaves [foldShapes]table.Slot[fold]
@@ -399,6 +463,12 @@ var modInt32Leaves table.Slot[loop]
 var modInt32ScalarYLeaves table.Slot[loop]
 
 var modInt32ScalarXLeaves table.Slot[loop]
+
+var powInt32Leaves table.Slot[loop]
+
+var powInt32ScalarYLeaves table.Slot[loop]
+
+var powInt32ScalarXLeaves table.Slot[loop]
 
 var minimumInt32Leaves table.Slot[loop]
 
@@ -424,6 +494,8 @@ var lessEqualInt32ScalarXLeaves table.Slot[loop]
 
 var absInt32Leaves table.Slot[loop]
 
+var signInt32Leaves table.Slot[loop]
+
 var addingInt32Leaves [foldShapes]table.Slot[fold]
 
 var leastInt32Leaves [foldShapes]table.Slot[fold]
@@ -443,6 +515,12 @@ var modInt64Leaves table.Slot[loop]
 var modInt64ScalarYLeaves table.Slot[loop]
 
 var modInt64ScalarXLeaves table.Slot[loop]
+
+var powInt64Leaves table.Slot[loop]
+
+var powInt64ScalarYLeaves table.Slot[loop]
+
+var powInt64ScalarXLeaves table.Slot[loop]
 
 var minimumInt64Leaves table.Slot[loop]
 
@@ -467,6 +545,8 @@ var lessEqualInt64ScalarYLeaves table.Slot[loop]
 var lessEqualInt64ScalarXLeaves table.Slot[loop]
 
 var absInt64Leaves table.Slot[loop]
+
+var signInt64Leaves table.Slot[loop]
 
 var addingInt64Leaves [foldShapes]table.Slot[fold]
 
@@ -510,6 +590,12 @@ var modFloat32ScalarYLeaves table.Slot[loop]
 
 var modFloat32ScalarXLeaves table.Slot[loop]
 
+var powFloat32Leaves table.Slot[loop]
+
+var powFloat32ScalarYLeaves table.Slot[loop]
+
+var powFloat32ScalarXLeaves table.Slot[loop]
+
 var minimumFloat32Leaves table.Slot[loop]
 
 var minimumFloat32ScalarYLeaves table.Slot[loop]
@@ -540,9 +626,15 @@ var notEqualFloat32Leaves table.Slot[loop]
 
 var notEqualFloat32ScalarYLeaves table.Slot[loop]
 
+var isFiniteFloat32Leaves table.Slot[loop]
+
 var negFloat32Leaves table.Slot[loop]
 
 var absFloat32Leaves table.Slot[loop]
+
+var signFloat32Leaves table.Slot[loop]
+
+var ceilFloat32Leaves table.Slot[loop]
 
 var floorFloat32Leaves table.Slot[loop]
 
@@ -554,9 +646,15 @@ var expFloat32Leaves table.Slot[loop]
 
 var logFloat32Leaves table.Slot[loop]
 
+var log1pFloat32Leaves table.Slot[loop]
+
 var sigmoidFloat32Leaves table.Slot[loop]
 
 var tanhFloat32Leaves table.Slot[loop]
+
+var sinFloat32Leaves table.Slot[loop]
+
+var cosFloat32Leaves table.Slot[loop]
 
 var expDiffFloat32Leaves table.Slot[loop]
 
@@ -608,6 +706,12 @@ var modFloat64ScalarYLeaves table.Slot[loop]
 
 var modFloat64ScalarXLeaves table.Slot[loop]
 
+var powFloat64Leaves table.Slot[loop]
+
+var powFloat64ScalarYLeaves table.Slot[loop]
+
+var powFloat64ScalarXLeaves table.Slot[loop]
+
 var minimumFloat64Leaves table.Slot[loop]
 
 var minimumFloat64ScalarYLeaves table.Slot[loop]
@@ -638,9 +742,15 @@ var notEqualFloat64Leaves table.Slot[loop]
 
 var notEqualFloat64ScalarYLeaves table.Slot[loop]
 
+var isFiniteFloat64Leaves table.Slot[loop]
+
 var negFloat64Leaves table.Slot[loop]
 
 var absFloat64Leaves table.Slot[loop]
+
+var signFloat64Leaves table.Slot[loop]
+
+var ceilFloat64Leaves table.Slot[loop]
 
 var floorFloat64Leaves table.Slot[loop]
 
@@ -652,9 +762,15 @@ var expFloat64Leaves table.Slot[loop]
 
 var logFloat64Leaves table.Slot[loop]
 
+var log1pFloat64Leaves table.Slot[loop]
+
 var sigmoidFloat64Leaves table.Slot[loop]
 
 var tanhFloat64Leaves table.Slot[loop]
+
+var sinFloat64Leaves table.Slot[loop]
+
+var cosFloat64Leaves table.Slot[loop]
 
 var expDiffFloat64Leaves table.Slot[loop]
 

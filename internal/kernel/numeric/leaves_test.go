@@ -47,7 +47,7 @@ func (ofType[T]) stepLeaves(t *testing.T) {
 	rng, fences, w := newRand(), newFences(t, 3), sizeOf[T]()
 	var pool []T
 	usual, divisible := mixed[T](rng, 4096), mixed[T](rng, 4096)
-	for i, v := range divisible { // what the leaves of Div and Mod take
+	for i, v := range divisible { // what suits the leaves of the steps that have checks
 		if w == 8 && !isFloat[T]() {
 			v = T(uint64(v) >> 14 >> (i % 3 * rng.IntN(25)))
 		}

@@ -64,6 +64,8 @@ var (
 	width8 = byType{dtype.Int64: &int64Loops, dtype.Uint64: &uint64Loops, dtype.Float64: &float64Loops}
 )
 
+const intWidth = int(unsafe.Sizeof(0))
+
 func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
 
 // at returns element i from p, without a bounds check.

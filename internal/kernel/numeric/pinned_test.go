@@ -9,7 +9,7 @@ import (
 // TestFloatBitsArePinned ties the architectures together, which no comparison between the tiers of one can.
 // It fails, for instance, if Go fuses a multiplication with an addition. A change of method changes the sums.
 func TestFloatBitsArePinned(t *testing.T) {
-	if got32, got64 := checksum[float32](), checksum[float64](); got32 != 0x41ea3b21 || got64 != 0xba73442c {
+	if got32, got64 := checksum[float32](), checksum[float64](); got32 != 0x17b58c1b || got64 != 0x24184fd5 {
 		t.Errorf("the checksums are %#x and %#x", got32, got64)
 	}
 }
@@ -20,6 +20,10 @@ func checksum[T float32 | float64]() uint32 {
 	x, y, dst := mixed[T](rng, n), mixed[T](rng, n), make([]T, n)
 	note := func(results []T) { _ = binary.Write(sum, binary.LittleEndian, results) } // a hash never fails
 	for _, op := range []Op{Add, Sub, Mul, Div, Mod, Minimum, Maximum, Floor, Round, Sqrt, Exp, Log, Sigmoid, Tanh, ExpDiff} {
+		l.Step(op, Arrays).Run(pointer(dst), pointer(x), pointer(y), n, 1, 0, 0, 0)
+		note(dst)
+	}
+	for _, op := range []Op{FloorDiv, Pow, Log1p, Sin, Cos} {
 		l.Step(op, Arrays).Run(pointer(dst), pointer(x), pointer(y), n, 1, 0, 0, 0)
 		note(dst)
 	}

@@ -9,13 +9,17 @@ import (
 // Reduction is a way to make many elements into one.
 type Reduction uint8
 
-// The reductions of numbers, which keep their type, and then of bools. Count gives ints, and only floats have a Mean.
+// The reductions of numbers and then of bools. Only floats have a Mean.
+// Count gives ints. So do ArgMax and ArgMin: the position of the first NaN or else the first extreme, among
+// the elements in the order that they were taken in. The two zeros are equal.
 const (
 	Sum Reduction = iota
 	Prod
 	Mean
 	Min
 	Max
+	ArgMax
+	ArgMin
 	Count
 	Any
 	All
@@ -23,7 +27,7 @@ const (
 )
 
 func (r Reduction) String() string {
-	return [...]string{"Sum", "Prod", "Mean", "Min", "Max", "Count", "Any", "All"}[r]
+	return [...]string{"Sum", "Prod", "Mean", "Min", "Max", "ArgMax", "ArgMin", "Count", "Any", "All"}[r]
 }
 
 // Reducer is one reduction of one type. A folder reduces each small piece of the input
@@ -37,6 +41,8 @@ type Reducer struct {
 	running       runner // for Sum, Min and Max
 	// redo, which only a product of floats has, mends the partial results that the fold could not give.
 	redo func(w *Work, partials unsafe.Pointer, elements terms)
+	// find, which only ArgMax and ArgMin have, stores their results for at most mostPartials outputs.
+	find func(w *Work, found []int, elements terms)
 	mean bool
 }
 
@@ -69,13 +75,14 @@ const (
 )
 
 // Work is the memory of one thread's reductions: running totals, and scratch. The zero
-// value is ready. It holds 16 bytes for each total, and up to 64 KiB of scratch.
+// value is ready. It holds up to 24 bytes for each total, and up to 64 KiB of scratch.
 //
 // How floats are rounded depends on the sequence of calls, and on n and rows in each. It does not depend on strides.
 type Work struct {
 	reducer       *Reducer
 	outputs       int
 	first, second []uint64       // the totals, which may have two parts
+	counts        []int          // of the elements in each, for ArgMax and ArgMin
 	taken         int64          // at most so many integers are in each
 	spilled       []arith.Int128 // the sums of earlier ones, if there have been too many
 	hasPowers     bool           // whether the latest partial products of floats are scaled
@@ -211,7 +218,7 @@ func (w *Work) foldColumns(dst unsafe.Pointer, b block, n, rows int) {
 	}
 }
 
-// Merge has each total take in the same one of other, which was started alike.
+// Merge has each total take in the same one of other, which was started alike and has the later elements.
 func (w *Work) Merge(other *Work) { w.reducer.totals.merge(w, other) }
 
 // Finish stores the results densely at dst. For Mean, count is the number of elements
@@ -227,10 +234,13 @@ func (w *Work) Rows(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok 
 	b := w.take(x, stride)
 	for i := 0; i < rows; i += mostPartials {
 		count, from, to := min(rows-i, mostPartials), w.from(b, i, 0), unsafe.Add(dst, i*r.result)
-		if r.fold != nil && n <= RowPiece {
+		switch ok = true; {
+		case r.find != nil:
+			r.find(w, slice[int](to, count), terms{from.x, count, stride, n, r.width})
+		case r.fold != nil && n <= RowPiece:
 			w.foldRows(w.room(to), from, n, count)
 			ok = r.totals.alone(w, to, w.room(to), count, r.divisor(n))
-		} else {
+		default:
 			w.Start(r, count)
 			w.addRows(0, from, n, count)
 			ok = w.Finish(to, n)
@@ -249,6 +259,9 @@ func (w *Work) Columns(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (
 	for j := 0; j < n; j += mostPartials {
 		count, from, to := min(n-j, mostPartials), w.from(b, 0, j*r.width), unsafe.Add(dst, j*r.result)
 		switch groups := (rows + mostRows - 1) / mostRows; {
+		case r.find != nil:
+			r.find(w, slice[int](to, count), terms{from.x, count, r.width, rows, stride})
+			ok = true
 		case r.fold != nil && groups == 1:
 			w.foldColumns(w.room(to), from, count, rows)
 			ok = r.totals.alone(w, to, w.room(to), count, r.divisor(rows))

@@ -375,3 +375,34 @@ func shortReductions[T float32 | float64](t *testing.T) {
 		}
 	}
 }
+
+func TestPositions(t *testing.T) { eachType(t, suite.positions) }
+
+func (ofType[T]) positions(t *testing.T) {
+	rng, special := newRand(), corners[T]()
+	for s, shape := range shapes {
+		if testing.Short() && s%3 != 1 {
+			continue
+		}
+		rows := make([][]T, shape[0])
+		for i := range rows { // with many ties
+			few := []T{special[rng.IntN(len(special))], special[rng.IntN(len(special))], 0, fromBits[T](1 << (8*sizeOf[T]() - 1))}[:1+(i+s)%4]
+			rows[i] = slices.Repeat(few[:1], shape[1])
+			for range 5 {
+				rows[i][rng.IntN(shape[1])] = few[rng.IntN(len(few))]
+			}
+		}
+		for r, extreme := range map[Reduction]func([]T) T{ArgMax: slices.Max[[]T], ArgMin: slices.Min[[]T]} {
+			want := make([]int, len(rows))
+			for i, row := range rows {
+				best := extreme(row)
+				want[i] = slices.IndexFunc(row, func(v T) bool { return v == best || math.IsNaN(float64(v)) })
+			}
+			everyWay(t, For[T]().Reducer(r), rows, func(got []int, ok bool) {
+				if !ok || !slices.Equal(got, want) {
+					t.Fatalf("%v of %v: %v, %t; want %v", r, shape, got, ok, want)
+				}
+			})
+		}
+	}
+}

@@ -8,7 +8,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// Op is an elementwise operation. Integers wrap. Exp, Log, Sigmoid and Tanh are within 4 ulp.
+// Op is an elementwise operation. Integers wrap. The functions that cannot be exact, such as Exp, are within 4 ulp.
 type Op uint8
 
 // facts is what the table of operations says of one.
@@ -97,7 +97,7 @@ func Divider[F float32 | float64]() *Step {
 func (s *Step) Run(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) (ok bool) {
 	kernel := table.Kernel[loop]{Go: s.twin, Leaves: s.leaves}
 	if c := s.checks; c != nil {
-		xs, ys := extent{x, c.length(n, ScalarX), rows, xStride}, extent{y, c.length(n, ScalarY), rows, yStride}
+		xs, ys := c.operand(ScalarX, x, n, rows, xStride), c.operand(ScalarY, y, n, rows, yStride)
 		if c.refuses != nil && c.refuses(ys) {
 			return false
 		}
@@ -114,7 +114,7 @@ func (s *Step) Run(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 
 // Refuses reports whether Run fails for the one element at y, such as an integer divisor of 0.
 func (s *Step) Refuses(y unsafe.Pointer) bool {
-	return s.checks != nil && s.checks.refuses != nil && s.checks.refuses(extent{y, 1, 1, 0})
+	return s.checks != nil && s.checks.refuses != nil && s.checks.refuses(extent{s.checks, y, 1, 1, 0})
 }
 
 // canonical returns x, or the one NaN if x is any NaN.

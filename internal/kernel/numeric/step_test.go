@@ -44,6 +44,13 @@ func defined[T number](op Op, x, y T) (T, bool) {
 		return T(math.Abs(float64(x))), true
 	case op == Floor && float:
 		return T(math.Floor(float64(x))), true
+	case op == Ceil && float:
+		return T(math.Ceil(float64(x))), true
+	case op == Pow && !float:
+		low := new(big.Int).SetUint64(math.MaxUint64)
+		return T(low.And(low, new(big.Int).Exp(toBig(x), toBig(y), new(big.Int).Lsh(big.NewInt(1), 64))).Uint64()), true
+	case op == Sign && !math.IsNaN(float64(x)):
+		return truth[x > 0] - truth[x < 0], true
 	case op == Round && float:
 		return T(math.RoundToEven(float64(x))), true
 	case op == FloorDiv && !float:
@@ -66,7 +73,9 @@ func defined[T number](op Op, x, y T) (T, bool) {
 		return min(max(x, y), 100), true
 	case Neg:
 		return -x, true
-	case Abs, Floor, Round:
+	case IsFinite:
+		return truth[math.Abs(float64(x)) < math.Inf(1)], true
+	case Abs, Sign, Ceil, Floor, Round:
 		return x, true
 	case Sqrt:
 		return T(math.Sqrt(float64(x))), true
@@ -82,7 +91,7 @@ func (ofType[T]) steps(t *testing.T) {
 	for op := range Op(opCount) {
 		ys := values
 		if op.CanFail() && !isFloat[T]() {
-			ys = slices.DeleteFunc(slices.Clone(ys), func(y T) bool { return y == 0 })
+			ys = slices.DeleteFunc(slices.Clone(ys), func(y T) bool { return op == Pow && y < 0 || op != Pow && y == 0 })
 		}
 		for form := range forms {
 			s := For[T]().Step(op, form)
@@ -134,6 +143,16 @@ func TestZeroDivisor(t *testing.T) {
 					t.Errorf("%v in form %d by %v: %v, %t", op, form, y, dst, ok)
 				}
 			}
+		}
+	}
+}
+
+func TestNegativeExponent(t *testing.T) {
+	for form := range forms {
+		dst, x, y := make([]int8, 40), slices.Repeat([]int8{2}, 40), slices.Repeat([]int8{3}, 40)
+		y[20] = -1
+		if ok := For[int8]().Step(Pow, form).Run(pointer(dst), pointer(x), pointer(y), 19, 2, 20, 20, 20); ok || slices.Max(dst) != 0 {
+			t.Errorf("form %d gives %v, %t", form, dst, ok)
 		}
 	}
 }

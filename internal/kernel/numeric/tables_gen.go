@@ -18,49 +18,63 @@ const (
 	FloorDiv Op = 4
 	// Mod is what FloorDiv leaves, with the sign of y.
 	Mod Op = 5
+	// Pow is x**y.
+	Pow Op = 6
 	// Minimum is min(x, y), as in Go.
-	Minimum Op = 6
+	Minimum Op = 7
 	// Maximum is max(x, y), as in Go.
-	Maximum Op = 7
+	Maximum Op = 8
 	// Clip is x raised to lo, and then lowered to hi. Its form is ScalarY, and y holds lo and then hi.
-	Clip Op = 8
+	Clip Op = 9
 	// Less is x < y.
-	Less Op = 9
+	Less Op = 10
 	// LessEqual is x <= y.
-	LessEqual Op = 10
+	LessEqual Op = 11
 	// Greater is x > y.
-	Greater Op = 11
+	Greater Op = 12
 	// GreaterEqual is x >= y.
-	GreaterEqual Op = 12
+	GreaterEqual Op = 13
 	// Equal is x == y.
-	Equal Op = 13
+	Equal Op = 14
 	// NotEqual is x != y.
-	NotEqual Op = 14
+	NotEqual Op = 15
+	// IsFinite is whether x is neither infinite nor NaN.
+	IsFinite Op = 16
 	// Neg is -x.
-	Neg Op = 15
+	Neg Op = 17
 	// Abs is |x|.
-	Abs Op = 16
+	Abs Op = 18
+	// Sign is -1, 0 or 1, as x is less than 0, equal or greater.
+	Sign Op = 19
+	// Ceil is the least whole number that is at least x.
+	Ceil Op = 20
 	// Floor is the greatest whole number that is at most x.
-	Floor Op = 17
+	Floor Op = 21
 	// Round is the nearest whole number, with ties to even.
-	Round Op = 18
+	Round Op = 22
 	// Sqrt is the square root.
-	Sqrt Op = 19
+	Sqrt Op = 23
 	// Exp is e**x.
-	Exp Op = 20
+	Exp Op = 24
 	// Log is the natural logarithm.
-	Log Op = 21
+	Log Op = 25
+	// Log1p is the natural logarithm of 1 + x.
+	Log1p Op = 26
 	// Sigmoid is 1 / (1 + e**-x).
-	Sigmoid Op = 22
+	Sigmoid Op = 27
 	// Tanh is the hyperbolic tangent.
-	Tanh Op = 23
+	Tanh Op = 28
+	// Sin is the sine.
+	Sin Op = 29
+	// Cos is the cosine.
+	Cos Op = 30
 	// ExpDiff is Exp of x - y, for softmax.
-	ExpDiff Op = 24
+	ExpDiff Op = 31
 	// sumError is what rounding loses from x + y.
-	sumError Op = 25
+	sumError Op = 32
 )
 
-const opCount = 26
+const opCount = 33
 
 var opFacts = [opCount]facts{
 	{"Add", false, 1, ""},
@@ -69,6 +83,7 @@ var opFacts = [opCount]facts{
 	{"Div", false, 4, ""},
 	{"FloorDiv", false, 8, "an integer is divided by 0"},
 	{"Mod", false, 8, "an integer is divided by 0"},
+	{"Pow", false, 32, "an integer is raised to a negative power"},
 	{"Minimum", false, 1, ""},
 	{"Maximum", false, 1, ""},
 	{"Clip", false, 1, ""},
@@ -78,15 +93,21 @@ var opFacts = [opCount]facts{
 	{"GreaterEqual", true, 1, ""},
 	{"Equal", true, 1, ""},
 	{"NotEqual", true, 1, ""},
+	{"IsFinite", true, 1, ""},
 	{"Neg", false, 1, ""},
 	{"Abs", false, 1, ""},
+	{"Sign", false, 1, ""},
+	{"Ceil", false, 1, ""},
 	{"Floor", false, 1, ""},
 	{"Round", false, 1, ""},
 	{"Sqrt", false, 4, ""},
 	{"Exp", false, 8, ""},
 	{"Log", false, 8, ""},
+	{"Log1p", false, 12, ""},
 	{"Sigmoid", false, 8, ""},
 	{"Tanh", false, 8, ""},
+	{"Sin", false, 16, ""},
+	{"Cos", false, 16, ""},
 	{"ExpDiff", false, 8, ""},
 	{"sumError", false, 1, ""},
 }
@@ -108,14 +129,19 @@ var uint8Steps = steps{
 		ScalarX: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves, swap: true},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivUint8, leaves: &floorDivUint8Leaves, checks: &checks{Arrays, hasZero[uint8], smallIntegers[uint8]}},
-		ScalarY: {twin: floorDivUint8ScalarY, leaves: &floorDivUint8ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint8], smallIntegers[uint8]}},
-		ScalarX: {twin: floorDivUint8ScalarX, leaves: &floorDivUint8ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint8], smallIntegers[uint8]}},
+		Arrays:  {twin: floorDivUint8, leaves: &floorDivUint8Leaves, checks: &checks{Arrays, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarY: {twin: floorDivUint8ScalarY, leaves: &floorDivUint8ScalarYLeaves, checks: &checks{ScalarY, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarX: {twin: floorDivUint8ScalarX, leaves: &floorDivUint8ScalarXLeaves, checks: &checks{ScalarX, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint8, leaves: &modUint8Leaves, checks: &checks{Arrays, hasZero[uint8], smallIntegers[uint8]}},
-		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint8], smallIntegers[uint8]}},
-		ScalarX: {twin: modUint8ScalarX, leaves: &modUint8ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint8], smallIntegers[uint8]}},
+		Arrays:  {twin: modUint8, leaves: &modUint8Leaves, checks: &checks{Arrays, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, checks: &checks{ScalarY, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarX: {twin: modUint8ScalarX, leaves: &modUint8ScalarXLeaves, checks: &checks{ScalarX, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
+	},
+	Pow: {
+		Arrays:  {twin: powUint8, leaves: &powUint8Leaves, checks: &checks{Arrays, &leastUint8, &greatestUint8, hasNegative[uint8], nil}},
+		ScalarY: {twin: powUint8ScalarY, leaves: &powUint8ScalarYLeaves, checks: &checks{ScalarY, &leastUint8, &greatestUint8, hasNegative[uint8], nil}},
+		ScalarX: {twin: powUint8ScalarX, leaves: &powUint8ScalarXLeaves, checks: &checks{ScalarX, &leastUint8, &greatestUint8, hasNegative[uint8], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint8, leaves: &minimumUint8Leaves},
@@ -160,11 +186,20 @@ var uint8Steps = steps{
 		ScalarY: {twin: notEqualUint8ScalarY, leaves: &notEqualUint8ScalarYLeaves},
 		ScalarX: {twin: notEqualUint8ScalarY, leaves: &notEqualUint8ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteUint8, leaves: &isFiniteUint8Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negUint8, leaves: &negUint8Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absUint8, leaves: &absUint8Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signUint8, leaves: &signUint8Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilUint8, leaves: &ceilUint8Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorUint8, leaves: &floorUint8Leaves},
@@ -183,8 +218,10 @@ var greatestUint8 = folder{1, 1, foldRows[uint8, uint8, greatest], foldColumns[u
 var uint8Loops = Loops{
 	width: 1, steps: &uint8Steps, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}, running: runningSums[uint8]{&cumSumUint8Leaves}},
-		Prod: {width: 1, result: 1, totals: product[uint8]{}},
+		Sum:    {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}, running: runningSums[uint8]{&cumSumUint8Leaves}},
+		Prod:   {width: 1, result: 1, totals: product[uint8]{}},
+		ArgMax: {width: 1, result: intWidth, find: findPositions[uint8, greatest], totals: positions[uint8, greatest]{}},
+		ArgMin: {width: 1, result: intWidth, find: findPositions[uint8, least], totals: positions[uint8, least]{}},
 		Min: {width: 1, result: 1, fold: &leastUint8, totals: plain[uint8, least]{&uint8Steps[Minimum][Arrays]},
 			running: running[uint8, uint8, least]{step: &uint8Steps[Minimum][Arrays]}},
 		Max: {width: 1, result: 1, fold: &greatestUint8, totals: plain[uint8, greatest]{&uint8Steps[Maximum][Arrays]},
@@ -209,14 +246,19 @@ var uint16Steps = steps{
 		ScalarX: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves, swap: true},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivUint16, leaves: &floorDivUint16Leaves, checks: &checks{Arrays, hasZero[uint16], smallIntegers[uint16]}},
-		ScalarY: {twin: floorDivUint16ScalarY, leaves: &floorDivUint16ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint16], smallIntegers[uint16]}},
-		ScalarX: {twin: floorDivUint16ScalarX, leaves: &floorDivUint16ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint16], smallIntegers[uint16]}},
+		Arrays:  {twin: floorDivUint16, leaves: &floorDivUint16Leaves, checks: &checks{Arrays, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarY: {twin: floorDivUint16ScalarY, leaves: &floorDivUint16ScalarYLeaves, checks: &checks{ScalarY, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarX: {twin: floorDivUint16ScalarX, leaves: &floorDivUint16ScalarXLeaves, checks: &checks{ScalarX, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint16, leaves: &modUint16Leaves, checks: &checks{Arrays, hasZero[uint16], smallIntegers[uint16]}},
-		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint16], smallIntegers[uint16]}},
-		ScalarX: {twin: modUint16ScalarX, leaves: &modUint16ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint16], smallIntegers[uint16]}},
+		Arrays:  {twin: modUint16, leaves: &modUint16Leaves, checks: &checks{Arrays, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, checks: &checks{ScalarY, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarX: {twin: modUint16ScalarX, leaves: &modUint16ScalarXLeaves, checks: &checks{ScalarX, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
+	},
+	Pow: {
+		Arrays:  {twin: powUint16, leaves: &powUint16Leaves, checks: &checks{Arrays, &leastUint16, &greatestUint16, hasNegative[uint16], nil}},
+		ScalarY: {twin: powUint16ScalarY, leaves: &powUint16ScalarYLeaves, checks: &checks{ScalarY, &leastUint16, &greatestUint16, hasNegative[uint16], nil}},
+		ScalarX: {twin: powUint16ScalarX, leaves: &powUint16ScalarXLeaves, checks: &checks{ScalarX, &leastUint16, &greatestUint16, hasNegative[uint16], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint16, leaves: &minimumUint16Leaves},
@@ -261,11 +303,20 @@ var uint16Steps = steps{
 		ScalarY: {twin: notEqualUint16ScalarY, leaves: &notEqualUint16ScalarYLeaves},
 		ScalarX: {twin: notEqualUint16ScalarY, leaves: &notEqualUint16ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteUint16, leaves: &isFiniteUint16Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negUint16, leaves: &negUint16Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absUint16, leaves: &absUint16Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signUint16, leaves: &signUint16Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilUint16, leaves: &ceilUint16Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorUint16, leaves: &floorUint16Leaves},
@@ -284,8 +335,10 @@ var greatestUint16 = folder{2, 2, foldRows[uint16, uint16, greatest], foldColumn
 var uint16Loops = Loops{
 	width: 2, steps: &uint16Steps, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}, running: runningSums[uint16]{&cumSumUint16Leaves}},
-		Prod: {width: 2, result: 2, totals: product[uint16]{}},
+		Sum:    {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}, running: runningSums[uint16]{&cumSumUint16Leaves}},
+		Prod:   {width: 2, result: 2, totals: product[uint16]{}},
+		ArgMax: {width: 2, result: intWidth, find: findPositions[uint16, greatest], totals: positions[uint16, greatest]{}},
+		ArgMin: {width: 2, result: intWidth, find: findPositions[uint16, least], totals: positions[uint16, least]{}},
 		Min: {width: 2, result: 2, fold: &leastUint16, totals: plain[uint16, least]{&uint16Steps[Minimum][Arrays]},
 			running: running[uint16, uint16, least]{step: &uint16Steps[Minimum][Arrays]}},
 		Max: {width: 2, result: 2, fold: &greatestUint16, totals: plain[uint16, greatest]{&uint16Steps[Maximum][Arrays]},
@@ -310,14 +363,19 @@ var uint32Steps = steps{
 		ScalarX: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves, swap: true},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivUint32, leaves: &floorDivUint32Leaves, checks: &checks{Arrays, hasZero[uint32], smallIntegers[uint32]}},
-		ScalarY: {twin: floorDivUint32ScalarY, leaves: &floorDivUint32ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint32], smallIntegers[uint32]}},
-		ScalarX: {twin: floorDivUint32ScalarX, leaves: &floorDivUint32ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint32], smallIntegers[uint32]}},
+		Arrays:  {twin: floorDivUint32, leaves: &floorDivUint32Leaves, checks: &checks{Arrays, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarY: {twin: floorDivUint32ScalarY, leaves: &floorDivUint32ScalarYLeaves, checks: &checks{ScalarY, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarX: {twin: floorDivUint32ScalarX, leaves: &floorDivUint32ScalarXLeaves, checks: &checks{ScalarX, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint32, leaves: &modUint32Leaves, checks: &checks{Arrays, hasZero[uint32], smallIntegers[uint32]}},
-		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint32], smallIntegers[uint32]}},
-		ScalarX: {twin: modUint32ScalarX, leaves: &modUint32ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint32], smallIntegers[uint32]}},
+		Arrays:  {twin: modUint32, leaves: &modUint32Leaves, checks: &checks{Arrays, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, checks: &checks{ScalarY, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarX: {twin: modUint32ScalarX, leaves: &modUint32ScalarXLeaves, checks: &checks{ScalarX, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
+	},
+	Pow: {
+		Arrays:  {twin: powUint32, leaves: &powUint32Leaves, checks: &checks{Arrays, &leastUint32, &greatestUint32, hasNegative[uint32], nil}},
+		ScalarY: {twin: powUint32ScalarY, leaves: &powUint32ScalarYLeaves, checks: &checks{ScalarY, &leastUint32, &greatestUint32, hasNegative[uint32], nil}},
+		ScalarX: {twin: powUint32ScalarX, leaves: &powUint32ScalarXLeaves, checks: &checks{ScalarX, &leastUint32, &greatestUint32, hasNegative[uint32], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint32, leaves: &minimumUint32Leaves},
@@ -362,11 +420,20 @@ var uint32Steps = steps{
 		ScalarY: {twin: notEqualUint32ScalarY, leaves: &notEqualUint32ScalarYLeaves},
 		ScalarX: {twin: notEqualUint32ScalarY, leaves: &notEqualUint32ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteUint32, leaves: &isFiniteUint32Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negUint32, leaves: &negUint32Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absUint32, leaves: &absUint32Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signUint32, leaves: &signUint32Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilUint32, leaves: &ceilUint32Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorUint32, leaves: &floorUint32Leaves},
@@ -385,8 +452,10 @@ var greatestUint32 = folder{4, 4, foldRows[uint32, uint32, greatest], foldColumn
 var uint32Loops = Loops{
 	width: 4, steps: &uint32Steps, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}, running: runningSums[uint32]{&cumSumUint32Leaves}},
-		Prod: {width: 4, result: 4, totals: product[uint32]{}},
+		Sum:    {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}, running: runningSums[uint32]{&cumSumUint32Leaves}},
+		Prod:   {width: 4, result: 4, totals: product[uint32]{}},
+		ArgMax: {width: 4, result: intWidth, find: findPositions[uint32, greatest], totals: positions[uint32, greatest]{}},
+		ArgMin: {width: 4, result: intWidth, find: findPositions[uint32, least], totals: positions[uint32, least]{}},
 		Min: {width: 4, result: 4, fold: &leastUint32, totals: plain[uint32, least]{&uint32Steps[Minimum][Arrays]},
 			running: running[uint32, uint32, least]{step: &uint32Steps[Minimum][Arrays]}},
 		Max: {width: 4, result: 4, fold: &greatestUint32, totals: plain[uint32, greatest]{&uint32Steps[Maximum][Arrays]},
@@ -411,14 +480,19 @@ var uint64Steps = steps{
 		ScalarX: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves, swap: true},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivUint64, leaves: &floorDivUint64Leaves, checks: &checks{Arrays, hasZero[uint64], smallIntegers[uint64]}},
-		ScalarY: {twin: floorDivUint64ScalarY, leaves: &floorDivUint64ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint64], smallIntegers[uint64]}},
-		ScalarX: {twin: floorDivUint64ScalarX, leaves: &floorDivUint64ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint64], smallIntegers[uint64]}},
+		Arrays:  {twin: floorDivUint64, leaves: &floorDivUint64Leaves, checks: &checks{Arrays, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarY: {twin: floorDivUint64ScalarY, leaves: &floorDivUint64ScalarYLeaves, checks: &checks{ScalarY, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarX: {twin: floorDivUint64ScalarX, leaves: &floorDivUint64ScalarXLeaves, checks: &checks{ScalarX, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint64, leaves: &modUint64Leaves, checks: &checks{Arrays, hasZero[uint64], smallIntegers[uint64]}},
-		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, checks: &checks{ScalarY, hasZero[uint64], smallIntegers[uint64]}},
-		ScalarX: {twin: modUint64ScalarX, leaves: &modUint64ScalarXLeaves, checks: &checks{ScalarX, hasZero[uint64], smallIntegers[uint64]}},
+		Arrays:  {twin: modUint64, leaves: &modUint64Leaves, checks: &checks{Arrays, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, checks: &checks{ScalarY, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarX: {twin: modUint64ScalarX, leaves: &modUint64ScalarXLeaves, checks: &checks{ScalarX, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
+	},
+	Pow: {
+		Arrays:  {twin: powUint64, leaves: &powUint64Leaves, checks: &checks{Arrays, &leastUint64, &greatestUint64, hasNegative[uint64], nil}},
+		ScalarY: {twin: powUint64ScalarY, leaves: &powUint64ScalarYLeaves, checks: &checks{ScalarY, &leastUint64, &greatestUint64, hasNegative[uint64], nil}},
+		ScalarX: {twin: powUint64ScalarX, leaves: &powUint64ScalarXLeaves, checks: &checks{ScalarX, &leastUint64, &greatestUint64, hasNegative[uint64], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint64, leaves: &minimumUint64Leaves},
@@ -463,11 +537,20 @@ var uint64Steps = steps{
 		ScalarY: {twin: notEqualUint64ScalarY, leaves: &notEqualUint64ScalarYLeaves},
 		ScalarX: {twin: notEqualUint64ScalarY, leaves: &notEqualUint64ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteUint64, leaves: &isFiniteUint64Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negUint64, leaves: &negUint64Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absUint64, leaves: &absUint64Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signUint64, leaves: &signUint64Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilUint64, leaves: &ceilUint64Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorUint64, leaves: &floorUint64Leaves},
@@ -488,8 +571,10 @@ var addingHighUint64 = folder{8, 8, foldRows[uint64, int64, addingHigh], foldCol
 var uint64Loops = Loops{
 	width: 8, steps: &uint64Steps, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}, running: runningSums[uint64]{&cumSumUint64Leaves}},
-		Prod: {width: 8, result: 8, totals: product[uint64]{}},
+		Sum:    {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}, running: runningSums[uint64]{&cumSumUint64Leaves}},
+		Prod:   {width: 8, result: 8, totals: product[uint64]{}},
+		ArgMax: {width: 8, result: intWidth, find: findPositions[uint64, greatest], totals: positions[uint64, greatest]{}},
+		ArgMin: {width: 8, result: intWidth, find: findPositions[uint64, least], totals: positions[uint64, least]{}},
 		Min: {width: 8, result: 8, fold: &leastUint64, totals: plain[uint64, least]{&uint64Steps[Minimum][Arrays]},
 			running: running[uint64, uint64, least]{step: &uint64Steps[Minimum][Arrays]}},
 		Max: {width: 8, result: 8, fold: &greatestUint64, totals: plain[uint64, greatest]{&uint64Steps[Maximum][Arrays]},
@@ -514,14 +599,19 @@ var int8Steps = steps{
 		ScalarX: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves, swap: true},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivInt8, leaves: &floorDivInt8Leaves, checks: &checks{Arrays, hasZero[int8], smallIntegers[int8]}},
-		ScalarY: {twin: floorDivInt8ScalarY, leaves: &floorDivInt8ScalarYLeaves, checks: &checks{ScalarY, hasZero[int8], smallIntegers[int8]}},
-		ScalarX: {twin: floorDivInt8ScalarX, leaves: &floorDivInt8ScalarXLeaves, checks: &checks{ScalarX, hasZero[int8], smallIntegers[int8]}},
+		Arrays:  {twin: floorDivInt8, leaves: &floorDivInt8Leaves, checks: &checks{Arrays, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
+		ScalarY: {twin: floorDivInt8ScalarY, leaves: &floorDivInt8ScalarYLeaves, checks: &checks{ScalarY, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
+		ScalarX: {twin: floorDivInt8ScalarX, leaves: &floorDivInt8ScalarXLeaves, checks: &checks{ScalarX, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt8, leaves: &modInt8Leaves, checks: &checks{Arrays, hasZero[int8], smallIntegers[int8]}},
-		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, checks: &checks{ScalarY, hasZero[int8], smallIntegers[int8]}},
-		ScalarX: {twin: modInt8ScalarX, leaves: &modInt8ScalarXLeaves, checks: &checks{ScalarX, hasZero[int8], smallIntegers[int8]}},
+		Arrays:  {twin: modInt8, leaves: &modInt8Leaves, checks: &checks{Arrays, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
+		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, checks: &checks{ScalarY, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
+		ScalarX: {twin: modInt8ScalarX, leaves: &modInt8ScalarXLeaves, checks: &checks{ScalarX, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
+	},
+	Pow: {
+		Arrays:  {twin: powInt8, leaves: &powInt8Leaves, checks: &checks{Arrays, &leastInt8, &greatestInt8, hasNegative[int8], nil}},
+		ScalarY: {twin: powInt8ScalarY, leaves: &powInt8ScalarYLeaves, checks: &checks{ScalarY, &leastInt8, &greatestInt8, hasNegative[int8], nil}},
+		ScalarX: {twin: powInt8ScalarX, leaves: &powInt8ScalarXLeaves, checks: &checks{ScalarX, &leastInt8, &greatestInt8, hasNegative[int8], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt8, leaves: &minimumInt8Leaves},
@@ -566,11 +656,20 @@ var int8Steps = steps{
 		ScalarY: {twin: notEqualUint8ScalarY, leaves: &notEqualUint8ScalarYLeaves},
 		ScalarX: {twin: notEqualUint8ScalarY, leaves: &notEqualUint8ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteUint8, leaves: &isFiniteUint8Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negUint8, leaves: &negUint8Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absInt8, leaves: &absInt8Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signInt8, leaves: &signInt8Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilUint8, leaves: &ceilUint8Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorUint8, leaves: &floorUint8Leaves},
@@ -589,8 +688,10 @@ var greatestInt8 = folder{1, 1, foldRows[int8, int8, greatest], foldColumns[int8
 var int8Loops = Loops{
 	width: 1, steps: &int8Steps, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}, running: runningSums[int8]{&cumSumInt8Leaves}},
-		Prod: {width: 1, result: 1, totals: product[int8]{}},
+		Sum:    {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}, running: runningSums[int8]{&cumSumInt8Leaves}},
+		Prod:   {width: 1, result: 1, totals: product[int8]{}},
+		ArgMax: {width: 1, result: intWidth, find: findPositions[int8, greatest], totals: positions[int8, greatest]{}},
+		ArgMin: {width: 1, result: intWidth, find: findPositions[int8, least], totals: positions[int8, least]{}},
 		Min: {width: 1, result: 1, fold: &leastInt8, totals: plain[int8, least]{&int8Steps[Minimum][Arrays]},
 			running: running[int8, int8, least]{step: &int8Steps[Minimum][Arrays]}},
 		Max: {width: 1, result: 1, fold: &greatestInt8, totals: plain[int8, greatest]{&int8Steps[Maximum][Arrays]},
@@ -615,14 +716,19 @@ var int16Steps = steps{
 		ScalarX: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves, swap: true},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivInt16, leaves: &floorDivInt16Leaves, checks: &checks{Arrays, hasZero[int16], smallIntegers[int16]}},
-		ScalarY: {twin: floorDivInt16ScalarY, leaves: &floorDivInt16ScalarYLeaves, checks: &checks{ScalarY, hasZero[int16], smallIntegers[int16]}},
-		ScalarX: {twin: floorDivInt16ScalarX, leaves: &floorDivInt16ScalarXLeaves, checks: &checks{ScalarX, hasZero[int16], smallIntegers[int16]}},
+		Arrays:  {twin: floorDivInt16, leaves: &floorDivInt16Leaves, checks: &checks{Arrays, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
+		ScalarY: {twin: floorDivInt16ScalarY, leaves: &floorDivInt16ScalarYLeaves, checks: &checks{ScalarY, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
+		ScalarX: {twin: floorDivInt16ScalarX, leaves: &floorDivInt16ScalarXLeaves, checks: &checks{ScalarX, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt16, leaves: &modInt16Leaves, checks: &checks{Arrays, hasZero[int16], smallIntegers[int16]}},
-		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, checks: &checks{ScalarY, hasZero[int16], smallIntegers[int16]}},
-		ScalarX: {twin: modInt16ScalarX, leaves: &modInt16ScalarXLeaves, checks: &checks{ScalarX, hasZero[int16], smallIntegers[int16]}},
+		Arrays:  {twin: modInt16, leaves: &modInt16Leaves, checks: &checks{Arrays, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
+		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, checks: &checks{ScalarY, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
+		ScalarX: {twin: modInt16ScalarX, leaves: &modInt16ScalarXLeaves, checks: &checks{ScalarX, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
+	},
+	Pow: {
+		Arrays:  {twin: powInt16, leaves: &powInt16Leaves, checks: &checks{Arrays, &leastInt16, &greatestInt16, hasNegative[int16], nil}},
+		ScalarY: {twin: powInt16ScalarY, leaves: &powInt16ScalarYLeaves, checks: &checks{ScalarY, &leastInt16, &greatestInt16, hasNegative[int16], nil}},
+		ScalarX: {twin: powInt16ScalarX, leaves: &powInt16ScalarXLeaves, checks: &checks{ScalarX, &leastInt16, &greatestInt16, hasNegative[int16], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt16, leaves: &minimumInt16Leaves},
@@ -667,11 +773,20 @@ var int16Steps = steps{
 		ScalarY: {twin: notEqualUint16ScalarY, leaves: &notEqualUint16ScalarYLeaves},
 		ScalarX: {twin: notEqualUint16ScalarY, leaves: &notEqualUint16ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteUint16, leaves: &isFiniteUint16Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negUint16, leaves: &negUint16Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absInt16, leaves: &absInt16Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signInt16, leaves: &signInt16Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilUint16, leaves: &ceilUint16Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorUint16, leaves: &floorUint16Leaves},
@@ -690,8 +805,10 @@ var greatestInt16 = folder{2, 2, foldRows[int16, int16, greatest], foldColumns[i
 var int16Loops = Loops{
 	width: 2, steps: &int16Steps, repeatTwin: repeat[uint16], repeatLeaves: &repeat2Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}, running: runningSums[int16]{&cumSumInt16Leaves}},
-		Prod: {width: 2, result: 2, totals: product[int16]{}},
+		Sum:    {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}, running: runningSums[int16]{&cumSumInt16Leaves}},
+		Prod:   {width: 2, result: 2, totals: product[int16]{}},
+		ArgMax: {width: 2, result: intWidth, find: findPositions[int16, greatest], totals: positions[int16, greatest]{}},
+		ArgMin: {width: 2, result: intWidth, find: findPositions[int16, least], totals: positions[int16, least]{}},
 		Min: {width: 2, result: 2, fold: &leastInt16, totals: plain[int16, least]{&int16Steps[Minimum][Arrays]},
 			running: running[int16, int16, least]{step: &int16Steps[Minimum][Arrays]}},
 		Max: {width: 2, result: 2, fold: &greatestInt16, totals: plain[int16, greatest]{&int16Steps[Maximum][Arrays]},
@@ -716,14 +833,19 @@ var int32Steps = steps{
 		ScalarX: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves, swap: true},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivInt32, leaves: &floorDivInt32Leaves, checks: &checks{Arrays, hasZero[int32], smallIntegers[int32]}},
-		ScalarY: {twin: floorDivInt32ScalarY, leaves: &floorDivInt32ScalarYLeaves, checks: &checks{ScalarY, hasZero[int32], smallIntegers[int32]}},
-		ScalarX: {twin: floorDivInt32ScalarX, leaves: &floorDivInt32ScalarXLeaves, checks: &checks{ScalarX, hasZero[int32], smallIntegers[int32]}},
+		Arrays:  {twin: floorDivInt32, leaves: &floorDivInt32Leaves, checks: &checks{Arrays, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
+		ScalarY: {twin: floorDivInt32ScalarY, leaves: &floorDivInt32ScalarYLeaves, checks: &checks{ScalarY, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
+		ScalarX: {twin: floorDivInt32ScalarX, leaves: &floorDivInt32ScalarXLeaves, checks: &checks{ScalarX, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt32, leaves: &modInt32Leaves, checks: &checks{Arrays, hasZero[int32], smallIntegers[int32]}},
-		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, checks: &checks{ScalarY, hasZero[int32], smallIntegers[int32]}},
-		ScalarX: {twin: modInt32ScalarX, leaves: &modInt32ScalarXLeaves, checks: &checks{ScalarX, hasZero[int32], smallIntegers[int32]}},
+		Arrays:  {twin: modInt32, leaves: &modInt32Leaves, checks: &checks{Arrays, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
+		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, checks: &checks{ScalarY, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
+		ScalarX: {twin: modInt32ScalarX, leaves: &modInt32ScalarXLeaves, checks: &checks{ScalarX, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
+	},
+	Pow: {
+		Arrays:  {twin: powInt32, leaves: &powInt32Leaves, checks: &checks{Arrays, &leastInt32, &greatestInt32, hasNegative[int32], nil}},
+		ScalarY: {twin: powInt32ScalarY, leaves: &powInt32ScalarYLeaves, checks: &checks{ScalarY, &leastInt32, &greatestInt32, hasNegative[int32], nil}},
+		ScalarX: {twin: powInt32ScalarX, leaves: &powInt32ScalarXLeaves, checks: &checks{ScalarX, &leastInt32, &greatestInt32, hasNegative[int32], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt32, leaves: &minimumInt32Leaves},
@@ -768,11 +890,20 @@ var int32Steps = steps{
 		ScalarY: {twin: notEqualUint32ScalarY, leaves: &notEqualUint32ScalarYLeaves},
 		ScalarX: {twin: notEqualUint32ScalarY, leaves: &notEqualUint32ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteUint32, leaves: &isFiniteUint32Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negUint32, leaves: &negUint32Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absInt32, leaves: &absInt32Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signInt32, leaves: &signInt32Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilUint32, leaves: &ceilUint32Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorUint32, leaves: &floorUint32Leaves},
@@ -791,8 +922,10 @@ var greatestInt32 = folder{4, 4, foldRows[int32, int32, greatest], foldColumns[i
 var int32Loops = Loops{
 	width: 4, steps: &int32Steps, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}, running: runningSums[int32]{&cumSumInt32Leaves}},
-		Prod: {width: 4, result: 4, totals: product[int32]{}},
+		Sum:    {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}, running: runningSums[int32]{&cumSumInt32Leaves}},
+		Prod:   {width: 4, result: 4, totals: product[int32]{}},
+		ArgMax: {width: 4, result: intWidth, find: findPositions[int32, greatest], totals: positions[int32, greatest]{}},
+		ArgMin: {width: 4, result: intWidth, find: findPositions[int32, least], totals: positions[int32, least]{}},
 		Min: {width: 4, result: 4, fold: &leastInt32, totals: plain[int32, least]{&int32Steps[Minimum][Arrays]},
 			running: running[int32, int32, least]{step: &int32Steps[Minimum][Arrays]}},
 		Max: {width: 4, result: 4, fold: &greatestInt32, totals: plain[int32, greatest]{&int32Steps[Maximum][Arrays]},
@@ -817,14 +950,19 @@ var int64Steps = steps{
 		ScalarX: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves, swap: true},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivInt64, leaves: &floorDivInt64Leaves, checks: &checks{Arrays, hasZero[int64], smallIntegers[int64]}},
-		ScalarY: {twin: floorDivInt64ScalarY, leaves: &floorDivInt64ScalarYLeaves, checks: &checks{ScalarY, hasZero[int64], smallIntegers[int64]}},
-		ScalarX: {twin: floorDivInt64ScalarX, leaves: &floorDivInt64ScalarXLeaves, checks: &checks{ScalarX, hasZero[int64], smallIntegers[int64]}},
+		Arrays:  {twin: floorDivInt64, leaves: &floorDivInt64Leaves, checks: &checks{Arrays, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
+		ScalarY: {twin: floorDivInt64ScalarY, leaves: &floorDivInt64ScalarYLeaves, checks: &checks{ScalarY, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
+		ScalarX: {twin: floorDivInt64ScalarX, leaves: &floorDivInt64ScalarXLeaves, checks: &checks{ScalarX, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt64, leaves: &modInt64Leaves, checks: &checks{Arrays, hasZero[int64], smallIntegers[int64]}},
-		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, checks: &checks{ScalarY, hasZero[int64], smallIntegers[int64]}},
-		ScalarX: {twin: modInt64ScalarX, leaves: &modInt64ScalarXLeaves, checks: &checks{ScalarX, hasZero[int64], smallIntegers[int64]}},
+		Arrays:  {twin: modInt64, leaves: &modInt64Leaves, checks: &checks{Arrays, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
+		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, checks: &checks{ScalarY, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
+		ScalarX: {twin: modInt64ScalarX, leaves: &modInt64ScalarXLeaves, checks: &checks{ScalarX, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
+	},
+	Pow: {
+		Arrays:  {twin: powInt64, leaves: &powInt64Leaves, checks: &checks{Arrays, &leastInt64, &greatestInt64, hasNegative[int64], nil}},
+		ScalarY: {twin: powInt64ScalarY, leaves: &powInt64ScalarYLeaves, checks: &checks{ScalarY, &leastInt64, &greatestInt64, hasNegative[int64], nil}},
+		ScalarX: {twin: powInt64ScalarX, leaves: &powInt64ScalarXLeaves, checks: &checks{ScalarX, &leastInt64, &greatestInt64, hasNegative[int64], nil}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt64, leaves: &minimumInt64Leaves},
@@ -869,11 +1007,20 @@ var int64Steps = steps{
 		ScalarY: {twin: notEqualUint64ScalarY, leaves: &notEqualUint64ScalarYLeaves},
 		ScalarX: {twin: notEqualUint64ScalarY, leaves: &notEqualUint64ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteUint64, leaves: &isFiniteUint64Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negUint64, leaves: &negUint64Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absInt64, leaves: &absInt64Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signInt64, leaves: &signInt64Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilUint64, leaves: &ceilUint64Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorUint64, leaves: &floorUint64Leaves},
@@ -894,8 +1041,10 @@ var addingHighInt64 = folder{8, 8, foldRows[int64, int64, addingHigh], foldColum
 var int64Loops = Loops{
 	width: 8, steps: &int64Steps, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}, running: runningSums[int64]{&cumSumInt64Leaves}},
-		Prod: {width: 8, result: 8, totals: product[int64]{}},
+		Sum:    {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}, running: runningSums[int64]{&cumSumInt64Leaves}},
+		Prod:   {width: 8, result: 8, totals: product[int64]{}},
+		ArgMax: {width: 8, result: intWidth, find: findPositions[int64, greatest], totals: positions[int64, greatest]{}},
+		ArgMin: {width: 8, result: intWidth, find: findPositions[int64, least], totals: positions[int64, least]{}},
 		Min: {width: 8, result: 8, fold: &leastInt64, totals: plain[int64, least]{&int64Steps[Minimum][Arrays]},
 			running: running[int64, int64, least]{step: &int64Steps[Minimum][Arrays]}},
 		Max: {width: 8, result: 8, fold: &greatestInt64, totals: plain[int64, greatest]{&int64Steps[Maximum][Arrays]},
@@ -925,14 +1074,19 @@ var float32Steps = steps{
 		ScalarX: {twin: divFloat32ScalarX, leaves: &divFloat32ScalarXLeaves},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivFloat32, leaves: &floorDivFloat32Leaves, checks: &checks{Arrays, nil, smallQuotients[float32]}},
-		ScalarY: {twin: floorDivFloat32ScalarY, leaves: &floorDivFloat32ScalarYLeaves, checks: &checks{ScalarY, nil, smallQuotients[float32]}},
-		ScalarX: {twin: floorDivFloat32ScalarX, leaves: &floorDivFloat32ScalarXLeaves, checks: &checks{ScalarX, nil, smallQuotients[float32]}},
+		Arrays:  {twin: floorDivFloat32, leaves: &floorDivFloat32Leaves, checks: &checks{Arrays, &leastFloat32, &greatestFloat32, nil, smallQuotients[float32]}},
+		ScalarY: {twin: floorDivFloat32ScalarY, leaves: &floorDivFloat32ScalarYLeaves, checks: &checks{ScalarY, &leastFloat32, &greatestFloat32, nil, smallQuotients[float32]}},
+		ScalarX: {twin: floorDivFloat32ScalarX, leaves: &floorDivFloat32ScalarXLeaves, checks: &checks{ScalarX, &leastFloat32, &greatestFloat32, nil, smallQuotients[float32]}},
 	},
 	Mod: {
-		Arrays:  {twin: modFloat32, leaves: &modFloat32Leaves, checks: &checks{Arrays, nil, smallQuotients[float32]}},
-		ScalarY: {twin: modFloat32ScalarY, leaves: &modFloat32ScalarYLeaves, checks: &checks{ScalarY, nil, smallQuotients[float32]}},
-		ScalarX: {twin: modFloat32ScalarX, leaves: &modFloat32ScalarXLeaves, checks: &checks{ScalarX, nil, smallQuotients[float32]}},
+		Arrays:  {twin: modFloat32, leaves: &modFloat32Leaves, checks: &checks{Arrays, &leastFloat32, &greatestFloat32, nil, smallQuotients[float32]}},
+		ScalarY: {twin: modFloat32ScalarY, leaves: &modFloat32ScalarYLeaves, checks: &checks{ScalarY, &leastFloat32, &greatestFloat32, nil, smallQuotients[float32]}},
+		ScalarX: {twin: modFloat32ScalarX, leaves: &modFloat32ScalarXLeaves, checks: &checks{ScalarX, &leastFloat32, &greatestFloat32, nil, smallQuotients[float32]}},
+	},
+	Pow: {
+		Arrays:  {twin: powFloat32, leaves: &powFloat32Leaves},
+		ScalarY: {twin: powFloat32ScalarY, leaves: &powFloat32ScalarYLeaves},
+		ScalarX: {twin: powFloat32ScalarX, leaves: &powFloat32ScalarXLeaves},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumFloat32, leaves: &minimumFloat32Leaves},
@@ -977,11 +1131,20 @@ var float32Steps = steps{
 		ScalarY: {twin: notEqualFloat32ScalarY, leaves: &notEqualFloat32ScalarYLeaves},
 		ScalarX: {twin: notEqualFloat32ScalarY, leaves: &notEqualFloat32ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteFloat32, leaves: &isFiniteFloat32Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negFloat32, leaves: &negFloat32Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absFloat32, leaves: &absFloat32Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signFloat32, leaves: &signFloat32Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilFloat32, leaves: &ceilFloat32Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorFloat32, leaves: &floorFloat32Leaves},
@@ -998,11 +1161,20 @@ var float32Steps = steps{
 	Log: {
 		Arrays: {twin: logFloat32, leaves: &logFloat32Leaves},
 	},
+	Log1p: {
+		Arrays: {twin: log1pFloat32, leaves: &log1pFloat32Leaves},
+	},
 	Sigmoid: {
 		Arrays: {twin: sigmoidFloat32, leaves: &sigmoidFloat32Leaves},
 	},
 	Tanh: {
 		Arrays: {twin: tanhFloat32, leaves: &tanhFloat32Leaves},
+	},
+	Sin: {
+		Arrays: {twin: sinFloat32, leaves: &sinFloat32Leaves, checks: &checks{Arrays, &leastFloat32, &greatestFloat32, nil, smallAngles[float32]}},
+	},
+	Cos: {
+		Arrays: {twin: cosFloat32, leaves: &cosFloat32Leaves, checks: &checks{Arrays, &leastFloat32, &greatestFloat32, nil, smallAngles[float32]}},
 	},
 	ExpDiff: {
 		Arrays:  {twin: expDiffFloat32, leaves: &expDiffFloat32Leaves},
@@ -1039,20 +1211,22 @@ var float32Chains = Chains{
 		NotEqual:     {{32, 33}, {32, 33}},
 		Neg:          {{34, 0}, {0, 0}},
 		Abs:          {{35, 0}, {0, 0}},
-		Floor:        {{36, 0}, {0, 0}},
-		Round:        {{37, 0}, {0, 0}},
-		Sqrt:         {{38, 0}, {0, 0}},
+		Sign:         {{36, 0}, {0, 0}},
+		Ceil:         {{37, 0}, {0, 0}},
+		Floor:        {{38, 0}, {0, 0}},
+		Round:        {{39, 0}, {0, 0}},
+		Sqrt:         {{40, 0}, {0, 0}},
 	},
-	choose: [2][2]Code{{39, 40}, {41, 42}},
+	choose: [2][2]Code{{41, 42}, {43, 44}},
 	casts: [dtype.Count][2]Code{
-		dtype.Bool:     {43},
-		dtype.Uint8:    {44, 45},
-		dtype.Uint16:   {46, 47},
-		dtype.Int8:     {48, 49},
-		dtype.Int16:    {50, 51},
-		dtype.Int32:    {52, 53},
-		dtype.Float16:  {54, 55},
-		dtype.BFloat16: {56, 57},
+		dtype.Bool:     {45},
+		dtype.Uint8:    {46, 47},
+		dtype.Uint16:   {48, 49},
+		dtype.Int8:     {50, 51},
+		dtype.Int16:    {52, 53},
+		dtype.Int32:    {54, 55},
+		dtype.Float16:  {56, 57},
+		dtype.BFloat16: {58, 59},
 	},
 }
 
@@ -1060,9 +1234,11 @@ var float32Loops = Loops{
 	width: 4, steps: &float32Steps, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	chains: &float32Chains,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}, running: running[float32, float64, adding]{leaves: &cumSumFloat32Leaves}},
-		Mean: {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}, mean: true},
-		Prod: {width: 4, result: 4, fold: &multiplyingFloat32, totals: scaled[float32]{}, redo: redo[float32]},
+		Sum:    {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}, running: running[float32, float64, adding]{leaves: &cumSumFloat32Leaves}},
+		Mean:   {width: 4, result: 4, fold: &addingFloat32, products: &products{&float32Steps[Mul], &productsFloat32Leaves}, totals: widened{}, mean: true},
+		Prod:   {width: 4, result: 4, fold: &multiplyingFloat32, totals: scaled[float32]{}, redo: redo[float32]},
+		ArgMax: {width: 4, result: intWidth, find: findPositions[float32, greatest], totals: positions[float32, greatest]{}},
+		ArgMin: {width: 4, result: intWidth, find: findPositions[float32, least], totals: positions[float32, least]{}},
 		Min: {width: 4, result: 4, fold: &leastFloat32, totals: plain[float32, least]{&float32Steps[Minimum][Arrays]},
 			running: running[float32, float32, least]{step: &float32Steps[Minimum][Arrays]}},
 		Max: {width: 4, result: 4, fold: &greatestFloat32, totals: plain[float32, greatest]{&float32Steps[Maximum][Arrays]},
@@ -1092,14 +1268,19 @@ var float64Steps = steps{
 		ScalarX: {twin: divFloat64ScalarX, leaves: &divFloat64ScalarXLeaves},
 	},
 	FloorDiv: {
-		Arrays:  {twin: floorDivFloat64, leaves: &floorDivFloat64Leaves, checks: &checks{Arrays, nil, smallQuotients[float64]}},
-		ScalarY: {twin: floorDivFloat64ScalarY, leaves: &floorDivFloat64ScalarYLeaves, checks: &checks{ScalarY, nil, smallQuotients[float64]}},
-		ScalarX: {twin: floorDivFloat64ScalarX, leaves: &floorDivFloat64ScalarXLeaves, checks: &checks{ScalarX, nil, smallQuotients[float64]}},
+		Arrays:  {twin: floorDivFloat64, leaves: &floorDivFloat64Leaves, checks: &checks{Arrays, &leastFloat64, &greatestFloat64, nil, smallQuotients[float64]}},
+		ScalarY: {twin: floorDivFloat64ScalarY, leaves: &floorDivFloat64ScalarYLeaves, checks: &checks{ScalarY, &leastFloat64, &greatestFloat64, nil, smallQuotients[float64]}},
+		ScalarX: {twin: floorDivFloat64ScalarX, leaves: &floorDivFloat64ScalarXLeaves, checks: &checks{ScalarX, &leastFloat64, &greatestFloat64, nil, smallQuotients[float64]}},
 	},
 	Mod: {
-		Arrays:  {twin: modFloat64, leaves: &modFloat64Leaves, checks: &checks{Arrays, nil, smallQuotients[float64]}},
-		ScalarY: {twin: modFloat64ScalarY, leaves: &modFloat64ScalarYLeaves, checks: &checks{ScalarY, nil, smallQuotients[float64]}},
-		ScalarX: {twin: modFloat64ScalarX, leaves: &modFloat64ScalarXLeaves, checks: &checks{ScalarX, nil, smallQuotients[float64]}},
+		Arrays:  {twin: modFloat64, leaves: &modFloat64Leaves, checks: &checks{Arrays, &leastFloat64, &greatestFloat64, nil, smallQuotients[float64]}},
+		ScalarY: {twin: modFloat64ScalarY, leaves: &modFloat64ScalarYLeaves, checks: &checks{ScalarY, &leastFloat64, &greatestFloat64, nil, smallQuotients[float64]}},
+		ScalarX: {twin: modFloat64ScalarX, leaves: &modFloat64ScalarXLeaves, checks: &checks{ScalarX, &leastFloat64, &greatestFloat64, nil, smallQuotients[float64]}},
+	},
+	Pow: {
+		Arrays:  {twin: powFloat64, leaves: &powFloat64Leaves},
+		ScalarY: {twin: powFloat64ScalarY, leaves: &powFloat64ScalarYLeaves},
+		ScalarX: {twin: powFloat64ScalarX, leaves: &powFloat64ScalarXLeaves},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumFloat64, leaves: &minimumFloat64Leaves},
@@ -1144,11 +1325,20 @@ var float64Steps = steps{
 		ScalarY: {twin: notEqualFloat64ScalarY, leaves: &notEqualFloat64ScalarYLeaves},
 		ScalarX: {twin: notEqualFloat64ScalarY, leaves: &notEqualFloat64ScalarYLeaves, swap: true},
 	},
+	IsFinite: {
+		Arrays: {twin: isFiniteFloat64, leaves: &isFiniteFloat64Leaves},
+	},
 	Neg: {
 		Arrays: {twin: negFloat64, leaves: &negFloat64Leaves},
 	},
 	Abs: {
 		Arrays: {twin: absFloat64, leaves: &absFloat64Leaves},
+	},
+	Sign: {
+		Arrays: {twin: signFloat64, leaves: &signFloat64Leaves},
+	},
+	Ceil: {
+		Arrays: {twin: ceilFloat64, leaves: &ceilFloat64Leaves},
 	},
 	Floor: {
 		Arrays: {twin: floorFloat64, leaves: &floorFloat64Leaves},
@@ -1165,11 +1355,20 @@ var float64Steps = steps{
 	Log: {
 		Arrays: {twin: logFloat64, leaves: &logFloat64Leaves},
 	},
+	Log1p: {
+		Arrays: {twin: log1pFloat64, leaves: &log1pFloat64Leaves},
+	},
 	Sigmoid: {
 		Arrays: {twin: sigmoidFloat64, leaves: &sigmoidFloat64Leaves},
 	},
 	Tanh: {
 		Arrays: {twin: tanhFloat64, leaves: &tanhFloat64Leaves},
+	},
+	Sin: {
+		Arrays: {twin: sinFloat64, leaves: &sinFloat64Leaves, checks: &checks{Arrays, &leastFloat64, &greatestFloat64, nil, smallAngles[float64]}},
+	},
+	Cos: {
+		Arrays: {twin: cosFloat64, leaves: &cosFloat64Leaves, checks: &checks{Arrays, &leastFloat64, &greatestFloat64, nil, smallAngles[float64]}},
 	},
 	ExpDiff: {
 		Arrays:  {twin: expDiffFloat64, leaves: &expDiffFloat64Leaves},
@@ -1211,18 +1410,20 @@ var float64Chains = Chains{
 		NotEqual:     {{32, 33}, {32, 33}},
 		Neg:          {{34, 0}, {0, 0}},
 		Abs:          {{35, 0}, {0, 0}},
-		Floor:        {{36, 0}, {0, 0}},
-		Round:        {{37, 0}, {0, 0}},
-		Sqrt:         {{38, 0}, {0, 0}},
+		Sign:         {{36, 0}, {0, 0}},
+		Ceil:         {{37, 0}, {0, 0}},
+		Floor:        {{38, 0}, {0, 0}},
+		Round:        {{39, 0}, {0, 0}},
+		Sqrt:         {{40, 0}, {0, 0}},
 	},
-	choose: [2][2]Code{{39, 40}, {41, 42}},
+	choose: [2][2]Code{{41, 42}, {43, 44}},
 	casts: [dtype.Count][2]Code{
-		dtype.Bool:   {43},
-		dtype.Uint8:  {44, 45},
-		dtype.Uint16: {46, 47},
-		dtype.Int8:   {48, 49},
-		dtype.Int16:  {50, 51},
-		dtype.Int32:  {52, 53},
+		dtype.Bool:   {45},
+		dtype.Uint8:  {46, 47},
+		dtype.Uint16: {48, 49},
+		dtype.Int8:   {50, 51},
+		dtype.Int16:  {52, 53},
+		dtype.Int32:  {54, 55},
 	},
 }
 
@@ -1230,9 +1431,11 @@ var float64Loops = Loops{
 	width: 8, steps: &float64Steps, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	chains: &float64Chains,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}, running: running[float64, float64, adding]{step: &addFloat64s}},
-		Mean: {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}, mean: true},
-		Prod: {width: 8, result: 8, fold: &multiplyingFloat64, totals: scaled[float64]{}, redo: redo[float64]},
+		Sum:    {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}, running: running[float64, float64, adding]{step: &addFloat64s}},
+		Mean:   {width: 8, result: 8, fold: &addingFloat64, products: &products{&float64Steps[Mul], &productsFloat64Leaves}, totals: compensated{}, mean: true},
+		Prod:   {width: 8, result: 8, fold: &multiplyingFloat64, totals: scaled[float64]{}, redo: redo[float64]},
+		ArgMax: {width: 8, result: intWidth, find: findPositions[float64, greatest], totals: positions[float64, greatest]{}},
+		ArgMin: {width: 8, result: intWidth, find: findPositions[float64, least], totals: positions[float64, least]{}},
 		Min: {width: 8, result: 8, fold: &leastFloat64, totals: plain[float64, least]{&float64Steps[Minimum][Arrays]},
 			running: running[float64, float64, least]{step: &float64Steps[Minimum][Arrays]}},
 		Max: {width: 8, result: 8, fold: &greatestFloat64, totals: plain[float64, greatest]{&float64Steps[Maximum][Arrays]},

@@ -16,14 +16,14 @@ func addUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
-			v4 := *at[uint8](y, i)
-			v5 := *at[uint8](y, i+1)
-			v6 := *at[uint8](y, i+2)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
+			v4 := uint8(*at[uint8](y, i))
+			v5 := uint8(*at[uint8](y, i+1))
+			v6 := uint8(*at[uint8](y, i+2))
+			v7 := uint8(*at[uint8](y, i+3))
 			v8 := v0 + v4
 			v9 := v1 + v5
 			v10 := v2 + v6
@@ -34,8 +34,8 @@ func addUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint8](x, i)
-			v13 := *at[uint8](y, i)
+			v12 := uint8(*at[uint8](x, i))
+			v13 := uint8(*at[uint8](y, i))
 			v14 := v12 + v13
 			*at[uint8](dst, i) = v14
 		}
@@ -47,13 +47,13 @@ func addUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			v5 := v1 + v0
 			v6 := v2 + v0
 			v7 := v3 + v0
@@ -64,7 +64,7 @@ func addUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint8](x, i)
+			v9 := uint8(*at[uint8](x, i))
 			v10 := v9 + v0
 			*at[uint8](dst, i) = v10
 		}
@@ -78,14 +78,14 @@ func subUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
-			v4 := *at[uint8](y, i)
-			v5 := *at[uint8](y, i+1)
-			v6 := *at[uint8](y, i+2)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
+			v4 := uint8(*at[uint8](y, i))
+			v5 := uint8(*at[uint8](y, i+1))
+			v6 := uint8(*at[uint8](y, i+2))
+			v7 := uint8(*at[uint8](y, i+3))
 			v8 := v0 - v4
 			v9 := v1 - v5
 			v10 := v2 - v6
@@ -96,8 +96,8 @@ func subUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint8](x, i)
-			v13 := *at[uint8](y, i)
+			v12 := uint8(*at[uint8](x, i))
+			v13 := uint8(*at[uint8](y, i))
 			v14 := v12 - v13
 			*at[uint8](dst, i) = v14
 		}
@@ -109,13 +109,13 @@ func subUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			v5 := v1 - v0
 			v6 := v2 - v0
 			v7 := v3 - v0
@@ -126,7 +126,7 @@ func subUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint8](x, i)
+			v9 := uint8(*at[uint8](x, i))
 			v10 := v9 - v0
 			*at[uint8](dst, i) = v10
 		}
@@ -138,13 +138,13 @@ func subUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](x, 0)
+		v0 := uint8(*at[uint8](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](y, i)
-			v2 := *at[uint8](y, i+1)
-			v3 := *at[uint8](y, i+2)
-			v4 := *at[uint8](y, i+3)
+			v1 := uint8(*at[uint8](y, i))
+			v2 := uint8(*at[uint8](y, i+1))
+			v3 := uint8(*at[uint8](y, i+2))
+			v4 := uint8(*at[uint8](y, i+3))
 			v5 := v0 - v1
 			v6 := v0 - v2
 			v7 := v0 - v3
@@ -155,7 +155,7 @@ func subUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint8](y, i)
+			v9 := uint8(*at[uint8](y, i))
 			v10 := v0 - v9
 			*at[uint8](dst, i) = v10
 		}
@@ -169,14 +169,14 @@ func mulUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
-			v4 := *at[uint8](y, i)
-			v5 := *at[uint8](y, i+1)
-			v6 := *at[uint8](y, i+2)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
+			v4 := uint8(*at[uint8](y, i))
+			v5 := uint8(*at[uint8](y, i+1))
+			v6 := uint8(*at[uint8](y, i+2))
+			v7 := uint8(*at[uint8](y, i+3))
 			v8 := uint8(v0 * v4)
 			v9 := uint8(v1 * v5)
 			v10 := uint8(v2 * v6)
@@ -187,8 +187,8 @@ func mulUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint8](x, i)
-			v13 := *at[uint8](y, i)
+			v12 := uint8(*at[uint8](x, i))
+			v13 := uint8(*at[uint8](y, i))
 			v14 := uint8(v12 * v13)
 			*at[uint8](dst, i) = v14
 		}
@@ -200,13 +200,13 @@ func mulUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			v5 := uint8(v1 * v0)
 			v6 := uint8(v2 * v0)
 			v7 := uint8(v3 * v0)
@@ -217,7 +217,7 @@ func mulUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint8](x, i)
+			v9 := uint8(*at[uint8](x, i))
 			v10 := uint8(v9 * v0)
 			*at[uint8](dst, i) = v10
 		}
@@ -231,8 +231,8 @@ func floorDivUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[uint8](dst, i) = v2
 		}
@@ -244,10 +244,10 @@ func floorDivUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint8](x, i)
+			v1 := uint8(*at[uint8](x, i))
 			v2 := arith.FloorDivide(v1, v0)
 			*at[uint8](dst, i) = v2
 		}
@@ -259,10 +259,10 @@ func floorDivUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](x, 0)
+		v0 := uint8(*at[uint8](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint8](y, i)
+			v1 := uint8(*at[uint8](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[uint8](dst, i) = v2
 		}
@@ -276,8 +276,8 @@ func modUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](y, i))
 			v2 := modulo(v0, v1)
 			*at[uint8](dst, i) = v2
 		}
@@ -289,10 +289,10 @@ func modUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint8](x, i)
+			v1 := uint8(*at[uint8](x, i))
 			v2 := modulo(v1, v0)
 			*at[uint8](dst, i) = v2
 		}
@@ -304,11 +304,56 @@ func modUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](x, 0)
+		v0 := uint8(*at[uint8](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint8](y, i)
+			v1 := uint8(*at[uint8](y, i))
 			v2 := modulo(v0, v1)
+			*at[uint8](dst, i) = v2
+		}
+	}
+}
+
+func powUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		i := 0
+		for ; i < n; i++ {
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](y, i))
+			v2 := integerPower(v0, v1)
+			*at[uint8](dst, i) = v2
+		}
+	}
+}
+
+func powUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := uint8(*at[uint8](y, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := uint8(*at[uint8](x, i))
+			v2 := integerPower(v1, v0)
+			*at[uint8](dst, i) = v2
+		}
+	}
+}
+
+func powUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := uint8(*at[uint8](x, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := uint8(*at[uint8](y, i))
+			v2 := integerPower(v0, v1)
 			*at[uint8](dst, i) = v2
 		}
 	}
@@ -328,14 +373,14 @@ func minimumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			setWord(dst, i, x&y)
 		}
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
-			v4 := *at[uint8](y, i)
-			v5 := *at[uint8](y, i+1)
-			v6 := *at[uint8](y, i+2)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
+			v4 := uint8(*at[uint8](y, i))
+			v5 := uint8(*at[uint8](y, i+1))
+			v6 := uint8(*at[uint8](y, i+2))
+			v7 := uint8(*at[uint8](y, i+3))
 			v8 := uint8(min(int32(v0), int32(v4)))
 			v9 := uint8(min(int32(v1), int32(v5)))
 			v10 := uint8(min(int32(v2), int32(v6)))
@@ -346,8 +391,8 @@ func minimumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint8](x, i)
-			v13 := *at[uint8](y, i)
+			v12 := uint8(*at[uint8](x, i))
+			v13 := uint8(*at[uint8](y, i))
 			v14 := uint8(min(int32(v12), int32(v13)))
 			*at[uint8](dst, i) = v14
 		}
@@ -359,7 +404,7 @@ func minimumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i <= n-8; i += 8 {
 			x, y := word(x, i), ones*uint64(*at[uint8](y, 0))
@@ -369,10 +414,10 @@ func minimumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			setWord(dst, i, x&y)
 		}
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			v5 := uint8(min(int32(v1), int32(v0)))
 			v6 := uint8(min(int32(v2), int32(v0)))
 			v7 := uint8(min(int32(v3), int32(v0)))
@@ -383,7 +428,7 @@ func minimumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint8](x, i)
+			v9 := uint8(*at[uint8](x, i))
 			v10 := uint8(min(int32(v9), int32(v0)))
 			*at[uint8](dst, i) = v10
 		}
@@ -404,14 +449,14 @@ func maximumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			setWord(dst, i, x|y)
 		}
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
-			v4 := *at[uint8](y, i)
-			v5 := *at[uint8](y, i+1)
-			v6 := *at[uint8](y, i+2)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
+			v4 := uint8(*at[uint8](y, i))
+			v5 := uint8(*at[uint8](y, i+1))
+			v6 := uint8(*at[uint8](y, i+2))
+			v7 := uint8(*at[uint8](y, i+3))
 			v8 := uint8(max(int32(v0), int32(v4)))
 			v9 := uint8(max(int32(v1), int32(v5)))
 			v10 := uint8(max(int32(v2), int32(v6)))
@@ -422,8 +467,8 @@ func maximumUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			*at[uint8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint8](x, i)
-			v13 := *at[uint8](y, i)
+			v12 := uint8(*at[uint8](x, i))
+			v13 := uint8(*at[uint8](y, i))
 			v14 := uint8(max(int32(v12), int32(v13)))
 			*at[uint8](dst, i) = v14
 		}
@@ -435,7 +480,7 @@ func maximumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i <= n-8; i += 8 {
 			x, y := word(x, i), ones*uint64(*at[uint8](y, 0))
@@ -445,10 +490,10 @@ func maximumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			setWord(dst, i, x|y)
 		}
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			v5 := uint8(max(int32(v1), int32(v0)))
 			v6 := uint8(max(int32(v2), int32(v0)))
 			v7 := uint8(max(int32(v3), int32(v0)))
@@ -459,7 +504,7 @@ func maximumUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint8](x, i)
+			v9 := uint8(*at[uint8](x, i))
 			v10 := uint8(max(int32(v9), int32(v0)))
 			*at[uint8](dst, i) = v10
 		}
@@ -471,14 +516,14 @@ func clipUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
-		v1 := *at[uint8](y, 1)
+		v0 := uint8(*at[uint8](y, 0))
+		v1 := uint8(*at[uint8](y, 1))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[uint8](x, i)
-			v3 := *at[uint8](x, i+1)
-			v4 := *at[uint8](x, i+2)
-			v5 := *at[uint8](x, i+3)
+			v2 := uint8(*at[uint8](x, i))
+			v3 := uint8(*at[uint8](x, i+1))
+			v4 := uint8(*at[uint8](x, i+2))
+			v5 := uint8(*at[uint8](x, i+3))
 			v6 := uint8(max(int32(v2), int32(v0)))
 			v7 := uint8(max(int32(v3), int32(v0)))
 			v8 := uint8(max(int32(v4), int32(v0)))
@@ -493,7 +538,7 @@ func clipUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint8](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
-			v14 := *at[uint8](x, i)
+			v14 := uint8(*at[uint8](x, i))
 			v15 := uint8(max(int32(v14), int32(v0)))
 			v16 := uint8(min(int32(v15), int32(v1)))
 			*at[uint8](dst, i) = v16
@@ -508,22 +553,22 @@ func lessUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](y, i+1)
-			v4 := *at[uint8](x, i+2)
-			v5 := *at[uint8](y, i+2)
-			v6 := *at[uint8](x, i+3)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](y, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](y, i+1))
+			v4 := uint8(*at[uint8](x, i+2))
+			v5 := uint8(*at[uint8](y, i+2))
+			v6 := uint8(*at[uint8](x, i+3))
+			v7 := uint8(*at[uint8](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint8](x, i)
-			v9 := *at[uint8](y, i)
+			v8 := uint8(*at[uint8](x, i))
+			v9 := uint8(*at[uint8](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -534,20 +579,20 @@ func lessUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint8](x, i)
+			v5 := uint8(*at[uint8](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -558,20 +603,20 @@ func lessUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](x, 0)
+		v0 := uint8(*at[uint8](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](y, i)
-			v2 := *at[uint8](y, i+1)
-			v3 := *at[uint8](y, i+2)
-			v4 := *at[uint8](y, i+3)
+			v1 := uint8(*at[uint8](y, i))
+			v2 := uint8(*at[uint8](y, i+1))
+			v3 := uint8(*at[uint8](y, i+2))
+			v4 := uint8(*at[uint8](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint8](y, i)
+			v5 := uint8(*at[uint8](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -584,22 +629,22 @@ func lessEqualUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](y, i+1)
-			v4 := *at[uint8](x, i+2)
-			v5 := *at[uint8](y, i+2)
-			v6 := *at[uint8](x, i+3)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](y, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](y, i+1))
+			v4 := uint8(*at[uint8](x, i+2))
+			v5 := uint8(*at[uint8](y, i+2))
+			v6 := uint8(*at[uint8](x, i+3))
+			v7 := uint8(*at[uint8](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint8](x, i)
-			v9 := *at[uint8](y, i)
+			v8 := uint8(*at[uint8](x, i))
+			v9 := uint8(*at[uint8](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -610,20 +655,20 @@ func lessEqualUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint8](x, i)
+			v5 := uint8(*at[uint8](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -634,20 +679,20 @@ func lessEqualUint8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](x, 0)
+		v0 := uint8(*at[uint8](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](y, i)
-			v2 := *at[uint8](y, i+1)
-			v3 := *at[uint8](y, i+2)
-			v4 := *at[uint8](y, i+3)
+			v1 := uint8(*at[uint8](y, i))
+			v2 := uint8(*at[uint8](y, i+1))
+			v3 := uint8(*at[uint8](y, i+2))
+			v4 := uint8(*at[uint8](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint8](y, i)
+			v5 := uint8(*at[uint8](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -667,22 +712,22 @@ func equalUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			setWord(dst, i, x^y^ones)
 		}
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](y, i+1)
-			v4 := *at[uint8](x, i+2)
-			v5 := *at[uint8](y, i+2)
-			v6 := *at[uint8](x, i+3)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](y, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](y, i+1))
+			v4 := uint8(*at[uint8](x, i+2))
+			v5 := uint8(*at[uint8](y, i+2))
+			v6 := uint8(*at[uint8](x, i+3))
+			v7 := uint8(*at[uint8](y, i+3))
 			*at[bool](dst, i) = v0 == v1
 			*at[bool](dst, i+1) = v2 == v3
 			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint8](x, i)
-			v9 := *at[uint8](y, i)
+			v8 := uint8(*at[uint8](x, i))
+			v9 := uint8(*at[uint8](y, i))
 			*at[bool](dst, i) = v8 == v9
 		}
 	}
@@ -693,7 +738,7 @@ func equalUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i <= n-8; i += 8 {
 			x, y := word(x, i), ones*uint64(*at[uint8](y, 0))
@@ -703,17 +748,17 @@ func equalUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			setWord(dst, i, x^y^ones)
 		}
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			*at[bool](dst, i) = v1 == v0
 			*at[bool](dst, i+1) = v2 == v0
 			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint8](x, i)
+			v5 := uint8(*at[uint8](x, i))
 			*at[bool](dst, i) = v5 == v0
 		}
 	}
@@ -733,22 +778,22 @@ func notEqualUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 			setWord(dst, i, x^y)
 		}
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](y, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](y, i+1)
-			v4 := *at[uint8](x, i+2)
-			v5 := *at[uint8](y, i+2)
-			v6 := *at[uint8](x, i+3)
-			v7 := *at[uint8](y, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](y, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](y, i+1))
+			v4 := uint8(*at[uint8](x, i+2))
+			v5 := uint8(*at[uint8](y, i+2))
+			v6 := uint8(*at[uint8](x, i+3))
+			v7 := uint8(*at[uint8](y, i+3))
 			*at[bool](dst, i) = v0 != v1
 			*at[bool](dst, i+1) = v2 != v3
 			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint8](x, i)
-			v9 := *at[uint8](y, i)
+			v8 := uint8(*at[uint8](x, i))
+			v9 := uint8(*at[uint8](y, i))
 			*at[bool](dst, i) = v8 != v9
 		}
 	}
@@ -759,7 +804,7 @@ func notEqualUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint8](y, 0)
+		v0 := uint8(*at[uint8](y, 0))
 		i := 0
 		for ; i <= n-8; i += 8 {
 			x, y := word(x, i), ones*uint64(*at[uint8](y, 0))
@@ -769,18 +814,45 @@ func notEqualUint8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 			setWord(dst, i, x^y)
 		}
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint8](x, i)
-			v2 := *at[uint8](x, i+1)
-			v3 := *at[uint8](x, i+2)
-			v4 := *at[uint8](x, i+3)
+			v1 := uint8(*at[uint8](x, i))
+			v2 := uint8(*at[uint8](x, i+1))
+			v3 := uint8(*at[uint8](x, i+2))
+			v4 := uint8(*at[uint8](x, i+3))
 			*at[bool](dst, i) = v1 != v0
 			*at[bool](dst, i+1) = v2 != v0
 			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint8](x, i)
+			v5 := uint8(*at[uint8](x, i))
 			*at[bool](dst, i) = v5 != v0
+		}
+	}
+}
+
+func isFiniteUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint8(*at[uint8](x, i))
+			v1 := v0 - v0
+			v3 := uint8(*at[uint8](x, i+1))
+			v4 := v3 - v3
+			v6 := uint8(*at[uint8](x, i+2))
+			v7 := v6 - v6
+			v9 := uint8(*at[uint8](x, i+3))
+			v10 := v9 - v9
+			*at[bool](dst, i) = v1 == uint8(0x0)
+			*at[bool](dst, i+1) = v4 == uint8(0x0)
+			*at[bool](dst, i+2) = v7 == uint8(0x0)
+			*at[bool](dst, i+3) = v10 == uint8(0x0)
+		}
+		for ; i < n; i++ {
+			v12 := uint8(*at[uint8](x, i))
+			v13 := v12 - v12
+			*at[bool](dst, i) = v13 == uint8(0x0)
 		}
 	}
 }
@@ -791,10 +863,10 @@ func negUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
 			v5 := uint8(0x0) - v0
 			v6 := uint8(0x0) - v1
 			v7 := uint8(0x0) - v2
@@ -805,7 +877,7 @@ func negUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 			*at[uint8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint8](x, i)
+			v9 := uint8(*at[uint8](x, i))
 			v11 := uint8(0x0) - v9
 			*at[uint8](dst, i) = v11
 		}
@@ -818,18 +890,77 @@ func absUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
 			*at[uint8](dst, i) = v0
 			*at[uint8](dst, i+1) = v1
 			*at[uint8](dst, i+2) = v2
 			*at[uint8](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint8](x, i)
+			v4 := uint8(*at[uint8](x, i))
 			*at[uint8](dst, i) = v4
+		}
+	}
+}
+
+func signUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
+			v6 := uint8(min(int32(v0), int32(uint8(0x1))))
+			v7 := uint8(min(int32(v1), int32(uint8(0x1))))
+			v8 := uint8(min(int32(v2), int32(uint8(0x1))))
+			v9 := uint8(min(int32(v3), int32(uint8(0x1))))
+			*at[uint8](dst, i) = v6
+			*at[uint8](dst, i+1) = v7
+			*at[uint8](dst, i+2) = v8
+			*at[uint8](dst, i+3) = v9
+		}
+		for ; i < n; i++ {
+			v10 := uint8(*at[uint8](x, i))
+			v13 := uint8(min(int32(v10), int32(uint8(0x1))))
+			*at[uint8](dst, i) = v13
+		}
+	}
+}
+
+func ceilUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
+			v5 := uint8(0x0) - v0
+			v6 := uint8(0x0) - v1
+			v7 := uint8(0x0) - v2
+			v8 := uint8(0x0) - v3
+			v10 := uint8(0x0) - v5
+			v11 := uint8(0x0) - v6
+			v12 := uint8(0x0) - v7
+			v13 := uint8(0x0) - v8
+			*at[uint8](dst, i) = v10
+			*at[uint8](dst, i+1) = v11
+			*at[uint8](dst, i+2) = v12
+			*at[uint8](dst, i+3) = v13
+		}
+		for ; i < n; i++ {
+			v14 := uint8(*at[uint8](x, i))
+			v16 := uint8(0x0) - v14
+			v18 := uint8(0x0) - v16
+			*at[uint8](dst, i) = v18
 		}
 	}
 }
@@ -840,17 +971,17 @@ func floorUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
 			*at[uint8](dst, i) = v0
 			*at[uint8](dst, i+1) = v1
 			*at[uint8](dst, i+2) = v2
 			*at[uint8](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint8](x, i)
+			v4 := uint8(*at[uint8](x, i))
 			*at[uint8](dst, i) = v4
 		}
 	}
@@ -862,17 +993,17 @@ func roundUint8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint8](x, i)
-			v1 := *at[uint8](x, i+1)
-			v2 := *at[uint8](x, i+2)
-			v3 := *at[uint8](x, i+3)
+			v0 := uint8(*at[uint8](x, i))
+			v1 := uint8(*at[uint8](x, i+1))
+			v2 := uint8(*at[uint8](x, i+2))
+			v3 := uint8(*at[uint8](x, i+3))
 			*at[uint8](dst, i) = v0
 			*at[uint8](dst, i+1) = v1
 			*at[uint8](dst, i+2) = v2
 			*at[uint8](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint8](x, i)
+			v4 := uint8(*at[uint8](x, i))
 			*at[uint8](dst, i) = v4
 		}
 	}
@@ -885,14 +1016,14 @@ func addUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
-			v4 := *at[uint16](y, i)
-			v5 := *at[uint16](y, i+1)
-			v6 := *at[uint16](y, i+2)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
+			v4 := uint16(*at[uint16](y, i))
+			v5 := uint16(*at[uint16](y, i+1))
+			v6 := uint16(*at[uint16](y, i+2))
+			v7 := uint16(*at[uint16](y, i+3))
 			v8 := v0 + v4
 			v9 := v1 + v5
 			v10 := v2 + v6
@@ -903,8 +1034,8 @@ func addUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint16](x, i)
-			v13 := *at[uint16](y, i)
+			v12 := uint16(*at[uint16](x, i))
+			v13 := uint16(*at[uint16](y, i))
 			v14 := v12 + v13
 			*at[uint16](dst, i) = v14
 		}
@@ -916,13 +1047,13 @@ func addUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			v5 := v1 + v0
 			v6 := v2 + v0
 			v7 := v3 + v0
@@ -933,7 +1064,7 @@ func addUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint16](x, i)
+			v9 := uint16(*at[uint16](x, i))
 			v10 := v9 + v0
 			*at[uint16](dst, i) = v10
 		}
@@ -947,14 +1078,14 @@ func subUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
-			v4 := *at[uint16](y, i)
-			v5 := *at[uint16](y, i+1)
-			v6 := *at[uint16](y, i+2)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
+			v4 := uint16(*at[uint16](y, i))
+			v5 := uint16(*at[uint16](y, i+1))
+			v6 := uint16(*at[uint16](y, i+2))
+			v7 := uint16(*at[uint16](y, i+3))
 			v8 := v0 - v4
 			v9 := v1 - v5
 			v10 := v2 - v6
@@ -965,8 +1096,8 @@ func subUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint16](x, i)
-			v13 := *at[uint16](y, i)
+			v12 := uint16(*at[uint16](x, i))
+			v13 := uint16(*at[uint16](y, i))
 			v14 := v12 - v13
 			*at[uint16](dst, i) = v14
 		}
@@ -978,13 +1109,13 @@ func subUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			v5 := v1 - v0
 			v6 := v2 - v0
 			v7 := v3 - v0
@@ -995,7 +1126,7 @@ func subUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint16](x, i)
+			v9 := uint16(*at[uint16](x, i))
 			v10 := v9 - v0
 			*at[uint16](dst, i) = v10
 		}
@@ -1007,13 +1138,13 @@ func subUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](x, 0)
+		v0 := uint16(*at[uint16](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](y, i)
-			v2 := *at[uint16](y, i+1)
-			v3 := *at[uint16](y, i+2)
-			v4 := *at[uint16](y, i+3)
+			v1 := uint16(*at[uint16](y, i))
+			v2 := uint16(*at[uint16](y, i+1))
+			v3 := uint16(*at[uint16](y, i+2))
+			v4 := uint16(*at[uint16](y, i+3))
 			v5 := v0 - v1
 			v6 := v0 - v2
 			v7 := v0 - v3
@@ -1024,7 +1155,7 @@ func subUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint16](y, i)
+			v9 := uint16(*at[uint16](y, i))
 			v10 := v0 - v9
 			*at[uint16](dst, i) = v10
 		}
@@ -1038,14 +1169,14 @@ func mulUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
-			v4 := *at[uint16](y, i)
-			v5 := *at[uint16](y, i+1)
-			v6 := *at[uint16](y, i+2)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
+			v4 := uint16(*at[uint16](y, i))
+			v5 := uint16(*at[uint16](y, i+1))
+			v6 := uint16(*at[uint16](y, i+2))
+			v7 := uint16(*at[uint16](y, i+3))
 			v8 := uint16(v0 * v4)
 			v9 := uint16(v1 * v5)
 			v10 := uint16(v2 * v6)
@@ -1056,8 +1187,8 @@ func mulUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint16](x, i)
-			v13 := *at[uint16](y, i)
+			v12 := uint16(*at[uint16](x, i))
+			v13 := uint16(*at[uint16](y, i))
 			v14 := uint16(v12 * v13)
 			*at[uint16](dst, i) = v14
 		}
@@ -1069,13 +1200,13 @@ func mulUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			v5 := uint16(v1 * v0)
 			v6 := uint16(v2 * v0)
 			v7 := uint16(v3 * v0)
@@ -1086,7 +1217,7 @@ func mulUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint16](x, i)
+			v9 := uint16(*at[uint16](x, i))
 			v10 := uint16(v9 * v0)
 			*at[uint16](dst, i) = v10
 		}
@@ -1100,8 +1231,8 @@ func floorDivUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[uint16](dst, i) = v2
 		}
@@ -1113,10 +1244,10 @@ func floorDivUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint16](x, i)
+			v1 := uint16(*at[uint16](x, i))
 			v2 := arith.FloorDivide(v1, v0)
 			*at[uint16](dst, i) = v2
 		}
@@ -1128,10 +1259,10 @@ func floorDivUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](x, 0)
+		v0 := uint16(*at[uint16](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint16](y, i)
+			v1 := uint16(*at[uint16](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[uint16](dst, i) = v2
 		}
@@ -1145,8 +1276,8 @@ func modUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](y, i))
 			v2 := modulo(v0, v1)
 			*at[uint16](dst, i) = v2
 		}
@@ -1158,10 +1289,10 @@ func modUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint16](x, i)
+			v1 := uint16(*at[uint16](x, i))
 			v2 := modulo(v1, v0)
 			*at[uint16](dst, i) = v2
 		}
@@ -1173,11 +1304,56 @@ func modUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](x, 0)
+		v0 := uint16(*at[uint16](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint16](y, i)
+			v1 := uint16(*at[uint16](y, i))
 			v2 := modulo(v0, v1)
+			*at[uint16](dst, i) = v2
+		}
+	}
+}
+
+func powUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		i := 0
+		for ; i < n; i++ {
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](y, i))
+			v2 := integerPower(v0, v1)
+			*at[uint16](dst, i) = v2
+		}
+	}
+}
+
+func powUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := uint16(*at[uint16](y, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := uint16(*at[uint16](x, i))
+			v2 := integerPower(v1, v0)
+			*at[uint16](dst, i) = v2
+		}
+	}
+}
+
+func powUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := uint16(*at[uint16](x, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := uint16(*at[uint16](y, i))
+			v2 := integerPower(v0, v1)
 			*at[uint16](dst, i) = v2
 		}
 	}
@@ -1190,14 +1366,14 @@ func minimumUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
-			v4 := *at[uint16](y, i)
-			v5 := *at[uint16](y, i+1)
-			v6 := *at[uint16](y, i+2)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
+			v4 := uint16(*at[uint16](y, i))
+			v5 := uint16(*at[uint16](y, i+1))
+			v6 := uint16(*at[uint16](y, i+2))
+			v7 := uint16(*at[uint16](y, i+3))
 			v8 := min(v0, v4)
 			v9 := min(v1, v5)
 			v10 := min(v2, v6)
@@ -1208,8 +1384,8 @@ func minimumUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint16](x, i)
-			v13 := *at[uint16](y, i)
+			v12 := uint16(*at[uint16](x, i))
+			v13 := uint16(*at[uint16](y, i))
 			v14 := min(v12, v13)
 			*at[uint16](dst, i) = v14
 		}
@@ -1221,13 +1397,13 @@ func minimumUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			v5 := min(v1, v0)
 			v6 := min(v2, v0)
 			v7 := min(v3, v0)
@@ -1238,7 +1414,7 @@ func minimumUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint16](x, i)
+			v9 := uint16(*at[uint16](x, i))
 			v10 := min(v9, v0)
 			*at[uint16](dst, i) = v10
 		}
@@ -1252,14 +1428,14 @@ func maximumUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
-			v4 := *at[uint16](y, i)
-			v5 := *at[uint16](y, i+1)
-			v6 := *at[uint16](y, i+2)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
+			v4 := uint16(*at[uint16](y, i))
+			v5 := uint16(*at[uint16](y, i+1))
+			v6 := uint16(*at[uint16](y, i+2))
+			v7 := uint16(*at[uint16](y, i+3))
 			v8 := max(v0, v4)
 			v9 := max(v1, v5)
 			v10 := max(v2, v6)
@@ -1270,8 +1446,8 @@ func maximumUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 			*at[uint16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint16](x, i)
-			v13 := *at[uint16](y, i)
+			v12 := uint16(*at[uint16](x, i))
+			v13 := uint16(*at[uint16](y, i))
 			v14 := max(v12, v13)
 			*at[uint16](dst, i) = v14
 		}
@@ -1283,13 +1459,13 @@ func maximumUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			v5 := max(v1, v0)
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
@@ -1300,7 +1476,7 @@ func maximumUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint16](x, i)
+			v9 := uint16(*at[uint16](x, i))
 			v10 := max(v9, v0)
 			*at[uint16](dst, i) = v10
 		}
@@ -1312,14 +1488,14 @@ func clipUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
-		v1 := *at[uint16](y, 1)
+		v0 := uint16(*at[uint16](y, 0))
+		v1 := uint16(*at[uint16](y, 1))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[uint16](x, i)
-			v3 := *at[uint16](x, i+1)
-			v4 := *at[uint16](x, i+2)
-			v5 := *at[uint16](x, i+3)
+			v2 := uint16(*at[uint16](x, i))
+			v3 := uint16(*at[uint16](x, i+1))
+			v4 := uint16(*at[uint16](x, i+2))
+			v5 := uint16(*at[uint16](x, i+3))
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
 			v8 := max(v4, v0)
@@ -1334,7 +1510,7 @@ func clipUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			*at[uint16](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
-			v14 := *at[uint16](x, i)
+			v14 := uint16(*at[uint16](x, i))
 			v15 := max(v14, v0)
 			v16 := min(v15, v1)
 			*at[uint16](dst, i) = v16
@@ -1349,22 +1525,22 @@ func lessUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](y, i+1)
-			v4 := *at[uint16](x, i+2)
-			v5 := *at[uint16](y, i+2)
-			v6 := *at[uint16](x, i+3)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](y, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](y, i+1))
+			v4 := uint16(*at[uint16](x, i+2))
+			v5 := uint16(*at[uint16](y, i+2))
+			v6 := uint16(*at[uint16](x, i+3))
+			v7 := uint16(*at[uint16](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint16](x, i)
-			v9 := *at[uint16](y, i)
+			v8 := uint16(*at[uint16](x, i))
+			v9 := uint16(*at[uint16](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -1375,20 +1551,20 @@ func lessUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint16](x, i)
+			v5 := uint16(*at[uint16](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -1399,20 +1575,20 @@ func lessUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](x, 0)
+		v0 := uint16(*at[uint16](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](y, i)
-			v2 := *at[uint16](y, i+1)
-			v3 := *at[uint16](y, i+2)
-			v4 := *at[uint16](y, i+3)
+			v1 := uint16(*at[uint16](y, i))
+			v2 := uint16(*at[uint16](y, i+1))
+			v3 := uint16(*at[uint16](y, i+2))
+			v4 := uint16(*at[uint16](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint16](y, i)
+			v5 := uint16(*at[uint16](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -1425,22 +1601,22 @@ func lessEqualUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](y, i+1)
-			v4 := *at[uint16](x, i+2)
-			v5 := *at[uint16](y, i+2)
-			v6 := *at[uint16](x, i+3)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](y, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](y, i+1))
+			v4 := uint16(*at[uint16](x, i+2))
+			v5 := uint16(*at[uint16](y, i+2))
+			v6 := uint16(*at[uint16](x, i+3))
+			v7 := uint16(*at[uint16](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint16](x, i)
-			v9 := *at[uint16](y, i)
+			v8 := uint16(*at[uint16](x, i))
+			v9 := uint16(*at[uint16](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -1451,20 +1627,20 @@ func lessEqualUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint16](x, i)
+			v5 := uint16(*at[uint16](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -1475,20 +1651,20 @@ func lessEqualUint16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](x, 0)
+		v0 := uint16(*at[uint16](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](y, i)
-			v2 := *at[uint16](y, i+1)
-			v3 := *at[uint16](y, i+2)
-			v4 := *at[uint16](y, i+3)
+			v1 := uint16(*at[uint16](y, i))
+			v2 := uint16(*at[uint16](y, i+1))
+			v3 := uint16(*at[uint16](y, i+2))
+			v4 := uint16(*at[uint16](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint16](y, i)
+			v5 := uint16(*at[uint16](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -1501,22 +1677,22 @@ func equalUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](y, i+1)
-			v4 := *at[uint16](x, i+2)
-			v5 := *at[uint16](y, i+2)
-			v6 := *at[uint16](x, i+3)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](y, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](y, i+1))
+			v4 := uint16(*at[uint16](x, i+2))
+			v5 := uint16(*at[uint16](y, i+2))
+			v6 := uint16(*at[uint16](x, i+3))
+			v7 := uint16(*at[uint16](y, i+3))
 			*at[bool](dst, i) = v0 == v1
 			*at[bool](dst, i+1) = v2 == v3
 			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint16](x, i)
-			v9 := *at[uint16](y, i)
+			v8 := uint16(*at[uint16](x, i))
+			v9 := uint16(*at[uint16](y, i))
 			*at[bool](dst, i) = v8 == v9
 		}
 	}
@@ -1527,20 +1703,20 @@ func equalUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			*at[bool](dst, i) = v1 == v0
 			*at[bool](dst, i+1) = v2 == v0
 			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint16](x, i)
+			v5 := uint16(*at[uint16](x, i))
 			*at[bool](dst, i) = v5 == v0
 		}
 	}
@@ -1553,22 +1729,22 @@ func notEqualUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](y, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](y, i+1)
-			v4 := *at[uint16](x, i+2)
-			v5 := *at[uint16](y, i+2)
-			v6 := *at[uint16](x, i+3)
-			v7 := *at[uint16](y, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](y, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](y, i+1))
+			v4 := uint16(*at[uint16](x, i+2))
+			v5 := uint16(*at[uint16](y, i+2))
+			v6 := uint16(*at[uint16](x, i+3))
+			v7 := uint16(*at[uint16](y, i+3))
 			*at[bool](dst, i) = v0 != v1
 			*at[bool](dst, i+1) = v2 != v3
 			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint16](x, i)
-			v9 := *at[uint16](y, i)
+			v8 := uint16(*at[uint16](x, i))
+			v9 := uint16(*at[uint16](y, i))
 			*at[bool](dst, i) = v8 != v9
 		}
 	}
@@ -1579,21 +1755,48 @@ func notEqualUint16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint16](y, 0)
+		v0 := uint16(*at[uint16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint16](x, i)
-			v2 := *at[uint16](x, i+1)
-			v3 := *at[uint16](x, i+2)
-			v4 := *at[uint16](x, i+3)
+			v1 := uint16(*at[uint16](x, i))
+			v2 := uint16(*at[uint16](x, i+1))
+			v3 := uint16(*at[uint16](x, i+2))
+			v4 := uint16(*at[uint16](x, i+3))
 			*at[bool](dst, i) = v1 != v0
 			*at[bool](dst, i+1) = v2 != v0
 			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint16](x, i)
+			v5 := uint16(*at[uint16](x, i))
 			*at[bool](dst, i) = v5 != v0
+		}
+	}
+}
+
+func isFiniteUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint16(*at[uint16](x, i))
+			v1 := v0 - v0
+			v3 := uint16(*at[uint16](x, i+1))
+			v4 := v3 - v3
+			v6 := uint16(*at[uint16](x, i+2))
+			v7 := v6 - v6
+			v9 := uint16(*at[uint16](x, i+3))
+			v10 := v9 - v9
+			*at[bool](dst, i) = v1 == uint16(0x0)
+			*at[bool](dst, i+1) = v4 == uint16(0x0)
+			*at[bool](dst, i+2) = v7 == uint16(0x0)
+			*at[bool](dst, i+3) = v10 == uint16(0x0)
+		}
+		for ; i < n; i++ {
+			v12 := uint16(*at[uint16](x, i))
+			v13 := v12 - v12
+			*at[bool](dst, i) = v13 == uint16(0x0)
 		}
 	}
 }
@@ -1604,10 +1807,10 @@ func negUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
 			v5 := uint16(0x0) - v0
 			v6 := uint16(0x0) - v1
 			v7 := uint16(0x0) - v2
@@ -1618,7 +1821,7 @@ func negUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint16](x, i)
+			v9 := uint16(*at[uint16](x, i))
 			v11 := uint16(0x0) - v9
 			*at[uint16](dst, i) = v11
 		}
@@ -1631,18 +1834,77 @@ func absUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
 			*at[uint16](dst, i) = v0
 			*at[uint16](dst, i+1) = v1
 			*at[uint16](dst, i+2) = v2
 			*at[uint16](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint16](x, i)
+			v4 := uint16(*at[uint16](x, i))
 			*at[uint16](dst, i) = v4
+		}
+	}
+}
+
+func signUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
+			v6 := min(v0, uint16(0x1))
+			v7 := min(v1, uint16(0x1))
+			v8 := min(v2, uint16(0x1))
+			v9 := min(v3, uint16(0x1))
+			*at[uint16](dst, i) = v6
+			*at[uint16](dst, i+1) = v7
+			*at[uint16](dst, i+2) = v8
+			*at[uint16](dst, i+3) = v9
+		}
+		for ; i < n; i++ {
+			v10 := uint16(*at[uint16](x, i))
+			v13 := min(v10, uint16(0x1))
+			*at[uint16](dst, i) = v13
+		}
+	}
+}
+
+func ceilUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
+			v5 := uint16(0x0) - v0
+			v6 := uint16(0x0) - v1
+			v7 := uint16(0x0) - v2
+			v8 := uint16(0x0) - v3
+			v10 := uint16(0x0) - v5
+			v11 := uint16(0x0) - v6
+			v12 := uint16(0x0) - v7
+			v13 := uint16(0x0) - v8
+			*at[uint16](dst, i) = v10
+			*at[uint16](dst, i+1) = v11
+			*at[uint16](dst, i+2) = v12
+			*at[uint16](dst, i+3) = v13
+		}
+		for ; i < n; i++ {
+			v14 := uint16(*at[uint16](x, i))
+			v16 := uint16(0x0) - v14
+			v18 := uint16(0x0) - v16
+			*at[uint16](dst, i) = v18
 		}
 	}
 }
@@ -1653,17 +1915,17 @@ func floorUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
 			*at[uint16](dst, i) = v0
 			*at[uint16](dst, i+1) = v1
 			*at[uint16](dst, i+2) = v2
 			*at[uint16](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint16](x, i)
+			v4 := uint16(*at[uint16](x, i))
 			*at[uint16](dst, i) = v4
 		}
 	}
@@ -1675,17 +1937,17 @@ func roundUint16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint16](x, i)
-			v1 := *at[uint16](x, i+1)
-			v2 := *at[uint16](x, i+2)
-			v3 := *at[uint16](x, i+3)
+			v0 := uint16(*at[uint16](x, i))
+			v1 := uint16(*at[uint16](x, i+1))
+			v2 := uint16(*at[uint16](x, i+2))
+			v3 := uint16(*at[uint16](x, i+3))
 			*at[uint16](dst, i) = v0
 			*at[uint16](dst, i+1) = v1
 			*at[uint16](dst, i+2) = v2
 			*at[uint16](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint16](x, i)
+			v4 := uint16(*at[uint16](x, i))
 			*at[uint16](dst, i) = v4
 		}
 	}
@@ -1698,14 +1960,14 @@ func addUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
-			v4 := *at[uint32](y, i)
-			v5 := *at[uint32](y, i+1)
-			v6 := *at[uint32](y, i+2)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
+			v4 := uint32(*at[uint32](y, i))
+			v5 := uint32(*at[uint32](y, i+1))
+			v6 := uint32(*at[uint32](y, i+2))
+			v7 := uint32(*at[uint32](y, i+3))
 			v8 := v0 + v4
 			v9 := v1 + v5
 			v10 := v2 + v6
@@ -1716,8 +1978,8 @@ func addUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint32](x, i)
-			v13 := *at[uint32](y, i)
+			v12 := uint32(*at[uint32](x, i))
+			v13 := uint32(*at[uint32](y, i))
 			v14 := v12 + v13
 			*at[uint32](dst, i) = v14
 		}
@@ -1729,13 +1991,13 @@ func addUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			v5 := v1 + v0
 			v6 := v2 + v0
 			v7 := v3 + v0
@@ -1746,7 +2008,7 @@ func addUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint32](x, i)
+			v9 := uint32(*at[uint32](x, i))
 			v10 := v9 + v0
 			*at[uint32](dst, i) = v10
 		}
@@ -1760,14 +2022,14 @@ func subUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
-			v4 := *at[uint32](y, i)
-			v5 := *at[uint32](y, i+1)
-			v6 := *at[uint32](y, i+2)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
+			v4 := uint32(*at[uint32](y, i))
+			v5 := uint32(*at[uint32](y, i+1))
+			v6 := uint32(*at[uint32](y, i+2))
+			v7 := uint32(*at[uint32](y, i+3))
 			v8 := v0 - v4
 			v9 := v1 - v5
 			v10 := v2 - v6
@@ -1778,8 +2040,8 @@ func subUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint32](x, i)
-			v13 := *at[uint32](y, i)
+			v12 := uint32(*at[uint32](x, i))
+			v13 := uint32(*at[uint32](y, i))
 			v14 := v12 - v13
 			*at[uint32](dst, i) = v14
 		}
@@ -1791,13 +2053,13 @@ func subUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			v5 := v1 - v0
 			v6 := v2 - v0
 			v7 := v3 - v0
@@ -1808,7 +2070,7 @@ func subUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint32](x, i)
+			v9 := uint32(*at[uint32](x, i))
 			v10 := v9 - v0
 			*at[uint32](dst, i) = v10
 		}
@@ -1820,13 +2082,13 @@ func subUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](x, 0)
+		v0 := uint32(*at[uint32](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](y, i)
-			v2 := *at[uint32](y, i+1)
-			v3 := *at[uint32](y, i+2)
-			v4 := *at[uint32](y, i+3)
+			v1 := uint32(*at[uint32](y, i))
+			v2 := uint32(*at[uint32](y, i+1))
+			v3 := uint32(*at[uint32](y, i+2))
+			v4 := uint32(*at[uint32](y, i+3))
 			v5 := v0 - v1
 			v6 := v0 - v2
 			v7 := v0 - v3
@@ -1837,7 +2099,7 @@ func subUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint32](y, i)
+			v9 := uint32(*at[uint32](y, i))
 			v10 := v0 - v9
 			*at[uint32](dst, i) = v10
 		}
@@ -1851,14 +2113,14 @@ func mulUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
-			v4 := *at[uint32](y, i)
-			v5 := *at[uint32](y, i+1)
-			v6 := *at[uint32](y, i+2)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
+			v4 := uint32(*at[uint32](y, i))
+			v5 := uint32(*at[uint32](y, i+1))
+			v6 := uint32(*at[uint32](y, i+2))
+			v7 := uint32(*at[uint32](y, i+3))
 			v8 := uint32(v0 * v4)
 			v9 := uint32(v1 * v5)
 			v10 := uint32(v2 * v6)
@@ -1869,8 +2131,8 @@ func mulUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint32](x, i)
-			v13 := *at[uint32](y, i)
+			v12 := uint32(*at[uint32](x, i))
+			v13 := uint32(*at[uint32](y, i))
 			v14 := uint32(v12 * v13)
 			*at[uint32](dst, i) = v14
 		}
@@ -1882,13 +2144,13 @@ func mulUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			v5 := uint32(v1 * v0)
 			v6 := uint32(v2 * v0)
 			v7 := uint32(v3 * v0)
@@ -1899,7 +2161,7 @@ func mulUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint32](x, i)
+			v9 := uint32(*at[uint32](x, i))
 			v10 := uint32(v9 * v0)
 			*at[uint32](dst, i) = v10
 		}
@@ -1913,8 +2175,8 @@ func floorDivUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[uint32](dst, i) = v2
 		}
@@ -1926,10 +2188,10 @@ func floorDivUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint32](x, i)
+			v1 := uint32(*at[uint32](x, i))
 			v2 := arith.FloorDivide(v1, v0)
 			*at[uint32](dst, i) = v2
 		}
@@ -1941,10 +2203,10 @@ func floorDivUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](x, 0)
+		v0 := uint32(*at[uint32](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint32](y, i)
+			v1 := uint32(*at[uint32](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[uint32](dst, i) = v2
 		}
@@ -1958,8 +2220,8 @@ func modUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](y, i))
 			v2 := modulo(v0, v1)
 			*at[uint32](dst, i) = v2
 		}
@@ -1971,10 +2233,10 @@ func modUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint32](x, i)
+			v1 := uint32(*at[uint32](x, i))
 			v2 := modulo(v1, v0)
 			*at[uint32](dst, i) = v2
 		}
@@ -1986,11 +2248,56 @@ func modUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](x, 0)
+		v0 := uint32(*at[uint32](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint32](y, i)
+			v1 := uint32(*at[uint32](y, i))
 			v2 := modulo(v0, v1)
+			*at[uint32](dst, i) = v2
+		}
+	}
+}
+
+func powUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		i := 0
+		for ; i < n; i++ {
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](y, i))
+			v2 := integerPower(v0, v1)
+			*at[uint32](dst, i) = v2
+		}
+	}
+}
+
+func powUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := uint32(*at[uint32](y, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := uint32(*at[uint32](x, i))
+			v2 := integerPower(v1, v0)
+			*at[uint32](dst, i) = v2
+		}
+	}
+}
+
+func powUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := uint32(*at[uint32](x, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := uint32(*at[uint32](y, i))
+			v2 := integerPower(v0, v1)
 			*at[uint32](dst, i) = v2
 		}
 	}
@@ -2003,14 +2310,14 @@ func minimumUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
-			v4 := *at[uint32](y, i)
-			v5 := *at[uint32](y, i+1)
-			v6 := *at[uint32](y, i+2)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
+			v4 := uint32(*at[uint32](y, i))
+			v5 := uint32(*at[uint32](y, i+1))
+			v6 := uint32(*at[uint32](y, i+2))
+			v7 := uint32(*at[uint32](y, i+3))
 			v8 := min(v0, v4)
 			v9 := min(v1, v5)
 			v10 := min(v2, v6)
@@ -2021,8 +2328,8 @@ func minimumUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint32](x, i)
-			v13 := *at[uint32](y, i)
+			v12 := uint32(*at[uint32](x, i))
+			v13 := uint32(*at[uint32](y, i))
 			v14 := min(v12, v13)
 			*at[uint32](dst, i) = v14
 		}
@@ -2034,13 +2341,13 @@ func minimumUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			v5 := min(v1, v0)
 			v6 := min(v2, v0)
 			v7 := min(v3, v0)
@@ -2051,7 +2358,7 @@ func minimumUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint32](x, i)
+			v9 := uint32(*at[uint32](x, i))
 			v10 := min(v9, v0)
 			*at[uint32](dst, i) = v10
 		}
@@ -2065,14 +2372,14 @@ func maximumUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
-			v4 := *at[uint32](y, i)
-			v5 := *at[uint32](y, i+1)
-			v6 := *at[uint32](y, i+2)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
+			v4 := uint32(*at[uint32](y, i))
+			v5 := uint32(*at[uint32](y, i+1))
+			v6 := uint32(*at[uint32](y, i+2))
+			v7 := uint32(*at[uint32](y, i+3))
 			v8 := max(v0, v4)
 			v9 := max(v1, v5)
 			v10 := max(v2, v6)
@@ -2083,8 +2390,8 @@ func maximumUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 			*at[uint32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint32](x, i)
-			v13 := *at[uint32](y, i)
+			v12 := uint32(*at[uint32](x, i))
+			v13 := uint32(*at[uint32](y, i))
 			v14 := max(v12, v13)
 			*at[uint32](dst, i) = v14
 		}
@@ -2096,13 +2403,13 @@ func maximumUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			v5 := max(v1, v0)
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
@@ -2113,7 +2420,7 @@ func maximumUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint32](x, i)
+			v9 := uint32(*at[uint32](x, i))
 			v10 := max(v9, v0)
 			*at[uint32](dst, i) = v10
 		}
@@ -2125,14 +2432,14 @@ func clipUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
-		v1 := *at[uint32](y, 1)
+		v0 := uint32(*at[uint32](y, 0))
+		v1 := uint32(*at[uint32](y, 1))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[uint32](x, i)
-			v3 := *at[uint32](x, i+1)
-			v4 := *at[uint32](x, i+2)
-			v5 := *at[uint32](x, i+3)
+			v2 := uint32(*at[uint32](x, i))
+			v3 := uint32(*at[uint32](x, i+1))
+			v4 := uint32(*at[uint32](x, i+2))
+			v5 := uint32(*at[uint32](x, i+3))
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
 			v8 := max(v4, v0)
@@ -2147,7 +2454,7 @@ func clipUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			*at[uint32](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
-			v14 := *at[uint32](x, i)
+			v14 := uint32(*at[uint32](x, i))
 			v15 := max(v14, v0)
 			v16 := min(v15, v1)
 			*at[uint32](dst, i) = v16
@@ -2162,22 +2469,22 @@ func lessUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](y, i+1)
-			v4 := *at[uint32](x, i+2)
-			v5 := *at[uint32](y, i+2)
-			v6 := *at[uint32](x, i+3)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](y, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](y, i+1))
+			v4 := uint32(*at[uint32](x, i+2))
+			v5 := uint32(*at[uint32](y, i+2))
+			v6 := uint32(*at[uint32](x, i+3))
+			v7 := uint32(*at[uint32](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint32](x, i)
-			v9 := *at[uint32](y, i)
+			v8 := uint32(*at[uint32](x, i))
+			v9 := uint32(*at[uint32](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -2188,20 +2495,20 @@ func lessUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint32](x, i)
+			v5 := uint32(*at[uint32](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -2212,20 +2519,20 @@ func lessUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](x, 0)
+		v0 := uint32(*at[uint32](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](y, i)
-			v2 := *at[uint32](y, i+1)
-			v3 := *at[uint32](y, i+2)
-			v4 := *at[uint32](y, i+3)
+			v1 := uint32(*at[uint32](y, i))
+			v2 := uint32(*at[uint32](y, i+1))
+			v3 := uint32(*at[uint32](y, i+2))
+			v4 := uint32(*at[uint32](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint32](y, i)
+			v5 := uint32(*at[uint32](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -2238,22 +2545,22 @@ func lessEqualUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](y, i+1)
-			v4 := *at[uint32](x, i+2)
-			v5 := *at[uint32](y, i+2)
-			v6 := *at[uint32](x, i+3)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](y, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](y, i+1))
+			v4 := uint32(*at[uint32](x, i+2))
+			v5 := uint32(*at[uint32](y, i+2))
+			v6 := uint32(*at[uint32](x, i+3))
+			v7 := uint32(*at[uint32](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint32](x, i)
-			v9 := *at[uint32](y, i)
+			v8 := uint32(*at[uint32](x, i))
+			v9 := uint32(*at[uint32](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -2264,20 +2571,20 @@ func lessEqualUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint32](x, i)
+			v5 := uint32(*at[uint32](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -2288,20 +2595,20 @@ func lessEqualUint32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](x, 0)
+		v0 := uint32(*at[uint32](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](y, i)
-			v2 := *at[uint32](y, i+1)
-			v3 := *at[uint32](y, i+2)
-			v4 := *at[uint32](y, i+3)
+			v1 := uint32(*at[uint32](y, i))
+			v2 := uint32(*at[uint32](y, i+1))
+			v3 := uint32(*at[uint32](y, i+2))
+			v4 := uint32(*at[uint32](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint32](y, i)
+			v5 := uint32(*at[uint32](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -2314,22 +2621,22 @@ func equalUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](y, i+1)
-			v4 := *at[uint32](x, i+2)
-			v5 := *at[uint32](y, i+2)
-			v6 := *at[uint32](x, i+3)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](y, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](y, i+1))
+			v4 := uint32(*at[uint32](x, i+2))
+			v5 := uint32(*at[uint32](y, i+2))
+			v6 := uint32(*at[uint32](x, i+3))
+			v7 := uint32(*at[uint32](y, i+3))
 			*at[bool](dst, i) = v0 == v1
 			*at[bool](dst, i+1) = v2 == v3
 			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint32](x, i)
-			v9 := *at[uint32](y, i)
+			v8 := uint32(*at[uint32](x, i))
+			v9 := uint32(*at[uint32](y, i))
 			*at[bool](dst, i) = v8 == v9
 		}
 	}
@@ -2340,20 +2647,20 @@ func equalUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			*at[bool](dst, i) = v1 == v0
 			*at[bool](dst, i+1) = v2 == v0
 			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint32](x, i)
+			v5 := uint32(*at[uint32](x, i))
 			*at[bool](dst, i) = v5 == v0
 		}
 	}
@@ -2366,22 +2673,22 @@ func notEqualUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](y, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](y, i+1)
-			v4 := *at[uint32](x, i+2)
-			v5 := *at[uint32](y, i+2)
-			v6 := *at[uint32](x, i+3)
-			v7 := *at[uint32](y, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](y, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](y, i+1))
+			v4 := uint32(*at[uint32](x, i+2))
+			v5 := uint32(*at[uint32](y, i+2))
+			v6 := uint32(*at[uint32](x, i+3))
+			v7 := uint32(*at[uint32](y, i+3))
 			*at[bool](dst, i) = v0 != v1
 			*at[bool](dst, i+1) = v2 != v3
 			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint32](x, i)
-			v9 := *at[uint32](y, i)
+			v8 := uint32(*at[uint32](x, i))
+			v9 := uint32(*at[uint32](y, i))
 			*at[bool](dst, i) = v8 != v9
 		}
 	}
@@ -2392,21 +2699,48 @@ func notEqualUint32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint32](y, 0)
+		v0 := uint32(*at[uint32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint32](x, i)
-			v2 := *at[uint32](x, i+1)
-			v3 := *at[uint32](x, i+2)
-			v4 := *at[uint32](x, i+3)
+			v1 := uint32(*at[uint32](x, i))
+			v2 := uint32(*at[uint32](x, i+1))
+			v3 := uint32(*at[uint32](x, i+2))
+			v4 := uint32(*at[uint32](x, i+3))
 			*at[bool](dst, i) = v1 != v0
 			*at[bool](dst, i+1) = v2 != v0
 			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint32](x, i)
+			v5 := uint32(*at[uint32](x, i))
 			*at[bool](dst, i) = v5 != v0
+		}
+	}
+}
+
+func isFiniteUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint32(*at[uint32](x, i))
+			v1 := v0 - v0
+			v3 := uint32(*at[uint32](x, i+1))
+			v4 := v3 - v3
+			v6 := uint32(*at[uint32](x, i+2))
+			v7 := v6 - v6
+			v9 := uint32(*at[uint32](x, i+3))
+			v10 := v9 - v9
+			*at[bool](dst, i) = v1 == uint32(0x0)
+			*at[bool](dst, i+1) = v4 == uint32(0x0)
+			*at[bool](dst, i+2) = v7 == uint32(0x0)
+			*at[bool](dst, i+3) = v10 == uint32(0x0)
+		}
+		for ; i < n; i++ {
+			v12 := uint32(*at[uint32](x, i))
+			v13 := v12 - v12
+			*at[bool](dst, i) = v13 == uint32(0x0)
 		}
 	}
 }
@@ -2417,10 +2751,10 @@ func negUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
 			v5 := uint32(0x0) - v0
 			v6 := uint32(0x0) - v1
 			v7 := uint32(0x0) - v2
@@ -2431,7 +2765,7 @@ func negUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint32](x, i)
+			v9 := uint32(*at[uint32](x, i))
 			v11 := uint32(0x0) - v9
 			*at[uint32](dst, i) = v11
 		}
@@ -2444,18 +2778,77 @@ func absUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
 			*at[uint32](dst, i) = v0
 			*at[uint32](dst, i+1) = v1
 			*at[uint32](dst, i+2) = v2
 			*at[uint32](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint32](x, i)
+			v4 := uint32(*at[uint32](x, i))
 			*at[uint32](dst, i) = v4
+		}
+	}
+}
+
+func signUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
+			v6 := min(v0, uint32(0x1))
+			v7 := min(v1, uint32(0x1))
+			v8 := min(v2, uint32(0x1))
+			v9 := min(v3, uint32(0x1))
+			*at[uint32](dst, i) = v6
+			*at[uint32](dst, i+1) = v7
+			*at[uint32](dst, i+2) = v8
+			*at[uint32](dst, i+3) = v9
+		}
+		for ; i < n; i++ {
+			v10 := uint32(*at[uint32](x, i))
+			v13 := min(v10, uint32(0x1))
+			*at[uint32](dst, i) = v13
+		}
+	}
+}
+
+func ceilUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
+			v5 := uint32(0x0) - v0
+			v6 := uint32(0x0) - v1
+			v7 := uint32(0x0) - v2
+			v8 := uint32(0x0) - v3
+			v10 := uint32(0x0) - v5
+			v11 := uint32(0x0) - v6
+			v12 := uint32(0x0) - v7
+			v13 := uint32(0x0) - v8
+			*at[uint32](dst, i) = v10
+			*at[uint32](dst, i+1) = v11
+			*at[uint32](dst, i+2) = v12
+			*at[uint32](dst, i+3) = v13
+		}
+		for ; i < n; i++ {
+			v14 := uint32(*at[uint32](x, i))
+			v16 := uint32(0x0) - v14
+			v18 := uint32(0x0) - v16
+			*at[uint32](dst, i) = v18
 		}
 	}
 }
@@ -2466,17 +2859,17 @@ func floorUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
 			*at[uint32](dst, i) = v0
 			*at[uint32](dst, i+1) = v1
 			*at[uint32](dst, i+2) = v2
 			*at[uint32](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint32](x, i)
+			v4 := uint32(*at[uint32](x, i))
 			*at[uint32](dst, i) = v4
 		}
 	}
@@ -2488,17 +2881,17 @@ func roundUint32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint32](x, i)
-			v1 := *at[uint32](x, i+1)
-			v2 := *at[uint32](x, i+2)
-			v3 := *at[uint32](x, i+3)
+			v0 := uint32(*at[uint32](x, i))
+			v1 := uint32(*at[uint32](x, i+1))
+			v2 := uint32(*at[uint32](x, i+2))
+			v3 := uint32(*at[uint32](x, i+3))
 			*at[uint32](dst, i) = v0
 			*at[uint32](dst, i+1) = v1
 			*at[uint32](dst, i+2) = v2
 			*at[uint32](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint32](x, i)
+			v4 := uint32(*at[uint32](x, i))
 			*at[uint32](dst, i) = v4
 		}
 	}
@@ -2511,14 +2904,14 @@ func addUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
-			v4 := *at[uint64](y, i)
-			v5 := *at[uint64](y, i+1)
-			v6 := *at[uint64](y, i+2)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
+			v4 := uint64(*at[uint64](y, i))
+			v5 := uint64(*at[uint64](y, i+1))
+			v6 := uint64(*at[uint64](y, i+2))
+			v7 := uint64(*at[uint64](y, i+3))
 			v8 := v0 + v4
 			v9 := v1 + v5
 			v10 := v2 + v6
@@ -2529,8 +2922,8 @@ func addUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint64](x, i)
-			v13 := *at[uint64](y, i)
+			v12 := uint64(*at[uint64](x, i))
+			v13 := uint64(*at[uint64](y, i))
 			v14 := v12 + v13
 			*at[uint64](dst, i) = v14
 		}
@@ -2542,13 +2935,13 @@ func addUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			v5 := v1 + v0
 			v6 := v2 + v0
 			v7 := v3 + v0
@@ -2559,7 +2952,7 @@ func addUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint64](x, i)
+			v9 := uint64(*at[uint64](x, i))
 			v10 := v9 + v0
 			*at[uint64](dst, i) = v10
 		}
@@ -2573,14 +2966,14 @@ func subUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
-			v4 := *at[uint64](y, i)
-			v5 := *at[uint64](y, i+1)
-			v6 := *at[uint64](y, i+2)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
+			v4 := uint64(*at[uint64](y, i))
+			v5 := uint64(*at[uint64](y, i+1))
+			v6 := uint64(*at[uint64](y, i+2))
+			v7 := uint64(*at[uint64](y, i+3))
 			v8 := v0 - v4
 			v9 := v1 - v5
 			v10 := v2 - v6
@@ -2591,8 +2984,8 @@ func subUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint64](x, i)
-			v13 := *at[uint64](y, i)
+			v12 := uint64(*at[uint64](x, i))
+			v13 := uint64(*at[uint64](y, i))
 			v14 := v12 - v13
 			*at[uint64](dst, i) = v14
 		}
@@ -2604,13 +2997,13 @@ func subUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			v5 := v1 - v0
 			v6 := v2 - v0
 			v7 := v3 - v0
@@ -2621,7 +3014,7 @@ func subUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint64](x, i)
+			v9 := uint64(*at[uint64](x, i))
 			v10 := v9 - v0
 			*at[uint64](dst, i) = v10
 		}
@@ -2633,13 +3026,13 @@ func subUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](x, 0)
+		v0 := uint64(*at[uint64](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](y, i)
-			v2 := *at[uint64](y, i+1)
-			v3 := *at[uint64](y, i+2)
-			v4 := *at[uint64](y, i+3)
+			v1 := uint64(*at[uint64](y, i))
+			v2 := uint64(*at[uint64](y, i+1))
+			v3 := uint64(*at[uint64](y, i+2))
+			v4 := uint64(*at[uint64](y, i+3))
 			v5 := v0 - v1
 			v6 := v0 - v2
 			v7 := v0 - v3
@@ -2650,7 +3043,7 @@ func subUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint64](y, i)
+			v9 := uint64(*at[uint64](y, i))
 			v10 := v0 - v9
 			*at[uint64](dst, i) = v10
 		}
@@ -2664,14 +3057,14 @@ func mulUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
-			v4 := *at[uint64](y, i)
-			v5 := *at[uint64](y, i+1)
-			v6 := *at[uint64](y, i+2)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
+			v4 := uint64(*at[uint64](y, i))
+			v5 := uint64(*at[uint64](y, i+1))
+			v6 := uint64(*at[uint64](y, i+2))
+			v7 := uint64(*at[uint64](y, i+3))
 			v8 := uint64(v0 * v4)
 			v9 := uint64(v1 * v5)
 			v10 := uint64(v2 * v6)
@@ -2682,8 +3075,8 @@ func mulUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint64](x, i)
-			v13 := *at[uint64](y, i)
+			v12 := uint64(*at[uint64](x, i))
+			v13 := uint64(*at[uint64](y, i))
 			v14 := uint64(v12 * v13)
 			*at[uint64](dst, i) = v14
 		}
@@ -2695,13 +3088,13 @@ func mulUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			v5 := uint64(v1 * v0)
 			v6 := uint64(v2 * v0)
 			v7 := uint64(v3 * v0)
@@ -2712,7 +3105,7 @@ func mulUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint64](x, i)
+			v9 := uint64(*at[uint64](x, i))
 			v10 := uint64(v9 * v0)
 			*at[uint64](dst, i) = v10
 		}
@@ -2726,8 +3119,8 @@ func floorDivUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[uint64](dst, i) = v2
 		}
@@ -2739,10 +3132,10 @@ func floorDivUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint64](x, i)
+			v1 := uint64(*at[uint64](x, i))
 			v2 := arith.FloorDivide(v1, v0)
 			*at[uint64](dst, i) = v2
 		}
@@ -2754,10 +3147,10 @@ func floorDivUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](x, 0)
+		v0 := uint64(*at[uint64](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint64](y, i)
+			v1 := uint64(*at[uint64](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[uint64](dst, i) = v2
 		}
@@ -2771,8 +3164,8 @@ func modUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](y, i))
 			v2 := modulo(v0, v1)
 			*at[uint64](dst, i) = v2
 		}
@@ -2784,10 +3177,10 @@ func modUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint64](x, i)
+			v1 := uint64(*at[uint64](x, i))
 			v2 := modulo(v1, v0)
 			*at[uint64](dst, i) = v2
 		}
@@ -2799,11 +3192,56 @@ func modUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](x, 0)
+		v0 := uint64(*at[uint64](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[uint64](y, i)
+			v1 := uint64(*at[uint64](y, i))
 			v2 := modulo(v0, v1)
+			*at[uint64](dst, i) = v2
+		}
+	}
+}
+
+func powUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		i := 0
+		for ; i < n; i++ {
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](y, i))
+			v2 := integerPower(v0, v1)
+			*at[uint64](dst, i) = v2
+		}
+	}
+}
+
+func powUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := uint64(*at[uint64](y, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := uint64(*at[uint64](x, i))
+			v2 := integerPower(v1, v0)
+			*at[uint64](dst, i) = v2
+		}
+	}
+}
+
+func powUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := uint64(*at[uint64](x, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := uint64(*at[uint64](y, i))
+			v2 := integerPower(v0, v1)
 			*at[uint64](dst, i) = v2
 		}
 	}
@@ -2816,14 +3254,14 @@ func minimumUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
-			v4 := *at[uint64](y, i)
-			v5 := *at[uint64](y, i+1)
-			v6 := *at[uint64](y, i+2)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
+			v4 := uint64(*at[uint64](y, i))
+			v5 := uint64(*at[uint64](y, i+1))
+			v6 := uint64(*at[uint64](y, i+2))
+			v7 := uint64(*at[uint64](y, i+3))
 			v8 := min(v0, v4)
 			v9 := min(v1, v5)
 			v10 := min(v2, v6)
@@ -2834,8 +3272,8 @@ func minimumUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint64](x, i)
-			v13 := *at[uint64](y, i)
+			v12 := uint64(*at[uint64](x, i))
+			v13 := uint64(*at[uint64](y, i))
 			v14 := min(v12, v13)
 			*at[uint64](dst, i) = v14
 		}
@@ -2847,13 +3285,13 @@ func minimumUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			v5 := min(v1, v0)
 			v6 := min(v2, v0)
 			v7 := min(v3, v0)
@@ -2864,7 +3302,7 @@ func minimumUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint64](x, i)
+			v9 := uint64(*at[uint64](x, i))
 			v10 := min(v9, v0)
 			*at[uint64](dst, i) = v10
 		}
@@ -2878,14 +3316,14 @@ func maximumUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
-			v4 := *at[uint64](y, i)
-			v5 := *at[uint64](y, i+1)
-			v6 := *at[uint64](y, i+2)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
+			v4 := uint64(*at[uint64](y, i))
+			v5 := uint64(*at[uint64](y, i+1))
+			v6 := uint64(*at[uint64](y, i+2))
+			v7 := uint64(*at[uint64](y, i+3))
 			v8 := max(v0, v4)
 			v9 := max(v1, v5)
 			v10 := max(v2, v6)
@@ -2896,8 +3334,8 @@ func maximumUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 			*at[uint64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[uint64](x, i)
-			v13 := *at[uint64](y, i)
+			v12 := uint64(*at[uint64](x, i))
+			v13 := uint64(*at[uint64](y, i))
 			v14 := max(v12, v13)
 			*at[uint64](dst, i) = v14
 		}
@@ -2909,13 +3347,13 @@ func maximumUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			v5 := max(v1, v0)
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
@@ -2926,7 +3364,7 @@ func maximumUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint64](x, i)
+			v9 := uint64(*at[uint64](x, i))
 			v10 := max(v9, v0)
 			*at[uint64](dst, i) = v10
 		}
@@ -2938,14 +3376,14 @@ func clipUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
-		v1 := *at[uint64](y, 1)
+		v0 := uint64(*at[uint64](y, 0))
+		v1 := uint64(*at[uint64](y, 1))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[uint64](x, i)
-			v3 := *at[uint64](x, i+1)
-			v4 := *at[uint64](x, i+2)
-			v5 := *at[uint64](x, i+3)
+			v2 := uint64(*at[uint64](x, i))
+			v3 := uint64(*at[uint64](x, i+1))
+			v4 := uint64(*at[uint64](x, i+2))
+			v5 := uint64(*at[uint64](x, i+3))
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
 			v8 := max(v4, v0)
@@ -2960,7 +3398,7 @@ func clipUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			*at[uint64](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
-			v14 := *at[uint64](x, i)
+			v14 := uint64(*at[uint64](x, i))
 			v15 := max(v14, v0)
 			v16 := min(v15, v1)
 			*at[uint64](dst, i) = v16
@@ -2975,22 +3413,22 @@ func lessUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](y, i+1)
-			v4 := *at[uint64](x, i+2)
-			v5 := *at[uint64](y, i+2)
-			v6 := *at[uint64](x, i+3)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](y, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](y, i+1))
+			v4 := uint64(*at[uint64](x, i+2))
+			v5 := uint64(*at[uint64](y, i+2))
+			v6 := uint64(*at[uint64](x, i+3))
+			v7 := uint64(*at[uint64](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint64](x, i)
-			v9 := *at[uint64](y, i)
+			v8 := uint64(*at[uint64](x, i))
+			v9 := uint64(*at[uint64](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -3001,20 +3439,20 @@ func lessUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint64](x, i)
+			v5 := uint64(*at[uint64](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -3025,20 +3463,20 @@ func lessUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](x, 0)
+		v0 := uint64(*at[uint64](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](y, i)
-			v2 := *at[uint64](y, i+1)
-			v3 := *at[uint64](y, i+2)
-			v4 := *at[uint64](y, i+3)
+			v1 := uint64(*at[uint64](y, i))
+			v2 := uint64(*at[uint64](y, i+1))
+			v3 := uint64(*at[uint64](y, i+2))
+			v4 := uint64(*at[uint64](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint64](y, i)
+			v5 := uint64(*at[uint64](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -3051,22 +3489,22 @@ func lessEqualUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](y, i+1)
-			v4 := *at[uint64](x, i+2)
-			v5 := *at[uint64](y, i+2)
-			v6 := *at[uint64](x, i+3)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](y, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](y, i+1))
+			v4 := uint64(*at[uint64](x, i+2))
+			v5 := uint64(*at[uint64](y, i+2))
+			v6 := uint64(*at[uint64](x, i+3))
+			v7 := uint64(*at[uint64](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint64](x, i)
-			v9 := *at[uint64](y, i)
+			v8 := uint64(*at[uint64](x, i))
+			v9 := uint64(*at[uint64](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -3077,20 +3515,20 @@ func lessEqualUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint64](x, i)
+			v5 := uint64(*at[uint64](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -3101,20 +3539,20 @@ func lessEqualUint64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](x, 0)
+		v0 := uint64(*at[uint64](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](y, i)
-			v2 := *at[uint64](y, i+1)
-			v3 := *at[uint64](y, i+2)
-			v4 := *at[uint64](y, i+3)
+			v1 := uint64(*at[uint64](y, i))
+			v2 := uint64(*at[uint64](y, i+1))
+			v3 := uint64(*at[uint64](y, i+2))
+			v4 := uint64(*at[uint64](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint64](y, i)
+			v5 := uint64(*at[uint64](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -3127,22 +3565,22 @@ func equalUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](y, i+1)
-			v4 := *at[uint64](x, i+2)
-			v5 := *at[uint64](y, i+2)
-			v6 := *at[uint64](x, i+3)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](y, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](y, i+1))
+			v4 := uint64(*at[uint64](x, i+2))
+			v5 := uint64(*at[uint64](y, i+2))
+			v6 := uint64(*at[uint64](x, i+3))
+			v7 := uint64(*at[uint64](y, i+3))
 			*at[bool](dst, i) = v0 == v1
 			*at[bool](dst, i+1) = v2 == v3
 			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint64](x, i)
-			v9 := *at[uint64](y, i)
+			v8 := uint64(*at[uint64](x, i))
+			v9 := uint64(*at[uint64](y, i))
 			*at[bool](dst, i) = v8 == v9
 		}
 	}
@@ -3153,20 +3591,20 @@ func equalUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			*at[bool](dst, i) = v1 == v0
 			*at[bool](dst, i+1) = v2 == v0
 			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint64](x, i)
+			v5 := uint64(*at[uint64](x, i))
 			*at[bool](dst, i) = v5 == v0
 		}
 	}
@@ -3179,22 +3617,22 @@ func notEqualUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](y, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](y, i+1)
-			v4 := *at[uint64](x, i+2)
-			v5 := *at[uint64](y, i+2)
-			v6 := *at[uint64](x, i+3)
-			v7 := *at[uint64](y, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](y, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](y, i+1))
+			v4 := uint64(*at[uint64](x, i+2))
+			v5 := uint64(*at[uint64](y, i+2))
+			v6 := uint64(*at[uint64](x, i+3))
+			v7 := uint64(*at[uint64](y, i+3))
 			*at[bool](dst, i) = v0 != v1
 			*at[bool](dst, i+1) = v2 != v3
 			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[uint64](x, i)
-			v9 := *at[uint64](y, i)
+			v8 := uint64(*at[uint64](x, i))
+			v9 := uint64(*at[uint64](y, i))
 			*at[bool](dst, i) = v8 != v9
 		}
 	}
@@ -3205,21 +3643,48 @@ func notEqualUint64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[uint64](y, 0)
+		v0 := uint64(*at[uint64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[uint64](x, i)
-			v2 := *at[uint64](x, i+1)
-			v3 := *at[uint64](x, i+2)
-			v4 := *at[uint64](x, i+3)
+			v1 := uint64(*at[uint64](x, i))
+			v2 := uint64(*at[uint64](x, i+1))
+			v3 := uint64(*at[uint64](x, i+2))
+			v4 := uint64(*at[uint64](x, i+3))
 			*at[bool](dst, i) = v1 != v0
 			*at[bool](dst, i+1) = v2 != v0
 			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[uint64](x, i)
+			v5 := uint64(*at[uint64](x, i))
 			*at[bool](dst, i) = v5 != v0
+		}
+	}
+}
+
+func isFiniteUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint64(*at[uint64](x, i))
+			v1 := v0 - v0
+			v3 := uint64(*at[uint64](x, i+1))
+			v4 := v3 - v3
+			v6 := uint64(*at[uint64](x, i+2))
+			v7 := v6 - v6
+			v9 := uint64(*at[uint64](x, i+3))
+			v10 := v9 - v9
+			*at[bool](dst, i) = v1 == uint64(0x0)
+			*at[bool](dst, i+1) = v4 == uint64(0x0)
+			*at[bool](dst, i+2) = v7 == uint64(0x0)
+			*at[bool](dst, i+3) = v10 == uint64(0x0)
+		}
+		for ; i < n; i++ {
+			v12 := uint64(*at[uint64](x, i))
+			v13 := v12 - v12
+			*at[bool](dst, i) = v13 == uint64(0x0)
 		}
 	}
 }
@@ -3230,10 +3695,10 @@ func negUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
 			v5 := uint64(0x0) - v0
 			v6 := uint64(0x0) - v1
 			v7 := uint64(0x0) - v2
@@ -3244,7 +3709,7 @@ func negUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 			*at[uint64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[uint64](x, i)
+			v9 := uint64(*at[uint64](x, i))
 			v11 := uint64(0x0) - v9
 			*at[uint64](dst, i) = v11
 		}
@@ -3257,18 +3722,77 @@ func absUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
 			*at[uint64](dst, i) = v0
 			*at[uint64](dst, i+1) = v1
 			*at[uint64](dst, i+2) = v2
 			*at[uint64](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint64](x, i)
+			v4 := uint64(*at[uint64](x, i))
 			*at[uint64](dst, i) = v4
+		}
+	}
+}
+
+func signUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
+			v6 := min(v0, uint64(0x1))
+			v7 := min(v1, uint64(0x1))
+			v8 := min(v2, uint64(0x1))
+			v9 := min(v3, uint64(0x1))
+			*at[uint64](dst, i) = v6
+			*at[uint64](dst, i+1) = v7
+			*at[uint64](dst, i+2) = v8
+			*at[uint64](dst, i+3) = v9
+		}
+		for ; i < n; i++ {
+			v10 := uint64(*at[uint64](x, i))
+			v13 := min(v10, uint64(0x1))
+			*at[uint64](dst, i) = v13
+		}
+	}
+}
+
+func ceilUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
+			v5 := uint64(0x0) - v0
+			v6 := uint64(0x0) - v1
+			v7 := uint64(0x0) - v2
+			v8 := uint64(0x0) - v3
+			v10 := uint64(0x0) - v5
+			v11 := uint64(0x0) - v6
+			v12 := uint64(0x0) - v7
+			v13 := uint64(0x0) - v8
+			*at[uint64](dst, i) = v10
+			*at[uint64](dst, i+1) = v11
+			*at[uint64](dst, i+2) = v12
+			*at[uint64](dst, i+3) = v13
+		}
+		for ; i < n; i++ {
+			v14 := uint64(*at[uint64](x, i))
+			v16 := uint64(0x0) - v14
+			v18 := uint64(0x0) - v16
+			*at[uint64](dst, i) = v18
 		}
 	}
 }
@@ -3279,17 +3803,17 @@ func floorUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
 			*at[uint64](dst, i) = v0
 			*at[uint64](dst, i+1) = v1
 			*at[uint64](dst, i+2) = v2
 			*at[uint64](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint64](x, i)
+			v4 := uint64(*at[uint64](x, i))
 			*at[uint64](dst, i) = v4
 		}
 	}
@@ -3301,17 +3825,17 @@ func roundUint64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[uint64](x, i)
-			v1 := *at[uint64](x, i+1)
-			v2 := *at[uint64](x, i+2)
-			v3 := *at[uint64](x, i+3)
+			v0 := uint64(*at[uint64](x, i))
+			v1 := uint64(*at[uint64](x, i+1))
+			v2 := uint64(*at[uint64](x, i+2))
+			v3 := uint64(*at[uint64](x, i+3))
 			*at[uint64](dst, i) = v0
 			*at[uint64](dst, i+1) = v1
 			*at[uint64](dst, i+2) = v2
 			*at[uint64](dst, i+3) = v3
 		}
 		for ; i < n; i++ {
-			v4 := *at[uint64](x, i)
+			v4 := uint64(*at[uint64](x, i))
 			*at[uint64](dst, i) = v4
 		}
 	}
@@ -3324,8 +3848,8 @@ func floorDivInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[int8](x, i)
-			v1 := *at[int8](y, i)
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[int8](dst, i) = v2
 		}
@@ -3337,10 +3861,10 @@ func floorDivInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](y, 0)
+		v0 := int8(*at[int8](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int8](x, i)
+			v1 := int8(*at[int8](x, i))
 			v2 := arith.FloorDivide(v1, v0)
 			*at[int8](dst, i) = v2
 		}
@@ -3352,10 +3876,10 @@ func floorDivInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](x, 0)
+		v0 := int8(*at[int8](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int8](y, i)
+			v1 := int8(*at[int8](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[int8](dst, i) = v2
 		}
@@ -3369,8 +3893,8 @@ func modInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[int8](x, i)
-			v1 := *at[int8](y, i)
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](y, i))
 			v2 := modulo(v0, v1)
 			*at[int8](dst, i) = v2
 		}
@@ -3382,10 +3906,10 @@ func modInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](y, 0)
+		v0 := int8(*at[int8](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int8](x, i)
+			v1 := int8(*at[int8](x, i))
 			v2 := modulo(v1, v0)
 			*at[int8](dst, i) = v2
 		}
@@ -3397,11 +3921,56 @@ func modInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](x, 0)
+		v0 := int8(*at[int8](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int8](y, i)
+			v1 := int8(*at[int8](y, i))
 			v2 := modulo(v0, v1)
+			*at[int8](dst, i) = v2
+		}
+	}
+}
+
+func powInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		i := 0
+		for ; i < n; i++ {
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](y, i))
+			v2 := integerPower(v0, v1)
+			*at[int8](dst, i) = v2
+		}
+	}
+}
+
+func powInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := int8(*at[int8](y, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := int8(*at[int8](x, i))
+			v2 := integerPower(v1, v0)
+			*at[int8](dst, i) = v2
+		}
+	}
+}
+
+func powInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := int8(*at[int8](x, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := int8(*at[int8](y, i))
+			v2 := integerPower(v0, v1)
 			*at[int8](dst, i) = v2
 		}
 	}
@@ -3414,14 +3983,14 @@ func minimumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int8](x, i)
-			v1 := *at[int8](x, i+1)
-			v2 := *at[int8](x, i+2)
-			v3 := *at[int8](x, i+3)
-			v4 := *at[int8](y, i)
-			v5 := *at[int8](y, i+1)
-			v6 := *at[int8](y, i+2)
-			v7 := *at[int8](y, i+3)
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](x, i+1))
+			v2 := int8(*at[int8](x, i+2))
+			v3 := int8(*at[int8](x, i+3))
+			v4 := int8(*at[int8](y, i))
+			v5 := int8(*at[int8](y, i+1))
+			v6 := int8(*at[int8](y, i+2))
+			v7 := int8(*at[int8](y, i+3))
 			v8 := int8(min(int32(v0), int32(v4)))
 			v9 := int8(min(int32(v1), int32(v5)))
 			v10 := int8(min(int32(v2), int32(v6)))
@@ -3432,8 +4001,8 @@ func minimumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			*at[int8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[int8](x, i)
-			v13 := *at[int8](y, i)
+			v12 := int8(*at[int8](x, i))
+			v13 := int8(*at[int8](y, i))
 			v14 := int8(min(int32(v12), int32(v13)))
 			*at[int8](dst, i) = v14
 		}
@@ -3445,13 +4014,13 @@ func minimumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](y, 0)
+		v0 := int8(*at[int8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int8](x, i)
-			v2 := *at[int8](x, i+1)
-			v3 := *at[int8](x, i+2)
-			v4 := *at[int8](x, i+3)
+			v1 := int8(*at[int8](x, i))
+			v2 := int8(*at[int8](x, i+1))
+			v3 := int8(*at[int8](x, i+2))
+			v4 := int8(*at[int8](x, i+3))
 			v5 := int8(min(int32(v1), int32(v0)))
 			v6 := int8(min(int32(v2), int32(v0)))
 			v7 := int8(min(int32(v3), int32(v0)))
@@ -3462,7 +4031,7 @@ func minimumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			*at[int8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[int8](x, i)
+			v9 := int8(*at[int8](x, i))
 			v10 := int8(min(int32(v9), int32(v0)))
 			*at[int8](dst, i) = v10
 		}
@@ -3476,14 +4045,14 @@ func maximumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int8](x, i)
-			v1 := *at[int8](x, i+1)
-			v2 := *at[int8](x, i+2)
-			v3 := *at[int8](x, i+3)
-			v4 := *at[int8](y, i)
-			v5 := *at[int8](y, i+1)
-			v6 := *at[int8](y, i+2)
-			v7 := *at[int8](y, i+3)
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](x, i+1))
+			v2 := int8(*at[int8](x, i+2))
+			v3 := int8(*at[int8](x, i+3))
+			v4 := int8(*at[int8](y, i))
+			v5 := int8(*at[int8](y, i+1))
+			v6 := int8(*at[int8](y, i+2))
+			v7 := int8(*at[int8](y, i+3))
 			v8 := int8(max(int32(v0), int32(v4)))
 			v9 := int8(max(int32(v1), int32(v5)))
 			v10 := int8(max(int32(v2), int32(v6)))
@@ -3494,8 +4063,8 @@ func maximumInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			*at[int8](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[int8](x, i)
-			v13 := *at[int8](y, i)
+			v12 := int8(*at[int8](x, i))
+			v13 := int8(*at[int8](y, i))
 			v14 := int8(max(int32(v12), int32(v13)))
 			*at[int8](dst, i) = v14
 		}
@@ -3507,13 +4076,13 @@ func maximumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](y, 0)
+		v0 := int8(*at[int8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int8](x, i)
-			v2 := *at[int8](x, i+1)
-			v3 := *at[int8](x, i+2)
-			v4 := *at[int8](x, i+3)
+			v1 := int8(*at[int8](x, i))
+			v2 := int8(*at[int8](x, i+1))
+			v3 := int8(*at[int8](x, i+2))
+			v4 := int8(*at[int8](x, i+3))
 			v5 := int8(max(int32(v1), int32(v0)))
 			v6 := int8(max(int32(v2), int32(v0)))
 			v7 := int8(max(int32(v3), int32(v0)))
@@ -3524,7 +4093,7 @@ func maximumInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			*at[int8](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[int8](x, i)
+			v9 := int8(*at[int8](x, i))
 			v10 := int8(max(int32(v9), int32(v0)))
 			*at[int8](dst, i) = v10
 		}
@@ -3536,14 +4105,14 @@ func clipInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](y, 0)
-		v1 := *at[int8](y, 1)
+		v0 := int8(*at[int8](y, 0))
+		v1 := int8(*at[int8](y, 1))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[int8](x, i)
-			v3 := *at[int8](x, i+1)
-			v4 := *at[int8](x, i+2)
-			v5 := *at[int8](x, i+3)
+			v2 := int8(*at[int8](x, i))
+			v3 := int8(*at[int8](x, i+1))
+			v4 := int8(*at[int8](x, i+2))
+			v5 := int8(*at[int8](x, i+3))
 			v6 := int8(max(int32(v2), int32(v0)))
 			v7 := int8(max(int32(v3), int32(v0)))
 			v8 := int8(max(int32(v4), int32(v0)))
@@ -3558,7 +4127,7 @@ func clipInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 			*at[int8](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
-			v14 := *at[int8](x, i)
+			v14 := int8(*at[int8](x, i))
 			v15 := int8(max(int32(v14), int32(v0)))
 			v16 := int8(min(int32(v15), int32(v1)))
 			*at[int8](dst, i) = v16
@@ -3573,22 +4142,22 @@ func lessInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int8](x, i)
-			v1 := *at[int8](y, i)
-			v2 := *at[int8](x, i+1)
-			v3 := *at[int8](y, i+1)
-			v4 := *at[int8](x, i+2)
-			v5 := *at[int8](y, i+2)
-			v6 := *at[int8](x, i+3)
-			v7 := *at[int8](y, i+3)
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](y, i))
+			v2 := int8(*at[int8](x, i+1))
+			v3 := int8(*at[int8](y, i+1))
+			v4 := int8(*at[int8](x, i+2))
+			v5 := int8(*at[int8](y, i+2))
+			v6 := int8(*at[int8](x, i+3))
+			v7 := int8(*at[int8](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[int8](x, i)
-			v9 := *at[int8](y, i)
+			v8 := int8(*at[int8](x, i))
+			v9 := int8(*at[int8](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -3599,20 +4168,20 @@ func lessInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](y, 0)
+		v0 := int8(*at[int8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int8](x, i)
-			v2 := *at[int8](x, i+1)
-			v3 := *at[int8](x, i+2)
-			v4 := *at[int8](x, i+3)
+			v1 := int8(*at[int8](x, i))
+			v2 := int8(*at[int8](x, i+1))
+			v3 := int8(*at[int8](x, i+2))
+			v4 := int8(*at[int8](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[int8](x, i)
+			v5 := int8(*at[int8](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -3623,20 +4192,20 @@ func lessInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](x, 0)
+		v0 := int8(*at[int8](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int8](y, i)
-			v2 := *at[int8](y, i+1)
-			v3 := *at[int8](y, i+2)
-			v4 := *at[int8](y, i+3)
+			v1 := int8(*at[int8](y, i))
+			v2 := int8(*at[int8](y, i+1))
+			v3 := int8(*at[int8](y, i+2))
+			v4 := int8(*at[int8](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[int8](y, i)
+			v5 := int8(*at[int8](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -3649,22 +4218,22 @@ func lessEqualInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int8](x, i)
-			v1 := *at[int8](y, i)
-			v2 := *at[int8](x, i+1)
-			v3 := *at[int8](y, i+1)
-			v4 := *at[int8](x, i+2)
-			v5 := *at[int8](y, i+2)
-			v6 := *at[int8](x, i+3)
-			v7 := *at[int8](y, i+3)
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](y, i))
+			v2 := int8(*at[int8](x, i+1))
+			v3 := int8(*at[int8](y, i+1))
+			v4 := int8(*at[int8](x, i+2))
+			v5 := int8(*at[int8](y, i+2))
+			v6 := int8(*at[int8](x, i+3))
+			v7 := int8(*at[int8](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[int8](x, i)
-			v9 := *at[int8](y, i)
+			v8 := int8(*at[int8](x, i))
+			v9 := int8(*at[int8](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -3675,20 +4244,20 @@ func lessEqualInt8ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](y, 0)
+		v0 := int8(*at[int8](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int8](x, i)
-			v2 := *at[int8](x, i+1)
-			v3 := *at[int8](x, i+2)
-			v4 := *at[int8](x, i+3)
+			v1 := int8(*at[int8](x, i))
+			v2 := int8(*at[int8](x, i+1))
+			v3 := int8(*at[int8](x, i+2))
+			v4 := int8(*at[int8](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[int8](x, i)
+			v5 := int8(*at[int8](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -3699,20 +4268,20 @@ func lessEqualInt8ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int8](x, 0)
+		v0 := int8(*at[int8](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int8](y, i)
-			v2 := *at[int8](y, i+1)
-			v3 := *at[int8](y, i+2)
-			v4 := *at[int8](y, i+3)
+			v1 := int8(*at[int8](y, i))
+			v2 := int8(*at[int8](y, i+1))
+			v3 := int8(*at[int8](y, i+2))
+			v4 := int8(*at[int8](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[int8](y, i)
+			v5 := int8(*at[int8](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -3724,10 +4293,10 @@ func absInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int8](x, i)
-			v1 := *at[int8](x, i+1)
-			v2 := *at[int8](x, i+2)
-			v3 := *at[int8](x, i+3)
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](x, i+1))
+			v2 := int8(*at[int8](x, i+2))
+			v3 := int8(*at[int8](x, i+3))
 			v5 := int8(0) - v0
 			v6 := int8(0) - v1
 			v7 := int8(0) - v2
@@ -3742,10 +4311,42 @@ func absInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 			*at[int8](dst, i+3) = v12
 		}
 		for ; i < n; i++ {
-			v13 := *at[int8](x, i)
+			v13 := int8(*at[int8](x, i))
 			v15 := int8(0) - v13
 			v16 := int8(max(int32(v13), int32(v15)))
 			*at[int8](dst, i) = v16
+		}
+	}
+}
+
+func signInt8(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := int8(*at[int8](x, i))
+			v1 := int8(*at[int8](x, i+1))
+			v2 := int8(*at[int8](x, i+2))
+			v3 := int8(*at[int8](x, i+3))
+			v6 := int8(min(int32(v0), int32(int8(1))))
+			v7 := int8(min(int32(v1), int32(int8(1))))
+			v8 := int8(min(int32(v2), int32(int8(1))))
+			v9 := int8(min(int32(v3), int32(int8(1))))
+			v11 := int8(max(int32(v6), int32(int8(-1))))
+			v12 := int8(max(int32(v7), int32(int8(-1))))
+			v13 := int8(max(int32(v8), int32(int8(-1))))
+			v14 := int8(max(int32(v9), int32(int8(-1))))
+			*at[int8](dst, i) = v11
+			*at[int8](dst, i+1) = v12
+			*at[int8](dst, i+2) = v13
+			*at[int8](dst, i+3) = v14
+		}
+		for ; i < n; i++ {
+			v15 := int8(*at[int8](x, i))
+			v18 := int8(min(int32(v15), int32(int8(1))))
+			v20 := int8(max(int32(v18), int32(int8(-1))))
+			*at[int8](dst, i) = v20
 		}
 	}
 }
@@ -3757,8 +4358,8 @@ func floorDivInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[int16](x, i)
-			v1 := *at[int16](y, i)
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[int16](dst, i) = v2
 		}
@@ -3770,10 +4371,10 @@ func floorDivInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](y, 0)
+		v0 := int16(*at[int16](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int16](x, i)
+			v1 := int16(*at[int16](x, i))
 			v2 := arith.FloorDivide(v1, v0)
 			*at[int16](dst, i) = v2
 		}
@@ -3785,10 +4386,10 @@ func floorDivInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](x, 0)
+		v0 := int16(*at[int16](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int16](y, i)
+			v1 := int16(*at[int16](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[int16](dst, i) = v2
 		}
@@ -3802,8 +4403,8 @@ func modInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[int16](x, i)
-			v1 := *at[int16](y, i)
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](y, i))
 			v2 := modulo(v0, v1)
 			*at[int16](dst, i) = v2
 		}
@@ -3815,10 +4416,10 @@ func modInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](y, 0)
+		v0 := int16(*at[int16](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int16](x, i)
+			v1 := int16(*at[int16](x, i))
 			v2 := modulo(v1, v0)
 			*at[int16](dst, i) = v2
 		}
@@ -3830,11 +4431,56 @@ func modInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](x, 0)
+		v0 := int16(*at[int16](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int16](y, i)
+			v1 := int16(*at[int16](y, i))
 			v2 := modulo(v0, v1)
+			*at[int16](dst, i) = v2
+		}
+	}
+}
+
+func powInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		i := 0
+		for ; i < n; i++ {
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](y, i))
+			v2 := integerPower(v0, v1)
+			*at[int16](dst, i) = v2
+		}
+	}
+}
+
+func powInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := int16(*at[int16](y, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := int16(*at[int16](x, i))
+			v2 := integerPower(v1, v0)
+			*at[int16](dst, i) = v2
+		}
+	}
+}
+
+func powInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := int16(*at[int16](x, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := int16(*at[int16](y, i))
+			v2 := integerPower(v0, v1)
 			*at[int16](dst, i) = v2
 		}
 	}
@@ -3847,14 +4493,14 @@ func minimumInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int16](x, i)
-			v1 := *at[int16](x, i+1)
-			v2 := *at[int16](x, i+2)
-			v3 := *at[int16](x, i+3)
-			v4 := *at[int16](y, i)
-			v5 := *at[int16](y, i+1)
-			v6 := *at[int16](y, i+2)
-			v7 := *at[int16](y, i+3)
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](x, i+1))
+			v2 := int16(*at[int16](x, i+2))
+			v3 := int16(*at[int16](x, i+3))
+			v4 := int16(*at[int16](y, i))
+			v5 := int16(*at[int16](y, i+1))
+			v6 := int16(*at[int16](y, i+2))
+			v7 := int16(*at[int16](y, i+3))
 			v8 := min(v0, v4)
 			v9 := min(v1, v5)
 			v10 := min(v2, v6)
@@ -3865,8 +4511,8 @@ func minimumInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			*at[int16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[int16](x, i)
-			v13 := *at[int16](y, i)
+			v12 := int16(*at[int16](x, i))
+			v13 := int16(*at[int16](y, i))
 			v14 := min(v12, v13)
 			*at[int16](dst, i) = v14
 		}
@@ -3878,13 +4524,13 @@ func minimumInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](y, 0)
+		v0 := int16(*at[int16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int16](x, i)
-			v2 := *at[int16](x, i+1)
-			v3 := *at[int16](x, i+2)
-			v4 := *at[int16](x, i+3)
+			v1 := int16(*at[int16](x, i))
+			v2 := int16(*at[int16](x, i+1))
+			v3 := int16(*at[int16](x, i+2))
+			v4 := int16(*at[int16](x, i+3))
 			v5 := min(v1, v0)
 			v6 := min(v2, v0)
 			v7 := min(v3, v0)
@@ -3895,7 +4541,7 @@ func minimumInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			*at[int16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[int16](x, i)
+			v9 := int16(*at[int16](x, i))
 			v10 := min(v9, v0)
 			*at[int16](dst, i) = v10
 		}
@@ -3909,14 +4555,14 @@ func maximumInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int16](x, i)
-			v1 := *at[int16](x, i+1)
-			v2 := *at[int16](x, i+2)
-			v3 := *at[int16](x, i+3)
-			v4 := *at[int16](y, i)
-			v5 := *at[int16](y, i+1)
-			v6 := *at[int16](y, i+2)
-			v7 := *at[int16](y, i+3)
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](x, i+1))
+			v2 := int16(*at[int16](x, i+2))
+			v3 := int16(*at[int16](x, i+3))
+			v4 := int16(*at[int16](y, i))
+			v5 := int16(*at[int16](y, i+1))
+			v6 := int16(*at[int16](y, i+2))
+			v7 := int16(*at[int16](y, i+3))
 			v8 := max(v0, v4)
 			v9 := max(v1, v5)
 			v10 := max(v2, v6)
@@ -3927,8 +4573,8 @@ func maximumInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			*at[int16](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[int16](x, i)
-			v13 := *at[int16](y, i)
+			v12 := int16(*at[int16](x, i))
+			v13 := int16(*at[int16](y, i))
 			v14 := max(v12, v13)
 			*at[int16](dst, i) = v14
 		}
@@ -3940,13 +4586,13 @@ func maximumInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](y, 0)
+		v0 := int16(*at[int16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int16](x, i)
-			v2 := *at[int16](x, i+1)
-			v3 := *at[int16](x, i+2)
-			v4 := *at[int16](x, i+3)
+			v1 := int16(*at[int16](x, i))
+			v2 := int16(*at[int16](x, i+1))
+			v3 := int16(*at[int16](x, i+2))
+			v4 := int16(*at[int16](x, i+3))
 			v5 := max(v1, v0)
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
@@ -3957,7 +4603,7 @@ func maximumInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			*at[int16](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[int16](x, i)
+			v9 := int16(*at[int16](x, i))
 			v10 := max(v9, v0)
 			*at[int16](dst, i) = v10
 		}
@@ -3969,14 +4615,14 @@ func clipInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](y, 0)
-		v1 := *at[int16](y, 1)
+		v0 := int16(*at[int16](y, 0))
+		v1 := int16(*at[int16](y, 1))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[int16](x, i)
-			v3 := *at[int16](x, i+1)
-			v4 := *at[int16](x, i+2)
-			v5 := *at[int16](x, i+3)
+			v2 := int16(*at[int16](x, i))
+			v3 := int16(*at[int16](x, i+1))
+			v4 := int16(*at[int16](x, i+2))
+			v5 := int16(*at[int16](x, i+3))
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
 			v8 := max(v4, v0)
@@ -3991,7 +4637,7 @@ func clipInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[int16](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
-			v14 := *at[int16](x, i)
+			v14 := int16(*at[int16](x, i))
 			v15 := max(v14, v0)
 			v16 := min(v15, v1)
 			*at[int16](dst, i) = v16
@@ -4006,22 +4652,22 @@ func lessInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int16](x, i)
-			v1 := *at[int16](y, i)
-			v2 := *at[int16](x, i+1)
-			v3 := *at[int16](y, i+1)
-			v4 := *at[int16](x, i+2)
-			v5 := *at[int16](y, i+2)
-			v6 := *at[int16](x, i+3)
-			v7 := *at[int16](y, i+3)
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](y, i))
+			v2 := int16(*at[int16](x, i+1))
+			v3 := int16(*at[int16](y, i+1))
+			v4 := int16(*at[int16](x, i+2))
+			v5 := int16(*at[int16](y, i+2))
+			v6 := int16(*at[int16](x, i+3))
+			v7 := int16(*at[int16](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[int16](x, i)
-			v9 := *at[int16](y, i)
+			v8 := int16(*at[int16](x, i))
+			v9 := int16(*at[int16](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -4032,20 +4678,20 @@ func lessInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](y, 0)
+		v0 := int16(*at[int16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int16](x, i)
-			v2 := *at[int16](x, i+1)
-			v3 := *at[int16](x, i+2)
-			v4 := *at[int16](x, i+3)
+			v1 := int16(*at[int16](x, i))
+			v2 := int16(*at[int16](x, i+1))
+			v3 := int16(*at[int16](x, i+2))
+			v4 := int16(*at[int16](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[int16](x, i)
+			v5 := int16(*at[int16](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -4056,20 +4702,20 @@ func lessInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](x, 0)
+		v0 := int16(*at[int16](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int16](y, i)
-			v2 := *at[int16](y, i+1)
-			v3 := *at[int16](y, i+2)
-			v4 := *at[int16](y, i+3)
+			v1 := int16(*at[int16](y, i))
+			v2 := int16(*at[int16](y, i+1))
+			v3 := int16(*at[int16](y, i+2))
+			v4 := int16(*at[int16](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[int16](y, i)
+			v5 := int16(*at[int16](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -4082,22 +4728,22 @@ func lessEqualInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int16](x, i)
-			v1 := *at[int16](y, i)
-			v2 := *at[int16](x, i+1)
-			v3 := *at[int16](y, i+1)
-			v4 := *at[int16](x, i+2)
-			v5 := *at[int16](y, i+2)
-			v6 := *at[int16](x, i+3)
-			v7 := *at[int16](y, i+3)
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](y, i))
+			v2 := int16(*at[int16](x, i+1))
+			v3 := int16(*at[int16](y, i+1))
+			v4 := int16(*at[int16](x, i+2))
+			v5 := int16(*at[int16](y, i+2))
+			v6 := int16(*at[int16](x, i+3))
+			v7 := int16(*at[int16](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[int16](x, i)
-			v9 := *at[int16](y, i)
+			v8 := int16(*at[int16](x, i))
+			v9 := int16(*at[int16](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -4108,20 +4754,20 @@ func lessEqualInt16ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](y, 0)
+		v0 := int16(*at[int16](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int16](x, i)
-			v2 := *at[int16](x, i+1)
-			v3 := *at[int16](x, i+2)
-			v4 := *at[int16](x, i+3)
+			v1 := int16(*at[int16](x, i))
+			v2 := int16(*at[int16](x, i+1))
+			v3 := int16(*at[int16](x, i+2))
+			v4 := int16(*at[int16](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[int16](x, i)
+			v5 := int16(*at[int16](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -4132,20 +4778,20 @@ func lessEqualInt16ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int16](x, 0)
+		v0 := int16(*at[int16](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int16](y, i)
-			v2 := *at[int16](y, i+1)
-			v3 := *at[int16](y, i+2)
-			v4 := *at[int16](y, i+3)
+			v1 := int16(*at[int16](y, i))
+			v2 := int16(*at[int16](y, i+1))
+			v3 := int16(*at[int16](y, i+2))
+			v4 := int16(*at[int16](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[int16](y, i)
+			v5 := int16(*at[int16](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -4157,10 +4803,10 @@ func absInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int16](x, i)
-			v1 := *at[int16](x, i+1)
-			v2 := *at[int16](x, i+2)
-			v3 := *at[int16](x, i+3)
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](x, i+1))
+			v2 := int16(*at[int16](x, i+2))
+			v3 := int16(*at[int16](x, i+3))
 			v5 := int16(0) - v0
 			v6 := int16(0) - v1
 			v7 := int16(0) - v2
@@ -4175,10 +4821,42 @@ func absInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 			*at[int16](dst, i+3) = v12
 		}
 		for ; i < n; i++ {
-			v13 := *at[int16](x, i)
+			v13 := int16(*at[int16](x, i))
 			v15 := int16(0) - v13
 			v16 := max(v13, v15)
 			*at[int16](dst, i) = v16
+		}
+	}
+}
+
+func signInt16(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := int16(*at[int16](x, i))
+			v1 := int16(*at[int16](x, i+1))
+			v2 := int16(*at[int16](x, i+2))
+			v3 := int16(*at[int16](x, i+3))
+			v6 := min(v0, int16(1))
+			v7 := min(v1, int16(1))
+			v8 := min(v2, int16(1))
+			v9 := min(v3, int16(1))
+			v11 := max(v6, int16(-1))
+			v12 := max(v7, int16(-1))
+			v13 := max(v8, int16(-1))
+			v14 := max(v9, int16(-1))
+			*at[int16](dst, i) = v11
+			*at[int16](dst, i+1) = v12
+			*at[int16](dst, i+2) = v13
+			*at[int16](dst, i+3) = v14
+		}
+		for ; i < n; i++ {
+			v15 := int16(*at[int16](x, i))
+			v18 := min(v15, int16(1))
+			v20 := max(v18, int16(-1))
+			*at[int16](dst, i) = v20
 		}
 	}
 }
@@ -4190,8 +4868,8 @@ func floorDivInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[int32](x, i)
-			v1 := *at[int32](y, i)
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[int32](dst, i) = v2
 		}
@@ -4203,10 +4881,10 @@ func floorDivInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](y, 0)
+		v0 := int32(*at[int32](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int32](x, i)
+			v1 := int32(*at[int32](x, i))
 			v2 := arith.FloorDivide(v1, v0)
 			*at[int32](dst, i) = v2
 		}
@@ -4218,10 +4896,10 @@ func floorDivInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](x, 0)
+		v0 := int32(*at[int32](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int32](y, i)
+			v1 := int32(*at[int32](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[int32](dst, i) = v2
 		}
@@ -4235,8 +4913,8 @@ func modInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[int32](x, i)
-			v1 := *at[int32](y, i)
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](y, i))
 			v2 := modulo(v0, v1)
 			*at[int32](dst, i) = v2
 		}
@@ -4248,10 +4926,10 @@ func modInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](y, 0)
+		v0 := int32(*at[int32](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int32](x, i)
+			v1 := int32(*at[int32](x, i))
 			v2 := modulo(v1, v0)
 			*at[int32](dst, i) = v2
 		}
@@ -4263,11 +4941,56 @@ func modInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](x, 0)
+		v0 := int32(*at[int32](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int32](y, i)
+			v1 := int32(*at[int32](y, i))
 			v2 := modulo(v0, v1)
+			*at[int32](dst, i) = v2
+		}
+	}
+}
+
+func powInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		i := 0
+		for ; i < n; i++ {
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](y, i))
+			v2 := integerPower(v0, v1)
+			*at[int32](dst, i) = v2
+		}
+	}
+}
+
+func powInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := int32(*at[int32](y, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := int32(*at[int32](x, i))
+			v2 := integerPower(v1, v0)
+			*at[int32](dst, i) = v2
+		}
+	}
+}
+
+func powInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := int32(*at[int32](x, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := int32(*at[int32](y, i))
+			v2 := integerPower(v0, v1)
 			*at[int32](dst, i) = v2
 		}
 	}
@@ -4280,14 +5003,14 @@ func minimumInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int32](x, i)
-			v1 := *at[int32](x, i+1)
-			v2 := *at[int32](x, i+2)
-			v3 := *at[int32](x, i+3)
-			v4 := *at[int32](y, i)
-			v5 := *at[int32](y, i+1)
-			v6 := *at[int32](y, i+2)
-			v7 := *at[int32](y, i+3)
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](x, i+1))
+			v2 := int32(*at[int32](x, i+2))
+			v3 := int32(*at[int32](x, i+3))
+			v4 := int32(*at[int32](y, i))
+			v5 := int32(*at[int32](y, i+1))
+			v6 := int32(*at[int32](y, i+2))
+			v7 := int32(*at[int32](y, i+3))
 			v8 := min(v0, v4)
 			v9 := min(v1, v5)
 			v10 := min(v2, v6)
@@ -4298,8 +5021,8 @@ func minimumInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			*at[int32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[int32](x, i)
-			v13 := *at[int32](y, i)
+			v12 := int32(*at[int32](x, i))
+			v13 := int32(*at[int32](y, i))
 			v14 := min(v12, v13)
 			*at[int32](dst, i) = v14
 		}
@@ -4311,13 +5034,13 @@ func minimumInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](y, 0)
+		v0 := int32(*at[int32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int32](x, i)
-			v2 := *at[int32](x, i+1)
-			v3 := *at[int32](x, i+2)
-			v4 := *at[int32](x, i+3)
+			v1 := int32(*at[int32](x, i))
+			v2 := int32(*at[int32](x, i+1))
+			v3 := int32(*at[int32](x, i+2))
+			v4 := int32(*at[int32](x, i+3))
 			v5 := min(v1, v0)
 			v6 := min(v2, v0)
 			v7 := min(v3, v0)
@@ -4328,7 +5051,7 @@ func minimumInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			*at[int32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[int32](x, i)
+			v9 := int32(*at[int32](x, i))
 			v10 := min(v9, v0)
 			*at[int32](dst, i) = v10
 		}
@@ -4342,14 +5065,14 @@ func maximumInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int32](x, i)
-			v1 := *at[int32](x, i+1)
-			v2 := *at[int32](x, i+2)
-			v3 := *at[int32](x, i+3)
-			v4 := *at[int32](y, i)
-			v5 := *at[int32](y, i+1)
-			v6 := *at[int32](y, i+2)
-			v7 := *at[int32](y, i+3)
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](x, i+1))
+			v2 := int32(*at[int32](x, i+2))
+			v3 := int32(*at[int32](x, i+3))
+			v4 := int32(*at[int32](y, i))
+			v5 := int32(*at[int32](y, i+1))
+			v6 := int32(*at[int32](y, i+2))
+			v7 := int32(*at[int32](y, i+3))
 			v8 := max(v0, v4)
 			v9 := max(v1, v5)
 			v10 := max(v2, v6)
@@ -4360,8 +5083,8 @@ func maximumInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			*at[int32](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[int32](x, i)
-			v13 := *at[int32](y, i)
+			v12 := int32(*at[int32](x, i))
+			v13 := int32(*at[int32](y, i))
 			v14 := max(v12, v13)
 			*at[int32](dst, i) = v14
 		}
@@ -4373,13 +5096,13 @@ func maximumInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](y, 0)
+		v0 := int32(*at[int32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int32](x, i)
-			v2 := *at[int32](x, i+1)
-			v3 := *at[int32](x, i+2)
-			v4 := *at[int32](x, i+3)
+			v1 := int32(*at[int32](x, i))
+			v2 := int32(*at[int32](x, i+1))
+			v3 := int32(*at[int32](x, i+2))
+			v4 := int32(*at[int32](x, i+3))
 			v5 := max(v1, v0)
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
@@ -4390,7 +5113,7 @@ func maximumInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			*at[int32](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[int32](x, i)
+			v9 := int32(*at[int32](x, i))
 			v10 := max(v9, v0)
 			*at[int32](dst, i) = v10
 		}
@@ -4402,14 +5125,14 @@ func clipInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](y, 0)
-		v1 := *at[int32](y, 1)
+		v0 := int32(*at[int32](y, 0))
+		v1 := int32(*at[int32](y, 1))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[int32](x, i)
-			v3 := *at[int32](x, i+1)
-			v4 := *at[int32](x, i+2)
-			v5 := *at[int32](x, i+3)
+			v2 := int32(*at[int32](x, i))
+			v3 := int32(*at[int32](x, i+1))
+			v4 := int32(*at[int32](x, i+2))
+			v5 := int32(*at[int32](x, i+3))
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
 			v8 := max(v4, v0)
@@ -4424,7 +5147,7 @@ func clipInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[int32](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
-			v14 := *at[int32](x, i)
+			v14 := int32(*at[int32](x, i))
 			v15 := max(v14, v0)
 			v16 := min(v15, v1)
 			*at[int32](dst, i) = v16
@@ -4439,22 +5162,22 @@ func lessInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int32](x, i)
-			v1 := *at[int32](y, i)
-			v2 := *at[int32](x, i+1)
-			v3 := *at[int32](y, i+1)
-			v4 := *at[int32](x, i+2)
-			v5 := *at[int32](y, i+2)
-			v6 := *at[int32](x, i+3)
-			v7 := *at[int32](y, i+3)
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](y, i))
+			v2 := int32(*at[int32](x, i+1))
+			v3 := int32(*at[int32](y, i+1))
+			v4 := int32(*at[int32](x, i+2))
+			v5 := int32(*at[int32](y, i+2))
+			v6 := int32(*at[int32](x, i+3))
+			v7 := int32(*at[int32](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[int32](x, i)
-			v9 := *at[int32](y, i)
+			v8 := int32(*at[int32](x, i))
+			v9 := int32(*at[int32](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -4465,20 +5188,20 @@ func lessInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](y, 0)
+		v0 := int32(*at[int32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int32](x, i)
-			v2 := *at[int32](x, i+1)
-			v3 := *at[int32](x, i+2)
-			v4 := *at[int32](x, i+3)
+			v1 := int32(*at[int32](x, i))
+			v2 := int32(*at[int32](x, i+1))
+			v3 := int32(*at[int32](x, i+2))
+			v4 := int32(*at[int32](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[int32](x, i)
+			v5 := int32(*at[int32](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -4489,20 +5212,20 @@ func lessInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](x, 0)
+		v0 := int32(*at[int32](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int32](y, i)
-			v2 := *at[int32](y, i+1)
-			v3 := *at[int32](y, i+2)
-			v4 := *at[int32](y, i+3)
+			v1 := int32(*at[int32](y, i))
+			v2 := int32(*at[int32](y, i+1))
+			v3 := int32(*at[int32](y, i+2))
+			v4 := int32(*at[int32](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[int32](y, i)
+			v5 := int32(*at[int32](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -4515,22 +5238,22 @@ func lessEqualInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int32](x, i)
-			v1 := *at[int32](y, i)
-			v2 := *at[int32](x, i+1)
-			v3 := *at[int32](y, i+1)
-			v4 := *at[int32](x, i+2)
-			v5 := *at[int32](y, i+2)
-			v6 := *at[int32](x, i+3)
-			v7 := *at[int32](y, i+3)
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](y, i))
+			v2 := int32(*at[int32](x, i+1))
+			v3 := int32(*at[int32](y, i+1))
+			v4 := int32(*at[int32](x, i+2))
+			v5 := int32(*at[int32](y, i+2))
+			v6 := int32(*at[int32](x, i+3))
+			v7 := int32(*at[int32](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[int32](x, i)
-			v9 := *at[int32](y, i)
+			v8 := int32(*at[int32](x, i))
+			v9 := int32(*at[int32](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -4541,20 +5264,20 @@ func lessEqualInt32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](y, 0)
+		v0 := int32(*at[int32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int32](x, i)
-			v2 := *at[int32](x, i+1)
-			v3 := *at[int32](x, i+2)
-			v4 := *at[int32](x, i+3)
+			v1 := int32(*at[int32](x, i))
+			v2 := int32(*at[int32](x, i+1))
+			v3 := int32(*at[int32](x, i+2))
+			v4 := int32(*at[int32](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[int32](x, i)
+			v5 := int32(*at[int32](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -4565,20 +5288,20 @@ func lessEqualInt32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int32](x, 0)
+		v0 := int32(*at[int32](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int32](y, i)
-			v2 := *at[int32](y, i+1)
-			v3 := *at[int32](y, i+2)
-			v4 := *at[int32](y, i+3)
+			v1 := int32(*at[int32](y, i))
+			v2 := int32(*at[int32](y, i+1))
+			v3 := int32(*at[int32](y, i+2))
+			v4 := int32(*at[int32](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[int32](y, i)
+			v5 := int32(*at[int32](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -4590,10 +5313,10 @@ func absInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int32](x, i)
-			v1 := *at[int32](x, i+1)
-			v2 := *at[int32](x, i+2)
-			v3 := *at[int32](x, i+3)
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](x, i+1))
+			v2 := int32(*at[int32](x, i+2))
+			v3 := int32(*at[int32](x, i+3))
 			v5 := int32(0) - v0
 			v6 := int32(0) - v1
 			v7 := int32(0) - v2
@@ -4608,10 +5331,42 @@ func absInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 			*at[int32](dst, i+3) = v12
 		}
 		for ; i < n; i++ {
-			v13 := *at[int32](x, i)
+			v13 := int32(*at[int32](x, i))
 			v15 := int32(0) - v13
 			v16 := max(v13, v15)
 			*at[int32](dst, i) = v16
+		}
+	}
+}
+
+func signInt32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := int32(*at[int32](x, i))
+			v1 := int32(*at[int32](x, i+1))
+			v2 := int32(*at[int32](x, i+2))
+			v3 := int32(*at[int32](x, i+3))
+			v6 := min(v0, int32(1))
+			v7 := min(v1, int32(1))
+			v8 := min(v2, int32(1))
+			v9 := min(v3, int32(1))
+			v11 := max(v6, int32(-1))
+			v12 := max(v7, int32(-1))
+			v13 := max(v8, int32(-1))
+			v14 := max(v9, int32(-1))
+			*at[int32](dst, i) = v11
+			*at[int32](dst, i+1) = v12
+			*at[int32](dst, i+2) = v13
+			*at[int32](dst, i+3) = v14
+		}
+		for ; i < n; i++ {
+			v15 := int32(*at[int32](x, i))
+			v18 := min(v15, int32(1))
+			v20 := max(v18, int32(-1))
+			*at[int32](dst, i) = v20
 		}
 	}
 }
@@ -4623,8 +5378,8 @@ func floorDivInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[int64](x, i)
-			v1 := *at[int64](y, i)
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[int64](dst, i) = v2
 		}
@@ -4636,10 +5391,10 @@ func floorDivInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](y, 0)
+		v0 := int64(*at[int64](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int64](x, i)
+			v1 := int64(*at[int64](x, i))
 			v2 := arith.FloorDivide(v1, v0)
 			*at[int64](dst, i) = v2
 		}
@@ -4651,10 +5406,10 @@ func floorDivInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](x, 0)
+		v0 := int64(*at[int64](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int64](y, i)
+			v1 := int64(*at[int64](y, i))
 			v2 := arith.FloorDivide(v0, v1)
 			*at[int64](dst, i) = v2
 		}
@@ -4668,8 +5423,8 @@ func modInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[int64](x, i)
-			v1 := *at[int64](y, i)
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](y, i))
 			v2 := modulo(v0, v1)
 			*at[int64](dst, i) = v2
 		}
@@ -4681,10 +5436,10 @@ func modInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](y, 0)
+		v0 := int64(*at[int64](y, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int64](x, i)
+			v1 := int64(*at[int64](x, i))
 			v2 := modulo(v1, v0)
 			*at[int64](dst, i) = v2
 		}
@@ -4696,11 +5451,56 @@ func modInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](x, 0)
+		v0 := int64(*at[int64](x, 0))
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[int64](y, i)
+			v1 := int64(*at[int64](y, i))
 			v2 := modulo(v0, v1)
+			*at[int64](dst, i) = v2
+		}
+	}
+}
+
+func powInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		i := 0
+		for ; i < n; i++ {
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](y, i))
+			v2 := integerPower(v0, v1)
+			*at[int64](dst, i) = v2
+		}
+	}
+}
+
+func powInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := int64(*at[int64](y, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := int64(*at[int64](x, i))
+			v2 := integerPower(v1, v0)
+			*at[int64](dst, i) = v2
+		}
+	}
+}
+
+func powInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := int64(*at[int64](x, 0))
+		i := 0
+		for ; i < n; i++ {
+			v1 := int64(*at[int64](y, i))
+			v2 := integerPower(v0, v1)
 			*at[int64](dst, i) = v2
 		}
 	}
@@ -4713,14 +5513,14 @@ func minimumInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int64](x, i)
-			v1 := *at[int64](x, i+1)
-			v2 := *at[int64](x, i+2)
-			v3 := *at[int64](x, i+3)
-			v4 := *at[int64](y, i)
-			v5 := *at[int64](y, i+1)
-			v6 := *at[int64](y, i+2)
-			v7 := *at[int64](y, i+3)
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](x, i+1))
+			v2 := int64(*at[int64](x, i+2))
+			v3 := int64(*at[int64](x, i+3))
+			v4 := int64(*at[int64](y, i))
+			v5 := int64(*at[int64](y, i+1))
+			v6 := int64(*at[int64](y, i+2))
+			v7 := int64(*at[int64](y, i+3))
 			v8 := min(v0, v4)
 			v9 := min(v1, v5)
 			v10 := min(v2, v6)
@@ -4731,8 +5531,8 @@ func minimumInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			*at[int64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[int64](x, i)
-			v13 := *at[int64](y, i)
+			v12 := int64(*at[int64](x, i))
+			v13 := int64(*at[int64](y, i))
 			v14 := min(v12, v13)
 			*at[int64](dst, i) = v14
 		}
@@ -4744,13 +5544,13 @@ func minimumInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](y, 0)
+		v0 := int64(*at[int64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int64](x, i)
-			v2 := *at[int64](x, i+1)
-			v3 := *at[int64](x, i+2)
-			v4 := *at[int64](x, i+3)
+			v1 := int64(*at[int64](x, i))
+			v2 := int64(*at[int64](x, i+1))
+			v3 := int64(*at[int64](x, i+2))
+			v4 := int64(*at[int64](x, i+3))
 			v5 := min(v1, v0)
 			v6 := min(v2, v0)
 			v7 := min(v3, v0)
@@ -4761,7 +5561,7 @@ func minimumInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			*at[int64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[int64](x, i)
+			v9 := int64(*at[int64](x, i))
 			v10 := min(v9, v0)
 			*at[int64](dst, i) = v10
 		}
@@ -4775,14 +5575,14 @@ func maximumInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int64](x, i)
-			v1 := *at[int64](x, i+1)
-			v2 := *at[int64](x, i+2)
-			v3 := *at[int64](x, i+3)
-			v4 := *at[int64](y, i)
-			v5 := *at[int64](y, i+1)
-			v6 := *at[int64](y, i+2)
-			v7 := *at[int64](y, i+3)
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](x, i+1))
+			v2 := int64(*at[int64](x, i+2))
+			v3 := int64(*at[int64](x, i+3))
+			v4 := int64(*at[int64](y, i))
+			v5 := int64(*at[int64](y, i+1))
+			v6 := int64(*at[int64](y, i+2))
+			v7 := int64(*at[int64](y, i+3))
 			v8 := max(v0, v4)
 			v9 := max(v1, v5)
 			v10 := max(v2, v6)
@@ -4793,8 +5593,8 @@ func maximumInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			*at[int64](dst, i+3) = v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[int64](x, i)
-			v13 := *at[int64](y, i)
+			v12 := int64(*at[int64](x, i))
+			v13 := int64(*at[int64](y, i))
 			v14 := max(v12, v13)
 			*at[int64](dst, i) = v14
 		}
@@ -4806,13 +5606,13 @@ func maximumInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](y, 0)
+		v0 := int64(*at[int64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int64](x, i)
-			v2 := *at[int64](x, i+1)
-			v3 := *at[int64](x, i+2)
-			v4 := *at[int64](x, i+3)
+			v1 := int64(*at[int64](x, i))
+			v2 := int64(*at[int64](x, i+1))
+			v3 := int64(*at[int64](x, i+2))
+			v4 := int64(*at[int64](x, i+3))
 			v5 := max(v1, v0)
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
@@ -4823,7 +5623,7 @@ func maximumInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 			*at[int64](dst, i+3) = v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[int64](x, i)
+			v9 := int64(*at[int64](x, i))
 			v10 := max(v9, v0)
 			*at[int64](dst, i) = v10
 		}
@@ -4835,14 +5635,14 @@ func clipInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](y, 0)
-		v1 := *at[int64](y, 1)
+		v0 := int64(*at[int64](y, 0))
+		v1 := int64(*at[int64](y, 1))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[int64](x, i)
-			v3 := *at[int64](x, i+1)
-			v4 := *at[int64](x, i+2)
-			v5 := *at[int64](x, i+3)
+			v2 := int64(*at[int64](x, i))
+			v3 := int64(*at[int64](x, i+1))
+			v4 := int64(*at[int64](x, i+2))
+			v5 := int64(*at[int64](x, i+3))
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
 			v8 := max(v4, v0)
@@ -4857,7 +5657,7 @@ func clipInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 			*at[int64](dst, i+3) = v13
 		}
 		for ; i < n; i++ {
-			v14 := *at[int64](x, i)
+			v14 := int64(*at[int64](x, i))
 			v15 := max(v14, v0)
 			v16 := min(v15, v1)
 			*at[int64](dst, i) = v16
@@ -4872,22 +5672,22 @@ func lessInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride in
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int64](x, i)
-			v1 := *at[int64](y, i)
-			v2 := *at[int64](x, i+1)
-			v3 := *at[int64](y, i+1)
-			v4 := *at[int64](x, i+2)
-			v5 := *at[int64](y, i+2)
-			v6 := *at[int64](x, i+3)
-			v7 := *at[int64](y, i+3)
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](y, i))
+			v2 := int64(*at[int64](x, i+1))
+			v3 := int64(*at[int64](y, i+1))
+			v4 := int64(*at[int64](x, i+2))
+			v5 := int64(*at[int64](y, i+2))
+			v6 := int64(*at[int64](x, i+3))
+			v7 := int64(*at[int64](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[int64](x, i)
-			v9 := *at[int64](y, i)
+			v8 := int64(*at[int64](x, i))
+			v9 := int64(*at[int64](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -4898,20 +5698,20 @@ func lessInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](y, 0)
+		v0 := int64(*at[int64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int64](x, i)
-			v2 := *at[int64](x, i+1)
-			v3 := *at[int64](x, i+2)
-			v4 := *at[int64](x, i+3)
+			v1 := int64(*at[int64](x, i))
+			v2 := int64(*at[int64](x, i+1))
+			v3 := int64(*at[int64](x, i+2))
+			v4 := int64(*at[int64](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[int64](x, i)
+			v5 := int64(*at[int64](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -4922,20 +5722,20 @@ func lessInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](x, 0)
+		v0 := int64(*at[int64](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int64](y, i)
-			v2 := *at[int64](y, i+1)
-			v3 := *at[int64](y, i+2)
-			v4 := *at[int64](y, i+3)
+			v1 := int64(*at[int64](y, i))
+			v2 := int64(*at[int64](y, i+1))
+			v3 := int64(*at[int64](y, i+2))
+			v4 := int64(*at[int64](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[int64](y, i)
+			v5 := int64(*at[int64](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -4948,22 +5748,22 @@ func lessEqualInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int64](x, i)
-			v1 := *at[int64](y, i)
-			v2 := *at[int64](x, i+1)
-			v3 := *at[int64](y, i+1)
-			v4 := *at[int64](x, i+2)
-			v5 := *at[int64](y, i+2)
-			v6 := *at[int64](x, i+3)
-			v7 := *at[int64](y, i+3)
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](y, i))
+			v2 := int64(*at[int64](x, i+1))
+			v3 := int64(*at[int64](y, i+1))
+			v4 := int64(*at[int64](x, i+2))
+			v5 := int64(*at[int64](y, i+2))
+			v6 := int64(*at[int64](x, i+3))
+			v7 := int64(*at[int64](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[int64](x, i)
-			v9 := *at[int64](y, i)
+			v8 := int64(*at[int64](x, i))
+			v9 := int64(*at[int64](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -4974,20 +5774,20 @@ func lessEqualInt64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](y, 0)
+		v0 := int64(*at[int64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int64](x, i)
-			v2 := *at[int64](x, i+1)
-			v3 := *at[int64](x, i+2)
-			v4 := *at[int64](x, i+3)
+			v1 := int64(*at[int64](x, i))
+			v2 := int64(*at[int64](x, i+1))
+			v3 := int64(*at[int64](x, i+2))
+			v4 := int64(*at[int64](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[int64](x, i)
+			v5 := int64(*at[int64](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -4998,20 +5798,20 @@ func lessEqualInt64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[int64](x, 0)
+		v0 := int64(*at[int64](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[int64](y, i)
-			v2 := *at[int64](y, i+1)
-			v3 := *at[int64](y, i+2)
-			v4 := *at[int64](y, i+3)
+			v1 := int64(*at[int64](y, i))
+			v2 := int64(*at[int64](y, i+1))
+			v3 := int64(*at[int64](y, i+2))
+			v4 := int64(*at[int64](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[int64](y, i)
+			v5 := int64(*at[int64](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -5023,10 +5823,10 @@ func absInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[int64](x, i)
-			v1 := *at[int64](x, i+1)
-			v2 := *at[int64](x, i+2)
-			v3 := *at[int64](x, i+3)
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](x, i+1))
+			v2 := int64(*at[int64](x, i+2))
+			v3 := int64(*at[int64](x, i+3))
 			v5 := int64(0) - v0
 			v6 := int64(0) - v1
 			v7 := int64(0) - v2
@@ -5041,10 +5841,42 @@ func absInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int
 			*at[int64](dst, i+3) = v12
 		}
 		for ; i < n; i++ {
-			v13 := *at[int64](x, i)
+			v13 := int64(*at[int64](x, i))
 			v15 := int64(0) - v13
 			v16 := max(v13, v15)
 			*at[int64](dst, i) = v16
+		}
+	}
+}
+
+func signInt64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := int64(*at[int64](x, i))
+			v1 := int64(*at[int64](x, i+1))
+			v2 := int64(*at[int64](x, i+2))
+			v3 := int64(*at[int64](x, i+3))
+			v6 := min(v0, int64(1))
+			v7 := min(v1, int64(1))
+			v8 := min(v2, int64(1))
+			v9 := min(v3, int64(1))
+			v11 := max(v6, int64(-1))
+			v12 := max(v7, int64(-1))
+			v13 := max(v8, int64(-1))
+			v14 := max(v9, int64(-1))
+			*at[int64](dst, i) = v11
+			*at[int64](dst, i+1) = v12
+			*at[int64](dst, i+2) = v13
+			*at[int64](dst, i+3) = v14
+		}
+		for ; i < n; i++ {
+			v15 := int64(*at[int64](x, i))
+			v18 := min(v15, int64(1))
+			v20 := max(v18, int64(-1))
+			*at[int64](dst, i) = v20
 		}
 	}
 }
@@ -5057,14 +5889,14 @@ func addFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
-			v4 := *at[float32](y, i)
-			v5 := *at[float32](y, i+1)
-			v6 := *at[float32](y, i+2)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v4 := float32(*at[float32](y, i))
+			v5 := float32(*at[float32](y, i+1))
+			v6 := float32(*at[float32](y, i+2))
+			v7 := float32(*at[float32](y, i+3))
 			v8 := v0 + v4
 			v9 := v1 + v5
 			v10 := v2 + v6
@@ -5076,8 +5908,8 @@ func addFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float32](x, i)
-			v13 := *at[float32](y, i)
+			v12 := float32(*at[float32](x, i))
+			v13 := float32(*at[float32](y, i))
 			v14 := v12 + v13
 			*at[float32](dst, i) = v14
 			sum += v14
@@ -5093,14 +5925,14 @@ func addFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			v5 := v1 + v0
 			v6 := v2 + v0
 			v7 := v3 + v0
@@ -5112,7 +5944,7 @@ func addFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](x, i)
+			v9 := float32(*at[float32](x, i))
 			v10 := v9 + v0
 			*at[float32](dst, i) = v10
 			sum += v10
@@ -5131,14 +5963,14 @@ func subFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
-			v4 := *at[float32](y, i)
-			v5 := *at[float32](y, i+1)
-			v6 := *at[float32](y, i+2)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v4 := float32(*at[float32](y, i))
+			v5 := float32(*at[float32](y, i+1))
+			v6 := float32(*at[float32](y, i+2))
+			v7 := float32(*at[float32](y, i+3))
 			v8 := v0 - v4
 			v9 := v1 - v5
 			v10 := v2 - v6
@@ -5150,8 +5982,8 @@ func subFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float32](x, i)
-			v13 := *at[float32](y, i)
+			v12 := float32(*at[float32](x, i))
+			v13 := float32(*at[float32](y, i))
 			v14 := v12 - v13
 			*at[float32](dst, i) = v14
 			sum += v14
@@ -5167,14 +5999,14 @@ func subFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			v5 := v1 - v0
 			v6 := v2 - v0
 			v7 := v3 - v0
@@ -5186,7 +6018,7 @@ func subFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](x, i)
+			v9 := float32(*at[float32](x, i))
 			v10 := v9 - v0
 			*at[float32](dst, i) = v10
 			sum += v10
@@ -5202,14 +6034,14 @@ func subFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](x, 0)
+		v0 := float32(*at[float32](x, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](y, i+1)
-			v3 := *at[float32](y, i+2)
-			v4 := *at[float32](y, i+3)
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](y, i+1))
+			v3 := float32(*at[float32](y, i+2))
+			v4 := float32(*at[float32](y, i+3))
 			v5 := v0 - v1
 			v6 := v0 - v2
 			v7 := v0 - v3
@@ -5221,7 +6053,7 @@ func subFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](y, i)
+			v9 := float32(*at[float32](y, i))
 			v10 := v0 - v9
 			*at[float32](dst, i) = v10
 			sum += v10
@@ -5240,14 +6072,14 @@ func mulFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
-			v4 := *at[float32](y, i)
-			v5 := *at[float32](y, i+1)
-			v6 := *at[float32](y, i+2)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v4 := float32(*at[float32](y, i))
+			v5 := float32(*at[float32](y, i+1))
+			v6 := float32(*at[float32](y, i+2))
+			v7 := float32(*at[float32](y, i+3))
 			v8 := float32(v0 * v4)
 			v9 := float32(v1 * v5)
 			v10 := float32(v2 * v6)
@@ -5259,8 +6091,8 @@ func mulFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float32](x, i)
-			v13 := *at[float32](y, i)
+			v12 := float32(*at[float32](x, i))
+			v13 := float32(*at[float32](y, i))
 			v14 := float32(v12 * v13)
 			*at[float32](dst, i) = v14
 			sum += v14
@@ -5276,14 +6108,14 @@ func mulFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			v5 := float32(v1 * v0)
 			v6 := float32(v2 * v0)
 			v7 := float32(v3 * v0)
@@ -5295,7 +6127,7 @@ func mulFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](x, i)
+			v9 := float32(*at[float32](x, i))
 			v10 := float32(v9 * v0)
 			*at[float32](dst, i) = v10
 			sum += v10
@@ -5314,14 +6146,14 @@ func divFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
-			v4 := *at[float32](y, i)
-			v5 := *at[float32](y, i+1)
-			v6 := *at[float32](y, i+2)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v4 := float32(*at[float32](y, i))
+			v5 := float32(*at[float32](y, i+1))
+			v6 := float32(*at[float32](y, i+2))
+			v7 := float32(*at[float32](y, i+3))
 			v8 := v0 / v4
 			v9 := v1 / v5
 			v10 := v2 / v6
@@ -5333,8 +6165,8 @@ func divFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float32](x, i)
-			v13 := *at[float32](y, i)
+			v12 := float32(*at[float32](x, i))
+			v13 := float32(*at[float32](y, i))
 			v14 := v12 / v13
 			*at[float32](dst, i) = v14
 			sum += v14
@@ -5350,14 +6182,14 @@ func divFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			v5 := v1 / v0
 			v6 := v2 / v0
 			v7 := v3 / v0
@@ -5369,7 +6201,7 @@ func divFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](x, i)
+			v9 := float32(*at[float32](x, i))
 			v10 := v9 / v0
 			*at[float32](dst, i) = v10
 			sum += v10
@@ -5385,14 +6217,14 @@ func divFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](x, 0)
+		v0 := float32(*at[float32](x, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](y, i+1)
-			v3 := *at[float32](y, i+2)
-			v4 := *at[float32](y, i+3)
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](y, i+1))
+			v3 := float32(*at[float32](y, i+2))
+			v4 := float32(*at[float32](y, i+3))
 			v5 := v0 / v1
 			v6 := v0 / v2
 			v7 := v0 / v3
@@ -5404,7 +6236,7 @@ func divFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](y, i)
+			v9 := float32(*at[float32](y, i))
 			v10 := v0 / v9
 			*at[float32](dst, i) = v10
 			sum += v10
@@ -5423,8 +6255,8 @@ func floorDivFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](y, i))
 			v2 := floatFloorDivide(v0, v1)
 			*at[float32](dst, i) = v2
 			sum += v2
@@ -5440,11 +6272,11 @@ func floorDivFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[float32](x, i)
+			v1 := float32(*at[float32](x, i))
 			v2 := floatFloorDivide(v1, v0)
 			*at[float32](dst, i) = v2
 			sum += v2
@@ -5460,11 +6292,11 @@ func floorDivFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](x, 0)
+		v0 := float32(*at[float32](x, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[float32](y, i)
+			v1 := float32(*at[float32](y, i))
 			v2 := floatFloorDivide(v0, v1)
 			*at[float32](dst, i) = v2
 			sum += v2
@@ -5483,8 +6315,8 @@ func modFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](y, i))
 			v2 := floatModulo(v0, v1)
 			*at[float32](dst, i) = v2
 			sum += v2
@@ -5500,11 +6332,11 @@ func modFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[float32](x, i)
+			v1 := float32(*at[float32](x, i))
 			v2 := floatModulo(v1, v0)
 			*at[float32](dst, i) = v2
 			sum += v2
@@ -5520,14 +6352,455 @@ func modFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](x, 0)
+		v0 := float32(*at[float32](x, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[float32](y, i)
+			v1 := float32(*at[float32](y, i))
 			v2 := floatModulo(v0, v1)
 			*at[float32](dst, i) = v2
 			sum += v2
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
+func powFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v0 := float64(*at[float32](x, i))
+			v1 := float64(*at[float32](y, i))
+			v3 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v6 := float64(math.Float64frombits(v3) * float64(4.503599627370496e+15))
+			v7 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v7 = v6
+			}
+			v9 := math.Float64bits(v7) + uint64(0x95f619980c433)
+			v10 := v9 >> 52
+			v12 := v10 | uint64(0x4330000000000000)
+			v15 := float64(4.503599627371519e+15)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v15 = float64(4.503599627371571e+15)
+			}
+			v16 := math.Float64frombits(v12) - v15
+			v18 := v9 & uint64(0xfffffffffffff)
+			v20 := v18 + uint64(0x3fe6a09e667f3bcd)
+			v22 := math.Float64frombits(v20) - float64(1)
+			v24 := v22 + float64(2)
+			v25 := v22 / v24
+			v26 := float64(v25 * v25)
+			v27 := float64(v26 * v26)
+			v31 := float64(v26 * float64(0.15331721600556042))
+			v32 := v31 + float64(0.18182889125261723)
+			v33 := float64(v27 * float64(0.14616449685043406))
+			v34 := v33 + v32
+			v37 := float64(v26 * float64(0.2222221113479508))
+			v38 := v37 + float64(0.28571428625975487)
+			v39 := float64(v27 * v34)
+			v40 := v39 + v38
+			v43 := float64(v26 * float64(0.39999999999899505))
+			v44 := v43 + float64(0.666666666666667)
+			v45 := float64(v27 * v40)
+			v46 := v45 + v44
+			v47 := float64(v26 * v46)
+			v48 := v22 - v47
+			v49 := float64(v25 * v48)
+			v51 := float64(v16 * float64(1.9082149292705877e-10))
+			v52 := v49 - v51
+			v54 := v22 - v52
+			v55 := float64(v16 * float64(0.6931471803691238))
+			v56 := v55 + v54
+			v58 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < math.Float64frombits(0x7ff0000000000000) {
+				v58 = v56
+			}
+			v61 := v58
+			if math.Float64frombits(v3) < float64(0) {
+				v61 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v64 := v61
+			if math.Float64frombits(v3) == float64(0) {
+				v64 = math.Float64frombits(0xfff0000000000000)
+			}
+			v65 := float64(v1 * v64)
+			v67 := v65
+			if float64(710) < v65 {
+				v67 = float64(710)
+			}
+			v70 := float64(v67 * float64(1.4426950408889634))
+			v71 := v70 + float64(6.75539944105779e+15)
+			v72 := v71 - float64(6.75539944105779e+15)
+			v75 := float64(v72 * float64(-0.6931471803691238))
+			v76 := v75 + v67
+			v77 := float64(v72 * float64(-1.9082149292705877e-10))
+			v78 := v77 + v76
+			v79 := float64(v78 * v78)
+			v82 := float64(v78 * float64(2.5100472505694996e-08))
+			v83 := v82 + float64(2.7620201591031547e-07)
+			v86 := float64(v78 * float64(2.7557268276905696e-06))
+			v87 := v86 + float64(2.4801521057868204e-05)
+			v88 := float64(v79 * v83)
+			v89 := v88 + v87
+			v92 := float64(v78 * float64(0.00019841269863171557))
+			v93 := v92 + float64(0.0013888888917367081)
+			v94 := float64(v79 * v89)
+			v95 := v94 + v93
+			v98 := float64(v78 * float64(0.008333333333330039))
+			v99 := v98 + float64(0.041666666666623824)
+			v100 := float64(v79 * v95)
+			v101 := v100 + v99
+			v104 := float64(v78 * float64(0.16666666666666669))
+			v105 := v104 + float64(0.5000000000000001)
+			v106 := float64(v79 * v101)
+			v107 := v106 + v105
+			v108 := float64(v79 * v107)
+			v109 := v108 + v78
+			v111 := v109 + float64(1)
+			v113 := math.Float64bits(v71) >> 1
+			v114 := v113 << 52
+			v115 := float64(v111 * math.Float64frombits(v114))
+			v116 := math.Float64bits(v71) << 52
+			v117 := v116 - v114
+			v118 := float64(v115 * math.Float64frombits(v117))
+			v120 := v118
+			if v67 < float64(-746) {
+				v120 = float64(0)
+			}
+			v122 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v125 := v120
+			if math.Float64frombits(v122) == float64(1) {
+				v125 = float64(1)
+			}
+			v128 := v125
+			if v1 == float64(0) {
+				v128 = float64(1)
+			}
+			v130 := float64(v1 * float64(0.5))
+			v131 := float64(math.Floor(float64(v130)))
+			v134 := math.Float64bits(v0) & uint64(0x8000000000000000)
+			v135 := math.Float64frombits(v134)
+			if v131 == v130 {
+				v135 = float64(0)
+			}
+			v136 := math.Float64bits(v128) | math.Float64bits(v135)
+			v140 := v128
+			if math.Float64frombits(0xfff0000000000000) < v0 {
+				v140 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v141 := v128
+			if v0 < float64(0) {
+				v141 = v140
+			}
+			v142 := float64(math.Floor(float64(v1)))
+			v143 := v141
+			if v142 == v1 {
+				v143 = math.Float64frombits(v136)
+			}
+			v144 := float32(v143)
+			*at[float32](dst, i) = v144
+			sum += v144
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
+func powFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := float64(*at[float32](y, 0))
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v1 := float64(*at[float32](x, i))
+			v3 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
+			v6 := float64(math.Float64frombits(v3) * float64(4.503599627370496e+15))
+			v7 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v7 = v6
+			}
+			v9 := math.Float64bits(v7) + uint64(0x95f619980c433)
+			v10 := v9 >> 52
+			v12 := v10 | uint64(0x4330000000000000)
+			v15 := float64(4.503599627371519e+15)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v15 = float64(4.503599627371571e+15)
+			}
+			v16 := math.Float64frombits(v12) - v15
+			v18 := v9 & uint64(0xfffffffffffff)
+			v20 := v18 + uint64(0x3fe6a09e667f3bcd)
+			v22 := math.Float64frombits(v20) - float64(1)
+			v24 := v22 + float64(2)
+			v25 := v22 / v24
+			v26 := float64(v25 * v25)
+			v27 := float64(v26 * v26)
+			v31 := float64(v26 * float64(0.15331721600556042))
+			v32 := v31 + float64(0.18182889125261723)
+			v33 := float64(v27 * float64(0.14616449685043406))
+			v34 := v33 + v32
+			v37 := float64(v26 * float64(0.2222221113479508))
+			v38 := v37 + float64(0.28571428625975487)
+			v39 := float64(v27 * v34)
+			v40 := v39 + v38
+			v43 := float64(v26 * float64(0.39999999999899505))
+			v44 := v43 + float64(0.666666666666667)
+			v45 := float64(v27 * v40)
+			v46 := v45 + v44
+			v47 := float64(v26 * v46)
+			v48 := v22 - v47
+			v49 := float64(v25 * v48)
+			v51 := float64(v16 * float64(1.9082149292705877e-10))
+			v52 := v49 - v51
+			v54 := v22 - v52
+			v55 := float64(v16 * float64(0.6931471803691238))
+			v56 := v55 + v54
+			v58 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < math.Float64frombits(0x7ff0000000000000) {
+				v58 = v56
+			}
+			v61 := v58
+			if math.Float64frombits(v3) < float64(0) {
+				v61 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v64 := v61
+			if math.Float64frombits(v3) == float64(0) {
+				v64 = math.Float64frombits(0xfff0000000000000)
+			}
+			v65 := float64(v0 * v64)
+			v67 := v65
+			if float64(710) < v65 {
+				v67 = float64(710)
+			}
+			v70 := float64(v67 * float64(1.4426950408889634))
+			v71 := v70 + float64(6.75539944105779e+15)
+			v72 := v71 - float64(6.75539944105779e+15)
+			v75 := float64(v72 * float64(-0.6931471803691238))
+			v76 := v75 + v67
+			v77 := float64(v72 * float64(-1.9082149292705877e-10))
+			v78 := v77 + v76
+			v79 := float64(v78 * v78)
+			v82 := float64(v78 * float64(2.5100472505694996e-08))
+			v83 := v82 + float64(2.7620201591031547e-07)
+			v86 := float64(v78 * float64(2.7557268276905696e-06))
+			v87 := v86 + float64(2.4801521057868204e-05)
+			v88 := float64(v79 * v83)
+			v89 := v88 + v87
+			v92 := float64(v78 * float64(0.00019841269863171557))
+			v93 := v92 + float64(0.0013888888917367081)
+			v94 := float64(v79 * v89)
+			v95 := v94 + v93
+			v98 := float64(v78 * float64(0.008333333333330039))
+			v99 := v98 + float64(0.041666666666623824)
+			v100 := float64(v79 * v95)
+			v101 := v100 + v99
+			v104 := float64(v78 * float64(0.16666666666666669))
+			v105 := v104 + float64(0.5000000000000001)
+			v106 := float64(v79 * v101)
+			v107 := v106 + v105
+			v108 := float64(v79 * v107)
+			v109 := v108 + v78
+			v111 := v109 + float64(1)
+			v113 := math.Float64bits(v71) >> 1
+			v114 := v113 << 52
+			v115 := float64(v111 * math.Float64frombits(v114))
+			v116 := math.Float64bits(v71) << 52
+			v117 := v116 - v114
+			v118 := float64(v115 * math.Float64frombits(v117))
+			v120 := v118
+			if v67 < float64(-746) {
+				v120 = float64(0)
+			}
+			v122 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
+			v125 := v120
+			if math.Float64frombits(v122) == float64(1) {
+				v125 = float64(1)
+			}
+			v128 := v125
+			if v0 == float64(0) {
+				v128 = float64(1)
+			}
+			v130 := float64(v0 * float64(0.5))
+			v131 := float64(math.Floor(float64(v130)))
+			v134 := math.Float64bits(v1) & uint64(0x8000000000000000)
+			v135 := math.Float64frombits(v134)
+			if v131 == v130 {
+				v135 = float64(0)
+			}
+			v136 := math.Float64bits(v128) | math.Float64bits(v135)
+			v140 := v128
+			if math.Float64frombits(0xfff0000000000000) < v1 {
+				v140 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v141 := v128
+			if v1 < float64(0) {
+				v141 = v140
+			}
+			v142 := float64(math.Floor(float64(v0)))
+			v143 := v141
+			if v142 == v0 {
+				v143 = math.Float64frombits(v136)
+			}
+			v144 := float32(v143)
+			*at[float32](dst, i) = v144
+			sum += v144
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
+func powFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := float64(*at[float32](x, 0))
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v1 := float64(*at[float32](y, i))
+			v3 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v6 := float64(math.Float64frombits(v3) * float64(4.503599627370496e+15))
+			v7 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v7 = v6
+			}
+			v9 := math.Float64bits(v7) + uint64(0x95f619980c433)
+			v10 := v9 >> 52
+			v12 := v10 | uint64(0x4330000000000000)
+			v15 := float64(4.503599627371519e+15)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v15 = float64(4.503599627371571e+15)
+			}
+			v16 := math.Float64frombits(v12) - v15
+			v18 := v9 & uint64(0xfffffffffffff)
+			v20 := v18 + uint64(0x3fe6a09e667f3bcd)
+			v22 := math.Float64frombits(v20) - float64(1)
+			v24 := v22 + float64(2)
+			v25 := v22 / v24
+			v26 := float64(v25 * v25)
+			v27 := float64(v26 * v26)
+			v31 := float64(v26 * float64(0.15331721600556042))
+			v32 := v31 + float64(0.18182889125261723)
+			v33 := float64(v27 * float64(0.14616449685043406))
+			v34 := v33 + v32
+			v37 := float64(v26 * float64(0.2222221113479508))
+			v38 := v37 + float64(0.28571428625975487)
+			v39 := float64(v27 * v34)
+			v40 := v39 + v38
+			v43 := float64(v26 * float64(0.39999999999899505))
+			v44 := v43 + float64(0.666666666666667)
+			v45 := float64(v27 * v40)
+			v46 := v45 + v44
+			v47 := float64(v26 * v46)
+			v48 := v22 - v47
+			v49 := float64(v25 * v48)
+			v51 := float64(v16 * float64(1.9082149292705877e-10))
+			v52 := v49 - v51
+			v54 := v22 - v52
+			v55 := float64(v16 * float64(0.6931471803691238))
+			v56 := v55 + v54
+			v58 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < math.Float64frombits(0x7ff0000000000000) {
+				v58 = v56
+			}
+			v61 := v58
+			if math.Float64frombits(v3) < float64(0) {
+				v61 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v64 := v61
+			if math.Float64frombits(v3) == float64(0) {
+				v64 = math.Float64frombits(0xfff0000000000000)
+			}
+			v65 := float64(v1 * v64)
+			v67 := v65
+			if float64(710) < v65 {
+				v67 = float64(710)
+			}
+			v70 := float64(v67 * float64(1.4426950408889634))
+			v71 := v70 + float64(6.75539944105779e+15)
+			v72 := v71 - float64(6.75539944105779e+15)
+			v75 := float64(v72 * float64(-0.6931471803691238))
+			v76 := v75 + v67
+			v77 := float64(v72 * float64(-1.9082149292705877e-10))
+			v78 := v77 + v76
+			v79 := float64(v78 * v78)
+			v82 := float64(v78 * float64(2.5100472505694996e-08))
+			v83 := v82 + float64(2.7620201591031547e-07)
+			v86 := float64(v78 * float64(2.7557268276905696e-06))
+			v87 := v86 + float64(2.4801521057868204e-05)
+			v88 := float64(v79 * v83)
+			v89 := v88 + v87
+			v92 := float64(v78 * float64(0.00019841269863171557))
+			v93 := v92 + float64(0.0013888888917367081)
+			v94 := float64(v79 * v89)
+			v95 := v94 + v93
+			v98 := float64(v78 * float64(0.008333333333330039))
+			v99 := v98 + float64(0.041666666666623824)
+			v100 := float64(v79 * v95)
+			v101 := v100 + v99
+			v104 := float64(v78 * float64(0.16666666666666669))
+			v105 := v104 + float64(0.5000000000000001)
+			v106 := float64(v79 * v101)
+			v107 := v106 + v105
+			v108 := float64(v79 * v107)
+			v109 := v108 + v78
+			v111 := v109 + float64(1)
+			v113 := math.Float64bits(v71) >> 1
+			v114 := v113 << 52
+			v115 := float64(v111 * math.Float64frombits(v114))
+			v116 := math.Float64bits(v71) << 52
+			v117 := v116 - v114
+			v118 := float64(v115 * math.Float64frombits(v117))
+			v120 := v118
+			if v67 < float64(-746) {
+				v120 = float64(0)
+			}
+			v122 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v125 := v120
+			if math.Float64frombits(v122) == float64(1) {
+				v125 = float64(1)
+			}
+			v128 := v125
+			if v1 == float64(0) {
+				v128 = float64(1)
+			}
+			v130 := float64(v1 * float64(0.5))
+			v131 := float64(math.Floor(float64(v130)))
+			v134 := math.Float64bits(v0) & uint64(0x8000000000000000)
+			v135 := math.Float64frombits(v134)
+			if v131 == v130 {
+				v135 = float64(0)
+			}
+			v136 := math.Float64bits(v128) | math.Float64bits(v135)
+			v140 := v128
+			if math.Float64frombits(0xfff0000000000000) < v0 {
+				v140 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v141 := v128
+			if v0 < float64(0) {
+				v141 = v140
+			}
+			v142 := float64(math.Floor(float64(v1)))
+			v143 := v141
+			if v142 == v1 {
+				v143 = math.Float64frombits(v136)
+			}
+			v144 := float32(v143)
+			*at[float32](dst, i) = v144
+			sum += v144
 		}
 		if sum != sum {
 			canonicalize(slice[float32](dst, n))
@@ -5543,14 +6816,14 @@ func minimumFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
-			v4 := *at[float32](y, i)
-			v5 := *at[float32](y, i+1)
-			v6 := *at[float32](y, i+2)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v4 := float32(*at[float32](y, i))
+			v5 := float32(*at[float32](y, i+1))
+			v6 := float32(*at[float32](y, i+2))
+			v7 := float32(*at[float32](y, i+3))
 			v8 := min(v0, v4)
 			v9 := min(v1, v5)
 			v10 := min(v2, v6)
@@ -5562,8 +6835,8 @@ func minimumFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float32](x, i)
-			v13 := *at[float32](y, i)
+			v12 := float32(*at[float32](x, i))
+			v13 := float32(*at[float32](y, i))
 			v14 := min(v12, v13)
 			*at[float32](dst, i) = v14
 			sum += v14
@@ -5579,14 +6852,14 @@ func minimumFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			v5 := min(v1, v0)
 			v6 := min(v2, v0)
 			v7 := min(v3, v0)
@@ -5598,7 +6871,7 @@ func minimumFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](x, i)
+			v9 := float32(*at[float32](x, i))
 			v10 := min(v9, v0)
 			*at[float32](dst, i) = v10
 			sum += v10
@@ -5617,14 +6890,14 @@ func maximumFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
-			v4 := *at[float32](y, i)
-			v5 := *at[float32](y, i+1)
-			v6 := *at[float32](y, i+2)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v4 := float32(*at[float32](y, i))
+			v5 := float32(*at[float32](y, i+1))
+			v6 := float32(*at[float32](y, i+2))
+			v7 := float32(*at[float32](y, i+3))
 			v8 := max(v0, v4)
 			v9 := max(v1, v5)
 			v10 := max(v2, v6)
@@ -5636,8 +6909,8 @@ func maximumFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float32](x, i)
-			v13 := *at[float32](y, i)
+			v12 := float32(*at[float32](x, i))
+			v13 := float32(*at[float32](y, i))
 			v14 := max(v12, v13)
 			*at[float32](dst, i) = v14
 			sum += v14
@@ -5653,14 +6926,14 @@ func maximumFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			v5 := max(v1, v0)
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
@@ -5672,7 +6945,7 @@ func maximumFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](x, i)
+			v9 := float32(*at[float32](x, i))
 			v10 := max(v9, v0)
 			*at[float32](dst, i) = v10
 			sum += v10
@@ -5688,15 +6961,15 @@ func clipFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
-		v1 := *at[float32](y, 1)
+		v0 := float32(*at[float32](y, 0))
+		v1 := float32(*at[float32](y, 1))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[float32](x, i)
-			v3 := *at[float32](x, i+1)
-			v4 := *at[float32](x, i+2)
-			v5 := *at[float32](x, i+3)
+			v2 := float32(*at[float32](x, i))
+			v3 := float32(*at[float32](x, i+1))
+			v4 := float32(*at[float32](x, i+2))
+			v5 := float32(*at[float32](x, i+3))
 			v6 := v2
 			if v2 < v0 {
 				v6 = v0
@@ -5768,7 +7041,7 @@ func clipFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			sum += v18 + v19 + v20 + v21
 		}
 		for ; i < n; i++ {
-			v22 := *at[float32](x, i)
+			v22 := float32(*at[float32](x, i))
 			v23 := v22
 			if v22 < v0 {
 				v23 = v0
@@ -5801,22 +7074,22 @@ func lessFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](y, i+1)
-			v4 := *at[float32](x, i+2)
-			v5 := *at[float32](y, i+2)
-			v6 := *at[float32](x, i+3)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](y, i+1))
+			v4 := float32(*at[float32](x, i+2))
+			v5 := float32(*at[float32](y, i+2))
+			v6 := float32(*at[float32](x, i+3))
+			v7 := float32(*at[float32](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float32](x, i)
-			v9 := *at[float32](y, i)
+			v8 := float32(*at[float32](x, i))
+			v9 := float32(*at[float32](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -5827,20 +7100,20 @@ func lessFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[float32](x, i)
+			v5 := float32(*at[float32](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -5851,20 +7124,20 @@ func lessFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](x, 0)
+		v0 := float32(*at[float32](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](y, i+1)
-			v3 := *at[float32](y, i+2)
-			v4 := *at[float32](y, i+3)
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](y, i+1))
+			v3 := float32(*at[float32](y, i+2))
+			v4 := float32(*at[float32](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[float32](y, i)
+			v5 := float32(*at[float32](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -5877,22 +7150,22 @@ func lessEqualFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](y, i+1)
-			v4 := *at[float32](x, i+2)
-			v5 := *at[float32](y, i+2)
-			v6 := *at[float32](x, i+3)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](y, i+1))
+			v4 := float32(*at[float32](x, i+2))
+			v5 := float32(*at[float32](y, i+2))
+			v6 := float32(*at[float32](x, i+3))
+			v7 := float32(*at[float32](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float32](x, i)
-			v9 := *at[float32](y, i)
+			v8 := float32(*at[float32](x, i))
+			v9 := float32(*at[float32](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -5903,20 +7176,20 @@ func lessEqualFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[float32](x, i)
+			v5 := float32(*at[float32](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -5927,20 +7200,20 @@ func lessEqualFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](x, 0)
+		v0 := float32(*at[float32](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](y, i+1)
-			v3 := *at[float32](y, i+2)
-			v4 := *at[float32](y, i+3)
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](y, i+1))
+			v3 := float32(*at[float32](y, i+2))
+			v4 := float32(*at[float32](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[float32](y, i)
+			v5 := float32(*at[float32](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -5953,22 +7226,22 @@ func equalFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](y, i+1)
-			v4 := *at[float32](x, i+2)
-			v5 := *at[float32](y, i+2)
-			v6 := *at[float32](x, i+3)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](y, i+1))
+			v4 := float32(*at[float32](x, i+2))
+			v5 := float32(*at[float32](y, i+2))
+			v6 := float32(*at[float32](x, i+3))
+			v7 := float32(*at[float32](y, i+3))
 			*at[bool](dst, i) = v0 == v1
 			*at[bool](dst, i+1) = v2 == v3
 			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float32](x, i)
-			v9 := *at[float32](y, i)
+			v8 := float32(*at[float32](x, i))
+			v9 := float32(*at[float32](y, i))
 			*at[bool](dst, i) = v8 == v9
 		}
 	}
@@ -5979,20 +7252,20 @@ func equalFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			*at[bool](dst, i) = v1 == v0
 			*at[bool](dst, i+1) = v2 == v0
 			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[float32](x, i)
+			v5 := float32(*at[float32](x, i))
 			*at[bool](dst, i) = v5 == v0
 		}
 	}
@@ -6005,22 +7278,22 @@ func notEqualFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](y, i+1)
-			v4 := *at[float32](x, i+2)
-			v5 := *at[float32](y, i+2)
-			v6 := *at[float32](x, i+3)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](y, i+1))
+			v4 := float32(*at[float32](x, i+2))
+			v5 := float32(*at[float32](y, i+2))
+			v6 := float32(*at[float32](x, i+3))
+			v7 := float32(*at[float32](y, i+3))
 			*at[bool](dst, i) = v0 != v1
 			*at[bool](dst, i+1) = v2 != v3
 			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float32](x, i)
-			v9 := *at[float32](y, i)
+			v8 := float32(*at[float32](x, i))
+			v9 := float32(*at[float32](y, i))
 			*at[bool](dst, i) = v8 != v9
 		}
 	}
@@ -6031,21 +7304,48 @@ func notEqualFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			*at[bool](dst, i) = v1 != v0
 			*at[bool](dst, i+1) = v2 != v0
 			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[float32](x, i)
+			v5 := float32(*at[float32](x, i))
 			*at[bool](dst, i) = v5 != v0
+		}
+	}
+}
+
+func isFiniteFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := float32(*at[float32](x, i))
+			v1 := v0 - v0
+			v3 := float32(*at[float32](x, i+1))
+			v4 := v3 - v3
+			v6 := float32(*at[float32](x, i+2))
+			v7 := v6 - v6
+			v9 := float32(*at[float32](x, i+3))
+			v10 := v9 - v9
+			*at[bool](dst, i) = v1 == float32(0)
+			*at[bool](dst, i+1) = v4 == float32(0)
+			*at[bool](dst, i+2) = v7 == float32(0)
+			*at[bool](dst, i+3) = v10 == float32(0)
+		}
+		for ; i < n; i++ {
+			v12 := float32(*at[float32](x, i))
+			v13 := v12 - v12
+			*at[bool](dst, i) = v13 == float32(0)
 		}
 	}
 }
@@ -6056,10 +7356,10 @@ func negFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v5 := math.Float32bits(v0) ^ uint32(0x80000000)
 			v6 := math.Float32bits(v1) ^ uint32(0x80000000)
 			v7 := math.Float32bits(v2) ^ uint32(0x80000000)
@@ -6070,7 +7370,7 @@ func negFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			*at[float32](dst, i+3) = math.Float32frombits(v8)
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](x, i)
+			v9 := float32(*at[float32](x, i))
 			v11 := math.Float32bits(v9) ^ uint32(0x80000000)
 			*at[float32](dst, i) = math.Float32frombits(v11)
 		}
@@ -6083,10 +7383,10 @@ func absFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v5 := math.Float32bits(v0) & uint32(0x7fffffff)
 			v6 := math.Float32bits(v1) & uint32(0x7fffffff)
 			v7 := math.Float32bits(v2) & uint32(0x7fffffff)
@@ -6097,9 +7397,125 @@ func absFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			*at[float32](dst, i+3) = math.Float32frombits(v8)
 		}
 		for ; i < n; i++ {
-			v9 := *at[float32](x, i)
+			v9 := float32(*at[float32](x, i))
 			v11 := math.Float32bits(v9) & uint32(0x7fffffff)
 			*at[float32](dst, i) = math.Float32frombits(v11)
+		}
+	}
+}
+
+func signFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v8 := math.Float32bits(v0) & uint32(0x7fffffff)
+			v9 := math.Float32bits(v1) & uint32(0x7fffffff)
+			v10 := math.Float32bits(v2) & uint32(0x7fffffff)
+			v11 := math.Float32bits(v3) & uint32(0x7fffffff)
+			v12 := math.Float32frombits(v8)
+			if v0 < float32(0) {
+				v12 = float32(-1)
+			}
+			v13 := math.Float32frombits(v9)
+			if v1 < float32(0) {
+				v13 = float32(-1)
+			}
+			v14 := math.Float32frombits(v10)
+			if v2 < float32(0) {
+				v14 = float32(-1)
+			}
+			v15 := math.Float32frombits(v11)
+			if v3 < float32(0) {
+				v15 = float32(-1)
+			}
+			v16 := v12
+			if float32(0) < v0 {
+				v16 = float32(1)
+			}
+			v17 := v13
+			if float32(0) < v1 {
+				v17 = float32(1)
+			}
+			v18 := v14
+			if float32(0) < v2 {
+				v18 = float32(1)
+			}
+			v19 := v15
+			if float32(0) < v3 {
+				v19 = float32(1)
+			}
+			*at[float32](dst, i) = v16
+			*at[float32](dst, i+1) = v17
+			*at[float32](dst, i+2) = v18
+			*at[float32](dst, i+3) = v19
+			sum += v16 + v17 + v18 + v19
+		}
+		for ; i < n; i++ {
+			v20 := float32(*at[float32](x, i))
+			v25 := math.Float32bits(v20) & uint32(0x7fffffff)
+			v26 := math.Float32frombits(v25)
+			if v20 < float32(0) {
+				v26 = float32(-1)
+			}
+			v27 := v26
+			if float32(0) < v20 {
+				v27 = float32(1)
+			}
+			*at[float32](dst, i) = v27
+			sum += v27
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
+func ceilFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v5 := math.Float32bits(v0) ^ uint32(0x80000000)
+			v6 := math.Float32bits(v1) ^ uint32(0x80000000)
+			v7 := math.Float32bits(v2) ^ uint32(0x80000000)
+			v8 := math.Float32bits(v3) ^ uint32(0x80000000)
+			v9 := float32(math.Floor(float64(math.Float32frombits(v5))))
+			v10 := float32(math.Floor(float64(math.Float32frombits(v6))))
+			v11 := float32(math.Floor(float64(math.Float32frombits(v7))))
+			v12 := float32(math.Floor(float64(math.Float32frombits(v8))))
+			v14 := math.Float32bits(v9) ^ uint32(0x80000000)
+			v15 := math.Float32bits(v10) ^ uint32(0x80000000)
+			v16 := math.Float32bits(v11) ^ uint32(0x80000000)
+			v17 := math.Float32bits(v12) ^ uint32(0x80000000)
+			*at[float32](dst, i) = math.Float32frombits(v14)
+			*at[float32](dst, i+1) = math.Float32frombits(v15)
+			*at[float32](dst, i+2) = math.Float32frombits(v16)
+			*at[float32](dst, i+3) = math.Float32frombits(v17)
+			sum += math.Float32frombits(v14) + math.Float32frombits(v15) + math.Float32frombits(v16) + math.Float32frombits(v17)
+		}
+		for ; i < n; i++ {
+			v18 := float32(*at[float32](x, i))
+			v20 := math.Float32bits(v18) ^ uint32(0x80000000)
+			v21 := float32(math.Floor(float64(math.Float32frombits(v20))))
+			v23 := math.Float32bits(v21) ^ uint32(0x80000000)
+			*at[float32](dst, i) = math.Float32frombits(v23)
+			sum += math.Float32frombits(v23)
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
 		}
 	}
 }
@@ -6111,10 +7527,10 @@ func floorFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v4 := float32(math.Floor(float64(v0)))
 			v5 := float32(math.Floor(float64(v1)))
 			v6 := float32(math.Floor(float64(v2)))
@@ -6126,7 +7542,7 @@ func floorFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float32](x, i)
+			v8 := float32(*at[float32](x, i))
 			v9 := float32(math.Floor(float64(v8)))
 			*at[float32](dst, i) = v9
 			sum += v9
@@ -6144,10 +7560,10 @@ func roundFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v4 := float32(math.RoundToEven(float64(v0)))
 			v5 := float32(math.RoundToEven(float64(v1)))
 			v6 := float32(math.RoundToEven(float64(v2)))
@@ -6159,7 +7575,7 @@ func roundFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float32](x, i)
+			v8 := float32(*at[float32](x, i))
 			v9 := float32(math.RoundToEven(float64(v8)))
 			*at[float32](dst, i) = v9
 			sum += v9
@@ -6177,10 +7593,10 @@ func sqrtFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v4 := float32(math.Sqrt(float64(v0)))
 			v5 := float32(math.Sqrt(float64(v1)))
 			v6 := float32(math.Sqrt(float64(v2)))
@@ -6192,7 +7608,7 @@ func sqrtFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float32](x, i)
+			v8 := float32(*at[float32](x, i))
 			v9 := float32(math.Sqrt(float64(v8)))
 			*at[float32](dst, i) = v9
 			sum += v9
@@ -6210,10 +7626,10 @@ func expFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v5 := v0
 			if float32(89) < v0 {
 				v5 = float32(89)
@@ -6321,7 +7737,7 @@ func expFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v89 + v90 + v91 + v92
 		}
 		for ; i < n; i++ {
-			v93 := *at[float32](x, i)
+			v93 := float32(*at[float32](x, i))
 			v95 := v93
 			if float32(89) < v93 {
 				v95 = float32(89)
@@ -6363,10 +7779,10 @@ func logFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v6 := float32(v0 * float32(8.388608e+06))
 			v7 := float32(v1 * float32(8.388608e+06))
 			v8 := float32(v2 * float32(8.388608e+06))
@@ -6538,7 +7954,7 @@ func logFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v124 + v125 + v126 + v127
 		}
 		for ; i < n; i++ {
-			v128 := *at[float32](x, i)
+			v128 := float32(*at[float32](x, i))
 			v131 := float32(v128 * float32(8.388608e+06))
 			v132 := v128
 			if v128 < float32(1.1754944e-38) {
@@ -6589,6 +8005,304 @@ func logFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 	}
 }
 
+func log1pFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v5 := v0 + float32(1)
+			v6 := v1 + float32(1)
+			v7 := v2 + float32(1)
+			v8 := v3 + float32(1)
+			v10 := v5 - float32(1)
+			v11 := v6 - float32(1)
+			v12 := v7 - float32(1)
+			v13 := v8 - float32(1)
+			v14 := v0 - v10
+			v15 := v1 - v11
+			v16 := v2 - v12
+			v17 := v3 - v13
+			v18 := v14 / v5
+			v19 := v15 / v6
+			v20 := v16 / v7
+			v21 := v17 / v8
+			v24 := float32(v5 * float32(8.388608e+06))
+			v25 := float32(v6 * float32(8.388608e+06))
+			v26 := float32(v7 * float32(8.388608e+06))
+			v27 := float32(v8 * float32(8.388608e+06))
+			v28 := v5
+			if v5 < float32(1.1754944e-38) {
+				v28 = v24
+			}
+			v29 := v6
+			if v6 < float32(1.1754944e-38) {
+				v29 = v25
+			}
+			v30 := v7
+			if v7 < float32(1.1754944e-38) {
+				v30 = v26
+			}
+			v31 := v8
+			if v8 < float32(1.1754944e-38) {
+				v31 = v27
+			}
+			v33 := math.Float32bits(v28) + uint32(0x4afb0d)
+			v34 := math.Float32bits(v29) + uint32(0x4afb0d)
+			v35 := math.Float32bits(v30) + uint32(0x4afb0d)
+			v36 := math.Float32bits(v31) + uint32(0x4afb0d)
+			v37 := v33 >> 23
+			v38 := v34 >> 23
+			v39 := v35 >> 23
+			v40 := v36 >> 23
+			v42 := v37 | uint32(0x4b000000)
+			v43 := v38 | uint32(0x4b000000)
+			v44 := v39 | uint32(0x4b000000)
+			v45 := v40 | uint32(0x4b000000)
+			v48 := float32(8.388735e+06)
+			if v5 < float32(1.1754944e-38) {
+				v48 = float32(8.388758e+06)
+			}
+			v49 := float32(8.388735e+06)
+			if v6 < float32(1.1754944e-38) {
+				v49 = float32(8.388758e+06)
+			}
+			v50 := float32(8.388735e+06)
+			if v7 < float32(1.1754944e-38) {
+				v50 = float32(8.388758e+06)
+			}
+			v51 := float32(8.388735e+06)
+			if v8 < float32(1.1754944e-38) {
+				v51 = float32(8.388758e+06)
+			}
+			v52 := math.Float32frombits(v42) - v48
+			v53 := math.Float32frombits(v43) - v49
+			v54 := math.Float32frombits(v44) - v50
+			v55 := math.Float32frombits(v45) - v51
+			v57 := v33 & uint32(0x7fffff)
+			v58 := v34 & uint32(0x7fffff)
+			v59 := v35 & uint32(0x7fffff)
+			v60 := v36 & uint32(0x7fffff)
+			v62 := v57 + uint32(0x3f3504f3)
+			v63 := v58 + uint32(0x3f3504f3)
+			v64 := v59 + uint32(0x3f3504f3)
+			v65 := v60 + uint32(0x3f3504f3)
+			v67 := math.Float32frombits(v62) - float32(1)
+			v68 := math.Float32frombits(v63) - float32(1)
+			v69 := math.Float32frombits(v64) - float32(1)
+			v70 := math.Float32frombits(v65) - float32(1)
+			v72 := v67 + float32(2)
+			v73 := v68 + float32(2)
+			v74 := v69 + float32(2)
+			v75 := v70 + float32(2)
+			v76 := v67 / v72
+			v77 := v68 / v73
+			v78 := v69 / v74
+			v79 := v70 / v75
+			v80 := float32(v76 * v76)
+			v81 := float32(v77 * v77)
+			v82 := float32(v78 * v78)
+			v83 := float32(v79 * v79)
+			v84 := float32(v80 * v80)
+			v85 := float32(v81 * v81)
+			v86 := float32(v82 * v82)
+			v87 := float32(v83 * v83)
+			v91 := float32(float64(v80)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v92 := float32(float64(v81)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v93 := float32(float64(v82)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v94 := float32(float64(v83)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v95 := float32(float64(v84)*float64(float32(0.2957995)) + float64(v91))
+			v96 := float32(float64(v85)*float64(float32(0.2957995)) + float64(v92))
+			v97 := float32(float64(v86)*float64(float32(0.2957995)) + float64(v93))
+			v98 := float32(float64(v87)*float64(float32(0.2957995)) + float64(v94))
+			v99 := float32(v80 * v95)
+			v100 := float32(v81 * v96)
+			v101 := float32(v82 * v97)
+			v102 := float32(v83 * v98)
+			v103 := v67 - v99
+			v104 := v68 - v100
+			v105 := v69 - v101
+			v106 := v70 - v102
+			v107 := float32(v76 * v103)
+			v108 := float32(v77 * v104)
+			v109 := float32(v78 * v105)
+			v110 := float32(v79 * v106)
+			v112 := float32(v52 * float32(1.4286068e-06))
+			v113 := float32(v53 * float32(1.4286068e-06))
+			v114 := float32(v54 * float32(1.4286068e-06))
+			v115 := float32(v55 * float32(1.4286068e-06))
+			v116 := v107 - v112
+			v117 := v108 - v113
+			v118 := v109 - v114
+			v119 := v110 - v115
+			v121 := v67 - v116
+			v122 := v68 - v117
+			v123 := v69 - v118
+			v124 := v70 - v119
+			v125 := float32(float64(v52)*float64(float32(0.69314575)) + float64(v121))
+			v126 := float32(float64(v53)*float64(float32(0.69314575)) + float64(v122))
+			v127 := float32(float64(v54)*float64(float32(0.69314575)) + float64(v123))
+			v128 := float32(float64(v55)*float64(float32(0.69314575)) + float64(v124))
+			v130 := v5
+			if v5 < math.Float32frombits(0x7f800000) {
+				v130 = v125
+			}
+			v131 := v6
+			if v6 < math.Float32frombits(0x7f800000) {
+				v131 = v126
+			}
+			v132 := v7
+			if v7 < math.Float32frombits(0x7f800000) {
+				v132 = v127
+			}
+			v133 := v8
+			if v8 < math.Float32frombits(0x7f800000) {
+				v133 = v128
+			}
+			v136 := v130
+			if v5 < float32(0) {
+				v136 = math.Float32frombits(0x7fc00000)
+			}
+			v137 := v131
+			if v6 < float32(0) {
+				v137 = math.Float32frombits(0x7fc00000)
+			}
+			v138 := v132
+			if v7 < float32(0) {
+				v138 = math.Float32frombits(0x7fc00000)
+			}
+			v139 := v133
+			if v8 < float32(0) {
+				v139 = math.Float32frombits(0x7fc00000)
+			}
+			v142 := v136
+			if v5 == float32(0) {
+				v142 = math.Float32frombits(0xff800000)
+			}
+			v143 := v137
+			if v6 == float32(0) {
+				v143 = math.Float32frombits(0xff800000)
+			}
+			v144 := v138
+			if v7 == float32(0) {
+				v144 = math.Float32frombits(0xff800000)
+			}
+			v145 := v139
+			if v8 == float32(0) {
+				v145 = math.Float32frombits(0xff800000)
+			}
+			v147 := float32(0)
+			if v18 == v18 {
+				v147 = v18
+			}
+			v148 := float32(0)
+			if v19 == v19 {
+				v148 = v19
+			}
+			v149 := float32(0)
+			if v20 == v20 {
+				v149 = v20
+			}
+			v150 := float32(0)
+			if v21 == v21 {
+				v150 = v21
+			}
+			v151 := v142 + v147
+			v152 := v143 + v148
+			v153 := v144 + v149
+			v154 := v145 + v150
+			v156 := v151
+			if v0 == float32(0) {
+				v156 = v0
+			}
+			v157 := v152
+			if v1 == float32(0) {
+				v157 = v1
+			}
+			v158 := v153
+			if v2 == float32(0) {
+				v158 = v2
+			}
+			v159 := v154
+			if v3 == float32(0) {
+				v159 = v3
+			}
+			*at[float32](dst, i) = v156
+			*at[float32](dst, i+1) = v157
+			*at[float32](dst, i+2) = v158
+			*at[float32](dst, i+3) = v159
+			sum += v156 + v157 + v158 + v159
+		}
+		for ; i < n; i++ {
+			v160 := float32(*at[float32](x, i))
+			v162 := v160 + float32(1)
+			v164 := v162 - float32(1)
+			v165 := v160 - v164
+			v166 := v165 / v162
+			v169 := float32(v162 * float32(8.388608e+06))
+			v170 := v162
+			if v162 < float32(1.1754944e-38) {
+				v170 = v169
+			}
+			v172 := math.Float32bits(v170) + uint32(0x4afb0d)
+			v173 := v172 >> 23
+			v175 := v173 | uint32(0x4b000000)
+			v178 := float32(8.388735e+06)
+			if v162 < float32(1.1754944e-38) {
+				v178 = float32(8.388758e+06)
+			}
+			v179 := math.Float32frombits(v175) - v178
+			v181 := v172 & uint32(0x7fffff)
+			v183 := v181 + uint32(0x3f3504f3)
+			v185 := math.Float32frombits(v183) - float32(1)
+			v187 := v185 + float32(2)
+			v188 := v185 / v187
+			v189 := float32(v188 * v188)
+			v190 := float32(v189 * v189)
+			v194 := float32(float64(v189)*float64(float32(0.3998878)) + float64(float32(0.66666687)))
+			v195 := float32(float64(v190)*float64(float32(0.2957995)) + float64(v194))
+			v196 := float32(v189 * v195)
+			v197 := v185 - v196
+			v198 := float32(v188 * v197)
+			v200 := float32(v179 * float32(1.4286068e-06))
+			v201 := v198 - v200
+			v203 := v185 - v201
+			v204 := float32(float64(v179)*float64(float32(0.69314575)) + float64(v203))
+			v206 := v162
+			if v162 < math.Float32frombits(0x7f800000) {
+				v206 = v204
+			}
+			v209 := v206
+			if v162 < float32(0) {
+				v209 = math.Float32frombits(0x7fc00000)
+			}
+			v212 := v209
+			if v162 == float32(0) {
+				v212 = math.Float32frombits(0xff800000)
+			}
+			v214 := float32(0)
+			if v166 == v166 {
+				v214 = v166
+			}
+			v215 := v212 + v214
+			v217 := v215
+			if v160 == float32(0) {
+				v217 = v160
+			}
+			*at[float32](dst, i) = v217
+			sum += v217
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
 func sigmoidFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
@@ -6596,10 +8310,10 @@ func sigmoidFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v6 := float32(0) - v0
 			v7 := float32(0) - v1
 			v8 := float32(0) - v2
@@ -6751,7 +8465,7 @@ func sigmoidFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v113 + v114 + v115 + v116
 		}
 		for ; i < n; i++ {
-			v117 := *at[float32](x, i)
+			v117 := float32(*at[float32](x, i))
 			v120 := float32(0) - v117
 			v121 := v120
 			if v117 < float32(-40) {
@@ -6804,10 +8518,10 @@ func tanhFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
 			v5 := math.Float32bits(v0) & uint32(0x7fffffff)
 			v6 := math.Float32bits(v1) & uint32(0x7fffffff)
 			v7 := math.Float32bits(v2) & uint32(0x7fffffff)
@@ -6911,7 +8625,7 @@ func tanhFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			sum += math.Float32frombits(v98) + math.Float32frombits(v99) + math.Float32frombits(v100) + math.Float32frombits(v101)
 		}
 		for ; i < n; i++ {
-			v102 := *at[float32](x, i)
+			v102 := float32(*at[float32](x, i))
 			v104 := math.Float32bits(v102) & uint32(0x7fffffff)
 			v106 := math.Float32frombits(v104)
 			if float32(20) < math.Float32frombits(v104) {
@@ -6945,6 +8659,118 @@ func tanhFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 	}
 }
 
+func sinFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v0 := float64(*at[float32](x, i))
+			v3 := float64(v0 * float64(0.6366197723675814))
+			v4 := v3 + float64(6.755399441055744e+15)
+			v5 := v4 - float64(6.755399441055744e+15)
+			v7 := float64(v5 * float64(1.5707963267341256))
+			v8 := v0 - v7
+			v10 := float64(v5 * float64(6.077100506506192e-11))
+			v11 := v8 - v10
+			v12 := float64(v11 * v11)
+			v13 := float64(v12 * v12)
+			v16 := float64(v12 * float64(2.48015873015873e-05))
+			v17 := v16 + float64(-0.001388888888888889)
+			v20 := float64(v12 * float64(0.041666666666666664))
+			v21 := v20 + float64(-0.5)
+			v22 := float64(v13 * v17)
+			v23 := v22 + v21
+			v25 := float64(v12 * v23)
+			v26 := v25 + float64(1)
+			v27 := float64(v11 * v12)
+			v30 := float64(v12 * float64(2.7557319223985893e-06))
+			v31 := v30 + float64(-0.0001984126984126984)
+			v34 := float64(v12 * float64(0.008333333333333333))
+			v35 := v34 + float64(-0.16666666666666666)
+			v36 := float64(v13 * v31)
+			v37 := v36 + v35
+			v38 := float64(v27 * v37)
+			v39 := v38 + v11
+			v41 := math.Float64bits(v11) & uint64(0x8000000000000000)
+			v42 := math.Float64bits(v39) | v41
+			v44 := math.Float64bits(v4) & uint64(0x1)
+			v46 := v26
+			if v44 == uint64(0x0) {
+				v46 = math.Float64frombits(v42)
+			}
+			v47 := math.Float64bits(v4) << 62
+			v49 := v47 & uint64(0x8000000000000000)
+			v50 := math.Float64bits(v46) ^ v49
+			v51 := float32(math.Float64frombits(v50))
+			if math.Abs(v0) >= hugeAngle {
+				v51 = float32(sineOfHuge(v0, 0))
+			}
+			*at[float32](dst, i) = v51
+			sum += v51
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
+func cosFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float32 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v0 := float64(*at[float32](x, i))
+			v3 := float64(v0 * float64(0.6366197723675814))
+			v4 := v3 + float64(6.755399441055745e+15)
+			v5 := v4 - float64(6.755399441055745e+15)
+			v7 := float64(v5 * float64(1.5707963267341256))
+			v8 := v0 - v7
+			v10 := float64(v5 * float64(6.077100506506192e-11))
+			v11 := v8 - v10
+			v12 := float64(v11 * v11)
+			v13 := float64(v12 * v12)
+			v16 := float64(v12 * float64(2.48015873015873e-05))
+			v17 := v16 + float64(-0.001388888888888889)
+			v20 := float64(v12 * float64(0.041666666666666664))
+			v21 := v20 + float64(-0.5)
+			v22 := float64(v13 * v17)
+			v23 := v22 + v21
+			v25 := float64(v12 * v23)
+			v26 := v25 + float64(1)
+			v27 := float64(v11 * v12)
+			v30 := float64(v12 * float64(2.7557319223985893e-06))
+			v31 := v30 + float64(-0.0001984126984126984)
+			v34 := float64(v12 * float64(0.008333333333333333))
+			v35 := v34 + float64(-0.16666666666666666)
+			v36 := float64(v13 * v31)
+			v37 := v36 + v35
+			v38 := float64(v27 * v37)
+			v39 := v38 + v11
+			v41 := math.Float64bits(v4) & uint64(0x1)
+			v43 := v26
+			if v41 == uint64(0x0) {
+				v43 = v39
+			}
+			v44 := math.Float64bits(v4) << 62
+			v46 := v44 & uint64(0x8000000000000000)
+			v47 := math.Float64bits(v43) ^ v46
+			v48 := float32(math.Float64frombits(v47))
+			if math.Abs(v0) >= hugeAngle {
+				v48 = float32(sineOfHuge(v0, 1))
+			}
+			*at[float32](dst, i) = v48
+			sum += v48
+		}
+		if sum != sum {
+			canonicalize(slice[float32](dst, n))
+		}
+	}
+}
+
 func expDiffFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
@@ -6953,14 +8779,14 @@ func expDiffFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float32](x, i)
-			v1 := *at[float32](x, i+1)
-			v2 := *at[float32](x, i+2)
-			v3 := *at[float32](x, i+3)
-			v4 := *at[float32](y, i)
-			v5 := *at[float32](y, i+1)
-			v6 := *at[float32](y, i+2)
-			v7 := *at[float32](y, i+3)
+			v0 := float32(*at[float32](x, i))
+			v1 := float32(*at[float32](x, i+1))
+			v2 := float32(*at[float32](x, i+2))
+			v3 := float32(*at[float32](x, i+3))
+			v4 := float32(*at[float32](y, i))
+			v5 := float32(*at[float32](y, i+1))
+			v6 := float32(*at[float32](y, i+2))
+			v7 := float32(*at[float32](y, i+3))
 			v8 := v0 - v4
 			v9 := v1 - v5
 			v10 := v2 - v6
@@ -7072,8 +8898,8 @@ func expDiffFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v97 + v98 + v99 + v100
 		}
 		for ; i < n; i++ {
-			v101 := *at[float32](x, i)
-			v102 := *at[float32](y, i)
+			v101 := float32(*at[float32](x, i))
+			v102 := float32(*at[float32](y, i))
 			v103 := v101 - v102
 			v105 := v103
 			if float32(89) < v103 {
@@ -7114,14 +8940,14 @@ func expDiffFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](y, 0)
+		v0 := float32(*at[float32](y, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](x, i)
-			v2 := *at[float32](x, i+1)
-			v3 := *at[float32](x, i+2)
-			v4 := *at[float32](x, i+3)
+			v1 := float32(*at[float32](x, i))
+			v2 := float32(*at[float32](x, i+1))
+			v3 := float32(*at[float32](x, i+2))
+			v4 := float32(*at[float32](x, i+3))
 			v5 := v1 - v0
 			v6 := v2 - v0
 			v7 := v3 - v0
@@ -7233,7 +9059,7 @@ func expDiffFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v94 + v95 + v96 + v97
 		}
 		for ; i < n; i++ {
-			v98 := *at[float32](x, i)
+			v98 := float32(*at[float32](x, i))
 			v99 := v98 - v0
 			v101 := v99
 			if float32(89) < v99 {
@@ -7274,14 +9100,14 @@ func expDiffFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float32](x, 0)
+		v0 := float32(*at[float32](x, 0))
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float32](y, i)
-			v2 := *at[float32](y, i+1)
-			v3 := *at[float32](y, i+2)
-			v4 := *at[float32](y, i+3)
+			v1 := float32(*at[float32](y, i))
+			v2 := float32(*at[float32](y, i+1))
+			v3 := float32(*at[float32](y, i+2))
+			v4 := float32(*at[float32](y, i+3))
 			v5 := v0 - v1
 			v6 := v0 - v2
 			v7 := v0 - v3
@@ -7393,7 +9219,7 @@ func expDiffFloat32ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v94 + v95 + v96 + v97
 		}
 		for ; i < n; i++ {
-			v98 := *at[float32](y, i)
+			v98 := float32(*at[float32](y, i))
 			v99 := v0 - v98
 			v101 := v99
 			if float32(89) < v99 {
@@ -7437,14 +9263,14 @@ func addFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
-			v4 := *at[float64](y, i)
-			v5 := *at[float64](y, i+1)
-			v6 := *at[float64](y, i+2)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v4 := float64(*at[float64](y, i))
+			v5 := float64(*at[float64](y, i+1))
+			v6 := float64(*at[float64](y, i+2))
+			v7 := float64(*at[float64](y, i+3))
 			v8 := v0 + v4
 			v9 := v1 + v5
 			v10 := v2 + v6
@@ -7456,8 +9282,8 @@ func addFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float64](x, i)
-			v13 := *at[float64](y, i)
+			v12 := float64(*at[float64](x, i))
+			v13 := float64(*at[float64](y, i))
 			v14 := v12 + v13
 			*at[float64](dst, i) = v14
 			sum += v14
@@ -7473,14 +9299,14 @@ func addFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			v5 := v1 + v0
 			v6 := v2 + v0
 			v7 := v3 + v0
@@ -7492,7 +9318,7 @@ func addFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](x, i)
+			v9 := float64(*at[float64](x, i))
 			v10 := v9 + v0
 			*at[float64](dst, i) = v10
 			sum += v10
@@ -7511,14 +9337,14 @@ func subFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
-			v4 := *at[float64](y, i)
-			v5 := *at[float64](y, i+1)
-			v6 := *at[float64](y, i+2)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v4 := float64(*at[float64](y, i))
+			v5 := float64(*at[float64](y, i+1))
+			v6 := float64(*at[float64](y, i+2))
+			v7 := float64(*at[float64](y, i+3))
 			v8 := v0 - v4
 			v9 := v1 - v5
 			v10 := v2 - v6
@@ -7530,8 +9356,8 @@ func subFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float64](x, i)
-			v13 := *at[float64](y, i)
+			v12 := float64(*at[float64](x, i))
+			v13 := float64(*at[float64](y, i))
 			v14 := v12 - v13
 			*at[float64](dst, i) = v14
 			sum += v14
@@ -7547,14 +9373,14 @@ func subFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			v5 := v1 - v0
 			v6 := v2 - v0
 			v7 := v3 - v0
@@ -7566,7 +9392,7 @@ func subFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](x, i)
+			v9 := float64(*at[float64](x, i))
 			v10 := v9 - v0
 			*at[float64](dst, i) = v10
 			sum += v10
@@ -7582,14 +9408,14 @@ func subFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](x, 0)
+		v0 := float64(*at[float64](x, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](y, i+1)
-			v3 := *at[float64](y, i+2)
-			v4 := *at[float64](y, i+3)
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](y, i+1))
+			v3 := float64(*at[float64](y, i+2))
+			v4 := float64(*at[float64](y, i+3))
 			v5 := v0 - v1
 			v6 := v0 - v2
 			v7 := v0 - v3
@@ -7601,7 +9427,7 @@ func subFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](y, i)
+			v9 := float64(*at[float64](y, i))
 			v10 := v0 - v9
 			*at[float64](dst, i) = v10
 			sum += v10
@@ -7620,14 +9446,14 @@ func mulFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
-			v4 := *at[float64](y, i)
-			v5 := *at[float64](y, i+1)
-			v6 := *at[float64](y, i+2)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v4 := float64(*at[float64](y, i))
+			v5 := float64(*at[float64](y, i+1))
+			v6 := float64(*at[float64](y, i+2))
+			v7 := float64(*at[float64](y, i+3))
 			v8 := float64(v0 * v4)
 			v9 := float64(v1 * v5)
 			v10 := float64(v2 * v6)
@@ -7639,8 +9465,8 @@ func mulFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float64](x, i)
-			v13 := *at[float64](y, i)
+			v12 := float64(*at[float64](x, i))
+			v13 := float64(*at[float64](y, i))
 			v14 := float64(v12 * v13)
 			*at[float64](dst, i) = v14
 			sum += v14
@@ -7656,14 +9482,14 @@ func mulFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			v5 := float64(v1 * v0)
 			v6 := float64(v2 * v0)
 			v7 := float64(v3 * v0)
@@ -7675,7 +9501,7 @@ func mulFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](x, i)
+			v9 := float64(*at[float64](x, i))
 			v10 := float64(v9 * v0)
 			*at[float64](dst, i) = v10
 			sum += v10
@@ -7694,14 +9520,14 @@ func divFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
-			v4 := *at[float64](y, i)
-			v5 := *at[float64](y, i+1)
-			v6 := *at[float64](y, i+2)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v4 := float64(*at[float64](y, i))
+			v5 := float64(*at[float64](y, i+1))
+			v6 := float64(*at[float64](y, i+2))
+			v7 := float64(*at[float64](y, i+3))
 			v8 := v0 / v4
 			v9 := v1 / v5
 			v10 := v2 / v6
@@ -7713,8 +9539,8 @@ func divFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float64](x, i)
-			v13 := *at[float64](y, i)
+			v12 := float64(*at[float64](x, i))
+			v13 := float64(*at[float64](y, i))
 			v14 := v12 / v13
 			*at[float64](dst, i) = v14
 			sum += v14
@@ -7730,14 +9556,14 @@ func divFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			v5 := v1 / v0
 			v6 := v2 / v0
 			v7 := v3 / v0
@@ -7749,7 +9575,7 @@ func divFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](x, i)
+			v9 := float64(*at[float64](x, i))
 			v10 := v9 / v0
 			*at[float64](dst, i) = v10
 			sum += v10
@@ -7765,14 +9591,14 @@ func divFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](x, 0)
+		v0 := float64(*at[float64](x, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](y, i+1)
-			v3 := *at[float64](y, i+2)
-			v4 := *at[float64](y, i+3)
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](y, i+1))
+			v3 := float64(*at[float64](y, i+2))
+			v4 := float64(*at[float64](y, i+3))
 			v5 := v0 / v1
 			v6 := v0 / v2
 			v7 := v0 / v3
@@ -7784,7 +9610,7 @@ func divFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](y, i)
+			v9 := float64(*at[float64](y, i))
 			v10 := v0 / v9
 			*at[float64](dst, i) = v10
 			sum += v10
@@ -7803,8 +9629,8 @@ func floorDivFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](y, i))
 			v2 := floatFloorDivide(v0, v1)
 			*at[float64](dst, i) = v2
 			sum += v2
@@ -7820,11 +9646,11 @@ func floorDivFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[float64](x, i)
+			v1 := float64(*at[float64](x, i))
 			v2 := floatFloorDivide(v1, v0)
 			*at[float64](dst, i) = v2
 			sum += v2
@@ -7840,11 +9666,11 @@ func floorDivFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](x, 0)
+		v0 := float64(*at[float64](x, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[float64](y, i)
+			v1 := float64(*at[float64](y, i))
 			v2 := floatFloorDivide(v0, v1)
 			*at[float64](dst, i) = v2
 			sum += v2
@@ -7863,8 +9689,8 @@ func modFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](y, i))
 			v2 := floatModulo(v0, v1)
 			*at[float64](dst, i) = v2
 			sum += v2
@@ -7880,11 +9706,11 @@ func modFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[float64](x, i)
+			v1 := float64(*at[float64](x, i))
 			v2 := floatModulo(v1, v0)
 			*at[float64](dst, i) = v2
 			sum += v2
@@ -7900,14 +9726,641 @@ func modFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](x, 0)
+		v0 := float64(*at[float64](x, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v1 := *at[float64](y, i)
+			v1 := float64(*at[float64](y, i))
 			v2 := floatModulo(v0, v1)
 			*at[float64](dst, i) = v2
 			sum += v2
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
+func powFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](y, i))
+			v3 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v6 := float64(math.Float64frombits(v3) * float64(4.503599627370496e+15))
+			v7 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v7 = v6
+			}
+			v9 := math.Float64bits(v7) + uint64(0x95f619980c433)
+			v10 := v9 >> 52
+			v12 := v10 | uint64(0x4330000000000000)
+			v15 := float64(4.503599627371519e+15)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v15 = float64(4.503599627371571e+15)
+			}
+			v16 := math.Float64frombits(v12) - v15
+			v18 := v9 & uint64(0xfffffffffffff)
+			v20 := v18 + uint64(0x3fe6a09e667f3bcd)
+			v22 := math.Float64frombits(v20) - float64(1)
+			v24 := float64(2) + v22
+			v25 := v24 - float64(2)
+			v26 := v22 - v25
+			v27 := v22 / v24
+			v29 := math.Float64bits(v27) ^ uint64(0x8000000000000000)
+			v30 := math.FMA(math.Float64frombits(v29), v24, v22)
+			v31 := float64(v27 * v26)
+			v32 := v30 - v31
+			v33 := v32 / v24
+			v34 := float64(v27 * v27)
+			v36 := math.Float64bits(v34) ^ uint64(0x8000000000000000)
+			v37 := math.FMA(v27, v27, math.Float64frombits(v36))
+			v38 := v33 + v33
+			v40 := float64(1) - v34
+			v41 := v38 / v40
+			v43 := float64(v16 * float64(1.9082149292705877e-10))
+			v44 := v43 + v41
+			v46 := float64(v34 * v34)
+			v50 := float64(v34 * float64(0.08695652173913043))
+			v51 := v50 + float64(0.09523809523809523)
+			v52 := float64(v46 * float64(0.08))
+			v53 := v52 + v51
+			v56 := float64(v34 * float64(0.10526315789473684))
+			v57 := v56 + float64(0.11764705882352941)
+			v58 := float64(v46 * v53)
+			v59 := v58 + v57
+			v62 := float64(v34 * float64(0.13333333333333333))
+			v63 := v62 + float64(0.15384615384615385)
+			v64 := float64(v46 * v59)
+			v65 := v64 + v63
+			v68 := float64(v34 * float64(0.18181818181818182))
+			v69 := v68 + float64(0.2222222222222222)
+			v70 := float64(v46 * v65)
+			v71 := v70 + v69
+			v74 := float64(v34 * float64(0.2857142857142857))
+			v75 := v74 + float64(0.4)
+			v76 := float64(v46 * v71)
+			v77 := v76 + v75
+			v78 := float64(v34 * v77)
+			v79 := float64(0.6666666666666666) + v78
+			v80 := v79 - float64(0.6666666666666666)
+			v81 := v78 - v80
+			v82 := float64(v27 * v34)
+			v84 := math.Float64bits(v82) ^ uint64(0x8000000000000000)
+			v85 := math.FMA(v27, v34, math.Float64frombits(v84))
+			v86 := float64(v27 * v37)
+			v87 := v86 + v85
+			v88 := float64(v87 * v79)
+			v89 := v88 + v44
+			v91 := v81 + float64(3.700743415417188e-17)
+			v92 := float64(v91 * v82)
+			v93 := v92 + v89
+			v94 := float64(v82 * v79)
+			v96 := math.Float64bits(v94) ^ uint64(0x8000000000000000)
+			v97 := math.FMA(v82, v79, math.Float64frombits(v96))
+			v98 := v93 + v97
+			v100 := float64(v16 * float64(0.6931471803691238))
+			v101 := v27 + v27
+			v102 := v100 + v101
+			v103 := v102 - v100
+			v104 := v101 - v103
+			v105 := v98 + v104
+			v106 := v102 + v94
+			v107 := v106 - v102
+			v108 := v94 - v107
+			v109 := v105 + v108
+			v110 := v106 + v109
+			v111 := v110 - v106
+			v112 := v109 - v111
+			v114 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < math.Float64frombits(0x7ff0000000000000) {
+				v114 = v110
+			}
+			v117 := v114
+			if math.Float64frombits(v3) < float64(0) {
+				v117 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v120 := v117
+			if math.Float64frombits(v3) == float64(0) {
+				v120 = math.Float64frombits(0xfff0000000000000)
+			}
+			v121 := float64(v1 * v120)
+			v123 := math.Float64bits(v121) ^ uint64(0x8000000000000000)
+			v124 := math.FMA(v1, v120, math.Float64frombits(v123))
+			v126 := math.Float64bits(v121) & uint64(0x7fffffffffffffff)
+			v128 := float64(v1 * v112)
+			v129 := v128 + v124
+			v131 := float64(0)
+			if math.Float64frombits(v126) < float64(746) {
+				v131 = v129
+			}
+			v133 := v121
+			if float64(710) < v121 {
+				v133 = float64(710)
+			}
+			v136 := float64(v133 * float64(1.4426950408889634))
+			v137 := v136 + float64(6.75539944105779e+15)
+			v138 := v137 - float64(6.75539944105779e+15)
+			v140 := float64(v138 * float64(-0.6931471803691238))
+			v141 := v140 + v133
+			v143 := float64(v138 * float64(-1.9082149292705877e-10))
+			v144 := v143 + v131
+			v145 := v141 + v144
+			v146 := v145 - v141
+			v147 := v144 - v146
+			v148 := float64(v145 * v145)
+			v151 := float64(v145 * float64(2.5100472505694996e-08))
+			v152 := v151 + float64(2.7620201591031547e-07)
+			v155 := float64(v145 * float64(2.7557268276905696e-06))
+			v156 := v155 + float64(2.4801521057868204e-05)
+			v157 := float64(v148 * v152)
+			v158 := v157 + v156
+			v161 := float64(v145 * float64(0.00019841269863171557))
+			v162 := v161 + float64(0.0013888888917367081)
+			v163 := float64(v148 * v158)
+			v164 := v163 + v162
+			v167 := float64(v145 * float64(0.008333333333330039))
+			v168 := v167 + float64(0.041666666666623824)
+			v169 := float64(v148 * v164)
+			v170 := v169 + v168
+			v173 := float64(v145 * float64(0.16666666666666669))
+			v174 := v173 + float64(0.5000000000000001)
+			v175 := float64(v148 * v170)
+			v176 := v175 + v174
+			v177 := float64(v145 * v147)
+			v178 := v177 + v147
+			v179 := float64(v148 * v176)
+			v180 := v179 + v178
+			v182 := float64(1) + v145
+			v183 := v182 - float64(1)
+			v184 := v145 - v183
+			v185 := v184 + v180
+			v186 := v182 + v185
+			v188 := math.Float64bits(v137) >> 1
+			v189 := v188 << 52
+			v190 := float64(v186 * math.Float64frombits(v189))
+			v191 := math.Float64bits(v137) << 52
+			v192 := v191 - v189
+			v193 := float64(v190 * math.Float64frombits(v192))
+			v195 := v193
+			if v133 < float64(-746) {
+				v195 = float64(0)
+			}
+			v197 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v200 := v195
+			if math.Float64frombits(v197) == float64(1) {
+				v200 = float64(1)
+			}
+			v203 := v200
+			if v1 == float64(0) {
+				v203 = float64(1)
+			}
+			v205 := float64(v1 * float64(0.5))
+			v206 := float64(math.Floor(float64(v205)))
+			v209 := math.Float64bits(v0) & uint64(0x8000000000000000)
+			v210 := math.Float64frombits(v209)
+			if v206 == v205 {
+				v210 = float64(0)
+			}
+			v211 := math.Float64bits(v203) | math.Float64bits(v210)
+			v215 := v203
+			if math.Float64frombits(0xfff0000000000000) < v0 {
+				v215 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v216 := v203
+			if v0 < float64(0) {
+				v216 = v215
+			}
+			v217 := float64(math.Floor(float64(v1)))
+			v218 := v216
+			if v217 == v1 {
+				v218 = math.Float64frombits(v211)
+			}
+			*at[float64](dst, i) = v218
+			sum += v218
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
+func powFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := float64(*at[float64](y, 0))
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v1 := float64(*at[float64](x, i))
+			v3 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
+			v6 := float64(math.Float64frombits(v3) * float64(4.503599627370496e+15))
+			v7 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v7 = v6
+			}
+			v9 := math.Float64bits(v7) + uint64(0x95f619980c433)
+			v10 := v9 >> 52
+			v12 := v10 | uint64(0x4330000000000000)
+			v15 := float64(4.503599627371519e+15)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v15 = float64(4.503599627371571e+15)
+			}
+			v16 := math.Float64frombits(v12) - v15
+			v18 := v9 & uint64(0xfffffffffffff)
+			v20 := v18 + uint64(0x3fe6a09e667f3bcd)
+			v22 := math.Float64frombits(v20) - float64(1)
+			v24 := float64(2) + v22
+			v25 := v24 - float64(2)
+			v26 := v22 - v25
+			v27 := v22 / v24
+			v29 := math.Float64bits(v27) ^ uint64(0x8000000000000000)
+			v30 := math.FMA(math.Float64frombits(v29), v24, v22)
+			v31 := float64(v27 * v26)
+			v32 := v30 - v31
+			v33 := v32 / v24
+			v34 := float64(v27 * v27)
+			v36 := math.Float64bits(v34) ^ uint64(0x8000000000000000)
+			v37 := math.FMA(v27, v27, math.Float64frombits(v36))
+			v38 := v33 + v33
+			v40 := float64(1) - v34
+			v41 := v38 / v40
+			v43 := float64(v16 * float64(1.9082149292705877e-10))
+			v44 := v43 + v41
+			v46 := float64(v34 * v34)
+			v50 := float64(v34 * float64(0.08695652173913043))
+			v51 := v50 + float64(0.09523809523809523)
+			v52 := float64(v46 * float64(0.08))
+			v53 := v52 + v51
+			v56 := float64(v34 * float64(0.10526315789473684))
+			v57 := v56 + float64(0.11764705882352941)
+			v58 := float64(v46 * v53)
+			v59 := v58 + v57
+			v62 := float64(v34 * float64(0.13333333333333333))
+			v63 := v62 + float64(0.15384615384615385)
+			v64 := float64(v46 * v59)
+			v65 := v64 + v63
+			v68 := float64(v34 * float64(0.18181818181818182))
+			v69 := v68 + float64(0.2222222222222222)
+			v70 := float64(v46 * v65)
+			v71 := v70 + v69
+			v74 := float64(v34 * float64(0.2857142857142857))
+			v75 := v74 + float64(0.4)
+			v76 := float64(v46 * v71)
+			v77 := v76 + v75
+			v78 := float64(v34 * v77)
+			v79 := float64(0.6666666666666666) + v78
+			v80 := v79 - float64(0.6666666666666666)
+			v81 := v78 - v80
+			v82 := float64(v27 * v34)
+			v84 := math.Float64bits(v82) ^ uint64(0x8000000000000000)
+			v85 := math.FMA(v27, v34, math.Float64frombits(v84))
+			v86 := float64(v27 * v37)
+			v87 := v86 + v85
+			v88 := float64(v87 * v79)
+			v89 := v88 + v44
+			v91 := v81 + float64(3.700743415417188e-17)
+			v92 := float64(v91 * v82)
+			v93 := v92 + v89
+			v94 := float64(v82 * v79)
+			v96 := math.Float64bits(v94) ^ uint64(0x8000000000000000)
+			v97 := math.FMA(v82, v79, math.Float64frombits(v96))
+			v98 := v93 + v97
+			v100 := float64(v16 * float64(0.6931471803691238))
+			v101 := v27 + v27
+			v102 := v100 + v101
+			v103 := v102 - v100
+			v104 := v101 - v103
+			v105 := v98 + v104
+			v106 := v102 + v94
+			v107 := v106 - v102
+			v108 := v94 - v107
+			v109 := v105 + v108
+			v110 := v106 + v109
+			v111 := v110 - v106
+			v112 := v109 - v111
+			v114 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < math.Float64frombits(0x7ff0000000000000) {
+				v114 = v110
+			}
+			v117 := v114
+			if math.Float64frombits(v3) < float64(0) {
+				v117 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v120 := v117
+			if math.Float64frombits(v3) == float64(0) {
+				v120 = math.Float64frombits(0xfff0000000000000)
+			}
+			v121 := float64(v0 * v120)
+			v123 := math.Float64bits(v121) ^ uint64(0x8000000000000000)
+			v124 := math.FMA(v0, v120, math.Float64frombits(v123))
+			v126 := math.Float64bits(v121) & uint64(0x7fffffffffffffff)
+			v128 := float64(v0 * v112)
+			v129 := v128 + v124
+			v131 := float64(0)
+			if math.Float64frombits(v126) < float64(746) {
+				v131 = v129
+			}
+			v133 := v121
+			if float64(710) < v121 {
+				v133 = float64(710)
+			}
+			v136 := float64(v133 * float64(1.4426950408889634))
+			v137 := v136 + float64(6.75539944105779e+15)
+			v138 := v137 - float64(6.75539944105779e+15)
+			v140 := float64(v138 * float64(-0.6931471803691238))
+			v141 := v140 + v133
+			v143 := float64(v138 * float64(-1.9082149292705877e-10))
+			v144 := v143 + v131
+			v145 := v141 + v144
+			v146 := v145 - v141
+			v147 := v144 - v146
+			v148 := float64(v145 * v145)
+			v151 := float64(v145 * float64(2.5100472505694996e-08))
+			v152 := v151 + float64(2.7620201591031547e-07)
+			v155 := float64(v145 * float64(2.7557268276905696e-06))
+			v156 := v155 + float64(2.4801521057868204e-05)
+			v157 := float64(v148 * v152)
+			v158 := v157 + v156
+			v161 := float64(v145 * float64(0.00019841269863171557))
+			v162 := v161 + float64(0.0013888888917367081)
+			v163 := float64(v148 * v158)
+			v164 := v163 + v162
+			v167 := float64(v145 * float64(0.008333333333330039))
+			v168 := v167 + float64(0.041666666666623824)
+			v169 := float64(v148 * v164)
+			v170 := v169 + v168
+			v173 := float64(v145 * float64(0.16666666666666669))
+			v174 := v173 + float64(0.5000000000000001)
+			v175 := float64(v148 * v170)
+			v176 := v175 + v174
+			v177 := float64(v145 * v147)
+			v178 := v177 + v147
+			v179 := float64(v148 * v176)
+			v180 := v179 + v178
+			v182 := float64(1) + v145
+			v183 := v182 - float64(1)
+			v184 := v145 - v183
+			v185 := v184 + v180
+			v186 := v182 + v185
+			v188 := math.Float64bits(v137) >> 1
+			v189 := v188 << 52
+			v190 := float64(v186 * math.Float64frombits(v189))
+			v191 := math.Float64bits(v137) << 52
+			v192 := v191 - v189
+			v193 := float64(v190 * math.Float64frombits(v192))
+			v195 := v193
+			if v133 < float64(-746) {
+				v195 = float64(0)
+			}
+			v197 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
+			v200 := v195
+			if math.Float64frombits(v197) == float64(1) {
+				v200 = float64(1)
+			}
+			v203 := v200
+			if v0 == float64(0) {
+				v203 = float64(1)
+			}
+			v205 := float64(v0 * float64(0.5))
+			v206 := float64(math.Floor(float64(v205)))
+			v209 := math.Float64bits(v1) & uint64(0x8000000000000000)
+			v210 := math.Float64frombits(v209)
+			if v206 == v205 {
+				v210 = float64(0)
+			}
+			v211 := math.Float64bits(v203) | math.Float64bits(v210)
+			v215 := v203
+			if math.Float64frombits(0xfff0000000000000) < v1 {
+				v215 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v216 := v203
+			if v1 < float64(0) {
+				v216 = v215
+			}
+			v217 := float64(math.Floor(float64(v0)))
+			v218 := v216
+			if v217 == v0 {
+				v218 = math.Float64frombits(v211)
+			}
+			*at[float64](dst, i) = v218
+			sum += v218
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
+func powFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		y := unsafe.Add(y, r*yStride)
+		v0 := float64(*at[float64](x, 0))
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v1 := float64(*at[float64](y, i))
+			v3 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v6 := float64(math.Float64frombits(v3) * float64(4.503599627370496e+15))
+			v7 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v7 = v6
+			}
+			v9 := math.Float64bits(v7) + uint64(0x95f619980c433)
+			v10 := v9 >> 52
+			v12 := v10 | uint64(0x4330000000000000)
+			v15 := float64(4.503599627371519e+15)
+			if math.Float64frombits(v3) < float64(2.2250738585072014e-308) {
+				v15 = float64(4.503599627371571e+15)
+			}
+			v16 := math.Float64frombits(v12) - v15
+			v18 := v9 & uint64(0xfffffffffffff)
+			v20 := v18 + uint64(0x3fe6a09e667f3bcd)
+			v22 := math.Float64frombits(v20) - float64(1)
+			v24 := float64(2) + v22
+			v25 := v24 - float64(2)
+			v26 := v22 - v25
+			v27 := v22 / v24
+			v29 := math.Float64bits(v27) ^ uint64(0x8000000000000000)
+			v30 := math.FMA(math.Float64frombits(v29), v24, v22)
+			v31 := float64(v27 * v26)
+			v32 := v30 - v31
+			v33 := v32 / v24
+			v34 := float64(v27 * v27)
+			v36 := math.Float64bits(v34) ^ uint64(0x8000000000000000)
+			v37 := math.FMA(v27, v27, math.Float64frombits(v36))
+			v38 := v33 + v33
+			v40 := float64(1) - v34
+			v41 := v38 / v40
+			v43 := float64(v16 * float64(1.9082149292705877e-10))
+			v44 := v43 + v41
+			v46 := float64(v34 * v34)
+			v50 := float64(v34 * float64(0.08695652173913043))
+			v51 := v50 + float64(0.09523809523809523)
+			v52 := float64(v46 * float64(0.08))
+			v53 := v52 + v51
+			v56 := float64(v34 * float64(0.10526315789473684))
+			v57 := v56 + float64(0.11764705882352941)
+			v58 := float64(v46 * v53)
+			v59 := v58 + v57
+			v62 := float64(v34 * float64(0.13333333333333333))
+			v63 := v62 + float64(0.15384615384615385)
+			v64 := float64(v46 * v59)
+			v65 := v64 + v63
+			v68 := float64(v34 * float64(0.18181818181818182))
+			v69 := v68 + float64(0.2222222222222222)
+			v70 := float64(v46 * v65)
+			v71 := v70 + v69
+			v74 := float64(v34 * float64(0.2857142857142857))
+			v75 := v74 + float64(0.4)
+			v76 := float64(v46 * v71)
+			v77 := v76 + v75
+			v78 := float64(v34 * v77)
+			v79 := float64(0.6666666666666666) + v78
+			v80 := v79 - float64(0.6666666666666666)
+			v81 := v78 - v80
+			v82 := float64(v27 * v34)
+			v84 := math.Float64bits(v82) ^ uint64(0x8000000000000000)
+			v85 := math.FMA(v27, v34, math.Float64frombits(v84))
+			v86 := float64(v27 * v37)
+			v87 := v86 + v85
+			v88 := float64(v87 * v79)
+			v89 := v88 + v44
+			v91 := v81 + float64(3.700743415417188e-17)
+			v92 := float64(v91 * v82)
+			v93 := v92 + v89
+			v94 := float64(v82 * v79)
+			v96 := math.Float64bits(v94) ^ uint64(0x8000000000000000)
+			v97 := math.FMA(v82, v79, math.Float64frombits(v96))
+			v98 := v93 + v97
+			v100 := float64(v16 * float64(0.6931471803691238))
+			v101 := v27 + v27
+			v102 := v100 + v101
+			v103 := v102 - v100
+			v104 := v101 - v103
+			v105 := v98 + v104
+			v106 := v102 + v94
+			v107 := v106 - v102
+			v108 := v94 - v107
+			v109 := v105 + v108
+			v110 := v106 + v109
+			v111 := v110 - v106
+			v112 := v109 - v111
+			v114 := math.Float64frombits(v3)
+			if math.Float64frombits(v3) < math.Float64frombits(0x7ff0000000000000) {
+				v114 = v110
+			}
+			v117 := v114
+			if math.Float64frombits(v3) < float64(0) {
+				v117 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v120 := v117
+			if math.Float64frombits(v3) == float64(0) {
+				v120 = math.Float64frombits(0xfff0000000000000)
+			}
+			v121 := float64(v1 * v120)
+			v123 := math.Float64bits(v121) ^ uint64(0x8000000000000000)
+			v124 := math.FMA(v1, v120, math.Float64frombits(v123))
+			v126 := math.Float64bits(v121) & uint64(0x7fffffffffffffff)
+			v128 := float64(v1 * v112)
+			v129 := v128 + v124
+			v131 := float64(0)
+			if math.Float64frombits(v126) < float64(746) {
+				v131 = v129
+			}
+			v133 := v121
+			if float64(710) < v121 {
+				v133 = float64(710)
+			}
+			v136 := float64(v133 * float64(1.4426950408889634))
+			v137 := v136 + float64(6.75539944105779e+15)
+			v138 := v137 - float64(6.75539944105779e+15)
+			v140 := float64(v138 * float64(-0.6931471803691238))
+			v141 := v140 + v133
+			v143 := float64(v138 * float64(-1.9082149292705877e-10))
+			v144 := v143 + v131
+			v145 := v141 + v144
+			v146 := v145 - v141
+			v147 := v144 - v146
+			v148 := float64(v145 * v145)
+			v151 := float64(v145 * float64(2.5100472505694996e-08))
+			v152 := v151 + float64(2.7620201591031547e-07)
+			v155 := float64(v145 * float64(2.7557268276905696e-06))
+			v156 := v155 + float64(2.4801521057868204e-05)
+			v157 := float64(v148 * v152)
+			v158 := v157 + v156
+			v161 := float64(v145 * float64(0.00019841269863171557))
+			v162 := v161 + float64(0.0013888888917367081)
+			v163 := float64(v148 * v158)
+			v164 := v163 + v162
+			v167 := float64(v145 * float64(0.008333333333330039))
+			v168 := v167 + float64(0.041666666666623824)
+			v169 := float64(v148 * v164)
+			v170 := v169 + v168
+			v173 := float64(v145 * float64(0.16666666666666669))
+			v174 := v173 + float64(0.5000000000000001)
+			v175 := float64(v148 * v170)
+			v176 := v175 + v174
+			v177 := float64(v145 * v147)
+			v178 := v177 + v147
+			v179 := float64(v148 * v176)
+			v180 := v179 + v178
+			v182 := float64(1) + v145
+			v183 := v182 - float64(1)
+			v184 := v145 - v183
+			v185 := v184 + v180
+			v186 := v182 + v185
+			v188 := math.Float64bits(v137) >> 1
+			v189 := v188 << 52
+			v190 := float64(v186 * math.Float64frombits(v189))
+			v191 := math.Float64bits(v137) << 52
+			v192 := v191 - v189
+			v193 := float64(v190 * math.Float64frombits(v192))
+			v195 := v193
+			if v133 < float64(-746) {
+				v195 = float64(0)
+			}
+			v197 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v200 := v195
+			if math.Float64frombits(v197) == float64(1) {
+				v200 = float64(1)
+			}
+			v203 := v200
+			if v1 == float64(0) {
+				v203 = float64(1)
+			}
+			v205 := float64(v1 * float64(0.5))
+			v206 := float64(math.Floor(float64(v205)))
+			v209 := math.Float64bits(v0) & uint64(0x8000000000000000)
+			v210 := math.Float64frombits(v209)
+			if v206 == v205 {
+				v210 = float64(0)
+			}
+			v211 := math.Float64bits(v203) | math.Float64bits(v210)
+			v215 := v203
+			if math.Float64frombits(0xfff0000000000000) < v0 {
+				v215 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v216 := v203
+			if v0 < float64(0) {
+				v216 = v215
+			}
+			v217 := float64(math.Floor(float64(v1)))
+			v218 := v216
+			if v217 == v1 {
+				v218 = math.Float64frombits(v211)
+			}
+			*at[float64](dst, i) = v218
+			sum += v218
 		}
 		if sum != sum {
 			canonicalize(slice[float64](dst, n))
@@ -7923,14 +10376,14 @@ func minimumFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
-			v4 := *at[float64](y, i)
-			v5 := *at[float64](y, i+1)
-			v6 := *at[float64](y, i+2)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v4 := float64(*at[float64](y, i))
+			v5 := float64(*at[float64](y, i+1))
+			v6 := float64(*at[float64](y, i+2))
+			v7 := float64(*at[float64](y, i+3))
 			v8 := min(v0, v4)
 			v9 := min(v1, v5)
 			v10 := min(v2, v6)
@@ -7942,8 +10395,8 @@ func minimumFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float64](x, i)
-			v13 := *at[float64](y, i)
+			v12 := float64(*at[float64](x, i))
+			v13 := float64(*at[float64](y, i))
 			v14 := min(v12, v13)
 			*at[float64](dst, i) = v14
 			sum += v14
@@ -7959,14 +10412,14 @@ func minimumFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			v5 := min(v1, v0)
 			v6 := min(v2, v0)
 			v7 := min(v3, v0)
@@ -7978,7 +10431,7 @@ func minimumFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](x, i)
+			v9 := float64(*at[float64](x, i))
 			v10 := min(v9, v0)
 			*at[float64](dst, i) = v10
 			sum += v10
@@ -7997,14 +10450,14 @@ func maximumFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
-			v4 := *at[float64](y, i)
-			v5 := *at[float64](y, i+1)
-			v6 := *at[float64](y, i+2)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v4 := float64(*at[float64](y, i))
+			v5 := float64(*at[float64](y, i+1))
+			v6 := float64(*at[float64](y, i+2))
+			v7 := float64(*at[float64](y, i+3))
 			v8 := max(v0, v4)
 			v9 := max(v1, v5)
 			v10 := max(v2, v6)
@@ -8016,8 +10469,8 @@ func maximumFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v8 + v9 + v10 + v11
 		}
 		for ; i < n; i++ {
-			v12 := *at[float64](x, i)
-			v13 := *at[float64](y, i)
+			v12 := float64(*at[float64](x, i))
+			v13 := float64(*at[float64](y, i))
 			v14 := max(v12, v13)
 			*at[float64](dst, i) = v14
 			sum += v14
@@ -8033,14 +10486,14 @@ func maximumFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			v5 := max(v1, v0)
 			v6 := max(v2, v0)
 			v7 := max(v3, v0)
@@ -8052,7 +10505,7 @@ func maximumFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v5 + v6 + v7 + v8
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](x, i)
+			v9 := float64(*at[float64](x, i))
 			v10 := max(v9, v0)
 			*at[float64](dst, i) = v10
 			sum += v10
@@ -8068,15 +10521,15 @@ func clipFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
-		v1 := *at[float64](y, 1)
+		v0 := float64(*at[float64](y, 0))
+		v1 := float64(*at[float64](y, 1))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v2 := *at[float64](x, i)
-			v3 := *at[float64](x, i+1)
-			v4 := *at[float64](x, i+2)
-			v5 := *at[float64](x, i+3)
+			v2 := float64(*at[float64](x, i))
+			v3 := float64(*at[float64](x, i+1))
+			v4 := float64(*at[float64](x, i+2))
+			v5 := float64(*at[float64](x, i+3))
 			v6 := v2
 			if v2 < v0 {
 				v6 = v0
@@ -8148,7 +10601,7 @@ func clipFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			sum += v18 + v19 + v20 + v21
 		}
 		for ; i < n; i++ {
-			v22 := *at[float64](x, i)
+			v22 := float64(*at[float64](x, i))
 			v23 := v22
 			if v22 < v0 {
 				v23 = v0
@@ -8181,22 +10634,22 @@ func lessFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](y, i+1)
-			v4 := *at[float64](x, i+2)
-			v5 := *at[float64](y, i+2)
-			v6 := *at[float64](x, i+3)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](y, i+1))
+			v4 := float64(*at[float64](x, i+2))
+			v5 := float64(*at[float64](y, i+2))
+			v6 := float64(*at[float64](x, i+3))
+			v7 := float64(*at[float64](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v2 < v3
 			*at[bool](dst, i+2) = v4 < v5
 			*at[bool](dst, i+3) = v6 < v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float64](x, i)
-			v9 := *at[float64](y, i)
+			v8 := float64(*at[float64](x, i))
+			v9 := float64(*at[float64](y, i))
 			*at[bool](dst, i) = v8 < v9
 		}
 	}
@@ -8207,20 +10660,20 @@ func lessFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			*at[bool](dst, i) = v1 < v0
 			*at[bool](dst, i+1) = v2 < v0
 			*at[bool](dst, i+2) = v3 < v0
 			*at[bool](dst, i+3) = v4 < v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[float64](x, i)
+			v5 := float64(*at[float64](x, i))
 			*at[bool](dst, i) = v5 < v0
 		}
 	}
@@ -8231,20 +10684,20 @@ func lessFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](x, 0)
+		v0 := float64(*at[float64](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](y, i+1)
-			v3 := *at[float64](y, i+2)
-			v4 := *at[float64](y, i+3)
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](y, i+1))
+			v3 := float64(*at[float64](y, i+2))
+			v4 := float64(*at[float64](y, i+3))
 			*at[bool](dst, i) = v0 < v1
 			*at[bool](dst, i+1) = v0 < v2
 			*at[bool](dst, i+2) = v0 < v3
 			*at[bool](dst, i+3) = v0 < v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[float64](y, i)
+			v5 := float64(*at[float64](y, i))
 			*at[bool](dst, i) = v0 < v5
 		}
 	}
@@ -8257,22 +10710,22 @@ func lessEqualFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](y, i+1)
-			v4 := *at[float64](x, i+2)
-			v5 := *at[float64](y, i+2)
-			v6 := *at[float64](x, i+3)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](y, i+1))
+			v4 := float64(*at[float64](x, i+2))
+			v5 := float64(*at[float64](y, i+2))
+			v6 := float64(*at[float64](x, i+3))
+			v7 := float64(*at[float64](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v2 <= v3
 			*at[bool](dst, i+2) = v4 <= v5
 			*at[bool](dst, i+3) = v6 <= v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float64](x, i)
-			v9 := *at[float64](y, i)
+			v8 := float64(*at[float64](x, i))
+			v9 := float64(*at[float64](y, i))
 			*at[bool](dst, i) = v8 <= v9
 		}
 	}
@@ -8283,20 +10736,20 @@ func lessEqualFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			*at[bool](dst, i) = v1 <= v0
 			*at[bool](dst, i+1) = v2 <= v0
 			*at[bool](dst, i+2) = v3 <= v0
 			*at[bool](dst, i+3) = v4 <= v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[float64](x, i)
+			v5 := float64(*at[float64](x, i))
 			*at[bool](dst, i) = v5 <= v0
 		}
 	}
@@ -8307,20 +10760,20 @@ func lessEqualFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](x, 0)
+		v0 := float64(*at[float64](x, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](y, i+1)
-			v3 := *at[float64](y, i+2)
-			v4 := *at[float64](y, i+3)
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](y, i+1))
+			v3 := float64(*at[float64](y, i+2))
+			v4 := float64(*at[float64](y, i+3))
 			*at[bool](dst, i) = v0 <= v1
 			*at[bool](dst, i+1) = v0 <= v2
 			*at[bool](dst, i+2) = v0 <= v3
 			*at[bool](dst, i+3) = v0 <= v4
 		}
 		for ; i < n; i++ {
-			v5 := *at[float64](y, i)
+			v5 := float64(*at[float64](y, i))
 			*at[bool](dst, i) = v0 <= v5
 		}
 	}
@@ -8333,22 +10786,22 @@ func equalFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](y, i+1)
-			v4 := *at[float64](x, i+2)
-			v5 := *at[float64](y, i+2)
-			v6 := *at[float64](x, i+3)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](y, i+1))
+			v4 := float64(*at[float64](x, i+2))
+			v5 := float64(*at[float64](y, i+2))
+			v6 := float64(*at[float64](x, i+3))
+			v7 := float64(*at[float64](y, i+3))
 			*at[bool](dst, i) = v0 == v1
 			*at[bool](dst, i+1) = v2 == v3
 			*at[bool](dst, i+2) = v4 == v5
 			*at[bool](dst, i+3) = v6 == v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float64](x, i)
-			v9 := *at[float64](y, i)
+			v8 := float64(*at[float64](x, i))
+			v9 := float64(*at[float64](y, i))
 			*at[bool](dst, i) = v8 == v9
 		}
 	}
@@ -8359,20 +10812,20 @@ func equalFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			*at[bool](dst, i) = v1 == v0
 			*at[bool](dst, i+1) = v2 == v0
 			*at[bool](dst, i+2) = v3 == v0
 			*at[bool](dst, i+3) = v4 == v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[float64](x, i)
+			v5 := float64(*at[float64](x, i))
 			*at[bool](dst, i) = v5 == v0
 		}
 	}
@@ -8385,22 +10838,22 @@ func notEqualFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		y := unsafe.Add(y, r*yStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](y, i+1)
-			v4 := *at[float64](x, i+2)
-			v5 := *at[float64](y, i+2)
-			v6 := *at[float64](x, i+3)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](y, i+1))
+			v4 := float64(*at[float64](x, i+2))
+			v5 := float64(*at[float64](y, i+2))
+			v6 := float64(*at[float64](x, i+3))
+			v7 := float64(*at[float64](y, i+3))
 			*at[bool](dst, i) = v0 != v1
 			*at[bool](dst, i+1) = v2 != v3
 			*at[bool](dst, i+2) = v4 != v5
 			*at[bool](dst, i+3) = v6 != v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float64](x, i)
-			v9 := *at[float64](y, i)
+			v8 := float64(*at[float64](x, i))
+			v9 := float64(*at[float64](y, i))
 			*at[bool](dst, i) = v8 != v9
 		}
 	}
@@ -8411,21 +10864,48 @@ func notEqualFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			*at[bool](dst, i) = v1 != v0
 			*at[bool](dst, i+1) = v2 != v0
 			*at[bool](dst, i+2) = v3 != v0
 			*at[bool](dst, i+3) = v4 != v0
 		}
 		for ; i < n; i++ {
-			v5 := *at[float64](x, i)
+			v5 := float64(*at[float64](x, i))
 			*at[bool](dst, i) = v5 != v0
+		}
+	}
+}
+
+func isFiniteFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := float64(*at[float64](x, i))
+			v1 := v0 - v0
+			v3 := float64(*at[float64](x, i+1))
+			v4 := v3 - v3
+			v6 := float64(*at[float64](x, i+2))
+			v7 := v6 - v6
+			v9 := float64(*at[float64](x, i+3))
+			v10 := v9 - v9
+			*at[bool](dst, i) = v1 == float64(0)
+			*at[bool](dst, i+1) = v4 == float64(0)
+			*at[bool](dst, i+2) = v7 == float64(0)
+			*at[bool](dst, i+3) = v10 == float64(0)
+		}
+		for ; i < n; i++ {
+			v12 := float64(*at[float64](x, i))
+			v13 := v12 - v12
+			*at[bool](dst, i) = v13 == float64(0)
 		}
 	}
 }
@@ -8436,10 +10916,10 @@ func negFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v5 := math.Float64bits(v0) ^ uint64(0x8000000000000000)
 			v6 := math.Float64bits(v1) ^ uint64(0x8000000000000000)
 			v7 := math.Float64bits(v2) ^ uint64(0x8000000000000000)
@@ -8450,7 +10930,7 @@ func negFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			*at[float64](dst, i+3) = math.Float64frombits(v8)
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](x, i)
+			v9 := float64(*at[float64](x, i))
 			v11 := math.Float64bits(v9) ^ uint64(0x8000000000000000)
 			*at[float64](dst, i) = math.Float64frombits(v11)
 		}
@@ -8463,10 +10943,10 @@ func absFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		x := unsafe.Add(x, r*xStride)
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v5 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
 			v6 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
 			v7 := math.Float64bits(v2) & uint64(0x7fffffffffffffff)
@@ -8477,9 +10957,125 @@ func absFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			*at[float64](dst, i+3) = math.Float64frombits(v8)
 		}
 		for ; i < n; i++ {
-			v9 := *at[float64](x, i)
+			v9 := float64(*at[float64](x, i))
 			v11 := math.Float64bits(v9) & uint64(0x7fffffffffffffff)
 			*at[float64](dst, i) = math.Float64frombits(v11)
+		}
+	}
+}
+
+func signFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v8 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
+			v9 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
+			v10 := math.Float64bits(v2) & uint64(0x7fffffffffffffff)
+			v11 := math.Float64bits(v3) & uint64(0x7fffffffffffffff)
+			v12 := math.Float64frombits(v8)
+			if v0 < float64(0) {
+				v12 = float64(-1)
+			}
+			v13 := math.Float64frombits(v9)
+			if v1 < float64(0) {
+				v13 = float64(-1)
+			}
+			v14 := math.Float64frombits(v10)
+			if v2 < float64(0) {
+				v14 = float64(-1)
+			}
+			v15 := math.Float64frombits(v11)
+			if v3 < float64(0) {
+				v15 = float64(-1)
+			}
+			v16 := v12
+			if float64(0) < v0 {
+				v16 = float64(1)
+			}
+			v17 := v13
+			if float64(0) < v1 {
+				v17 = float64(1)
+			}
+			v18 := v14
+			if float64(0) < v2 {
+				v18 = float64(1)
+			}
+			v19 := v15
+			if float64(0) < v3 {
+				v19 = float64(1)
+			}
+			*at[float64](dst, i) = v16
+			*at[float64](dst, i+1) = v17
+			*at[float64](dst, i+2) = v18
+			*at[float64](dst, i+3) = v19
+			sum += v16 + v17 + v18 + v19
+		}
+		for ; i < n; i++ {
+			v20 := float64(*at[float64](x, i))
+			v25 := math.Float64bits(v20) & uint64(0x7fffffffffffffff)
+			v26 := math.Float64frombits(v25)
+			if v20 < float64(0) {
+				v26 = float64(-1)
+			}
+			v27 := v26
+			if float64(0) < v20 {
+				v27 = float64(1)
+			}
+			*at[float64](dst, i) = v27
+			sum += v27
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
+func ceilFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v5 := math.Float64bits(v0) ^ uint64(0x8000000000000000)
+			v6 := math.Float64bits(v1) ^ uint64(0x8000000000000000)
+			v7 := math.Float64bits(v2) ^ uint64(0x8000000000000000)
+			v8 := math.Float64bits(v3) ^ uint64(0x8000000000000000)
+			v9 := float64(math.Floor(float64(math.Float64frombits(v5))))
+			v10 := float64(math.Floor(float64(math.Float64frombits(v6))))
+			v11 := float64(math.Floor(float64(math.Float64frombits(v7))))
+			v12 := float64(math.Floor(float64(math.Float64frombits(v8))))
+			v14 := math.Float64bits(v9) ^ uint64(0x8000000000000000)
+			v15 := math.Float64bits(v10) ^ uint64(0x8000000000000000)
+			v16 := math.Float64bits(v11) ^ uint64(0x8000000000000000)
+			v17 := math.Float64bits(v12) ^ uint64(0x8000000000000000)
+			*at[float64](dst, i) = math.Float64frombits(v14)
+			*at[float64](dst, i+1) = math.Float64frombits(v15)
+			*at[float64](dst, i+2) = math.Float64frombits(v16)
+			*at[float64](dst, i+3) = math.Float64frombits(v17)
+			sum += math.Float64frombits(v14) + math.Float64frombits(v15) + math.Float64frombits(v16) + math.Float64frombits(v17)
+		}
+		for ; i < n; i++ {
+			v18 := float64(*at[float64](x, i))
+			v20 := math.Float64bits(v18) ^ uint64(0x8000000000000000)
+			v21 := float64(math.Floor(float64(math.Float64frombits(v20))))
+			v23 := math.Float64bits(v21) ^ uint64(0x8000000000000000)
+			*at[float64](dst, i) = math.Float64frombits(v23)
+			sum += math.Float64frombits(v23)
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
 		}
 	}
 }
@@ -8491,10 +11087,10 @@ func floorFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v4 := float64(math.Floor(float64(v0)))
 			v5 := float64(math.Floor(float64(v1)))
 			v6 := float64(math.Floor(float64(v2)))
@@ -8506,7 +11102,7 @@ func floorFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float64](x, i)
+			v8 := float64(*at[float64](x, i))
 			v9 := float64(math.Floor(float64(v8)))
 			*at[float64](dst, i) = v9
 			sum += v9
@@ -8524,10 +11120,10 @@ func roundFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v4 := float64(math.RoundToEven(float64(v0)))
 			v5 := float64(math.RoundToEven(float64(v1)))
 			v6 := float64(math.RoundToEven(float64(v2)))
@@ -8539,7 +11135,7 @@ func roundFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float64](x, i)
+			v8 := float64(*at[float64](x, i))
 			v9 := float64(math.RoundToEven(float64(v8)))
 			*at[float64](dst, i) = v9
 			sum += v9
@@ -8557,10 +11153,10 @@ func sqrtFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v4 := float64(math.Sqrt(float64(v0)))
 			v5 := float64(math.Sqrt(float64(v1)))
 			v6 := float64(math.Sqrt(float64(v2)))
@@ -8572,7 +11168,7 @@ func sqrtFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			sum += v4 + v5 + v6 + v7
 		}
 		for ; i < n; i++ {
-			v8 := *at[float64](x, i)
+			v8 := float64(*at[float64](x, i))
 			v9 := float64(math.Sqrt(float64(v8)))
 			*at[float64](dst, i) = v9
 			sum += v9
@@ -8590,10 +11186,10 @@ func expFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v5 := v0
 			if float64(710) < v0 {
 				v5 = float64(710)
@@ -8773,7 +11369,7 @@ func expFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v166 + v167 + v168 + v169
 		}
 		for ; i < n; i++ {
-			v170 := *at[float64](x, i)
+			v170 := float64(*at[float64](x, i))
 			v172 := v170
 			if float64(710) < v170 {
 				v172 = float64(710)
@@ -8833,10 +11429,10 @@ func logFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v6 := float64(v0 * float64(4.503599627370496e+15))
 			v7 := float64(v1 * float64(4.503599627370496e+15))
 			v8 := float64(v2 * float64(4.503599627370496e+15))
@@ -9052,7 +11648,7 @@ func logFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			sum += v172 + v173 + v174 + v175
 		}
 		for ; i < n; i++ {
-			v176 := *at[float64](x, i)
+			v176 := float64(*at[float64](x, i))
 			v179 := float64(v176 * float64(4.503599627370496e+15))
 			v180 := v176
 			if v176 < float64(2.2250738585072014e-308) {
@@ -9114,6 +11710,359 @@ func logFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 	}
 }
 
+func log1pFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n-3; i += 4 {
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v5 := v0 + float64(1)
+			v6 := v1 + float64(1)
+			v7 := v2 + float64(1)
+			v8 := v3 + float64(1)
+			v10 := v5 - float64(1)
+			v11 := v6 - float64(1)
+			v12 := v7 - float64(1)
+			v13 := v8 - float64(1)
+			v14 := v0 - v10
+			v15 := v1 - v11
+			v16 := v2 - v12
+			v17 := v3 - v13
+			v18 := v14 / v5
+			v19 := v15 / v6
+			v20 := v16 / v7
+			v21 := v17 / v8
+			v24 := float64(v5 * float64(4.503599627370496e+15))
+			v25 := float64(v6 * float64(4.503599627370496e+15))
+			v26 := float64(v7 * float64(4.503599627370496e+15))
+			v27 := float64(v8 * float64(4.503599627370496e+15))
+			v28 := v5
+			if v5 < float64(2.2250738585072014e-308) {
+				v28 = v24
+			}
+			v29 := v6
+			if v6 < float64(2.2250738585072014e-308) {
+				v29 = v25
+			}
+			v30 := v7
+			if v7 < float64(2.2250738585072014e-308) {
+				v30 = v26
+			}
+			v31 := v8
+			if v8 < float64(2.2250738585072014e-308) {
+				v31 = v27
+			}
+			v33 := math.Float64bits(v28) + uint64(0x95f619980c433)
+			v34 := math.Float64bits(v29) + uint64(0x95f619980c433)
+			v35 := math.Float64bits(v30) + uint64(0x95f619980c433)
+			v36 := math.Float64bits(v31) + uint64(0x95f619980c433)
+			v37 := v33 >> 52
+			v38 := v34 >> 52
+			v39 := v35 >> 52
+			v40 := v36 >> 52
+			v42 := v37 | uint64(0x4330000000000000)
+			v43 := v38 | uint64(0x4330000000000000)
+			v44 := v39 | uint64(0x4330000000000000)
+			v45 := v40 | uint64(0x4330000000000000)
+			v48 := float64(4.503599627371519e+15)
+			if v5 < float64(2.2250738585072014e-308) {
+				v48 = float64(4.503599627371571e+15)
+			}
+			v49 := float64(4.503599627371519e+15)
+			if v6 < float64(2.2250738585072014e-308) {
+				v49 = float64(4.503599627371571e+15)
+			}
+			v50 := float64(4.503599627371519e+15)
+			if v7 < float64(2.2250738585072014e-308) {
+				v50 = float64(4.503599627371571e+15)
+			}
+			v51 := float64(4.503599627371519e+15)
+			if v8 < float64(2.2250738585072014e-308) {
+				v51 = float64(4.503599627371571e+15)
+			}
+			v52 := math.Float64frombits(v42) - v48
+			v53 := math.Float64frombits(v43) - v49
+			v54 := math.Float64frombits(v44) - v50
+			v55 := math.Float64frombits(v45) - v51
+			v57 := v33 & uint64(0xfffffffffffff)
+			v58 := v34 & uint64(0xfffffffffffff)
+			v59 := v35 & uint64(0xfffffffffffff)
+			v60 := v36 & uint64(0xfffffffffffff)
+			v62 := v57 + uint64(0x3fe6a09e667f3bcd)
+			v63 := v58 + uint64(0x3fe6a09e667f3bcd)
+			v64 := v59 + uint64(0x3fe6a09e667f3bcd)
+			v65 := v60 + uint64(0x3fe6a09e667f3bcd)
+			v67 := math.Float64frombits(v62) - float64(1)
+			v68 := math.Float64frombits(v63) - float64(1)
+			v69 := math.Float64frombits(v64) - float64(1)
+			v70 := math.Float64frombits(v65) - float64(1)
+			v72 := v67 + float64(2)
+			v73 := v68 + float64(2)
+			v74 := v69 + float64(2)
+			v75 := v70 + float64(2)
+			v76 := v67 / v72
+			v77 := v68 / v73
+			v78 := v69 / v74
+			v79 := v70 / v75
+			v80 := float64(v76 * v76)
+			v81 := float64(v77 * v77)
+			v82 := float64(v78 * v78)
+			v83 := float64(v79 * v79)
+			v84 := float64(v80 * v80)
+			v85 := float64(v81 * v81)
+			v86 := float64(v82 * v82)
+			v87 := float64(v83 * v83)
+			v91 := float64(v80 * float64(0.15331721600556042))
+			v92 := float64(v81 * float64(0.15331721600556042))
+			v93 := float64(v82 * float64(0.15331721600556042))
+			v94 := float64(v83 * float64(0.15331721600556042))
+			v95 := v91 + float64(0.18182889125261723)
+			v96 := v92 + float64(0.18182889125261723)
+			v97 := v93 + float64(0.18182889125261723)
+			v98 := v94 + float64(0.18182889125261723)
+			v99 := float64(v84 * float64(0.14616449685043406))
+			v100 := float64(v85 * float64(0.14616449685043406))
+			v101 := float64(v86 * float64(0.14616449685043406))
+			v102 := float64(v87 * float64(0.14616449685043406))
+			v103 := v99 + v95
+			v104 := v100 + v96
+			v105 := v101 + v97
+			v106 := v102 + v98
+			v109 := float64(v80 * float64(0.2222221113479508))
+			v110 := float64(v81 * float64(0.2222221113479508))
+			v111 := float64(v82 * float64(0.2222221113479508))
+			v112 := float64(v83 * float64(0.2222221113479508))
+			v113 := v109 + float64(0.28571428625975487)
+			v114 := v110 + float64(0.28571428625975487)
+			v115 := v111 + float64(0.28571428625975487)
+			v116 := v112 + float64(0.28571428625975487)
+			v117 := float64(v84 * v103)
+			v118 := float64(v85 * v104)
+			v119 := float64(v86 * v105)
+			v120 := float64(v87 * v106)
+			v121 := v117 + v113
+			v122 := v118 + v114
+			v123 := v119 + v115
+			v124 := v120 + v116
+			v127 := float64(v80 * float64(0.39999999999899505))
+			v128 := float64(v81 * float64(0.39999999999899505))
+			v129 := float64(v82 * float64(0.39999999999899505))
+			v130 := float64(v83 * float64(0.39999999999899505))
+			v131 := v127 + float64(0.666666666666667)
+			v132 := v128 + float64(0.666666666666667)
+			v133 := v129 + float64(0.666666666666667)
+			v134 := v130 + float64(0.666666666666667)
+			v135 := float64(v84 * v121)
+			v136 := float64(v85 * v122)
+			v137 := float64(v86 * v123)
+			v138 := float64(v87 * v124)
+			v139 := v135 + v131
+			v140 := v136 + v132
+			v141 := v137 + v133
+			v142 := v138 + v134
+			v143 := float64(v80 * v139)
+			v144 := float64(v81 * v140)
+			v145 := float64(v82 * v141)
+			v146 := float64(v83 * v142)
+			v147 := v67 - v143
+			v148 := v68 - v144
+			v149 := v69 - v145
+			v150 := v70 - v146
+			v151 := float64(v76 * v147)
+			v152 := float64(v77 * v148)
+			v153 := float64(v78 * v149)
+			v154 := float64(v79 * v150)
+			v156 := float64(v52 * float64(1.9082149292705877e-10))
+			v157 := float64(v53 * float64(1.9082149292705877e-10))
+			v158 := float64(v54 * float64(1.9082149292705877e-10))
+			v159 := float64(v55 * float64(1.9082149292705877e-10))
+			v160 := v151 - v156
+			v161 := v152 - v157
+			v162 := v153 - v158
+			v163 := v154 - v159
+			v165 := v67 - v160
+			v166 := v68 - v161
+			v167 := v69 - v162
+			v168 := v70 - v163
+			v169 := float64(v52 * float64(0.6931471803691238))
+			v170 := float64(v53 * float64(0.6931471803691238))
+			v171 := float64(v54 * float64(0.6931471803691238))
+			v172 := float64(v55 * float64(0.6931471803691238))
+			v173 := v169 + v165
+			v174 := v170 + v166
+			v175 := v171 + v167
+			v176 := v172 + v168
+			v178 := v5
+			if v5 < math.Float64frombits(0x7ff0000000000000) {
+				v178 = v173
+			}
+			v179 := v6
+			if v6 < math.Float64frombits(0x7ff0000000000000) {
+				v179 = v174
+			}
+			v180 := v7
+			if v7 < math.Float64frombits(0x7ff0000000000000) {
+				v180 = v175
+			}
+			v181 := v8
+			if v8 < math.Float64frombits(0x7ff0000000000000) {
+				v181 = v176
+			}
+			v184 := v178
+			if v5 < float64(0) {
+				v184 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v185 := v179
+			if v6 < float64(0) {
+				v185 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v186 := v180
+			if v7 < float64(0) {
+				v186 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v187 := v181
+			if v8 < float64(0) {
+				v187 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v190 := v184
+			if v5 == float64(0) {
+				v190 = math.Float64frombits(0xfff0000000000000)
+			}
+			v191 := v185
+			if v6 == float64(0) {
+				v191 = math.Float64frombits(0xfff0000000000000)
+			}
+			v192 := v186
+			if v7 == float64(0) {
+				v192 = math.Float64frombits(0xfff0000000000000)
+			}
+			v193 := v187
+			if v8 == float64(0) {
+				v193 = math.Float64frombits(0xfff0000000000000)
+			}
+			v195 := float64(0)
+			if v18 == v18 {
+				v195 = v18
+			}
+			v196 := float64(0)
+			if v19 == v19 {
+				v196 = v19
+			}
+			v197 := float64(0)
+			if v20 == v20 {
+				v197 = v20
+			}
+			v198 := float64(0)
+			if v21 == v21 {
+				v198 = v21
+			}
+			v199 := v190 + v195
+			v200 := v191 + v196
+			v201 := v192 + v197
+			v202 := v193 + v198
+			v204 := v199
+			if v0 == float64(0) {
+				v204 = v0
+			}
+			v205 := v200
+			if v1 == float64(0) {
+				v205 = v1
+			}
+			v206 := v201
+			if v2 == float64(0) {
+				v206 = v2
+			}
+			v207 := v202
+			if v3 == float64(0) {
+				v207 = v3
+			}
+			*at[float64](dst, i) = v204
+			*at[float64](dst, i+1) = v205
+			*at[float64](dst, i+2) = v206
+			*at[float64](dst, i+3) = v207
+			sum += v204 + v205 + v206 + v207
+		}
+		for ; i < n; i++ {
+			v208 := float64(*at[float64](x, i))
+			v210 := v208 + float64(1)
+			v212 := v210 - float64(1)
+			v213 := v208 - v212
+			v214 := v213 / v210
+			v217 := float64(v210 * float64(4.503599627370496e+15))
+			v218 := v210
+			if v210 < float64(2.2250738585072014e-308) {
+				v218 = v217
+			}
+			v220 := math.Float64bits(v218) + uint64(0x95f619980c433)
+			v221 := v220 >> 52
+			v223 := v221 | uint64(0x4330000000000000)
+			v226 := float64(4.503599627371519e+15)
+			if v210 < float64(2.2250738585072014e-308) {
+				v226 = float64(4.503599627371571e+15)
+			}
+			v227 := math.Float64frombits(v223) - v226
+			v229 := v220 & uint64(0xfffffffffffff)
+			v231 := v229 + uint64(0x3fe6a09e667f3bcd)
+			v233 := math.Float64frombits(v231) - float64(1)
+			v235 := v233 + float64(2)
+			v236 := v233 / v235
+			v237 := float64(v236 * v236)
+			v238 := float64(v237 * v237)
+			v242 := float64(v237 * float64(0.15331721600556042))
+			v243 := v242 + float64(0.18182889125261723)
+			v244 := float64(v238 * float64(0.14616449685043406))
+			v245 := v244 + v243
+			v248 := float64(v237 * float64(0.2222221113479508))
+			v249 := v248 + float64(0.28571428625975487)
+			v250 := float64(v238 * v245)
+			v251 := v250 + v249
+			v254 := float64(v237 * float64(0.39999999999899505))
+			v255 := v254 + float64(0.666666666666667)
+			v256 := float64(v238 * v251)
+			v257 := v256 + v255
+			v258 := float64(v237 * v257)
+			v259 := v233 - v258
+			v260 := float64(v236 * v259)
+			v262 := float64(v227 * float64(1.9082149292705877e-10))
+			v263 := v260 - v262
+			v265 := v233 - v263
+			v266 := float64(v227 * float64(0.6931471803691238))
+			v267 := v266 + v265
+			v269 := v210
+			if v210 < math.Float64frombits(0x7ff0000000000000) {
+				v269 = v267
+			}
+			v272 := v269
+			if v210 < float64(0) {
+				v272 = math.Float64frombits(0x7ff8000000000000)
+			}
+			v275 := v272
+			if v210 == float64(0) {
+				v275 = math.Float64frombits(0xfff0000000000000)
+			}
+			v277 := float64(0)
+			if v214 == v214 {
+				v277 = v214
+			}
+			v278 := v275 + v277
+			v280 := v278
+			if v208 == float64(0) {
+				v280 = v208
+			}
+			*at[float64](dst, i) = v280
+			sum += v280
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
 func sigmoidFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
@@ -9121,10 +12070,10 @@ func sigmoidFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v6 := float64(0) - v0
 			v7 := float64(0) - v1
 			v8 := float64(0) - v2
@@ -9348,7 +12297,7 @@ func sigmoidFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v190 + v191 + v192 + v193
 		}
 		for ; i < n; i++ {
-			v194 := *at[float64](x, i)
+			v194 := float64(*at[float64](x, i))
 			v197 := float64(0) - v194
 			v198 := v197
 			if v194 < float64(-40) {
@@ -9419,10 +12368,10 @@ func tanhFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
 			v5 := math.Float64bits(v0) & uint64(0x7fffffffffffffff)
 			v6 := math.Float64bits(v1) & uint64(0x7fffffffffffffff)
 			v7 := math.Float64bits(v2) & uint64(0x7fffffffffffffff)
@@ -9598,7 +12547,7 @@ func tanhFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 			sum += math.Float64frombits(v175) + math.Float64frombits(v176) + math.Float64frombits(v177) + math.Float64frombits(v178)
 		}
 		for ; i < n; i++ {
-			v179 := *at[float64](x, i)
+			v179 := float64(*at[float64](x, i))
 			v181 := math.Float64bits(v179) & uint64(0x7fffffffffffffff)
 			v183 := math.Float64frombits(v181)
 			if float64(20) < math.Float64frombits(v181) {
@@ -9650,6 +12599,158 @@ func tanhFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride 
 	}
 }
 
+func sinFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v0 := float64(*at[float64](x, i))
+			v3 := float64(v0 * float64(0.6366197723675814))
+			v4 := v3 + float64(6.755399441055744e+15)
+			v5 := v4 - float64(6.755399441055744e+15)
+			v7 := float64(v5 * float64(1.5707963267341256))
+			v8 := v0 - v7
+			v10 := float64(v5 * float64(6.077100506303966e-11))
+			v11 := v8 - v10
+			v13 := float64(v5 * float64(2.0222662487111665e-21))
+			v15 := float64(v5 * float64(8.4784276603689e-32))
+			v16 := v13 + v15
+			v17 := v11 - v16
+			v18 := float64(v17 * v17)
+			v19 := float64(v18 * v18)
+			v22 := float64(v18 * float64(4.779477332387386e-14))
+			v23 := v22 + float64(-1.1470745597729726e-11)
+			v26 := float64(v18 * float64(2.08767569878681e-09))
+			v27 := v26 + float64(-2.7557319223985894e-07)
+			v28 := float64(v19 * v23)
+			v29 := v28 + v27
+			v32 := float64(v18 * float64(2.48015873015873e-05))
+			v33 := v32 + float64(-0.001388888888888889)
+			v34 := float64(v19 * v29)
+			v35 := v34 + v33
+			v38 := float64(v18 * float64(0.041666666666666664))
+			v39 := v38 + float64(-0.5)
+			v40 := float64(v19 * v35)
+			v41 := v40 + v39
+			v43 := float64(v18 * v41)
+			v44 := v43 + float64(1)
+			v45 := float64(v17 * v18)
+			v48 := float64(v18 * float64(2.811457254345521e-15))
+			v49 := v48 + float64(-7.647163731819817e-13)
+			v52 := float64(v18 * float64(1.6059043836821616e-10))
+			v53 := v52 + float64(-2.505210838544172e-08)
+			v54 := float64(v19 * v49)
+			v55 := v54 + v53
+			v58 := float64(v18 * float64(2.7557319223985893e-06))
+			v59 := v58 + float64(-0.0001984126984126984)
+			v60 := float64(v19 * v55)
+			v61 := v60 + v59
+			v64 := float64(v18 * float64(0.008333333333333333))
+			v65 := v64 + float64(-0.16666666666666666)
+			v66 := float64(v19 * v61)
+			v67 := v66 + v65
+			v68 := float64(v45 * v67)
+			v69 := v68 + v17
+			v71 := math.Float64bits(v17) & uint64(0x8000000000000000)
+			v72 := math.Float64bits(v69) | v71
+			v74 := math.Float64bits(v4) & uint64(0x1)
+			v76 := v44
+			if v74 == uint64(0x0) {
+				v76 = math.Float64frombits(v72)
+			}
+			v77 := math.Float64bits(v4) << 62
+			v79 := v77 & uint64(0x8000000000000000)
+			v80 := math.Float64bits(v76) ^ v79
+			v81 := float64(math.Float64frombits(v80))
+			if math.Abs(v0) >= hugeAngle {
+				v81 = float64(sineOfHuge(v0, 0))
+			}
+			*at[float64](dst, i) = v81
+			sum += v81
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
+func cosFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
+	for r := range rows {
+		dst := unsafe.Add(dst, r*dstStride)
+		x := unsafe.Add(x, r*xStride)
+		var sum float64 // NaN if any result is
+		i := 0
+		for ; i < n; i++ {
+			v0 := float64(*at[float64](x, i))
+			v3 := float64(v0 * float64(0.6366197723675814))
+			v4 := v3 + float64(6.755399441055745e+15)
+			v5 := v4 - float64(6.755399441055745e+15)
+			v7 := float64(v5 * float64(1.5707963267341256))
+			v8 := v0 - v7
+			v10 := float64(v5 * float64(6.077100506303966e-11))
+			v11 := v8 - v10
+			v13 := float64(v5 * float64(2.0222662487111665e-21))
+			v15 := float64(v5 * float64(8.4784276603689e-32))
+			v16 := v13 + v15
+			v17 := v11 - v16
+			v18 := float64(v17 * v17)
+			v19 := float64(v18 * v18)
+			v22 := float64(v18 * float64(4.779477332387386e-14))
+			v23 := v22 + float64(-1.1470745597729726e-11)
+			v26 := float64(v18 * float64(2.08767569878681e-09))
+			v27 := v26 + float64(-2.7557319223985894e-07)
+			v28 := float64(v19 * v23)
+			v29 := v28 + v27
+			v32 := float64(v18 * float64(2.48015873015873e-05))
+			v33 := v32 + float64(-0.001388888888888889)
+			v34 := float64(v19 * v29)
+			v35 := v34 + v33
+			v38 := float64(v18 * float64(0.041666666666666664))
+			v39 := v38 + float64(-0.5)
+			v40 := float64(v19 * v35)
+			v41 := v40 + v39
+			v43 := float64(v18 * v41)
+			v44 := v43 + float64(1)
+			v45 := float64(v17 * v18)
+			v48 := float64(v18 * float64(2.811457254345521e-15))
+			v49 := v48 + float64(-7.647163731819817e-13)
+			v52 := float64(v18 * float64(1.6059043836821616e-10))
+			v53 := v52 + float64(-2.505210838544172e-08)
+			v54 := float64(v19 * v49)
+			v55 := v54 + v53
+			v58 := float64(v18 * float64(2.7557319223985893e-06))
+			v59 := v58 + float64(-0.0001984126984126984)
+			v60 := float64(v19 * v55)
+			v61 := v60 + v59
+			v64 := float64(v18 * float64(0.008333333333333333))
+			v65 := v64 + float64(-0.16666666666666666)
+			v66 := float64(v19 * v61)
+			v67 := v66 + v65
+			v68 := float64(v45 * v67)
+			v69 := v68 + v17
+			v71 := math.Float64bits(v4) & uint64(0x1)
+			v73 := v44
+			if v71 == uint64(0x0) {
+				v73 = v69
+			}
+			v74 := math.Float64bits(v4) << 62
+			v76 := v74 & uint64(0x8000000000000000)
+			v77 := math.Float64bits(v73) ^ v76
+			v78 := float64(math.Float64frombits(v77))
+			if math.Abs(v0) >= hugeAngle {
+				v78 = float64(sineOfHuge(v0, 1))
+			}
+			*at[float64](dst, i) = v78
+			sum += v78
+		}
+		if sum != sum {
+			canonicalize(slice[float64](dst, n))
+		}
+	}
+}
+
 func expDiffFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {
 	for r := range rows {
 		dst := unsafe.Add(dst, r*dstStride)
@@ -9658,14 +12759,14 @@ func expDiffFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
-			v4 := *at[float64](y, i)
-			v5 := *at[float64](y, i+1)
-			v6 := *at[float64](y, i+2)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v4 := float64(*at[float64](y, i))
+			v5 := float64(*at[float64](y, i+1))
+			v6 := float64(*at[float64](y, i+2))
+			v7 := float64(*at[float64](y, i+3))
 			v8 := v0 - v4
 			v9 := v1 - v5
 			v10 := v2 - v6
@@ -9849,8 +12950,8 @@ func expDiffFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStri
 			sum += v174 + v175 + v176 + v177
 		}
 		for ; i < n; i++ {
-			v178 := *at[float64](x, i)
-			v179 := *at[float64](y, i)
+			v178 := float64(*at[float64](x, i))
+			v179 := float64(*at[float64](y, i))
 			v180 := v178 - v179
 			v182 := v180
 			if float64(710) < v180 {
@@ -9909,14 +13010,14 @@ func expDiffFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			v5 := v1 - v0
 			v6 := v2 - v0
 			v7 := v3 - v0
@@ -10100,7 +13201,7 @@ func expDiffFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v171 + v172 + v173 + v174
 		}
 		for ; i < n; i++ {
-			v175 := *at[float64](x, i)
+			v175 := float64(*at[float64](x, i))
 			v176 := v175 - v0
 			v178 := v176
 			if float64(710) < v176 {
@@ -10159,14 +13260,14 @@ func expDiffFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](x, 0)
+		v0 := float64(*at[float64](x, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](y, i)
-			v2 := *at[float64](y, i+1)
-			v3 := *at[float64](y, i+2)
-			v4 := *at[float64](y, i+3)
+			v1 := float64(*at[float64](y, i))
+			v2 := float64(*at[float64](y, i+1))
+			v3 := float64(*at[float64](y, i+2))
+			v4 := float64(*at[float64](y, i+3))
 			v5 := v0 - v1
 			v6 := v0 - v2
 			v7 := v0 - v3
@@ -10350,7 +13451,7 @@ func expDiffFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride
 			sum += v171 + v172 + v173 + v174
 		}
 		for ; i < n; i++ {
-			v175 := *at[float64](y, i)
+			v175 := float64(*at[float64](y, i))
 			v176 := v0 - v175
 			v178 := v176
 			if float64(710) < v176 {
@@ -10412,14 +13513,14 @@ func sumErrorFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v0 := *at[float64](x, i)
-			v1 := *at[float64](x, i+1)
-			v2 := *at[float64](x, i+2)
-			v3 := *at[float64](x, i+3)
-			v4 := *at[float64](y, i)
-			v5 := *at[float64](y, i+1)
-			v6 := *at[float64](y, i+2)
-			v7 := *at[float64](y, i+3)
+			v0 := float64(*at[float64](x, i))
+			v1 := float64(*at[float64](x, i+1))
+			v2 := float64(*at[float64](x, i+2))
+			v3 := float64(*at[float64](x, i+3))
+			v4 := float64(*at[float64](y, i))
+			v5 := float64(*at[float64](y, i+1))
+			v6 := float64(*at[float64](y, i+2))
+			v7 := float64(*at[float64](y, i+3))
 			v8 := v0 + v4
 			v9 := v1 + v5
 			v10 := v2 + v6
@@ -10451,8 +13552,8 @@ func sumErrorFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStr
 			sum += v28 + v29 + v30 + v31
 		}
 		for ; i < n; i++ {
-			v32 := *at[float64](x, i)
-			v33 := *at[float64](y, i)
+			v32 := float64(*at[float64](x, i))
+			v33 := float64(*at[float64](y, i))
 			v34 := v32 + v33
 			v35 := v34 - v32
 			v36 := v34 - v35
@@ -10473,14 +13574,14 @@ func sumErrorFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 		dst := unsafe.Add(dst, r*dstStride)
 		x := unsafe.Add(x, r*xStride)
 		y := unsafe.Add(y, r*yStride)
-		v0 := *at[float64](y, 0)
+		v0 := float64(*at[float64](y, 0))
 		var sum float64 // NaN if any result is
 		i := 0
 		for ; i < n-3; i += 4 {
-			v1 := *at[float64](x, i)
-			v2 := *at[float64](x, i+1)
-			v3 := *at[float64](x, i+2)
-			v4 := *at[float64](x, i+3)
+			v1 := float64(*at[float64](x, i))
+			v2 := float64(*at[float64](x, i+1))
+			v3 := float64(*at[float64](x, i+2))
+			v4 := float64(*at[float64](x, i+3))
 			v5 := v1 + v0
 			v6 := v2 + v0
 			v7 := v3 + v0
@@ -10512,7 +13613,7 @@ func sumErrorFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStrid
 			sum += v25 + v26 + v27 + v28
 		}
 		for ; i < n; i++ {
-			v29 := *at[float64](x, i)
+			v29 := float64(*at[float64](x, i))
 			v30 := v29 + v0
 			v31 := v30 - v29
 			v32 := v30 - v31
