@@ -113,6 +113,7 @@ type Lanes interface {
 type Machine interface {
 	Lanes
 	Searcher
+	Resampler
 
 	// Size returns the bytes in a vector: 16, 32 or 64.
 	Size() int

@@ -1,0 +1,83 @@
+// Command resample generates the leaves of package resample, whose directory is the argument.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+)
+
+var (
+	bytes, shorts, ints = Type{Class: Uint, Width: 1}, Type{Class: Int, Width: 2}, Type{Class: Int, Width: 4}
+	singles, doubles    = Type{Class: Float, Width: 4}, Type{Class: Float, Width: 8}
+)
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: resample DIR")
+	}
+	p := asm.NewPackage(os.Args[1])
+	slot := func(name, funcType string) *asm.Slot { return p.Slot(name+"Leaves", funcType, "kinds") }
+	acrosses, downs, pairs := slot("across", "acrossFunc"), slot("down", "downFunc"), slot("pair", "downFunc")
+	rounds, clips := slot("round", "eachFunc"), slot("clip", "eachFunc")
+
+	Emit(p, "acrossCopy", func(m Machine) int { return across(m, Type{}) }, acrosses.At("Copy"))
+	Emit(p, "acrossBytes", func(m Machine) int { return across(m, bytes) }, acrosses.At("Bytes"))
+	Emit(p, "downBytes", downBytes, downs.At("Bytes"))
+	Emit(p, "pairBytes", pairBytes, pairs.At("Bytes"))
+	for _, t := range []Type{singles, doubles} {
+		kind := fmt.Sprint("Float", 8*t.Width)
+		Emit(p, "across"+kind, func(m Machine) int { return across(m, t) }, acrosses.At(kind))
+		Emit(p, "down"+kind, func(m Machine) int { return downFloats(m, t) }, downs.At(kind))
+		Emit(p, "pair"+kind, func(m Machine) int { return pairFloats(m, t) }, pairs.At(kind))
+		Emit(p, "round"+kind, func(m Machine) int { return each(m, t, func(v Vec) Vec { return m.Do(Round, t, v) }) }, rounds.At(kind))
+		Emit(p, "clip"+kind, func(m Machine) int { return clip(m, t) }, clips.At(kind))
+	}
+	for _, filter := range []string{"nearest", "linear"} {
+		slots := p.Slot(filter+"Leaves", "sampleFunc", "2", "pixels")
+		for axes := 1; axes <= 2; axes++ {
+			for channels, pixel := range []string{0: "Word", 1: "OneByte", 3: "ThreeByte", 4: "FourByte"} {
+				if pixel != "" {
+					leaf := func(m Machine) int { return sample(m, filter == "linear", axes, channels) }
+					Emit(p, fmt.Sprint(filter, pixel, axes), leaf, slots.At(axes-1, pixel))
+				}
+			}
+		}
+	}
+	p.Write()
+}
+
+// cover runs body at every step of the argument n, and returns step. The last is moved back to end at n.
+func cover(m Machine, step int, body func(i Reg)) (least int) {
+	i, last := m.Int(0), m.Address(Mem{Base: m.Arg("n"), Offset: -step})
+	Below(m, i, last, step, func() { body(i) })
+	body(last)
+	return step
+}
+
+// split cuts the first size bytes of v into pieces, and hands each to use at the start of a vector.
+func split(m Machine, v Vec, size, piece int, use func(i int, v Vec)) {
+	if size == piece {
+		use(0, v)
+		return
+	}
+	split(m, v, size/2, piece, use)
+	split(m, m.Next(v, size/2), size/2, piece, func(i int, v Vec) { use(size/2/piece+i, v) })
+}
+
+// each is an eachFunc. Its result may be its operand.
+func each(m Machine, t Type, f func(v Vec) Vec) (least int) {
+	dst, src := m.Arg("dst"), m.Arg("src")
+	return cover(m, m.Size()/t.Width, func(i Reg) {
+		m.Store(Mem{Base: dst, Index: i, Scale: t.Width}, f(m.Load(t, t, Mem{Base: src, Index: i, Scale: t.Width})), m.Size())
+	})
+}
+
+func clip(m Machine, t Type) (least int) {
+	bounds := Mem{Base: m.Arg("bounds")}
+	low, high := m.Broadcast(t.Width, bounds), m.Broadcast(t.Width, bounds.Plus(t.Width))
+	return each(m, t, func(v Vec) Vec { return m.Do(AtMost, t, m.Do(AtLeast, t, v, low), high) })
+}

@@ -1,0 +1,78 @@
+package resample
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
+)
+
+// sampleFunc reads src at n positions on one or two axes, and writes the results dstStride bytes apart.
+// It equals the general loop of resize.Sample. A leaf for 3 bytes takes only that stride.
+type sampleFunc func(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+// Pixel is what a leaf reads at a position.
+type Pixel uint8
+
+// The pixels.
+const (
+	Word      Pixel = iota // a float32, or without interpolation any 4 bytes
+	OneByte                // a uint8, or without interpolation any byte
+	ThreeByte              // so many of those, side by side
+	FourByte               // likewise
+	pixels
+)
+
+// Bytes returns the size of p.
+func (p Pixel) Bytes() int { return [pixels]int{4, 1, 3, 4}[p] }
+
+// Grid describes the source to a leaf. Its offsets count from the lowest address.
+type Grid struct {
+	axes [2]struct {
+		length         float32
+		stride, origin int32 // origin is the offset of position 0
+	}
+	last int32 // the highest offset at which 4 bytes can be read
+
+	lowest int // from the element at position 0
+	leaf   *table.Leaf[sampleFunc]
+}
+
+// Prepare finds a leaf for n positions on the given axes, and reports whether there is one.
+func (g *Grid) Prepare(linear bool, p Pixel, dims []view.Dim, n int) bool {
+	const exactFloats, widestSpan = 1 << 24, 1 << 30
+	if len(dims) == 0 || len(dims) > len(g.axes) {
+		return false
+	}
+	span := p.Bytes()
+	g.lowest = 0
+	for k, d := range dims {
+		reach := (d.N - 1) * d.Stride
+		if d.N > exactFloats || max(reach, -reach) >= widestSpan-span {
+			return false
+		}
+		g.axes[k].length, g.axes[k].stride, g.axes[k].origin = float32(d.N), int32(d.Stride), int32(max(0, -reach))
+		g.lowest, span = g.lowest+min(0, reach), span+max(reach, -reach)
+	}
+	leaves := &nearestLeaves
+	if linear {
+		leaves = &linearLeaves
+	}
+	g.last, g.leaf = int32(span-4), leaves[len(dims)-1][p].For(n)
+	return g.last >= 0 && g.leaf != nil
+}
+
+// Sample runs the leaf that Prepare found. src is the element at position 0.
+func (g *Grid) Sample(dst Rows, src unsafe.Pointer, positions []unsafe.Pointer, n int) {
+	g.leaf.Run(dst.Data, unsafe.Add(src, g.lowest), positions[0], positions[len(positions)-1], g, n, dst.Stride)
+}
+
+// Blend moves each row of n floats at dst towards the one at far, by its fraction.
+func Blend[F float32 | float64](dst, far unsafe.Pointer, fractions []float64, n int) {
+	a, b := slice[F](dst, len(fractions)*n), slice[F](far, len(fractions)*n)
+	for i, fraction := range fractions {
+		for j, f := i*n, F(fraction); j < (i+1)*n; j++ {
+			a[j] = settle(F((1-f)*a[j]) + F(f*b[j]))
+		}
+	}
+}

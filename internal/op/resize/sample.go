@@ -1,0 +1,199 @@
+package resize
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/resample"
+)
+
+// outside is the offset of an element that counts as 0.
+const outside = math.MinInt
+
+// sampler is the scratch memory of Sample.
+type sampler struct {
+	grid   resample.Grid
+	number number
+	levels []level // one for each axis that has positions, and one more
+	row    []view.Dim
+}
+
+// level is a block of positions, with a side chosen on each axis before this one.
+type level struct {
+	offsets   []int
+	fractions []float64
+	memory    []byte
+}
+
+// Sample reads src at n positions, on the calling thread. at[k] points to n adjacent float32 positions
+// on axis k, and dst gets n dense rows of the other axes. The filter must pass CheckSample.
+//
+// Linear blends the later axis first. An element that lies outside, or whose weight is 0, counts as 0.
+func Sample(w *Worker, f Filter, dst unsafe.Pointer, src *view.View, at []unsafe.Pointer, n int) {
+	s, width := &w.sampler, int(src.Width)
+	s.row = view.Merge(s.row[:0], src.Dims()[len(at):])
+	row := view.SizeOfDims(s.row)
+	if n == 0 || row == 0 {
+		return
+	}
+	if src.Size() == 0 {
+		clear(unsafe.Slice((*byte)(dst), n*row*width))
+		return
+	}
+	if len(at) == 0 {
+		f = Nearest
+	}
+	if s.byLeaf(f, dst, src, at, n) {
+		return
+	}
+	const elements = 1 << 10 // in a block, unless one row has more
+	block := min(n, max(1, elements/row))
+	s.number.set(f, src.Type, 2, false)
+	for len(s.levels) <= len(at) {
+		s.levels = append(s.levels, level{})
+	}
+	for k := range len(at) + 1 {
+		l := &s.levels[k]
+		l.offsets, l.fractions = slices.Grow(l.offsets[:0], block), slices.Grow(l.fractions[:0], block)
+		l.memory = resample.Aligned(l.memory, 2*block*row*s.number.sum.Width())
+	}
+	for first := 0; first < n; first += block {
+		b := sampling{s, src, at, first, min(block, n-first), row}
+		b.finish(unsafe.Add(dst, first*row*width))
+	}
+}
+
+// byLeaf samples in vectors, a pixel or a channel at a time, and reports whether it could.
+func (s *sampler) byLeaf(f Filter, dst unsafe.Pointer, src *view.View, at []unsafe.Pointer, n int) bool {
+	const fewChannels = 8
+	channels, width := s.row[0], int(src.Width)
+	if len(s.row) > 1 || channels.N > fewChannels {
+		return false
+	}
+	var pixel resample.Pixel
+	switch bytes := src.Type == dtype.Uint8 || f == Nearest && width == 1; {
+	case bytes && channels == view.Dim{N: 3, Stride: 1}:
+		pixel = resample.ThreeByte
+	case bytes && channels == view.Dim{N: 4, Stride: 1}:
+		pixel = resample.FourByte
+	case bytes:
+		pixel = resample.OneByte
+	case src.Type == dtype.Float32 || f == Nearest && width == 4:
+		pixel = resample.Word
+	default:
+		return false
+	}
+	if !s.grid.Prepare(f == Linear, pixel, src.Dims()[:len(at)], n) {
+		return false
+	}
+	for c := 0; c < channels.N; c += pixel.Bytes() / width {
+		s.grid.Sample(resample.Rows{Data: unsafe.Add(dst, c*width), Stride: channels.N * width}, unsafe.Add(src.Data, c*channels.Stride), at, n)
+	}
+	return true
+}
+
+// sampling is the general loop at work on n positions from first on, each of which gives row elements.
+type sampling struct {
+	*sampler
+	src           *view.View
+	at            []unsafe.Pointer
+	first, n, row int
+}
+
+// finish writes the block's elements to dst.
+func (s *sampling) finish(dst unsafe.Pointer) {
+	top := &s.levels[0]
+	top.offsets = top.offsets[:s.n]
+	clear(top.offsets)
+	if !s.number.converts() {
+		s.blend(0, dst)
+		return
+	}
+	sums := unsafe.Pointer(&top.memory[len(top.memory)/2])
+	s.blend(0, sums)
+	if s.number.rounds() {
+		s.number.apply(round, sums, sums, s.n*s.row)
+	}
+	s.number.apply(narrow, dst, sums, s.n*s.row)
+}
+
+// blend writes to dst the sums over the axes from the given one on.
+func (s *sampling) blend(axis int, dst unsafe.Pointer) {
+	l := &s.levels[axis]
+	spare := unsafe.Pointer(&l.memory[0])
+	switch {
+	case !slices.ContainsFunc(l.offsets, func(offset int) bool { return offset != outside }):
+		clear(unsafe.Slice((*byte)(dst), s.n*s.row*s.number.sum.Width()))
+	case axis == len(s.at) && s.number.converts():
+		s.gather(spare, l.offsets)
+		s.number.apply(widen, dst, spare, s.n*s.row)
+	case axis == len(s.at):
+		s.gather(dst, l.offsets)
+	default:
+		s.locate(axis, 0)
+		s.blend(axis+1, dst)
+		if s.number.kind == resample.Copy {
+			return
+		}
+		s.locate(axis, 1)
+		s.blend(axis+1, spare)
+		if s.number.kind == resample.Float32 {
+			resample.Blend[float32](dst, spare, l.fractions, s.row)
+		} else {
+			resample.Blend[float64](dst, spare, l.fractions, s.row)
+		}
+	}
+}
+
+// locate sets the fractions of an axis, and the next level's offsets to the elements on side 0 or 1 of each position.
+func (s *sampling) locate(axis, side int) {
+	l, next, d := &s.levels[axis], &s.levels[axis+1], s.src.Dims()[axis]
+	l.fractions, next.offsets = l.fractions[:s.n], next.offsets[:s.n]
+	for i, position := range unsafe.Slice((*float32)(s.at[axis]), s.first+s.n)[s.first:] {
+		x := float64(position)
+		if s.number.kind == resample.Copy {
+			x = math.RoundToEven(x)
+		}
+		l.fractions[i], next.offsets[i] = 0, outside
+		if near := x > -1 && x < float64(d.N); !near { // as NaN is not
+			continue
+		}
+		whole := math.Floor(x)
+		fraction := x - whole
+		if s.number.kind == resample.Float32 {
+			fraction = float64(float32(fraction))
+		}
+		l.fractions[i] = fraction
+		j, weighs := int(whole)+side, side == 0 || fraction != 0
+		if weighs && uint(j) < uint(d.N) && l.offsets[i] != outside {
+			next.offsets[i] = l.offsets[i] + j*d.Stride
+		}
+	}
+}
+
+// gather copies the row at each offset to dst.
+func (s *sampling) gather(dst unsafe.Pointer, offsets []int) {
+	width := int(s.src.Width)
+	for i, offset := range offsets {
+		if to := unsafe.Add(dst, i*s.row*width); offset == outside {
+			clear(unsafe.Slice((*byte)(to), s.row*width))
+		} else {
+			copyRow(to, unsafe.Add(s.src.Data, offset), s.sampler.row, s.row*width)
+		}
+	}
+}
+
+// copyRow packs the elements of dims, so many bytes in all, at dst.
+func copyRow(dst, src unsafe.Pointer, dims []view.Dim, bytes int) {
+	if len(dims) == 0 || len(dims) == 1 && dims[0].N*dims[0].Stride == bytes {
+		resample.Move(dst, src, bytes)
+		return
+	}
+	bytes /= dims[0].N
+	for i := range dims[0].N {
+		copyRow(unsafe.Add(dst, i*bytes), unsafe.Add(src, i*dims[0].Stride), dims[1:], bytes)
+	}
+}
