@@ -54,7 +54,7 @@ func TestAnyBoxesOfAnyLayoutsGiveTheSameBits(t *testing.T) {
 	}
 	ForAll(t, 600, anyBoxes[uint8], anyBoxes[float32], anyBoxes[uint8], anyBoxes[float64], anyBoxes[int16], anyBoxes[uint8], anyBoxes[float32],
 		anyBoxes[uint32], anyBoxes[nd.Float16])
-	ForAll(t, 900, anyPositions[uint8], anyPositions[float32], anyPositions[uint8], anyPositions[int32], anyPositions[nd.BFloat16])
+	ForAll(t, 900, anyPositions[uint8], anyPositions[float32], anyPositions[uint8], anyPositions[int32], anyPositions[uint16], anyPositions[nd.BFloat16])
 }
 
 // One Resizer and one Worker serve every case, so that anything stale in them shows.

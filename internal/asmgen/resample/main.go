@@ -22,7 +22,6 @@ func main() {
 	p := asm.NewPackage(os.Args[1])
 	slot := func(name, funcType string) *asm.Slot { return p.Slot(name+"Leaves", funcType, "kinds") }
 	acrosses, downs, pairs := slot("across", "acrossFunc"), slot("down", "downFunc"), slot("pair", "downFunc")
-	rounds, clips := slot("round", "eachFunc"), slot("clip", "eachFunc")
 
 	Emit(p, "acrossCopy", func(m Machine) int { return across(m, Type{}) }, acrosses.At("Copy"))
 	Emit(p, "acrossBytes", func(m Machine) int { return across(m, bytes) }, acrosses.At("Bytes"))
@@ -33,17 +32,13 @@ func main() {
 		Emit(p, "across"+kind, func(m Machine) int { return across(m, t) }, acrosses.At(kind))
 		Emit(p, "down"+kind, func(m Machine) int { return downFloats(m, t) }, downs.At(kind))
 		Emit(p, "pair"+kind, func(m Machine) int { return pairFloats(m, t) }, pairs.At(kind))
-		Emit(p, "round"+kind, func(m Machine) int { return each(m, t, func(v Vec) Vec { return m.Do(Round, t, v) }) }, rounds.At(kind))
-		Emit(p, "clip"+kind, func(m Machine) int { return clip(m, t) }, clips.At(kind))
 	}
 	for _, filter := range []string{"nearest", "linear"} {
 		slots := p.Slot(filter+"Leaves", "sampleFunc", "2", "pixels")
 		for axes := 1; axes <= 2; axes++ {
-			for channels, pixel := range []string{0: "Word", 1: "OneByte", 3: "ThreeByte", 4: "FourByte"} {
-				if pixel != "" {
-					leaf := func(m Machine) int { return sample(m, filter == "linear", axes, channels) }
-					Emit(p, fmt.Sprint(filter, pixel, axes), leaf, slots.At(axes-1, pixel))
-				}
+			for _, px := range []pixel{{"Word", 1, 4}, {"OneByte", 1, 1}, {"ThreeBytes", 3, 1}, {"FourBytes", 4, 1}, {"Short", 1, 2}} {
+				leaf := func(m Machine) int { return sample(m, filter == "linear", axes, px) }
+				Emit(p, fmt.Sprint(filter, px.name, axes), leaf, slots.At(axes-1, px.name))
 			}
 		}
 	}
@@ -66,18 +61,4 @@ func split(m Machine, v Vec, size, piece int, use func(i int, v Vec)) {
 	}
 	split(m, v, size/2, piece, use)
 	split(m, m.Next(v, size/2), size/2, piece, func(i int, v Vec) { use(size/2/piece+i, v) })
-}
-
-// each is an eachFunc. Its result may be its operand.
-func each(m Machine, t Type, f func(v Vec) Vec) (least int) {
-	dst, src := m.Arg("dst"), m.Arg("src")
-	return cover(m, m.Size()/t.Width, func(i Reg) {
-		m.Store(Mem{Base: dst, Index: i, Scale: t.Width}, f(m.Load(t, t, Mem{Base: src, Index: i, Scale: t.Width})), m.Size())
-	})
-}
-
-func clip(m Machine, t Type) (least int) {
-	bounds := Mem{Base: m.Arg("bounds")}
-	low, high := m.Broadcast(t.Width, bounds), m.Broadcast(t.Width, bounds.Plus(t.Width))
-	return each(m, t, func(v Vec) Vec { return m.Do(AtMost, t, m.Do(AtLeast, t, v, low), high) })
 }

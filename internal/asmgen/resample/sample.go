@@ -8,17 +8,23 @@ const (
 	gridAxis, gridLast                 = 12, 24
 )
 
-// sampler emits a sampleFunc, whose lanes are positions. A pixel has so many channels of one byte, or is a word if that is 0.
+// pixel is a resample.Pixel. Channels of 4 bytes are floats, and the others unsigned.
+type pixel struct {
+	name            string
+	channels, width int
+}
+
+// sampler emits a sampleFunc, whose lanes are positions.
 type sampler struct {
 	Machine
 	float, whole Math
 	grid         Mem
-	channels     int
+	pixel
 }
 
-func sample(m Machine, linear bool, axes, channels int) (least int) {
+func sample(m Machine, linear bool, axes int, px pixel) (least int) {
 	ReserveRegisters(m)
-	s := sampler{m, Math{Lanes: m, Type: singles}, Math{Lanes: m, Type: ints}, Mem{Base: m.Arg("grid")}, channels}
+	s := sampler{m, Math{Lanes: m, Type: singles}, Math{Lanes: m, Type: ints}, Mem{Base: m.Arg("grid")}, px}
 	src, stride := m.Arg("src"), m.Arg("dstStride")
 	return cover(m, m.Size()/4, func(i Reg) {
 		var corners, fractions []Vec
@@ -72,7 +78,7 @@ func (s sampler) combine(corners, sides []Vec) (more []Vec) {
 
 // read returns the pixel at each offset. A short one at the end of the source is read from further back.
 func (s sampler) read(src Reg, offsets Vec) Vec {
-	if s.channels%4 == 0 {
+	if s.channels*s.width == 4 {
 		return s.Gather(src, offsets)
 	}
 	safe := s.whole.Min(offsets, s.Broadcast(4, s.grid.Plus(gridLast)))
@@ -81,19 +87,19 @@ func (s sampler) read(src Reg, offsets Vec) Vec {
 
 func (s sampler) blendPixels(corners, fractions []Vec) Vec {
 	f := s.float
-	if s.channels == 0 {
-		return f.Settle(s.blend(corners, fractions, func(v Vec) Vec { return v }))
+	if s.width == 4 {
+		return f.Canonical(s.blend(corners, fractions, func(v Vec) Vec { return v }))
 	}
-	result := s.whole.Number(0)
+	result, mask := s.whole.Number(0), uint64(1)<<(8*s.width)-1
 	for c := range s.channels {
 		sum := s.blend(corners, fractions, func(v Vec) Vec {
 			if c > 0 {
 				v = s.Shift(4, v, -8*c)
 			}
-			return s.Convert(singles, ints, f.And(v, f.Bits(255)))
+			return s.Convert(singles, ints, f.And(v, f.Bits(mask)))
 		})
 		// Adding 2**23 rounds a float, and leaves the integer in its lowest bits.
-		result = f.Or(result, s.Shift(4, f.And(f.Add(sum, f.Number(1<<23)), f.Bits(255)), 8*c))
+		result = f.Or(result, s.Shift(4, f.And(f.Add(sum, f.Number(1<<23)), f.Bits(mask)), 8*c))
 	}
 	return result
 }
@@ -110,12 +116,14 @@ func (s sampler) blend(corners, fractions []Vec, value func(Vec) Vec) Vec {
 
 // store writes each lane's pixel, stride bytes after the one before.
 func (s sampler) store(dst, stride Reg, v Vec) {
-	apart, done, size := s.NewLabel(), s.NewLabel(), map[int]int{0: 4, 1: 1, 3: 4, 4: 4}[s.channels]
-	if s.channels != 3 {
+	apart, done, size := s.NewLabel(), s.NewLabel(), s.channels*s.width
+	if size == 3 {
+		size = 4
+	} else {
 		s.JumpIf(stride, NotEqual, s.Int(size), apart)
 		packed := v
-		if size == 1 {
-			packed = s.Convert(bytes, ints, v)
+		if size < 4 {
+			packed = s.Convert(Type{Class: Uint, Width: size}, ints, v)
 		}
 		s.Store(Mem{Base: dst}, packed, s.Size()/4*size)
 		s.Jump(done)

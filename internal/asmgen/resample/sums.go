@@ -99,7 +99,7 @@ func downFloats(m Machine, t Type) (least int) {
 			m.Point(weights, Mem{Base: weights, Offset: t.Width})
 		})
 		for k, sum := range sums {
-			m.Store(Mem{Base: dst, Index: i, Scale: t.Width, Offset: k * m.Size()}, math.Settle(sum), m.Size())
+			m.Store(Mem{Base: dst, Index: i, Scale: t.Width, Offset: k * m.Size()}, math.Canonical(sum), m.Size())
 		}
 	})
 }
@@ -115,7 +115,7 @@ func pairFloats(m Machine, t Type) (least int) {
 			for k, row := range rows {
 				sum = math.Add(sum, math.Mul(factors[k], m.Load(t, t, Mem{Base: row, Index: i, Scale: t.Width, Offset: offset})))
 			}
-			m.Store(Mem{Base: dst, Index: i, Scale: t.Width, Offset: offset}, math.Settle(sum), m.Size())
+			m.Store(Mem{Base: dst, Index: i, Scale: t.Width, Offset: offset}, math.Canonical(sum), m.Size())
 		}
 	})
 }
@@ -206,7 +206,7 @@ func acrossRows(m Machine, t Type, rows int) {
 			})
 		} else {
 			for row, sum := range sums {
-				split(m, math.Settle(sum), m.Size(), m.Window(), func(k int, v Vec) { m.Store(dstRow(to[k], row), v, m.Window()) })
+				split(m, math.Canonical(sum), m.Size(), m.Window(), func(k int, v Vec) { m.Store(dstRow(to[k], row), v, m.Window()) })
 			}
 		}
 		m.Point(places, Mem{Base: places, Offset: 16 * windows})

@@ -1,7 +1,6 @@
 package resample
 
 import (
-	"encoding/binary"
 	"slices"
 	"unsafe"
 
@@ -54,9 +53,9 @@ type tableKey struct {
 
 // lane is one sum of a row.
 type lane struct {
-	offset int // of its first tap in the source
-	span   int // its number in the weights
-	early  int // how many taps before its span it starts, so as to end inside the row
+	offset  int // of its first tap in the source
+	weights int // where they start in the values
+	early   int // the bytes of zeros to put before those, if it starts before its span so as to end inside the row
 }
 
 // Prepare sets t to make the elements from w.Spans[from] on, in so many more rows. The first of dims has
@@ -166,14 +165,15 @@ func (t *Table) build(window, vector int) bool {
 		return false
 	}
 
-	t.lanes = t.lanes[:0]
+	lanes := t.lanes[:0]
 	for i, s := range spans {
 		first := min(s.First-spans[0].First, length-taps)
+		early := (s.First - spans[0].First - first) * weightBytes[w.kind]
 		for _, offset := range t.offsets {
-			t.lanes = append(t.lanes, lane{first*step + offset, t.key.from + i, s.First - spans[0].First - first})
+			lanes = append(lanes, lane{first*step + offset, (t.key.from + i) * w.room, early})
 		}
 	}
-	t.places = t.places[:0]
+	t.lanes, t.places = lanes, t.places[:0]
 	for i := 0; i < len(t.lanes); {
 		n, low := takeLanes(t.lanes[i:], window/laneBytes, window-(above-below))
 		t.places = append(t.places, min(low+below, highest), i*w.read())
@@ -210,39 +210,42 @@ func (t *Table) fill(window, vector, laneBytes int) {
 	read, step, lanes := w.read(), t.dims[0].Stride, t.lanes
 	for k := len(t.places)/2 - 1; k >= 0; k-- {
 		start, first := t.places[2*k], t.places[2*k+1]/read
-		entry := t.table[k*window/vector*size+k*window%vector:]
+		entry := unsafe.Pointer(&t.table[k*window/vector*size+k*window%vector])
 		for i, l := range lanes[first:] {
-			to, pick := entry[i*laneBytes:], l.offset-start
-			if w.kind == Bytes { // 255 picks a zero, the upper half of a 16-bit tap
-				binary.LittleEndian.PutUint32(to, 0xff00ff00|uint32(pick)|uint32(pick+step)<<16)
-			} else {
-				for b := range laneBytes {
-					to[b] = byte(pick + b)
-				}
-			}
-			if w.kind == Copy {
-				continue
-			}
-			weights := t.weightsOf(l)
-			for turn := range t.turns {
-				for b := 0; b < laneBytes; b += 4 {
-					*(*[4]byte)(to[(turn+1)*vector+b:]) = [4]byte(weights[turn*laneBytes+b:])
-				}
+			switch to, pick := unsafe.Add(entry, i*laneBytes), uint32(l.offset-start); w.kind {
+			case Copy:
+				*(*byte)(to) = byte(pick)
+			case Bytes: // 255 picks a zero, the upper half of a 16-bit tap
+				spread(to, t.weightsOf(l), 0xff00ff00|pick|(pick+uint32(step))<<16, t.turns, vector)
+			case Float32:
+				spread(to, t.weightsOf(l), 0x03020100+0x01010101*pick, t.turns, vector)
+			case Float64:
+				spread(to, t.weightsOf(l), 0x0706050403020100+0x0101010101010101*uint64(pick), t.turns, vector)
 			}
 		}
 		lanes = lanes[:first]
 	}
 }
 
-// weightsOf returns the weights of a lane, with zeros for the taps before and after its span.
-func (t *Table) weightsOf(l lane) []byte {
-	w := t.key.weights
-	weights := w.values[l.span*w.room:][:w.room]
-	if l.early == 0 {
-		return weights
+// spread writes one lane of the shuffle, and then of each turn's weights.
+func spread[L uint32 | uint64](to, weights unsafe.Pointer, picks L, turns, vector int) {
+	*(*L)(to) = picks
+	for turn := range turns {
+		*at[L](to, (turn+1)*vector) = *at[L](weights, turn*int(unsafe.Sizeof(picks)))
 	}
-	t.shifted = Aligned(t.shifted, w.room)
+}
+
+// weightsOf returns the weights of a lane, with zeros for the taps before and after its span.
+func (t *Table) weightsOf(l lane) unsafe.Pointer {
+	if l.early == 0 {
+		return unsafe.Add(unsafe.Pointer(unsafe.SliceData(t.key.weights.values)), l.weights)
+	}
+	return t.shift(l)
+}
+
+func (t *Table) shift(l lane) unsafe.Pointer {
+	t.shifted = Aligned(t.shifted, t.key.weights.room)
 	clear(t.shifted)
-	copy(t.shifted[l.early*weightBytes[w.kind]:], weights)
-	return t.shifted
+	copy(t.shifted[l.early:], t.key.weights.values[l.weights:])
+	return unsafe.Pointer(&t.shifted[0])
 }

@@ -59,28 +59,6 @@ var pairLeaves = [kinds]table.Slot[downFunc]{
 	},
 }
 
-var roundLeaves = [kinds]table.Slot[eachFunc]{
-	Float32: {
-		{Run: roundFloat32AVX512, Name: "roundFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: roundFloat32AVX2, Name: "roundFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-	},
-	Float64: {
-		{Run: roundFloat64AVX512, Name: "roundFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: roundFloat64AVX2, Name: "roundFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-	},
-}
-
-var clipLeaves = [kinds]table.Slot[eachFunc]{
-	Float32: {
-		{Run: clipFloat32AVX512, Name: "clipFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: clipFloat32AVX2, Name: "clipFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-	},
-	Float64: {
-		{Run: clipFloat64AVX512, Name: "clipFloat64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: clipFloat64AVX2, Name: "clipFloat64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-	},
-}
-
 var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
 	0: {
 		Word: {
@@ -91,13 +69,17 @@ var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
 			{Run: nearestOneByte1AVX512, Name: "nearestOneByte1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: nearestOneByte1AVX2, Name: "nearestOneByte1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		ThreeByte: {
-			{Run: nearestThreeByte1AVX512, Name: "nearestThreeByte1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: nearestThreeByte1AVX2, Name: "nearestThreeByte1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		ThreeBytes: {
+			{Run: nearestThreeBytes1AVX512, Name: "nearestThreeBytes1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestThreeBytes1AVX2, Name: "nearestThreeBytes1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		FourByte: {
-			{Run: nearestFourByte1AVX512, Name: "nearestFourByte1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: nearestFourByte1AVX2, Name: "nearestFourByte1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		FourBytes: {
+			{Run: nearestFourBytes1AVX512, Name: "nearestFourBytes1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestFourBytes1AVX2, Name: "nearestFourBytes1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Short: {
+			{Run: nearestShort1AVX512, Name: "nearestShort1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestShort1AVX2, Name: "nearestShort1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	1: {
@@ -109,13 +91,17 @@ var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
 			{Run: nearestOneByte2AVX512, Name: "nearestOneByte2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: nearestOneByte2AVX2, Name: "nearestOneByte2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		ThreeByte: {
-			{Run: nearestThreeByte2AVX512, Name: "nearestThreeByte2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: nearestThreeByte2AVX2, Name: "nearestThreeByte2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		ThreeBytes: {
+			{Run: nearestThreeBytes2AVX512, Name: "nearestThreeBytes2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestThreeBytes2AVX2, Name: "nearestThreeBytes2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		FourByte: {
-			{Run: nearestFourByte2AVX512, Name: "nearestFourByte2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: nearestFourByte2AVX2, Name: "nearestFourByte2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		FourBytes: {
+			{Run: nearestFourBytes2AVX512, Name: "nearestFourBytes2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestFourBytes2AVX2, Name: "nearestFourBytes2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Short: {
+			{Run: nearestShort2AVX512, Name: "nearestShort2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestShort2AVX2, Name: "nearestShort2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -130,13 +116,17 @@ var linearLeaves = [2][pixels]table.Slot[sampleFunc]{
 			{Run: linearOneByte1AVX512, Name: "linearOneByte1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: linearOneByte1AVX2, Name: "linearOneByte1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		ThreeByte: {
-			{Run: linearThreeByte1AVX512, Name: "linearThreeByte1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: linearThreeByte1AVX2, Name: "linearThreeByte1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		ThreeBytes: {
+			{Run: linearThreeBytes1AVX512, Name: "linearThreeBytes1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearThreeBytes1AVX2, Name: "linearThreeBytes1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		FourByte: {
-			{Run: linearFourByte1AVX512, Name: "linearFourByte1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: linearFourByte1AVX2, Name: "linearFourByte1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		FourBytes: {
+			{Run: linearFourBytes1AVX512, Name: "linearFourBytes1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearFourBytes1AVX2, Name: "linearFourBytes1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Short: {
+			{Run: linearShort1AVX512, Name: "linearShort1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearShort1AVX2, Name: "linearShort1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	1: {
@@ -148,13 +138,17 @@ var linearLeaves = [2][pixels]table.Slot[sampleFunc]{
 			{Run: linearOneByte2AVX512, Name: "linearOneByte2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: linearOneByte2AVX2, Name: "linearOneByte2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		ThreeByte: {
-			{Run: linearThreeByte2AVX512, Name: "linearThreeByte2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: linearThreeByte2AVX2, Name: "linearThreeByte2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		ThreeBytes: {
+			{Run: linearThreeBytes2AVX512, Name: "linearThreeBytes2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearThreeBytes2AVX2, Name: "linearThreeBytes2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		FourByte: {
-			{Run: linearFourByte2AVX512, Name: "linearFourByte2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: linearFourByte2AVX2, Name: "linearFourByte2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		FourBytes: {
+			{Run: linearFourBytes2AVX512, Name: "linearFourBytes2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearFourBytes2AVX2, Name: "linearFourBytes2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Short: {
+			{Run: linearShort2AVX512, Name: "linearShort2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearShort2AVX2, Name: "linearShort2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -202,18 +196,6 @@ func pairFloat32AVX2(dst, src, weights unsafe.Pointer, stride, taps, n, shift in
 func pairFloat32AVX512(dst, src, weights unsafe.Pointer, stride, taps, n, shift int)
 
 //go:noescape
-func roundFloat32AVX2(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
-func roundFloat32AVX512(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
-func clipFloat32AVX2(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
-func clipFloat32AVX512(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
 func acrossFloat64AVX2(dst, src, places, table unsafe.Pointer, dstStride, srcStride, rows, vectors, turns, advance, shift int)
 
 //go:noescape
@@ -232,18 +214,6 @@ func pairFloat64AVX2(dst, src, weights unsafe.Pointer, stride, taps, n, shift in
 func pairFloat64AVX512(dst, src, weights unsafe.Pointer, stride, taps, n, shift int)
 
 //go:noescape
-func roundFloat64AVX2(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
-func roundFloat64AVX512(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
-func clipFloat64AVX2(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
-func clipFloat64AVX512(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
 func nearestWord1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
@@ -256,16 +226,22 @@ func nearestOneByte1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStri
 func nearestOneByte1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeByte1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeByte1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourByte1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourByte1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func nearestShort1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func nearestShort1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
 func nearestWord2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
@@ -280,16 +256,22 @@ func nearestOneByte2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStri
 func nearestOneByte2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeByte2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeByte2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourByte2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourByte2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func nearestShort2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func nearestShort2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
 func linearWord1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
@@ -304,16 +286,22 @@ func linearOneByte1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStrid
 func linearOneByte1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeByte1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeByte1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourByte1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourByte1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
 func linearWord2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
@@ -328,13 +316,19 @@ func linearOneByte2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStrid
 func linearOneByte2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeByte2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeByte2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourByte2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourByte2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)

@@ -1553,116 +1553,6 @@ l2:
 	VZEROUPPER
 	RET
 
-// func roundFloat32AVX2(dst uintptr, src uintptr, bounds uintptr, n int)
-// Requires: AVX
-TEXT ·roundFloat32AVX2(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+24(FP), BX
-	LEAQ -8(BX), BX
-	CMPQ BX, DX
-	JLE  l2
-
-l1:
-	VMOVDQU  (CX)(DX*4), Y0
-	VROUNDPS $0x08, Y0, Y0
-	VMOVDQU  Y0, (AX)(DX*4)
-	LEAQ     8(DX), DX
-	CMPQ     DX, BX
-	JL       l1
-
-l2:
-	VMOVDQU  (CX)(BX*4), Y0
-	VROUNDPS $0x08, Y0, Y0
-	VMOVDQU  Y0, (AX)(BX*4)
-	VZEROUPPER
-	RET
-
-// func roundFloat32AVX512(dst uintptr, src uintptr, bounds uintptr, n int)
-// Requires: AVX, AVX512F
-TEXT ·roundFloat32AVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+24(FP), BX
-	LEAQ -16(BX), BX
-	CMPQ BX, DX
-	JLE  l2
-
-l1:
-	VMOVDQU64   (CX)(DX*4), Z0
-	VRNDSCALEPS $0x08, Z0, Z0
-	VMOVDQU64   Z0, (AX)(DX*4)
-	LEAQ        16(DX), DX
-	CMPQ        DX, BX
-	JL          l1
-
-l2:
-	VMOVDQU64   (CX)(BX*4), Z0
-	VRNDSCALEPS $0x08, Z0, Z0
-	VMOVDQU64   Z0, (AX)(BX*4)
-	VZEROUPPER
-	RET
-
-// func clipFloat32AVX2(dst uintptr, src uintptr, bounds uintptr, n int)
-// Requires: AVX, AVX2
-TEXT ·clipFloat32AVX2(SB), NOSPLIT, $0-32
-	MOVQ         bounds+16(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 4(AX), Y1
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+24(FP), BX
-	LEAQ         -8(BX), BX
-	CMPQ         BX, DX
-	JLE          l2
-
-l1:
-	VMAXPS  (CX)(DX*4), Y0, Y2
-	VMINPS  Y2, Y1, Y2
-	VMOVDQU Y2, (AX)(DX*4)
-	LEAQ    8(DX), DX
-	CMPQ    DX, BX
-	JL      l1
-
-l2:
-	VMAXPS  (CX)(BX*4), Y0, Y0
-	VMINPS  Y0, Y1, Y0
-	VMOVDQU Y0, (AX)(BX*4)
-	VZEROUPPER
-	RET
-
-// func clipFloat32AVX512(dst uintptr, src uintptr, bounds uintptr, n int)
-// Requires: AVX, AVX512F
-TEXT ·clipFloat32AVX512(SB), NOSPLIT, $0-32
-	MOVQ         bounds+16(FP), AX
-	VPBROADCASTD (AX), Z0
-	VPBROADCASTD 4(AX), Z1
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+24(FP), BX
-	LEAQ         -16(BX), BX
-	CMPQ         BX, DX
-	JLE          l2
-
-l1:
-	VMAXPS    (CX)(DX*4), Z0, Z2
-	VMINPS    Z2, Z1, Z2
-	VMOVDQU64 Z2, (AX)(DX*4)
-	LEAQ      16(DX), DX
-	CMPQ      DX, BX
-	JL        l1
-
-l2:
-	VMAXPS    (CX)(BX*4), Z0, Z0
-	VMINPS    Z0, Z1, Z0
-	VMOVDQU64 Z0, (AX)(BX*4)
-	VZEROUPPER
-	RET
-
 // func acrossFloat64AVX2(dst uintptr, src uintptr, places uintptr, table uintptr, dstStride int, srcStride int, rows int, vectors int, turns int, advance int, shift int)
 // Requires: AVX, AVX2
 TEXT ·acrossFloat64AVX2(SB), NOSPLIT, $0-88
@@ -2266,116 +2156,6 @@ l2:
 	VMOVDQU64   Z1, Z1
 	VFIXUPIMMPD $0x00, Z2, Z0, Z1
 	VMOVDQU64   Z1, 64(AX)(SI*8)
-	VZEROUPPER
-	RET
-
-// func roundFloat64AVX2(dst uintptr, src uintptr, bounds uintptr, n int)
-// Requires: AVX
-TEXT ·roundFloat64AVX2(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+24(FP), BX
-	LEAQ -4(BX), BX
-	CMPQ BX, DX
-	JLE  l2
-
-l1:
-	VMOVDQU  (CX)(DX*8), Y0
-	VROUNDPD $0x08, Y0, Y0
-	VMOVDQU  Y0, (AX)(DX*8)
-	LEAQ     4(DX), DX
-	CMPQ     DX, BX
-	JL       l1
-
-l2:
-	VMOVDQU  (CX)(BX*8), Y0
-	VROUNDPD $0x08, Y0, Y0
-	VMOVDQU  Y0, (AX)(BX*8)
-	VZEROUPPER
-	RET
-
-// func roundFloat64AVX512(dst uintptr, src uintptr, bounds uintptr, n int)
-// Requires: AVX, AVX512F
-TEXT ·roundFloat64AVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+24(FP), BX
-	LEAQ -8(BX), BX
-	CMPQ BX, DX
-	JLE  l2
-
-l1:
-	VMOVDQU64   (CX)(DX*8), Z0
-	VRNDSCALEPD $0x08, Z0, Z0
-	VMOVDQU64   Z0, (AX)(DX*8)
-	LEAQ        8(DX), DX
-	CMPQ        DX, BX
-	JL          l1
-
-l2:
-	VMOVDQU64   (CX)(BX*8), Z0
-	VRNDSCALEPD $0x08, Z0, Z0
-	VMOVDQU64   Z0, (AX)(BX*8)
-	VZEROUPPER
-	RET
-
-// func clipFloat64AVX2(dst uintptr, src uintptr, bounds uintptr, n int)
-// Requires: AVX, AVX2
-TEXT ·clipFloat64AVX2(SB), NOSPLIT, $0-32
-	MOVQ         bounds+16(FP), AX
-	VPBROADCASTQ (AX), Y0
-	VPBROADCASTQ 8(AX), Y1
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+24(FP), BX
-	LEAQ         -4(BX), BX
-	CMPQ         BX, DX
-	JLE          l2
-
-l1:
-	VMAXPD  (CX)(DX*8), Y0, Y2
-	VMINPD  Y2, Y1, Y2
-	VMOVDQU Y2, (AX)(DX*8)
-	LEAQ    4(DX), DX
-	CMPQ    DX, BX
-	JL      l1
-
-l2:
-	VMAXPD  (CX)(BX*8), Y0, Y0
-	VMINPD  Y0, Y1, Y0
-	VMOVDQU Y0, (AX)(BX*8)
-	VZEROUPPER
-	RET
-
-// func clipFloat64AVX512(dst uintptr, src uintptr, bounds uintptr, n int)
-// Requires: AVX, AVX512F
-TEXT ·clipFloat64AVX512(SB), NOSPLIT, $0-32
-	MOVQ         bounds+16(FP), AX
-	VPBROADCASTQ (AX), Z0
-	VPBROADCASTQ 8(AX), Z1
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+24(FP), BX
-	LEAQ         -8(BX), BX
-	CMPQ         BX, DX
-	JLE          l2
-
-l1:
-	VMAXPD    (CX)(DX*8), Z0, Z2
-	VMINPD    Z2, Z1, Z2
-	VMOVDQU64 Z2, (AX)(DX*8)
-	LEAQ      8(DX), DX
-	CMPQ      DX, BX
-	JL        l1
-
-l2:
-	VMAXPD    (CX)(BX*8), Z0, Z0
-	VMINPD    Z0, Z1, Z0
-	VMOVDQU64 Z0, (AX)(BX*8)
 	VZEROUPPER
 	RET
 
@@ -3071,9 +2851,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestThreeByte1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestThreeBytes1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestThreeByte1AVX2(SB), NOSPLIT, $0-56
+TEXT ·nearestThreeBytes1AVX2(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -3206,9 +2986,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearestThreeByte1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestThreeBytes1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·nearestThreeByte1AVX512(SB), NOSPLIT, $0-56
+TEXT ·nearestThreeBytes1AVX512(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -3389,9 +3169,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearestFourByte1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestFourBytes1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestFourByte1AVX2(SB), NOSPLIT, $0-56
+TEXT ·nearestFourBytes1AVX2(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -3528,9 +3308,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestFourByte1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestFourBytes1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·nearestFourByte1AVX512(SB), NOSPLIT, $0-56
+TEXT ·nearestFourBytes1AVX512(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -3709,6 +3489,366 @@ l5:
 	LEAQ    (AX)(DX*1), AX
 	VPSRLDQ $0x04, Z0, Z0
 	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func nearestShort1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·nearestShort1AVX2(SB), NOSPLIT, $0-56
+	MOVQ grid+32(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+40(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         ys+16(FP), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VROUNDPS     $0x09, Y0, Y1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTD 4(AX), Y3
+	VPMULLD      Y3, Y1, Y1
+	VPBROADCASTD 8(AX), Y3
+	VPADDD       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y0, Y0
+	VPBLENDVB    Y0, Y2, Y1, Y0
+	VPBROADCASTD 24(AX), Y1
+	VPMINSD      Y1, Y0, Y1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPGATHERDD   Y2, (CX)(Y1*1), Y3
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x03, Y0, Y0
+	VPSRAVD      Y0, Y3, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         ys+16(FP), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VROUNDPS     $0x09, Y0, Y1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTD 4(AX), Y3
+	VPMULLD      Y3, Y1, Y1
+	VPBROADCASTD 8(AX), Y3
+	VPADDD       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y0, Y0
+	VPBLENDVB    Y0, Y2, Y1, Y0
+	VPBROADCASTD 24(AX), Y1
+	VPMINSD      Y1, Y0, Y1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPGATHERDD   Y2, (CX)(Y1*1), Y3
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x03, Y0, Y0
+	VPSRAVD      Y0, Y3, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+8(SB)/8, $0x0000000000000000
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+16(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+24(SB)/8, $0x0000000000000000
+GLOBL table30c04a3fc044574ee30b91cf98d5c3ed<>(SB), RODATA|NOPTR, $32
+
+// func nearestShort1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·nearestShort1AVX512(SB), NOSPLIT, $0-56
+	MOVQ grid+32(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+40(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         ys+16(FP), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VCVTTPS2DQ   Z1, Z1
+	VPBROADCASTD 4(AX), Z3
+	VPMULLD      Z3, Z1, Z1
+	VPBROADCASTD 8(AX), Z3
+	VPADDD       Z3, Z1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z2, Z1, K1, Z0
+	VPBROADCASTD 24(AX), Z1
+	VPMINSD      Z1, Z0, Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	VPCMPGTD     Z2, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPGATHERDD   (CX)(Z1*1), K1, Z2
+	VPSUBD       Z1, Z0, Z0
+	VPSLLD       $0x03, Z0, Z0
+	VPSRAVD      Z0, Z2, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         ys+16(FP), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VCVTTPS2DQ   Z1, Z1
+	VPBROADCASTD 4(AX), Z3
+	VPMULLD      Z3, Z1, Z1
+	VPBROADCASTD 8(AX), Z3
+	VPADDD       Z3, Z1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z2, Z1, K1, Z0
+	VPBROADCASTD 24(AX), Z1
+	VPMINSD      Z1, Z0, Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	VPCMPGTD     Z2, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPGATHERDD   (CX)(Z1*1), K1, Z2
+	VPSUBD       Z1, Z0, Z0
+	VPSLLD       $0x03, Z0, Z0
+	VPSRAVD      Z0, Z2, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
 	LEAQ    (AX)(DX*1), AX
 
 l6:
@@ -4555,9 +4695,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestThreeByte2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestThreeBytes2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestThreeByte2AVX2(SB), NOSPLIT, $0-56
+TEXT ·nearestThreeBytes2AVX2(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -4730,9 +4870,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearestThreeByte2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestThreeBytes2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·nearestThreeByte2AVX512(SB), NOSPLIT, $0-56
+TEXT ·nearestThreeBytes2AVX512(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -4953,9 +5093,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearestFourByte2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestFourBytes2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestFourByte2AVX2(SB), NOSPLIT, $0-56
+TEXT ·nearestFourBytes2AVX2(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -5132,9 +5272,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestFourByte2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestFourBytes2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·nearestFourByte2AVX512(SB), NOSPLIT, $0-56
+TEXT ·nearestFourBytes2AVX512(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -5353,6 +5493,440 @@ l5:
 	LEAQ    (AX)(DX*1), AX
 	VPSRLDQ $0x04, Z0, Z0
 	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func nearestShort2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·nearestShort2AVX2(SB), NOSPLIT, $0-56
+	MOVQ grid+32(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+40(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         ys+16(FP), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VROUNDPS     $0x09, Y0, Y1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTD 4(AX), Y3
+	VPMULLD      Y3, Y1, Y1
+	VPBROADCASTD 8(AX), Y3
+	VPADDD       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y0, Y0
+	VPBLENDVB    Y0, Y2, Y1, Y0
+	MOVQ         xs+24(FP), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	VROUNDPS     $0x08, Y1, Y1
+	VPBROADCASTD 12(AX), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VCVTTPS2DQ   Y2, Y2
+	VPBROADCASTD 16(AX), Y4
+	VPMULLD      Y4, Y2, Y2
+	VPBROADCASTD 20(AX), Y4
+	VPADDD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VPBROADCASTD 24(AX), Y1
+	VPMINSD      Y1, Y0, Y1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPGATHERDD   Y2, (CX)(Y1*1), Y3
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x03, Y0, Y0
+	VPSRAVD      Y0, Y3, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         ys+16(FP), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VROUNDPS     $0x09, Y0, Y1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VCVTTPS2DQ   Y1, Y1
+	VPBROADCASTD 4(AX), Y3
+	VPMULLD      Y3, Y1, Y1
+	VPBROADCASTD 8(AX), Y3
+	VPADDD       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y0, Y0
+	VPBLENDVB    Y0, Y2, Y1, Y0
+	MOVQ         xs+24(FP), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	VROUNDPS     $0x08, Y1, Y1
+	VPBROADCASTD 12(AX), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VCVTTPS2DQ   Y2, Y2
+	VPBROADCASTD 16(AX), Y4
+	VPMULLD      Y4, Y2, Y2
+	VPBROADCASTD 20(AX), Y4
+	VPADDD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VPBROADCASTD 24(AX), Y1
+	VPMINSD      Y1, Y0, Y1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPGATHERDD   Y2, (CX)(Y1*1), Y3
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x03, Y0, Y0
+	VPSRAVD      Y0, Y3, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func nearestShort2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·nearestShort2AVX512(SB), NOSPLIT, $0-56
+	MOVQ grid+32(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+40(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         ys+16(FP), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VCVTTPS2DQ   Z1, Z1
+	VPBROADCASTD 4(AX), Z3
+	VPMULLD      Z3, Z1, Z1
+	VPBROADCASTD 8(AX), Z3
+	VPADDD       Z3, Z1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z2, Z1, K1, Z0
+	MOVQ         xs+24(FP), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	VRNDSCALEPS  $0x08, Z1, Z1
+	VPBROADCASTD 12(AX), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z2
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VCVTTPS2DQ   Z2, Z2
+	VPBROADCASTD 16(AX), Z4
+	VPMULLD      Z4, Z2, Z2
+	VPBROADCASTD 20(AX), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VPBROADCASTD 24(AX), Z1
+	VPMINSD      Z1, Z0, Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	VPCMPGTD     Z2, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPGATHERDD   (CX)(Z1*1), K1, Z2
+	VPSUBD       Z1, Z0, Z0
+	VPSLLD       $0x03, Z0, Z0
+	VPSRAVD      Z0, Z2, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         ys+16(FP), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VCVTTPS2DQ   Z1, Z1
+	VPBROADCASTD 4(AX), Z3
+	VPMULLD      Z3, Z1, Z1
+	VPBROADCASTD 8(AX), Z3
+	VPADDD       Z3, Z1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z2, Z1, K1, Z0
+	MOVQ         xs+24(FP), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	VRNDSCALEPS  $0x08, Z1, Z1
+	VPBROADCASTD 12(AX), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z2
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VCVTTPS2DQ   Z2, Z2
+	VPBROADCASTD 16(AX), Z4
+	VPMULLD      Z4, Z2, Z2
+	VPBROADCASTD 20(AX), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VPBROADCASTD 24(AX), Z1
+	VPMINSD      Z1, Z0, Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	VPCMPGTD     Z2, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPGATHERDD   (CX)(Z1*1), K1, Z2
+	VPSUBD       Z1, Z0, Z0
+	VPSLLD       $0x03, Z0, Z0
+	VPSRAVD      Z0, Z2, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
 	LEAQ    (AX)(DX*1), AX
 
 l6:
@@ -6284,9 +6858,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearThreeByte1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearThreeBytes1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearThreeByte1AVX2(SB), NOSPLIT, $0-56
+TEXT ·linearThreeBytes1AVX2(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -6569,9 +7143,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func linearThreeByte1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearThreeBytes1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·linearThreeByte1AVX512(SB), NOSPLIT, $0-56
+TEXT ·linearThreeBytes1AVX512(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -6902,9 +7476,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func linearFourByte1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearFourBytes1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearFourByte1AVX2(SB), NOSPLIT, $0-56
+TEXT ·linearFourBytes1AVX2(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -7219,9 +7793,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearFourByte1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearFourBytes1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·linearFourByte1AVX512(SB), NOSPLIT, $0-56
+TEXT ·linearFourBytes1AVX512(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -7578,6 +8152,511 @@ l5:
 	LEAQ    (AX)(DX*1), AX
 	VPSRLDQ $0x04, Z0, Z0
 	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func linearShort1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·linearShort1AVX2(SB), NOSPLIT, $0-56
+	MOVQ grid+32(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+40(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         ys+16(FP), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	VPBROADCASTD (AX), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VROUNDPS     $0x09, Y0, Y1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VCVTTPS2DQ   Y1, Y3
+	VPBROADCASTD 4(AX), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPBROADCASTD 8(AX), Y4
+	VPADDD       Y4, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y0, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y4
+	VSUBPS       Y1, Y0, Y0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VADDPS       Y5, Y1, Y1
+	VPBROADCASTD (AX), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBROADCASTD 4(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VPBLENDVB    Y3, Y2, Y1, Y1
+	VPBROADCASTD 24(AX), Y2
+	VPMINSD      Y2, Y4, Y2
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y2, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPGATHERDD   Y3, (CX)(Y2*1), Y5
+	VPSUBD       Y2, Y4, Y2
+	VPSLLD       $0x03, Y2, Y2
+	VPSRAVD      Y2, Y5, Y2
+	VPBROADCASTD 24(AX), Y3
+	VPMINSD      Y3, Y1, Y3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y4
+	VPCMPGTD     Y4, Y3, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPGATHERDD   Y4, (CX)(Y3*1), Y5
+	VPSUBD       Y3, Y1, Y1
+	VPSLLD       $0x03, Y1, Y1
+	VPSRAVD      Y1, Y5, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y0, Y4, Y4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y5
+	VPAND        Y5, Y2, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y2, Y4, Y2
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y4
+	VPAND        Y4, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y3, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         ys+16(FP), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	VPBROADCASTD (AX), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VROUNDPS     $0x09, Y0, Y1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VCVTTPS2DQ   Y1, Y3
+	VPBROADCASTD 4(AX), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPBROADCASTD 8(AX), Y4
+	VPADDD       Y4, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y0, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y4
+	VSUBPS       Y1, Y0, Y0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VADDPS       Y5, Y1, Y1
+	VPBROADCASTD (AX), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBROADCASTD 4(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VPBLENDVB    Y3, Y2, Y1, Y1
+	VPBROADCASTD 24(AX), Y2
+	VPMINSD      Y2, Y4, Y2
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y2, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPGATHERDD   Y3, (CX)(Y2*1), Y5
+	VPSUBD       Y2, Y4, Y2
+	VPSLLD       $0x03, Y2, Y2
+	VPSRAVD      Y2, Y5, Y2
+	VPBROADCASTD 24(AX), Y3
+	VPMINSD      Y3, Y1, Y3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y4
+	VPCMPGTD     Y4, Y3, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPGATHERDD   Y4, (CX)(Y3*1), Y5
+	VPSUBD       Y3, Y1, Y1
+	VPSLLD       $0x03, Y1, Y1
+	VPSRAVD      Y1, Y5, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y0, Y4, Y4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y5
+	VPAND        Y5, Y2, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y2, Y4, Y2
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y4
+	VPAND        Y4, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y3, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+DATA bits0000ffff0000ffff<>+0(SB)/8, $0x0000ffff0000ffff
+GLOBL bits0000ffff0000ffff<>(SB), RODATA|NOPTR, $8
+
+// func linearShort1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·linearShort1AVX512(SB), NOSPLIT, $0-56
+	MOVQ grid+32(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+40(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         ys+16(FP), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	VPBROADCASTD (AX), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VCVTTPS2DQ   Z1, Z3
+	VPBROADCASTD 4(AX), Z4
+	VPMULLD      Z4, Z3, Z3
+	VPBROADCASTD 8(AX), Z4
+	VPADDD       Z4, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z0, K1
+	VPBLENDMD    Z2, Z3, K1, Z4
+	VSUBPS       Z1, Z0, Z0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VADDPS       Z5, Z1, Z1
+	VPBROADCASTD (AX), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBROADCASTD 4(AX), Z1
+	VPADDD       Z1, Z3, Z1
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x00, Z3, Z0, K1
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTD 24(AX), Z2
+	VPMINSD      Z2, Z4, Z2
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
+	VPCMPGTD     Z3, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDD   (CX)(Z2*1), K1, Z3
+	VPSUBD       Z2, Z4, Z2
+	VPSLLD       $0x03, Z2, Z2
+	VPSRAVD      Z2, Z3, Z2
+	VPBROADCASTD 24(AX), Z3
+	VPMINSD      Z3, Z1, Z3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z4
+	VPCMPGTD     Z4, Z3, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPGATHERDD   (CX)(Z3*1), K1, Z4
+	VPSUBD       Z3, Z1, Z1
+	VPSLLD       $0x03, Z1, Z1
+	VPSRAVD      Z1, Z4, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z0, Z4, Z4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z5
+	VPANDQ       Z5, Z2, Z2
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z2, Z4, Z2
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z4
+	VPANDQ       Z4, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z3, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         ys+16(FP), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	VPBROADCASTD (AX), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VCVTTPS2DQ   Z1, Z3
+	VPBROADCASTD 4(AX), Z4
+	VPMULLD      Z4, Z3, Z3
+	VPBROADCASTD 8(AX), Z4
+	VPADDD       Z4, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z0, K1
+	VPBLENDMD    Z2, Z3, K1, Z4
+	VSUBPS       Z1, Z0, Z0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VADDPS       Z5, Z1, Z1
+	VPBROADCASTD (AX), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBROADCASTD 4(AX), Z1
+	VPADDD       Z1, Z3, Z1
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x00, Z3, Z0, K1
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTD 24(AX), Z2
+	VPMINSD      Z2, Z4, Z2
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
+	VPCMPGTD     Z3, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDD   (CX)(Z2*1), K1, Z3
+	VPSUBD       Z2, Z4, Z2
+	VPSLLD       $0x03, Z2, Z2
+	VPSRAVD      Z2, Z3, Z2
+	VPBROADCASTD 24(AX), Z3
+	VPMINSD      Z3, Z1, Z3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z4
+	VPCMPGTD     Z4, Z3, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPGATHERDD   (CX)(Z3*1), K1, Z4
+	VPSUBD       Z3, Z1, Z1
+	VPSLLD       $0x03, Z1, Z1
+	VPSRAVD      Z1, Z4, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z0, Z4, Z4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z5
+	VPANDQ       Z5, Z2, Z2
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z2, Z4, Z2
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z4
+	VPANDQ       Z4, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z3, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
 	LEAQ    (AX)(DX*1), AX
 
 l6:
@@ -8972,9 +10051,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearThreeByte2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearThreeBytes2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearThreeByte2AVX2(SB), NOSPLIT, $0-56
+TEXT ·linearThreeBytes2AVX2(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -9463,9 +10542,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func linearThreeByte2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearThreeBytes2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·linearThreeByte2AVX512(SB), NOSPLIT, $0-56
+TEXT ·linearThreeBytes2AVX512(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -10002,9 +11081,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func linearFourByte2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearFourBytes2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearFourByte2AVX2(SB), NOSPLIT, $0-56
+TEXT ·linearFourBytes2AVX2(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -10541,9 +11620,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearFourByte2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearFourBytes2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·linearFourByte2AVX512(SB), NOSPLIT, $0-56
+TEXT ·linearFourBytes2AVX512(SB), NOSPLIT, $0-56
 	MOVQ grid+32(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstStride+48(FP), DX
@@ -11122,6 +12201,776 @@ l5:
 	LEAQ    (AX)(DX*1), AX
 	VPSRLDQ $0x04, Z0, Z0
 	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func linearShort2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·linearShort2AVX2(SB), NOSPLIT, $0-56
+	MOVQ grid+32(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+40(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         ys+16(FP), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	VPBROADCASTD (AX), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VROUNDPS     $0x09, Y0, Y1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VCVTTPS2DQ   Y1, Y3
+	VPBROADCASTD 4(AX), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPBROADCASTD 8(AX), Y4
+	VPADDD       Y4, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y0, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y4
+	VSUBPS       Y1, Y0, Y0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VADDPS       Y5, Y1, Y1
+	VPBROADCASTD (AX), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBROADCASTD 4(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VPBLENDVB    Y3, Y2, Y1, Y1
+	MOVQ         xs+24(FP), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VPBROADCASTD 12(AX), Y3
+	VCMPPS       $0x01, Y3, Y2, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VMAXPS       Y2, Y5, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y2, Y5, Y2
+	VROUNDPS     $0x09, Y2, Y3
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y5
+	VCVTTPS2DQ   Y3, Y6
+	VPBROADCASTD 16(AX), Y7
+	VPMULLD      Y7, Y6, Y6
+	VPBROADCASTD 20(AX), Y7
+	VPADDD       Y7, Y6, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VCMPPS       $0x01, Y7, Y2, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y7
+	VSUBPS       Y3, Y2, Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
+	VADDPS       Y8, Y3, Y3
+	VPBROADCASTD 12(AX), Y8
+	VCMPPS       $0x01, Y8, Y3, Y3
+	VPBROADCASTD 16(AX), Y8
+	VPADDD       Y8, Y6, Y6
+	VPBLENDVB    Y3, Y6, Y5, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VPBLENDVB    Y6, Y5, Y3, Y3
+	VPADDD       Y7, Y4, Y5
+	VPADDD       Y3, Y4, Y4
+	VPADDD       Y7, Y1, Y6
+	VPADDD       Y3, Y1, Y1
+	VPBROADCASTD 24(AX), Y3
+	VPMINSD      Y3, Y5, Y3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y3, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y7, (CX)(Y3*1), Y8
+	VPSUBD       Y3, Y5, Y3
+	VPSLLD       $0x03, Y3, Y3
+	VPSRAVD      Y3, Y8, Y3
+	VPBROADCASTD 24(AX), Y5
+	VPMINSD      Y5, Y4, Y5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y5, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y7, (CX)(Y5*1), Y8
+	VPSUBD       Y5, Y4, Y4
+	VPSLLD       $0x03, Y4, Y4
+	VPSRAVD      Y4, Y8, Y4
+	VPBROADCASTD 24(AX), Y5
+	VPMINSD      Y5, Y6, Y5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y5, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y7, (CX)(Y5*1), Y8
+	VPSUBD       Y5, Y6, Y5
+	VPSLLD       $0x03, Y5, Y5
+	VPSRAVD      Y5, Y8, Y5
+	VPBROADCASTD 24(AX), Y6
+	VPMINSD      Y6, Y1, Y6
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y6, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y7, (CX)(Y6*1), Y8
+	VPSUBD       Y6, Y1, Y1
+	VPSLLD       $0x03, Y1, Y1
+	VPSRAVD      Y1, Y8, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y0, Y7, Y7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
+	VSUBPS       Y2, Y8, Y8
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y9
+	VPAND        Y9, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y8, Y3
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y2, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y7, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y2, Y4, Y4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y5
+	VPAND        Y5, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y1, Y2, Y1
+	VADDPS       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y6, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         ys+16(FP), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	VPBROADCASTD (AX), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VROUNDPS     $0x09, Y0, Y1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VCVTTPS2DQ   Y1, Y3
+	VPBROADCASTD 4(AX), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPBROADCASTD 8(AX), Y4
+	VPADDD       Y4, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y0, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y4
+	VSUBPS       Y1, Y0, Y0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VADDPS       Y5, Y1, Y1
+	VPBROADCASTD (AX), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBROADCASTD 4(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VPBLENDVB    Y3, Y2, Y1, Y1
+	MOVQ         xs+24(FP), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VPBROADCASTD 12(AX), Y3
+	VCMPPS       $0x01, Y3, Y2, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VMAXPS       Y2, Y5, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y2, Y5, Y2
+	VROUNDPS     $0x09, Y2, Y3
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y5
+	VCVTTPS2DQ   Y3, Y6
+	VPBROADCASTD 16(AX), Y7
+	VPMULLD      Y7, Y6, Y6
+	VPBROADCASTD 20(AX), Y7
+	VPADDD       Y7, Y6, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VCMPPS       $0x01, Y7, Y2, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y7
+	VSUBPS       Y3, Y2, Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
+	VADDPS       Y8, Y3, Y3
+	VPBROADCASTD 12(AX), Y8
+	VCMPPS       $0x01, Y8, Y3, Y3
+	VPBROADCASTD 16(AX), Y8
+	VPADDD       Y8, Y6, Y6
+	VPBLENDVB    Y3, Y6, Y5, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VPBLENDVB    Y6, Y5, Y3, Y3
+	VPADDD       Y7, Y4, Y5
+	VPADDD       Y3, Y4, Y4
+	VPADDD       Y7, Y1, Y6
+	VPADDD       Y3, Y1, Y1
+	VPBROADCASTD 24(AX), Y3
+	VPMINSD      Y3, Y5, Y3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y3, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y7, (CX)(Y3*1), Y8
+	VPSUBD       Y3, Y5, Y3
+	VPSLLD       $0x03, Y3, Y3
+	VPSRAVD      Y3, Y8, Y3
+	VPBROADCASTD 24(AX), Y5
+	VPMINSD      Y5, Y4, Y5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y5, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y7, (CX)(Y5*1), Y8
+	VPSUBD       Y5, Y4, Y4
+	VPSLLD       $0x03, Y4, Y4
+	VPSRAVD      Y4, Y8, Y4
+	VPBROADCASTD 24(AX), Y5
+	VPMINSD      Y5, Y6, Y5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y5, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y7, (CX)(Y5*1), Y8
+	VPSUBD       Y5, Y6, Y5
+	VPSLLD       $0x03, Y5, Y5
+	VPSRAVD      Y5, Y8, Y5
+	VPBROADCASTD 24(AX), Y6
+	VPMINSD      Y6, Y1, Y6
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y6, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y7, (CX)(Y6*1), Y8
+	VPSUBD       Y6, Y1, Y1
+	VPSLLD       $0x03, Y1, Y1
+	VPSRAVD      Y1, Y8, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y0, Y7, Y7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
+	VSUBPS       Y2, Y8, Y8
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y9
+	VPAND        Y9, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y8, Y3
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y2, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y7, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y2, Y4, Y4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y5
+	VPAND        Y5, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y1, Y2, Y1
+	VADDPS       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y6, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func linearShort2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·linearShort2AVX512(SB), NOSPLIT, $0-56
+	MOVQ grid+32(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+40(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         ys+16(FP), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	VPBROADCASTD (AX), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VCVTTPS2DQ   Z1, Z3
+	VPBROADCASTD 4(AX), Z4
+	VPMULLD      Z4, Z3, Z3
+	VPBROADCASTD 8(AX), Z4
+	VPADDD       Z4, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z0, K1
+	VPBLENDMD    Z2, Z3, K1, Z4
+	VSUBPS       Z1, Z0, Z0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VADDPS       Z5, Z1, Z1
+	VPBROADCASTD (AX), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBROADCASTD 4(AX), Z1
+	VPADDD       Z1, Z3, Z1
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x00, Z3, Z0, K1
+	VPBLENDMD    Z2, Z1, K1, Z1
+	MOVQ         xs+24(FP), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VPBROADCASTD 12(AX), Z3
+	VCMPPS       $0x01, Z3, Z2, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z2, Z3, Z2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VRNDSCALEPS  $0x09, Z2, Z3
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z5
+	VCVTTPS2DQ   Z3, Z6
+	VPBROADCASTD 16(AX), Z7
+	VPMULLD      Z7, Z6, Z6
+	VPBROADCASTD 20(AX), Z7
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VCMPPS       $0x01, Z7, Z2, K1
+	VPBLENDMD    Z5, Z6, K1, Z7
+	VSUBPS       Z3, Z2, Z2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VADDPS       Z8, Z3, Z3
+	VPBROADCASTD 12(AX), Z8
+	VCMPPS       $0x01, Z8, Z3, K1
+	VPBROADCASTD 16(AX), Z3
+	VPADDD       Z3, Z6, Z3
+	VPBLENDMD    Z3, Z5, K1, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VPADDD       Z7, Z4, Z5
+	VPADDD       Z3, Z4, Z4
+	VPADDD       Z7, Z1, Z6
+	VPADDD       Z3, Z1, Z1
+	VPBROADCASTD 24(AX), Z3
+	VPMINSD      Z3, Z5, Z3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z3, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z3*1), K1, Z7
+	VPSUBD       Z3, Z5, Z3
+	VPSLLD       $0x03, Z3, Z3
+	VPSRAVD      Z3, Z7, Z3
+	VPBROADCASTD 24(AX), Z5
+	VPMINSD      Z5, Z4, Z5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z5*1), K1, Z7
+	VPSUBD       Z5, Z4, Z4
+	VPSLLD       $0x03, Z4, Z4
+	VPSRAVD      Z4, Z7, Z4
+	VPBROADCASTD 24(AX), Z5
+	VPMINSD      Z5, Z6, Z5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z5*1), K1, Z7
+	VPSUBD       Z5, Z6, Z5
+	VPSLLD       $0x03, Z5, Z5
+	VPSRAVD      Z5, Z7, Z5
+	VPBROADCASTD 24(AX), Z6
+	VPMINSD      Z6, Z1, Z6
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z6*1), K1, Z7
+	VPSUBD       Z6, Z1, Z1
+	VPSLLD       $0x03, Z1, Z1
+	VPSRAVD      Z1, Z7, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z0, Z7, Z7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z2, Z8, Z8
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z9
+	VPANDQ       Z9, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z8, Z3
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z2, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z3, Z7, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z2, Z4, Z4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z4, Z4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z5
+	VPANDQ       Z5, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z1, Z2, Z1
+	VADDPS       Z1, Z4, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z6, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         ys+16(FP), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	VPBROADCASTD (AX), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z1
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VCVTTPS2DQ   Z1, Z3
+	VPBROADCASTD 4(AX), Z4
+	VPMULLD      Z4, Z3, Z3
+	VPBROADCASTD 8(AX), Z4
+	VPADDD       Z4, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z0, K1
+	VPBLENDMD    Z2, Z3, K1, Z4
+	VSUBPS       Z1, Z0, Z0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VADDPS       Z5, Z1, Z1
+	VPBROADCASTD (AX), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBROADCASTD 4(AX), Z1
+	VPADDD       Z1, Z3, Z1
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x00, Z3, Z0, K1
+	VPBLENDMD    Z2, Z1, K1, Z1
+	MOVQ         xs+24(FP), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VPBROADCASTD 12(AX), Z3
+	VCMPPS       $0x01, Z3, Z2, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z2, Z3, Z2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z2, Z3, K1, Z2
+	VRNDSCALEPS  $0x09, Z2, Z3
+	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z5
+	VCVTTPS2DQ   Z3, Z6
+	VPBROADCASTD 16(AX), Z7
+	VPMULLD      Z7, Z6, Z6
+	VPBROADCASTD 20(AX), Z7
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VCMPPS       $0x01, Z7, Z2, K1
+	VPBLENDMD    Z5, Z6, K1, Z7
+	VSUBPS       Z3, Z2, Z2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VADDPS       Z8, Z3, Z3
+	VPBROADCASTD 12(AX), Z8
+	VCMPPS       $0x01, Z8, Z3, K1
+	VPBROADCASTD 16(AX), Z3
+	VPADDD       Z3, Z6, Z3
+	VPBLENDMD    Z3, Z5, K1, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VPBLENDMD    Z5, Z3, K1, Z3
+	VPADDD       Z7, Z4, Z5
+	VPADDD       Z3, Z4, Z4
+	VPADDD       Z7, Z1, Z6
+	VPADDD       Z3, Z1, Z1
+	VPBROADCASTD 24(AX), Z3
+	VPMINSD      Z3, Z5, Z3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z3, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z3*1), K1, Z7
+	VPSUBD       Z3, Z5, Z3
+	VPSLLD       $0x03, Z3, Z3
+	VPSRAVD      Z3, Z7, Z3
+	VPBROADCASTD 24(AX), Z5
+	VPMINSD      Z5, Z4, Z5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z5*1), K1, Z7
+	VPSUBD       Z5, Z4, Z4
+	VPSLLD       $0x03, Z4, Z4
+	VPSRAVD      Z4, Z7, Z4
+	VPBROADCASTD 24(AX), Z5
+	VPMINSD      Z5, Z6, Z5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z5*1), K1, Z7
+	VPSUBD       Z5, Z6, Z5
+	VPSLLD       $0x03, Z5, Z5
+	VPSRAVD      Z5, Z7, Z5
+	VPBROADCASTD 24(AX), Z6
+	VPMINSD      Z6, Z1, Z6
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z6*1), K1, Z7
+	VPSUBD       Z6, Z1, Z1
+	VPSLLD       $0x03, Z1, Z1
+	VPSRAVD      Z1, Z7, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z0, Z7, Z7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z2, Z8, Z8
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z9
+	VPANDQ       Z9, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z8, Z3
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z2, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z3, Z7, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z2, Z4, Z4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z4, Z4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z5
+	VPANDQ       Z5, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z1, Z2, Z1
+	VADDPS       Z1, Z4, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z6, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
 	LEAQ    (AX)(DX*1), AX
 
 l6:

@@ -49,21 +49,6 @@ var pairLeaves = [kinds]table.Slot[downFunc]{
 	},
 }
 
-var roundLeaves = [kinds]table.Slot[eachFunc]{
-	Float32: {
-		{Run: roundFloat32NEON, Name: "roundFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-}
-
-var clipLeaves = [kinds]table.Slot[eachFunc]{
-	Float32: {
-		{Run: clipFloat32NEON, Name: "clipFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	Float64: {
-		{Run: clipFloat64NEON, Name: "clipFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-}
-
 var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
 	0: {
 		Word: {
@@ -72,11 +57,14 @@ var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
 		OneByte: {
 			{Run: nearestOneByte1NEON, Name: "nearestOneByte1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		ThreeByte: {
-			{Run: nearestThreeByte1NEON, Name: "nearestThreeByte1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		ThreeBytes: {
+			{Run: nearestThreeBytes1NEON, Name: "nearestThreeBytes1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		FourByte: {
-			{Run: nearestFourByte1NEON, Name: "nearestFourByte1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		FourBytes: {
+			{Run: nearestFourBytes1NEON, Name: "nearestFourBytes1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Short: {
+			{Run: nearestShort1NEON, Name: "nearestShort1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	1: {
@@ -86,11 +74,14 @@ var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
 		OneByte: {
 			{Run: nearestOneByte2NEON, Name: "nearestOneByte2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		ThreeByte: {
-			{Run: nearestThreeByte2NEON, Name: "nearestThreeByte2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		ThreeBytes: {
+			{Run: nearestThreeBytes2NEON, Name: "nearestThreeBytes2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		FourByte: {
-			{Run: nearestFourByte2NEON, Name: "nearestFourByte2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		FourBytes: {
+			{Run: nearestFourBytes2NEON, Name: "nearestFourBytes2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Short: {
+			{Run: nearestShort2NEON, Name: "nearestShort2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -103,11 +94,14 @@ var linearLeaves = [2][pixels]table.Slot[sampleFunc]{
 		OneByte: {
 			{Run: linearOneByte1NEON, Name: "linearOneByte1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		ThreeByte: {
-			{Run: linearThreeByte1NEON, Name: "linearThreeByte1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		ThreeBytes: {
+			{Run: linearThreeBytes1NEON, Name: "linearThreeBytes1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		FourByte: {
-			{Run: linearFourByte1NEON, Name: "linearFourByte1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		FourBytes: {
+			{Run: linearFourBytes1NEON, Name: "linearFourBytes1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Short: {
+			{Run: linearShort1NEON, Name: "linearShort1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 	1: {
@@ -117,11 +111,14 @@ var linearLeaves = [2][pixels]table.Slot[sampleFunc]{
 		OneByte: {
 			{Run: linearOneByte2NEON, Name: "linearOneByte2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		ThreeByte: {
-			{Run: linearThreeByte2NEON, Name: "linearThreeByte2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		ThreeBytes: {
+			{Run: linearThreeBytes2NEON, Name: "linearThreeBytes2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
-		FourByte: {
-			{Run: linearFourByte2NEON, Name: "linearFourByte2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		FourBytes: {
+			{Run: linearFourBytes2NEON, Name: "linearFourBytes2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Short: {
+			{Run: linearShort2NEON, Name: "linearShort2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -148,12 +145,6 @@ func downFloat32NEON(dst, src, weights unsafe.Pointer, stride, taps, n, shift in
 func pairFloat32NEON(dst, src, weights unsafe.Pointer, stride, taps, n, shift int)
 
 //go:noescape
-func roundFloat32NEON(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
-func clipFloat32NEON(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
 func acrossFloat64NEON(dst, src, places, table unsafe.Pointer, dstStride, srcStride, rows, vectors, turns, advance, shift int)
 
 //go:noescape
@@ -163,19 +154,19 @@ func downFloat64NEON(dst, src, weights unsafe.Pointer, stride, taps, n, shift in
 func pairFloat64NEON(dst, src, weights unsafe.Pointer, stride, taps, n, shift int)
 
 //go:noescape
-func clipFloat64NEON(dst, src, bounds unsafe.Pointer, n int)
-
-//go:noescape
 func nearestWord1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
 func nearestOneByte1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeByte1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourByte1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func nearestShort1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
 func nearestWord2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
@@ -184,10 +175,13 @@ func nearestWord2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride 
 func nearestOneByte2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeByte2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourByte2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func nearestShort2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
 func linearWord1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
@@ -196,10 +190,13 @@ func linearWord1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride i
 func linearOneByte1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeByte1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourByte1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
 func linearWord2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
@@ -208,7 +205,10 @@ func linearWord2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride i
 func linearOneByte2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeByte2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourByte2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)

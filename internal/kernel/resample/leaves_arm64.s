@@ -1186,69 +1186,6 @@ l2:
 	FSTPQ (F3, F4), 32(R0)
 	RET
 
-TEXT ·roundFloat32NEON(SB), NOSPLIT|NOFRAME, $0-32
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD $0, R2
-	MOVD n+24(FP), R3
-	ADD $-8, R3, R3
-	CMP R2, R3
-	BLE l2
-l1:
-	ADD R2<<2, R1, R4
-	FLDPQ 0(R4), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD R2<<2, R0, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD $8, R2, R2
-	CMP R3, R2
-	BLT l1
-l2:
-	ADD R3<<2, R1, R1
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD R3<<2, R0, R0
-	FSTPQ (F0, F1), 0(R0)
-	RET
-
-TEXT ·clipFloat32NEON(SB), NOSPLIT|NOFRAME, $0-32
-	MOVD bounds+16(FP), R0
-	MOVD R0, R1
-	VLD1R (R1), [V0.S4]
-	ADD $4, R0, R0
-	VLD1R (R0), [V1.S4]
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD $0, R2
-	MOVD n+24(FP), R3
-	ADD $-8, R3, R3
-	CMP R2, R3
-	BLE l2
-l1:
-	ADD R2<<2, R1, R4
-	FLDPQ 0(R4), (F2, F3)
-	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
-	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
-	ADD R2<<2, R0, R4
-	FSTPQ (F2, F3), 0(R4)
-	ADD $8, R2, R2
-	CMP R3, R2
-	BLT l1
-l2:
-	ADD R3<<2, R1, R1
-	FLDPQ 0(R1), (F2, F3)
-	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
-	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	ADD R3<<2, R0, R0
-	FSTPQ (F2, F0), 0(R0)
-	RET
-
 TEXT ·acrossFloat64NEON(SB), NOSPLIT|NOFRAME, $0-88
 	MOVD $0, R0
 	VDUP R0, V0.D2
@@ -1685,42 +1622,6 @@ l2:
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e611c04 // bsl v4.16b, v0.16b, v1.16b
 	FSTPQ (F3, F4), 32(R0)
-	RET
-
-TEXT ·clipFloat64NEON(SB), NOSPLIT|NOFRAME, $0-32
-	MOVD bounds+16(FP), R0
-	MOVD R0, R1
-	VLD1R (R1), [V0.D2]
-	ADD $8, R0, R0
-	VLD1R (R0), [V1.D2]
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD $0, R2
-	MOVD n+24(FP), R3
-	ADD $-4, R3, R3
-	CMP R2, R3
-	BLE l2
-l1:
-	ADD R2<<3, R1, R4
-	FLDPQ 0(R4), (F2, F3)
-	WORD $0x4e60f442 // fmax v2.2d, v2.2d, v0.2d
-	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
-	ADD R2<<3, R0, R4
-	FSTPQ (F2, F3), 0(R4)
-	ADD $4, R2, R2
-	CMP R3, R2
-	BLT l1
-l2:
-	ADD R3<<3, R1, R1
-	FLDPQ 0(R1), (F2, F3)
-	WORD $0x4e60f442 // fmax v2.2d, v2.2d, v0.2d
-	WORD $0x4e60f460 // fmax v0.2d, v3.2d, v0.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	ADD R3<<3, R0, R0
-	FSTPQ (F2, F0), 0(R0)
 	RET
 
 TEXT ·nearestWord1NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -2203,7 +2104,7 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestThreeByte1NEON(SB), NOSPLIT|NOFRAME, $0-56
+TEXT ·nearestThreeBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD grid+32(FP), R0
 	MOVD src+8(FP), R1
 	MOVD dstStride+48(FP), R2
@@ -2439,7 +2340,7 @@ l2:
 	ADD R2<<0, R0, R0
 	RET
 
-TEXT ·nearestFourByte1NEON(SB), NOSPLIT|NOFRAME, $0-56
+TEXT ·nearestFourBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD grid+32(FP), R0
 	MOVD src+8(FP), R1
 	MOVD dstStride+48(FP), R2
@@ -2653,6 +2554,266 @@ l5:
 	ADD R2<<0, R0, R0
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+l6:
+	RET
+
+TEXT ·nearestShort1NEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD grid+32(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+48(FP), R2
+	MOVD $0, R3
+	MOVD n+40(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD ys+16(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V5.S4]
+	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
+	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V5.S4]
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V5.S4
+	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
+	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	ADD $24, R0, R5
+	VLD1R (R5), [V0.S4]
+	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
+	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
+	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
+	WORD $0x4e641c25 // bic v5.16b, v1.16b, v4.16b
+	VMOV V4.B16, V6.B16
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a805 // cmlt v5.4s, v0.4s, #0
+	WORD $0x4e651c06 // bic v6.16b, v0.16b, v5.16b
+	VMOV V5.B16, V7.B16
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x6ea18461 // sub v1.4s, v3.4s, v1.4s
+	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
+	WORD $0x4ea044a0 // sshl v0.4s, v5.4s, v0.4s
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l3
+	WORD $0x4e401822 // uzp1 v2.8h, v1.8h, v0.8h
+	FMOVQ F2, 0(R5)
+	B l4
+l3:
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V2.B16
+	FMOVD F2, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V1.B16
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD ys+16(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V5.S4]
+	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
+	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V5.S4]
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V5.S4
+	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
+	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	ADD $24, R0, R0
+	VLD1R (R0), [V0.S4]
+	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
+	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
+	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
+	WORD $0x4e641c25 // bic v5.16b, v1.16b, v4.16b
+	VMOV V4.B16, V6.B16
+	VMOV V5.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[0]
+	VMOV V5.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[1]
+	VMOV V5.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[2]
+	VMOV V5.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a805 // cmlt v5.4s, v0.4s, #0
+	WORD $0x4e651c06 // bic v6.16b, v0.16b, v5.16b
+	VMOV V5.B16, V7.B16
+	VMOV V6.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[0]
+	VMOV V6.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[1]
+	VMOV V6.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[2]
+	VMOV V6.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x6ea18461 // sub v1.4s, v3.4s, v1.4s
+	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
+	WORD $0x4ea044a0 // sshl v0.4s, v5.4s, v0.4s
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $2, R1
+	CMP R1, R2
+	BNE l5
+	WORD $0x4e401822 // uzp1 v2.8h, v1.8h, v0.8h
+	FMOVQ F2, 0(R0)
+	B l6
+l5:
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V2.B16
+	FMOVD F2, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V1.B16
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
 l6:
 	RET
@@ -3293,7 +3454,7 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestThreeByte2NEON(SB), NOSPLIT|NOFRAME, $0-56
+TEXT ·nearestThreeBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD grid+32(FP), R0
 	MOVD src+8(FP), R1
 	MOVD dstStride+48(FP), R2
@@ -3607,7 +3768,7 @@ l2:
 	ADD R2<<0, R0, R0
 	RET
 
-TEXT ·nearestFourByte2NEON(SB), NOSPLIT|NOFRAME, $0-56
+TEXT ·nearestFourBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD grid+32(FP), R0
 	MOVD src+8(FP), R1
 	MOVD dstStride+48(FP), R2
@@ -3899,6 +4060,344 @@ l5:
 	ADD R2<<0, R0, R0
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+l6:
+	RET
+
+TEXT ·nearestShort2NEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD grid+32(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+48(FP), R2
+	MOVD $0, R3
+	MOVD n+40(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD ys+16(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V5.S4]
+	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
+	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V5.S4]
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V5.S4
+	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
+	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	MOVD xs+24(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3221225472, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
+	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
+	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
+	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
+	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	VMOV V4.B16, V6.B16
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	VMOV V5.B16, V7.B16
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x4ea04480 // sshl v0.4s, v4.4s, v0.4s
+	WORD $0x4ea144a1 // sshl v1.4s, v5.4s, v1.4s
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l3
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R5)
+	B l4
+l3:
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD ys+16(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V5.S4]
+	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
+	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V5.S4]
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V5.S4
+	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
+	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
+	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
+	MOVD xs+24(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3221225472, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
+	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
+	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
+	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	ADD $24, R0, R0
+	VLD1R (R0), [V2.S4]
+	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
+	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	VMOV V4.B16, V6.B16
+	VMOV V5.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[0]
+	VMOV V5.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[1]
+	VMOV V5.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[2]
+	VMOV V5.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	VMOV V5.B16, V7.B16
+	VMOV V6.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[0]
+	VMOV V6.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[1]
+	VMOV V6.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[2]
+	VMOV V6.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x4ea04480 // sshl v0.4s, v4.4s, v0.4s
+	WORD $0x4ea144a1 // sshl v1.4s, v5.4s, v1.4s
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $2, R1
+	CMP R1, R2
+	BNE l5
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R0)
+	B l6
+l5:
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
 l6:
 	RET
@@ -4719,7 +5218,7 @@ l5:
 l6:
 	RET
 
-TEXT ·linearThreeByte1NEON(SB), NOSPLIT|NOFRAME, $0-56
+TEXT ·linearThreeBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD grid+32(FP), R0
 	MOVD src+8(FP), R1
 	MOVD dstStride+48(FP), R2
@@ -5307,7 +5806,7 @@ l2:
 	ADD R2<<0, R0, R0
 	RET
 
-TEXT ·linearFourByte1NEON(SB), NOSPLIT|NOFRAME, $0-56
+TEXT ·linearFourBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD grid+32(FP), R0
 	MOVD src+8(FP), R1
 	MOVD dstStride+48(FP), R2
@@ -5925,6 +6424,466 @@ l5:
 	ADD R2<<0, R0, R0
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+l6:
+	RET
+
+TEXT ·linearShort1NEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD grid+32(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+48(FP), R2
+	MOVD $0, R3
+	MOVD n+40(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD ys+16(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V9.S4
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	MOVD R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
+	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
+	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
+	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
+	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
+	MOVD $0, R5
+	VDUP R5, V5.S4
+	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
+	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
+	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	ADD $24, R0, R5
+	VLD1R (R5), [V0.S4]
+	WORD $0x4ea06d01 // smin v1.4s, v8.4s, v0.4s
+	WORD $0x4ea06ce0 // smin v0.4s, v7.4s, v0.4s
+	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
+	WORD $0x4e641c29 // bic v9.16b, v1.16b, v4.16b
+	VMOV V4.B16, V10.B16
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.S[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.S[1]
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.S[2]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.S[3]
+	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
+	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
+	WORD $0x4e691c0a // bic v10.16b, v0.16b, v9.16b
+	VMOV V9.B16, V11.B16
+	VMOV V10.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[0]
+	VMOV V10.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[1]
+	VMOV V10.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[2]
+	VMOV V10.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[3]
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6ea18501 // sub v1.4s, v8.4s, v1.4s
+	WORD $0x6ea084e0 // sub v0.4s, v7.4s, v0.4s
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
+	WORD $0x4ea04520 // sshl v0.4s, v9.4s, v0.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x4ea46cc7 // smin v7.4s, v6.4s, v4.4s
+	WORD $0x4ea46ca4 // smin v4.4s, v5.4s, v4.4s
+	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
+	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
+	VMOV V8.B16, V10.B16
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.S[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.S[1]
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.S[2]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.S[3]
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea0a889 // cmlt v9.4s, v4.4s, #0
+	WORD $0x4e691c8a // bic v10.16b, v4.16b, v9.16b
+	VMOV V9.B16, V11.B16
+	VMOV V10.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[0]
+	VMOV V10.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[1]
+	VMOV V10.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[2]
+	VMOV V10.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[3]
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
+	WORD $0x4f2354c5 // shl v5.4s, v6.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea54505 // sshl v5.4s, v8.4s, v5.4s
+	WORD $0x4ea44524 // sshl v4.4s, v9.4s, v4.4s
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	MOVD $65535, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
+	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
+	MOVD $65535, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	MOVD $65535, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
+	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l3
+	WORD $0x4e401822 // uzp1 v2.8h, v1.8h, v0.8h
+	FMOVQ F2, 0(R5)
+	B l4
+l3:
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V2.B16
+	FMOVD F2, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V1.B16
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD ys+16(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	MOVD R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
+	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
+	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
+	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
+	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
+	MOVD $0, R3
+	VDUP R3, V5.S4
+	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
+	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
+	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	ADD $24, R0, R3
+	VLD1R (R3), [V0.S4]
+	WORD $0x4ea06d01 // smin v1.4s, v8.4s, v0.4s
+	WORD $0x4ea06ce0 // smin v0.4s, v7.4s, v0.4s
+	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
+	WORD $0x4e641c29 // bic v9.16b, v1.16b, v4.16b
+	VMOV V4.B16, V10.B16
+	VMOV V9.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V10.S[0]
+	VMOV V9.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V10.S[1]
+	VMOV V9.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V10.S[2]
+	VMOV V9.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V10.S[3]
+	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
+	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
+	WORD $0x4e691c0a // bic v10.16b, v0.16b, v9.16b
+	VMOV V9.B16, V11.B16
+	VMOV V10.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[0]
+	VMOV V10.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[1]
+	VMOV V10.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[2]
+	VMOV V10.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[3]
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6ea18501 // sub v1.4s, v8.4s, v1.4s
+	WORD $0x6ea084e0 // sub v0.4s, v7.4s, v0.4s
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
+	WORD $0x4ea04520 // sshl v0.4s, v9.4s, v0.4s
+	ADD $24, R0, R0
+	VLD1R (R0), [V4.S4]
+	WORD $0x4ea46cc7 // smin v7.4s, v6.4s, v4.4s
+	WORD $0x4ea46ca4 // smin v4.4s, v5.4s, v4.4s
+	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
+	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
+	VMOV V8.B16, V10.B16
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.S[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.S[1]
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.S[2]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.S[3]
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea0a889 // cmlt v9.4s, v4.4s, #0
+	WORD $0x4e691c8a // bic v10.16b, v4.16b, v9.16b
+	VMOV V9.B16, V11.B16
+	VMOV V10.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.S[0]
+	VMOV V10.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.S[1]
+	VMOV V10.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.S[2]
+	VMOV V10.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.S[3]
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
+	WORD $0x4f2354c5 // shl v5.4s, v6.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea54505 // sshl v5.4s, v8.4s, v5.4s
+	WORD $0x4ea44524 // sshl v4.4s, v9.4s, v4.4s
+	MOVD $0, R0
+	VDUP R0, V6.S4
+	MOVD $1065353216, R0
+	VDUP R0, V7.S4
+	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	MOVD $65535, R0
+	VDUP R0, V9.S4
+	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
+	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
+	MOVD $65535, R0
+	VDUP R0, V7.S4
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	MOVD $1258291200, R0
+	VDUP R0, V2.S4
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	MOVD $65535, R0
+	VDUP R0, V2.S4
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
+	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $2, R1
+	CMP R1, R2
+	BNE l5
+	WORD $0x4e401822 // uzp1 v2.8h, v1.8h, v0.8h
+	FMOVQ F2, 0(R0)
+	B l6
+l5:
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V2.B16
+	FMOVD F2, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V1.B16
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
 l6:
 	RET
@@ -7413,7 +8372,7 @@ l5:
 l6:
 	RET
 
-TEXT ·linearThreeByte2NEON(SB), NOSPLIT|NOFRAME, $0-56
+TEXT ·linearThreeBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD grid+32(FP), R0
 	MOVD src+8(FP), R1
 	MOVD dstStride+48(FP), R2
@@ -8515,7 +9474,7 @@ l2:
 	ADD R2<<0, R0, R0
 	RET
 
-TEXT ·linearFourByte2NEON(SB), NOSPLIT|NOFRAME, $0-56
+TEXT ·linearFourBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD grid+32(FP), R0
 	MOVD src+8(FP), R1
 	MOVD dstStride+48(FP), R2
@@ -9671,6 +10630,836 @@ l5:
 	ADD R2<<0, R0, R0
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+l6:
+	RET
+
+TEXT ·linearShort2NEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD grid+32(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+48(FP), R2
+	MOVD $0, R3
+	MOVD n+40(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD ys+16(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V9.S4
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	MOVD R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
+	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
+	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
+	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
+	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
+	MOVD $0, R5
+	VDUP R5, V5.S4
+	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
+	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
+	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	MOVD xs+24(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	ADD $12, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
+	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	MOVD $3212836864, R5
+	VDUP R5, V10.S4
+	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
+	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
+	WORD $0x4e219920 // frintm v0.4s, v9.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3221225472, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
+	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
+	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
+	MOVD $0, R5
+	VDUP R5, V13.S4
+	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
+	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
+	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
+	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
+	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	MOVD $0, R5
+	VDUP R5, V11.S4
+	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
+	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
+	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
+	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
+	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
+	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
+	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
+	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
+	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab6c0c // smin v12.4s, v0.4s, v11.4s
+	WORD $0x4eab6c2b // smin v11.4s, v1.4s, v11.4s
+	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
+	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
+	VMOV V14.B16, V16.B16
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
+	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
+	VMOV V15.B16, V17.B16
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6eac8400 // sub v0.4s, v0.4s, v12.4s
+	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x4ea045c0 // sshl v0.4s, v14.4s, v0.4s
+	WORD $0x4ea145e1 // sshl v1.4s, v15.4s, v1.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab6d0c // smin v12.4s, v8.4s, v11.4s
+	WORD $0x4eab6ceb // smin v11.4s, v7.4s, v11.4s
+	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
+	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
+	VMOV V14.B16, V16.B16
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
+	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
+	VMOV V15.B16, V17.B16
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b908 // neg v8.4s, v8.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
+	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab6d4c // smin v12.4s, v10.4s, v11.4s
+	WORD $0x4eab6dab // smin v11.4s, v13.4s, v11.4s
+	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
+	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
+	VMOV V14.B16, V16.B16
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
+	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
+	VMOV V15.B16, V17.B16
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
+	WORD $0x6eab85ab // sub v11.4s, v13.4s, v11.4s
+	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
+	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
+	WORD $0x6ea0b94a // neg v10.4s, v10.4s
+	WORD $0x6ea0b96b // neg v11.4s, v11.4s
+	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
+	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	VMOV V14.B16, V16.B16
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	VMOV V15.B16, V17.B16
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
+	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V12.S4
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
+	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
+	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
+	MOVD $65535, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311c00 // and v0.16b, v0.16b, v17.16b
+	WORD $0x4e311c21 // and v1.16b, v1.16b, v17.16b
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
+	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
+	MOVD $65535, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x6e20ddc0 // fmul v0.4s, v14.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
+	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
+	MOVD $65535, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	MOVD $65535, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $65535, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l3
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R5)
+	B l4
+l3:
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD ys+16(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	MOVD R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
+	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
+	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
+	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
+	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
+	MOVD $0, R3
+	VDUP R3, V5.S4
+	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
+	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
+	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	MOVD xs+24(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	ADD $12, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
+	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	MOVD $3212836864, R3
+	VDUP R3, V10.S4
+	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
+	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
+	WORD $0x4e219920 // frintm v0.4s, v9.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3221225472, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
+	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
+	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
+	MOVD $0, R3
+	VDUP R3, V13.S4
+	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
+	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V15.S4
+	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
+	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
+	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
+	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	MOVD $0, R3
+	VDUP R3, V11.S4
+	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
+	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
+	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
+	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
+	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
+	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
+	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
+	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
+	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab6c0c // smin v12.4s, v0.4s, v11.4s
+	WORD $0x4eab6c2b // smin v11.4s, v1.4s, v11.4s
+	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
+	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
+	VMOV V14.B16, V16.B16
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
+	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
+	VMOV V15.B16, V17.B16
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6eac8400 // sub v0.4s, v0.4s, v12.4s
+	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x4ea045c0 // sshl v0.4s, v14.4s, v0.4s
+	WORD $0x4ea145e1 // sshl v1.4s, v15.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab6d0c // smin v12.4s, v8.4s, v11.4s
+	WORD $0x4eab6ceb // smin v11.4s, v7.4s, v11.4s
+	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
+	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
+	VMOV V14.B16, V16.B16
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
+	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
+	VMOV V15.B16, V17.B16
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b908 // neg v8.4s, v8.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
+	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab6d4c // smin v12.4s, v10.4s, v11.4s
+	WORD $0x4eab6dab // smin v11.4s, v13.4s, v11.4s
+	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
+	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
+	VMOV V14.B16, V16.B16
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
+	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
+	VMOV V15.B16, V17.B16
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
+	WORD $0x6eab85ab // sub v11.4s, v13.4s, v11.4s
+	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
+	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
+	WORD $0x6ea0b94a // neg v10.4s, v10.4s
+	WORD $0x6ea0b96b // neg v11.4s, v11.4s
+	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
+	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
+	ADD $24, R0, R0
+	VLD1R (R0), [V12.S4]
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	VMOV V14.B16, V16.B16
+	VMOV V15.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V16.S[0]
+	VMOV V15.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V16.S[1]
+	VMOV V15.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V16.S[2]
+	VMOV V15.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	VMOV V15.B16, V17.B16
+	VMOV V16.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V17.S[0]
+	VMOV V16.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V17.S[1]
+	VMOV V16.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V17.S[2]
+	VMOV V16.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
+	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	MOVD $0, R0
+	VDUP R0, V12.S4
+	MOVD $1065353216, R0
+	VDUP R0, V13.S4
+	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
+	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	MOVD $1065353216, R0
+	VDUP R0, V15.S4
+	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
+	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
+	MOVD $65535, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311c00 // and v0.16b, v0.16b, v17.16b
+	WORD $0x4e311c21 // and v1.16b, v1.16b, v17.16b
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
+	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
+	MOVD $65535, R0
+	VDUP R0, V15.S4
+	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x6e20ddc0 // fmul v0.4s, v14.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	MOVD $1065353216, R0
+	VDUP R0, V7.S4
+	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
+	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
+	MOVD $65535, R0
+	VDUP R0, V13.S4
+	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	MOVD $65535, R0
+	VDUP R0, V10.S4
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $1258291200, R0
+	VDUP R0, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $65535, R0
+	VDUP R0, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $2, R1
+	CMP R1, R2
+	BNE l5
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R0)
+	B l6
+l5:
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
 l6:
 	RET

@@ -14,10 +14,6 @@ var downLeaves [kinds]table.Slot[downFunc]
 
 var pairLeaves [kinds]table.Slot[downFunc]
 
-var roundLeaves [kinds]table.Slot[eachFunc]
-
-var clipLeaves [kinds]table.Slot[eachFunc]
-
 var nearestLeaves [2][pixels]table.Slot[sampleFunc]
 
 var linearLeaves [2][pixels]table.Slot[sampleFunc]

@@ -8,7 +8,7 @@ import (
 )
 
 // sampleFunc reads src at n positions on one or two axes, and writes the results dstStride bytes apart.
-// It equals the general loop of resize.Sample. A leaf for 3 bytes takes only that stride.
+// It equals the general loop of resize.Sample. A leaf for ThreeBytes takes only that stride.
 type sampleFunc func(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
 
 // Pixel is what a leaf reads at a position.
@@ -16,15 +16,16 @@ type Pixel uint8
 
 // The pixels.
 const (
-	Word      Pixel = iota // a float32, or without interpolation any 4 bytes
-	OneByte                // a uint8, or without interpolation any byte
-	ThreeByte              // so many of those, side by side
-	FourByte               // likewise
+	Word       Pixel = iota // a float32, or without interpolation any 4 bytes
+	OneByte                 // a uint8, or without interpolation any byte
+	ThreeBytes              // so many of those, side by side
+	FourBytes               // likewise
+	Short                   // a uint16, or without interpolation any 2 bytes
 	pixels
 )
 
 // Bytes returns the size of p.
-func (p Pixel) Bytes() int { return [pixels]int{4, 1, 3, 4}[p] }
+func (p Pixel) Bytes() int { return [pixels]int{4, 1, 3, 4, 2}[p] }
 
 // Grid describes the source to a leaf. Its offsets count from the lowest address.
 type Grid struct {
@@ -65,14 +66,4 @@ func (g *Grid) Prepare(linear bool, p Pixel, dims []view.Dim, n int) bool {
 // Sample runs the leaf that Prepare found. src is the element at position 0.
 func (g *Grid) Sample(dst Rows, src unsafe.Pointer, positions []unsafe.Pointer, n int) {
 	g.leaf.Run(dst.Data, unsafe.Add(src, g.lowest), positions[0], positions[len(positions)-1], g, n, dst.Stride)
-}
-
-// Blend moves each row of n floats at dst towards the one at far, by its fraction.
-func Blend[F float32 | float64](dst, far unsafe.Pointer, fractions []float64, n int) {
-	a, b := slice[F](dst, len(fractions)*n), slice[F](far, len(fractions)*n)
-	for i, fraction := range fractions {
-		for j, f := i*n, F(fraction); j < (i+1)*n; j++ {
-			a[j] = settle(F((1-f)*a[j]) + F(f*b[j]))
-		}
-	}
 }

@@ -47,7 +47,7 @@ type Weights struct {
 	version int    // tells a Table that the weights have changed
 }
 
-// LeastShift is the most bits after the point that leave room for weights over 1.
+// LeastShift is the bits after the point of a weight that may be over 1.
 const LeastShift = 14
 
 // Reset makes room for n elements of the given width, each of at most so many taps.
@@ -78,6 +78,12 @@ func (w *Weights) Set(i, first int, weights []float64, total float64) {
 	case Float64:
 		divide(slice[float64](w.of(i), len(weights)), weights, total)
 	}
+}
+
+// Repeat gives element i the weights of an earlier one, for the old elements from first on.
+func (w *Weights) Repeat(i, earlier, first int) {
+	w.Spans[i] = Span{first, w.Spans[earlier].Count}
+	Move(w.of(i), w.of(earlier), w.room)
 }
 
 func divide[F float](to []F, weights []float64, total float64) {

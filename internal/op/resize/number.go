@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 	"github.com/ndkernel/ndkernel/internal/kernel/resample"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
@@ -19,8 +20,10 @@ const (
 type number struct {
 	element, sum  dtype.Type
 	kind          resample.Kind
-	widen, narrow typed.Step // from element to sum and back, if they differ
-	bounds        [2]float64 // room for the least and the greatest integer, as two of sum
+	widen, narrow typed.Step     // from element to sum and back, if they differ
+	loops         *numeric.Loops // of sum, if that is a float
+	fromFloat64   typed.Step     // to sum
+	bounds        [2]float64     // the least and the greatest integer, converted to sum
 }
 
 // set chooses how to add so many taps of type t. Bytes are summed as they are only if fixedPoint allows.
@@ -35,18 +38,25 @@ func (n *number) set(f Filter, t dtype.Type, taps int, fixedPoint bool) {
 	case t.IsFloat() && t.Width() <= 4, t.Width() <= 2 && taps <= tapsOfShortWhole:
 		n.sum, n.kind = dtype.Float32, resample.Float32
 	}
-	if !n.converts() {
+	if n.kind == resample.Copy || n.kind == resample.Bytes {
 		return
 	}
-	n.widen, n.narrow = typed.CastBetween(n.sum, t), typed.CastBetween(t, n.sum)
-	least, greatest := 0.0, math.Ldexp(1, 8*t.Width())-1
-	if t.IsSigned() {
-		least = -math.Ldexp(1, 8*t.Width()-1)
-		greatest = -least - 1
+	n.widen, n.narrow, n.fromFloat64 = typed.CastBetween(n.sum, t), typed.CastBetween(t, n.sum), typed.CastBetween(n.sum, dtype.Float64)
+	if n.loops = numeric.For[float64](); n.kind == resample.Float32 {
+		n.loops = numeric.For[float32]()
 	}
-	if n.bounds = [2]float64{least, greatest}; n.kind == resample.Float32 {
-		*(*[2]float32)(unsafe.Pointer(&n.bounds)) = [2]float32{float32(least), float32(greatest)}
+	levels := math.Ldexp(1, 8*t.Width())
+	if n.bounds = [2]float64{0, levels - 1}; t.IsSigned() {
+		n.bounds = [2]float64{-levels / 2, levels/2 - 1}
 	}
+	n.convert(n.bounds[:])
+}
+
+// convert turns numbers into as many sums, in place, and returns their address.
+func (n *number) convert(numbers []float64) unsafe.Pointer {
+	p := unsafe.Pointer(&numbers[0])
+	n.fromFloat64.Run(p, p, nil, nil, len(numbers))
+	return p
 }
 
 // converts reports whether sums have another type than the elements.
@@ -61,9 +71,9 @@ func (n *number) apply(j job, dst, src unsafe.Pointer, count int) {
 	case widen:
 		n.widen.Run(dst, src, nil, nil, count)
 	case clip:
-		resample.Clip[n.kind].For(count)(dst, src, unsafe.Pointer(&n.bounds), count)
+		n.loops.Step(numeric.Clip, numeric.ScalarY).Run(dst, src, unsafe.Pointer(&n.bounds), count, 1, 0, 0, 0)
 	case round:
-		resample.Round[n.kind].For(count)(dst, src, nil, count)
+		n.loops.Step(numeric.Round, numeric.Arrays).Run(dst, src, src, count, 1, 0, 0, 0)
 	case narrow:
 		n.narrow.Run(dst, src, nil, nil, count)
 	default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 	"github.com/ndkernel/ndkernel/internal/kernel/resample"
 )
 
@@ -23,9 +24,9 @@ type sampler struct {
 
 // level is a block of positions, with a side chosen on each axis before this one.
 type level struct {
-	offsets   []int
-	fractions []float64
-	memory    []byte
+	offsets []int
+	weights []float64
+	memory  []byte
 }
 
 // Sample reads src at n positions, on the calling thread. at[k] points to n adjacent float32 positions
@@ -57,7 +58,7 @@ func Sample(w *Worker, f Filter, dst unsafe.Pointer, src *view.View, at []unsafe
 	}
 	for k := range len(at) + 1 {
 		l := &s.levels[k]
-		l.offsets, l.fractions = slices.Grow(l.offsets[:0], block), slices.Grow(l.fractions[:0], block)
+		l.offsets, l.weights = slices.Grow(l.offsets[:0], block), slices.Grow(l.weights[:0], block)
 		l.memory = resample.Aligned(l.memory, 2*block*row*s.number.sum.Width())
 	}
 	for first := 0; first < n; first += block {
@@ -76,11 +77,13 @@ func (s *sampler) byLeaf(f Filter, dst unsafe.Pointer, src *view.View, at []unsa
 	var pixel resample.Pixel
 	switch bytes := src.Type == dtype.Uint8 || f == Nearest && width == 1; {
 	case bytes && channels == view.Dim{N: 3, Stride: 1}:
-		pixel = resample.ThreeByte
+		pixel = resample.ThreeBytes
 	case bytes && channels == view.Dim{N: 4, Stride: 1}:
-		pixel = resample.FourByte
+		pixel = resample.FourBytes
 	case bytes:
 		pixel = resample.OneByte
+	case src.Type == dtype.Uint16 || f == Nearest && width == 2:
+		pixel = resample.Short
 	case src.Type == dtype.Float32 || f == Nearest && width == 4:
 		pixel = resample.Word
 	default:
@@ -132,43 +135,39 @@ func (s *sampling) blend(axis int, dst unsafe.Pointer) {
 		s.number.apply(widen, dst, spare, s.n*s.row)
 	case axis == len(s.at):
 		s.gather(dst, l.offsets)
-	default:
+	case s.number.kind == resample.Copy:
 		s.locate(axis, 0)
 		s.blend(axis+1, dst)
-		if s.number.kind == resample.Copy {
-			return
+	default:
+		for side, sums := range []unsafe.Pointer{dst, spare} {
+			s.locate(axis, side)
+			s.blend(axis+1, sums)
+			width, weights := s.number.sum.Width(), s.number.convert(l.weights)
+			s.number.loops.Step(numeric.Mul, numeric.ScalarY).Run(sums, sums, weights, s.row, s.n, s.row*width, s.row*width, width)
 		}
-		s.locate(axis, 1)
-		s.blend(axis+1, spare)
-		if s.number.kind == resample.Float32 {
-			resample.Blend[float32](dst, spare, l.fractions, s.row)
-		} else {
-			resample.Blend[float64](dst, spare, l.fractions, s.row)
-		}
+		s.number.loops.Step(numeric.Add, numeric.Arrays).Run(dst, dst, spare, s.n*s.row, 1, 0, 0, 0)
 	}
 }
 
-// locate sets the fractions of an axis, and the next level's offsets to the elements on side 0 or 1 of each position.
+// locate finds the element on side 0 or 1 of each position on an axis. It sets their weights, and the next level's offsets.
 func (s *sampling) locate(axis, side int) {
 	l, next, d := &s.levels[axis], &s.levels[axis+1], s.src.Dims()[axis]
-	l.fractions, next.offsets = l.fractions[:s.n], next.offsets[:s.n]
+	l.weights, next.offsets = l.weights[:s.n], next.offsets[:s.n]
 	for i, position := range unsafe.Slice((*float32)(s.at[axis]), s.first+s.n)[s.first:] {
 		x := float64(position)
 		if s.number.kind == resample.Copy {
 			x = math.RoundToEven(x)
 		}
-		l.fractions[i], next.offsets[i] = 0, outside
 		if near := x > -1 && x < float64(d.N); !near { // as NaN is not
-			continue
+			x = -1
 		}
 		whole := math.Floor(x)
 		fraction := x - whole
 		if s.number.kind == resample.Float32 {
 			fraction = float64(float32(fraction))
 		}
-		l.fractions[i] = fraction
-		j, weighs := int(whole)+side, side == 0 || fraction != 0
-		if weighs && uint(j) < uint(d.N) && l.offsets[i] != outside {
+		l.weights[i], next.offsets[i] = [2]float64{1 - fraction, fraction}[side], outside
+		if j := int(whole) + side; uint(j) < uint(d.N) && l.offsets[i] != outside && (side == 0 || fraction != 0) {
 			next.offsets[i] = l.offsets[i] + j*d.Stride
 		}
 	}

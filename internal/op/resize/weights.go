@@ -54,6 +54,18 @@ func (s scaling) taps() int {
 // skips reports whether the filter reads at most one old element in every n.
 func (s scaling) skips(n int) bool { return s.from/s.to/n >= s.taps() }
 
+// period returns the fewest new elements that cover a whole number of old ones, and that number.
+func (s scaling) period() (period, advance int) {
+	if s.filter&alignCorners != 0 {
+		s.from, s.to = s.from-1, max(s.to-1, 1)
+	}
+	a, b := s.from, s.to
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return s.to / a, s.from / a
+}
+
 // centre returns an old element near the centre of new element i, and how many units past that centre it lies.
 func (s scaling) centre(i int) (near int, past float64) {
 	switch {
@@ -91,7 +103,15 @@ func (r recipe) weigh(w *resample.Weights, scratch []float64) ([]float64, error)
 	w.Reset(r.kind, r.width, r.n, taps, shift)
 	scratch = slices.Grow(scratch[:0], taps)
 	spacing, one, reach := r.units()
+	period, advance := r.period()
 	for i := range r.n {
+		if i >= period && !r.filter.copies() {
+			// Away from the edges, the weights repeat.
+			if s := w.Spans[i-period]; s.First > 0 && s.End() < r.from-advance {
+				w.Repeat(i, i-period, s.First+advance)
+				continue
+			}
+		}
 		near, past := r.centre(r.start + i)
 		if r.filter.copies() {
 			w.Spans[i] = resample.Span{First: near, Count: 1}
