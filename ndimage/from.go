@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"image"
 	"image/color"
+	"math"
 	"reflect"
 
+	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -123,12 +125,16 @@ func fromCMYK(m *image.CMYK) nd.Array[uint8] {
 }
 
 func fromPaletted(m *image.Paletted) (nd.Array[uint8], error) {
-	palette := make([]uint8, 0, 4*len(m.Palette))
-	for _, entry := range m.Palette {
-		c := color.NRGBAModel.Convert(entry).(color.NRGBA)
-		palette = append(palette, c.R, c.G, c.B, c.A)
-	}
 	entries := nd.Must(nd.Must(pixels(m.Pix, m.Stride, m.Rect, 1)).Get(nd.S("..., 0")))
+	palette := make([]uint8, 4*len(m.Palette))
+	for i, entry := range m.Palette {
+		if entry != nil {
+			c := color.NRGBAModel.Convert(entry).(color.NRGBA)
+			copy(palette[4*i:], []uint8{c.R, c.G, c.B, c.A})
+		} else if i <= math.MaxUint8 && nd.Count(nd.Equal(entries, uint8(i))) > 0 {
+			return nd.Array[uint8]{}, errs.New(nd.ErrValue, "the image uses colour %d of its palette, which is nil", i)
+		}
+	}
 	return nd.Must(nd.FromSlice(palette, len(m.Palette), 4)).Get(nd.Indices(entries))
 }
 
@@ -137,7 +143,11 @@ func fromColors(img image.Image) nd.Array[uint16] {
 	r := img.Bounds()
 	out, values := blank[uint16](r, 4)
 	for i := range len(values) / 4 {
-		pixel := img.At(r.Min.X+i%r.Dx(), r.Min.Y+i/r.Dx())
+		x, y := r.Min.X+i%r.Dx(), r.Min.Y+i/r.Dx()
+		pixel := img.At(x, y)
+		if pixel == nil {
+			panic(errs.New(nd.ErrValue, "the colour of the image at (%d, %d) is nil", x, y))
+		}
 		c := color.NRGBA64Model.Convert(pixel).(color.NRGBA64)
 		if n, ok := pixel.(color.NRGBA); ok { // the model goes through premultiplied values, which lose precision
 			c = color.NRGBA64{R: 257 * uint16(n.R), G: 257 * uint16(n.G), B: 257 * uint16(n.B), A: 257 * uint16(n.A)}

@@ -7,8 +7,12 @@ package ndimage
 
 import (
 	"image"
+	"slices"
+	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -38,7 +42,8 @@ func pixels(pix []uint8, stride int, r image.Rectangle, channels int) (nd.Array[
 }
 
 // ToRGBA returns the image of an array with shape (H, W, 4), or (H, W, 3) for an opaque one.
-// It is a view if a has four channels and [nd.Array.Data] succeeds, and otherwise a copy.
+// It is a view if a has four channels, [nd.Array.Data] succeeds and the elements are not
+// a workspace's. Otherwise it is a copy.
 func ToRGBA(a nd.Array[uint8]) (*image.RGBA, error) {
 	if a.Rank() != 3 || a.Dim(2) != 3 && a.Dim(2) != 4 {
 		return nil, wrongShape(a, "(H, W, 3) or (H, W, 4)")
@@ -57,8 +62,9 @@ func ToNRGBA(a nd.Array[uint8]) (*image.NRGBA, error) {
 }
 
 // ToGray returns the image of an array with shape (H, W) or (H, W, 1).
-// It is a view if [nd.Array.Data] succeeds, and otherwise a copy.
-func ToGray(a nd.Array[uint8]) (*image.Gray, error) {
+// It is a view if [nd.Array.Data] succeeds and the elements are not a workspace's. Otherwise it is a copy.
+func ToGray(a nd.Array[uint8]) (_ *image.Gray, err error) {
+	defer nd.Catch(&err)
 	if a.Rank() == 2 {
 		a = nd.Must(a.Unsqueeze(2))
 	}
@@ -75,6 +81,9 @@ func ToGray(a nd.Array[uint8]) (*image.Gray, error) {
 // packed returns a's bytes in row-major order, in place if it can. A channel that a lacks is opaque alpha.
 func packed(a nd.Array[uint8], height, width, channels int) ([]uint8, error) {
 	if pix, ok := a.Data(); ok && a.Dim(2) == channels {
+		if isLent(&a) {
+			return slices.Clone(pix), nil
+		}
 		return pix, nil
 	}
 	const opaque = 0xff
@@ -85,6 +94,10 @@ func packed(a nd.Array[uint8], height, width, channels int) ([]uint8, error) {
 	pix, _ := out.Data()
 	return pix, out.Set(a, nd.Ellipsis(), nd.To(a.Dim(2)))
 }
+
+// isLent reports whether a's elements are a workspace's, whose next round overwrites them.
+// An nd.Array is a view.View and nothing else.
+func isLent(a *nd.Array[uint8]) bool { return (*view.View)(unsafe.Pointer(a)).Lease() != alloc.Lease{} }
 
 func wrongShape(a nd.Array[uint8], want string) error {
 	e := errs.New(nd.ErrShape, "an image needs shape %s, not %s", want, errs.Tuple(a.Shape()))

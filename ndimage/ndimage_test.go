@@ -114,3 +114,35 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("a copy above the limit: got %v, want ErrTooLarge", err)
 	}
 }
+
+func TestAnImageOutlivesItsWorkspace(t *testing.T) {
+	var w nd.Workspace
+	var kept [][]uint8
+	for round := range uint8(4) {
+		colour := nd.Must(nd.Full(round, 2, 2, 4)).In(&w).Clone()
+		grey := nd.Must(colour.Reshape(4, 4)).In(nil) // The elements are the workspace's all the same.
+		kept = append(kept, nd.Must(ndimage.ToRGBA(colour)).Pix, nd.Must(ndimage.ToNRGBA(colour)).Pix, nd.Must(ndimage.ToGray(grey)).Pix)
+		w.Reset()
+		if err := errorOf(ndimage.ToGray(grey)); !errors.Is(err, nd.ErrReleased) {
+			t.Errorf("a released array gives %v", err)
+		}
+	}
+	for i, pix := range kept {
+		if !slices.Equal(pix, slices.Repeat([]uint8{uint8(i / 3)}, 16)) {
+			t.Errorf("an image of round %d holds %v", i/3, pix)
+		}
+	}
+}
+
+func TestANilColour(t *testing.T) {
+	img := image.NewPaletted(image.Rect(0, 0, 2, 1), color.Palette{color.White, nil})
+	if got := nd.Must(ndimage.From[uint8](img)); nd.Count(nd.Equal(got, 255)) != 8 {
+		t.Errorf("with the colour unused, got %v", got)
+	}
+	img.Pix[1] = 1
+	for _, img := range []image.Image{img, foreign{img}} {
+		if err := errorOf(ndimage.From[uint8](img)); !errors.Is(err, nd.ErrValue) {
+			t.Errorf("%T: got %v, want ErrValue", img, err)
+		}
+	}
+}
