@@ -12,11 +12,11 @@ import (
 )
 
 // MarshalJSON writes a as nested lists (json.dumps(a.tolist())), and an array of rank 0
-// as its element. Numbers read back exactly, and uint8 is a number too. The lists end
+// as its element. Numbers read back exactly, a whole float is 1.0, and uint8 is a number too. The lists end
 // at an axis of length 0, so shape (0, 3) gives [], which reads back with shape (0).
 //
 // An element that JSON cannot hold is [ErrValue], with its position: a NaN, an
-// infinity, a complex number, or a value that is itself written as a list.
+// infinity, a complex number, a string that is not UTF-8, or a value that is itself written as a list.
 func (a Array[T]) MarshalJSON() (text []byte, err error) {
 	defer Catch(&err)
 	if err := codec.CheckJSONSize(a.Shape()); err != nil {

@@ -30,7 +30,7 @@ func NamedPieces[T nd.Element](name string, shape []int, pieces iter.Seq2[nd.Arr
 func (e Entry) Compressed() Entry {
 	s := e.source()
 	if s.Member != nil && s.Member.Method == zip.Store {
-		if a, err := s.Whole(); err == nil { // What cannot be read stays as it is stored.
+		if a, err := s.Whole(); err == nil && s.Member.Verify() == nil { // What is damaged or cannot be read stays as it is stored.
 			s = a.Source(s.Name, true)
 		}
 	}

@@ -8,7 +8,7 @@
 //	f.get_slice(name)                Map[float32](f, name)
 //	save_file({"a": a}, path)        Save(path, nil, Named("a", a))
 //
-// [Open] also opens a sharded model, as one file. The type parameter must be the tensor's
+// [Open] and [Save] also take a sharded model, as one file. The type parameter must be the tensor's
 // element type, which [File.List] tells beforehand, except in [LoadAs]. F16 is [nd.Float16],
 // BF16 is [nd.BFloat16], F8_E4M3 is [nd.Float8E4M3] and F8_E5M2 is [nd.Float8E5M2].
 // A tensor of a type that package nd lacks, such as F4, cannot be loaded, but

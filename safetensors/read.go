@@ -1,6 +1,7 @@
 package safetensors
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -14,11 +15,11 @@ import (
 
 // A File is an open .safetensors file, or all the shards of a model. It is safe for concurrent use.
 type File struct {
-	path     string
-	names    []string
-	tensors  map[string]arrayio.Data
-	metadata map[string]string
-	files    []*os.File // those that Open opened
+	path    string
+	model   *shards.Model
+	names   []string
+	tensors map[string]arrayio.Data
+	files   []*os.File // those that Open opened
 }
 
 // Info describes a stored tensor.
@@ -36,70 +37,76 @@ type Info struct {
 //
 // A sharded model opens as one File, from the path of its index, such as model.safetensors.index.json,
 // or of its folder. The name of a shard may not lead out of that folder.
+// As in transformers, a folder's model.safetensors comes before its index.
 func Open(path string) (*File, error) {
 	model, err := shards.Find(path)
 	if err != nil {
 		return nil, wrap(path, err)
 	}
-	f := &File{path: path}
-	for _, name := range model.Shards {
-		file, err := arrayio.Open(model.PathOf(name), func(r io.ReaderAt, size int64) error {
-			return f.add(r, size, func(tensor string) bool { return model.Holds(name, tensor) })
+	f := newFile(path, model)
+	shardOf := map[string]string{}
+	for _, shard := range model.Shards {
+		known := len(f.names)
+		var h header
+		file, err := arrayio.Open(model.PathOf(shard), func(r io.ReaderAt, size int64) (err error) {
+			h, err = f.add(r, size, shard)
+			return err
 		})
 		if err != nil {
 			_ = f.Close()
-			return nil, wrap(model.PathOf(name), err)
+			return nil, wrap(model.PathOf(shard), err)
 		}
-		f.files = append(f.files, file)
+		info, _ := file.Stat() // Without it, the shard counts as changed.
+		f.files, model.Contents[shard] = append(f.files, file), shards.Content{File: info, Tensors: len(h.names), Metadata: h.metadata}
+		for _, name := range f.names[known:] {
+			shardOf[name] = shard
+		}
 	}
 	for _, tensor := range slices.Sorted(maps.Keys(model.ShardOf)) {
-		if _, ok := f.tensors[tensor]; !ok {
+		if shardOf[tensor] == "" {
 			_ = f.Close()
 			return nil, wrap(path, malformed("the index puts %.200q in %.200q, which does not hold it", tensor, model.ShardOf[tensor]))
 		}
 	}
+	model.ShardOf = shardOf
 	return f, nil
 }
 
 // NewFile is like [Open] for the size bytes that r holds, which are not an index.
 func NewFile(r io.ReaderAt, size int64) (*File, error) {
-	f := &File{}
-	if err := f.add(r, size, func(string) bool { return true }); err != nil {
+	f := newFile("", &shards.Model{})
+	if _, err := f.add(r, size, ""); err != nil {
 		return nil, wrap("", err)
 	}
 	return f, nil
 }
 
-// add reads the header of one file, and takes its metadata and the tensors that are wanted from it.
-func (f *File) add(r io.ReaderAt, size int64, wanted func(name string) bool) error {
+func newFile(path string, model *shards.Model) *File {
+	model.Contents = map[string]shards.Content{}
+	return &File{path: path, model: model, tensors: map[string]arrayio.Data{}}
+}
+
+// add reads the header of one shard, and takes its metadata and the tensors that count.
+func (f *File) add(r io.ReaderAt, size int64, shard string) (header, error) {
 	h, err := readHeader(r, size)
 	if err != nil {
-		if mistaken := arrayio.Mistaken(arrayio.Safetensors, arrayio.Start(r)); mistaken != nil {
-			return mistaken
-		}
-		return err
-	}
-	if f.tensors == nil {
-		f.tensors = make(map[string]arrayio.Data, len(h.names))
+		return h, cmp.Or(arrayio.Mistaken(arrayio.Safetensors, arrayio.Start(r)), err)
 	}
 	for _, name := range h.names {
-		if !wanted(name) {
+		if !f.model.Holds(shard, name) {
 			continue
 		}
 		if _, twice := f.tensors[name]; twice {
-			return malformed("%.200q is in another shard too, and the index does not say which to use", name)
+			return h, malformed("%.200q is in another shard too, and the index does not say which to use", name)
 		}
 		f.names, f.tensors[name] = append(f.names, name), arrayio.Data{Layout: h.tensors[name], At: r}
+		f.model.Elements += arrayio.Count(h.tensors[name].Shape)
 	}
-	if f.metadata == nil {
-		f.metadata = h.metadata
+	if merged := maps.Clone(h.metadata); merged != nil {
+		maps.Copy(merged, f.model.Metadata)
+		f.model.Metadata = merged
 	}
-	for key, value := range h.metadata {
-		if _, ok := f.metadata[key]; !ok {
-			f.metadata[key] = value
-		}
-	}
-	return nil
+	return h, nil
 }
 
 // Close closes the files that [Open] opened. Arrays and entries from them stay valid.
@@ -126,7 +133,7 @@ func (f *File) Stat(name string) (Info, error) {
 
 // Metadata returns a copy of the file's free-form text, or nil if it has none.
 // For a sharded model it is that of all the shards; where they differ, the first's.
-func (f *File) Metadata() map[string]string { return maps.Clone(f.metadata) }
+func (f *File) Metadata() map[string]string { return maps.Clone(f.model.Metadata) }
 
 // Load copies the named tensor into a new array: f.get_tensor(name).
 func Load[T nd.Element](f *File, name string) (nd.Array[T], error) {
@@ -134,7 +141,7 @@ func Load[T nd.Element](f *File, name string) (nd.Array[T], error) {
 }
 
 // LoadAs is [Load] for a tensor of any real or boolean type, which it converts as [nd.Cast]
-// does: f.get_tensor(name).to(T). A value that an integer T cannot hold is [nd.ErrValue].
+// does, rounding once. A value that an integer T cannot hold is [nd.ErrValue].
 func LoadAs[T nd.Real](f *File, name string) (nd.Array[T], error) {
 	return withTensor(f, name, arrayio.LoadAs[T])
 }
@@ -157,7 +164,9 @@ func (f *File) Entry(name string) (Entry, error) {
 		if err != nil {
 			return Entry{}, err
 		}
-		return Entry(arrayio.Stored(name, d.Layout, data).Entry()), nil
+		s := arrayio.Stored(name, d.Layout, data)
+		s.Origin = shards.Origin{Model: f.model, Name: name}
+		return Entry(s.Entry()), nil
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/internal/file/atomicfile"
+	"github.com/ndkernel/ndkernel/internal/file/shards"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -22,10 +23,26 @@ const alignment = 8
 //
 // The old file stays whole until the new one is complete and on the disk, even if an entry is a
 // mapped view of it. Its owner, group and permissions are kept. See [Write] for the layout.
+//
+// A path that is a folder, ends in a separator or in .json, or holds an index, saves a sharded model.
+// A name keeps the shard that it has in the model that the entries came from, or in the one that
+// they replace. New names fill the last shard, and then new ones, up to 5 GB each. A save that would
+// replace a file of another model, or be ignored beside one, is [io/fs.ErrExist].
 func Save(path string, metadata map[string]string, entries ...Entry) error {
-	c, err := arrange(metadata, entries)
+	tensors := sources(entries)
+	c, err := arrange(metadata, tensors)
+	if err != nil {
+		return wrap(path, err)
+	}
+	var b atomicfile.Batch
+	defer b.Discard()
+	if shards.IsModel(path) {
+		err = shards.Save{From: shards.Of(tensors), Metadata: metadata, Tensors: tensors, Encode: encode}.To(&b, path)
+	} else {
+		err = b.Write(path, c.dataSize, func(f *atomicfile.File) error { return c.write(f) })
+	}
 	if err == nil {
-		err = atomicfile.Write(path, c.dataSize, func(f *atomicfile.File) error { return c.write(f) })
+		err = b.Commit()
 	}
 	return wrap(path, err)
 }
@@ -36,11 +53,22 @@ func Save(path string, metadata map[string]string, entries ...Entry) error {
 // Wider element types go first, which aligns every tensor. The format has no
 // complex128, so that type is [ErrType].
 func Write(w io.Writer, metadata map[string]string, entries ...Entry) error {
-	c, err := arrange(metadata, entries)
-	if err == nil {
-		err = c.write(w)
+	return wrap("", encode(w, metadata, sources(entries)))
+}
+
+func encode(w io.Writer, metadata map[string]string, tensors []arrayio.Source) error {
+	c, err := arrange(metadata, tensors)
+	if err != nil {
+		return err
 	}
-	return wrap("", err)
+	return c.write(w)
+}
+
+func sources(entries []Entry) (tensors []arrayio.Source) {
+	for _, e := range entries {
+		tensors = append(tensors, e.source())
+	}
+	return tensors
 }
 
 // content is a file that has been checked and laid out, and only remains to be written.
@@ -50,11 +78,8 @@ type content struct {
 	dataSize int64
 }
 
-func arrange(metadata map[string]string, entries []Entry) (content, error) {
-	var c content
-	for _, e := range entries {
-		c.sources = append(c.sources, e.source())
-	}
+func arrange(metadata map[string]string, tensors []arrayio.Source) (content, error) {
+	c := content{sources: slices.Clone(tensors)}
 	slices.SortStableFunc(c.sources, func(a, b arrayio.Source) int { return cmp.Compare(b.Type.Bits, a.Type.Bits) })
 	object := map[string]any{}
 	for key, value := range metadata {

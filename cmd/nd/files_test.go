@@ -114,17 +114,19 @@ func TestTextOutputs(t *testing.T) {
 	filetest.OK(t, npy.Save("cells.npy", nd.Vector([]string{"=1+1", " @a", "-2", "\tx", "a;=b", "", "two\nlines"})))
 	filetest.OK(t, npy.Save("long.npy", nd.Must(nd.Arange[int16](1001))))
 	for line, want := range map[string]string{
-		"floats.npy|:|-o|out.csv":                      "0.1,1e+20\n16777216,-inf\n1e-45,-0\n",
+		"floats.npy|:|-o|out.csv":                      "0.1,1e+20\n16777216.0,-inf\n1e-45,-0.0\n",
 		"floats.npy|0|--dtype|bfloat16|-o|out.csv":     "0.100097656\n9.972771e+19\n",
-		"floats.npy|1, 0|--dtype|complex64|-o|out.csv": "(16777216+0j)\n",
+		"floats.npy|1, 0|--dtype|complex64|-o|out.csv": "(16777216.0+0.0j)\n",
 		"floats.npy|2|--dtype|bool|-o|out.csv":         "1\n0\n",
 		"cells.npy|:|-o|out.csv":                       "\"'=1+1\"\n\"' @a\"\n\"'-2\"\n\"'\tx\"\n\"a;=b\"\n\"\"\n\"two\nlines\"\n",
 		"kinds.npz|-n|aligned|:|-o|out.csv":            "\"i\",\"名\",\"s\"\n1,2.5,\"'+1\"\n2,inf,\"a\"\"b\"\n",
-		"floats.npy|[[0], [1]], 0|-o|out.json":         "[[0.1],[16777216]]\n",
+		"floats.npy|[[0], [1]], 0|-o|out.json":         "[[0.1],[16777216.0]]\n",
 		"kinds.npz|-n|periods|:|-o|out.json":           "[3,null]\n",
-		"kinds.npz|-n|records|0, 1|-o|out.json":        `{"id":1,"größe":3.5,"name":"a","pose":[{"x":1,"y":-1},{"x":10,"y":7}],"day":"1970-01-02"}` + "\n",
+		"kinds.npz|-n|records|0, 1|-o|out.json":        `{"id":1,"größe":3.5,"name":"a","pose":[{"x":1.0,"y":-1},{"x":10.0,"y":7}],"day":"1970-01-02"}` + "\n",
 	} {
-		expect(t, "get|"+line, "")
+		if _, stderr, status := command("get|" + line); status != 0 || (stderr != "") != strings.Contains(want, `"'`) {
+			t.Errorf("%s: status %d, %q", line, status, stderr)
+		}
 		holds(t, line[strings.LastIndexByte(line, '|')+1:], want)
 	}
 	expect(t, "get|long.npy|:", "[   0    1    2 ...  998  999 1000]\n")

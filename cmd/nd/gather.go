@@ -154,7 +154,7 @@ func (g gather) get(buf []byte) (arrayio.Raw, error) {
 			return rows, nil
 		}
 	}
-	if masked || g.lead > 0 || large && int64(g.source.Type.Width())*count(g.source.Shape()[len(g.arrays):]) >= arrayio.MinRow {
+	if masked || g.lead > 0 || large && int64(g.source.Type.Width())*arrayio.Count(g.source.Shape()[len(g.arrays):]) >= arrayio.MinRow {
 		defer g.source.Release()
 	}
 	idx := slices.Repeat([]nd.Index{nd.All()}, g.lead)

@@ -3,6 +3,7 @@ package main
 import (
 	"archive/zip"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 )
 
+// maxVerified is the largest member of an archive whose checksum is verified however little of it is saved.
+const maxVerified = 16 << 20
+
 // A request is the command line of get.
 type request struct {
 	names            []string
@@ -19,6 +23,7 @@ type request struct {
 	dtype            dtype.Type // Other to keep the stored type
 	keepOthers, full bool
 	out              string // "" to print
+	format           string // the extension of out, or of what is written to standard output
 	file, expr       string
 	args             []string
 }
@@ -29,12 +34,18 @@ func parseRequest(args []string) (r request, err error) {
 	flags.StringVarP(&r.out, "output", "o", "", "")
 	flags.BoolVar(&r.keepOthers, "keep-others", false, "")
 	flags.BoolVar(&r.full, "full", false, "")
-	field, typeName := flags.String("field", "", ""), flags.String("dtype", "", "")
+	field, typeName, format := flags.String("field", "", ""), flags.String("dtype", "", ""), flags.String("format", "npy", "")
 	if args, err = parseFlags(flags, args); err != nil {
 		return r, err
 	}
 	if flags.Changed("field") { // The empty string is a name.
 		r.field = field
+	}
+	if flags.Changed("format") && r.out == "" {
+		r.out = "-"
+	}
+	if r.format = extension(r.out); r.out == "-" {
+		r.format = "." + *format
 	}
 	r.names = slices.Compact(slices.Sorted(slices.Values(r.names)))
 	switch r.dtype = dtype.ByName(*typeName); {
@@ -46,11 +57,17 @@ func parseRequest(args []string) (r request, err error) {
 			names = append(names, t.String())
 		}
 		return r, usageError(fmt.Sprintf("--dtype must be one of %s, not %q", strings.Join(names, ", "), *typeName))
+	case flags.Changed("format") && !slices.Contains([]string{"npy", "csv", "json"}, *format):
+		return r, usageError(fmt.Sprintf("--format must be npy, csv or json, not %q", *format))
+	case flags.Changed("format") && (r.out != "-" || r.keepOthers):
+		return r, usageError("--format writes one array to standard output; a file's format is that of its extension")
+	case r.out != "-" && strings.TrimSuffix(r.out, filepath.Ext(r.out)) == "-":
+		return r, usageError(fmt.Sprintf("for standard output, use --format npy, csv or json; for a file of that name, -o ./%s", r.out))
 	case r.keepOthers && r.out == "":
 		return r, usageError("--keep-others needs -o")
 	case len(r.names) > 1 && !r.keepOthers:
 		return r, usageError("more than one --name needs --keep-others")
-	case flags.Changed("output") && !r.keepOthers && r.out != "-" && !slices.Contains(formats, extension(r.out)):
+	case flags.Changed("output") && !r.keepOthers && !slices.Contains(formats, r.format):
 		return r, usageError(fmt.Sprintf("the output %q must end in one of %s, or be -", r.out, strings.Join(formats, " ")))
 	}
 	r.file, r.expr, r.args = args[0], args[1], args[2:]
@@ -63,8 +80,8 @@ func get(args []string, std streams) error {
 	if err != nil {
 		return err
 	}
-	if r.out == "-" && isTerminal(std.out) {
-		return usageError("-o - writes binary data, but standard output is a terminal")
+	if r.out == "-" && r.format == ".npy" && isTerminal(std.out) {
+		return usageError("the output is binary, but standard output is a terminal")
 	}
 	if r.out == "" {
 		return r.run(std, nil)
@@ -83,6 +100,9 @@ func (r request) run(std streams, o *outputs) error {
 		return err
 	}
 	defer in.close()
+	if r.keepOthers && r.out == "-" {
+		r.format = in.format
+	}
 	names, err := in.choose(r.names)
 	if err != nil {
 		return err
@@ -107,9 +127,9 @@ func (r request) run(std streams, o *outputs) error {
 		}
 	}
 	if r.keepOthers {
-		return rewrite(o, r.out, in, results)
+		return r.rewrite(o, in, results)
 	}
-	return writeOne(o, r.out, in, results[0])
+	return r.writeOne(o, in, results[0])
 }
 
 // result returns what the index selects from the named array, in its stored type.
@@ -132,9 +152,10 @@ func (r request) result(in *input, name string, index expression) (arrayio.Sourc
 		return stored, in.within(name, err)
 	}
 	// Only NumPy's formats can say that an array is in column-major order.
-	format := extension(r.out)
-	anyOrder := format == ".npy" || format == ".npz" || r.out == "-" && in.format != ".safetensors"
-	result, err := index.apply(a, name, anyOrder)
+	result, err := index.apply(a, name, r.format == ".npy" || r.format == ".npz")
+	if err == nil && (stored.Size <= maxVerified || r.out != "" && result.Size >= stored.Size/2) {
+		err = in.within(name, stored.Member.Verify())
+	}
 	result.Deflate = r.keepOthers && stored.Member != nil && stored.Member.Method != zip.Store
 	return result, err
 }

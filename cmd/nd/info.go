@@ -48,10 +48,11 @@ func info(args []string, std streams) error {
 		e := json.NewEncoder(std.out)
 		e.SetEscapeHTML(false)
 		return e.Encode(struct {
-			Format   string            `json:"format"`
-			Arrays   []description     `json:"arrays"`
-			Metadata map[string]string `json:"metadata,omitempty"`
-		}{in.format[1:], arrays, in.metadata()})
+			Format    string            `json:"format"`
+			Arrays    []description     `json:"arrays"`
+			Metadata  map[string]string `json:"metadata,omitempty"`
+			Following int64             `json:"bytes_following,omitempty"`
+		}{in.format[1:], arrays, in.metadata(), in.following})
 	case len(arrays) == 0:
 		_, err = fmt.Fprintln(std.out, "no arrays")
 		return err
@@ -59,6 +60,9 @@ func info(args []string, std streams) error {
 	table := tabwriter.NewWriter(std.out, 0, 0, 2, ' ', 0)
 	for _, a := range arrays {
 		a.list(table, "")
+	}
+	if in.following > 0 {
+		_, _ = fmt.Fprintf(table, "more follows: %d bytes after this array, which get does not read\n", in.following)
 	}
 	return table.Flush()
 }

@@ -25,14 +25,15 @@ const maxPiped = 16 << 20
 
 // An input is an open file of any of the three formats, or a sharded model.
 type input struct {
-	path    string
-	format  string            // its extension
-	array   arrayio.Data      // set for .npy
-	archive *npy.Archive      // set for .npz
-	tensors *safetensors.File // set for .safetensors
-	model   *shards.Model     // set if the tensors are sharded
-	files   []fs.FileInfo     // all that it is read from
-	opened  []io.Closer
+	path      string
+	format    string            // its extension
+	array     arrayio.Data      // set for .npy
+	archive   *npy.Archive      // set for .npz
+	tensors   *safetensors.File // set for .safetensors
+	sharded   bool              // the tensors have an index
+	following int64             // the bytes after the array of a .npy file
+	files     []fs.FileInfo     // all that it is read from
+	opened    []io.Closer
 }
 
 // open opens a file, a folder, a pipe, or standard input if path is "-".
@@ -62,13 +63,15 @@ func (in *input) open(stream io.Reader) error {
 		if err != nil {
 			return err
 		}
+		if info.Mode().IsRegular() {
+			in.files = append(in.files, info)
+		}
 		switch offset, _ := f.Seek(0, io.SeekCurrent); {
 		case isTerminal(f):
 			return errors.New("it is a terminal; give a file, or pipe one in")
-		case !piped && (info.IsDir() || info.Mode().IsRegular() && shards.IsIndex(path, arrayio.Start(f))):
+		case !piped && (info.IsDir() || info.Mode().IsRegular() && in.isTensors(arrayio.Start(f))):
 			return in.openModel()
 		case info.Mode().IsRegular() && offset == 0:
-			in.files = append(in.files, info)
 			return in.read(f, info.Size())
 		}
 	}
@@ -87,20 +90,18 @@ func (in *input) openModel() (err error) {
 	if in.tensors, err = safetensors.Open(in.path); err != nil {
 		return err
 	}
-	in.format, in.opened = ".safetensors", append(in.opened, in.tensors)
-	paths := []string{model.Index}
-	for _, shard := range model.Shards {
-		paths = append(paths, model.PathOf(shard))
-	}
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
+	in.format, in.sharded, in.opened = ".safetensors", model.Index != "", append(in.opened, in.tensors)
+	for _, name := range append(model.Shards, model.Index) {
+		if info, err := os.Stat(model.PathOf(name)); err == nil && !info.IsDir() {
 			in.files = append(in.files, info)
 		}
 	}
-	if model.Index != "" {
-		in.model = model
-	}
 	return nil
+}
+
+// isTensors reports whether the input is a safetensors file, or an index of some.
+func (in *input) isTensors(start []byte) bool {
+	return in.formatOf(start) == ".safetensors" || shards.IsIndex(in.path, start)
 }
 
 // keep reads a stream to its end, so that it can be indexed as a file is.
@@ -128,6 +129,9 @@ func (in *input) read(r io.ReaderAt, size int64) (err error) {
 	switch in.format = in.formatOf(start); in.format {
 	case ".npy":
 		in.array, err = npyformat.Inspect(r, size)
+		if in.array.Type.Kind != arrayio.Unknown { // Otherwise the array's own size is unknown.
+			in.following = size - in.array.Offset - in.array.Size
+		}
 	case ".npz":
 		in.archive, err = npy.NewArchive(r, size)
 	case ".safetensors":

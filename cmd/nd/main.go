@@ -1,7 +1,7 @@
 // Nd lists and indexes the arrays in .npy, .npz and .safetensors files.
 //
 //	nd info [--json] FILE
-//	nd get [--name NAME] [--field F] [--dtype TYPE] [--keep-others] [--full] [-o OUT] FILE EXPR [ARG...]
+//	nd get [--name NAME] [--field F] [--dtype TYPE] [--keep-others] [--full] [-o OUT | --format F] FILE EXPR [ARG...]
 //
 // Run "nd help" for details and examples.
 package main
@@ -13,6 +13,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -37,6 +39,7 @@ Flags of get, before or after the other arguments:
       --full         print every element
   -o, --output OUT   save the result instead of printing it, as .npy, .npz,
                      .safetensors, .csv, .json or .png; - is .npy on standard output
+      --format F     write the result to standard output as npy, csv or json
       --keep-others  write the whole file again, with the result in the array's place.
                      --name may be repeated. For a sharded model, OUT is a folder
 
@@ -61,7 +64,19 @@ type streams struct {
 	out, err io.Writer
 }
 
-func main() { os.Exit(run(os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr})) }
+// bySignal, plus the number of a signal, is the status that a shell shows for a command that died by it.
+const bySignal = 128
+
+func main() {
+	status := run(os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr})
+	// Go answers SIGQUIT with a dump of its stacks, and Windows cannot raise a signal. There the status has to do.
+	if s := syscall.Signal(status - bySignal); s > 0 && s != syscall.SIGQUIT {
+		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil {
+			time.Sleep(time.Second) // Another thread may be the one to take it.
+		}
+	}
+	os.Exit(status)
+}
 
 // run carries out a command line and returns the exit status.
 func run(args []string, std streams) int {
@@ -73,6 +88,9 @@ func run(args []string, std streams) int {
 		return 0
 	}
 	_, _ = fmt.Fprintln(std.err, "nd:", printable(message(err)))
+	if e, ok := errors.AsType[interruption](err); ok {
+		return bySignal + int(e.signal)
+	}
 	if errors.As(err, new(usageError)) {
 		return 2
 	}

@@ -53,4 +53,5 @@ func (p *progress) erase() {
 	if p.width > 0 {
 		_, _ = io.WriteString(p.terminal, "\r"+strings.Repeat(" ", p.width)+"\r")
 	}
+	p.width = 0
 }

@@ -1,15 +1,10 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"slices"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -20,15 +15,11 @@ import (
 // hangUp is SIGHUP, which not every platform's syscall package names.
 const hangUp = syscall.Signal(1)
 
-// outputs is the files that one command writes. None replaces its old version until all are complete.
+// outputs is the files that one command writes, and its standard output.
 type outputs struct {
-	stdout counter
-	total  atomic.Int64 // the bytes expected in the files begun so far
-
-	mu      sync.Mutex
-	files   []*atomicfile.File
-	folders []string // that were made for them, outermost first
-	ended   bool
+	atomicfile.Batch
+	stdout  counter
+	guarded int // cells of a CSV file that got a leading '
 }
 
 // A counter counts the bytes that are written through it.
@@ -43,11 +34,19 @@ func (c *counter) Write(b []byte) (int, error) {
 	return n, err
 }
 
+// An interruption is a signal that ended a save. The command then dies by it, so that a shell's loop stops too.
+type interruption struct {
+	outcome string
+	signal  syscall.Signal
+}
+
+func (e interruption) Error() string { return e.outcome + ": " + e.signal.String() }
+
 // save calls work, which writes to outputs, and commits them if it succeeds. Meanwhile it
 // shows progress, and answers a signal by leaving everything as it was. name is for messages.
 func save(name string, std streams, work func(*outputs) error) error {
 	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT, hangUp} {
+	for _, s := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, hangUp} {
 		if !signal.Ignored(s) { // as under nohup
 			signal.Notify(signals, s)
 		}
@@ -55,7 +54,7 @@ func save(name string, std streams, work func(*outputs) error) error {
 	defer signal.Stop(signals)
 
 	o := &outputs{stdout: counter{w: std.out}}
-	defer o.discard()
+	defer o.Discard()
 	p := newProgress(std.err)
 	defer p.erase()
 	ticker := time.NewTicker(progressInterval)
@@ -68,93 +67,32 @@ func save(name string, std streams, work func(*outputs) error) error {
 	for start := time.Now(); ; {
 		select {
 		case err := <-done:
+			if err == nil {
+				err = o.Commit()
+			}
 			if err != nil {
 				return err
 			}
-			return o.commit()
+			if p.erase(); o.guarded > 0 {
+				_, _ = fmt.Fprintf(std.err, "nd: %s: put a ' before %d of the cells, to keep a spreadsheet from running any; to undo that, drop each cell's leading '\n", printable(name), o.guarded)
+			}
+			if len(signals) > 0 {
+				return interruption{name + " was written", (<-signals).(syscall.Signal)}
+			}
+			return nil
 		case s := <-signals:
-			return fmt.Errorf("%s was not written: %v", name, s)
+			return interruption{name + " was not written", s.(syscall.Signal)}
 		case <-ticker.C:
-			p.show(o.written(), o.total.Load(), time.Since(start))
+			written, expected := o.Progress()
+			p.show(written+o.stdout.n.Load(), expected, time.Since(start))
 		}
 	}
 }
 
 // write has fill write the new content of path, or write to standard output if that is "-". size is as for atomicfile.Create.
 func (o *outputs) write(path string, size int64, fill func(io.Writer) error) error {
-	o.total.Add(size)
 	if path == "-" {
 		return fill(&o.stdout)
 	}
-	f, err := atomicfile.Create(path, size) // For a pipe this waits for a reader, so it must not hold the lock.
-	if err != nil {
-		return err
-	}
-	if err := o.change(func() error { o.files = append(o.files, f); return nil }); err != nil {
-		f.Discard()
-		return err
-	}
-	if err := fill(f); err != nil {
-		return err
-	}
-	return f.Sync()
-}
-
-// makeFolder makes a folder and any that are missing above it. They are removed again if the command fails.
-func (o *outputs) makeFolder(path string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
-		return err
-	}
-	if err := o.makeFolder(filepath.Dir(path)); err != nil {
-		return err
-	}
-	return o.change(func() error {
-		err := os.Mkdir(path, 0o777)
-		if err == nil {
-			o.folders = append(o.folders, path)
-		}
-		return err
-	})
-}
-
-// change calls f under the lock, unless a signal has ended the command.
-func (o *outputs) change(f func() error) error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.ended {
-		return fs.ErrClosed
-	}
-	return f()
-}
-
-func (o *outputs) written() int64 {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	n := o.stdout.n.Load()
-	for _, f := range o.files {
-		n += f.Written()
-	}
-	return n
-}
-
-func (o *outputs) commit() error {
-	for _, f := range o.files {
-		if err := f.Commit(); err != nil {
-			return err
-		}
-	}
-	o.folders = nil
-	return nil
-}
-
-func (o *outputs) discard() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.ended = true
-	for _, f := range o.files {
-		f.Discard()
-	}
-	for _, folder := range slices.Backward(o.folders) {
-		_ = os.Remove(folder) // It stays if it is not empty.
-	}
+	return o.Write(path, size, func(f *atomicfile.File) error { return fill(f) })
 }

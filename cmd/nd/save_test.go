@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ndkernel/ndkernel/internal/file/atomicfile"
 	"github.com/ndkernel/ndkernel/internal/file/filetest"
 	"github.com/ndkernel/ndkernel/nd"
 )
@@ -22,8 +23,8 @@ func expectAbandoned(t *testing.T, cause string, event func()) {
 	path := filetest.Temp(t, "out.npy", []byte("old"))
 	err := save(path, streams{}, func(o *outputs) error {
 		whole := func(w io.Writer) error { _, err := io.WriteString(w, "new"); return err }
-		folder := filepath.Join(filepath.Dir(path), "new", "folder")
-		return errors.Join(o.write(path, 0, whole), o.makeFolder(folder), o.write(filepath.Join(folder, "b"), 0, func(w io.Writer) error {
+		shard := filepath.Join(filepath.Dir(path), "new", "folder", "b")
+		return errors.Join(o.write(path, 0, whole), o.WriteMember(shard, 0, func(w *atomicfile.File) error {
 			defer event()
 			return whole(w)
 		}))

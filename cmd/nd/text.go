@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"math"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -83,23 +82,24 @@ func writeJSON(w io.Writer, s arrayio.Source) error {
 
 // writeCSV writes a line for each row of a matrix, or for each element of a vector.
 // A structured vector has a column for each field, under a line of their names.
-func writeCSV(w io.Writer, s arrayio.Source) error {
+// It returns the number of cells that it guarded with a leading '.
+func writeCSV(w io.Writer, s arrayio.Source) (guarded int, err error) {
 	out := &csvWriter{Writer: bufio.NewWriterSize(w, textRun), columns: 1}
 	switch structured := s.Type.Kind == arrayio.Record; {
 	case len(s.Shape) > 2 || len(s.Shape) == 2 && structured:
-		return fmt.Errorf("a .csv holds a matrix, or a vector of records, but the result has shape %s; select less, or save as .json", errs.Tuple(s.Shape))
+		return 0, fmt.Errorf("a .csv holds a matrix, or a vector of records, but the result has shape %s; select less, or save as .json", errs.Tuple(s.Shape))
 	case structured:
 		out.columns = len(s.Type.Fields)
 		for _, f := range s.Type.Fields {
 			if len(f.Shape) > 0 || f.Type.Kind == arrayio.Record {
-				return fmt.Errorf("a cell of a .csv cannot hold the field %q; choose one with --field, or save as .json", f.Name)
+				return 0, fmt.Errorf("a cell of a .csv cannot hold the field %q; choose one with --field, or save as .json", f.Name)
 			}
 			out.cell(reflect.ValueOf(f.Name))
 		}
 	case len(s.Shape) == 2:
 		out.columns = s.Shape[1]
 	}
-	err := s.Runs(textRun, func(run arrayio.Raw) error {
+	err = s.Runs(textRun, func(run arrayio.Raw) error {
 		elements, err := values(run)
 		if err != nil {
 			return err
@@ -110,9 +110,9 @@ func writeCSV(w io.Writer, s arrayio.Source) error {
 		return out.err
 	})
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return out.Flush()
+	return out.guarded, out.Flush()
 }
 
 // A csvWriter writes cells, and starts a new line after so many columns. Package csv would not
@@ -120,11 +120,13 @@ func writeCSV(w io.Writer, s arrayio.Source) error {
 type csvWriter struct {
 	*bufio.Writer
 	columns, column int
+	guarded         int
 	err             error
 }
 
-// formula matches the start of text that a spreadsheet would run.
-var formula = regexp.MustCompile(`^(?:[\t\r\n]|[\s\p{Z}\p{C}]*[-=+@＝＋－＠])`)
+// formula matches the start of text that a spreadsheet would run, and the guard itself.
+// So every cell that starts with a ' has been given one, and a reader can take it off.
+var formula = regexp.MustCompile(`^(?:['\t\r\n]|[\s\p{Z}\p{C}]*[-=+@＝＋－＠])`)
 
 func (w *csvWriter) cell(v reflect.Value) {
 	text := w.AvailableBuffer()
@@ -135,10 +137,12 @@ func (w *csvWriter) cell(v reflect.Value) {
 			w.cell(column.Index(r.i))
 		}
 		return
+	case v.Type() == reflect.TypeFor[void]():
+		w.err = errVoid
 	case v.Kind() == reflect.String:
 		s := v.String()
 		if formula.MatchString(s) {
-			s = "'" + s
+			s, w.guarded = "'"+s, w.guarded+1
 		}
 		if !utf8.ValidString(s) {
 			w.err = fmt.Errorf("the bytes %.40q are not text; save as .npy", s)
@@ -155,15 +159,15 @@ func (w *csvWriter) cell(v reflect.Value) {
 	case v.CanUint():
 		text = strconv.AppendUint(text, v.Uint(), 10)
 	case v.CanFloat():
-		text = appendFloat(text, v.Float(), v.Type().Bits())
+		text = format.AppendFloat(text, v.Float(), v.Type().Bits())
 	case v.CanComplex():
-		re, im := appendFloat(nil, real(v.Complex()), v.Type().Bits()/2), appendFloat(nil, imag(v.Complex()), v.Type().Bits()/2)
+		re, im := format.AppendFloat(nil, real(v.Complex()), v.Type().Bits()/2), format.AppendFloat(nil, imag(v.Complex()), v.Type().Bits()/2)
 		if im[0] != '-' {
 			re = append(re, '+')
 		}
 		text = fmt.Appendf(text, "(%s%sj)", re, im)
 	default:
-		text = appendFloat(text, float64(v.Interface().(half.Number).Float32()), 32)
+		text = format.AppendFloat(text, float64(v.Interface().(half.Number).Float32()), 32)
 	}
 	if w.column++; w.column < w.columns {
 		text = append(text, ',')
@@ -173,15 +177,4 @@ func (w *csvWriter) cell(v reflect.Value) {
 	if _, err := w.Write(text); err != nil {
 		w.err = err
 	}
-}
-
-// appendFloat appends the fewest digits that read back as x, in a float of the given size.
-func appendFloat(text []byte, x float64, bits int) []byte {
-	switch size := math.Abs(x); {
-	case math.IsNaN(x) || math.IsInf(x, 0):
-		return append(text, strings.ToLower(strings.TrimPrefix(fmt.Sprint(x), "+"))...)
-	case size != 0 && (size < 1e-4 || size >= 1e16):
-		return strconv.AppendFloat(text, x, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(text, x, 'f', -1, bits)
 }

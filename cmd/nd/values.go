@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -19,8 +20,11 @@ import (
 // values returns a slice of the elements of r, in row-major order, as people read them:
 // a date is text, and a structured element is a record.
 func values(r arrayio.Raw) (any, error) {
-	if r.Type.Kind == arrayio.Record {
+	switch {
+	case r.Type.Kind == arrayio.Record:
 		return records(r)
+	case r.Type.Kind == arrayio.Void && r.Type.Width() > 2: // A narrower one is a small float, whose type has to be asked for.
+		return voids(r)
 	}
 	elements, err := r.Values()
 	if err != nil || r.Type.Kind != arrayio.Date && r.Type.Kind != arrayio.Period {
@@ -40,6 +44,35 @@ func values(r arrayio.Raw) (any, error) {
 	}
 	return dates, nil
 }
+
+// A void is bytes of no stated type.
+type void string
+
+var errVoid = errors.New("bytes of no type are not text; save as .npy")
+
+func voids(r arrayio.Raw) (any, error) {
+	b, err := r.Source("", false).Bytes()
+	if err != nil {
+		return nil, err
+	}
+	zeros, err := nd.Zeros[void](r.Size())
+	list, _ := zeros.Data()
+	for i := range list {
+		list[i] = void(b[i*r.Type.Width():][:r.Type.Width()])
+	}
+	return list, err
+}
+
+// String returns every byte as an escape, as NumPy prints them.
+func (v void) String() string {
+	text := []byte("b'")
+	for _, b := range []byte(v) {
+		text = fmt.Appendf(text, `\x%02X`, b)
+	}
+	return string(text) + "'"
+}
+
+func (void) MarshalJSON() ([]byte, error) { return nil, errVoid }
 
 // notATime is NumPy's NaT.
 const notATime = math.MinInt64
@@ -118,7 +151,11 @@ func records(r arrayio.Raw) ([]record, error) {
 		if err != nil {
 			return nil, err
 		}
-		column, err := values(field)
+		read := values
+		if f.Type.Kind == arrayio.Void {
+			read = voids
+		}
+		column, err := read(field)
 		if err != nil {
 			return nil, arrayio.Within(f.Name, err)
 		}
@@ -134,7 +171,7 @@ func records(r arrayio.Raw) ([]record, error) {
 
 // field returns a slice of the elements in field k.
 func (r record) field(k int) any {
-	n := int(count(r.fields[k].Shape))
+	n := int(arrayio.Count(r.fields[k].Shape))
 	return r.columns[k].Slice(r.i*n, (r.i+1)*n).Interface()
 }
 
@@ -143,9 +180,12 @@ func (r record) String() string {
 	texts := make([]string, len(r.fields))
 	for k, f := range r.fields {
 		text := format.NewFullLayout(append([]int{1}, f.Shape...)).Text(r.field(k)) // A scalar's string would have no quotes.
-		if texts[k] = text; count(f.Shape) > 0 {
+		if texts[k] = text; arrayio.Count(f.Shape) > 0 {
 			texts[k] = strings.TrimSpace(lineBreaks.ReplaceAllString(text[1:len(text)-1], " "))
 		}
+	}
+	if len(texts) == 1 {
+		texts[0] += ","
 	}
 	return "(" + strings.Join(texts, ", ") + ")"
 }
@@ -157,9 +197,9 @@ func (r record) MarshalJSON() ([]byte, error) {
 	members := make([]string, len(r.fields))
 	for k, f := range r.fields {
 		name, _ := json.Marshal(f.Name) // Any string can be.
-		value, err := codec.WriteJSON(r.field(k), f.Shape)
+		value, _, err := codec.Lists(r.field(k), f.Shape)
 		if err != nil {
-			return nil, arrayio.Within(f.Name, err)
+			return nil, fmt.Errorf("field %.200q: %w", f.Name, err)
 		}
 		members[k] = string(name) + ":" + string(value)
 	}

@@ -46,6 +46,29 @@ func (t floatType) shortest(x float64, notation byte) string {
 	return strconv.FormatFloat(x, notation, -1, 64)
 }
 
+// AppendFloat appends x as Python writes a float: with a point or an exponent, and with
+// the fewest digits that read back as x in a float of the given size, directly or by way of float64.
+func AppendFloat(text []byte, x float64, bits int) []byte {
+	if name := nonFinite(x); name != "" {
+		return append(text, name...)
+	}
+	if size := math.Abs(x); size == 0 || size >= smallest && size < 1e16 {
+		// Here a float32's digits are exact in a float64, or have at most 12 decimals.
+		// Those cannot come within a float64's error of a point halfway between two float32s.
+		if text = strconv.AppendFloat(text, x, 'f', -1, bits); x == math.Trunc(x) {
+			return append(text, ".0"...)
+		}
+		return text
+	}
+	short := strconv.AppendFloat(text, x, 'e', -1, bits)
+	if bits == 32 {
+		if wide, _ := strconv.ParseFloat(string(short[len(text):]), 64); float32(wide) != float32(x) {
+			return strconv.AppendFloat(text, x, 'e', -1, 64)
+		}
+	}
+	return short
+}
+
 // A decimal is a number's text in pieces: -1.25e+07 is "-1", "25", "+" and "07".
 type decimal struct{ whole, fraction, expSign, exp string }
 

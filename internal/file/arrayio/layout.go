@@ -159,6 +159,15 @@ type Layout struct {
 	Size        int64 // in bytes
 }
 
+// Count returns the number of elements in a shape.
+func Count(shape []int) int64 {
+	n := int64(1)
+	for _, length := range shape {
+		n *= int64(length)
+	}
+	return n
+}
+
 // DataSize returns the bytes that an array takes, or 0 if its type is Unknown.
 func DataSize(t Type, shape []int) (int64, error) {
 	if slices.Contains(shape, 0) {

@@ -54,6 +54,7 @@ type region struct {
 type record struct {
 	ref    weak.Pointer[mapping]
 	key    region
+	file   fs.FileInfo
 	memory mmap.MMap
 }
 
@@ -196,7 +197,7 @@ func mapRegion(f *os.File, info fs.FileInfo, offset, length int64) (*mapping, er
 		return nil, err
 	}
 	m = &mapping{memory: memory, offset: offset}
-	r := &record{weak.Make(m), key, memory}
+	r := &record{weak.Make(m), key, info, memory}
 	if mappings.live[r] = true; known {
 		mappings.of[key] = r.ref
 	}
@@ -231,6 +232,18 @@ func Sweep() {
 		}
 	}
 	mappings.untilSweep = max(len(mappings.live), firstCollection)
+}
+
+// IsMapped reports whether a file has a mapping. Only after a Sweep is that sure to be in use.
+func IsMapped(file fs.FileInfo) bool {
+	mappings.Lock()
+	defer mappings.Unlock()
+	for r := range mappings.live {
+		if os.SameFile(r.file, file) {
+			return true
+		}
+	}
+	return false
 }
 
 // Release takes the pages under r, if it is mapped, out of the process's resident memory.

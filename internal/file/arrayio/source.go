@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"iter"
 	"math"
@@ -36,6 +38,9 @@ type Source struct {
 	Deflate bool
 	Member  *Member
 
+	// Origin is a shards.Origin if it is a tensor of a safetensors file, as that holds it.
+	Origin any
+
 	array *view.View // the user's, which its workspace may release
 }
 
@@ -46,6 +51,18 @@ const Unreadable = "unreadable"
 type Member struct {
 	zip.FileHeader
 	Packed Raw
+}
+
+// Verify checks a member that is not compressed against its checksum, which unpacking does for the others.
+func (m *Member) Verify() error {
+	if m == nil || m.Method != zip.Store {
+		return nil
+	}
+	sum := crc32.NewIEEE()
+	if err := (&Writer{W: sum}).Write(m.Packed); err != nil || sum.Sum32() == m.CRC32 {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrFormat, zip.ErrChecksum)
 }
 
 // An Entry hides a Source. The public Entry types are defined as this one, so the command can convert to them.
@@ -201,10 +218,10 @@ func (s Source) Write(w io.Writer) error {
 
 // Bytes returns what Write writes.
 func (s Source) Bytes() ([]byte, error) {
-	if err := s.Check(); err != nil {
+	if err := cmp.Or(s.Check(), alloc.Check(int(min(s.Size, math.MaxInt)), 1)); err != nil {
 		return nil, err
 	}
-	if err := alloc.Check(int(min(s.Size, math.MaxInt)), 1); err != nil {
+	if err := s.Member.Verify(); err != nil {
 		return nil, err
 	}
 	var b bytes.Buffer

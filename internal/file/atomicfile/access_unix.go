@@ -39,7 +39,9 @@ func copyAccess(f *os.File, path string, old fs.FileInfo) error {
 	if err := copyAttributes(f, path); err != nil {
 		return fmt.Errorf("a new file cannot keep its access control list: %w", err)
 	}
-	_ = f.Chmod(old.Mode().Perm()) // File systems without permissions refuse.
+	if info, err := f.Stat(); err != nil || info.Mode().Perm() != old.Mode().Perm() { // Over NFS, setting them can rewrite the list.
+		_ = f.Chmod(old.Mode().Perm()) // File systems without permissions refuse.
+	}
 	return nil
 }
 

@@ -13,8 +13,6 @@ import (
 	"slices"
 	"sync/atomic"
 	"syscall"
-
-	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 )
 
 const (
@@ -23,6 +21,9 @@ const (
 	// flushEvery is how many bytes are written before the disk is told to start on them.
 	// It then works while the next are copied, which bench/files measures.
 	flushEvery = 8 << 20
+	// sharedStore is the folder in which a download cache, such as Hugging Face's, keeps each content once
+	// for all the revisions that link to it. A link into it is replaced, not followed.
+	sharedStore = "blobs"
 )
 
 // A File is the new content of a path, which nobody sees until Commit.
@@ -61,20 +62,23 @@ func Create(path string, size int64) (*File, error) {
 	if descriptor != nil || err != nil {
 		return straight(path, descriptor, err)
 	}
-	old, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return nil, err
-	case !old.Mode().IsRegular():
+	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
 		device, err := os.OpenFile(path, os.O_WRONLY, 0)
 		return straight(path, device, err)
-	default:
-		if err := checkWritable(path, old); err != nil {
-			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
-		}
 	}
+	return replacement(path, target, size)
+}
+
+// replacement starts a File that is to be renamed to target.
+func replacement(path, target string, size int64) (*File, error) {
 	f := &File{path: path, target: target}
+	old, err := os.Stat(path)
+	if err == nil {
+		err = checkWritable(path, old)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, f.explain("open", err)
+	}
 	if err := f.start(old, size); err != nil {
 		return nil, f.explain("save", err)
 	}
@@ -96,7 +100,7 @@ func (f *File) start(old fs.FileInfo, size int64) (err error) {
 	if old != nil {
 		perm = 0o600 // until it has the old file's owner
 	}
-	if f.f = createUnnamed(dir+".", perm); f.f != nil {
+	if f.f = createUnnamed(folderOf(f.target), perm); f.f != nil {
 		f.unnamed = true
 	} else if f.f, err = os.OpenFile(f.temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm); err != nil {
 		return fmt.Errorf("cannot create a file in the folder %s: %w", filepath.Dir(f.target), cause(err))
@@ -142,25 +146,20 @@ func (f *File) Patch(offset int64, b []byte) error {
 	return f.explain("write", err)
 }
 
-// Sync waits until the content is on the disk. Commit does so too; calling Sync
-// first on each of several files leaves nothing but their renames to fail.
-func (f *File) Sync() error {
-	if !f.Replaces() {
-		return nil
-	}
-	err := f.f.Sync()
-	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) { // a file system with no disk to wait for
-		return nil
-	}
-	return f.explain("sync", err)
-}
-
-// Commit puts the new content in the place of the old. If it fails, the old stays.
+// Commit puts the new content in the place of the old, and waits until that is on the disk.
 func (f *File) Commit() error {
 	defer f.Discard()
-	if err := f.Sync(); err != nil {
+	if err := flush(f.f); err != nil {
+		return f.explain("sync", err)
+	}
+	if err := f.finish(); err != nil {
 		return err
 	}
+	return f.rename()
+}
+
+// finish closes f under its temporary name, and does all that is likely to fail before a rename.
+func (f *File) finish() error {
 	if f.unnamed {
 		if err := giveName(f.f, f.temp); err != nil {
 			return f.explain("save", err)
@@ -169,17 +168,58 @@ func (f *File) Commit() error {
 	if err := f.f.Close(); err != nil || !f.Replaces() {
 		return f.explain("close", err)
 	}
-	err := os.Rename(f.temp, f.target)
-	if runtime.GOOS == "windows" && err != nil {
-		arrayio.Sweep() // Arrays that are no longer used may still have it mapped.
-		if err = os.Rename(f.temp, f.target); errors.Is(err, fs.ErrPermission) {
-			err = fmt.Errorf("a file that is open or mapped cannot be replaced on Windows: %w", cause(err))
-		}
+	return f.explainReplace(checkReplaceable(f.target))
+}
+
+func (f *File) rename() error {
+	if !f.Replaces() {
+		return nil
 	}
-	if errors.Is(err, syscall.EBUSY) {
+	if err := os.Rename(f.temp, f.target); err != nil {
+		return f.explainReplace(err)
+	}
+	return f.explain("sync", syncName(f.target))
+}
+
+func (f *File) explainReplace(err error) error {
+	switch {
+	case err == nil, errors.Is(err, fs.ErrNotExist):
+	case runtime.GOOS == "windows":
+		err = fmt.Errorf("a file that is open or mapped cannot be replaced on Windows: %w", cause(err))
+	case errors.Is(err, syscall.EBUSY):
 		err = fmt.Errorf("the file is a mount point, which cannot be replaced; mount its folder instead: %w", syscall.EBUSY)
 	}
 	return f.explain("replace", err)
+}
+
+// flush waits until what was written to f is on the disk, if it has one to wait for.
+func flush(f *os.File) error {
+	if info, err := f.Stat(); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil
+	}
+	if err := f.Sync(); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
+		return err
+	}
+	return nil
+}
+
+// syncName waits until the disk has the entry of path in its folder.
+func syncName(path string) error {
+	name, access := folderOf(path), os.O_RDONLY
+	if runtime.GOOS == "windows" { // It flushes only what is open for writing, which a folder cannot be.
+		name, access = path, os.O_WRONLY
+	}
+	f, err := os.OpenFile(name, access, 0)
+	if err != nil {
+		return nil // Such as a folder that may be written but not read: there is no way to ask.
+	}
+	return errors.Join(flush(f), f.Close())
+}
+
+// folderOf is filepath.Dir without its cleaning of "..", which is wrong after a link.
+func folderOf(path string) string {
+	dir, _ := filepath.Split(path)
+	return dir + "."
 }
 
 // Discard drops the new content, unless it has been committed. It may be called
@@ -225,6 +265,9 @@ func followLinks(path string) (target string, descriptor *os.File, err error) {
 			// Not filepath.Join: cleaning ".." is wrong if dir is itself a link.
 			dir, _ := filepath.Split(path)
 			next = dir + next
+		}
+		if filepath.Base(filepath.Dir(next)) == sharedStore {
+			break
 		}
 		path = next
 	}

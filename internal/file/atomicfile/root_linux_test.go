@@ -113,6 +113,13 @@ func TestBindMountedFile(t *testing.T) {
 	defer func() { must(t, unix.Unmount(path, 0)) }()
 	refused(t, atomicfile.Write(path, 0, text("new")), unix.EBUSY, "mount point")
 	expect(t, path, "old", 1)
+
+	var b atomicfile.Batch
+	first := oldFile(t, t.TempDir(), 0, 0o600)
+	must(t, errors.Join(b.Write(first, 0, text("new")), b.Write(path, 0, text("new"))))
+	refused(t, b.Commit(), unix.EBUSY, "mount point")
+	b.Discard()
+	expect(t, first, "old", 1)
 }
 
 // newDisk returns the image of an ext4 disk of 64 MiB, a quarter of which is kept for root.
@@ -140,9 +147,6 @@ func TestPowerCut(t *testing.T) {
 	dir := mount(t, image)
 	content := strings.Repeat("new!", 17<<18)
 	must(t, atomicfile.Write(oldFile(t, dir, 0, 0o600), int64(len(content)), text(content)))
-	folder, err := os.Open(dir)
-	must(t, err)
-	must(t, errors.Join(folder.Sync(), folder.Close())) // The rename reaches the disk, as it would within seconds.
 
 	disk, err := os.ReadFile(image)
 	must(t, errors.Join(err, os.WriteFile(image+".cut", disk, 0o600)))

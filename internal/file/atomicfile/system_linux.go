@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,6 +51,15 @@ func reserve(f *os.File, size int64) error {
 	return nil
 }
 
+// checkReplaceable refuses a mount point, as renaming over it would.
+func checkReplaceable(path string) error {
+	var info unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, 0, &info) == nil && info.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0 {
+		return unix.EBUSY
+	}
+	return nil
+}
+
 // startFlush has the disk start on part of f. Any error is reported by the final sync.
 func startFlush(f *os.File, offset, length int64) {
 	if conn, err := f.SyscallConn(); err == nil { // Unlike Fd, this is safe against a Discard meanwhile.
@@ -57,27 +67,29 @@ func startFlush(f *os.File, offset, length int64) {
 	}
 }
 
+// accessLists are the attributes that hold a file's access control list, on local disks and over NFS.
+var accessLists = []string{"system.posix_acl_access", "system.nfs4_acl"}
+
 // copyAttributes gives f the access control list of the file at path in place of
 // any that it inherited, and, if it may, that file's label and user attributes.
 func copyAttributes(f *os.File, path string) error {
-	const (
-		list = "system.posix_acl_access"
-		most = 64 << 10 // bytes in a value, and in all the names
-	)
+	const most = 64 << 10 // bytes in a value, and in all the names
 	fd, buf := int(f.Fd()), make([]byte, most)
-	_ = unix.Fremovexattr(fd, list) // It may have none.
+	_ = unix.Fremovexattr(fd, accessLists[0]) // It may have none.
 	n, err := unix.Listxattr(path, buf)
 	if err != nil {
 		return nil // The file system has no attributes.
 	}
 	for name := range strings.SplitSeq(string(buf[:n]), "\x00") {
-		if name != list && name != "security.selinux" && !strings.HasPrefix(name, "user.") {
+		isList := slices.Contains(accessLists, name)
+		if !isList && name != "security.selinux" && !strings.HasPrefix(name, "user.") {
 			continue
 		}
 		if n, err = unix.Getxattr(path, name, buf); err == nil {
 			err = unix.Fsetxattr(fd, name, buf[:n], 0)
 		}
-		if name == list && err != nil && !errors.Is(err, unix.ENODATA) {
+		absent := errors.Is(err, unix.ENODATA) || errors.Is(err, unix.EOPNOTSUPP)
+		if isList && err != nil && !absent {
 			return err
 		}
 	}

@@ -137,8 +137,12 @@ func (s *scanner) fields(depth int) arrayio.Type {
 
 func (s *scanner) field(depth int) (f arrayio.Field) {
 	s.expect("(")
-	if s.peek("(") {
-		s.sequence("(", ")", func() { f.Name = s.text() }) // The name follows a title.
+	if s.accept("(") { // The name follows a title, which may be of any type.
+		s.skip(depth)
+		s.expect(",")
+		f.Name = s.text()
+		s.accept(",")
+		s.expect(")")
 	} else {
 		f.Name = s.text()
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
@@ -78,6 +79,27 @@ func (s *scanner) text() string {
 	}
 	s.expected("a string")
 	return ""
+}
+
+// skip passes over a literal of any type.
+func (s *scanner) skip(depth int) {
+	for _, pair := range []string{"()", "[]", "{}"} {
+		if depth < maxDepth && s.peek(pair[:1]) {
+			s.sequence(pair[:1], pair[1:], func() {
+				if s.skip(depth + 1); s.accept(":") {
+					s.skip(depth + 1)
+				}
+			})
+			return
+		}
+	}
+	// A number or a constant is all such characters, and a string may start with one.
+	s.rest = strings.TrimLeftFunc(s.rest, func(r rune) bool {
+		return unicode.In(r, unicode.Letter, unicode.Digit) || strings.ContainsRune("+-.", r)
+	})
+	if s.peek("'") || s.peek(`"`) {
+		s.text()
+	}
 }
 
 func (s *scanner) boolean() bool {

@@ -1,4 +1,4 @@
-// Package shards reads and rewrites the index of a sharded safetensors model, which is JSON such as
+// Package shards finds and saves the files of a sharded safetensors model. Its index is JSON such as
 //
 //	{"metadata": {"total_size": 4305}, "weight_map": {"embed": "model-00001-of-00002.safetensors"}}
 package shards
@@ -7,13 +7,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
+	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -28,11 +26,23 @@ const (
 
 // A Model is the files that hold a model's tensors. One that is not sharded has one shard and no index.
 type Model struct {
-	Index   string            // the path of the index, or ""
+	Index   string            // the name of the index within the folder, or ""
 	Shards  []string          // their names within the folder, in order
-	ShardOf map[string]string // for each tensor that the index lists
-	folder  string
-	members object // of the index
+	ShardOf map[string]string // for each tensor that the index lists, and once it is open for every tensor
+	folder  string            // empty, or ending in a separator
+	members object            // of the index
+
+	// These are set by opening the shards.
+	Contents map[string]Content
+	Metadata map[string]string // of all the shards
+	Elements int64             // in all the tensors
+}
+
+// Content is what a shard held when it was opened.
+type Content struct {
+	File     fs.FileInfo
+	Tensors  int
+	Metadata map[string]string
 }
 
 // An object is a JSON object whose values are kept as they were written.
@@ -42,77 +52,27 @@ func malformed(format string, args ...any) error {
 	return arrayio.Errorf(arrayio.ErrFormat, format, args...)
 }
 
-// Find returns the model at path, which is an index, a single file, or a folder that holds one of either.
-func Find(path string) (m *Model, err error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if path, err = findIn(path); err != nil {
-			return nil, err
-		}
-	}
-	folder, name := filepath.Split(path)
-	f, err := arrayio.Open(path, func(r io.ReaderAt, size int64) error {
-		if !IsIndex(path, arrayio.Start(r)) {
-			m = &Model{Shards: []string{name}}
-			return nil
-		}
-		if size > maxIndex {
-			return arrayio.Errorf(nd.ErrTooLarge, "the index takes %d bytes; the limit is %d", size, maxIndex)
-		}
-		text, err := io.ReadAll(io.NewSectionReader(r, 0, size))
-		if err == nil {
-			m, err = Parse(text)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	if m.folder = folder; m.members != nil {
-		m.Index = path
-	}
-	return m, f.Close()
-}
-
-// IsIndex reports whether a file with the given start is meant as an index.
-func IsIndex(path string, start []byte) bool {
-	what := arrayio.Describe(start)
-	return what == arrayio.JSON || what == arrayio.PlainText && filepath.Ext(path) == ".json"
-}
-
-// findIn returns the one index in a folder or, if it has none, its one safetensors file.
-func findIn(folder string) (string, error) {
-	files, err := os.ReadDir(folder)
-	if err != nil {
-		return "", err
-	}
-	for _, suffix := range []string{".safetensors.index.json", ".index.json", ".safetensors"} {
-		var found []string
-		for _, f := range files {
-			// macOS leaves a "._" companion beside each file on some disks, and the ".bin" index is of pickles.
-			if name := f.Name(); strings.HasSuffix(name, suffix) && !strings.HasPrefix(name, "._") && !strings.Contains(name, ".bin.index.") {
-				found = append(found, name)
-			}
-		}
-		if len(found) == 1 {
-			return folder + string(filepath.Separator) + found[0], nil
-		} else if len(found) > 1 {
-			return "", malformed("the folder holds %d files that end in %s, such as %q and %q; name one", len(found), suffix, found[0], found[1])
-		}
-	}
-	return "", malformed("the folder holds no .safetensors file, nor an index of any")
-}
-
 // Parse reads an index.
 func Parse(text []byte) (*Model, error) {
 	m := &Model{}
-	if text = bytes.TrimPrefix(text, []byte("\ufeff")); !utf8.Valid(text) {
-		return nil, malformed("bad shard index: it is not UTF-8")
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	bad := func(fault any, offset int64) error {
+		return malformed("bad shard index: %v, on line %d", fault, 1+bytes.Count(text[:offset], []byte("\n")))
 	}
-	err := json.Unmarshal(text, &m.members)
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, malformed("bad shard index: %v, on line %d", e, 1+bytes.Count(text[:e.Offset], []byte("\n")))
+	for i, r := range string(text) {
+		if r == utf8.RuneError && !bytes.HasPrefix(text[i:], []byte("\ufffd")) {
+			return nil, bad("it is not UTF-8", int64(i))
+		}
 	}
-	if err != nil || json.Unmarshal(m.members["weight_map"], &m.ShardOf) != nil || len(m.ShardOf) == 0 {
+	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &m.members)); ok {
+		return nil, bad(e, e.Offset)
+	}
+	weights := m.members["weight_map"]
+	err := json.Unmarshal(weights, &m.ShardOf)
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && weights[0] == '{' {
+		return nil, bad("a shard's name is a JSON "+e.Value, int64(bytes.Index(text, weights))+e.Offset)
+	}
+	if err != nil || len(m.ShardOf) == 0 {
 		return nil, malformed(`this JSON is not a shard index: it needs a "weight_map" from the names of tensors to those of files`)
 	}
 	shards := map[string]bool{}
@@ -140,27 +100,47 @@ func (m *Model) Holds(shard, tensor string) bool {
 	return !ok || listed == shard
 }
 
-// Resized returns the text of the index for a model that has grown by the given bytes and elements.
-func (m *Model) Resized(size, elements int64) []byte {
-	members := maps.Clone(m.members)
-	var metadata object
-	if json.Unmarshal(members["metadata"], &metadata) == nil && metadata != nil {
-		for key, change := range map[string]int64{"total_size": size, "total_parameters": elements} {
-			var total float64 // Some writers divide to get it, and leave a ".0".
-			if json.Unmarshal(metadata[key], &total) == nil && total > 0 && total < 1<<53 {
-				metadata[key] = strconv.AppendInt(nil, int64(total)+change, 10)
-			}
+// IndexOf returns the text of an index that lists the tensors of each shard, and is otherwise like m's.
+func (m *Model) IndexOf(placed map[string][]arrayio.Source) []byte {
+	var size, elements int64
+	shardOf := map[string]string{}
+	for shard, tensors := range placed {
+		bytes, n := totals(tensors)
+		size, elements = size+bytes, elements+n
+		for _, s := range tensors {
+			shardOf[s.Name] = shard
 		}
-		members["metadata"] = encode(metadata)
 	}
+	members, metadata := object{}, object{}
+	maps.Copy(members, m.members)
+	if json.Unmarshal(members["metadata"], &metadata) != nil || metadata == nil {
+		metadata = object{}
+	}
+	var stated float64 // Some writers divide to get it, and leave a ".0".
+	if json.Unmarshal(metadata["total_parameters"], &stated) == nil {
+		if m.Contents != nil && stated > 0 && stated < 1<<53 { // Not every element is a parameter, so it moves by the difference.
+			elements += int64(stated) - m.Elements
+		}
+		metadata["total_parameters"] = encode(elements)
+	}
+	metadata["total_size"] = encode(size)
+	members["metadata"], members["weight_map"] = encode(metadata), encode(shardOf)
 	return encode(members)
 }
 
-func encode(o object) []byte {
+// totals returns the bytes and the elements in the tensors.
+func totals(tensors []arrayio.Source) (size, elements int64) {
+	for _, s := range tensors {
+		size, elements = size+s.Size, elements+arrayio.Count(s.Shape)
+	}
+	return size, elements
+}
+
+func encode(value any) []byte {
 	var text bytes.Buffer
 	e := json.NewEncoder(&text)
 	e.SetIndent("", "  ")
 	e.SetEscapeHTML(false)
-	_ = e.Encode(o) // Every value is valid JSON.
+	_ = e.Encode(value) // Every value is valid JSON.
 	return text.Bytes()
 }

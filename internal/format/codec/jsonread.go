@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
@@ -129,8 +130,8 @@ func (r *reader) single(nth int) error {
 		return nil
 	}
 	if err := r.element(r.elements.Index(nth), text[:n]); err != nil {
-		return errs.New(errs.ErrValue, "cannot read the JSON element %.40s at %s as %v: %v",
-			text[:n], place(nth, r.shape), r.elements.Type().Elem(), err)
+		return errs.New(errs.ErrValue, "cannot read the JSON element %.40s%s as %v: %v",
+			text[:n], at(nth, r.shape), r.elements.Type().Elem(), err)
 	}
 	return nil
 }
@@ -142,7 +143,7 @@ func (r *reader) ragged(axis, nth int, fault string) error {
 			outer[i] = nth + 1
 		}
 	}
-	e := errs.New(errs.ErrShape, "JSON lists are ragged: the item at %s %s", place(nth, outer), fault)
+	e := errs.New(errs.ErrShape, "JSON lists are ragged: the item%s %s", at(nth, outer), fault)
 	e.Axis = axis
 	return e
 }
@@ -269,6 +270,9 @@ func readOther(v reflect.Value, text []byte) error {
 	// Package json would leave a zero, and JavaScript writes every NaN as null.
 	if k := v.Kind(); IsNull(text) && k != reflect.Pointer && k != reflect.Interface && k != reflect.Map && k != reflect.Slice {
 		return errors.New("that type has no null")
+	}
+	if !utf8.Valid(text) { // Package json would put U+FFFD for the bad bytes.
+		return errors.New("it is not UTF-8")
 	}
 	return json.Unmarshal(text, v.Addr().Interface())
 }

@@ -2,13 +2,16 @@
 package codec
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
@@ -32,13 +35,22 @@ func CheckJSONSize(shape []int) error {
 
 // WriteJSON returns a slice of elements as nested lists of the given shape.
 func WriteJSON(elements any, shape []int) ([]byte, error) {
+	text, done, err := Lists(elements, shape)
+	if err != nil && !errors.Is(err, errs.ErrTooLarge) {
+		return nil, errs.New(errs.ErrValue, "cannot write the element%s as JSON: %v", at(done, shape), err)
+	}
+	return text, err
+}
+
+// Lists is WriteJSON with the bare cause of a failure, and the number of elements before it.
+func Lists(elements any, shape []int) (text []byte, done int, err error) {
 	w := writer{elements: reflect.ValueOf(elements), shape: shape}
 	w.element = elementWriter(w.elements.Type().Elem())
 	w.text = make([]byte, 0, 2*w.elements.Len()+2)
 	if err := w.value(0); err != nil {
-		return nil, err
+		return nil, w.done, err
 	}
-	return w.text, nil
+	return w.text, w.done, nil
 }
 
 type writer struct {
@@ -53,7 +65,7 @@ type writer struct {
 func (w *writer) value(axis int) (err error) {
 	if axis == len(w.shape) {
 		if w.text, err = w.element(w.text, w.elements.Index(w.done)); err != nil {
-			return errs.New(errs.ErrValue, "cannot write the element at %s as JSON: %v", place(w.done, w.shape), err)
+			return err
 		}
 		if w.done++; cap(w.text)-len(w.text) < longestNumber {
 			return w.grow()
@@ -86,7 +98,7 @@ func (w *writer) grow() error {
 }
 
 // elementWriter returns the function that appends a value of type t. Plain numbers
-// are spelled as package json spells them, without its cost for each call.
+// do not go through package json, which costs more and writes a whole float as an integer.
 func elementWriter(t reflect.Type) func([]byte, reflect.Value) ([]byte, error) {
 	if dtype.OfGo(t).IsSmallFloat() {
 		return func(text []byte, v reflect.Value) ([]byte, error) {
@@ -95,7 +107,9 @@ func elementWriter(t reflect.Type) func([]byte, reflect.Value) ([]byte, error) {
 	}
 	zero := reflect.New(t)
 	switch zero.Interface().(type) {
-	case json.Marshaler, encoding.TextMarshaler:
+	case json.Marshaler:
+		return appendMarshaled
+	case encoding.TextMarshaler:
 		return appendOther
 	}
 	switch v := zero.Elem(); {
@@ -115,36 +129,49 @@ func elementWriter(t reflect.Type) func([]byte, reflect.Value) ([]byte, error) {
 }
 
 func appendFloat(text []byte, x float64, bits int) ([]byte, error) {
-	notation := byte('f')
-	switch size := math.Abs(x); {
-	case !(size <= math.MaxFloat64):
+	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return nil, fmt.Errorf("JSON has no %v", x)
-	case size != 0 && size < 1e-6 || size >= 1e21:
-		notation = 'e'
 	}
-	return strconv.AppendFloat(text, x, notation, -1, bits), nil
+	return format.AppendFloat(text, x, bits), nil
 }
 
-func appendOther(text []byte, v reflect.Value) ([]byte, error) {
+// appendMarshaled appends what package json makes of v.
+func appendMarshaled(text []byte, v reflect.Value) ([]byte, error) {
 	element, err := json.Marshal(v.Addr().Interface())
+	if e, ok := errors.AsType[*json.MarshalerError](err); ok {
+		return nil, e.Err
+	}
 	if err == nil && element[0] == '[' {
 		err = fmt.Errorf("this %v is a list, which would read back as another axis", v.Type())
 	}
 	return append(text, element...), err
 }
 
-// place spells the position of the i-th element of a shape, which is not empty, as [1, 2].
-func place(i int, shape []int) string {
-	pos := make([]int, len(shape))
-	for axis, n := range slices.Backward(shape) {
-		pos[axis], i = i%n, i/n
+// appendOther is appendMarshaled, but refuses strings that are not UTF-8. Package json puts U+FFFD for
+// their bad bytes, so a value with that character must read back as itself.
+func appendOther(text []byte, v reflect.Value) ([]byte, error) {
+	start := len(text)
+	text, err := appendMarshaled(text, v)
+	if err != nil {
+		return nil, err
 	}
-	text := []byte{'['}
-	for axis, p := range pos {
-		if axis > 0 {
-			text = append(text, ", "...)
+	if element := text[start:]; bytes.Contains(element, []byte(`\ufffd`)) || bytes.Contains(element, []byte("\ufffd")) {
+		back := reflect.New(v.Type())
+		if json.Unmarshal(element, back.Interface()) != nil || !reflect.DeepEqual(back.Elem().Interface(), v.Interface()) {
+			return nil, fmt.Errorf("the bytes %.40q are not text", fmt.Sprint(v))
 		}
-		text = strconv.AppendInt(text, int64(p), 10)
 	}
-	return string(text) + "]"
+	return text, nil
+}
+
+// at says where the i-th element of a shape that is not empty lies, as in " at [1, 2]". A scalar's needs no saying.
+func at(i int, shape []int) string {
+	if len(shape) == 0 {
+		return ""
+	}
+	pos := make([]string, len(shape))
+	for axis, n := range slices.Backward(shape) {
+		pos[axis], i = strconv.Itoa(i%n), i/n
+	}
+	return " at [" + strings.Join(pos, ", ") + "]"
 }
